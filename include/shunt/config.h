@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "shunt/error.h"
+#include "shunt/limits.h"
+#include "shunt/policy.h"
+#include "shunt/runtime.h"
+
+namespace shunt {
+
+// Each allows what the one before it does. Only kExec runs an agent's programs on a runtime.
+enum class Mode { kRead, kWrite, kExec };
+
+struct MountConfig {
+  std::string vfs = "ram";                    // Or "disk".
+  std::optional<Mode> mode;                   // By default, the workspace's.
+  std::map<std::string, std::string> config;  // For disk: root.
+};
+
+// Whether a runtime will serve a line.
+using WillingFunction = std::function<bool(const RouteContext&)>;
+
+struct RuntimeConfig {
+  std::string name;
+  std::string type;  // By default, the name.
+  // Command names, "@external" or "*". By default, those of the type.
+  std::optional<std::vector<std::string>> captures;
+  std::map<std::string, std::string> config;  // For docker: container, host.
+  std::variant<std::monostate, ScriptSource, WillingFunction> script;
+  // Your own runtime, in place of a type. By default it captures "@external".
+  std::shared_ptr<Runtime> implementation;
+};
+
+// A script that reads its context from MIRAGE_POLICY_CTX and prints its answer.
+struct PolicyProgram {
+  ScriptSource script;
+  std::string runtime;  // By default monty, or quickjs for JavaScript.
+};
+
+// What a workspace file says, or the same in code.
+struct WorkspaceConfig {
+  // The message of an error starts with the file and line.
+  static Expected<WorkspaceConfig> FromFile(const std::string& path);
+
+  Mode mode = Mode::kWrite;
+  std::map<std::string, MountConfig> mounts;
+  // By default monty, quickjs and workspace.
+  std::optional<std::vector<RuntimeConfig>> runtimes;
+  // A bare ScriptSource is an expression script.
+  std::variant<std::monostate, ScriptSource, PolicyProgram, RouteFunction> route_policy;
+  std::vector<Policy> policies;
+  std::map<std::string, std::string> env;
+  Limits limits;
+};
+
+}  // namespace shunt

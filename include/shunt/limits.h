@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+namespace shunt {
+
+// What a session may use. Passing a limit ends the line with a message that names its key.
+struct Limits {
+  // Of one line, and of each job that a line starts.
+  std::chrono::duration<double> timeout{600};
+  // Bytes that a session's variables, expansions and commands hold at once.
+  std::size_t memory = std::size_t{512} << 20;
+  // Bytes that one line may print, on both streams together.
+  std::size_t output = std::size_t{16} << 20;
+  // Nested functions, substitutions, scripts and wrappers.
+  std::size_t depth = 1000;
+  // Background jobs and pipeline stages of a session that run at once.
+  std::size_t jobs = 512;
+  // Bytes that a workspace's RAM mounts hold together.
+  std::size_t storage = std::size_t{768} << 20;
+};
+
+}  // namespace shunt

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shunt/policy.h"
+
+namespace shunt {
+
+// Why a line, or something in it, was not allowed.
+struct Refusal {
+  enum class Kind { kDeny, kPending, kFailed };
+
+  Kind kind = Kind::kDeny;
+  std::string reason;
+  std::string policy;  // Who refused.
+  std::string ask_id;  // For kPending.
+};
+
+struct LineResult {
+  // The keys are exit_code, stdout, stderr, refusal and runtimes. A stream that is not UTF-8 has
+  // U+FFFD for its stray bytes, and its exact bytes under stdout_base64 or stderr_base64.
+  std::string ToJson() const;
+
+  int exit_code = 0;
+  std::string out;  // Both are empty if the output went to a callback.
+  std::string err;
+  std::optional<Refusal> refusal;  // The line's first.
+  // For each command that left the workspace, the runtime that served it.
+  std::map<std::string, std::string> runtimes;
+};
+
+// What would become of a line.
+struct Explanation {
+  enum class Outcome { kAllow, kDeny, kAsk, kError };
+
+  struct Answer {
+    std::string policy;
+    std::string
+        kind;  // route, deny, ask, error or none; willing or unwilling for a runtime's script.
+    std::string runtime;
+    std::string reason;
+  };
+
+  struct Placement {
+    std::string command;
+    std::string runtime;  // Empty if nothing would serve it.
+    std::string why;
+  };
+
+  std::string ToJson() const;
+
+  Outcome outcome = Outcome::kAllow;
+  std::string reason;
+  std::optional<RouteContext> ctx;  // Nothing if the line does not parse or has no command.
+  std::vector<Answer> answers;
+  std::vector<Placement> commands;
+};
+
+const char* ToString(Refusal::Kind kind);
+const char* ToString(Explanation::Outcome outcome);
+
+// What Workspace::Check() found out about one script or runtime.
+struct Finding {
+  enum class Level { kOk, kWarning, kError };
+
+  Level level = Level::kOk;
+  std::string subject;
+  std::string message;
+};
+
+}  // namespace shunt

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shunt/file_access.h"
+#include "shunt/results.h"
+
+namespace shunt {
+
+namespace workspace {
+class SessionCore;
+class CancelState;
+}  // namespace workspace
+
+// Cancels the lines that it is given to, whether they run, wait or have yet to start. Copies share
+// one state. Thread-safe.
+class CancelToken {
+ public:
+  CancelToken();
+  void Cancel() const;
+
+ private:
+  friend class workspace::SessionCore;
+  std::shared_ptr<workspace::CancelState> state_;
+};
+
+enum class OutputStream { kStdout, kStderr };
+
+// Each of these holds for one line alone.
+struct RunOptions {
+  std::string input;  // stdin.
+  int input_fd = -1;  // In place of `input`: a descriptor of the host, read as the line asks.
+  std::optional<std::string> cwd;
+  std::map<std::string, std::string> env;
+  std::vector<std::string> arguments;  // $0, $1 and so on.
+  std::optional<std::chrono::duration<double>> timeout;
+  std::optional<std::string> runtime;  // Stands in for every route.
+  // Gets the output as it comes, one call at a time, from any thread. Returning false closes that
+  // stream, as a reader that leaves a pipe does.
+  std::function<bool(OutputStream, std::string_view)> on_output;
+  std::optional<CancelToken> cancel;
+  bool wait_for_jobs = false;  // Return only when the session's jobs have ended.
+};
+
+struct SessionOptions {
+  std::string agent_id;
+};
+
+// One shell. A copy refers to the same session, which closes with its last copy. Thread-safe: lines
+// take turns, and the other calls do not wait for them, except Explain().
+class Session {
+ public:
+  LineResult Run(std::string_view line, const RunOptions& options = {}) const;
+  // Decides the line as Run() would, and runs none of it.
+  Explanation Explain(std::string_view line, const RunOptions& options = {}) const;
+
+  // Cancels the line that is running, if any.
+  void Cancel() const;
+  // Cancels that line and kills the jobs. Later lines fail.
+  void Close() const;
+
+  FileAccess& files() const;
+  const std::string& id() const;
+  // As the last line left it.
+  std::string cwd() const;
+
+ private:
+  friend class Workspace;
+  explicit Session(std::shared_ptr<workspace::SessionCore> core) : core_(std::move(core)) {}
+
+  std::shared_ptr<workspace::SessionCore> core_;
+};
+
+// Whether `text` stops in the middle of a command, so that a terminal should ask for more.
+bool NeedsMoreInput(std::string_view text);
+
+}  // namespace shunt

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Characters as the C.UTF-8 locale has them, whatever the host program's locale is.
+
+namespace shunt {
+
+// One character, or one byte that belongs to none.
+struct Rune {
+  char32_t code;  // The byte itself if not valid.
+  unsigned size;
+  bool valid;
+};
+
+namespace detail {
+Rune DecodeMultibyte(std::string_view text);
+}
+
+// The first character of `text`, which is not empty.
+inline Rune DecodeRune(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text.front());
+  return first < 0x80 ? Rune{first, 1, true} : detail::DecodeMultibyte(text);
+}
+
+void AppendRune(std::string& text, char32_t code);
+
+bool IsAscii(std::string_view text);
+bool IsValidUtf8(std::string_view text);
+// With U+FFFD for each stray byte.
+std::string ToValidUtf8(std::string_view text);
+
+// A stray byte counts as one character in these two.
+std::size_t CountRunes(std::string_view text);
+// The offset of the character with this index, or the size of `text` if there are fewer.
+std::size_t RuneOffset(std::string_view text, std::size_t index);
+
+// Columns on a terminal; -1 if not printable.
+int RuneWidth(char32_t code);
+// Counts what is not printable as no columns, and a stray byte as one.
+std::size_t DisplayWidth(std::string_view text);
+
+char32_t ToUpper(char32_t code);
+char32_t ToLower(char32_t code);
+std::string ToUpper(std::string_view text);
+std::string ToLower(std::string_view text);
+
+enum class CharClass {
+  kAlnum,
+  kAlpha,
+  kBlank,
+  kCntrl,
+  kDigit,
+  kGraph,
+  kLower,
+  kPrint,
+  kPunct,
+  kSpace,
+  kUpper,
+  kXdigit,
+};
+
+// By the name that stands in [:name:].
+std::optional<CharClass> FindCharClass(std::string_view name);
+bool IsInClass(char32_t code, CharClass char_class);
+
+}  // namespace shunt

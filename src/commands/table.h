@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "command/command.h"
+
+namespace shunt::commands {
+
+// The in-process command of this name, or null. Its spec is built on first use.
+const Command* Find(std::string_view name);
+
+// Sorted.
+std::vector<std::string_view> Names();
+
+}  // namespace shunt::commands

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <expected>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "command/context.h"
+#include "shunt/runtime.h"
+
+namespace shunt::runtime {
+
+// The runtime could not be reached or broke down. The command fails with status 125, and
+// "shunt: runtime NAME: CAUSE".
+struct Unreachable {
+  std::string cause;
+};
+
+// What a runtime is told beyond the command's own Context.
+struct Call {
+  // The program is a policy's, so it gets a worker that agents' programs cannot hold up.
+  bool for_policy = false;
+  // What a traceback calls a program that is given by -c or -e. Empty for the usual name.
+  std::string_view script_name;
+  // The workspace's other runtimes that capture this command, for a hint when something is lacking.
+  std::span<const std::string> alternatives;
+};
+
+// Evaluates policy scripts. Thread-safe; no state lasts from one call to the next.
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  virtual Language language() const = 0;
+
+  // Runs `script` with each member of the JSON object `inputs` as a global, and returns the value
+  // of its last expression as JSON, or why it failed. What it prints is dropped. The caller bounds
+  // the time by killing the current task, and gives `files` that refuse writes.
+  virtual std::expected<std::string, std::string> Evaluate(const ScriptSource& script,
+                                                           std::string_view inputs,
+                                                           const Files& files) = 0;
+
+  // Why `script` does not parse, if the evaluator can tell without running it.
+  virtual std::expected<void, std::string> CheckSyntax(const ScriptSource& /*script*/) {
+    return {};
+  }
+};
+
+// Serves commands outside the workspace. Thread-safe, and cheap to make: it starts nothing until it
+// is used. All its waits go through base/wait.h; when a Stop passes through it, it kills what it
+// started.
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+
+  virtual std::vector<std::string> DefaultCaptures() const = 0;
+
+  // Runs ctx.process.argv and returns its status. It may throw as a command does, or Unreachable. A
+  // whole line arrives as `sh -c LINE` unless RunLine() is overridden.
+  virtual int Run(Context& ctx, const Call& call) = 0;
+  virtual int RunLine(Context& ctx, std::string_view line);
+
+  // Tries the runtime for `shunt check`. Either way, says what it found in a few words.
+  virtual std::expected<std::string, std::string> Probe() = 0;
+
+  // Null if it cannot evaluate policy scripts.
+  virtual Evaluator* evaluator() { return nullptr; }
+  // Whether programs see files that path rules cannot govern.
+  virtual bool has_own_files() const { return false; }
+};
+
+}  // namespace shunt::runtime

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/descriptors.h"
+#include "command/command.h"
+#include "command/process.h"
+#include "shell/dispatcher.h"
+#include "syntax/parser.h"
+
+namespace shunt::shell {
+
+// What one line runs with.
+struct LineSetup {
+  std::shared_ptr<Dispatcher> dispatcher;
+  Descriptors fds;  // 0, 1 and 2.
+  // For this line alone: afterwards the directory and these variables are as they were before.
+  std::optional<std::string> cwd;              // Absolute, and known to be a directory.
+  std::span<const Environment::Variable> env;  // Exported.
+  std::span<const std::string> arguments;      // If any: $0, $1 and so on.
+};
+
+// The shell of one session, which lasts from line to line. One thread uses it at a time.
+class SessionShell {
+ public:
+  // Starts in "/", with `exported` exported and HOME ("/"), PATH and PWD set.
+  explicit SessionShell(std::span<const Environment::Variable> exported);
+  // Kills the jobs and waits for them.
+  ~SessionShell();
+
+  // Runs a line in the current task and returns its status, after the EXIT trap. BudgetEnded passes
+  // through it and leaves the shell fit for the next line.
+  int Run(const syntax::Program& program, LineSetup setup);
+  // The line ended with this status without Run() returning it: sets $?.
+  void SetStatus(int status);
+
+  // Blocks, through base/wait.h, until every job has ended.
+  void WaitForJobs();
+
+  // What analysis may know before a line runs. None of these has an effect.
+  const std::string& cwd() const;
+  Environment Exported() const;
+  // Nothing unless the variable is set to a plain string that expands the same each time.
+  std::optional<std::string> Variable(std::string_view name) const;
+  const syntax::Function* FindFunction(std::string_view name) const;
+  bool HasAlias(std::string_view name) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+bool IsBuiltin(std::string_view name);
+
+// The `bash` and `sh` programs: a new shell that inherits only its Process.
+const Command& BashCommand();
+
+// A syntax error as bash prints it for `bash -c`, in whole lines.
+std::string DescribeSyntaxError(const syntax::SyntaxError& error);
+
+}  // namespace shunt::shell

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/descriptors.h"
+#include "base/file_info.h"
+#include "base/result.h"
+#include "base/stream.h"
+
+namespace shunt {
+
+// On whose behalf a file operation is done.
+struct Caller {
+  std::string_view cwd = "/";  // Absolute.
+  std::uint32_t umask = 022;
+  const Descriptors* fds = nullptr;  // What /dev/stdin and /dev/fd/N mean.
+  std::string_view command;          // For admission. Empty for the shell's own operations.
+};
+
+// Whether a symbolic link in the last component is followed.
+enum class Follow : bool { kNo, kYes };
+
+struct OpenMode {
+  bool read = false;
+  bool write = false;
+  bool create = false;
+  bool truncate = false;
+  bool append = false;
+  bool exclusive = false;
+  std::uint32_t permissions = 0666;  // Of a new file, before the umask.
+};
+
+inline constexpr OpenMode kOpenRead{.read = true};
+inline constexpr OpenMode kOpenWrite{.write = true, .create = true, .truncate = true};
+inline constexpr OpenMode kOpenAppend{.write = true, .create = true, .append = true};
+inline constexpr OpenMode kOpenNew{.write = true, .create = true, .exclusive = true};
+
+struct DirEntry {
+  std::string name;
+  FileType type;
+};
+
+// What is not set stays as it is.
+struct Attributes {
+  std::optional<std::uint32_t> mode;
+  std::optional<FileTime> accessed;
+  std::optional<FileTime> modified;
+};
+
+enum class Permission { kExecute = 1, kWrite = 2, kRead = 4 };
+
+// A session's view of the workspace. Paths are as typed: relative or not, with links and "..".
+// Operations behave and fail as the Linux system calls do for an ordinary user who owns every
+// file. Thread-safe. Commands use it through Files.
+class FileSystem {
+ public:
+  virtual ~FileSystem() = default;
+
+  virtual Result<FileInfo> Stat(const Caller& caller, std::string_view path, Follow follow) = 0;
+  // A directory opens for reading, and its first read fails with EISDIR.
+  virtual Result<StreamPtr> Open(const Caller& caller, std::string_view path, OpenMode mode) = 0;
+  // Sorted by the names' bytes, without "." and "..".
+  virtual Result<std::vector<DirEntry>> List(const Caller& caller, std::string_view path) = 0;
+  virtual Result<std::string> ReadLink(const Caller& caller, std::string_view path) = 0;
+  // Absolute and free of links. Every component must exist.
+  virtual Result<std::string> RealPath(const Caller& caller, std::string_view path) = 0;
+  // As access(2). It only looks, so a refusal by a rule is not reported on the line.
+  virtual Result<void> Access(const Caller& caller, std::string_view path, Permission wanted) = 0;
+
+  virtual Result<void> MakeDirectory(const Caller& caller, std::string_view path,
+                                     std::uint32_t mode) = 0;
+  virtual Result<void> RemoveFile(const Caller& caller, std::string_view path) = 0;
+  virtual Result<void> RemoveDirectory(const Caller& caller, std::string_view path) = 0;
+  // These two fail with EXDEV across mounts.
+  virtual Result<void> Rename(const Caller& caller, std::string_view from, std::string_view to) = 0;
+  virtual Result<void> Link(const Caller& caller, std::string_view from, std::string_view to) = 0;
+  virtual Result<void> Symlink(const Caller& caller, std::string_view target,
+                               std::string_view path) = 0;
+  virtual Result<void> SetAttributes(const Caller& caller, std::string_view path,
+                                     const Attributes& attributes, Follow follow) = 0;
+};
+
+}  // namespace shunt

@@ -1,0 +1,45 @@
+#include "vfs/files.h"
+
+#include "base/path.h"
+#include "base/reader.h"
+
+namespace shunt {
+
+Result<std::string> Files::ReadFile(std::string_view path) const {
+  Reader reader(SHUNT_TRY(Open(path)));
+  try {
+    return reader.ReadAll();
+  } catch (const StreamError& failure) {
+    return std::unexpected(failure.error);
+  }
+}
+
+Result<void> Files::WriteFile(std::string_view path, std::string_view bytes, OpenMode mode) const {
+  const StreamPtr file = SHUNT_TRY(Open(path, mode));
+  try {
+    file->Write(bytes);
+  } catch (const StreamError& failure) {
+    return std::unexpected(failure.error);
+  }
+  return file->Commit();
+}
+
+Result<void> Files::MakeDirectories(std::string_view path) const {
+  if (path.empty()) return Fail(ENOENT);
+  for (std::string_view rest = path; !TakeComponent(rest).empty();) {
+    const std::string_view prefix = path.substr(0, path.size() - rest.size());
+    if (IsDirectory(prefix)) continue;
+    const Result<void> made = MakeDirectory(prefix);
+    if (made || IsDirectory(prefix)) continue;
+    const bool is_parent = rest.find_first_not_of('/') != std::string_view::npos;
+    return is_parent && made.error().code == EEXIST ? Fail(ENOTDIR) : made;
+  }
+  return {};
+}
+
+bool Files::IsDirectory(std::string_view path) const {
+  const Result<FileInfo> info = Stat(path);
+  return info && info->is_directory();
+}
+
+}  // namespace shunt

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/result.h"
+#include "vfs/file_system.h"
+
+namespace shunt {
+
+enum class FileOp : std::uint8_t {
+  kStat,
+  kRead,
+  kList,
+  kReadLink,
+  // The rest change something.
+  kWrite,
+  kMakeDirectory,
+  kRemoveFile,
+  kRemoveDirectory,
+  kRenameFrom,
+  kRenameTo,
+  kLinkFrom,
+  kLinkTo,
+  kSymlink,
+  kSetAttributes,
+};
+
+constexpr bool Changes(FileOp op) { return op >= FileOp::kWrite; }
+
+// Judges a view's operations. Paths are absolute and free of links, and no lock is held during a
+// call. Thread-safe.
+class Gate {
+ public:
+  // Whether the path must seem not to exist. While hides_paths() is true, it is asked about every
+  // component that resolution passes through, links included, and about every entry of a listing.
+  virtual bool Hides(std::string_view path) = 0;
+  virtual bool hides_paths() const = 0;
+
+  // Asked after resolution and before the operation, which then acts on exactly this path, and
+  // also when the last component does not exist. `probing` marks FileSystem::Access().
+  virtual Result<void> Admit(const Caller& caller, FileOp op, std::string_view path,
+                             bool probing) = 0;
+
+  // Told of an operation that Changes() something, once it has succeeded.
+  virtual void Changed(FileOp op, std::string_view path) = 0;
+
+ protected:
+  ~Gate() = default;
+};
+
+}  // namespace shunt
