@@ -46,8 +46,8 @@ enum class PartKind : uint8_t {
   kParameter,      // `parameter`.
   kArithmetic,     // `arithmetic`, from $(( )) or $[ ].
   kCommand,        // `command`, from $( ) or backquotes; null if there is none between them.
-  kProcessInput,   // `command`, from <( ); may be null.
-  kProcessOutput,  // `command`, from >( ); may be null.
+  kProcessInput,   // `command`, from <( ): a Background command, or null.
+  kProcessOutput,  // `command`, from >( ): a Background command, or null.
   kBadCommand,     // A command substitution that bash only parses when it runs; `text` is its code.
   kMalformed,      // An unclosed expansion in a here-document; `text` is the error to report.
 };

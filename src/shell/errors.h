@@ -1,0 +1,51 @@
+// How the shell reports errors and gives up.
+//
+// A message is printed where the error is found, under the redirections in force there. Most errors
+// then only fail their command, by a return value. Those that bash unwinds from throw ShellError.
+// Limits and signals throw a Stop (base/stop.h), which only the interpreter catches.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string_view>
+
+namespace shunt::shell {
+
+struct Shell;
+
+struct ShellError {
+  enum class Reach {
+    kStatement,  // Drops the rest of the top-level command with status 1; the next line runs.
+    kShell,      // Ends the shell or subshell, with the status that bash gives there.
+  };
+  Reach reach;
+};
+
+// Writes to the shell's stderr as it is. A closed or failing stderr is no error.
+void WriteError(const Shell& shell, std::string_view bytes);
+
+// Prints "bash: line N: MESSAGE".
+void PrintError(const Shell& shell, std::string_view message);
+
+template <typename... Args>
+void Warn(const Shell& shell, fmt::format_string<Args...> format, Args&&... args) {
+  PrintError(shell, fmt::vformat(format, fmt::make_format_args(args...)));
+}
+
+// For a bad substitution, an error in $(( )), a failed glob or an assignment that is refused.
+template <typename... Args>
+[[noreturn]] void AbortStatement(const Shell& shell, fmt::format_string<Args...> format,
+                                 Args&&... args) {
+  PrintError(shell, fmt::vformat(format, fmt::make_format_args(args...)));
+  throw ShellError{ShellError::Reach::kStatement};
+}
+
+// For ${x?} and an unset variable under `set -u`.
+template <typename... Args>
+[[noreturn]] void AbortShell(const Shell& shell, fmt::format_string<Args...> format,
+                             Args&&... args) {
+  PrintError(shell, fmt::vformat(format, fmt::make_format_args(args...)));
+  throw ShellError{ShellError::Reach::kShell};
+}
+
+}  // namespace shunt::shell

@@ -1,0 +1,58 @@
+// Word expansion, assignment and arithmetic. An error is printed and then thrown as a ShellError,
+// unless a comment says otherwise.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "syntax/tree.h"
+
+namespace shunt::shell {
+
+struct Shell;
+
+// The expanded words of a simple command.
+struct Arguments {
+  // An argument name=(...) of declare, local and their kin.
+  struct Array {
+    size_t index = 0;  // In `words`.
+    const syntax::Assignment* assignment = nullptr;
+  };
+
+  std::vector<std::string> words;
+  std::vector<Array> arrays;
+};
+
+// Appends the fields of `words`: braces, tildes, expansions, splitting, globs and quote removal.
+void ExpandWords(Shell& shell, syntax::Nodes<syntax::Word> words, std::vector<std::string>& fields);
+// The same, but a word with `assignment` set is expanded as an assignment.
+void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments& arguments);
+
+// To one string, with tildes but without braces, splitting or globs: the subject of case, an
+// operand in [[ ]], a here-string, a here-document's body.
+std::string ExpandToString(Shell& shell, const syntax::Word& word);
+// The same, with a backslash before each quoted character that a pattern or a regex would act on.
+std::string ExpandToPattern(Shell& shell, const syntax::Word& word);
+std::string ExpandToRegex(Shell& shell, const syntax::Word& word);
+// For case and [[ == ]]. It honours nocasematch.
+bool MatchesPattern(Shell& shell, const syntax::Word& pattern, std::string_view subject);
+// Decodes a prompt's backslash escapes, then expands it: PS4 and ${x@P}.
+std::string ExpandPrompt(Shell& shell, std::string_view prompt);
+
+// Expands and performs an assignment that stands alone, and traces it under `set -x`.
+void Assign(Shell& shell, const syntax::Assignment& assignment);
+// The same for one before a command's name: it goes, exported, into the innermost scope, which is a
+// temporary one. A refusal is printed and the command still runs, as in bash.
+void AssignTemporarily(Shell& shell, const syntax::Assignment& assignment);
+
+// For (( )), for (( )), let and [[ -eq ]]: an error of arithmetic is printed and gives no value.
+// Errors of expansion still throw. The text has had its expansions.
+std::optional<int64_t> TryEvaluate(Shell& shell, const syntax::Arithmetic& arithmetic);
+std::optional<int64_t> TryEvaluate(Shell& shell, std::string_view text);
+// The text of `arithmetic` after its expansions, which `set -x` shows.
+std::string ExpandArithmeticText(Shell& shell, const syntax::Arithmetic& arithmetic);
+
+}  // namespace shunt::shell

@@ -1,0 +1,133 @@
+// The state of one shell. The interpreter, the expansions and the builtins are functions over it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/budget.h"
+#include "base/descriptors.h"
+#include "shell/builtins/state.h"
+#include "shell/copy_on_write.h"
+#include "shell/dispatcher.h"
+#include "shell/options.h"
+#include "shell/traps.h"
+#include "shell/variables.h"
+#include "syntax/tree.h"
+#include "vfs/files.h"
+
+namespace shunt::shell {
+
+class Job;
+
+// $1, $2 and so on. Copying and shifting take constant time.
+class Positionals {
+ public:
+  Positionals() = default;
+  // Without the first `skip` of `values`.
+  explicit Positionals(std::vector<std::string> values, size_t skip = 0);
+
+  std::span<const std::string> all() const {
+    return data_ == nullptr ? std::span<const std::string>()
+                            : std::span<const std::string>(data_->values).subspan(skip_);
+  }
+  size_t size() const { return all().size(); }
+  // `count` is at most size().
+  void Shift(size_t count) { skip_ += count; }
+
+ private:
+  struct Data {
+    std::vector<std::string> values;
+    MemoryCharge charge;
+  };
+
+  std::shared_ptr<const Data> data_;
+  size_t skip_ = 0;
+};
+
+struct Function {
+  std::shared_ptr<const syntax::Function> definition;
+  std::string source;  // Its entry in BASH_SOURCE.
+  bool exported = false;
+  bool readonly = false;
+  bool traced = false;  // declare -t: it inherits the DEBUG and RETURN traps.
+  MemoryCharge charge;
+};
+
+// One entry of FUNCNAME, BASH_SOURCE and BASH_LINENO.
+struct Frame {
+  enum class Kind : uint8_t { kFunction, kSource, kScript };
+
+  Kind kind = Kind::kFunction;
+  std::string name;  // The function's, "source" or "main".
+  std::string source;
+  uint32_t call_line = 0;
+};
+
+// What break, continue, return and exit ask for. They set it and return; each construct looks at it
+// after every command.
+enum class Flow : uint8_t { kNext, kBreak, kContinue, kReturn, kExit };
+
+// A pipe of <( ) or >( ) that stays open until the command that names it ends.
+struct ProcessSubstitution {
+  int fd = 0;
+  std::shared_ptr<Job> consumer;  // Set for >( ).
+};
+
+template <typename T>
+using NameMap = std::map<std::string, T, std::less<>>;
+
+// A copy is a subshell: it shares whatever is large until either side writes. One task uses a shell
+// at a time.
+struct Shell {
+  // The session's files, from this shell's directory. Valid until `cwd` changes.
+  Files files() const { return {dispatcher->file_system(), {cwd, umask, &fds, {}}}; }
+  bool in_function() const { return function_depth > 0; }
+
+  // ---- What scripts change.
+  Variables variables;
+  Positionals positionals;
+  CopyOnWrite<NameMap<Function>> functions;
+  CopyOnWrite<NameMap<std::string>> aliases;
+  Options options;
+  Traps traps;
+  Descriptors fds;
+  std::string cwd = "/";  // Absolute, and as `cd` reached it: it may pass through links.
+  uint32_t umask = 022;
+  BuiltinState builtins;
+  std::vector<std::shared_ptr<Job>> jobs;
+
+  // ---- What the special parameters show.
+  std::string name = "bash";         // $0
+  int status = 0;                    // $?
+  int pid = 0;                       // $$
+  int parent_pid = 0;                // PPID
+  int last_job_pid = 0;              // $!, or 0 while it is unset
+  uint32_t line = 0;                 // LINENO
+  uint32_t subshell_depth = 0;       // BASH_SUBSHELL
+  std::string last_argument;         // $_
+  std::vector<int> pipe_statuses;    // PIPESTATUS
+  std::vector<Frame> call_stack;     // The innermost call is last.
+  const syntax::Command* command{};  // BASH_COMMAND, by PrintCommand(); may be null.
+
+  // ---- The interpreter's own.
+  Dispatcher* dispatcher = nullptr;  // Of the running line.
+  Flow flow = Flow::kNext;
+  uint32_t flow_levels = 0;  // The loops that a break or continue has yet to leave.
+  uint32_t loop_depth = 0;
+  uint32_t function_depth = 0;
+  uint32_t trace_depth = 0;      // How often the first character of PS4 is repeated.
+  bool errexit_ignored = false;  // Inside a condition, or to the left of && or ||.
+  bool substituted = false;      // The current command has run a command substitution.
+  int subshell_pid = 0;          // Given on first use, by ProcessId().
+  std::vector<ProcessSubstitution> process_substitutions;
+};
+
+// BASHPID.
+int ProcessId(Shell& shell);
+
+}  // namespace shunt::shell
