@@ -1,0 +1,105 @@
+"""Fixtures that run the built program. tests/README.md shows their use."""
+
+import json
+import os
+import subprocess
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from harness.shells import SHUNT
+
+
+@dataclass
+class Result:
+    status: int
+    out: str  # Bytes that are not UTF-8 are kept as surrogates.
+    err: str
+
+    def json(self):
+        return json.loads(self.out)
+
+
+class Shunt:
+    """The program, with a temporary folder as its working directory."""
+
+    program = SHUNT
+
+    def __init__(self, folder: Path):
+        self.folder = folder
+        # A test that starts its own engine sets DOCKER_HOST to it.
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(folder),
+            "LC_ALL": "C.UTF-8",
+            "DOCKER_HOST": f"unix://{folder}/docker.sock",
+        }
+        self.options: list[str] = []
+
+    def write(self, name: str, content: str | bytes) -> Path:
+        """Writes a file of the host. Text is dedented."""
+        if isinstance(content, str):
+            content = textwrap.dedent(content).removeprefix("\n").encode()
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        return path
+
+    def workspace(self, content: str | bytes) -> Path:
+        """Writes the workspace file that run(), json() and explain() then use."""
+        self.options = ["-f", "workspace.yaml"]
+        return self.write("workspace.yaml", content)
+
+    def start(self, *args, **popen_options) -> subprocess.Popen:
+        """Starts the program with exactly these arguments, by default on three pipes."""
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        options = {"cwd": self.folder, "env": self.env, **pipes, **popen_options}
+        return subprocess.Popen([self.program, *args], **options)
+
+    def cli(self, *args, stdin: str | bytes = b"", timeout: float = 60) -> Result:
+        """Runs the program with exactly these arguments."""
+        with self.start(*args) as process:
+            try:
+                streams = process.communicate(os.fsencode(stdin), timeout)
+            finally:
+                process.kill()
+        return Result(process.returncode, *(s.decode(errors="surrogateescape") for s in streams))
+
+    def run(self, line: str, *options, **keywords) -> Result:
+        return self.cli(*self.options, *options, "-c", line, **keywords)
+
+    def json(self, line: str, *options, **keywords) -> dict:
+        return self.run(line, "--json", *options, **keywords).json()
+
+    def lines(self, *lines: str, **keywords) -> list[dict]:
+        """Runs the lines in turn on one session, and returns the result of each."""
+        result = self.cli(*self.options, "--json", stdin="\n".join(lines) + "\n", **keywords)
+        return [json.loads(line) for line in result.out.split("\n") if line]
+
+    def explain(self, line: str, *options) -> dict:
+        return self.cli("explain", *self.options, "--json", *options, line).json()
+
+
+@pytest.fixture
+def shunt(tmp_path) -> Shunt:
+    return Shunt(tmp_path)
+
+
+def forbid_skip(report):
+    if report.skipped:
+        report.outcome = "failed"
+        report.longrepr = f"a test may not be skipped or expected to fail: {report.longrepr}"
+        vars(report).pop("wasxfail", None)
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return forbid_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return forbid_skip((yield))

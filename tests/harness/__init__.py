@@ -1,0 +1,1 @@
+"""Support code for the script tests. tests/README.md describes them."""
