@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vfs/file_system.h"
+
+namespace shunt {
+
+// The text of a session's /.bash_history. Thread-safe.
+class HistorySource {
+ public:
+  virtual std::string HistoryText() const = 0;
+
+ protected:
+  ~HistorySource() = default;
+};
+
+// For the few files whose content depends on who looks.
+struct Client {
+  const Descriptors* fds = nullptr;
+  const HistorySource* history = nullptr;
+};
+
+// How far a path leads.
+struct Reached {
+  std::size_t length = 0;  // Of the leading components that exist. 0 is the mount's root.
+  FileInfo info;           // Of the last of them.
+};
+
+constexpr bool Permits(const FileInfo& info, Permission wanted) {
+  return (info.mode & (static_cast<std::uint32_t>(wanted) << 6)) != 0;
+}
+
+// The files of one mount. A path is relative to the mount, as "a/b", and empty for its root, which
+// may be a single file. It holds no "." or "..". A backend never follows a symbolic link: if one
+// has appeared in a path since the view resolved it, the operation fails with ELOOP.
+//
+// The view applies permission bits, the umask and the mount's mode. Thread-safe.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Descends until the path ends, the next name is missing, or it stands on anything but a
+  // directory that Permits() a search. None of those is an error.
+  virtual Result<Reached> Lookup(const Client& client, std::string_view path) = 0;
+  // For a path where Lookup() found a regular file or nothing. `mode.permissions` is final.
+  virtual Result<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) = 0;
+  // Sorted by the names' bytes. By default, ENOTDIR.
+  virtual Result<std::vector<DirEntry>> List(const Client& client, std::string_view path);
+  // By default, EINVAL.
+  virtual Result<std::string> ReadLink(std::string_view path);
+
+  // By default, these fail with EROFS.
+  virtual Result<void> MakeDirectory(std::string_view path, std::uint32_t mode);
+  virtual Result<void> RemoveFile(std::string_view path);
+  virtual Result<void> RemoveDirectory(std::string_view path);
+  virtual Result<void> Rename(std::string_view from, std::string_view to);
+  virtual Result<void> Link(std::string_view from, std::string_view to);
+  virtual Result<void> Symlink(std::string_view target, std::string_view path);
+  // Only times are ever set on a link.
+  virtual Result<void> SetAttributes(std::string_view path, const Attributes& attributes);
+
+  // Whether Open() takes files of any type, whatever their bits and the mount's mode.
+  virtual bool serves_devices() const { return false; }
+};
+
+using BackendPtr = std::shared_ptr<Backend>;
+
+}  // namespace shunt

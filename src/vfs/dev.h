@@ -1,0 +1,11 @@
+#pragma once
+
+#include "vfs/backend.h"
+
+namespace shunt {
+
+// For /dev: null, zero, full, random, urandom, stdin, stdout, stderr and fd/N. It holds no state,
+// and its devices can be written on a read-only mount too.
+BackendPtr MakeDevBackend();
+
+}  // namespace shunt

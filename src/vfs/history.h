@@ -1,0 +1,11 @@
+#pragma once
+
+#include "vfs/backend.h"
+
+namespace shunt {
+
+// For /.bash_history: one read-only file, whose text comes from each view's HistorySource. It holds
+// no state.
+BackendPtr MakeHistoryBackend();
+
+}  // namespace shunt

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/budget.h"
+#include "vfs/files.h"
+
+namespace shunt {
+
+// Which symbolic links a walk follows: -P, -H and -L.
+enum class FollowLinks : std::uint8_t { kNever, kRoot, kAlways };
+
+// Visits a tree depth first, in the order of the names' bytes, without recursion. It checks the
+// budget, and asks for a file's status only where it must.
+//
+//   for (Walker walk(files, root); walk.Next();) {
+//     if (walk.event() == Walker::Event::kFile) Use(walk.path());
+//   }
+class Walker {
+ public:
+  enum class Event : std::uint8_t {
+    kFile,        // Anything but a directory. That includes a link to follow that leads nowhere.
+    kEnter,       // A directory, before it is listed.
+    kLeave,       // A directory, after its entries, also if it was pruned.
+    kUnreadable,  // In place of kLeave, when the listing failed. See error().
+    kError,       // The root or a link cannot be examined. See error().
+    kLoop,        // A followed link leads to the directory at loop_start(), which is being walked.
+  };
+
+  Walker(Files files, std::string_view root, FollowLinks links = FollowLinks::kNever)
+      : files_(files), links_(links), path_(root) {}
+
+  // Moves to the next event. False at the end.
+  bool Next();
+  // On kEnter: skips the directory's entries.
+  void Prune() { pruned_ = true; }
+
+  Event event() const { return event_; }
+  // The root as given, then the names below it.
+  const std::string& path() const { return path_; }
+  // The last component.
+  std::string_view name() const;
+  // The part of path() below the root. Empty for the root.
+  std::string_view relative_path() const;
+  // The root's is 0.
+  std::size_t depth() const { return levels_.size(); }
+  // Of the target, for a link that was followed.
+  FileType type() const { return type_; }
+  // How to treat path() so as to reach the file that type() and Info() describe.
+  Follow follow() const { return follow_; }
+  // Asked for at most once per file; on kLeave it is that of kEnter, if it was asked for then.
+  const Result<FileInfo>& Info();
+  const IoError& error() const { return error_; }
+  std::string_view loop_start() const { return std::string_view(path_).substr(0, loop_length_); }
+
+ private:
+  // A directory whose entries are being visited.
+  struct Level {
+    std::vector<DirEntry> entries;
+    std::size_t next = 0;
+    std::size_t path_length = 0;
+    Follow follow = Follow::kNo;
+    std::optional<Result<FileInfo>> info;
+    MemoryCharge charge;
+  };
+
+  Event Advance();
+  Event Examine(std::optional<FileType> listed_type, bool follow_link);
+  Event Failed(Event event, IoError error);
+  bool Descend();
+  Event Ascend();
+  bool ClosesLoop();
+
+  const Files files_;
+  const FollowLinks links_;
+  std::string path_;
+  std::vector<Level> levels_;
+  bool started_ = false;
+  bool pruned_ = false;
+
+  Event event_ = Event::kFile;
+  FileType type_ = FileType::kRegular;
+  Follow follow_ = Follow::kNo;
+  std::optional<Result<FileInfo>> info_;
+  IoError error_;
+  std::size_t loop_length_ = 0;
+};
+
+}  // namespace shunt
