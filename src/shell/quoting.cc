@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "base/budget.h"
 #include "base/unicode.h"
 
 namespace shunt::shell {
 namespace {
+
+constexpr std::string_view kShellSyntax = " \t\n'\"\\|&;()<>!{}*[?]^$`";
 
 bool IsPrintable(const Rune& rune) { return rune.valid && IsInClass(rune.code, CharClass::kPrint); }
 
@@ -21,6 +24,7 @@ bool NeedsAnsiQuotes(std::string_view text) {
 }
 
 std::string AnsiQuote(std::string_view text) {
+  RequireMemory(4 * text.size());
   constexpr std::string_view kEscaped = "\a\b\033\f\n\r\t\v\\'";
   constexpr std::string_view kLetters = "abEfnrtv\\'";
   std::string quoted = "$'";
@@ -50,14 +54,48 @@ std::string SingleQuote(std::string_view text) {
 }
 
 bool HasShellSyntax(std::string_view text) {
-  return text.find_first_of(" \t\n'\"\\|&;()<>!{}*[?]^$`") != std::string_view::npos ||
-         text.starts_with('#') || text.starts_with('~') || text.contains("=~") ||
-         text.contains(":~");
+  return text.find_first_of(kShellSyntax) != std::string_view::npos || text.starts_with('#') ||
+         text.starts_with('~') || text.contains("=~") || text.contains(":~");
 }
 
 std::string QuoteForTrace(std::string_view text) {
   if (text.empty() || HasShellSyntax(text)) return SingleQuote(text);
   return NeedsAnsiQuotes(text) ? AnsiQuote(text) : std::string(text);
+}
+
+std::string QuoteForReuse(std::string_view text) {
+  return NeedsAnsiQuotes(text) ? AnsiQuote(text) : SingleQuote(text);
+}
+
+std::string QuoteForDeclare(std::string_view text) {
+  if (NeedsAnsiQuotes(text)) return AnsiQuote(text);
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '$' || c == '`' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  return quoted + '"';
+}
+
+std::string QuoteForSet(std::string_view text) {
+  if (NeedsAnsiQuotes(text)) return AnsiQuote(text);
+  return HasShellSyntax(text) ? SingleQuote(text) : std::string(text);
+}
+
+std::string QuoteWithBackslashes(std::string_view text) {
+  if (text.empty()) return "''";
+  if (NeedsAnsiQuotes(text)) return AnsiQuote(text);
+  std::string quoted;
+  char previous = '=';  // A tilde expands at the start as well.
+  for (const char c : text) {
+    if (kShellSyntax.contains(c) || c == ',' || (c == '#' && quoted.empty()) ||
+        (c == '~' && (previous == '=' || previous == ':'))) {
+      quoted += '\\';
+    }
+    quoted += c;
+    previous = c;
+  }
+  return quoted;
 }
 
 }  // namespace shunt::shell

@@ -16,5 +16,13 @@ std::string SingleQuote(std::string_view text);
 bool HasShellSyntax(std::string_view text);
 // Bare if that is safe, else in single quotes or $'...': `set -x`.
 std::string QuoteForTrace(std::string_view text);
+// Always in single quotes or $'...': ${x@Q}.
+std::string QuoteForReuse(std::string_view text);
+// Always in double quotes or $'...': `declare -p`.
+std::string QuoteForDeclare(std::string_view text);
+// Bare if that is safe, else in single quotes or $'...'; nothing for nothing: `set`.
+std::string QuoteForSet(std::string_view text);
+// With backslashes, or in $'...': `printf %q`.
+std::string QuoteWithBackslashes(std::string_view text);
 
 }  // namespace shunt::shell

@@ -1,3 +1,4 @@
+// What the interpreter and most builtins need of variables. variables/access.h has the finer tools.
 #pragma once
 
 #include <optional>
@@ -6,24 +7,16 @@
 #include <vector>
 
 #include "command/process.h"
+#include "shell/variables/store.h"
 #include "syntax/tree.h"
+
+namespace shunt {
+class Output;
+}
 
 namespace shunt::shell {
 
 struct Shell;
-
-enum class ScopeKind {
-  kFunction,   // Holds a call's locals.
-  kTemporary,  // Holds the assignments before a command's name; a function's scope goes above it.
-};
-
-// A shell's variables. A copy shares them until either side writes.
-class Variables {
- public:
-  void PushScope(ScopeKind kind);
-  // Never throws.
-  void PopScope();
-};
 
 // Sets what a new shell starts with (IFS, PS4, OPTIND, PWD from shell.cwd, PATH from
 // SearchPath(), BASH_VERSION and so on), and imports as exported each variable of `environment`
@@ -44,8 +37,28 @@ bool SetArray(Shell& shell, syntax::Name name, std::vector<std::string> values);
 bool UnsetVariable(Shell& shell, syntax::Name name);
 // As SetVariable(), for a name or name[subscript] that is only known at run time.
 bool SetReference(Shell& shell, std::string_view reference, std::string_view value);
+// Sets name[index], and makes `name` an indexed array if it is none.
+bool SetElement(Shell& shell, syntax::Name name, int64_t index, std::string value);
+// Whether `text` is a name or name[subscript].
+bool IsReference(std::string_view text);
 // As `[[ -v reference ]]`.
 bool IsReferenceSet(Shell& shell, std::string_view reference);
+// As `[[ -R name ]]`.
+bool IsNameref(Shell& shell, syntax::Name name);
+// The Attribute bits of the variable that `name` leads to; none if it is not declared.
+std::optional<unsigned> GetAttributes(Shell& shell, syntax::Name name);
+// The values of an array, or of a string as an array of one.
+std::vector<std::string> GetArray(Shell& shell, syntax::Name name);
+// Turns the export attribute on or off, and declares the variable if need be.
+void ExportVariable(Shell& shell, syntax::Name name, bool exported = true);
+
+// The names of the variables that are set, sorted.
+std::vector<std::string> VariableNames(Shell& shell);
+// Prints name=value for each of them, as `set` does before it prints the functions.
+void PrintVariables(Shell& shell, Output& out);
+
+// Whether LC_ALL, LC_CTYPE or LANG selects the C locale, in which each byte is a character.
+bool UsesBytes(Shell& shell);
 
 // Sets and exports `name` in the innermost scope, which is a temporary one.
 bool SetTemporary(Shell& shell, syntax::Name name, std::string_view value);

@@ -1,0 +1,155 @@
+// Where variables are kept. Nothing here knows what an attribute means: see access.h.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "command/process.h"
+#include "shell/copy_on_write.h"
+#include "shell/options.h"
+#include "shell/variables/values.h"
+#include "syntax/tree.h"
+
+namespace shunt::shell {
+
+struct Special;
+
+enum Attribute : uint16_t {
+  kIndexed = 1 << 0,
+  kAssociative = 1 << 1,
+  kInteger = 1 << 2,
+  kNameref = 1 << 3,
+  kReadOnly = 1 << 4,
+  kTraced = 1 << 5,
+  kExported = 1 << 6,
+  kCapitalized = 1 << 7,
+  kLowerCase = 1 << 8,
+  kUpperCase = 1 << 9,
+  kWatched = 1 << 10,  // The shell acts on a change, as it does for PATH and OPTIND.
+  kRemoved = 1 << 11,  // A global that only hides one of the shell's defaults.
+
+  kAnyArray = kIndexed | kAssociative,
+  kAnyCase = kCapitalized | kLowerCase | kUpperCase,
+};
+
+// The letter of each attribute, from the lowest bit on.
+inline constexpr std::string_view kAttributeLetters = "aAinrtxclu";
+
+struct Variable {
+  bool Has(unsigned any_of) const { return (attributes & any_of) != 0; }
+  // What $name gives: of an array, element 0.
+  std::optional<std::string_view> Scalar() const;
+  // Drops the value, and leaves the attributes.
+  void Clear();
+
+  std::string name;
+  uint32_t hash = 0;
+  uint16_t attributes = 0;
+  bool is_set = false;               // False if it is only declared.
+  const Special* special = nullptr;  // Set if the shell computes its value.
+  Text text;
+  CopyOnWrite<IndexedArray> indexed;
+  CopyOnWrite<AssociativeArray> associative;
+};
+
+// The variables of one scope.
+class VariableTable {
+ public:
+  const Variable* Find(const syntax::Name& name) const;
+  Variable* Find(const syntax::Name& name);
+  // `name` is not in the table yet.
+  Variable& Add(const syntax::Name& name);
+  void Remove(const syntax::Name& name);
+  // Brings the charge up to date. The table of defaults belongs to no session and skips it.
+  void Charge();
+
+  const std::vector<Variable>& all() const { return variables_; }
+
+ private:
+  static constexpr size_t kMostWithoutIndex = 6;
+
+  size_t SlotOf(const syntax::Name& name) const;
+  void Reindex();
+
+  std::vector<Variable> variables_;
+  std::vector<uint32_t> slots_;  // Open addressing: a position plus one, or 0.
+  MemoryCharge charge_;
+};
+
+// The state behind RANDOM. A copy starts unseeded, so that subshells draw different numbers.
+struct RandomState {
+  RandomState() = default;
+  RandomState(const RandomState&) {}
+  RandomState& operator=(const RandomState&) = default;
+
+  std::optional<uint32_t> seed;
+  uint32_t last = 0;
+};
+
+enum class ScopeKind {
+  kFunction,   // Holds a call's locals.
+  kTemporary,  // Holds the assignments before a command's name; a function's scope goes above it.
+};
+
+// A shell's variables. A copy shares them until either side writes. A pointer or reference to a
+// variable is valid until the next change to any of them.
+class Variables {
+ public:
+  // Scopes are numbered from the outside in.
+  using Level = size_t;
+  static constexpr Level kGlobal = 0;
+
+  struct Found {
+    const Variable* variable = nullptr;
+    Level level = kGlobal;
+  };
+
+  void PushScope(ScopeKind kind);
+  // Never throws.
+  void PopScope();
+  // The options that `local -` saved in the innermost scope, for a returning function, or null.
+  const Options* saved_options() const { return scopes_.back().saved_options.get(); }
+  void SaveOptions(const Options& options);
+
+  Level innermost() const { return scopes_.size(); }
+  // The scope of the running function, or kGlobal.
+  Level FunctionLevel() const;
+  bool IsTemporary(Level level) const {
+    return level != kGlobal && scopes_[level - 1].kind == ScopeKind::kTemporary;
+  }
+
+  // Looks from the scope `from` outwards.
+  Found Find(const syntax::Name& name, Level from = SIZE_MAX) const;
+  // The variable in that very scope, which is declared there if need be.
+  Variable& Modify(const syntax::Name& name, Level level);
+  void Remove(const syntax::Name& name, Level level);
+
+  // Every visible name, sorted.
+  std::vector<std::string> Names() const;
+  std::vector<std::string> NamesIn(Level level) const;
+
+  // Modify() forgets the environment if the variable is exported. Whoever exports one must too.
+  void ForgetEnvironment() { environment.reset(); }
+
+  std::optional<Environment> environment;  // A cache.
+  CopyOnWrite<Variable> computed;          // The special variable that was read last.
+  RandomState random;
+  int64_t start_time = 0;  // When SECONDS was 0, in seconds since the epoch.
+
+ private:
+  struct Scope {
+    ScopeKind kind;
+    uint64_t filter = 0;  // One bit for each name, so that a search passes most scopes untouched.
+    CopyOnWrite<VariableTable> table;
+    std::shared_ptr<const Options> saved_options;
+  };
+
+  CopyOnWrite<VariableTable> globals_;
+  std::vector<Scope> scopes_;
+};
+
+}  // namespace shunt::shell
