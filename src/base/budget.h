@@ -157,6 +157,8 @@ class Budget : public std::enable_shared_from_this<Budget> {
 
   bool ended() const { return ended_.load(std::memory_order_acquire); }
   const Ending& ending() const { return ending_; }  // Only once ended().
+  // Whether this is `line`, or the budget of a job that it started.
+  bool BelongsTo(const Budget& line) const { return this == &line || line_.get() == &line; }
   Deadline deadline() const { return deadline_; }
   const std::shared_ptr<Quota>& quota() const { return quota_; }
 

@@ -45,7 +45,7 @@ Environment Environment::Without(std::string_view name) const {
 }
 
 Caller Process::AsCaller() const {
-  return {cwd, umask, &fds, argv.empty() ? std::string_view() : BaseName(argv.front())};
+  return {cwd, umask, &fds, argv.empty() ? std::string_view() : BaseName(argv.front()), argv};
 }
 
 }  // namespace shunt

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,8 +18,9 @@ namespace shunt {
 struct Caller {
   std::string_view cwd = "/";  // Absolute.
   std::uint32_t umask = 022;
-  const Descriptors* fds = nullptr;  // What /dev/stdin and /dev/fd/N mean.
-  std::string_view command;          // For admission. Empty for the shell's own operations.
+  const Descriptors* fds = nullptr;    // What /dev/stdin and /dev/fd/N mean.
+  std::string_view command;            // For admission. Empty for the shell's own operations.
+  std::span<const std::string> words;  // Of the command. An approval is bound to them.
 };
 
 // Whether a symbolic link in the last component is followed.
