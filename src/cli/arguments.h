@@ -1,0 +1,26 @@
+#pragma once
+
+#include <expected>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace shunt::cli {
+
+inline constexpr int kUsageError = 2;
+
+struct Arguments {
+  enum class Action { kRunLine, kRunScript, kReadLines, kExplain, kCheck };
+
+  Action action = Action::kReadLines;
+  std::optional<std::string> workspace_file;
+  std::optional<std::string> runtime;
+  bool json = false;
+  std::string line;                   // For kRunLine and kExplain.
+  std::vector<std::string> operands;  // $0, $1 and so on. For kRunScript, $0 is the script.
+};
+
+// After help, the version or a mistake, each of which it prints, the error is the exit status.
+std::expected<Arguments, int> ParseArguments(int argc, char** argv);
+
+}  // namespace shunt::cli

@@ -1,0 +1,79 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "cli/arguments.h"
+#include "cli/host_io.h"
+#include "cli/line_runner.h"
+#include "cli/reports.h"
+#include "cli/stdin_lines.h"
+#include "cli/terminal.h"
+#include "shunt/workspace.h"
+
+namespace shunt::cli {
+namespace {
+
+using Action = Arguments::Action;
+
+constexpr int kCannotRead = 126;
+constexpr int kNotFound = 127;
+
+int RunText(const Workspace& workspace, const Arguments& arguments, std::string_view text) {
+  LineRunner runner(workspace.default_session(), arguments, /*at_terminal=*/false);
+  return runner.Run(
+      text, {.input_fd = STDIN_FILENO, .arguments = arguments.operands, .wait_for_jobs = true});
+}
+
+int RunScript(const Workspace& workspace, const Arguments& arguments) {
+  const std::string& path = arguments.operands.front();
+  const Expected<std::string> text = ReadScript(path);
+  if (text) return RunText(workspace, arguments, *text);
+  Complain(path + ": " + text.error().message);
+  return text.error().code == ENOENT ? kNotFound : kCannotRead;
+}
+
+int ReadLines(const Workspace& workspace, const Arguments& arguments) {
+  const bool at_terminal = isatty(STDIN_FILENO) != 0;
+  LineRunner runner(workspace.default_session(), arguments, at_terminal);
+  return at_terminal ? RunTerminal(runner) : RunStdinLines(runner);
+}
+
+int Explain(const Workspace& workspace, const Arguments& arguments) {
+  const Explanation explanation = workspace.Explain(arguments.line, {.runtime = arguments.runtime});
+  return Print(arguments.json ? explanation.ToJson() + "\n" : FormatExplanation(explanation));
+}
+
+int Check(const Workspace& workspace, const std::string& file) {
+  std::vector<Finding> findings = workspace.Check();
+  findings.insert(findings.begin(), {Finding::Level::kOk, file, "is a valid workspace file"});
+  const int status = Print(FormatFindings(findings));
+  return std::ranges::count(findings, Finding::Level::kError, &Finding::level) > 0 ? 1 : status;
+}
+
+int Main(const Arguments& arguments) {
+  const Expected<Workspace> workspace = arguments.workspace_file
+                                            ? Workspace::FromFile(*arguments.workspace_file)
+                                            : Workspace::Create({.mode = Mode::kExec});
+  if (!workspace) {
+    Complain(workspace.error().message);
+    return kUsageError;
+  }
+  switch (arguments.action) {
+    case Action::kRunLine: return RunText(*workspace, arguments, arguments.line);
+    case Action::kRunScript: return RunScript(*workspace, arguments);
+    case Action::kExplain: return Explain(*workspace, arguments);
+    case Action::kCheck: return Check(*workspace, *arguments.workspace_file);
+    case Action::kReadLines: break;
+  }
+  return ReadLines(*workspace, arguments);
+}
+
+}  // namespace
+}  // namespace shunt::cli
+
+int main(int argc, char** argv) {
+  shunt::cli::PrepareStandardStreams();
+  const auto arguments = shunt::cli::ParseArguments(argc, argv);
+  return arguments ? shunt::cli::Main(*arguments) : arguments.error();
+}

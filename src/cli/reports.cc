@@ -1,0 +1,88 @@
+#include "cli/reports.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace shunt::cli {
+namespace {
+
+using Row = std::vector<std::string>;
+
+std::size_t CountCharacters(std::string_view text) {
+  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+std::string FormatTable(std::vector<Row> rows) {
+  std::vector<std::size_t> widths;
+  for (Row& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      row[i] = row[i].empty() ? "-" : Printable(row[i]);
+      widths[i] = std::max(widths[i], CountCharacters(row[i]));
+    }
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) {
+      text += row[i] + std::string(widths[i] - CountCharacters(row[i]) + 2, ' ');
+    }
+    text += row.back() + "\n";
+  }
+  return text;
+}
+
+const char* ToString(Finding::Level level) {
+  switch (level) {
+    case Finding::Level::kOk: return "ok";
+    case Finding::Level::kWarning: return "warning";
+    case Finding::Level::kError: break;
+  }
+  return "error";
+}
+
+}  // namespace
+
+std::string Printable(std::string_view text) {
+  std::string shown;
+  for (const unsigned char byte : text) {
+    if (byte == '\n') {
+      shown += "\\n";
+    } else if (byte < ' ' || byte == 0x7f) {
+      shown += fmt::format("\\x{:02x}", byte);
+    } else {
+      shown += static_cast<char>(byte);
+    }
+  }
+  return shown;
+}
+
+std::string FormatExplanation(const Explanation& explanation) {
+  std::string text = fmt::format("outcome: {}\n", ToString(explanation.outcome));
+  if (!explanation.reason.empty()) text += "reason: " + Printable(explanation.reason) + "\n";
+  if (!explanation.answers.empty()) {
+    std::vector<Row> rows{{"POLICY", "ANSWER", "RUNTIME", "REASON"}};
+    for (const Explanation::Answer& answer : explanation.answers) {
+      rows.push_back({answer.policy, answer.kind, answer.runtime, answer.reason});
+    }
+    text += "\n" + FormatTable(std::move(rows));
+  }
+  if (!explanation.commands.empty()) {
+    std::vector<Row> rows{{"COMMAND", "RUNTIME", "WHY"}};
+    for (const Explanation::Placement& placement : explanation.commands) {
+      rows.push_back({placement.command, placement.runtime, placement.why});
+    }
+    text += "\n" + FormatTable(std::move(rows));
+  }
+  return text;
+}
+
+std::string FormatFindings(const std::vector<Finding>& findings) {
+  std::vector<Row> rows;
+  for (const Finding& finding : findings) {
+    rows.push_back({ToString(finding.level), finding.subject, finding.message});
+  }
+  return FormatTable(std::move(rows));
+}
+
+}  // namespace shunt::cli
