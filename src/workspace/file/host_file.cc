@@ -1,0 +1,36 @@
+#include "workspace/file/host_file.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+
+#include "base/result.h"
+
+namespace shunt::workspace::file {
+namespace {
+
+constexpr std::size_t kLargestFile = std::size_t{1} << 20;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+}  // namespace
+
+Expected<std::string> ReadHostFile(const std::string& path) {
+  const auto fail = [&](const IoError& error) {
+    return std::unexpected(Error{path + ": " + error.Message(), error.code});
+  };
+  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "re"));
+  if (!file) return fail({errno});
+  std::string text;
+  char buffer[1 << 12];
+  while (const std::size_t count = std::fread(buffer, 1, sizeof buffer, file.get())) {
+    text.append(buffer, count);
+    if (text.size() > kLargestFile) return fail({EFBIG, "the file is larger than 1 MiB"});
+  }
+  if (std::ferror(file.get()) != 0) return fail({errno});
+  return text;
+}
+
+}  // namespace shunt::workspace::file

@@ -1,0 +1,39 @@
+#include "base/result.h"
+#include "base/unicode.h"
+#include "shunt/runtime.h"
+#include "workspace/file/host_file.h"
+
+namespace shunt {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+Language LanguageOf(std::string_view path) {
+  const std::string name = ToLower(path);
+  const bool javascript = name.ends_with(".js") || name.ends_with(".mjs") || name.ends_with(".cjs");
+  return javascript ? Language::kJavaScript : Language::kPython;
+}
+
+// Both languages read CRLF and CR as a newline, inside strings too.
+std::string WithUnixNewlines(std::string_view text) {
+  std::string result;
+  char previous = 0;
+  for (const char c : text) {
+    if (c != '\n' || previous != '\r') result += c == '\r' ? '\n' : c;
+    previous = c;
+  }
+  return result;
+}
+
+}  // namespace
+
+Expected<ScriptSource> ScriptSource::FromFile(const std::string& path) {
+  std::string text = SHUNT_TRY(workspace::file::ReadHostFile(path));
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  if (!IsValidUtf8(text) || text.contains('\0')) {
+    return std::unexpected(Error{path + ": the script is not UTF-8 text; save it as UTF-8"});
+  }
+  return ScriptSource{WithUnixNewlines(text), LanguageOf(path), path};
+}
+
+}  // namespace shunt

@@ -1,0 +1,49 @@
+#include "workspace/file/types.h"
+
+namespace shunt::workspace::file {
+namespace {
+
+constexpr auto kRequired = Value::Need::kRequired;
+
+const Type& FindType(const std::vector<Type>& types, std::string_view what, std::string_view name,
+                     const Value& place) {
+  std::vector<std::string_view> names;
+  for (const Type& type : types) names.push_back(type.name);
+  return types[place.Choose(what, name, names)];
+}
+
+}  // namespace
+
+const Type& FindMountType(std::string_view name, const Value& place) {
+  static const std::vector<Type> kTypes{
+      {"ram"},
+      {"disk", {{"root", &Value::Directory, kRequired}}},
+  };
+  return FindType(kTypes, "vfs", name, place);
+}
+
+const Type& FindRuntimeType(std::string_view name, const Value& place) {
+  static const std::vector<Type> kTypes{
+      {"monty"},
+      {"quickjs"},
+      {"docker", {{"container", &Value::NonEmptyText, kRequired}, {"host", &Value::NonEmptyText}}},
+      {"workspace"},
+      {"vfs"},
+  };
+  return FindType(kTypes, "runtime type", name, place);
+}
+
+std::map<std::string, std::string> ReadSettings(const Type& type, const Value& config) {
+  std::map<std::string, std::string> settings;
+  std::vector<Value::Field> fields;
+  for (const Setting& setting : type.settings) {
+    const auto read = [&](const Value& value) {
+      settings.emplace(setting.key, (value.*setting.read)());
+    };
+    fields.push_back({setting.key, read, setting.need});
+  }
+  config.ReadFields(fields);
+  return settings;
+}
+
+}  // namespace shunt::workspace::file

@@ -1,0 +1,188 @@
+// The keys of the workspace file. docs/workspace-file.md describes them.
+
+#include <fmt/core.h>
+
+#include "base/path.h"
+#include "base/result.h"
+#include "base/unicode.h"
+#include "shunt/config.h"
+#include "workspace/file/host_file.h"
+#include "workspace/file/quantities.h"
+#include "workspace/file/types.h"
+
+namespace shunt::workspace::file {
+namespace {
+
+constexpr auto kRequired = Value::Need::kRequired;
+
+// For a `config`, which must be read even when it is missing.
+void ReadLater(const Value& /*value*/) {}
+
+Mode ReadMode(const Value& value) {
+  constexpr Mode kModes[] = {Mode::kRead, Mode::kWrite, Mode::kExec};
+  return kModes[value.Choose("mode", ToLower(value.Text()), {"read", "write", "exec"})];
+}
+
+MountConfig ReadMount(const Value& value) {
+  MountConfig mount;
+  value.ReadFields({
+      {"vfs", [&](const Value& v) { mount.vfs = v.Text(); }},
+      {"mode", [&](const Value& v) { mount.mode = ReadMode(v); }},
+      {"config", ReadLater},
+  });
+  const Value config = value.Member("config");
+  if (value.Member("vfs").is_null() && !config.Entries().empty()) {
+    value.Reject("a mount with a 'config' needs the key 'vfs'");
+  }
+  mount.config = ReadSettings(FindMountType(mount.vfs, value.Member("vfs")), config);
+  return mount;
+}
+
+std::map<std::string, MountConfig> ReadMounts(const Value& value) {
+  std::map<std::string, MountConfig> mounts;
+  for (const auto& [key, mount] : value.Entries()) {
+    const std::string written = key.Text();
+    const std::string path = NormalizePath("/", written);
+    if (!IsAbsolute(written)) {
+      key.Reject(fmt::format("'{}' is not an absolute path; did you mean '{}'?", written, path));
+    }
+    for (const std::string_view fixed : {"/dev", "/.bash_history"}) {
+      if (IsWithin(path, fixed)) key.Reject(fmt::format("'{}' is shunt's own mount", fixed));
+    }
+    if (mounts.contains(path)) key.Reject(fmt::format("duplicate mount '{}'", path));
+    mounts.emplace(path, ReadMount(mount));
+  }
+  return mounts;
+}
+
+std::vector<std::string> ReadCaptures(const Value& value) {
+  if (value.is_null()) value.Reject("expected a list, found nothing");
+  std::vector<std::string> captures;
+  for (const Value& item : value.Items()) {
+    const std::string& name = captures.emplace_back(item.NonEmptyText());
+    if (name.starts_with('@')) item.Choose("capture", name, {"@external", "@line"});
+    if (name.find_first_of(" \t\n,") != std::string::npos || (name.contains('*') && name != "*")) {
+      item.Reject(fmt::format("'{}' is not one command name, '@external' or '*'", name));
+    }
+  }
+  return captures;
+}
+
+RuntimeConfig ReadRuntime(const Value& value) {
+  RuntimeConfig runtime;
+  if (value.is_map()) {
+    value.ReadFields({
+        {"name", [&](const Value& v) { runtime.name = v.NonEmptyText(); }, kRequired},
+        {"type", [&](const Value& v) { runtime.type = v.NonEmptyText(); }},
+        {"captures", [&](const Value& v) { runtime.captures = ReadCaptures(v); }},
+        {"script", [&](const Value& v) { runtime.script = v.Script(); }},
+        {"config", ReadLater},
+    });
+  } else {
+    runtime.name = value.NonEmptyText();
+  }
+  const Type& type = runtime.type.empty() ? FindRuntimeType(runtime.name, value.Member("name"))
+                                          : FindRuntimeType(runtime.type, value.Member("type"));
+  runtime.config = ReadSettings(type, value.Member("config"));
+  return runtime;
+}
+
+std::vector<RuntimeConfig> ReadRuntimes(const Value& value) {
+  std::vector<RuntimeConfig> runtimes;
+  std::map<std::string, int> lines;
+  for (const Value& item : value.Items()) {
+    const std::string& name = runtimes.emplace_back(ReadRuntime(item)).name;
+    const auto [first, is_new] = lines.emplace(name == "vfs" ? "workspace" : name, item.line());
+    if (!is_new) {
+      item.Reject(fmt::format("duplicate runtime '{}', first on line {}", name, first->second));
+    }
+  }
+  return runtimes;
+}
+
+std::string ReadProgramRuntime(const Value& value, const WorkspaceConfig& config) {
+  std::vector<std::string_view> names{"monty", "quickjs"};
+  if (config.runtimes) {
+    for (const RuntimeConfig& runtime : *config.runtimes) {
+      const std::string& name = runtime.name;
+      if (name != "workspace" && name != "vfs" && name != names[0] && name != names[1]) {
+        names.push_back(name);
+      }
+    }
+  }
+  return std::string(names[value.Choose("runtime", value.Text(), names)]);
+}
+
+PolicyProgram ReadProgram(const Value& value, const WorkspaceConfig& config) {
+  PolicyProgram program;
+  value.ReadFields({
+      {"script", [&](const Value& v) { program.script = v.Script(); }, kRequired},
+      {"runtime", [&](const Value& v) { program.runtime = ReadProgramRuntime(v, config); }},
+  });
+  return program;
+}
+
+void ReadRoutePolicy(const Value& value, WorkspaceConfig& config) {
+  if (value.is_map()) {
+    config.route_policy = ReadProgram(value, config);
+  } else {
+    config.route_policy = value.Script();
+  }
+}
+
+std::map<std::string, std::string> ReadEnvironment(const Value& value) {
+  std::map<std::string, std::string> env;
+  for (const auto& [key, text] : value.Entries()) {
+    const std::string name = key.Text();
+    if (!IsVariableName(name)) key.Reject(fmt::format("'{}' is not a variable name", name));
+    if (!env.emplace(name, text.Text()).second) key.Reject(fmt::format("duplicate key '{}'", name));
+  }
+  return env;
+}
+
+Limits ReadLimits(const Value& value) {
+  Limits limits;
+  value.ReadFields({
+      {"timeout", [&](const Value& v) { limits.timeout = ReadDuration(v); }},
+      {"memory", [&](const Value& v) { limits.memory = ReadSize(v); }},
+      {"output", [&](const Value& v) { limits.output = ReadSize(v); }},
+      {"storage", [&](const Value& v) { limits.storage = ReadSize(v); }},
+      {"depth", [&](const Value& v) { limits.depth = ReadCount(v); }},
+      {"jobs", [&](const Value& v) { limits.jobs = ReadCount(v); }},
+  });
+  return limits;
+}
+
+WorkspaceConfig ReadWorkspace(const Value& value) {
+  WorkspaceConfig config;
+  value.ReadFields({
+      {"mode", [&](const Value& v) { config.mode = ReadMode(v); }},
+      {"mounts", [&](const Value& v) { config.mounts = ReadMounts(v); }},
+      {"runtimes",
+       [&](const Value& v) {
+         if (!v.is_null()) config.runtimes = ReadRuntimes(v);
+       }},
+      {"route_policy", [&](const Value& v) { ReadRoutePolicy(v, config); }},
+      {"env", [&](const Value& v) { config.env = ReadEnvironment(v); }},
+      {"limits", [&](const Value& v) { config.limits = ReadLimits(v); }},
+  });
+  return config;
+}
+
+}  // namespace
+}  // namespace shunt::workspace::file
+
+namespace shunt {
+
+Expected<WorkspaceConfig> WorkspaceConfig::FromFile(const std::string& path) {
+  namespace file = workspace::file;
+  const std::string source = SHUNT_TRY(file::ReadHostFile(path));
+  try {
+    const file::YamlNode root = file::ParseYaml(source);
+    return file::ReadWorkspace(file::Value(root, DirName(path)));
+  } catch (const file::Mistake& mistake) {
+    return std::unexpected(Error{fmt::format("{}:{}: {}", path, mistake.line, mistake.message)});
+  }
+}
+
+}  // namespace shunt
