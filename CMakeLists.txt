@@ -39,6 +39,8 @@ target_link_libraries(shunt_cli PRIVATE shunt fmt::fmt)
 target_link_options(shunt_cli PRIVATE LINKER:--as-needed)
 shunt_link(shunt_cli edit tinfo bsd md)
 
+include(cmake/Workers.cmake)
+include(cmake/Monty.cmake)
 include(cmake/Install.cmake)
 
 if(SHUNT_TESTS)

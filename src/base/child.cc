@@ -151,12 +151,14 @@ bool Child::Write(std::string_view bytes) {
 
 std::size_t Child::Read(std::span<char> buffer) {
   while (true) {
-    WaitForFd(socket_.get(), POLLIN);
+    WaitReadable(kNever);
     const ssize_t count = recv(socket_.get(), buffer.data(), buffer.size(), MSG_DONTWAIT);
     if (count >= 0) return count;
     if (errno != EAGAIN && errno != EINTR) return 0;
   }
 }
+
+bool Child::WaitReadable(Deadline until) { return WaitForFd(socket_.get(), POLLIN, until); }
 
 bool Child::IsRunning() {
   // An error means that the host collected it, or that we are a forked copy of its parent. Either

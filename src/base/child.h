@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/result.h"
 #include "base/unique_fd.h"
 
@@ -46,6 +47,8 @@ class Child {
   // These two wait through base/wait.h. Once the child has gone, they return false and 0.
   bool Write(std::string_view bytes);
   std::size_t Read(std::span<char> buffer);
+  // Whether Read() would return at once, waiting for that no later than `until`.
+  bool WaitReadable(Deadline until);
 
   bool IsRunning();
   // Kills the child if it still runs, and collects it.

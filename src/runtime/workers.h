@@ -9,12 +9,14 @@
 #include <utility>
 #include <vector>
 
+#include "base/budget.h"
+
 // Pools of confined processes, for engines that cannot be interrupted.
 //
 // A worker is a dynamically linked program in libexec/shunt/ that reads frames on stdin and writes
 // frames on stdout, each behind a 4-byte little-endian length, and leaves when stdin ends. Before
-// its main() runs, confine.so takes away all but computing, memory, clocks, random bytes and the
-// descriptors that it already has; any other system call fails with EPERM. It has no threads.
+// its main() runs, confine.so takes away all but computing, memory, threads, clocks, random bytes
+// and the descriptors that it already has; any other system call fails with EPERM.
 
 namespace shunt::runtime {
 
@@ -36,8 +38,8 @@ class Workers;
 // The use of one worker, by one task at a time. Unless Release() is called, the worker is killed,
 // so a Stop or a fault never leaves one in the pool half-way through a conversation.
 //
-// If the worker has died, Send() and Receive() throw Unreachable; if it died for lack of memory,
-// they end the line through ExceedLimit(). So does a frame that would not fit in limits.memory.
+// If the worker has died, Send() and Receive() throw Unreachable, or call OutOfMemory() if that is
+// why. A frame that would not fit in limits.memory ends the line.
 class WorkerLease {
  public:
   WorkerLease(WorkerLease&&) noexcept;
@@ -48,6 +50,9 @@ class WorkerLease {
   void Queue(std::string_view frame);
   // The next frame. It is valid until the next Receive() or Release().
   std::string_view Receive();
+
+  // Names limits.memory: an agent's line ends through ExceedLimit(), a policy gets Unreachable.
+  [[noreturn]] void OutOfMemory() const;
 
   // Gives back a worker that is ready for another user. It may still owe `unwanted_replies` frames,
   // which the next user never sees. The lease is then spent.
@@ -62,6 +67,7 @@ class WorkerLease {
   Workers& workers_;
   Pool& pool_;
   std::unique_ptr<Worker> worker_;
+  MemoryCharge frame_charge_;
 };
 
 // Thread-safe. It must outlive its leases.

@@ -1,0 +1,32 @@
+# Monty's worker program. src/runtime/monty/protocol.cc speaks the protocol of exactly this version.
+
+set(monty_version 1.4.0)
+set(SHUNT_MONTY "" CACHE FILEPATH "Monty ${monty_version}'s program; empty to get it with pip")
+
+set(monty_program "${SHUNT_MONTY}")
+if(NOT monty_program)
+  set(monty_package "pydantic-monty-runtime==${monty_version}")
+  set(monty_folder "${PROJECT_BINARY_DIR}/monty-${monty_version}")
+  set(monty_program "${monty_folder}/bin/monty")
+  if(NOT EXISTS "${monty_program}")
+    find_package(Python3 REQUIRED COMPONENTS Interpreter)
+    message(STATUS "Getting ${monty_package}")
+    execute_process(
+      COMMAND "${Python3_EXECUTABLE}" -m pip install --quiet --disable-pip-version-check --no-deps
+              --only-binary :all: --upgrade --target "${monty_folder}" "${monty_package}"
+      RESULT_VARIABLE pip_status ERROR_VARIABLE pip_errors)
+    if(NOT pip_status EQUAL 0)
+      message(FATAL_ERROR "pip could not get ${monty_package}. Install pip, or set SHUNT_MONTY to "
+                          "that package's monty program.\n${pip_errors}")
+    endif()
+  endif()
+endif()
+
+execute_process(COMMAND "${monty_program}" --version
+  OUTPUT_VARIABLE monty_says OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT monty_says MATCHES " ${monty_version}$")
+  message(FATAL_ERROR "${monty_program} is not Monty ${monty_version}: it says '${monty_says}'")
+endif()
+
+configure_file("${monty_program}" "${SHUNT_WORKER_DIR}/monty" COPYONLY)
+install(PROGRAMS "${SHUNT_WORKER_DIR}/monty" DESTINATION ${SHUNT_WORKER_DESTINATION})
