@@ -1,0 +1,162 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace shunt {
+
+// Whether what `pointer` owns may be changed in place. Unlike a bare use_count(), making a copy
+// orders this thread after the last reads of an owner that has just let go on another.
+template <typename T>
+bool IsSoleOwner(const std::shared_ptr<T>& pointer) {
+  return std::shared_ptr<T>(pointer).use_count() == 2;
+}
+
+// The object, first made or copied if need be, so that no other owner sees a change to it.
+template <typename T>
+T& Unshare(std::shared_ptr<T>& pointer) {
+  if (pointer == nullptr) {
+    pointer = std::make_shared<T>();
+  } else if (!IsSoleOwner(pointer)) {
+    pointer = std::make_shared<T>(*pointer);
+  }
+  return *pointer;
+}
+
+// A sorted map whose copy costs one pointer: a B+ tree that copies the nodes on the way to a change
+// while they are shared. Copies may be used on different threads. Inserting or erasing moves other
+// values.
+template <typename Key, typename Value>
+class CowMap {
+ public:
+  bool empty() const { return root_ == nullptr; }
+
+  template <typename Probe>
+  const Value* Find(const Probe& key) const {
+    const Node* node = root_.get();
+    if (node == nullptr) return nullptr;
+    while (!node->is_leaf()) node = node->children[node->ChildFor(key)].get();
+    const std::size_t index = node->PlaceOf(key);
+    return index < node->keys.size() && node->keys[index] == key ? &node->values[index] : nullptr;
+  }
+
+  // `key` is present.
+  template <typename Probe>
+  Value& Edit(const Probe& key) {
+    Node* node = &Unshare(root_);
+    while (!node->is_leaf()) node = &Unshare(node->children[node->ChildFor(key)]);
+    return node->values[node->PlaceOf(key)];
+  }
+
+  // `key` is absent.
+  void Insert(Key key, Value value) {
+    Node* node = &Unshare(root_);
+    if (node->is_full()) {
+      auto above = std::make_shared<Node>();
+      above->children.push_back(std::move(root_));
+      root_ = std::move(above);
+      node = root_.get();
+    }
+    while (!node->is_leaf()) {
+      const std::size_t index = node->ChildFor(key);
+      if (Unshare(node->children[index]).is_full()) node->SplitChild(index);
+      node = node->children[node->ChildFor(key)].get();
+    }
+    const std::size_t index = node->PlaceOf(key);
+    node->keys.insert(node->keys.begin() + index, std::move(key));
+    node->values.insert(node->values.begin() + index, std::move(value));
+  }
+
+  // `key` is present. Nodes are dropped when empty rather than merged.
+  template <typename Probe>
+  void Erase(const Probe& key) {
+    if (Unshare(root_).Erase(key)) root_ = nullptr;
+    while (root_ != nullptr && root_->children.size() == 1) {
+      root_ = std::shared_ptr<Node>(root_->children.front());
+    }
+  }
+
+  // Calls `visit(key, value)` in order.
+  template <typename Visit>
+  void ForEach(const Visit& visit) const {
+    if (root_ != nullptr) root_->ForEach(visit);
+  }
+
+ private:
+  static constexpr std::size_t kMostKeys = 32;
+
+  // A leaf has a value for each key. In a branch, keys[i] is the least that children[i + 1] holds.
+  struct Node {
+    bool is_leaf() const { return children.empty(); }
+    bool is_full() const { return keys.size() == kMostKeys; }
+
+    template <typename Probe>
+    std::size_t PlaceOf(const Probe& key) const {
+      return std::lower_bound(keys.begin(), keys.end(), key) - keys.begin();
+    }
+    template <typename Probe>
+    std::size_t ChildFor(const Probe& key) const {
+      return std::upper_bound(keys.begin(), keys.end(), key) - keys.begin();
+    }
+
+    void SplitChild(std::size_t index) {
+      constexpr std::size_t kHalf = kMostKeys / 2;
+      Node& left = *children[index];
+      auto right = std::make_shared<Node>();
+      keys.insert(keys.begin() + index, left.keys[kHalf]);
+      if (left.is_leaf()) {
+        right->keys = TakeFrom(left.keys, kHalf);
+        right->values = TakeFrom(left.values, kHalf);
+      } else {
+        right->keys = TakeFrom(left.keys, kHalf + 1);
+        right->children = TakeFrom(left.children, kHalf + 1);
+        left.keys.pop_back();
+      }
+      children.insert(children.begin() + index + 1, std::move(right));
+    }
+
+    // Whether the node is left empty.
+    template <typename Probe>
+    bool Erase(const Probe& key) {
+      if (is_leaf()) {
+        const std::size_t index = PlaceOf(key);
+        keys.erase(keys.begin() + index);
+        values.erase(values.begin() + index);
+        return keys.empty();
+      }
+      const std::size_t index = ChildFor(key);
+      if (!Unshare(children[index]).Erase(key)) return false;
+      children.erase(children.begin() + index);
+      if (!keys.empty()) keys.erase(keys.begin() + (index == 0 ? 0 : index - 1));
+      return children.empty();
+    }
+
+    template <typename Visit>
+    void ForEach(const Visit& visit) const {
+      for (std::size_t i = 0; i < values.size(); ++i) visit(keys[i], values[i]);
+      for (const auto& child : children) child->ForEach(visit);
+    }
+
+    std::vector<Key> keys;
+    std::vector<Value> values;
+    std::vector<std::shared_ptr<Node>> children;
+  };
+
+  // Leaves no spare room behind: rising keys never fill it again.
+  template <typename T>
+  static std::vector<T> TakeFrom(std::vector<T>& items, std::size_t first) {
+    std::vector<T> taken(std::make_move_iterator(items.begin() + first),
+                         std::make_move_iterator(items.end()));
+    items.erase(items.begin() + first, items.end());
+    items.shrink_to_fit();
+    return taken;
+  }
+
+  std::shared_ptr<Node> root_;
+};
+
+}  // namespace shunt

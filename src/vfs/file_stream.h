@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "base/stream.h"
+#include "vfs/file_system.h"
+
+namespace shunt {
+
+// The base of an open regular file: it keeps the position and enforces the open mode.
+class FileStream : public Stream {
+ public:
+  static constexpr std::uint64_t kLargestFile = INT64_MAX;
+
+  explicit FileStream(OpenMode mode) : mode_(mode) {}
+
+  Chunk Read(std::size_t most, int delimiter) final;
+  void Unread(Chunk rest) final;
+  void Write(std::string_view bytes) final;
+  Result<std::uint64_t> Seek(std::int64_t offset, Whence whence) final;
+  Result<void> Resize(std::uint64_t size) final;
+
+ protected:
+  // These are called one at a time, under a plain mutex, so they must not wait for another task.
+
+  // Some bytes from `offset`, or none at the end. `wanted` is only a hint.
+  virtual Result<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) = 0;
+  // Writes everything, at the end if there is no offset. Returns the offset after the last byte.
+  virtual Result<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
+                                        std::string_view bytes);
+  virtual Result<void> SetSize(std::uint64_t size);
+
+ private:
+  void MoveTo(std::uint64_t position);
+
+  const OpenMode mode_;
+  std::mutex mutex_;
+  std::uint64_t position_ = 0;
+  std::string_view last_read_;  // What ends at the position, if it was just lent.
+  // Given back after another task had read on, so that stepping back would repeat its bytes.
+  std::vector<Chunk> held_;
+};
+
+}  // namespace shunt

@@ -1,0 +1,403 @@
+#include "vfs/ram.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <shared_mutex>
+
+#include "base/budget.h"
+#include "base/path.h"
+#include "vfs/copy_on_write.h"
+#include "vfs/file_data.h"
+#include "vfs/file_stream.h"
+
+namespace shunt {
+namespace {
+
+using InodeNumber = std::uint64_t;
+
+constexpr InodeNumber kRoot = 1;
+constexpr std::uint64_t kBlockSize = 4096;
+// What bookkeeping is charged to storage, so that empty files cannot fill the host's memory.
+constexpr std::size_t kInodeCost = 192;
+constexpr std::size_t kEntryCost = 64;
+
+struct Entry {
+  InodeNumber number;
+  FileType type;
+};
+
+struct Inode {
+  bool is_directory() const { return type == FileType::kDirectory; }
+  bool is_searchable() const { return is_directory() && (mode & 0100) != 0; }
+  void Touch(FileTime now) { modified = changed = now; }
+
+  FileType type;
+  std::uint32_t mode;
+  std::uint32_t links;
+  FileTime accessed;
+  FileTime modified;
+  FileTime changed;
+  FileData data;  // For a symbolic link, its target.
+  CowMap<std::string, Entry> entries;
+};
+
+// A name in a directory, and what it refers to if anything.
+struct Slot {
+  InodeNumber parent;
+  std::string_view name;
+  std::optional<Entry> entry;
+};
+
+class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
+ public:
+  explicit Ram(const std::shared_ptr<StorageAccount>& storage)
+      : device_(storage->NewDevice()), storage_(storage) {
+    const FileTime now = FileTime::Now();
+    inodes_.Insert(kRoot, {FileType::kDirectory, 0755, 2, now, now, now});
+  }
+
+  // The caller holds the original's lock.
+  Ram(const Ram& original, std::shared_ptr<StorageAccount> storage)
+      : device_(original.device_),
+        storage_(std::move(storage), original.storage_.bytes()),
+        inodes_(original.inodes_),
+        last_number_(original.last_number_) {
+    for (const InodeNumber orphan : original.orphans_) Destroy(orphan);
+  }
+
+  std::shared_ptr<RamBackend> Fork(std::shared_ptr<StorageAccount> storage) override {
+    const std::shared_lock lock(mutex_);
+    return std::make_shared<Ram>(*this, std::move(storage));
+  }
+
+  Result<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
+    const std::shared_lock lock(mutex_);
+    InodeNumber number = kRoot;
+    const Inode* inode = &At(number);
+    std::size_t length = 0;
+    for (std::string_view rest = path; !rest.empty() && inode->is_searchable();) {
+      const Entry* entry = inode->entries.Find(TakeComponent(rest));
+      if (entry == nullptr) break;
+      number = entry->number;
+      inode = &At(number);
+      length = path.size() - rest.size();
+    }
+    return Reached{length, Describe(number, *inode)};
+  }
+
+  Result<StreamPtr> Open(const Client& /*client*/, std::string_view path, OpenMode mode) override {
+    if (!mode.create && !mode.truncate) {
+      const std::shared_lock lock(mutex_);
+      return OpenEntry(SHUNT_TRY(Find(path)), mode);
+    }
+    const std::lock_guard lock(mutex_);
+    const Slot slot = SHUNT_TRY(FindSlot(path));
+    if (!slot.entry) {
+      if (!mode.create) return Fail(ENOENT);
+      return OpenEntry(Create(slot, FileType::kRegular, mode.permissions), mode);
+    }
+    if (mode.create && mode.exclusive) return Fail(EEXIST);
+    if (mode.truncate && slot.entry->type == FileType::kRegular) Resize(slot.entry->number, 0);
+    return OpenEntry(*slot.entry, mode);
+  }
+
+  Result<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
+    CowMap<std::string, Entry> entries;
+    {
+      const std::shared_lock lock(mutex_);
+      entries = At(SHUNT_TRY(FindDirectory(path))).entries;
+    }
+    std::vector<DirEntry> listing;
+    entries.ForEach(
+        [&](const std::string& name, const Entry& entry) { listing.push_back({name, entry.type}); });
+    return listing;
+  }
+
+  Result<std::string> ReadLink(std::string_view path) override {
+    const std::shared_lock lock(mutex_);
+    const Entry entry = SHUNT_TRY(Find(path));
+    if (entry.type != FileType::kSymlink) return Fail(EINVAL);
+    return std::string(At(entry.number).data.Read(0).bytes);
+  }
+
+  Result<void> MakeDirectory(std::string_view path, std::uint32_t mode) override {
+    const std::lock_guard lock(mutex_);
+    const Slot slot = SHUNT_TRY(FindFreeSlot(path));
+    Create(slot, FileType::kDirectory, mode | (At(slot.parent).mode & 02000));
+    return {};
+  }
+
+  Result<void> RemoveFile(std::string_view path) override { return Remove(path, false); }
+  Result<void> RemoveDirectory(std::string_view path) override { return Remove(path, true); }
+
+  Result<void> Rename(std::string_view from, std::string_view to) override {
+    const std::lock_guard lock(mutex_);
+    const Slot source = SHUNT_TRY(FindSlot(from));
+    const Slot target = SHUNT_TRY(FindSlot(to));
+    if (!source.entry) return Fail(ENOENT);
+    if (target.entry && target.entry->number == source.entry->number) return {};
+    if (to.starts_with(from) && to[from.size()] == '/') return Fail(EINVAL);
+    if (target.entry) {
+      SHUNT_TRY(CheckRemovable(*target.entry, source.entry->type == FileType::kDirectory));
+    }
+    storage_.Take(kEntryCost + target.name.size());
+    const FileTime now = FileTime::Now();
+    if (target.entry) Unlink(target, now);
+    Detach(source, now);
+    Attach(target, *source.entry, now);
+    inodes_.Edit(source.entry->number).changed = now;
+    return {};
+  }
+
+  Result<void> Link(std::string_view from, std::string_view to) override {
+    const std::lock_guard lock(mutex_);
+    const Entry entry = SHUNT_TRY(Find(from));
+    const Slot slot = SHUNT_TRY(FindFreeSlot(to));
+    if (entry.type == FileType::kDirectory) return Fail(EPERM);
+    storage_.Take(kEntryCost + slot.name.size());
+    const FileTime now = FileTime::Now();
+    Attach(slot, entry, now);
+    Inode& inode = inodes_.Edit(entry.number);
+    ++inode.links;
+    inode.changed = now;
+    return {};
+  }
+
+  Result<void> Symlink(std::string_view target, std::string_view path) override {
+    const std::lock_guard lock(mutex_);
+    const Slot slot = SHUNT_TRY(FindFreeSlot(path));
+    FileData data;
+    data.Write(0, target, storage_);
+    try {
+      inodes_.Edit(Create(slot, FileType::kSymlink, 0777).number).data = data;
+    } catch (const BudgetEnded&) {
+      storage_.Give(data.stored());
+      throw;
+    }
+    return {};
+  }
+
+  Result<void> SetAttributes(std::string_view path, const Attributes& attributes) override {
+    const std::lock_guard lock(mutex_);
+    Inode& inode = inodes_.Edit(SHUNT_TRY(Find(path)).number);
+    if (attributes.mode) {
+      if (inode.type == FileType::kSymlink) return Fail(ELOOP);
+      inode.mode = *attributes.mode & 07777;
+    }
+    inode.accessed = attributes.accessed.value_or(inode.accessed);
+    inode.modified = attributes.modified.value_or(inode.modified);
+    inode.changed = FileTime::Now();
+    return {};
+  }
+
+ private:
+  class OpenFile final : public FileStream {
+   public:
+    // The caller holds the lock, in either way.
+    OpenFile(std::shared_ptr<Ram> ram, InodeNumber number, OpenMode mode)
+        : FileStream(mode), ram_(std::move(ram)), number_(number) {
+      const std::lock_guard lock(ram_->open_mutex_);
+      ++ram_->open_[number_].streams;
+    }
+    ~OpenFile() override { ram_->Close(number_); }
+
+    FileInfo Info() override {
+      const std::shared_lock lock(ram_->mutex_);
+      return ram_->Describe(number_, ram_->At(number_));
+    }
+
+   private:
+    Result<Chunk> ReadAt(std::uint64_t offset, std::size_t /*wanted*/) override {
+      const std::shared_lock lock(ram_->mutex_);
+      return ram_->At(number_).data.Read(offset);
+    }
+
+    Result<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
+                                  std::string_view bytes) override {
+      const std::lock_guard lock(ram_->mutex_);
+      Inode& inode = ram_->inodes_.Edit(number_);
+      const std::uint64_t start = offset.value_or(inode.data.size());
+      if (bytes.size() > kLargestFile - start) return Fail(EFBIG);
+      inode.Touch(FileTime::Now());
+      inode.data.Write(start, bytes, ram_->storage_);
+      return start + bytes.size();
+    }
+
+    Result<void> SetSize(std::uint64_t size) override {
+      const std::lock_guard lock(ram_->mutex_);
+      ram_->Resize(number_, size);
+      return {};
+    }
+
+    const std::shared_ptr<Ram> ram_;
+    const InodeNumber number_;
+  };
+
+  struct OpenCount {
+    std::size_t streams = 0;
+    bool unlinked = false;
+  };
+
+  const Inode& At(InodeNumber number) const { return *inodes_.Find(number); }
+
+  FileInfo Describe(InodeNumber number, const Inode& inode) const {
+    const std::uint64_t size = inode.is_directory() ? kBlockSize : inode.data.size();
+    const std::uint64_t used =
+        inode.type == FileType::kRegular ? std::min<std::uint64_t>(size, inode.data.stored())
+        : inode.is_directory()           ? size
+                                         : 0;
+    return {.type = inode.type,
+            .mode = inode.mode,
+            .links = inode.links,
+            .size = size,
+            .blocks = (used + kBlockSize - 1) / kBlockSize * (kBlockSize / 512),
+            .device = device_,
+            .inode = number,
+            .accessed = inode.accessed,
+            .modified = inode.modified,
+            .changed = inode.changed};
+  }
+
+  static Result<InodeNumber> AsDirectory(Entry entry) {
+    if (entry.type == FileType::kDirectory) return entry.number;
+    return Fail(entry.type == FileType::kSymlink ? ELOOP : ENOTDIR);
+  }
+
+  Result<Entry> Find(std::string_view path) const {
+    Entry entry{kRoot, FileType::kDirectory};
+    while (!path.empty()) {
+      const Entry* next = At(SHUNT_TRY(AsDirectory(entry))).entries.Find(TakeComponent(path));
+      if (next == nullptr) return Fail(ENOENT);
+      entry = *next;
+    }
+    return entry;
+  }
+
+  Result<InodeNumber> FindDirectory(std::string_view path) const {
+    return AsDirectory(SHUNT_TRY(Find(path)));
+  }
+
+  Result<Slot> FindSlot(std::string_view path) const {
+    if (path.empty()) return Fail(EBUSY);
+    const std::size_t start = path.rfind('/') + 1;
+    Slot slot{SHUNT_TRY(FindDirectory(path.substr(0, start == 0 ? 0 : start - 1))),
+              path.substr(start)};
+    if (const Entry* entry = At(slot.parent).entries.Find(slot.name)) slot.entry = *entry;
+    return slot;
+  }
+
+  Result<Slot> FindFreeSlot(std::string_view path) const {
+    Result<Slot> slot = FindSlot(path);
+    if (slot && slot->entry) return Fail(EEXIST);
+    return slot;
+  }
+
+  Result<StreamPtr> OpenEntry(Entry entry, OpenMode mode) {
+    if (entry.type != FileType::kRegular) {
+      return Fail(entry.type == FileType::kSymlink ? ELOOP : EISDIR);
+    }
+    return std::make_shared<OpenFile>(shared_from_this(), entry.number, mode);
+  }
+
+  void Close(InodeNumber number) {
+    {
+      const std::lock_guard lock(open_mutex_);
+      const auto open = open_.find(number);
+      if (--open->second.streams > 0) return;
+      const bool unlinked = open->second.unlinked;
+      open_.erase(open);
+      if (!unlinked) return;
+    }
+    const std::lock_guard lock(mutex_);
+    std::erase(orphans_, number);
+    Destroy(number);
+  }
+
+  void Resize(InodeNumber number, std::uint64_t size) {
+    Inode& inode = inodes_.Edit(number);
+    inode.data.Resize(size, storage_);
+    inode.Touch(FileTime::Now());
+  }
+
+  Entry Create(const Slot& slot, FileType type, std::uint32_t mode) {
+    storage_.Take(kInodeCost + kEntryCost + slot.name.size());
+    const FileTime now = FileTime::Now();
+    const Entry entry{++last_number_, type};
+    inodes_.Insert(entry.number, {type, mode, type == FileType::kDirectory ? 2U : 1U, now, now, now});
+    Attach(slot, entry, now);
+    return entry;
+  }
+
+  // The caller has taken the entry's storage.
+  void Attach(const Slot& slot, Entry entry, FileTime now) {
+    Inode& parent = inodes_.Edit(slot.parent);
+    parent.entries.Insert(std::string(slot.name), entry);
+    if (entry.type == FileType::kDirectory) ++parent.links;
+    parent.Touch(now);
+  }
+
+  void Detach(const Slot& slot, FileTime now) {
+    Inode& parent = inodes_.Edit(slot.parent);
+    parent.entries.Erase(slot.name);
+    if (slot.entry->type == FileType::kDirectory) --parent.links;
+    parent.Touch(now);
+    storage_.Give(kEntryCost + slot.name.size());
+  }
+
+  Result<void> CheckRemovable(Entry entry, bool as_directory) const {
+    const bool is_directory = entry.type == FileType::kDirectory;
+    if (is_directory != as_directory) return Fail(is_directory ? EISDIR : ENOTDIR);
+    if (!At(entry.number).entries.empty()) return Fail(ENOTEMPTY);
+    return {};
+  }
+
+  Result<void> Remove(std::string_view path, bool as_directory) {
+    const std::lock_guard lock(mutex_);
+    const Slot slot = SHUNT_TRY(FindSlot(path));
+    if (!slot.entry) return Fail(ENOENT);
+    SHUNT_TRY(CheckRemovable(*slot.entry, as_directory));
+    Unlink(slot, FileTime::Now());
+    return {};
+  }
+
+  void Unlink(const Slot& slot, FileTime now) {
+    Detach(slot, now);
+    const InodeNumber number = slot.entry->number;
+    Inode& inode = inodes_.Edit(number);
+    inode.changed = now;
+    if (--inode.links > 0 && !inode.is_directory()) return;
+    const std::lock_guard lock(open_mutex_);
+    if (const auto open = open_.find(number); open != open_.end()) {
+      open->second.unlinked = true;
+      orphans_.push_back(number);
+    } else {
+      Destroy(number);
+    }
+  }
+
+  void Destroy(InodeNumber number) {
+    storage_.Give(kInodeCost + At(number).data.stored());
+    inodes_.Erase(number);
+  }
+
+  const std::uint64_t device_;
+
+  std::shared_mutex mutex_;
+  StorageShare storage_;
+  CowMap<InodeNumber, Inode> inodes_;
+  InodeNumber last_number_ = kRoot;
+  std::vector<InodeNumber> orphans_;  // Unlinked, but still open.
+
+  // Apart from the tree, so that opening a file to read changes nothing that a fork shares.
+  std::mutex open_mutex_;
+  std::map<InodeNumber, OpenCount> open_;
+};
+
+}  // namespace
+
+std::shared_ptr<RamBackend> MakeRamBackend(const std::shared_ptr<StorageAccount>& storage) {
+  return std::make_shared<Ram>(storage);
+}
+
+}  // namespace shunt

@@ -1,0 +1,154 @@
+#include "vfs/resolve.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "base/budget.h"
+#include "base/path.h"
+
+namespace shunt {
+namespace {
+
+constexpr int kMostLinks = 40;
+
+bool HasComponent(std::string_view text) {
+  return text.find_first_not_of('/') != std::string_view::npos;
+}
+
+std::string_view OrRoot(std::string_view path) { return path.empty() ? "/" : path; }
+
+// The end of the component that follows the first `length` bytes.
+std::size_t NextEnd(std::string_view path, std::size_t length) {
+  return std::min(path.find('/', length + 1), path.size());
+}
+
+FileInfo ImpliedDirectory(std::string_view path, const FileInfo& nearest) {
+  return {.type = FileType::kDirectory,
+          .mode = 0755,
+          .links = 2,
+          .inode = (std::hash<std::string_view>{}(path) >> 33) + 1,
+          .accessed = nearest.accessed,
+          .modified = nearest.modified,
+          .changed = nearest.changed};
+}
+
+}  // namespace
+
+Result<Resolved> Resolver::Resolve(std::string_view path, LastLink last) && {
+  if (path.empty()) return Fail(ENOENT);
+  if (path.size() > kLongestPath) return Fail(ENAMETOOLONG);
+  if (path.contains('\0')) return Fail(EINVAL);
+  if (!IsAbsolute(path) && HasComponent(caller_.cwd)) file_.path = NormalizePath("/", caller_.cwd);
+  rest_ = path;
+
+  while (true) {
+    CheckBudget();
+    const std::string_view stop = AppendNames();
+    SHUNT_TRY(Descend());
+    if (PassesHiddenPath()) return Fail(ENOENT);
+
+    file_.exists = reached_ == file_.path.size();
+    file_.trailing_slash = stop.empty() && !rest_.empty();
+    const bool at_end = file_.exists && stop.empty();
+    const bool needs_directory = !at_end || (file_.trailing_slash && last != LastLink::kKeep);
+    if (file_.info.is_symlink() && (needs_directory || last == LastLink::kFollow)) {
+      SHUNT_TRY(ExpandLink());
+      continue;
+    }
+    if (needs_directory && !file_.info.is_directory()) return Stuck(ENOTDIR);
+    if (at_end) break;
+    if (!Permits(file_.info, Permission::kExecute)) return Stuck(EACCES);
+    if (!file_.exists) {
+      if (stop.empty() && NextEnd(file_.path, reached_) == file_.path.size()) break;
+      return Stuck(ENOENT);
+    }
+    if (stop.size() > kLongestName) return Stuck(ENAMETOOLONG);
+
+    file_.ending = stop == "." ? Resolved::Ending::kDot : Resolved::Ending::kDotDot;
+    if (stop == ".." && !file_.path.empty()) file_.path.resize(file_.path.rfind('/'));
+    TakeComponent(rest_);
+  }
+  if (file_.path.empty()) file_.path = "/";
+  return std::move(file_);
+}
+
+// Returns the component that needs a look at the directory before it, and leaves it in `rest_`.
+std::string_view Resolver::AppendNames() {
+  while (true) {
+    std::string_view after = rest_;
+    const std::string_view name = TakeComponent(after);
+    if (name.empty() || name == ".." || name.size() > kLongestName) return name;
+    if (name != ".") {
+      file_.path += '/';
+      file_.path += name;
+      file_.ending = Resolved::Ending::kName;
+    } else if (!HasComponent(after)) {
+      return name;
+    }
+    rest_ = after;
+  }
+}
+
+Result<void> Resolver::Descend() {
+  const std::string_view path = OrRoot(file_.path);
+  file_.mount = &mounts_.Find(path);
+  const std::string_view relative = file_.mount->Relative(path);
+  const Reached reached = SHUNT_TRY(file_.backend().Lookup(client_, relative));
+  file_.info = reached.info;
+  file_.implied = false;
+  const std::size_t root_length = file_.mount->path.size() == 1 ? 0 : file_.mount->path.size();
+  reached_ = reached.length == 0 ? root_length : root_length + 1 + reached.length;
+
+  const std::size_t pinned = mounts_.PinnedLength(path);
+  if (pinned <= file_.mount->path.size() || reached_ > pinned) return {};
+  if (reached_ < pinned || !file_.info.is_directory()) {
+    file_.info = ImpliedDirectory(path.substr(0, pinned), reached.info);
+    file_.implied = true;
+    reached_ = pinned;
+  }
+  return {};
+}
+
+// Includes the name that is missing, so that it cannot be created either.
+bool Resolver::PassesHiddenPath() const {
+  if (gate_ == nullptr || !gate_->hides_paths()) return false;
+  const std::string_view path = file_.path;
+  const std::size_t end = file_.info.is_directory() ? NextEnd(path, reached_) : reached_;
+  for (std::size_t length = 0; length < end;) {
+    length = NextEnd(path, length);
+    if (gate_->Hides(path.substr(0, length))) return true;
+  }
+  return false;
+}
+
+Result<void> Resolver::ExpandLink() {
+  if (++links_ > kMostLinks) return Fail(ELOOP);
+  const std::string_view link = std::string_view(file_.path).substr(0, reached_);
+  Result<std::string> target = file_.backend().ReadLink(file_.mount->Relative(link));
+  if (!target) {
+    // If it has been replaced meanwhile, the next turn looks again.
+    if (target.error().code == EINVAL) return {};
+    return std::unexpected(std::move(target.error()));
+  }
+  const bool absolute = IsAbsolute(*target);
+  target->append(file_.path, reached_);
+  if (!rest_.empty()) target->append("/").append(rest_);
+  expanded_ = *std::move(target);
+  rest_ = expanded_;
+  file_.path.resize(absolute ? 0 : link.rfind('/'));
+  return {};
+}
+
+// Why a path breaks off tells what a directory holds, so the gate's refusal comes first.
+std::unexpected<IoError> Resolver::Stuck(int code) const {
+  if (gate_ != nullptr) {
+    const std::string_view path = file_.path;
+    const std::size_t end = file_.info.is_directory() ? NextEnd(path, reached_) : reached_;
+    const Result<void> admitted =
+        gate_->Admit(caller_, FileOp::kStat, OrRoot(path.substr(0, end)), /*probing=*/true);
+    if (!admitted) return std::unexpected(admitted.error());
+  }
+  return Fail(code);
+}
+
+}  // namespace shunt

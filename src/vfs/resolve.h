@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "vfs/backend.h"
+#include "vfs/gate.h"
+#include "vfs/mount_table.h"
+
+namespace shunt {
+
+// As on Linux.
+inline constexpr std::size_t kLongestName = 255;
+inline constexpr std::size_t kLongestPath = 4095;
+
+// What becomes of a symbolic link in the last component.
+enum class LastLink : std::uint8_t {
+  kFollow,
+  kKeepUnlessSlash,  // As lstat(2): a trailing slash follows it.
+  kKeep,             // For operations on the directory entry, which judge the slash themselves.
+};
+
+// Where a path leads. Its parent is a directory that can be searched.
+struct Resolved {
+  enum class Ending : std::uint8_t { kName, kDot, kDotDot };
+
+  Backend& backend() const { return *mount->backend; }
+  std::string_view relative() const { return mount->Relative(path); }
+
+  std::string path;  // Absolute, normalised and free of links.
+  const Mount* mount = nullptr;
+  bool exists = false;
+  FileInfo info;          // Of the parent, if the file does not exist.
+  bool implied = false;   // `info` is of a mount point's parent that no backend holds.
+  bool trailing_slash = false;
+  Ending ending = Ending::kName;
+};
+
+// Resolves one path as Linux does. Each run of plain names costs one call to a backend.
+class Resolver {
+ public:
+  Resolver(const MountTable& mounts, Gate* gate, const Caller& caller, Client client)
+      : mounts_(mounts), gate_(gate), caller_(caller), client_(client) {}
+
+  Result<Resolved> Resolve(std::string_view path, LastLink last) &&;
+
+ private:
+  std::string_view AppendNames();
+  Result<void> Descend();
+  bool PassesHiddenPath() const;
+  Result<void> ExpandLink();
+  std::unexpected<IoError> Stuck(int code) const;
+
+  const MountTable& mounts_;
+  Gate* const gate_;
+  const Caller& caller_;
+  const Client client_;
+
+  Resolved file_;            // Until the end, the root's path is empty.
+  std::size_t reached_ = 0;  // The length of the part of its path that exists.
+  std::string_view rest_;    // Not yet appended.
+  std::string expanded_;     // Holds `rest_` once a link has been followed.
+  int links_ = 0;
+};
+
+}  // namespace shunt

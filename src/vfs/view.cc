@@ -1,0 +1,308 @@
+#include "vfs/view.h"
+
+#include <algorithm>
+
+#include "base/path.h"
+#include "vfs/resolve.h"
+
+namespace shunt {
+namespace {
+
+using Ending = Resolved::Ending;
+
+class DirectoryStream final : public Stream {
+ public:
+  explicit DirectoryStream(const FileInfo& info) : info_(info) {}
+
+  Chunk Read(std::size_t /*most*/, int /*delimiter*/) override { ThrowReadError({EISDIR}); }
+  FileInfo Info() override { return info_; }
+
+ private:
+  const FileInfo info_;
+};
+
+LastLink LastLinkFor(Follow follow) {
+  return follow == Follow::kYes ? LastLink::kFollow : LastLink::kKeepUnlessSlash;
+}
+
+Result<void> CheckExists(const Resolved& file) {
+  if (!file.exists) return Fail(ENOENT);
+  return {};
+}
+
+Result<void> CheckMountWritable(const Resolved& file) {
+  if (file.mount->read_only && !file.backend().serves_devices()) return Fail(EROFS);
+  return {};
+}
+
+Result<void> CheckPermission(const Resolved& file, Permission wanted) {
+  if (wanted == Permission::kWrite) SHUNT_TRY(CheckMountWritable(file));
+  if (!Permits(file.info, wanted)) return Fail(EACCES);
+  return {};
+}
+
+// For a file that exists.
+Result<void> CheckOpenable(const Resolved& file, OpenMode mode) {
+  if (mode.create && mode.exclusive) return Fail(EEXIST);
+  const bool writes = mode.write || mode.truncate;
+  if (file.info.is_directory()) {
+    if (writes || mode.create) return Fail(EISDIR);
+  } else if (file.backend().serves_devices()) {
+    return {};
+  } else if (!file.info.is_regular()) {
+    return Fail(ENXIO, "Cannot open the host's pipes, sockets and devices");
+  }
+  if (writes) SHUNT_TRY(CheckPermission(file, Permission::kWrite));
+  if (mode.read) SHUNT_TRY(CheckPermission(file, Permission::kRead));
+  return {};
+}
+
+// For the name of a new link.
+Result<void> CheckFreeName(const Resolved& file) {
+  if (file.exists) return Fail(EEXIST);
+  if (file.trailing_slash) return Fail(ENOENT);
+  return {};
+}
+
+// A mount point's parents become real when something is first stored in them.
+Result<void> MakeImpliedDirectories(const Resolved& file) {
+  if (!file.implied) return {};
+  const std::string_view path = file.exists ? file.relative() : DirName(file.relative());
+  for (std::string_view rest = path; !TakeComponent(rest).empty();) {
+    Result<void> made = file.backend().MakeDirectory(path.substr(0, path.size() - rest.size()), 0755);
+    if (!made && made.error().code != EEXIST) return made;
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Resolved> View::Resolve(const Caller& caller, std::string_view path, LastLink last) const {
+  return Resolver(mounts_, gate_, caller, ClientOf(caller)).Resolve(path, last);
+}
+
+Result<void> View::Admit(const Caller& caller, FileOp op, const Resolved& file) const {
+  if (gate_ == nullptr) return {};
+  return gate_->Admit(caller, op, file.path, /*probing=*/false);
+}
+
+Result<Resolved> View::ResolveAdmitted(const Caller& caller, FileOp op, std::string_view path,
+                                       LastLink last) const {
+  Result<Resolved> file = Resolve(caller, path, last);
+  if (file) SHUNT_TRY(Admit(caller, op, *file));
+  return file;
+}
+
+Result<void> View::Report(Result<void> outcome, FileOp op, const Resolved& file) const {
+  if (outcome && gate_ != nullptr) gate_->Changed(op, file.path);
+  return outcome;
+}
+
+// For a file that is not a mount point.
+Result<void> View::CheckParentWritable(const Resolved& file) const {
+  if (!file.exists) return CheckPermission(file, Permission::kWrite);
+  const Reached parent =
+      SHUNT_TRY(file.backend().Lookup({}, file.mount->Relative(DirName(file.path))));
+  if (!Permits(parent.info, Permission::kWrite)) return Fail(EACCES);
+  return {};
+}
+
+Result<void> View::PrepareNewEntry(const Resolved& file) const {
+  SHUNT_TRY(CheckParentWritable(file));
+  return MakeImpliedDirectories(file);
+}
+
+Result<FileInfo> View::Stat(const Caller& caller, std::string_view path, Follow follow) {
+  const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kStat, path, LastLinkFor(follow)));
+  SHUNT_TRY(CheckExists(file));
+  return file.info;
+}
+
+Result<StreamPtr> View::Open(const Caller& caller, std::string_view path, OpenMode mode) {
+  const bool changes = mode.write || mode.create || mode.truncate;
+  const bool must_be_new = mode.create && mode.exclusive;
+  const bool names_directory = mode.create && path.ends_with('/');
+  const Resolved file = SHUNT_TRY(
+      Resolve(caller, path, must_be_new || names_directory ? LastLink::kKeep : LastLink::kFollow));
+  if (mode.read || !changes) SHUNT_TRY(Admit(caller, FileOp::kRead, file));
+  if (changes) SHUNT_TRY(Admit(caller, FileOp::kWrite, file));
+
+  if (mode.create && file.trailing_slash) return Fail(EISDIR);
+  if (file.exists) {
+    SHUNT_TRY(CheckOpenable(file, mode));
+    if (file.info.is_directory()) return std::make_shared<DirectoryStream>(file.info);
+  } else {
+    if (!mode.create) return Fail(ENOENT);
+    // As under /proc, a descriptor that is closed cannot be made by naming it.
+    if (file.backend().serves_devices() && file.relative().contains('/')) return Fail(ENOENT);
+    SHUNT_TRY(PrepareNewEntry(file));
+  }
+  mode.permissions &= ~caller.umask & 07777;
+  Result<StreamPtr> stream = file.backend().Open(ClientOf(caller), file.relative(), mode);
+  if (stream && changes && gate_ != nullptr) gate_->Changed(FileOp::kWrite, file.path);
+  return stream;
+}
+
+Result<std::vector<DirEntry>> View::List(const Caller& caller, std::string_view path) {
+  const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kList, path, LastLink::kFollow));
+  SHUNT_TRY(CheckExists(file));
+  if (!file.info.is_directory()) return Fail(ENOTDIR);
+  SHUNT_TRY(CheckPermission(file, Permission::kRead));
+
+  std::vector<DirEntry> entries;
+  if (!file.implied) entries = SHUNT_TRY(file.backend().List(ClientOf(caller), file.relative()));
+  AddPinnedEntries(caller, file.path, entries);
+  if (gate_ != nullptr && gate_->hides_paths()) {
+    std::string child = JoinPath(file.path, "");
+    const std::size_t prefix = child.size();
+    std::erase_if(entries, [&](const DirEntry& entry) {
+      return gate_->Hides(child.replace(prefix, std::string::npos, entry.name));
+    });
+  }
+  return entries;
+}
+
+void View::AddPinnedEntries(const Caller& caller, std::string_view directory,
+                            std::vector<DirEntry>& entries) const {
+  for (const std::string_view child : mounts_.PinnedChildren(directory)) {
+    FileType type = FileType::kDirectory;
+    if (const Mount& mount = mounts_.Find(child); mount.path == child) {
+      // A mount that is out of order is still listed, and fails when it is used.
+      if (const Result<Reached> root = mount.backend->Lookup(ClientOf(caller), {})) {
+        type = root->info.type;
+      }
+    }
+    const std::string name(BaseName(child));
+    const auto place = std::ranges::lower_bound(entries, name, {}, &DirEntry::name);
+    if (place != entries.end() && place->name == name) {
+      place->type = type;
+    } else {
+      entries.insert(place, {name, type});
+    }
+  }
+}
+
+Result<std::string> View::ReadLink(const Caller& caller, std::string_view path) {
+  const Resolved file =
+      SHUNT_TRY(ResolveAdmitted(caller, FileOp::kReadLink, path, LastLink::kKeepUnlessSlash));
+  SHUNT_TRY(CheckExists(file));
+  if (!file.info.is_symlink()) return Fail(EINVAL);
+  return file.backend().ReadLink(file.relative());
+}
+
+Result<std::string> View::RealPath(const Caller& caller, std::string_view path) {
+  Resolved file = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kStat, path, LastLink::kFollow));
+  SHUNT_TRY(CheckExists(file));
+  return std::move(file.path);
+}
+
+Result<void> View::Access(const Caller& caller, std::string_view path, Permission wanted) {
+  const Resolved file = SHUNT_TRY(Resolve(caller, path, LastLink::kFollow));
+  if (gate_ != nullptr) {
+    FileOp op = wanted == Permission::kWrite ? FileOp::kWrite : FileOp::kRead;
+    if (file.exists && file.info.is_directory() && wanted != Permission::kWrite) {
+      op = wanted == Permission::kRead ? FileOp::kList : FileOp::kStat;
+    }
+    SHUNT_TRY(gate_->Admit(caller, op, file.path, /*probing=*/true));
+  }
+  SHUNT_TRY(CheckExists(file));
+  return CheckPermission(file, wanted);
+}
+
+Result<void> View::MakeDirectory(const Caller& caller, std::string_view path, std::uint32_t mode) {
+  constexpr FileOp kOp = FileOp::kMakeDirectory;
+  const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, kOp, path, LastLink::kKeep));
+  if (file.exists) return Fail(EEXIST);
+  SHUNT_TRY(PrepareNewEntry(file));
+  return Report(file.backend().MakeDirectory(file.relative(), mode & ~caller.umask & 01777), kOp,
+                file);
+}
+
+Result<void> View::RemoveFile(const Caller& caller, std::string_view path) {
+  constexpr FileOp kOp = FileOp::kRemoveFile;
+  const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, kOp, path, LastLink::kKeep));
+  SHUNT_TRY(CheckExists(file));
+  const bool is_directory = file.info.is_directory();
+  if (file.trailing_slash && !is_directory) return Fail(ENOTDIR);
+  if (mounts_.IsPinned(file.path)) return Fail(is_directory ? EISDIR : EBUSY);
+  SHUNT_TRY(CheckMountWritable(file));
+  SHUNT_TRY(CheckParentWritable(file));
+  if (is_directory) return Fail(EISDIR);
+  return Report(file.backend().RemoveFile(file.relative()), kOp, file);
+}
+
+Result<void> View::RemoveDirectory(const Caller& caller, std::string_view path) {
+  constexpr FileOp kOp = FileOp::kRemoveDirectory;
+  const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, kOp, path, LastLink::kKeep));
+  if (file.ending != Ending::kName) return Fail(file.ending == Ending::kDot ? EINVAL : ENOTEMPTY);
+  SHUNT_TRY(CheckExists(file));
+  if (mounts_.IsPinned(file.path)) return Fail(file.info.is_directory() ? EBUSY : ENOTDIR);
+  SHUNT_TRY(CheckMountWritable(file));
+  SHUNT_TRY(CheckParentWritable(file));
+  return Report(file.backend().RemoveDirectory(file.relative()), kOp, file);
+}
+
+Result<void> View::Rename(const Caller& caller, std::string_view from, std::string_view to) {
+  const Resolved source =
+      SHUNT_TRY(ResolveAdmitted(caller, FileOp::kRenameFrom, from, LastLink::kKeep));
+  const Resolved target = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kRenameTo, to, LastLink::kKeep));
+  for (const Resolved* file : {&source, &target}) {
+    if (file->ending != Ending::kName || mounts_.IsPinned(file->path)) return Fail(EBUSY);
+  }
+  SHUNT_TRY(CheckExists(source));
+  if (source.mount != target.mount) return Fail(EXDEV);
+  SHUNT_TRY(CheckMountWritable(source));
+
+  const bool is_directory = source.info.is_directory();
+  if (!is_directory && (source.trailing_slash || target.trailing_slash)) return Fail(ENOTDIR);
+  if (source.path == target.path) return {};
+  if (IsWithin(target.path, source.path)) return Fail(EINVAL);
+  if (IsWithin(source.path, target.path)) return Fail(ENOTEMPTY);
+  SHUNT_TRY(CheckParentWritable(source));
+  // Moving a directory rewrites its "..".
+  if (is_directory && DirName(source.path) != DirName(target.path)) {
+    SHUNT_TRY(CheckPermission(source, Permission::kWrite));
+  }
+  SHUNT_TRY(PrepareNewEntry(target));
+  SHUNT_TRY(Report(source.backend().Rename(source.relative(), target.relative()),
+                   FileOp::kRenameFrom, source));
+  return Report({}, FileOp::kRenameTo, target);
+}
+
+Result<void> View::Link(const Caller& caller, std::string_view from, std::string_view to) {
+  const Resolved source =
+      SHUNT_TRY(ResolveAdmitted(caller, FileOp::kLinkFrom, from, LastLink::kKeepUnlessSlash));
+  SHUNT_TRY(CheckExists(source));
+  const Resolved target = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kLinkTo, to, LastLink::kKeep));
+  SHUNT_TRY(CheckFreeName(target));
+  SHUNT_TRY(CheckMountWritable(target));
+  if (source.mount != target.mount) return Fail(EXDEV);
+  if (source.info.is_directory()) return Fail(EPERM);
+  SHUNT_TRY(PrepareNewEntry(target));
+  SHUNT_TRY(Report(source.backend().Link(source.relative(), target.relative()), FileOp::kLinkFrom,
+                   source));
+  return Report({}, FileOp::kLinkTo, target);
+}
+
+Result<void> View::Symlink(const Caller& caller, std::string_view target, std::string_view path) {
+  if (target.empty()) return Fail(ENOENT);
+  if (target.size() > kLongestPath) return Fail(ENAMETOOLONG);
+  if (target.contains('\0')) return Fail(EINVAL);
+  const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kSymlink, path, LastLink::kKeep));
+  SHUNT_TRY(CheckFreeName(file));
+  SHUNT_TRY(PrepareNewEntry(file));
+  return Report(file.backend().Symlink(target, file.relative()), FileOp::kSymlink, file);
+}
+
+Result<void> View::SetAttributes(const Caller& caller, std::string_view path,
+                                 const Attributes& attributes, Follow follow) {
+  constexpr FileOp kOp = FileOp::kSetAttributes;
+  const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, kOp, path, LastLinkFor(follow)));
+  SHUNT_TRY(CheckExists(file));
+  SHUNT_TRY(CheckMountWritable(file));
+  if (attributes.mode && file.info.is_symlink()) return Fail(EOPNOTSUPP);
+  SHUNT_TRY(MakeImpliedDirectories(file));
+  return Report(file.backend().SetAttributes(file.relative(), attributes), kOp, file);
+}
+
+}  // namespace shunt
