@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from docker_engine import docker  # noqa: F401
 from harness.shells import SHUNT
 
 

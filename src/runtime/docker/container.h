@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/docker/http.h"
+#include "runtime/docker/socket.h"
+
+namespace shunt::runtime::docker {
+
+// A process in a container, with the connection that carries its streams.
+class Exec {
+ public:
+  struct Piece {
+    bool is_stderr;
+    std::string_view bytes;  // Valid until the next call.
+  };
+
+  Exec(std::string id, Socket socket, std::string received);
+
+  // The next of what the process printed, or none at the end.
+  std::optional<Piece> NextOutput();
+  // What is sent here is the process's stdin.
+  Socket& input() { return socket_; }
+  const std::string& id() const { return id_; }
+
+ private:
+  std::string_view Take(std::size_t most);
+
+  std::string id_;
+  Socket socket_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  std::size_t end_;
+  std::size_t frame_left_ = 0;
+  bool frame_is_stderr_ = false;
+};
+
+// One container, through the Engine API. Failures throw Unreachable.
+class Container {
+ public:
+  // Asks the engine which version of the API it speaks.
+  Container(std::string host, std::string name);
+
+  // Every word must be UTF-8. `variables` are NAME=VALUE.
+  Exec Start(const std::vector<std::string>& argv, const std::vector<std::string>& variables) const;
+  // Of a process whose output has ended.
+  int ExitStatus(const Exec& exec) const;
+  void RequireRunning() const;
+
+  const std::string& name() const { return name_; }
+  const std::string& api_version() const { return api_version_; }
+
+ private:
+  std::string Path(std::string_view kind, std::string_view id, std::string_view action) const;
+  HttpResponse Request(const HttpRequest& request) const;
+  [[noreturn]] void Refused(const HttpResponse& response) const;
+
+  std::string host_;
+  std::string name_;
+  std::string api_version_;
+};
+
+}  // namespace shunt::runtime::docker
