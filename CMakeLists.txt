@@ -29,7 +29,7 @@ target_include_directories(shunt PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/
 target_include_directories(shunt SYSTEM PRIVATE ${SHUNT_LIBS_INCLUDE_DIRS})
 target_compile_options(shunt PRIVATE ${SHUNT_LIBS_CFLAGS_OTHER})
 target_link_libraries(shunt PRIVATE Threads::Threads fmt::fmt)
-shunt_link(shunt ${SHUNT_LIBS_LIBRARIES})
+shunt_link(shunt ${SHUNT_LIBS_LIBRARIES} http_parser)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_executable(shunt_cli ${cli_sources})
@@ -41,6 +41,7 @@ shunt_link(shunt_cli edit tinfo bsd md)
 
 include(cmake/Workers.cmake)
 include(cmake/Monty.cmake)
+include(cmake/QuickJs.cmake)
 include(cmake/Install.cmake)
 
 if(SHUNT_TESTS)

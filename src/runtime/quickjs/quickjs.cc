@@ -1,0 +1,150 @@
+// The parent's side of the QuickJS worker.
+//
+// A job is one frame of keys and values. The worker then sends frames that start with "stdout" or
+// "stderr" (bytes to print), the name of a host call (which gets a reply), and at last "done" or
+// "exit" with a status and a text. After "exit" the worker is gone.
+
+#include "base/text.h"
+#include "runtime/builtin_runtimes.h"
+#include "runtime/quickjs/host_calls.h"
+#include "runtime/quickjs/node_spec.h"
+#include "runtime/workers.h"
+
+namespace shunt::runtime {
+namespace quickjs {
+namespace {
+
+constexpr WorkerProgram kProgram{"quickjs"};
+
+#ifdef SHUNT_HAS_QUICKJS
+constexpr bool kIsBuilt = true;
+#else
+constexpr bool kIsBuilt = false;
+#endif
+
+struct Outcome {
+  int status;
+  std::string text;
+};
+
+class Job {
+ public:
+  explicit Job(std::string_view kind) { Add("kind", kind); }
+
+  Job& Add(std::string_view key, std::string_view value) {
+    AppendField(frame_, key);
+    AppendField(frame_, value);
+    return *this;
+  }
+  Job& AddEach(std::string_view key, std::span<const std::string> values) {
+    for (const std::string& value : values) Add(key, value);
+    return *this;
+  }
+  const std::string& frame() const { return frame_; }
+
+ private:
+  std::string frame_;
+};
+
+Job DescribeProgram(const Context& ctx, const NodeArgs& args, const Call& call) {
+  Job job("run");
+  job.Add("command", ctx.name).Add("cwd", ctx.process.cwd).Add("inputType", args.input_type);
+  if (args.code) job.Add("source", *args.code);
+  if (args.script) job.Add("script", *args.script);
+  if (args.print) job.Add("print", "yes");
+  if (args.check) job.Add("check", "yes");
+  if (!call.script_name.empty()) job.Add("name", call.script_name);
+  job.AddEach("args", args.arguments).AddEach("preloads", args.preloads);
+  job.AddEach("alternatives", call.alternatives);
+  for (const auto& [name, value] : ctx.env.variables()) job.Add("env", name).Add("env", value);
+  return job;
+}
+
+class QuickJs final : public Runtime, public Evaluator {
+ public:
+  explicit QuickJs(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
+
+  std::vector<std::string> DefaultCaptures() const override { return {"node", "js"}; }
+  Evaluator* evaluator() override { return this; }
+  Language language() const override { return Language::kJavaScript; }
+
+  int Run(Context& ctx, const Call& call) override {
+    const std::optional<NodeArgs> args = ParseNodeArgs(ctx);
+    if (!args) return 0;
+    ctx.in.Release();
+    HostCalls host(ctx.files, &ctx);
+    const Outcome outcome = Perform(DescribeProgram(ctx, *args, call), &host,
+                                    call.for_policy ? WorkerUse::kPolicy : WorkerUse::kAgent);
+    if (!outcome.text.empty()) ctx.WriteError(outcome.text + "\n");
+    host.CloseAll();
+    return outcome.status;
+  }
+
+  std::expected<std::string, std::string> Evaluate(const ScriptSource& script,
+                                                   std::string_view inputs,
+                                                   const Files& files) override {
+    HostCalls host(files, nullptr);
+    Job job("evaluate");
+    job.Add("source", script.source).Add("name", script.name).Add("inputs", inputs);
+    return Ask(job.Add("cwd", files.caller().cwd), &host);
+  }
+
+  std::expected<void, std::string> CheckSyntax(const ScriptSource& script) override {
+    SHUNT_TRY(Ask(Job("parse").Add("source", script.source).Add("name", script.name), nullptr));
+    return {};
+  }
+
+  std::expected<std::string, std::string> Probe() override {
+    SHUNT_TRY(CheckSyntax({}));
+    return "the QuickJS worker answers";
+  }
+
+ private:
+  std::expected<std::string, std::string> Ask(const Job& job, HostCalls* host) {
+    try {
+      Outcome outcome = Perform(job, host, WorkerUse::kPolicy);
+      if (outcome.status != 0) return std::unexpected(std::move(outcome.text));
+      return std::move(outcome.text);
+    } catch (const Unreachable& failure) {
+      return std::unexpected(failure.cause);
+    }
+  }
+
+  Outcome Perform(const Job& job, HostCalls* host, WorkerUse use) {
+    if (!kIsBuilt) {
+      throw Unreachable{
+          "this shunt was built without JavaScript; install QuickJS, or micromamba to fetch it, "
+          "and build again"};
+    }
+    WorkerLease worker = workers_->Acquire(kProgram, use);
+    worker.Send(job.frame());
+    while (true) {
+      CheckBudget();
+      FieldReader fields(worker.Receive());
+      const std::string_view kind = fields.Next();
+      if (kind == "done" || kind == "exit") {
+        Outcome outcome{ParseInteger<unsigned char>(fields.Next()).value_or(1),
+                        std::string(fields.Next())};
+        if (kind == "done") worker.Release();
+        return outcome;
+      }
+      if (host == nullptr) throw Unreachable{"the QuickJS worker spoke out of turn"};
+      if (kind == "stdout" || kind == "stderr") {
+        host->Print(kind == "stderr", fields.Next());
+      } else {
+        worker.Send(host->Answer(kind, fields));
+      }
+    }
+  }
+
+  const std::shared_ptr<Workers> workers_;
+};
+
+}  // namespace
+}  // namespace quickjs
+
+std::shared_ptr<Runtime> MakeQuickJs(std::shared_ptr<Workers> workers) {
+  return std::make_shared<quickjs::QuickJs>(std::move(workers));
+}
+
+}  // namespace shunt::runtime
