@@ -1,0 +1,53 @@
+# Each target first installs what it needs and the machine lacks: see scripts/setup.
+#
+#   make          build build/shunt
+#   make run      build, and show the example workspace
+#   make test     build, and run every test
+#   make lint     check the layers, the format and the linters' findings
+#   make format   format the C++ and Python files
+#   make clean    remove the build folder
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+export SHUNT := $(abspath $(BUILD))/shunt
+configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+files = git ls-files -z --cached --others --exclude-standard
+
+.PHONY: all run test lint format clean
+.NOTPARALLEL:
+
+all:
+	@scripts/setup build
+	$(configure) -DSHUNT_TESTS=OFF
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+run: all
+	@examples/tour
+
+test:
+	@scripts/setup test
+	$(configure) -DSHUNT_TESTS=ON
+	cmake --build $(BUILD) --parallel $(JOBS)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --output-on-failure
+	.venv/bin/pytest --quiet
+
+lint:
+	@scripts/setup lint
+	.venv/bin/python scripts/check_layers.py
+	$(files) '*.cc' '*.h' | xargs -0 -n 100 -P $(JOBS) clang-format-19 --dry-run --Werror
+	$(files) | xargs -0 grep -lZIE '^#!/.*\b(ba)?sh$$' --exclude='*.*' | xargs -0 shellcheck
+	.venv/bin/ruff format --check --quiet
+	.venv/bin/ruff check --quiet
+	.venv/bin/mypy
+	$(configure) -DSHUNT_TESTS=ON
+	.venv/bin/python scripts/tidy.py --build $(BUILD) --jobs $(JOBS)
+
+format:
+	@scripts/setup lint
+	$(files) '*.cc' '*.h' | xargs -0 -n 100 -P $(JOBS) clang-format-19 -i
+	.venv/bin/ruff format --quiet
+
+clean:
+	rm -rf $(BUILD)

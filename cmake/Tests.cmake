@@ -1,0 +1,22 @@
+# One GoogleTest program for each folder of tests/ that is named after a layer.
+
+enable_testing()
+find_package(GTest REQUIRED)
+foreach(layer base syntax vfs command commands runtime shell policy workspace)
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/${layer}/*.cc)
+  if(NOT test_sources)
+    continue()
+  endif()
+  add_executable(${layer}_test ${test_sources})
+  target_include_directories(${layer}_test PRIVATE src tests)
+  target_link_libraries(${layer}_test PRIVATE shunt fmt::fmt GTest::gmock GTest::gtest_main)
+  # Optimising a test takes far longer than it saves.
+  target_compile_options(${layer}_test PRIVATE $<$<CONFIG:Release>:-O0>)
+  add_test(NAME ${layer} COMMAND ${layer}_test)
+  if(SHUNT_PCH AND first_test)
+    target_precompile_headers(${layer}_test REUSE_FROM ${first_test})
+  elseif(SHUNT_PCH)
+    target_precompile_headers(${layer}_test PRIVATE cmake/precompiled.h <gmock/gmock.h>)
+    set(first_test ${layer}_test)
+  endif()
+endforeach()

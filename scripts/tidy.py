@@ -1,0 +1,102 @@
+"""Runs clang-tidy on each C++ file of a configured build that has changed since it last passed."""
+
+import argparse
+import functools
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from sources import ROOT, includes
+
+CLANG = "clang++-22"
+CLANG_TIDY = "clang-tidy-22"
+LANGUAGE = ["-std=c++23", "-pthread"]
+PRECOMPILED = ROOT / "cmake" / "precompiled.h"
+
+
+@dataclass
+class Unit:
+    source: Path
+    flags: list[str]
+
+
+def preprocessor_flags(command: str) -> list[str]:
+    """The build's other flags are for g++, and would not match clang's precompiled header."""
+    words = shlex.split(command.replace(" -isystem ", " -isystem"))
+    return [word for word in words if word.startswith(("-I", "-isystem", "-D"))]
+
+
+def load_units(build: Path) -> list[Unit]:
+    units = {
+        Path(entry["file"]).resolve(): preprocessor_flags(entry["command"])
+        for entry in json.loads((build / "compile_commands.json").read_text())
+    }
+    return [Unit(path, flags) for path, flags in units.items() if not path.is_relative_to(build)]
+
+
+@functools.cache
+def included_by(path: Path) -> list[Path]:
+    folders = [path.parent, ROOT / "src", ROOT / "include", ROOT / "tests"]
+    candidates = (folder / name for _, name in includes(path.read_text()) for folder in folders)
+    return [candidate for candidate in candidates if candidate.is_file()]
+
+
+def fingerprint(unit: Unit) -> str:
+    """Covers all that clang-tidy's answer depends on, bar the system's files."""
+    inputs = [unit.source]
+    for path in inputs:
+        inputs.extend(header for header in included_by(path) if header not in inputs)
+    digest = hashlib.sha256(repr(unit).encode())
+    for path in [*inputs, ROOT / ".clang-tidy", PRECOMPILED, Path(__file__)]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def precompile(folder: Path) -> Path:
+    output = folder / "precompiled.pch"
+    options = ["-fpch-instantiate-templates", "-x", "c++-header"]
+    subprocess.run([CLANG, *LANGUAGE, *options, PRECOMPILED, "-o", output], check=True)
+    return output
+
+
+def check(unit: Unit, header: Path, stamp: Path) -> bool:
+    flags = [*LANGUAGE, *unit.flags, "-include-pch", str(header)]
+    done = subprocess.run(
+        [CLANG_TIDY, "--quiet", unit.source, "--", *flags], capture_output=True, text=True
+    )
+    if done.returncode == 0:
+        stamp.touch()
+    else:
+        print(done.stdout + done.stderr, end="", flush=True)
+    return done.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    arguments = parser.parse_args()
+
+    build = arguments.build.resolve()
+    passed = build / "tidy"
+    passed.mkdir(exist_ok=True)
+    units = [(unit, passed / fingerprint(unit)) for unit in load_units(build)]
+    due = [(unit, stamp) for unit, stamp in units if not stamp.exists()]
+    failures = 0
+    if due:
+        header = precompile(passed)
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            runs = [pool.submit(check, unit, header, stamp) for unit, stamp in due]
+        failures = sum(not run.result() for run in runs)
+    print(f"clang-tidy: {len(units)} files, {len(due)} checked anew, {failures} with findings")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
