@@ -11,6 +11,8 @@
 
 namespace shunt::shell {
 
+class ProcessTable;
+
 // The lines that a session was given, which /.bash_history and `history` show. Thread-safe.
 class History {
  public:
@@ -41,6 +43,9 @@ class Dispatcher : public Launcher, public std::enable_shared_from_this<Dispatch
                                                    std::optional<std::string_view> value) = 0;
 
   virtual History& history() = 0;
+
+  // The session's shell sets this before the line runs, for itself and every `bash` below it.
+  std::shared_ptr<ProcessTable> processes;
 
  protected:
   bool judges_commands_ = false;

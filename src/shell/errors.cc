@@ -20,4 +20,11 @@ void PrintError(const Shell& shell, std::string_view message) {
                         : fmt::format("{}: line {}: {}\n", source, shell.line, message));
 }
 
+int FailSpecially(Shell& shell, int status) {
+  if (shell.options.posix && !shell.under_command && !shell.errexit_ignored) {
+    shell.flow = Flow::kExit;
+  }
+  return status;
+}
+
 }  // namespace shunt::shell

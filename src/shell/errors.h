@@ -16,6 +16,7 @@ struct Shell;
 struct ShellError {
   enum class Reach {
     kStatement,  // Drops the rest of the top-level command with status 1; the next line runs.
+    kInput,      // Likewise, but under -c it drops all the remaining text.
     kShell,      // Ends the shell or subshell, with the status that bash gives there.
   };
   Reach reach;
@@ -31,6 +32,9 @@ template <typename... Args>
 void Warn(const Shell& shell, fmt::format_string<Args...> format, Args&&... args) {
   PrintError(shell, fmt::vformat(format, fmt::make_format_args(args...)));
 }
+
+// Returns `status`. In POSIX mode, this failure of a special builtin also ends the shell.
+int FailSpecially(Shell& shell, int status);
 
 // For a bad substitution, an error in $(( )), a failed glob or an assignment that is refused.
 template <typename... Args>

@@ -78,6 +78,15 @@ struct ProcessSubstitution {
   std::shared_ptr<Job> consumer;  // Set for >( ).
 };
 
+// A job as the shell that started it knows it.
+struct JobEntry {
+  std::shared_ptr<Job> job;
+  int number = 0;       // As in %1; 0 for a process substitution.
+  int owner = 0;        // A subshell lists its parent's jobs, but cannot wait for them.
+  bool listed = false;  // `jobs` shows it, and %1 names it.
+  bool reaped = false;  // `wait` has returned its status.
+};
+
 template <typename T>
 using NameMap = std::map<std::string, T, std::less<>>;
 
@@ -99,7 +108,7 @@ struct Shell {
   std::string cwd = "/";  // Absolute, and as `cd` reached it: it may pass through links.
   uint32_t umask = 022;
   BuiltinState builtins;
-  std::vector<std::shared_ptr<Job>> jobs;
+  CopyOnWrite<std::vector<JobEntry>> jobs;
 
   // ---- What the special parameters show.
   std::string name = "bash";         // $0
@@ -124,6 +133,12 @@ struct Shell {
   bool errexit_ignored = false;  // Inside a condition, or to the left of && or ||.
   bool substituted = false;      // The current command has run a command substitution.
   int subshell_pid = 0;          // Given on first use, by ProcessId().
+  int fatal_signal = 0;          // The signal that ended the shell, if one did.
+  bool is_subshell = false;
+  bool under_command = false;      // `command` shields the shell from a special builtin's failure.
+  bool keep_redirections = false;  // `exec` asks for that.
+  const syntax::Command* final_command{};  // The subshell ends with it, and need not clean up.
+  const Stream* first_stdin = nullptr;     // A job only inherits a stdin other than this one.
   std::vector<ProcessSubstitution> process_substitutions;
 };
 

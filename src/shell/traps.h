@@ -26,8 +26,9 @@ struct Traps {
   // Those of `actions` that are in force. A subshell still lists the others, until it sets a trap.
   Set armed;
   Set running;
-  bool has_signals = false;  // Some signal is armed.
-  int status_before = 0;     // $? when the running trap began.
+  bool has_signals = false;     // Some signal is armed.
+  unsigned function_depth = 0;  // Where the running trap began.
+  int status_before = 0;        // $? when the running trap began.
 };
 
 // Sets the action, ignores the signal if it is empty, or restores the default if there is none.

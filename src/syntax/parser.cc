@@ -48,6 +48,7 @@ Parsed<const Command*> StatementReader::Next(const AliasLookup* aliases) {
     const Command* command = parser.ParseStatement();
     offset_ = parser.position();
     line_ = parser.Line();
+    open_ended_ = parser.open_ended();
     return command;
   });
 }

@@ -57,12 +57,14 @@ class StatementReader {
   const std::shared_ptr<Arena>& arena() const { return arena_; }
   std::string_view rest() const { return source_.substr(offset_); }
   uint32_t line() const { return line_; }
+  bool open_ended() const { return open_ended_; }  // As in Program.
 
  private:
   std::shared_ptr<Arena> arena_;
   std::string_view source_;
   size_t offset_ = 0;
   uint32_t line_;
+  bool open_ended_ = false;
 };
 
 // The functions below parse text that turns up at run time. They copy it into `arena`, which must

@@ -1,0 +1,169 @@
+// Functions and sourced files: the two things that `return` leaves.
+#include "base/scope_exit.h"
+#include "base/text.h"
+#include "shell/errors.h"
+#include "shell/run/run.h"
+
+namespace shunt::shell {
+namespace {
+
+// Takes traps out of force for a call, and puts back those that the call does not set itself.
+class HiddenTraps {
+ public:
+  explicit HiddenTraps(Shell& shell) : traps_(shell.traps) {}
+  ~HiddenTraps() {
+    for (auto& [number, action] : hidden_) {
+      if (traps_.armed[number]) continue;
+      traps_.actions.Write()[number] = std::move(action);
+      traps_.armed[number] = true;
+    }
+  }
+  HiddenTraps(const HiddenTraps&) = delete;
+  HiddenTraps& operator=(const HiddenTraps&) = delete;
+
+  void Hide(int number) {
+    if (!traps_.armed[number]) return;
+    hidden_.emplace_back(number, std::move(traps_.actions.Write().extract(number).mapped()));
+    traps_.armed[number] = false;
+  }
+
+ private:
+  Traps& traps_;
+  std::vector<std::pair<int, std::string>> hidden_;
+};
+
+class FrameScope {
+ public:
+  FrameScope(Shell& shell, Frame::Kind kind, std::string_view name, std::string_view source)
+      : shell_(shell) {
+    shell.call_stack.push_back({kind, std::string(name), std::string(source), shell.line});
+  }
+  ~FrameScope() {
+    shell_.line = shell_.call_stack.back().call_line;
+    shell_.call_stack.pop_back();
+  }
+  FrameScope(const FrameScope&) = delete;
+  FrameScope& operator=(const FrameScope&) = delete;
+
+ private:
+  DepthGuard depth_;
+  Shell& shell_;
+};
+
+// Ends a `return` and runs the RETURN trap.
+int Leave(Shell& shell) {
+  if (shell.flow == Flow::kReturn) shell.flow = Flow::kNext;
+  if (shell.flow == Flow::kNext) RunTrap(shell, kReturnTrap);
+  if (shell.flow == Flow::kReturn) shell.flow = Flow::kNext;
+  return shell.status;
+}
+
+void CheckFunctionNesting(Shell& shell, std::string_view name) {
+  if (shell.function_depth == 0) return;
+  static constexpr syntax::Name kLimitName("FUNCNEST");
+  const std::optional<std::string> text = GetVariable(shell, kLimitName);
+  const uint32_t limit = text ? ParseInteger<uint32_t>(*text).value_or(0) : 0;
+  if (limit > 0 && shell.function_depth >= limit) {
+    AbortStatement(shell, "{}: maximum function nesting level exceeded ({})", name, limit);
+  }
+}
+
+void Store(Shell& shell, Function& function, const syntax::Function& definition) {
+  // A script's functions share one arena, so each is charged a bounded part of it.
+  constexpr size_t kMostCharged = 64 << 10;
+  function.charge.Set(sizeof(function) + std::min(definition.arena->bytes(), kMostCharged));
+  function.definition = definition.arena->Share(definition);
+  function.source = shell.call_stack.empty() ? "environment" : shell.call_stack.back().source;
+}
+
+}  // namespace
+
+int DefineFunction(Shell& shell, const syntax::Function& definition) {
+  shell.line = definition.line;
+  const std::string_view name = definition.name.text;
+  if (definition.name.has_quotes || name.contains('$') || !definition.name.is_constant) {
+    Warn(shell, "`{}': not a valid identifier", name);
+    return 1;
+  }
+  const auto existing = shell.functions->find(name);
+  Function function = existing == shell.functions->end() ? Function() : existing->second;
+  if (function.readonly) {
+    Warn(shell, "{}: readonly function", name);
+    return 1;
+  }
+  Store(shell, function, definition);
+  function.exported = function.exported || shell.options.allexport;
+  shell.functions.Write().insert_or_assign(std::string(name), std::move(function));
+  return 0;
+}
+
+int CallFunction(Shell& shell, const Function& function, std::vector<std::string> words) {
+  CheckFunctionNesting(shell, words.front());
+  // The call may redefine or unset the function.
+  const std::shared_ptr<const syntax::Function> definition = function.definition;
+  const syntax::Command* const caller = shell.command;
+  const ScopeExit forget_command([&] {
+    if (definition.use_count() == 1) shell.command = caller;
+  });
+
+  const FrameScope frame(shell, Frame::Kind::kFunction, words.front(), function.source);
+  const Override positionals(shell.positionals, Positionals(std::move(words), 1));
+  const Override loops(shell.loop_depth, 0U);
+  const Override depth(shell.function_depth, shell.function_depth + 1);
+  const VariableScope locals(shell, ScopeKind::kFunction);
+  HiddenTraps traps(shell);
+  if (!shell.options.errtrace) traps.Hide(kErrTrap);
+  if (!shell.options.functrace && !function.traced) {
+    traps.Hide(kDebugTrap);
+    traps.Hide(kReturnTrap);
+  }
+  shell.line = definition->body->line;
+  RunTrap(shell, kDebugTrap);
+  if (shell.flow == Flow::kNext) Execute(shell, *definition->body);
+  return Leave(shell);
+}
+
+int RunSourcedText(Shell& shell, std::string_view path, std::string_view text,
+                   std::span<const std::string> arguments) {
+  const Positionals outer = shell.positionals;
+  if (!arguments.empty()) shell.positionals = Positionals({arguments.begin(), arguments.end()});
+  const Positionals given = shell.positionals;
+  // As in bash, parameters that the file sets outside any function stay.
+  const ScopeExit restore([&] {
+    const std::span<const std::string> now = shell.positionals.all();
+    const bool were_set = std::to_address(now.end()) != std::to_address(given.all().end());
+    if (!arguments.empty() && (!were_set || shell.in_function())) shell.positionals = outer;
+  });
+  {
+    const FrameScope frame(shell, Frame::Kind::kSource, "source", path);
+    const Override trace(shell.trace_depth, shell.trace_depth + 1);
+    HiddenTraps traps(shell);
+    if (!shell.options.functrace) traps.Hide(kDebugTrap);
+    RunText(shell, text, "", 1);
+  }
+  return Leave(shell);
+}
+
+void ImportFunctions(Shell& shell, const Environment& environment) {
+  constexpr std::string_view kPrefix = "BASH_FUNC_";
+  constexpr std::string_view kSuffix = "%%";
+  for (const auto& [key, value] : environment.variables()) {
+    if (!key.starts_with(kPrefix) || !key.ends_with(kSuffix)) continue;
+    const std::string name =
+        key.substr(kPrefix.size(), key.size() - kPrefix.size() - kSuffix.size());
+    // Only a lone definition counts: nothing in a variable may run.
+    const syntax::Parsed<syntax::Program> program = syntax::Parse(name + ' ' + value);
+    const syntax::Command* command =
+        program && program->statements.size() == 1 ? program->statements.front().command : nullptr;
+    if (command == nullptr || command->kind != syntax::CommandKind::kFunction ||
+        command->As<syntax::Function>().name.text != name) {
+      Warn(shell, "error importing function definition for `{}'", name);
+      continue;
+    }
+    Function function{.exported = true};
+    Store(shell, function, command->As<syntax::Function>());
+    shell.functions.Write().insert_or_assign(name, std::move(function));
+  }
+}
+
+}  // namespace shunt::shell

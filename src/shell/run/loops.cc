@@ -1,0 +1,132 @@
+// while, until, for and select.
+#include "base/reader.h"
+#include "base/text.h"
+#include "shell/errors.h"
+#include "shell/run/run.h"
+#include "syntax/printer.h"
+
+namespace shunt::shell {
+namespace {
+
+// Takes this loop's share of a break or continue, and says whether the loop ends.
+bool LeavesLoop(Shell& shell) {
+  CheckBudget();
+  const Flow flow = shell.flow;
+  if (flow == Flow::kNext) return shell.options.noexec;
+  if (flow != Flow::kBreak && flow != Flow::kContinue) return true;
+  if (--shell.flow_levels > 0) return true;
+  shell.flow = Flow::kNext;
+  return flow == Flow::kBreak;
+}
+
+// The status of a loop that has ended. That of exit or return wins over the body's last.
+int LoopStatus(const Shell& shell, int body_status) {
+  return shell.flow == Flow::kNext ? body_status : shell.status;
+}
+
+// Runs the DEBUG trap and traces the loop's first line.
+void AnnounceTurn(Shell& shell, const syntax::For& loop) {
+  Announce(shell, loop);
+  if (shell.options.xtrace) Trace(shell, syntax::PrintHeading(loop));
+}
+
+int RunEach(Shell& shell, const syntax::For& loop, std::span<const std::string> values) {
+  int status = 0;
+  for (const std::string& value : values) {
+    AnnounceTurn(shell, loop);
+    if (shell.flow == Flow::kNext) {
+      if (!SetVariable(shell, loop.variable, value)) return 1;
+      status = Execute(shell, *loop.body);
+    }
+    if (LeavesLoop(shell)) break;
+  }
+  return LoopStatus(shell, status);
+}
+
+// Shows the prompt, after the menu if asked, and reads a line. None at the end of the input.
+std::optional<std::string> Ask(Shell& shell, std::span<const std::string> choices, bool show_menu) {
+  std::string prompt;
+  const size_t width = std::to_string(choices.size()).size();
+  for (size_t i = 0; show_menu && i < choices.size(); ++i) {
+    prompt += fmt::format("{:>{}}) {}\n", i + 1, width, choices[i]);
+  }
+  WriteError(shell, prompt + GetVariable(shell, "PS3").value_or("#? "));
+  try {
+    Reader in(shell.fds[0]);
+    const std::optional<std::string_view> line = in.NextLine();
+    if (line && !in.missing_delimiter()) return std::string(*line);
+    shell.fds[1].Write("\n");
+  } catch (const StreamError& error) {
+    Warn(shell, "select: {}", error.Message());
+  }
+  return std::nullopt;
+}
+
+int RunSelect(Shell& shell, const syntax::For& loop, std::span<const std::string> choices) {
+  AnnounceTurn(shell, loop);
+  int status = 0;
+  bool show_menu = true;
+  while (!choices.empty() && !LeavesLoop(shell)) {
+    const std::optional<std::string> reply = Ask(shell, choices, show_menu);
+    if (!reply || !SetVariable(shell, "REPLY", *reply)) return 1;
+    show_menu = reply->empty();
+    if (show_menu) continue;
+    const size_t number = ParseInteger<size_t>(TrimSpace(*reply)).value_or(0);
+    const bool is_choice = number >= 1 && number <= choices.size();
+    if (!SetVariable(shell, loop.variable, is_choice ? choices[number - 1] : "")) return 1;
+    status = Execute(shell, *loop.body);
+  }
+  return LoopStatus(shell, status);
+}
+
+// One of the three clauses of for (( )). One that is left out counts as 1.
+std::optional<int64_t> EvaluateClause(Shell& shell, const syntax::ArithmeticFor& loop,
+                                      const syntax::Arithmetic* clause) {
+  Announce(shell, loop);
+  if (shell.flow != Flow::kNext) return 0;
+  return clause == nullptr ? 1 : EvaluateTraced(shell, *clause);
+}
+
+}  // namespace
+
+int RunWhile(Shell& shell, const syntax::While& loop) {
+  const Override depth(shell.loop_depth, shell.loop_depth + 1);
+  int status = 0;
+  do {
+    const bool holds = (ExecuteTested(shell, *loop.condition) == 0) != loop.until;
+    if (shell.flow != Flow::kNext) continue;
+    if (!holds) break;
+    status = Execute(shell, *loop.body);
+  } while (!LeavesLoop(shell));
+  return LoopStatus(shell, status);
+}
+
+int RunFor(Shell& shell, const syntax::For& loop) {
+  shell.line = loop.line;
+  if (!syntax::IsName(loop.variable.text)) {
+    Warn(shell, "`{}': not a valid identifier", loop.variable.text);
+    return 1;
+  }
+  std::vector<std::string> values;
+  ExpandWords(shell, loop.words, values);
+  MemoryCharge charge;
+  for (const std::string& value : values) charge.Add(sizeof(value) + value.size());
+  const Override depth(shell.loop_depth, shell.loop_depth + 1);
+  return loop.select ? RunSelect(shell, loop, values) : RunEach(shell, loop, values);
+}
+
+int RunArithmeticFor(Shell& shell, const syntax::ArithmeticFor& loop) {
+  const Override depth(shell.loop_depth, shell.loop_depth + 1);
+  if (!EvaluateClause(shell, loop, loop.start)) return 1;
+  int status = 0;
+  while (true) {
+    const std::optional<int64_t> condition = EvaluateClause(shell, loop, loop.condition);
+    if (!condition) return 1;
+    if (*condition != 0) status = Execute(shell, *loop.body);
+    if (LeavesLoop(shell) || *condition == 0) break;
+    if (!EvaluateClause(shell, loop, loop.step)) return 1;
+  }
+  return LoopStatus(shell, status);
+}
+
+}  // namespace shunt::shell

@@ -1,0 +1,85 @@
+#include "base/pipe.h"
+#include "base/scope_exit.h"
+#include "base/task.h"
+#include "shell/run/run.h"
+
+namespace shunt::shell {
+namespace {
+
+using syntax::CommandKind;
+
+// With `shopt -s lastpipe`, the last stage runs in the shell itself.
+int RunInShell(Shell& shell, const syntax::Command& stage, StreamPtr input) {
+  StreamPtr saved = shell.fds.Set(0, std::move(input));
+  const ScopeExit restore([&] { shell.fds.Set(0, std::move(saved)); });
+  return stage.kind == CommandKind::kSimple ? ExecuteTested(shell, stage) : Execute(shell, stage);
+}
+
+Shell ForkStage(const Shell& shell, const syntax::Command& stage) {
+  Shell child = Fork(shell);
+  // A simple command stands for a program, and ( ) counts itself.
+  if (stage.kind == CommandKind::kSubshell) child.subshell_depth = shell.subshell_depth;
+  if (stage.kind == CommandKind::kSimple) {
+    child.subshell_depth = shell.subshell_depth;
+    child.traps.armed[kDebugTrap] = child.traps.armed[kErrTrap] = false;  // The parent runs them.
+  }
+  return child;
+}
+
+int RunStages(Shell& shell, const syntax::Pipeline& pipeline) {
+  const syntax::Nodes<const syntax::Command*> stages = pipeline.stages;
+  const size_t forked = stages.size() - (shell.options.lastpipe ? 1 : 0);
+  for (const syntax::Command* stage : stages.first(forked)) {
+    if (stage->kind == CommandKind::kSimple) Announce(shell, *stage);
+    if (shell.flow != Flow::kNext) return shell.status;
+  }
+  const MemoryCharge charge(stages.size() * sizeof(Shell));
+  std::vector<int> statuses(stages.size());
+  TaskGroup group;
+  StreamPtr input = shell.fds.Get(0);
+  for (size_t i = 0; i < forked; ++i) {
+    Shell child = ForkStage(shell, *stages[i]);
+    child.fds.Set(0, std::move(input));
+    if (i + 1 < stages.size()) {
+      Pipe pipe = MakePipe();
+      child.fds.Set(1, std::move(pipe.write_end));
+      input = std::move(pipe.read_end);
+    }
+    group.Add([child = std::move(child), &stage = *stages[i], &status = statuses[i]]() mutable {
+      status = RunForked(child, stage);
+    });
+  }
+  if (forked < stages.size()) {
+    statuses.back() = RunInShell(shell, *stages.back(), std::move(input));
+  } else if (&pipeline == shell.final_command) {
+    shell.fds.Set(1, nullptr);  // The last stage alone decides when the output ends.
+  }
+  group.Join();
+
+  int status = statuses.back();
+  for (const int each : statuses) {
+    if (shell.options.pipefail && each != 0) status = each;
+  }
+  shell.pipe_statuses = std::move(statuses);
+  return JudgeStatus(shell, status);
+}
+
+int RunUntimed(Shell& shell, const syntax::Pipeline& pipeline) {
+  int status = 0;
+  {
+    const Override ignored(shell.errexit_ignored, shell.errexit_ignored || pipeline.negated);
+    if (pipeline.stages.size() == 1) status = Execute(shell, *pipeline.stages.front());
+    if (pipeline.stages.size() > 1) status = RunStages(shell, pipeline);
+  }
+  const bool is_leaving = shell.flow == Flow::kExit || shell.flow == Flow::kReturn;
+  return pipeline.negated && !is_leaving ? status == 0 : status;
+}
+
+}  // namespace
+
+int RunPipeline(Shell& shell, const syntax::Pipeline& pipeline) {
+  if (!pipeline.timed) return RunUntimed(shell, pipeline);
+  return RunTimed(shell, pipeline.posix_time, [&] { return RunUntimed(shell, pipeline); });
+}
+
+}  // namespace shunt::shell

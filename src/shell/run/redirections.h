@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "shell/shell.h"
+
+namespace shunt::shell {
+
+// Applies a command's redirections, and undoes them when it is destroyed.
+class RedirectionScope {
+ public:
+  RedirectionScope(Shell& shell, const syntax::Command& command)
+      : shell_(shell), command_(command) {}
+  ~RedirectionScope() { Restore(); }
+  RedirectionScope(const RedirectionScope&) = delete;
+  RedirectionScope& operator=(const RedirectionScope&) = delete;
+
+  // Expands the targets now, so that they do not see the assignments before a command's name.
+  void ExpandAhead();
+  // False, after a message, if one of them fails.
+  bool Apply();
+  // Makes them permanent.
+  void Keep();
+  // Undoes them and completes the files that were written. Returns `status`, or 1 if that fails.
+  int Finish(int status);
+
+ private:
+  using Target = std::optional<std::string>;  // None if the word is not exactly one field.
+
+  Target Expand(const syntax::Redirection& redirection);
+  bool ApplyOne(const syntax::Redirection& redirection, Target target);
+  bool Duplicate(const syntax::Redirection& redirection, const std::string& target);
+  bool Close(const syntax::Redirection& redirection);
+  bool OpenFile(const syntax::Redirection& redirection, syntax::RedirectOp op,
+                const std::string& path);
+  bool Install(const syntax::Redirection& redirection, StreamPtr stream);
+  void Replace(int fd, StreamPtr stream);
+  void Restore();
+
+  Shell& shell_;
+  const syntax::Command& command_;
+  std::vector<Target> expanded_;
+  std::vector<std::pair<int, StreamPtr>> saved_;
+  std::vector<std::pair<std::string, StreamPtr>> written_;
+};
+
+}  // namespace shunt::shell

@@ -1,0 +1,180 @@
+// A simple command: expansion, assignments, redirections, and finding what to run.
+#include <csignal>
+
+#include "shell/errors.h"
+#include "shell/quoting.h"
+#include "shell/run/job_table.h"
+#include "shell/run/redirections.h"
+#include "shell/run/run.h"
+#include "syntax/printer.h"
+
+namespace shunt::shell {
+namespace {
+
+void TraceWords(Shell& shell, std::span<const std::string> words) {
+  std::string text;
+  for (const std::string& word : words) {
+    if (&word != words.data()) text += ' ';
+    text += QuoteForTrace(word);
+  }
+  Trace(shell, text);
+}
+
+const Function* FindFunction(const Shell& shell, std::string_view name) {
+  const auto found = shell.functions->find(name);
+  return found == shell.functions->end() ? nullptr : &found->second;
+}
+
+bool IsSpecialInPosixMode(const Shell& shell, std::string_view name) {
+  if (!shell.options.posix) return false;
+  const Builtin* builtin = FindBuiltin(shell, name);
+  return builtin != nullptr && builtin->is_special;
+}
+
+int RunExternal(Shell& shell, std::vector<std::string> words) {
+  Process process = MakeProcess(shell, std::move(words));
+  const Result<int> status = Launch(shell, process);
+  UnlistFinishedJobs(shell);
+  if (status) return *status;
+  constexpr std::string_view kHandler = "command_not_found_handle";
+  const Function* handler = FindFunction(shell, kHandler);
+  if (handler == nullptr || status.error().code != ENOENT || process.argv.front().contains('/')) {
+    return ReportLaunchFailure(shell, process.argv.front(), status.error());
+  }
+  process.argv.emplace(process.argv.begin(), kHandler);
+  return RunInSubshell(shell, [&](Shell& child) {
+    return RunToExit(child, [&] { child.status = CallFunction(child, *handler, process.argv); });
+  });
+}
+
+// A command without a name: its assignments last, and its redirections only touch files.
+int RunAssignments(Shell& shell, const syntax::SimpleCommand& command) {
+  for (const syntax::Assignment& assignment : command.assignments) Assign(shell, assignment);
+  shell.last_argument.clear();
+  if (command.redirections.empty()) return shell.substituted ? shell.status : 0;
+  RedirectionScope redirections(shell, command);
+  if (!redirections.Apply()) return redirections.Finish(1);
+  return redirections.Finish(shell.substituted ? shell.status : 0);
+}
+
+int RunNamed(Shell& shell, const syntax::SimpleCommand& command, Arguments& arguments) {
+  if (command.assignments.empty() && command.redirections.empty()) {
+    if (shell.options.xtrace) TraceWords(shell, arguments.words);
+    return RunWords(shell, arguments);
+  }
+  RedirectionScope redirections(shell, command);
+  std::optional<VariableScope> temporaries;
+  const bool is_special = IsSpecialInPosixMode(shell, arguments.words.front());
+  if (!command.assignments.empty()) {
+    redirections.ExpandAhead();
+    if (!is_special) temporaries.emplace(shell, ScopeKind::kTemporary);
+    for (const syntax::Assignment& assignment : command.assignments) {
+      is_special ? Assign(shell, assignment) : AssignTemporarily(shell, assignment);
+    }
+  }
+  if (shell.options.xtrace) TraceWords(shell, arguments.words);
+  if (!redirections.Apply()) {
+    if (is_special) shell.flow = Flow::kExit;
+    return redirections.Finish(1);
+  }
+  const int status = RunWords(shell, arguments);
+  if (shell.keep_redirections) redirections.Keep();
+  return redirections.Finish(status);
+}
+
+int ExpandAndRun(Shell& shell, const syntax::SimpleCommand& command) {
+  shell.substituted = false;
+  if (command.words.empty()) return RunAssignments(shell, command);
+  Arguments arguments;
+  arguments.words.reserve(command.words.size());
+  ExpandArguments(shell, command.words, arguments);
+  if (arguments.words.empty()) return RunAssignments(shell, command);
+  std::string last_argument = arguments.words.back();
+  const int status = RunNamed(shell, command, arguments);
+  shell.keep_redirections = false;
+  shell.last_argument = std::move(last_argument);
+  return status;
+}
+
+// Unless the shell traps or ignores SIGPIPE, a builtin's write to a closed pipe ends the shell.
+int OnBrokenPipe(Shell& shell, std::string_view name) {
+  if (!shell.traps.armed[SIGPIPE]) throw BrokenPipe();
+  Warn(shell, "{}: write error: Broken pipe", name);
+  RunTrap(shell, SIGPIPE);
+  return shell.flow == Flow::kNext ? 1 : shell.status;
+}
+
+}  // namespace
+
+int RunSimpleCommand(Shell& shell, const syntax::SimpleCommand& command) {
+  CheckBudget();
+  if (!Announce(shell, command)) return shell.flow == Flow::kNext ? 0 : shell.status;
+  // A function that sets the ERR trap does not fire it by failing itself.
+  const bool had_err_trap = shell.traps.armed[kErrTrap];
+  const int status = ExpandAndRun(shell, command);
+  if (status == 0 || had_err_trap || !shell.traps.armed[kErrTrap]) return Conclude(shell, status);
+  shell.traps.armed[kErrTrap] = false;
+  Conclude(shell, status);
+  shell.traps.armed[kErrTrap] = true;
+  return status;
+}
+
+int RunWords(Shell& shell, Arguments& arguments, Lookup lookup) {
+  const std::string& name = arguments.words.front();
+  const Function* function = lookup == Lookup::kEverywhere ? FindFunction(shell, name) : nullptr;
+  if (function != nullptr && !IsSpecialInPosixMode(shell, name)) {
+    if (const std::optional<int> status = Refusal(shell, arguments)) return *status;
+    return CallFunction(shell, *function, std::move(arguments.words));
+  }
+  if (const Builtin* builtin = FindBuiltin(shell, name)) {
+    return RunBuiltin(shell, *builtin, arguments);
+  }
+  return RunExternal(shell, std::move(arguments.words));
+}
+
+std::optional<int> Refusal(Shell& shell, const Arguments& arguments) {
+  if (!shell.dispatcher->judges_commands()) return std::nullopt;
+  return shell.dispatcher->AdmitBuiltin(MakeProcess(shell, arguments.words));
+}
+
+int RunBuiltin(Shell& shell, const Builtin& builtin, Arguments& arguments) {
+  CheckStack();
+  if (const std::optional<int> status = Refusal(shell, arguments)) return *status;
+  // The stream is held, because `eval` and its kin may close the descriptor meanwhile.
+  const StreamPtr held = shell.fds.Get(1);
+  Output out(shell.fds[1]);
+  Invocation call{shell, builtin.name, std::span(arguments.words).subspan(1), arguments, out};
+  try {
+    const int status = builtin.run(call);
+    out.Flush();
+    return status;
+  } catch (const StreamError& error) {
+    Warn(shell, "{}: {}", builtin.name, error.Message());
+    return 1;
+  } catch (const BrokenPipe&) {
+    return OnBrokenPipe(shell, builtin.name);
+  }
+}
+
+Process MakeProcess(Shell& shell, std::vector<std::string> argv) {
+  Process process{std::move(argv), shell.fds, ExportedVariables(shell), shell.cwd, shell.umask};
+  for (const auto& [name, function] : *shell.functions) {
+    if (!function.exported) continue;
+    process.env = process.env.With(fmt::format("BASH_FUNC_{}%%", name),
+                                   syntax::PrintExportedFunction(*function.definition));
+  }
+  return process;
+}
+
+Result<int> Launch(Shell& shell, const Process& process) {
+  return CheckedChildStatus(SHUNT_TRY(shell.dispatcher->Run(process)));
+}
+
+int ReportLaunchFailure(Shell& shell, std::string_view name, const IoError& error) {
+  const bool is_unknown = error.code == ENOENT && !name.contains('/') && error.detail.empty();
+  Warn(shell, "{}: {}", NeedsAnsiQuotes(name) ? AnsiQuote(name) : name,
+       is_unknown ? "command not found" : error.Message());
+  return error.code == ENOENT ? kNotFoundStatus : kCannotRunStatus;
+}
+
+}  // namespace shunt::shell

@@ -1,0 +1,138 @@
+// Running text, one top-level command at a time.
+#include "shell/errors.h"
+#include "shell/run/run.h"
+
+namespace shunt::shell {
+namespace {
+
+constexpr int kSyntaxErrorStatus = 2;
+
+bool UsesAliases(const Shell& shell) {
+  return !shell.aliases->empty() && (shell.options.expand_aliases || shell.options.posix);
+}
+
+syntax::Parsed<const syntax::Command*> ReadStatement(const Shell& shell,
+                                                     syntax::StatementReader& reader) {
+  if (!UsesAliases(shell)) return reader.Next();
+  const syntax::AliasLookup lookup = [&](std::string_view name) -> std::optional<std::string_view> {
+    const auto alias = shell.aliases->find(name);
+    if (alias == shell.aliases->end()) return std::nullopt;
+    return alias->second;
+  };
+  return reader.Next(&lookup);
+}
+
+int ReportSyntaxError(Shell& shell, std::string_view origin, const syntax::SyntaxError& error) {
+  std::string prefix = shell.call_stack.empty() ? shell.name : shell.call_stack.back().source;
+  if (!origin.empty()) prefix.append(": ").append(origin);
+  WriteError(shell, FormatSyntaxError(prefix, error));
+  return shell.status = kSyntaxErrorStatus;
+}
+
+// Appends a line, and up to `more` further ones that are at hand. False at the end of the input.
+bool ReadLines(Stream& in, size_t more, std::string& text) {
+  while (true) {
+    const Chunk chunk = in.Read(Stream::kAnySize, '\n');
+    if (chunk.bytes.empty()) return false;
+    RequireMemory(text.size() + chunk.bytes.size());
+    text += chunk.bytes;
+    if (text.ends_with('\n') && (more-- == 0 || !in.WaitReadable(Clock::now()))) return true;
+  }
+}
+
+// Runs the next statement on stdin. False when there are no more.
+bool RunNextInput(Shell& shell, uint32_t& line) {
+  std::string text;
+  // The lines are doubled, so that a long statement is not parsed again for each one.
+  for (size_t more = 0;; more = more * 2 + 1) {
+    const bool has_more = ReadLines(shell.fds[0], more, text);
+    syntax::StatementReader reader(text, line);
+    const syntax::Parsed<const syntax::Command*> command = ReadStatement(shell, reader);
+    if (has_more && (command ? reader.open_ended() : command.error().incomplete)) continue;
+    if (!command) {
+      ReportSyntaxError(shell, "", command.error());
+      return false;
+    }
+    line = reader.line();
+    if (!reader.rest().empty()) shell.fds[0].Unread(Chunk::Own(std::string(reader.rest())));
+    if (*command == nullptr) return has_more;
+    const Override forget(shell.command, shell.command);
+    RunStatement(shell, **command, text.substr(0, text.size() - reader.rest().size()));
+    return true;
+  }
+}
+
+}  // namespace
+
+std::string FormatSyntaxError(std::string_view prefix, const syntax::SyntaxError& error) {
+  std::string text = fmt::format("{}: line {}: {}\n", prefix, error.line, error.message);
+  if (!error.source_line.empty()) {
+    text += fmt::format("{}: line {}: `{}'\n", prefix, error.line, error.source_line);
+  }
+  return text;
+}
+
+bool LooksBinary(std::string_view text) { return text.substr(0, text.find('\n')).contains('\0'); }
+
+void RunStatement(Shell& shell, const syntax::Command& command, std::string_view text) {
+  if (shell.options.verbose) {
+    WriteError(shell, fmt::format("{}{}", text, text.ends_with('\n') ? "" : "\n"));
+  }
+  if (shell.options.noexec) return;
+  try {
+    Execute(shell, command);
+  } catch (const ShellError& error) {
+    const bool drops_all = error.reach == ShellError::Reach::kInput && shell.options.input == 'c';
+    if (error.reach == ShellError::Reach::kShell || drops_all || shell.is_subshell) throw;
+    shell.status = 1;
+    shell.pipe_statuses = {1};
+    const bool is_fatal = shell.options.posix || (shell.options.errexit && !shell.errexit_ignored);
+    shell.flow = is_fatal ? Flow::kExit : Flow::kNext;
+  }
+}
+
+int RunText(Shell& shell, std::string_view text, std::string_view origin, uint32_t first_line) {
+  syntax::StatementReader reader(text, first_line);
+  const Override forget(shell.command, shell.command);  // The tree goes away with the reader.
+  const Override line(shell.line, shell.line);
+  MemoryCharge charge;
+  int status = 0;
+  while (shell.flow == Flow::kNext) {
+    const std::string_view before = reader.rest();
+    const syntax::Parsed<const syntax::Command*> command = ReadStatement(shell, reader);
+    if (!command) return ReportSyntaxError(shell, origin, command.error());
+    if (*command == nullptr) break;
+    charge.Set(reader.arena()->bytes());
+    RunStatement(shell, **command, before.substr(0, before.size() - reader.rest().size()));
+    status = shell.status;
+  }
+  return shell.status = status;
+}
+
+void RunProgram(Shell& shell, const syntax::Program& program) {
+  const Override forget(shell.command, shell.command);
+  for (const syntax::Statement& statement : program.statements) {
+    std::string_view text = program.source.substr(statement.offset);
+    if (UsesAliases(shell)) {
+      RunText(shell, text, "-c", statement.line);
+      return;
+    }
+    if (&statement != &program.statements.back()) {
+      text = text.substr(0, (&statement + 1)->offset - statement.offset);
+    }
+    RunStatement(shell, *statement.command, text);
+    if (shell.flow != Flow::kNext) return;
+  }
+}
+
+void RunStandardInput(Shell& shell) {
+  try {
+    uint32_t line = 1;
+    while (shell.flow == Flow::kNext && RunNextInput(shell, line)) CheckBudget();
+  } catch (const StreamError& error) {
+    Warn(shell, "{}", error.Message());
+    shell.status = 1;
+  }
+}
+
+}  // namespace shunt::shell

@@ -1,0 +1,100 @@
+#include "shell/traps.h"
+
+#include "base/scope_exit.h"
+#include "base/task.h"
+#include "shell/run/run.h"
+
+namespace shunt::shell {
+namespace {
+
+bool IsSignal(int number) { return number > kExitTrap && number <= kLastSignal; }
+
+Task::Disposition DispositionOf(const Traps& traps, int number) {
+  if (!traps.armed[number]) return Task::Disposition::kDefault;
+  return traps.actions->at(number).empty() ? Task::Disposition::kIgnore : Task::Disposition::kTrap;
+}
+
+std::string_view OriginOf(int number) {
+  switch (number) {
+    case kExitTrap: return "exit trap";
+    case kDebugTrap: return "debug trap";
+    case kErrTrap: return "error trap";
+    case kReturnTrap: return "return trap";
+    default: return "trap";
+  }
+}
+
+int RunAction(Shell& shell, int number, const std::string& action) {
+  const DepthGuard depth;
+  const Override running(shell.traps.running, Traps::Set(shell.traps.running).set(number));
+  const Override before(shell.traps.status_before, shell.status);
+  const Override calls(shell.traps.function_depth, shell.function_depth);
+  const Override pipe_statuses(shell.pipe_statuses, shell.pipe_statuses);
+  const Override last_argument(shell.last_argument, shell.last_argument);
+  const Override trace(shell.trace_depth, shell.trace_depth + (number == kExitTrap ? 0 : 1));
+  const int status =
+      RunText(shell, action, OriginOf(number), number > kLastSignal ? shell.line : 1);
+  if (shell.flow != Flow::kExit && shell.flow != Flow::kReturn) {
+    shell.status = shell.traps.status_before;
+  }
+  return status;
+}
+
+}  // namespace
+
+void SetTrap(Shell& shell, int number, std::optional<std::string> action) {
+  Traps& traps = shell.traps;
+  std::map<int, std::string>& actions = traps.actions.Write();
+  std::erase_if(actions, [&](const auto& entry) { return !traps.armed[entry.first]; });
+  traps.armed[number] = action.has_value();
+  if (action) {
+    actions[number] = std::move(*action);
+  } else {
+    actions.erase(number);
+  }
+  if (!IsSignal(number)) return;
+  traps.has_signals = true;
+  Task::Current()->SetDisposition(number, DispositionOf(traps, number));
+}
+
+void ApplyDispositions(const Shell& shell) {
+  for (const auto& [number, action] : *shell.traps.actions) {
+    if (IsSignal(number))
+      Task::Current()->SetDisposition(number, DispositionOf(shell.traps, number));
+  }
+}
+
+void DisarmForSubshell(Shell& shell) {
+  Traps& traps = shell.traps;
+  traps.has_signals = false;
+  for (const auto& [number, action] : *traps.actions) {
+    const bool is_inherited = IsSignal(number)     ? action.empty()
+                              : number == kErrTrap ? shell.options.errtrace
+                                                   : number != kExitTrap && shell.options.functrace;
+    if (!is_inherited) traps.armed[number] = false;
+  }
+}
+
+int RunTrap(Shell& shell, int number) {
+  if (!shell.traps.armed[number] || shell.traps.running[number]) return 0;
+  return RunAction(shell, number, std::string(shell.traps.actions->at(number)));
+}
+
+void RunSignalTraps(Shell& shell) {
+  Task& task = *Task::Current();
+  while (shell.flow == Flow::kNext && task.HasTrappedSignal()) {
+    const int number = task.TakeTrappedSignal();
+    if (!shell.traps.armed[number]) continue;
+    const Override tested(shell.errexit_ignored, false);
+    RunAction(shell, number, std::string(shell.traps.actions->at(number)));
+  }
+}
+
+void RunExitTrap(Shell& shell) {
+  const std::string action = shell.traps.actions->at(kExitTrap);
+  const ScopeExit remove([&] { SetTrap(shell, kExitTrap, std::nullopt); });
+  const Override tested(shell.errexit_ignored, false);
+  RunAction(shell, kExitTrap, action);
+}
+
+}  // namespace shunt::shell
