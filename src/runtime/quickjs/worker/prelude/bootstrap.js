@@ -13,9 +13,12 @@ function load(name) {
 
 host.isLoaded = (name) => loaded.has(name);
 
+// A property that listings leave out.
+host.define = (target, name, value) =>
+  Object.defineProperty(target, name, { value, writable: true, configurable: true })[name];
+
 host.defineLazily = (target, name, make) => {
-  const set = (value) =>
-    Object.defineProperty(target, name, { value, writable: true, configurable: true })[name];
+  const set = (value) => host.define(target, name, value);
   Object.defineProperty(target, name, { get: () => set(make()), set, configurable: true });
 };
 
@@ -34,7 +37,7 @@ for (const part in GLOBALS) {
     host.defineLazily(globalThis, name, () => (name === part ? load(part) : load(part)[name]));
   }
 }
-Object.defineProperty(globalThis, 'global', { value: globalThis, writable: true, configurable: true });
+host.define(globalThis, 'global', globalThis);
 
 // QuickJS has no Intl, and its own versions of these quietly answer otherwise than node's.
 Number.prototype.toLocaleString = BigInt.prototype.toLocaleString = function (...settings) {
@@ -48,12 +51,20 @@ for (const method of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeStrin
     return load('locale').formatDate(this, method, ...settings);
   };
 }
-Object.defineProperty(Error, 'captureStackTrace', {
-  value(target) {
-    Object.defineProperty(target, 'stack', { value: Error().stack, writable: true, configurable: true });
-  },
-  writable: true,
-  configurable: true,
+
+// QuickJS's stacks lack node's first line, so a program that prints one would lose the message.
+for (const Native of [Error, TypeError, RangeError, SyntaxError, ReferenceError]) {
+  const Headed = function (...words) {
+    const error = Reflect.construct(Native, words, new.target ?? Native);
+    return load('errors').addHeading(error);
+  };
+  Object.defineProperties(Headed, Object.getOwnPropertyDescriptors(Native));
+  if (Native.name !== 'Error') Object.setPrototypeOf(Headed, Error);
+  globalThis[Native.name] = Native.prototype.constructor = Headed;
+}
+host.define(Error, 'captureStackTrace', (target) => {
+  host.define(target, 'stack', Error().stack);
+  load('errors').addHeading(target);
 });
 
 host.rejections = new Map();
@@ -73,8 +84,8 @@ function refuseWhatJsonLoses(key, value) {
     typeof value === 'function' || typeof value === 'symbol' ||
     (typeof value === 'number' && !Number.isFinite(value)) ||
     value instanceof Promise || value instanceof Map || value instanceof Set;
-  if (lost) throw new TypeError(`the answer holds ${load('inspect').inspect(value)}, which is not JSON`);
-  return value;
+  if (!lost) return value;
+  throw new TypeError(`the answer holds ${load('inspect').inspect(value)}, which is not JSON`);
 }
 
 function evaluate({ source, name, inputs }) {
@@ -85,7 +96,8 @@ function evaluate({ source, name, inputs }) {
 }
 
 host.serve = (fields) => {
-  const job = (host.job = { args: [], env: [], preloads: [], alternatives: [], started: host.now() });
+  const job = { args: [], env: [], preloads: [], alternatives: [], started: host.now() };
+  host.job = job;
   for (let i = 0; i < fields.length; i += 2) {
     if (Array.isArray(job[fields[i]])) job[fields[i]].push(fields[i + 1]);
     else job[fields[i]] = fields[i + 1];
