@@ -30,3 +30,18 @@ endif()
 
 configure_file("${monty_program}" "${SHUNT_WORKER_DIR}/monty" COPYONLY)
 install(PROGRAMS "${SHUNT_WORKER_DIR}/monty" DESTINATION ${SHUNT_WORKER_DESTINATION})
+
+# The stand-ins become string literals.
+file(GLOB monty_stand_ins CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/runtime/monty/python/*.py")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${monty_stand_ins})
+set(monty_literals "")
+foreach(path ${monty_stand_ins})
+  get_filename_component(name "${path}" NAME_WLE)
+  file(READ "${path}" text)
+  string(APPEND monty_literals "{\"${name}\", R\"python(${text})python\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/monty_stand_ins.inc CONTENT "@monty_literals@" @ONLY)
+set_source_files_properties(src/runtime/monty/stand_ins.cc PROPERTIES
+  INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/generated")
+set_source_files_properties(src/runtime/monty/monty.cc PROPERTIES
+  COMPILE_DEFINITIONS "SHUNT_MONTY_VERSION=\"${monty_version}\"")
