@@ -11,12 +11,10 @@
 #include "shunt/error.h"
 #include "shunt/limits.h"
 #include "shunt/policy.h"
+#include "shunt/profile.h"
 #include "shunt/runtime.h"
 
 namespace shunt {
-
-// Each allows what the one before it does. Only kExec runs an agent's programs on a runtime.
-enum class Mode { kRead, kWrite, kExec };
 
 struct MountConfig {
   std::string vfs = "ram";                    // Or "disk".
@@ -38,12 +36,6 @@ struct RuntimeConfig {
   std::shared_ptr<Runtime> implementation;
 };
 
-// A script that reads its context from MIRAGE_POLICY_CTX and prints its answer.
-struct PolicyProgram {
-  ScriptSource script;
-  std::string runtime;  // By default monty, or quickjs for JavaScript.
-};
-
 // What a workspace file says, or the same in code.
 struct WorkspaceConfig {
   // The message of an error starts with the file and line.
@@ -58,6 +50,9 @@ struct WorkspaceConfig {
   std::vector<Policy> policies;
   std::map<std::string, std::string> env;
   Limits limits;
+  std::map<std::string, Profile> profiles;
+  std::string profile;  // Of the default session, and of any other that names none.
+  AskFunction on_ask;
 };
 
 }  // namespace shunt

@@ -48,6 +48,10 @@ struct RouteContext {
 
 // A command that is about to run, after expansion.
 struct CommandContext {
+  static Expected<CommandContext> FromJson(std::string_view json);
+  std::string ToJson() const;
+  bool operator==(const CommandContext&) const = default;
+
   std::string command;
   std::vector<std::string> words;
   std::vector<std::string> paths;
@@ -62,6 +66,10 @@ struct CommandContext {
 
 // A file operation that is about to happen.
 struct OpContext {
+  static Expected<OpContext> FromJson(std::string_view json);
+  std::string ToJson() const;
+  bool operator==(const OpContext&) const = default;
+
   // One of stat, read, list, readlink, write, mkdir, unlink, rmdir, rename, link, symlink and
   // setattr. Rename and link are asked about once for each of their two paths.
   std::string op;
@@ -75,6 +83,10 @@ struct OpContext {
 
 // A variable that is about to be set or, with no value, unset.
 struct SessionContext {
+  static Expected<SessionContext> FromJson(std::string_view json);
+  std::string ToJson() const;
+  bool operator==(const SessionContext&) const = default;
+
   std::string name;
   std::optional<std::string> value;
   std::string session_id;

@@ -38,16 +38,19 @@ struct Explanation {
 
   struct Answer {
     std::string policy;
-    std::string
-        kind;  // route, deny, ask, error or none; willing or unwilling for a runtime's script.
+    // One of route, deny, ask, error and none; for a runtime's script, willing or unwilling.
+    std::string kind;
     std::string runtime;
     std::string reason;
+    std::string source;  // The script's file, if it is one.
   };
 
   struct Placement {
     std::string command;
     std::string runtime;  // Empty if nothing would serve it.
     std::string why;
+    Outcome outcome = Outcome::kAllow;
+    std::string policy;  // The rule or hook behind any other outcome.
   };
 
   std::string ToJson() const;

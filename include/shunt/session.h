@@ -51,6 +51,7 @@ struct RunOptions {
 
 struct SessionOptions {
   std::string agent_id;
+  std::string profile;  // By default, the workspace's.
 };
 
 // One shell. A copy refers to the same session, which closes with its last copy. Thread-safe: lines

@@ -56,6 +56,11 @@ class Workspace {
     return default_session_.Explain(line, options);
   }
 
+  // Oldest first.
+  std::vector<PendingAsk> Asks() const;
+  // The answer takes effect when the line is tried again.
+  Expected<void> Answer(std::string_view ask_id, AskAnswer answer) const;
+
   // Parses each script, and tries each runtime.
   std::vector<Finding> Check() const;
 

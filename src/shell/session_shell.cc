@@ -102,6 +102,8 @@ void SessionShell::SetStatus(int status) { state_->shell.status = status; }
 
 void SessionShell::WaitForJobs() { state_->processes->WaitForJobs(); }
 
+void SessionShell::KillJobs() { state_->processes->KillJobs(); }
+
 const std::string& SessionShell::cwd() const { return state_->shell.cwd; }
 
 Environment SessionShell::Exported() const { return MakeProcess(state_->shell, {}).env; }

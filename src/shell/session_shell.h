@@ -38,8 +38,11 @@ class SessionShell {
   // The line ended with this status without Run() returning it: sets $?.
   void SetStatus(int status);
 
-  // Blocks, through base/wait.h, until every job has ended.
+  // Any thread may call these two. The first blocks, through base/wait.h, until every job has
+  // ended.
   void WaitForJobs();
+  // Also kills every job that starts later.
+  void KillJobs();
 
   // What analysis may know before a line runs. None of these has an effect.
   const std::string& cwd() const;

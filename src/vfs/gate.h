@@ -42,6 +42,12 @@ class Gate {
   virtual Result<void> Admit(const Caller& caller, FileOp op, std::string_view path,
                              bool probing) = 0;
 
+  // Asked last before a directory is renamed, for the sake of what lies in it.
+  virtual Result<void> AdmitMove(const Caller& /*caller*/, std::string_view /*from*/,
+                                 std::string_view /*to*/) {
+    return {};
+  }
+
   // Told of an operation that Changes() something, once it has succeeded.
   virtual void Changed(FileOp op, std::string_view path) = 0;
 

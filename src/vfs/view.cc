@@ -69,7 +69,8 @@ Result<void> MakeImpliedDirectories(const Resolved& file) {
   if (!file.implied) return {};
   const std::string_view path = file.exists ? file.relative() : DirName(file.relative());
   for (std::string_view rest = path; !TakeComponent(rest).empty();) {
-    Result<void> made = file.backend().MakeDirectory(path.substr(0, path.size() - rest.size()), 0755);
+    Result<void> made =
+        file.backend().MakeDirectory(path.substr(0, path.size() - rest.size()), 0755);
     if (!made && made.error().code != EEXIST) return made;
   }
   return {};
@@ -113,7 +114,8 @@ Result<void> View::PrepareNewEntry(const Resolved& file) const {
 }
 
 Result<FileInfo> View::Stat(const Caller& caller, std::string_view path, Follow follow) {
-  const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kStat, path, LastLinkFor(follow)));
+  const Resolved file =
+      SHUNT_TRY(ResolveAdmitted(caller, FileOp::kStat, path, LastLinkFor(follow)));
   SHUNT_TRY(CheckExists(file));
   return file.info;
 }
@@ -245,7 +247,8 @@ Result<void> View::RemoveDirectory(const Caller& caller, std::string_view path) 
 Result<void> View::Rename(const Caller& caller, std::string_view from, std::string_view to) {
   const Resolved source =
       SHUNT_TRY(ResolveAdmitted(caller, FileOp::kRenameFrom, from, LastLink::kKeep));
-  const Resolved target = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kRenameTo, to, LastLink::kKeep));
+  const Resolved target =
+      SHUNT_TRY(ResolveAdmitted(caller, FileOp::kRenameTo, to, LastLink::kKeep));
   for (const Resolved* file : {&source, &target}) {
     if (file->ending != Ending::kName || mounts_.IsPinned(file->path)) return Fail(EBUSY);
   }
@@ -263,6 +266,8 @@ Result<void> View::Rename(const Caller& caller, std::string_view from, std::stri
   if (is_directory && DirName(source.path) != DirName(target.path)) {
     SHUNT_TRY(CheckPermission(source, Permission::kWrite));
   }
+  if (is_directory && gate_ != nullptr)
+    SHUNT_TRY(gate_->AdmitMove(caller, source.path, target.path));
   SHUNT_TRY(PrepareNewEntry(target));
   SHUNT_TRY(Report(source.backend().Rename(source.relative(), target.relative()),
                    FileOp::kRenameFrom, source));

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shunt/runtime.h"
+
+namespace shunt {
+
+// Each allows what the one before it does. Only kExec runs an agent's programs on a runtime.
+enum class Mode { kRead, kWrite, kExec };
+
+// A script that reads its context from MIRAGE_POLICY_CTX and prints its answer.
+struct PolicyProgram {
+  ScriptSource script;
+  std::string runtime;  // By default monty, or quickjs for JavaScript.
+};
+
+// With only `commands` it covers those commands, and with only `paths` every operation on those
+// paths. With both, it covers what those commands do to those paths.
+struct Rule {
+  std::string reason;
+  std::vector<std::string> commands;
+  std::vector<std::string> paths;
+  std::string source;  // Its file and line, for explanations.
+};
+
+// What a session may do. docs/admission.md describes the patterns.
+struct Profile {
+  std::optional<std::vector<std::string>> allow;  // No list allows all.
+  std::vector<Rule> ask;
+  std::vector<Rule> deny;
+  std::vector<std::string> hide_paths;
+  std::vector<std::string> show_paths;
+  std::vector<std::string> hide_variables;
+  std::map<std::string, Mode> mounts;  // These only narrow.
+  std::vector<PolicyProgram> pre_execute;
+  std::vector<PolicyProgram> pre_command;
+  std::vector<PolicyProgram> pre_ops;
+  std::vector<PolicyProgram> pre_session;
+};
+
+// Something that waits for the host's approval.
+struct PendingAsk {
+  std::string ToJson() const;
+
+  std::string id;
+  std::string session_id;
+  std::string agent_id;
+  std::string profile;
+  std::string reason;
+  std::string policy;  // Who asks.
+  // An approval holds for these words in this directory. They are a command's, after expansion; or
+  // the whole line, a file operation of the shell with its path, or an assignment.
+  std::vector<std::string> words;
+  std::string cwd;
+  std::string path;  // Set if a file operation asked.
+};
+
+enum class AskAnswer : std::uint8_t { kAllowOnce, kAllowSession, kDeny };
+
+// Answers while the line waits. With no answer, or an exception, the ask stays pending.
+using AskFunction = std::function<std::optional<AskAnswer>(const PendingAsk&)>;
+
+}  // namespace shunt

@@ -1,0 +1,131 @@
+// Admitting commands and variable writes. admission_files.cc has the file operations.
+#include "policy/admission.h"
+
+#include <algorithm>
+
+#include "policy/catalog.h"
+
+namespace shunt::policy {
+
+std::string DescribeRefusal(std::string_view command, const Refusal& refusal) {
+  if (command.empty()) command = "bash";
+  if (refusal.kind != Refusal::Kind::kPending) {
+    return fmt::format("{}: policy denied: {}\n", command, refusal.reason);
+  }
+  return fmt::format("{}: requires approval: {} (ask {})\n", command, refusal.reason,
+                     refusal.ask_id);
+}
+
+Admission::Admission(const Setup& setup)
+    : setup_(setup),
+      script_gate_(setup.clearance.rules),
+      view_(setup.mounts,
+            clearance().judges_files() || hides_paths() || setup.notes_changes
+                ? static_cast<Gate*>(this)
+                : nullptr,
+            setup.history),
+      script_view_(setup.mounts, &script_gate_, setup.history) {}
+
+Judgment Admission::Judge(const Attempt& attempt) {
+  const Rules& rules = clearance().rules;
+  Judgment judgment;
+  CommandWords command(attempt.words);
+  if (const Refusal* rule = rules.JudgeCommand(command)) judgment.Add(*rule);
+  if (attempt.needs_listing && rules.CheckListing(command) != Rules::Listing::kAllowed) {
+    judgment.Add({Refusal::Kind::kDeny, "it is not on the profile's allow list",
+                  "profile " + clearance().profile});
+  }
+  const bool judges_operands = attempt.has_own_files && rules.judges_paths();
+  const bool hears_hooks = attempt.hears_hooks && !clearance().pre_command.empty();
+  if (judgment.refusal || (!hears_hooks && !judges_operands)) return judgment;
+
+  RouteCommand named{.words = {attempt.words.begin(), attempt.words.end()}};
+  AddPaths(attempt.words, command.usage(), attempt.cwd, named);
+  if (judges_operands) JudgePaths(named, judgment);
+  if (!hears_hooks) return judgment;
+  CommandContext ctx{.command = std::string(ProgramName(attempt.words.front())),
+                     .words = std::move(named.words),
+                     .paths = std::move(named.paths),
+                     .reads = std::move(named.reads),
+                     .writes = std::move(named.writes),
+                     .runtime = std::string(attempt.runtime),
+                     .cwd = std::string(attempt.cwd)};
+  Identify(ctx);
+  HearHooks(clearance().pre_command, ctx, ScriptFiles(attempt.cwd), judgment);
+  return judgment;
+}
+
+void Admission::JudgePaths(const RouteCommand& command, Judgment& judgment) const {
+  for (const std::string& path : command.paths) {
+    if (const Refusal* rule = clearance().rules.JudgePath(path, command.words)) judgment.Add(*rule);
+  }
+}
+
+std::optional<Refusal> Admission::Settle(std::span<const Refusal> asks,
+                                         std::span<const std::string> words, std::string_view cwd,
+                                         AskLedger::Use use, std::string_view path) {
+  if (asks.empty()) return std::nullopt;
+  PendingAsk subject{
+      .words = {words.begin(), words.end()}, .cwd = std::string(cwd), .path = std::string(path)};
+  Identify(subject);
+  return setup_.asks.Settle(asks, subject, use);
+}
+
+std::optional<Refusal> Admission::AdmitCommand(const Attempt& attempt) {
+  if (has_approved_runs_) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(approved_runs_,
+                  [&](const auto& run) { return std::ranges::equal(run.first, attempt.words); });
+  }
+  if (!clearance().judges_commands() && !attempt.has_own_files) return std::nullopt;
+  Judgment judgment = Judge(attempt);
+  if (!judgment.refusal) {
+    judgment.refusal = Settle(judgment.asks, attempt.words, attempt.cwd, AskLedger::Use::kSpend);
+  }
+  return Conclude(ProgramName(attempt.words.front()), std::move(judgment.refusal));
+}
+
+std::optional<Refusal> Admission::AdmitPaths(const RouteCommand& command, std::string_view cwd) {
+  Judgment judgment;
+  JudgePaths(command, judgment);
+  if (!judgment.refusal) {
+    judgment.refusal = Settle(judgment.asks, command.words.empty() ? command.paths : command.words,
+                              cwd, AskLedger::Use::kSpend);
+  }
+  return Conclude(command.command, std::move(judgment.refusal));
+}
+
+std::optional<Refusal> Admission::AdmitVariable(std::string_view name,
+                                                std::optional<std::string_view> value) {
+  SessionContext ctx{.name = std::string(name), .value = std::optional<std::string>(value)};
+  Identify(ctx);
+  Judgment judgment;
+  HearHooks(clearance().pre_session, ctx, ScriptFiles("/"), judgment);
+  if (!judgment.refusal && !judgment.asks.empty()) {
+    const std::string write =
+        value ? fmt::format("{}={}", name, *value) : fmt::format("unset {}", name);
+    judgment.refusal = Settle(judgment.asks, {&write, 1}, {}, AskLedger::Use::kSpend);
+  }
+  return Conclude(name, std::move(judgment.refusal));
+}
+
+std::optional<Refusal> Admission::Conclude(std::string_view command,
+                                           std::optional<Refusal> refusal) {
+  if (!refusal) return refusal;
+  Note(*refusal);
+  if (refusal->kind != Refusal::Kind::kPending) return refusal;
+  Task::Current()->budget().End({kRefusedStatus, DescribeRefusal(command, *refusal)});
+  throw BudgetEnded();
+}
+
+void Admission::Note(const Refusal& refusal) {
+  const std::lock_guard lock(mutex_);
+  if (!first_refusal_) first_refusal_ = refusal;
+}
+
+std::optional<Refusal> Admission::first_refusal() const {
+  const std::lock_guard lock(mutex_);
+  return first_refusal_;
+}
+
+}  // namespace shunt::policy

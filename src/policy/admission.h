@@ -1,0 +1,116 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "policy/asks.h"
+#include "policy/clearance.h"
+#include "vfs/view.h"
+
+namespace shunt::policy {
+
+// "<command>: policy denied: <reason>" or its kin, as a whole line.
+std::string DescribeRefusal(std::string_view command, const Refusal& refusal);
+
+inline constexpr int kRefusedStatus = 126;
+
+// Admits the commands, file operations and variable writes of one line and its jobs. A pending ask
+// ends the line. Thread-safe. What it is given must outlive it.
+class Admission final : private Gate {
+ public:
+  struct Setup {
+    const Clearance& clearance;
+    const Identity& identity;
+    AskLedger& asks;
+    const MountTable& mounts;
+    const HistorySource* history = nullptr;
+    bool notes_changes = false;
+  };
+
+  // A command as it is about to run.
+  struct Attempt {
+    std::span<const std::string> words;
+    std::string_view cwd;
+    std::string_view runtime;
+    bool needs_listing = true;
+    bool has_own_files = false;  // Its operations will not pass here, so its operands are judged.
+    bool hears_hooks = true;
+  };
+
+  explicit Admission(const Setup& setup);
+
+  const Clearance& clearance() const { return setup_.clearance; }
+  FileSystem& files() { return view_; }
+  // What policy scripts see: path rules apply, hooks do not, and nothing can be changed.
+  Files ScriptFiles(std::string_view cwd) { return {script_view_, {.cwd = cwd}}; }
+
+  // Asks the rules and hooks, and nobody else. It notes nothing.
+  Judgment Judge(const Attempt& attempt);
+  // Applies the path rules to the text of a command's paths.
+  void JudgePaths(const RouteCommand& command, Judgment& judgment) const;
+  // Nothing if `asks` are all approved for these words.
+  std::optional<Refusal> Settle(std::span<const Refusal> asks, std::span<const std::string> words,
+                                std::string_view cwd, AskLedger::Use use,
+                                std::string_view path = {});
+
+  // These return the refusal, having noted it.
+  std::optional<Refusal> AdmitCommand(const Attempt& attempt);
+  std::optional<Refusal> AdmitPaths(const RouteCommand& command, std::string_view cwd);
+  std::optional<Refusal> AdmitVariable(std::string_view name,
+                                       std::optional<std::string_view> value);
+
+  void Note(const Refusal& refusal);
+  std::optional<Refusal> first_refusal() const;
+  // Sorted. Only with `notes_changes`.
+  std::vector<std::string> changed_paths() const;
+
+ private:
+  class ScriptGate final : public Gate {
+   public:
+    explicit ScriptGate(const Rules& rules) : rules_(rules) {}
+    bool Hides(std::string_view path) override { return rules_.HidesPath(path); }
+    bool hides_paths() const override { return rules_.hides_paths(); }
+    Result<void> Admit(const Caller& caller, FileOp op, std::string_view path,
+                       bool probing) override;
+    void Changed(FileOp /*op*/, std::string_view /*path*/) override {}
+
+   private:
+    const Rules& rules_;
+  };
+
+  bool Hides(std::string_view path) override { return clearance().rules.HidesPath(path); }
+  bool hides_paths() const override { return clearance().rules.hides_paths(); }
+  Result<void> Admit(const Caller& caller, FileOp op, std::string_view path, bool probing) override;
+  Result<void> AdmitMove(const Caller& caller, std::string_view from, std::string_view to) override;
+  void Changed(FileOp op, std::string_view path) override;
+
+  Result<void> ConcludeFileOp(const Caller& caller, FileOp op, std::string_view path,
+                              Judgment judgment);
+  std::optional<Refusal> Conclude(std::string_view command, std::optional<Refusal> refusal);
+  template <typename Context>
+  void Identify(Context& ctx) const {
+    ctx.session_id = setup_.identity.session_id;
+    ctx.agent_id = setup_.identity.agent_id;
+    ctx.profile = clearance().profile;
+  }
+
+  const Setup setup_;
+  ScriptGate script_gate_;
+  View view_;
+  View script_view_;
+
+  mutable std::mutex mutex_;
+  std::optional<Refusal> first_refusal_;
+  std::set<std::string, std::less<>> changed_;
+  // One approval covers all that a run of a command does: its words, and the asks' reasons.
+  std::set<std::pair<std::vector<std::string>, std::string>> approved_runs_;
+  std::atomic<bool> has_approved_runs_{false};
+};
+
+}  // namespace shunt::policy

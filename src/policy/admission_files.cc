@@ -1,0 +1,118 @@
+// Admitting file operations.
+#include "base/path.h"
+#include "policy/admission.h"
+
+namespace shunt::policy {
+namespace {
+
+const char* NameOf(FileOp op) {
+  switch (op) {
+    case FileOp::kStat: return "stat";
+    case FileOp::kRead: return "read";
+    case FileOp::kList: return "list";
+    case FileOp::kReadLink: return "readlink";
+    case FileOp::kWrite: return "write";
+    case FileOp::kMakeDirectory: return "mkdir";
+    case FileOp::kRemoveFile: return "unlink";
+    case FileOp::kRemoveDirectory: return "rmdir";
+    case FileOp::kRenameFrom:
+    case FileOp::kRenameTo: return "rename";
+    case FileOp::kLinkFrom:
+    case FileOp::kLinkTo: return "link";
+    case FileOp::kSymlink: return "symlink";
+    case FileOp::kSetAttributes: break;
+  }
+  return "setattr";
+}
+
+}  // namespace
+
+Result<void> Admission::ScriptGate::Admit(const Caller& /*caller*/, FileOp op,
+                                          std::string_view path, bool /*probing*/) {
+  if (Changes(op) && !IsWithin(path, "/dev")) return Fail(EROFS);
+  if (rules_.JudgePath(path, {}) != nullptr) return Fail(EACCES);
+  return {};
+}
+
+Result<void> Admission::Admit(const Caller& caller, FileOp op, std::string_view path,
+                              bool probing) {
+  const Refusal* rule =
+      clearance().rules.judges_paths() ? clearance().rules.JudgePath(path, caller.words) : nullptr;
+  if (rule == nullptr && clearance().pre_ops.empty()) return {};
+
+  Judgment judgment;
+  // A look at a file's size and times is not worth a person's attention.
+  if (rule != nullptr && (op != FileOp::kStat || rule->kind == Refusal::Kind::kDeny))
+    judgment.Add(*rule);
+  if (!clearance().pre_ops.empty()) {
+    OpContext ctx{.op = NameOf(op),
+                  .path = std::string(path),
+                  .write = Changes(op),
+                  .command = std::string(caller.command)};
+    Identify(ctx);
+    HearHooks(clearance().pre_ops, ctx, ScriptFiles(caller.cwd), judgment);
+  }
+  if (!probing) return ConcludeFileOp(caller, op, path, std::move(judgment));
+  if (judgment.refusal) return Fail(EACCES);
+  return {};
+}
+
+Result<void> Admission::ConcludeFileOp(const Caller& caller, FileOp op, std::string_view path,
+                                       Judgment judgment) {
+  if (!judgment.refusal && !judgment.asks.empty()) {
+    const bool of_command = !caller.words.empty();
+    std::pair<std::vector<std::string>, std::string> run;
+    run.first = of_command ? std::vector(caller.words.begin(), caller.words.end())
+                           : std::vector<std::string>{NameOf(op), std::string(path)};
+    for (const Refusal& ask : judgment.asks) run.second += ask.policy + ask.reason;
+    if (const std::lock_guard lock(mutex_); approved_runs_.contains(run)) return {};
+
+    judgment.refusal = Settle(judgment.asks, run.first, caller.cwd, AskLedger::Use::kSpend, path);
+    if (!judgment.refusal && of_command) {
+      const std::lock_guard lock(mutex_);
+      approved_runs_.insert(std::move(run));
+      has_approved_runs_ = true;
+    }
+  }
+  if (Conclude(caller.command, std::move(judgment.refusal))) return Fail(EACCES);
+  return {};
+}
+
+// A rename moves all that lies below, so each of those paths is judged where it is and where it
+// would be. Otherwise a file could be carried out from under its rule.
+Result<void> Admission::AdmitMove(const Caller& caller, std::string_view from,
+                                  std::string_view to) {
+  const Rules& rules = clearance().rules;
+  if (clearance().pre_ops.empty() && !rules.DependsOnPlace(from) && !rules.DependsOnPlace(to))
+    return {};
+  View unguarded(setup_.mounts);
+  std::vector<std::string> directories{""};
+  while (!directories.empty()) {
+    const std::string below = std::move(directories.back());
+    directories.pop_back();
+    for (const DirEntry& entry : SHUNT_TRY(unguarded.List({}, std::string(from) + below))) {
+      CheckBudget();
+      const std::string rest = below + '/' + entry.name;
+      const std::string source = std::string(from) + rest;
+      const std::string target = std::string(to) + rest;
+      if (Hides(source) != Hides(target)) return Fail(EACCES);
+      SHUNT_TRY(Admit(caller, FileOp::kRenameFrom, source, false));
+      SHUNT_TRY(Admit(caller, FileOp::kRenameTo, target, false));
+      if (entry.type == FileType::kDirectory) directories.push_back(rest);
+    }
+  }
+  return {};
+}
+
+void Admission::Changed(FileOp op, std::string_view path) {
+  if (!setup_.notes_changes || op == FileOp::kLinkFrom || IsWithin(path, "/dev")) return;
+  const std::lock_guard lock(mutex_);
+  if (!changed_.contains(path)) changed_.emplace(path);
+}
+
+std::vector<std::string> Admission::changed_paths() const {
+  const std::lock_guard lock(mutex_);
+  return {changed_.begin(), changed_.end()};
+}
+
+}  // namespace shunt::policy

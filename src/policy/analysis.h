@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/budget.h"
+#include "shell/session_shell.h"
+#include "shunt/policy.h"
+#include "syntax/parser.h"
+
+namespace shunt::policy {
+
+// What a line's context does not say about one of its commands.
+struct CommandFacts {
+  std::string cwd;
+  bool is_function_or_alias = false;
+  bool words_known = true;  // They and the directory are what they will be when it runs.
+};
+
+// The commands of a line, found without running any of it.
+struct Analysis {
+  std::vector<RouteCommand> commands;  // Never empty.
+  std::vector<CommandFacts> facts;     // One for each command.
+  bool dynamic = false;
+  MemoryCharge charge;
+};
+
+// `cwd` and `env` are those that the line will start with, beyond what `shell` holds.
+Analysis Analyze(const syntax::Program& program, const shell::SessionShell& shell, std::string cwd,
+                 std::span<const Environment::Variable> env);
+
+}  // namespace shunt::policy

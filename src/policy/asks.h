@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shunt/profile.h"
+#include "shunt/results.h"
+
+namespace shunt::policy {
+
+// A workspace's asks, and the answers that are still to be used. Thread-safe.
+class AskLedger {
+ public:
+  struct Entry {
+    PendingAsk ask;
+    std::optional<AskAnswer> answer;
+    std::uint64_t order = 0;
+  };
+
+  enum class Use : std::uint8_t {
+    kLook,   // Changes nothing, and asks nobody.
+    kCheck,  // Raises what is not yet approved.
+    kSpend,  // Also uses up the approvals, if all are there.
+  };
+
+  explicit AskLedger(AskFunction on_ask) : on_ask_(std::move(on_ask)) {}
+
+  // Nothing if each of `asks` is approved for `subject`, whose id, reason and policy are empty.
+  // Otherwise the first that is pending, or that the host has denied.
+  std::optional<Refusal> Settle(std::span<const Refusal> asks, const PendingAsk& subject, Use use);
+
+  std::vector<PendingAsk> Pending() const;
+  // False if no such ask is pending.
+  bool Answer(std::string_view id, AskAnswer answer);
+  void Forget(const std::string& session_id);
+
+ private:
+  Entry* Find(const PendingAsk& ask);
+  Entry& Raise(PendingAsk ask);
+  void Erase(const Entry& entry);
+  void Consult(const PendingAsk& ask);
+
+  const AskFunction on_ask_;
+  mutable std::mutex mutex_;
+  std::map<std::string, std::vector<Entry>> by_session_;
+  std::uint64_t next_order_ = 0;
+};
+
+}  // namespace shunt::policy

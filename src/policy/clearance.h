@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "policy/hooks.h"
+#include "policy/router.h"
+#include "policy/rules.h"
+
+namespace shunt::policy {
+
+// All that judges the sessions of one profile: its rules and scripts, after the workspace's coded
+// hooks. Immutable and thread-safe.
+struct Clearance {
+  bool judges_commands() const { return rules.judges_commands() || !pre_command.empty(); }
+  bool judges_files() const { return rules.judges_paths() || !pre_ops.empty(); }
+
+  std::string profile;  // Empty for none.
+  Rules rules;
+  std::vector<LinePolicy> pre_execute;
+  std::vector<Hook<CommandContext>> pre_command;
+  std::vector<Hook<OpContext>> pre_ops;
+  std::vector<Hook<SessionContext>> pre_session;
+};
+
+// Whose lines are judged.
+struct Identity {
+  std::string session_id;
+  std::string agent_id;
+};
+
+}  // namespace shunt::policy

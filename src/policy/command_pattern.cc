@@ -1,0 +1,135 @@
+#include "policy/command_pattern.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "command/option_parser.h"
+#include "policy/catalog.h"
+
+namespace shunt::policy {
+namespace {
+
+class MistakeFinder final : public WordSink {
+ public:
+  void OnOption(const Option& /*option*/, Setter::Value /*value*/) override {}
+  void OnOperand(std::string_view /*word*/) override {}
+  void OnMistake(std::string message) override {
+    if (first.empty()) first = std::move(message);
+  }
+
+  std::string first;
+};
+
+// Blanks separate words, unless quotes hold them together.
+std::expected<std::vector<std::string>, std::string> SplitWords(std::string_view text) {
+  std::vector<std::string> words;
+  char quote = 0;
+  bool in_word = false;
+  for (const char c : text) {
+    if (quote == 0 && IsSpace(c)) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (quote == 0 && std::string_view("|&;<>").contains(c)) {
+      return std::unexpected(fmt::format("'{}' is the shell's, and never a command's word", c));
+    }
+    if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
+      quote = quote == 0 ? c : '\0';
+    } else {
+      words.back() += c;
+    }
+  }
+  if (quote != 0) return std::unexpected("a quote is not closed");
+  if (words.empty()) return std::unexpected("it is empty");
+  return words;
+}
+
+// "rm -*" means any word with a dash, so only a value may be a glob.
+bool HasGlobAsOption(std::span<const std::string> words) {
+  return std::ranges::any_of(words, [](std::string_view word) {
+    return word.starts_with('-') && HasGlobCharacters(word.substr(0, word.find('=')));
+  });
+}
+
+std::vector<Pattern> Compile(std::span<const std::string> words) {
+  std::vector<Pattern> patterns;
+  for (const std::string& word : words) patterns.emplace_back(word);
+  return patterns;
+}
+
+bool IsPrefix(std::span<const Pattern> patterns, std::span<const std::string> words) {
+  return patterns.size() <= words.size() &&
+         std::ranges::equal(patterns, words.first(patterns.size()), &Pattern::Matches);
+}
+
+bool IsInOrder(std::span<const Pattern> patterns, std::span<const std::string> words) {
+  for (const std::string& word : words) {
+    if (!patterns.empty() && patterns.front().Matches(word)) patterns = patterns.subspan(1);
+  }
+  return patterns.empty();
+}
+
+}  // namespace
+
+const Usage& CommandWords::usage() {
+  if (!usage_) usage_ = UsageOf(words_);
+  return *usage_;
+}
+
+std::expected<CommandPattern, std::string> CommandPattern::Parse(std::string_view text) {
+  const auto never = [&](std::string_view why) {
+    return std::unexpected(fmt::format("the command pattern '{}' can never match: {}", text, why));
+  };
+  auto words = SplitWords(text);
+  if (!words) return never(words.error());
+  words->front() = std::string(ProgramName(words->front()));
+  CommandPattern pattern;
+  pattern.words_ = Compile(*words);
+
+  const Command* spec = FindSpec(words->front());
+  if (spec == nullptr || spec->options.empty() || HasGlobAsOption(*words)) return pattern;
+  MistakeFinder mistake;
+  ParseWords(*spec, std::span(*words).subspan(1), mistake);
+  const bool lacks_value = mistake.first.contains("requires an argument");
+  if (lacks_value) words->emplace_back("*");
+  if (!mistake.first.empty() && !lacks_value) {
+    // An interpreter's spec lists only the options that the built-in runtimes know.
+    if (FindProgram(words->front()) == nullptr) return pattern;
+    return never(mistake.first);
+  }
+  const Usage usage = spec->Inspect(*words);
+  pattern.has_meaning_ = true;
+  pattern.options_ = Compile(usage.options);
+  pattern.operands_ = Compile(usage.operands);
+  return pattern;
+}
+
+bool CommandPattern::MatchesByMeaning(CommandWords& command) const {
+  const Usage& usage = command.usage();
+  const auto is_given = [&](const Pattern& option) {
+    return IsInOrder({&option, 1}, usage.options);
+  };
+  return std::ranges::all_of(options_, is_given) && IsPrefix(operands_, usage.operands);
+}
+
+bool CommandPattern::Covers(CommandWords& command) const {
+  const std::string& typed = command.words().front();
+  if (!Names(typed) && !Names(BaseName(typed))) return false;
+  const auto wanted = std::span(words_).subspan(1);
+  const auto given = command.words().subspan(1);
+  if (IsPrefix(wanted, given)) return true;
+  if (has_meaning_ && FindSpec(ProgramName(typed)) != nullptr) return MatchesByMeaning(command);
+  return IsInOrder(wanted, given);
+}
+
+bool CommandPattern::Allows(CommandWords& command) const {
+  if (!Names(ProgramName(command.words().front()))) return false;
+  return IsPrefix(std::span(words_).subspan(1), command.words().subspan(1)) ||
+         (has_meaning_ && MatchesByMeaning(command));
+}
+
+}  // namespace shunt::policy

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <expected>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/pattern.h"
+#include "command/command.h"
+
+namespace shunt::policy {
+
+// The words of a command, with what its spec makes of them worked out on first need.
+class CommandWords {
+ public:
+  explicit CommandWords(std::span<const std::string> words) : words_(words) {}
+
+  std::span<const std::string> words() const { return words_; }
+  const Usage& usage();
+
+ private:
+  std::span<const std::string> words_;
+  std::optional<Usage> usage_;
+};
+
+// A pattern such as "git push" or "rm -rf". Each of its words is a glob over one word.
+class CommandPattern {
+ public:
+  // Fails for a pattern that could never match.
+  static std::expected<CommandPattern, std::string> Parse(std::string_view text);
+
+  // For deny and ask, where a doubt counts as a match: the command may be named by any path, and
+  // one without a spec may have other words between the pattern's.
+  bool Covers(CommandWords& command) const;
+  // For allow.
+  bool Allows(CommandWords& command) const;
+  bool Names(std::string_view command) const { return words_.front().Matches(command); }
+
+ private:
+  bool MatchesByMeaning(CommandWords& command) const;
+
+  std::vector<Pattern> words_;
+  // Set if the name has a spec that tells options from operands.
+  bool has_meaning_ = false;
+  std::vector<Pattern> options_;
+  std::vector<Pattern> operands_;
+};
+
+}  // namespace shunt::policy

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <expected>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "shunt/policy.h"
+
+namespace shunt::policy {
+
+using Json = nlohmann::ordered_json;
+
+// On one line, with U+FFFD for bytes that are not UTF-8.
+std::string Dump(const Json& value);
+// Refuses nesting that is deep enough to endanger the stack.
+std::expected<Json, std::string> ParseJson(std::string_view text);
+
+Json ToJson(const RouteContext& ctx);
+// Throws Json::exception if a key is missing or has the wrong type.
+RouteContext RouteContextFrom(const Json& value);
+
+}  // namespace shunt::policy

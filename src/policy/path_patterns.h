@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <expected>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/pattern.h"
+
+namespace shunt::policy {
+
+// Why `pattern` could never match a path, if so.
+std::expected<void, std::string> CheckPathPattern(std::string_view pattern);
+
+// The path patterns of a profile, indexed so that a lookup does not depend on how many there are.
+//
+// A pattern that starts with a slash is a glob over the whole path, whose `*` also matches slashes.
+// Any other is a glob over one name at any depth. Each covers the subtree of what it matches.
+class PathPatterns {
+ public:
+  struct Match {
+    std::size_t id;
+    std::size_t literal_length;  // Of the pattern's start, which says how specific it is.
+  };
+
+  // `pattern` has passed CheckPathPattern().
+  void Add(std::string_view pattern, std::size_t id);
+  bool empty() const { return empty_; }
+
+  // Every pattern that covers `path`, perhaps more than once.
+  void Find(std::string_view path, std::vector<Match>& matches) const;
+  // Whether the literal start of some pattern passes through `directory`.
+  bool LeadsThrough(std::string_view directory) const;
+  // Whether what lies below `directory` could be covered on account of where it lies.
+  bool MayCoverBelow(std::string_view directory) const;
+
+ private:
+  struct Glob {
+    Pattern pattern;
+    Match match;
+  };
+
+  // One directory that the literal start of some pattern names.
+  struct Node {
+    std::map<std::string, std::size_t, std::less<>> children;
+    std::vector<Match> literals;
+    std::vector<Glob> globs;  // Over the rest of the path.
+  };
+
+  // Calls `visit(node, rest of the path)` from the root down. Returns the node of `path` itself.
+  template <typename Visit>
+  const Node* Descend(std::string_view path, Visit visit) const;
+  void FindNames(std::string_view path, std::vector<Match>& matches) const;
+
+  bool empty_ = true;
+  std::vector<Node> nodes_{1};
+  std::vector<Glob> names_;
+  // Indexes into `names_`, by the byte that a name must end in. Under 0, those that allow any.
+  std::vector<std::vector<std::size_t>> names_by_last_byte_;
+};
+
+}  // namespace shunt::policy

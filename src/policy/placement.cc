@@ -1,0 +1,75 @@
+#include "policy/placement.h"
+
+#include <algorithm>
+
+namespace shunt::policy {
+
+bool RuntimeEntry::CapturesByName(std::string_view command) const {
+  return std::ranges::find(captures, command) != captures.end();
+}
+
+const RuntimeEntry* FindEntry(std::span<const RuntimeEntry> entries, std::string_view name) {
+  const auto found =
+      std::ranges::find(entries, name == "vfs" ? kWorkspace : name, &RuntimeEntry::name);
+  return found == entries.end() ? nullptr : &*found;
+}
+
+bool Placement::IsWilling(const RuntimeEntry& entry) const {
+  return std::ranges::find(unwilling_, &entry) == unwilling_.end();
+}
+
+Seat Placement::Place(std::string_view command, bool in_process) const {
+  using Why = Seat::Why;
+  if (routed_ != nullptr &&
+      (routed_->CapturesByName(command) || (routed_->captures_external && !in_process))) {
+    return {routed_, Why::kRouted};
+  }
+  bool captured = false;
+  for (const RuntimeEntry& entry : entries_) {
+    if (!entry.CapturesByName(command)) continue;
+    if (IsWilling(entry)) return {&entry, Why::kFirstWilling};
+    captured = true;
+  }
+  // A name that an entry lists is known, so those entries come before any that take the unknown.
+  for (const RuntimeEntry& entry : entries_) {
+    const bool serves =
+        in_process ? entry.runtime == nullptr && !captured : entry.captures_external;
+    if (!serves) continue;
+    if (IsWilling(entry)) return {&entry, in_process ? Why::kInProcess : Why::kExternal};
+    captured = true;
+  }
+  return {nullptr, captured ? Why::kNoneWilling : Why::kUnknown};
+}
+
+const RuntimeEntry* Placement::LineTaker(std::span<const RouteCommand> commands) const {
+  if (routed_ != nullptr) return routed_->captures_line ? routed_ : nullptr;
+  for (const RuntimeEntry& entry : entries_) {
+    if (!IsWilling(entry)) continue;
+    if (entry.captures_line) return &entry;
+    const auto captures = [&](const RouteCommand& command) {
+      return entry.CapturesByName(command.command) ||
+             (entry.captures_external && !command.builtin && !command.command.empty());
+    };
+    if (std::ranges::any_of(commands, captures)) return nullptr;
+  }
+  return nullptr;
+}
+
+bool Placement::IsCapturedByName(std::string_view command) const {
+  return std::ranges::any_of(
+      entries_, [&](const RuntimeEntry& entry) { return entry.CapturesByName(command); });
+}
+
+std::vector<std::string> Placement::Alternatives(std::string_view command,
+                                                 const RuntimeEntry& taken) const {
+  std::vector<std::string> names;
+  for (const RuntimeEntry& entry : entries_) {
+    if (&entry == &taken || entry.runtime == nullptr) continue;
+    if (entry.CapturesByName(command) || entry.captures_external || entry.captures_line) {
+      names.push_back(entry.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace shunt::policy

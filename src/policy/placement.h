@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "runtime/runtime.h"
+#include "shunt/config.h"
+
+namespace shunt::policy {
+
+inline constexpr std::string_view kWorkspace = "workspace";
+
+// One entry of a workspace's `runtimes`.
+struct RuntimeEntry {
+  bool CapturesByName(std::string_view command) const;
+
+  std::string name;
+  std::shared_ptr<runtime::Runtime> runtime;  // Null for the workspace itself.
+  std::vector<std::string> captures;
+  bool captures_external = false;
+  bool captures_line = false;
+  std::variant<std::monostate, ScriptSource, WillingFunction> script;
+};
+
+// By name, where "vfs" is the workspace. Null if there is none.
+const RuntimeEntry* FindEntry(std::span<const RuntimeEntry> entries, std::string_view name);
+
+// Where one command goes, and why.
+struct Seat {
+  enum class Why : std::uint8_t {
+    kRouted,
+    kFirstWilling,
+    kExternal,
+    kInProcess,
+    kNoneWilling,
+    kUnknown,
+  };
+
+  bool leaves_workspace() const { return entry != nullptr && entry->runtime != nullptr; }
+
+  const RuntimeEntry* entry;  // Null for kNoneWilling and kUnknown.
+  Why why;
+};
+
+// Which runtime serves each command of one line. It is fixed before the line runs, so nested lines
+// and jobs inherit it.
+class Placement {
+ public:
+  // `entries` holds the workspace, and outlives this.
+  explicit Placement(std::span<const RuntimeEntry> entries) : entries_(entries) {}
+
+  void RouteTo(const RuntimeEntry& entry) { routed_ = &entry; }
+  void StepAside(const RuntimeEntry& entry) { unwilling_.push_back(&entry); }
+  const RuntimeEntry* routed() const { return routed_; }
+
+  // `in_process` says whether the workspace can serve the name itself.
+  Seat Place(std::string_view command, bool in_process) const;
+  // The entry that takes a whole line with these commands, or null.
+  const RuntimeEntry* LineTaker(std::span<const RouteCommand> commands) const;
+
+  bool IsCapturedByName(std::string_view command) const;
+  // The other runtimes that could serve a command that the workspace cannot.
+  std::vector<std::string> Alternatives(std::string_view command, const RuntimeEntry& taken) const;
+
+ private:
+  bool IsWilling(const RuntimeEntry& entry) const;
+
+  std::span<const RuntimeEntry> entries_;
+  const RuntimeEntry* routed_ = nullptr;
+  std::vector<const RuntimeEntry*> unwilling_;
+};
+
+}  // namespace shunt::policy

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "workspace/workspace_core.h"
+
+namespace shunt::workspace {
+
+// Parses each script and tries each runtime.
+std::vector<Finding> CheckWorkspace(const WorkspaceCore& core);
+
+}  // namespace shunt::workspace

@@ -1,0 +1,148 @@
+#include "workspace/explain.h"
+
+#include <algorithm>
+
+#include "policy/catalog.h"
+#include "workspace/program_lookup.h"
+
+namespace shunt::workspace {
+namespace {
+
+using Outcome = Explanation::Outcome;
+using Why = policy::Seat::Why;
+
+Outcome OutcomeOf(const Refusal& refusal) {
+  switch (refusal.kind) {
+    case Refusal::Kind::kDeny: return Outcome::kDeny;
+    case Refusal::Kind::kPending: return Outcome::kAsk;
+    case Refusal::Kind::kFailed: break;
+  }
+  return Outcome::kError;
+}
+
+class Explainer {
+ public:
+  Explainer(const WorkspaceCore& core, policy::Admission& admission, const Decision& decision)
+      : core_(core), admission_(admission), decision_(decision) {}
+
+  Explanation::Placement Explain(const RouteCommand& command,
+                                 const policy::CommandFacts& facts) const {
+    Explanation::Placement placement{command.command};
+    const policy::RuntimeEntry* entry = Place(command, facts, placement);
+    if (const std::optional<Refusal> refusal = Foresee(command, facts, entry, placement.runtime)) {
+      placement.outcome = OutcomeOf(*refusal);
+      placement.why = refusal->reason;
+      placement.policy = refusal->policy;
+    } else if (decision_.routing.refusal) {
+      placement.why = "the line is refused";
+    }
+    if (decision_.routing.refusal) placement.runtime.clear();
+    return placement;
+  }
+
+ private:
+  const policy::RuntimeEntry* Place(const RouteCommand& command, const policy::CommandFacts& facts,
+                                    Explanation::Placement& placement) const {
+    const std::string& name = command.command;
+    const policy::Placement& seats = decision_.routing.placement;
+    const auto settle = [&](const policy::RuntimeEntry* entry, std::string why) {
+      placement.runtime = entry != nullptr ? entry->name : policy::kWorkspace;
+      placement.why = std::move(why);
+      return entry;
+    };
+    if (decision_.taker != nullptr) return settle(decision_.taker, "it takes the whole line");
+    if (name.empty()) return settle(nullptr, "an assignment or redirection");
+    if (facts.is_function_or_alias) return settle(nullptr, "a function or alias");
+    if (shell::IsBuiltin(name) && !seats.IsCapturedByName(name))
+      return settle(nullptr, "a builtin of the shell");
+    if (name.contains('/') &&
+        admission_.ScriptFiles(facts.cwd).Access(name, Permission::kExecute)) {
+      return settle(nullptr, "a script, whose #! line picks the runtime");
+    }
+    const policy::Seat seat = seats.Place(name, policy::FindProgram(name) != nullptr);
+    switch (seat.why) {
+      case Why::kRouted: return settle(seat.entry, "routed by " + RouterName());
+      case Why::kFirstWilling:
+        return settle(seat.entry, "the first willing runtime that captures it");
+      case Why::kExternal:
+        return settle(seat.entry, "the first willing runtime that captures @external");
+      case Why::kInProcess: return settle(seat.entry, "served in-process");
+      case Why::kNoneWilling: placement.why = NoRuntimeRefusal().reason; break;
+      case Why::kUnknown:
+        placement.why = facts.words_known ? "no runtime captures it: a script in PATH, or not found"
+                                          : "not known until the line runs";
+    }
+    return nullptr;
+  }
+
+  std::string RouterName() const {
+    return std::ranges::find(decision_.routing.answers, "route", &Explanation::Answer::kind)
+        ->policy;
+  }
+
+  std::optional<Refusal> Foresee(const RouteCommand& command, const policy::CommandFacts& facts,
+                                 const policy::RuntimeEntry* entry,
+                                 const std::string& runtime) const {
+    policy::Judgment judgment;
+    if (!command.words.empty()) judgment = Judge(command, facts, entry, runtime);
+    admission_.JudgePaths(command, judgment);
+    if (judgment.refusal) return judgment.refusal;
+    return admission_.Settle(judgment.asks, command.words, facts.cwd,
+                             policy::AskLedger::Use::kLook);
+  }
+
+  policy::Judgment Judge(const RouteCommand& command, const policy::CommandFacts& facts,
+                         const policy::RuntimeEntry* entry, const std::string& runtime) const {
+    const std::string& name = command.command;
+    const bool is_open = !decision_.routing.refusal;
+    const bool is_program = !facts.is_function_or_alias && !shell::IsBuiltin(name);
+    policy::Judgment judgment =
+        admission_.Judge({.words = command.words,
+                          .cwd = facts.cwd,
+                          .runtime = runtime,
+                          .needs_listing = is_program && !name.contains('/') &&
+                                           (facts.words_known || command.builtin),
+                          .hears_hooks = is_open && facts.words_known});
+    if (!is_open) return judgment;
+    if (entry != nullptr && entry->runtime != nullptr && core_.mode != Mode::kExec)
+      judgment.Add(ModeRefusal(core_.mode));
+    if (runtime.empty() &&
+        decision_.routing.placement.Place(name, policy::FindProgram(name) != nullptr).why ==
+            Why::kNoneWilling) {
+      judgment.Add(NoRuntimeRefusal());
+    }
+    return judgment;
+  }
+
+  const WorkspaceCore& core_;
+  policy::Admission& admission_;
+  const Decision& decision_;
+};
+
+}  // namespace
+
+Explanation ExplainLine(const WorkspaceCore& core, policy::Admission& admission,
+                        const AnalyzedLine& line, const std::optional<std::string>& chosen) {
+  const Decision decision = Decide(core, admission, line, chosen, policy::AskLedger::Use::kLook);
+  Explanation explanation{.ctx = line.ctx, .answers = decision.routing.answers};
+  const std::optional<Refusal>& refusal = decision.routing.refusal;
+  if (refusal) {
+    explanation.outcome = OutcomeOf(*refusal);
+    explanation.reason = refusal->reason;
+  }
+  const Explainer explainer(core, admission, decision);
+  for (std::size_t i = 0; i < line.facts.size(); ++i) {
+    CheckBudget();
+    const auto& command =
+        explanation.commands.emplace_back(explainer.Explain(line.ctx.commands[i], line.facts[i]));
+    const bool is_worse =
+        explanation.outcome == Outcome::kAllow ||
+        (explanation.outcome == Outcome::kAsk && command.outcome != Outcome::kAsk);
+    if (refusal || command.outcome == Outcome::kAllow || !is_worse) continue;
+    explanation.outcome = command.outcome;
+    explanation.reason = command.why;
+  }
+  return explanation;
+}
+
+}  // namespace shunt::workspace

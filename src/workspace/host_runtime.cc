@@ -1,0 +1,138 @@
+#include "workspace/host_runtime.h"
+
+#include "base/thread_pool.h"
+#include "base/wait.h"
+#include "policy/answer.h"
+#include "workspace/file_access.h"
+
+namespace shunt::workspace {
+namespace {
+
+// No exception may pass through the host's code, so what would end the command waits here.
+class HostInvocation final : public Invocation, private FileAccessAdapter {
+ public:
+  HostInvocation(Context& ctx, std::optional<std::string_view> line) : ctx_(ctx), line_(line) {}
+
+  const std::vector<std::string>& argv() const override { return ctx_.process.argv; }
+  std::optional<std::string_view> line() const override { return line_; }
+  const std::string& cwd() const override { return ctx_.process.cwd; }
+  std::map<std::string, std::string> env() const override {
+    return {ctx_.env.variables().begin(), ctx_.env.variables().end()};
+  }
+  FileAccess& files() override { return *this; }
+
+  std::string ReadStdin() override {
+    std::string bytes;
+    Try([&] { bytes = ctx_.in.Take().bytes; });
+    return bytes;
+  }
+  bool WriteStdout(std::string_view bytes) override {
+    return Try([&] { ctx_.process.fds[1].Write(bytes); });
+  }
+  bool WriteStderr(std::string_view bytes) override {
+    return Try([&] { ctx_.WriteError(bytes); });
+  }
+  bool stopped() override { return !Try(CheckBudgetNow); }
+
+  void RethrowIfStopped() {
+    if (stopped()) std::rethrow_exception(stop_);
+  }
+
+ private:
+  template <typename Step>
+  bool Try(Step step) {
+    try {
+      if (!stop_) step();
+    } catch (...) {
+      stop_ = std::current_exception();
+    }
+    return !stop_;
+  }
+
+  Result<void> Perform(const Operation& operation) override {
+    Result<void> outcome = Fail(ECANCELED);
+    Try([&] { outcome = operation(ctx_.files); });
+    return outcome;
+  }
+
+  Context& ctx_;
+  std::optional<std::string_view> line_;
+  std::exception_ptr stop_;
+};
+
+// The host's Eval() cannot be interrupted, so it runs on another thread, which may be left behind.
+class HostEvaluator final : public runtime::Evaluator {
+ public:
+  explicit HostEvaluator(std::shared_ptr<shunt::Evaluator> host) : host_(std::move(host)) {}
+
+  Language language() const override { return host_->language(); }
+
+  policy::Answer<std::string> Evaluate(const ScriptSource& script, std::string_view inputs,
+                                       const Files& /*files*/) override {
+    const auto pending = std::make_shared<Pending>();
+    const Result<void> started =
+        RunOnPool([pending, host = host_, code = script.source, json = std::string(inputs)] {
+          const auto value = policy::CallHost([&] { return host->Eval(code, json); });
+          const std::lock_guard lock(pending->mutex);
+          if (value && *value) {
+            pending->answer = **value;
+          } else {
+            pending->answer = std::unexpected(value ? value->error().message : value.error());
+          }
+          pending->answered.NotifyAll();
+        });
+    if (!started) return std::unexpected(started.error().Message());
+    std::unique_lock lock(pending->mutex);
+    pending->answered.Wait(lock, [&] { return pending->answer.has_value(); });
+    return *std::move(pending->answer);
+  }
+
+ private:
+  struct Pending {
+    std::mutex mutex;
+    Condition answered;
+    std::optional<policy::Answer<std::string>> answer;
+  };
+
+  std::shared_ptr<shunt::Evaluator> host_;
+};
+
+class HostRuntime final : public runtime::Runtime {
+ public:
+  explicit HostRuntime(std::shared_ptr<shunt::Runtime> host) : host_(std::move(host)) {
+    if (auto evaluator = std::dynamic_pointer_cast<shunt::Evaluator>(host_))
+      evaluator_.emplace(std::move(evaluator));
+  }
+
+  std::vector<std::string> DefaultCaptures() const override { return {"@external"}; }
+  int Run(Context& ctx, const runtime::Call& /*call*/) override { return Serve(ctx, std::nullopt); }
+  int RunLine(Context& ctx, std::string_view line) override {
+    const Process shell = ctx.Child({"sh", "-c", std::string(line)});
+    Context inner(shell, ctx.launcher);
+    return Serve(inner, line);
+  }
+  std::expected<std::string, std::string> Probe() override { return "is the host's own"; }
+  runtime::Evaluator* evaluator() override { return evaluator_ ? &*evaluator_ : nullptr; }
+
+ private:
+  int Serve(Context& ctx, std::optional<std::string_view> line) {
+    constexpr int kStatusBits = 0xff;
+    HostInvocation invocation(ctx, line);
+    const auto status = policy::CallHost([&] { return host_->Run(invocation); });
+    invocation.RethrowIfStopped();
+    if (!status) throw runtime::Unreachable{status.error()};
+    if (!*status) throw runtime::Unreachable{status->error().message};
+    return **status & kStatusBits;
+  }
+
+  std::shared_ptr<shunt::Runtime> host_;
+  std::optional<HostEvaluator> evaluator_;
+};
+
+}  // namespace
+
+std::shared_ptr<runtime::Runtime> AdaptHostRuntime(std::shared_ptr<Runtime> host) {
+  return std::make_shared<HostRuntime>(std::move(host));
+}
+
+}  // namespace shunt::workspace

@@ -1,0 +1,99 @@
+#include "workspace/results_json.h"
+
+#include "base/base64.h"
+#include "base/unicode.h"
+#include "shunt/profile.h"
+
+namespace shunt {
+namespace workspace {
+
+using policy::Json;
+
+namespace {
+
+Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+void AddStream(Json& result, const std::string& key, const std::string& bytes) {
+  result[key] = ToValidUtf8(bytes);
+  if (!IsValidUtf8(bytes)) result[key + "_base64"] = EncodeBase64(bytes);
+}
+
+}  // namespace
+
+Json ToJson(const std::optional<Refusal>& refusal) {
+  if (!refusal) return {};
+  return {{"kind", ToString(refusal->kind)},
+          {"reason", refusal->reason},
+          {"policy", refusal->policy},
+          {"ask_id", OrNull(refusal->ask_id)}};
+}
+
+Json ToJson(const Explanation& explanation) {
+  Json answers = Json::array();
+  for (const Explanation::Answer& answer : explanation.answers) {
+    answers.push_back({{"policy", answer.policy},
+                       {"kind", answer.kind},
+                       {"runtime", OrNull(answer.runtime)},
+                       {"reason", OrNull(answer.reason)},
+                       {"source", OrNull(answer.source)}});
+  }
+  Json commands = Json::array();
+  for (const Explanation::Placement& command : explanation.commands) {
+    commands.push_back({{"command", command.command},
+                        {"runtime", OrNull(command.runtime)},
+                        {"why", command.why},
+                        {"outcome", ToString(command.outcome)},
+                        {"policy", OrNull(command.policy)}});
+  }
+  return {{"outcome", ToString(explanation.outcome)},
+          {"reason", OrNull(explanation.reason)},
+          {"ctx", explanation.ctx ? policy::ToJson(*explanation.ctx) : Json()},
+          {"answers", std::move(answers)},
+          {"commands", std::move(commands)}};
+}
+
+}  // namespace workspace
+
+std::string LineResult::ToJson() const {
+  policy::Json result{{"exit_code", exit_code}};
+  workspace::AddStream(result, "stdout", out);
+  workspace::AddStream(result, "stderr", err);
+  result["refusal"] = workspace::ToJson(refusal);
+  result["runtimes"] = runtimes;
+  return policy::Dump(result);
+}
+
+std::string Explanation::ToJson() const { return policy::Dump(workspace::ToJson(*this)); }
+
+std::string PendingAsk::ToJson() const {
+  return policy::Dump({{"id", id},
+                       {"session_id", session_id},
+                       {"agent_id", agent_id},
+                       {"profile", profile},
+                       {"reason", reason},
+                       {"policy", policy},
+                       {"words", words},
+                       {"cwd", cwd},
+                       {"path", workspace::OrNull(path)}});
+}
+
+const char* ToString(Refusal::Kind kind) {
+  switch (kind) {
+    case Refusal::Kind::kDeny: return "deny";
+    case Refusal::Kind::kPending: return "pending";
+    case Refusal::Kind::kFailed: break;
+  }
+  return "failed";
+}
+
+const char* ToString(Explanation::Outcome outcome) {
+  switch (outcome) {
+    case Explanation::Outcome::kAllow: return "allow";
+    case Explanation::Outcome::kDeny: return "deny";
+    case Explanation::Outcome::kAsk: return "ask";
+    case Explanation::Outcome::kError: break;
+  }
+  return "error";
+}
+
+}  // namespace shunt

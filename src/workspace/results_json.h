@@ -1,0 +1,11 @@
+#pragma once
+
+#include "policy/json.h"
+#include "shunt/results.h"
+
+namespace shunt::workspace {
+
+policy::Json ToJson(const std::optional<Refusal>& refusal);
+policy::Json ToJson(const Explanation& explanation);
+
+}  // namespace shunt::workspace

@@ -1,0 +1,99 @@
+#include "workspace/runtimes.h"
+
+#include "base/nearest.h"
+#include "policy/catalog.h"
+#include "shell/session_shell.h"
+#include "workspace/config_errors.h"
+#include "workspace/host_runtime.h"
+
+namespace shunt::workspace {
+namespace {
+
+using RuntimePtr = std::shared_ptr<runtime::Runtime>;
+
+bool IsWorkspace(std::string_view name) { return name == policy::kWorkspace || name == "vfs"; }
+
+std::string Setting(const RuntimeConfig& config, const std::string& key) {
+  const auto found = config.config.find(key);
+  return found == config.config.end() ? std::string() : found->second;
+}
+
+Expected<RuntimePtr> MakeRuntime(const RuntimeConfig& config, const WorkersPtr& workers) {
+  if (config.implementation != nullptr) return AdaptHostRuntime(config.implementation);
+  const std::string& type = config.type.empty() ? config.name : config.type;
+  if (type == "docker") {
+    SHUNT_TRY(CheckSettings(config.config, {"container"}, {"host"}));
+    return runtime::MakeDocker({Setting(config, "container"), Setting(config, "host")});
+  }
+  SHUNT_TRY(CheckSettings(config.config, {}, {}));
+  if (type == "monty") return runtime::MakeMonty(workers);
+  if (type == "quickjs") return runtime::MakeQuickJs(workers);
+  if (IsWorkspace(type)) return nullptr;
+  return Invalid("unknown type '{}'{}", type,
+                 SuggestWord(type, {"monty", "quickjs", "docker", "workspace"}));
+}
+
+Expected<void> AddCapture(const std::string& capture, policy::RuntimeEntry& entry) {
+  const bool is_wide = capture == "*" || capture.starts_with('@');
+  if (is_wide && entry.runtime == nullptr) return Invalid("it cannot capture '{}'", capture);
+  if (capture == "*" || capture == "@line") {
+    entry.captures_line = true;
+  } else if (capture == "@external") {
+    entry.captures_external = true;
+  } else if (is_wide || capture.empty()) {
+    return Invalid("'{}' is not a command name, '@external' or '*'", capture);
+  } else if (shell::IsBuiltin(capture) && policy::FindProgram(capture) == nullptr) {
+    return Invalid("it cannot capture '{}', which acts on the shell itself", capture);
+  } else {
+    entry.captures.push_back(capture);
+  }
+  return {};
+}
+
+Expected<policy::RuntimeEntry> MakeEntry(const RuntimeConfig& config, const WorkersPtr& workers) {
+  policy::RuntimeEntry entry{
+      .name = IsWorkspace(config.name) ? std::string(policy::kWorkspace) : config.name,
+      .runtime = SHUNT_TRY(MakeRuntime(config, workers)),
+      .script = config.script};
+  if (entry.name.empty()) return Invalid("it has no name");
+  if (IsWorkspace(entry.name) != (entry.runtime == nullptr)) {
+    return Invalid("the name 'workspace' and the type 'workspace' only go together");
+  }
+  std::vector<std::string> captures;
+  if (entry.runtime != nullptr) captures = entry.runtime->DefaultCaptures();
+  for (const std::string& capture : config.captures.value_or(captures))
+    SHUNT_TRY(AddCapture(capture, entry));
+  return entry;
+}
+
+}  // namespace
+
+Expected<std::vector<policy::RuntimeEntry>> MakeRuntimes(const WorkspaceConfig& config,
+                                                         const WorkersPtr& workers) {
+  static const std::vector<RuntimeConfig> kDefaults{{"monty"}, {"quickjs"}};
+  std::vector<policy::RuntimeEntry> entries;
+  for (const RuntimeConfig& runtime : config.runtimes ? *config.runtimes : kDefaults) {
+    if (policy::FindEntry(entries, runtime.name) != nullptr)
+      return Invalid("duplicate runtime '{}'", runtime.name);
+    entries.push_back(
+        SHUNT_TRY(Within(fmt::format("runtime '{}'", runtime.name), MakeEntry(runtime, workers))));
+  }
+  if (policy::FindEntry(entries, policy::kWorkspace) == nullptr)
+    entries.push_back({std::string(policy::kWorkspace)});
+  return entries;
+}
+
+Expected<policy::Program> MakeProgram(const PolicyProgram& program,
+                                      std::span<const policy::RuntimeEntry> entries,
+                                      const WorkersPtr& workers) {
+  std::string name = program.runtime;
+  if (name.empty()) name = program.script.language == Language::kPython ? "monty" : "quickjs";
+  const policy::RuntimeEntry* entry = policy::FindEntry(entries, name);
+  if (entry != nullptr && entry->runtime != nullptr)
+    return policy::Program{program.script, entry->runtime};
+  if (name == "monty") return policy::Program{program.script, runtime::MakeMonty(workers)};
+  if (name == "quickjs") return policy::Program{program.script, runtime::MakeQuickJs(workers)};
+  return Invalid("{}: there is no runtime '{}' to run it", program.script.name, name);
+}
+
+}  // namespace shunt::workspace

@@ -1,0 +1,116 @@
+#include "workspace/workspace_core.h"
+
+#include <algorithm>
+
+#include "base/nearest.h"
+#include "shell/session_shell.h"
+#include "workspace/config_errors.h"
+
+namespace shunt::workspace {
+namespace {
+
+// Turns a configuration's policies into those that the router and admission ask.
+class PolicyBuilder {
+ public:
+  PolicyBuilder(const WorkspaceConfig& config, std::vector<policy::RuntimeEntry> entries,
+                const WorkersPtr& workers)
+      : config_(config), entries_(std::move(entries)), workers_(workers) {}
+
+  Expected<policy::Router> MakeRouter() const {
+    const std::string name = "route_policy";
+    std::vector<policy::LinePolicy> policies;
+    if (const auto* script = std::get_if<ScriptSource>(&config_.route_policy)) {
+      policies.push_back({name, *script});
+    } else if (const auto* program = std::get_if<PolicyProgram>(&config_.route_policy)) {
+      policies.push_back({name, SHUNT_TRY(MakeProgram(*program, entries_, workers_))});
+    } else if (const auto* function = std::get_if<RouteFunction>(&config_.route_policy)) {
+      if (*function) policies.push_back({name, *function});
+    }
+    for (const Policy& coded : config_.policies) {
+      if (coded.pre_execute) policies.push_back({coded.name, coded.pre_execute});
+    }
+    return policy::Router(entries_, std::move(policies));
+  }
+
+  Expected<Access> MakeAccess(const std::string& name, const Profile& profile,
+                              const MountsPtr& mounts) const {
+    auto rules = policy::Rules::Compile(name, profile);
+    if (!rules) return Invalid("{}", rules.error());
+    policy::Clearance clearance{name, *std::move(rules)};
+    for (const Policy& coded : config_.policies) {
+      if (coded.pre_command) clearance.pre_command.push_back({coded.name, coded.pre_command});
+      if (coded.pre_ops) clearance.pre_ops.push_back({coded.name, coded.pre_ops});
+      if (coded.pre_session) clearance.pre_session.push_back({coded.name, coded.pre_session});
+    }
+    SHUNT_TRY(AddPrograms("pre_execute", profile.pre_execute, clearance.pre_execute));
+    SHUNT_TRY(AddPrograms("pre_command", profile.pre_command, clearance.pre_command));
+    SHUNT_TRY(AddPrograms("pre_ops", profile.pre_ops, clearance.pre_ops));
+    SHUNT_TRY(AddPrograms("pre_session", profile.pre_session, clearance.pre_session));
+    for (policy::LinePolicy& scripted : clearance.pre_execute) scripted.may_route = false;
+    return Access{std::move(clearance), SHUNT_TRY(NarrowMounts(mounts, profile.mounts))};
+  }
+
+ private:
+  template <typename Hook>
+  Expected<void> AddPrograms(std::string_view stage, const std::vector<PolicyProgram>& programs,
+                             std::vector<Hook>& hooks) const {
+    for (const PolicyProgram& program : programs) {
+      hooks.push_back({fmt::format("{} ({})", stage, program.script.name),
+                       SHUNT_TRY(MakeProgram(program, entries_, workers_))});
+    }
+    return {};
+  }
+
+  const WorkspaceConfig& config_;
+  const std::vector<policy::RuntimeEntry> entries_;
+  const WorkersPtr& workers_;
+};
+
+bool CapturesBuiltin(const policy::RuntimeEntry& entry) {
+  return entry.runtime != nullptr && std::ranges::any_of(entry.captures, shell::IsBuiltin);
+}
+
+}  // namespace
+
+Expected<std::shared_ptr<WorkspaceCore>> WorkspaceCore::Create(WorkspaceConfig config,
+                                                               const WorkersPtr& workers) {
+  SHUNT_TRY(Within("env", CheckVariables(config.env)));
+  const MountsPtr mounts = SHUNT_TRY(MakeMounts(config));
+  const PolicyBuilder builder(config, SHUNT_TRY(MakeRuntimes(config, workers)), workers);
+  auto core = std::make_shared<WorkspaceCore>(config, SHUNT_TRY(builder.MakeRouter()));
+  if (!config.profiles.emplace("", Profile()).second) return Invalid("a profile needs a name");
+  for (const auto& [name, profile] : config.profiles) {
+    core->profiles_.emplace(
+        name, SHUNT_TRY(Within("profile " + name, builder.MakeAccess(name, profile, mounts))));
+  }
+  return core;
+}
+
+WorkspaceCore::WorkspaceCore(WorkspaceConfig& config, policy::Router line_router)
+    : mode(config.mode),
+      limits(config.limits),
+      env(std::move(config.env)),
+      router(std::move(line_router)),
+      captures_builtins(std::ranges::any_of(router.entries(), CapturesBuiltin)),
+      asks(std::move(config.on_ask)),
+      default_profile_(config.profile) {}
+
+Expected<const Access*> WorkspaceCore::FindAccess(const std::string& profile) const {
+  const std::string& name = profile.empty() ? default_profile_ : profile;
+  if (const auto found = profiles_.find(name); found != profiles_.end()) return &found->second;
+  std::vector<std::string_view> names;
+  for (const auto& [known, access] : profiles_) {
+    if (!known.empty()) names.push_back(known);
+  }
+  return Invalid("unknown profile '{}'{}", name, SuggestWord(name, names));
+}
+
+Expected<void> CheckVariables(const std::map<std::string, std::string>& variables) {
+  for (const auto& [name, value] : variables) {
+    if (!syntax::IsName(name)) return Invalid("'{}' is not a variable name", name);
+    if (value.contains('\0')) return Invalid("the value of {} holds a NUL byte", name);
+  }
+  return {};
+}
+
+}  // namespace shunt::workspace

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "policy/asks.h"
+#include "policy/clearance.h"
+#include "policy/router.h"
+#include "shunt/config.h"
+#include "workspace/mounts.h"
+#include "workspace/runtimes.h"
+
+namespace shunt::workspace {
+
+// What the sessions of one profile are given.
+struct Access {
+  policy::Clearance clearance;
+  MountsPtr mounts;
+};
+
+// What the sessions of a workspace share. Thread-safe.
+class WorkspaceCore {
+ public:
+  static Expected<std::shared_ptr<WorkspaceCore>> Create(WorkspaceConfig config,
+                                                         const WorkersPtr& workers);
+  WorkspaceCore(WorkspaceConfig& config, policy::Router line_router);
+
+  // An empty name stands for the workspace's default.
+  Expected<const Access*> FindAccess(const std::string& profile) const;
+  const std::map<std::string, Access>& profiles() const { return profiles_; }
+
+  const Mode mode;
+  const Limits limits;
+  const std::map<std::string, std::string> env;
+  const policy::Router router;
+  // Some runtime captures a name that is also one of the shell's builtins, such as echo.
+  const bool captures_builtins;
+  policy::AskLedger asks;
+
+ private:
+  const std::string default_profile_;
+  std::map<std::string, Access> profiles_;  // Under "", that of sessions with no profile.
+};
+
+Expected<void> CheckVariables(const std::map<std::string, std::string>& variables);
+
+}  // namespace shunt::workspace
