@@ -29,6 +29,7 @@ class Task {
   static Task* Current();
 
   Budget& budget() const { return budget_; }
+  Task* parent() const { return parent_; }
   std::size_t depth() const { return depth_; }
 
   // Thread-safe. An untrapped signal that is fatal by default makes the next check throw Killed.

@@ -106,7 +106,6 @@ std::string ReadScript(Context& ctx, const std::string& path) {
 
 void Inherit(Shell& shell, Context& ctx, const Startup& startup) {
   shell.dispatcher = &static_cast<Dispatcher&>(ctx.launcher);
-  shell.parent_pid = shell.dispatcher->processes->session_pid();
   shell.fds = ctx.process.fds;
   shell.first_stdin = shell.fds.Get(0).get();
   shell.cwd = ctx.process.cwd;
@@ -131,12 +130,26 @@ void Inherit(Shell& shell, Context& ctx, const Startup& startup) {
   }
 }
 
+void SourceStartupFile(Shell& shell) {
+  const std::string name = GetVariable(shell, "BASH_ENV").value_or("");
+  if (name.empty() || shell.options.posix) return;
+  const auto arena = std::make_shared<syntax::Arena>();
+  const std::string path = ExpandToString(shell, *syntax::ParseHereText(*arena, name));
+  if (const Result<std::string> text = shell.files().ReadFile(path)) {
+    RunSourcedText(shell, path, *text, {});
+  } else if (text.error().code != ENOENT) {
+    Warn(shell, "{}: {}", path, text.error().Message());
+  }
+}
+
 void RunStartup(Shell& shell, const Startup& startup, std::string_view script) {
   for (const auto& [option, value] : startup.options) {
     if (SetOption(shell, *option, value)) continue;
     shell.status = kUsageStatus;
     return;
   }
+  SourceStartupFile(shell);
+  if (shell.flow != Flow::kNext) return;
   if (startup.input == Startup::Input::kText) {
     RunText(shell, startup.operands.front(), "-c", 1);
   } else if (startup.input == Startup::Input::kStdin) {
@@ -159,7 +172,9 @@ int Run(Context& ctx, const Args& args) {
   const DepthGuard depth;
   const auto shell = std::make_unique<Shell>();
   Inherit(*shell, ctx, startup);
-  shell->pid = ProcessId(*shell);
+  const auto [pid, parent_pid] = shell->dispatcher->processes->AddShell(*Task::Current());
+  shell->pid = shell->subshell_pid = pid;
+  shell->parent_pid = parent_pid;
   return RunToExit(*shell, [&] { RunStartup(*shell, startup, script); });
 }
 
@@ -171,7 +186,7 @@ const Command& BashCommand() {
                  "Run commands in a new shell: from TEXT, from FILE, or else from stdin.")
           .Details(
               "It takes the options of `set`, such as -e, -u, -x and -o pipefail, and -O NAME for\n"
-              "those of `shopt`. There are no start-up files, so -l, --login, --norc and\n"
+              "those of `shopt`. There are no profile files, so -l, --login, --norc and\n"
               "--noprofile change nothing. Called as `sh`, it starts with -o posix.")
           .ParsedAs(Command::Parsing::kLiteral)
           .Operands(&Args::words, Role::kText)

@@ -31,6 +31,10 @@ class LineScope {
     variables_.reset();
     for (int fd = 0; fd <= 2; ++fd) shell_.fds.Set(fd, nullptr);
     shell_.call_stack.clear();
+    shell_.command = nullptr;
+    shell_.keep_redirections = false;
+    // It is only left if a limit ended the line, and must not fire for the next one.
+    if (shell_.traps.armed[kExitTrap]) SetTrap(shell_, kExitTrap, std::nullopt);
     shell_.flow = Flow::kNext;
     shell_.dispatcher = nullptr;
     shell_.options.input = 'c';

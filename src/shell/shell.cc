@@ -4,13 +4,15 @@
 
 namespace shunt::shell {
 
-Positionals::Positionals(std::vector<std::string> values, size_t skip) : skip_(skip) {
+MemoryCharge ChargeFor(std::span<const std::string> words) {
   size_t bytes = 0;
-  for (const std::string& value : values) bytes += sizeof(value) + value.size();
-  // Calls with a few short arguments are bounded by the depth limit, and skip the shared counter.
-  constexpr size_t kNegligible = 1024;
-  data_ = std::make_shared<Data>(std::move(values),
-                                 bytes > kNegligible ? MemoryCharge(bytes) : MemoryCharge());
+  for (const std::string& word : words) bytes += sizeof(word) + word.size();
+  return bytes > kNegligibleBytes ? MemoryCharge(bytes) : MemoryCharge();
+}
+
+Positionals::Positionals(std::vector<std::string> values, size_t skip) : skip_(skip) {
+  MemoryCharge charge = ChargeFor(values);
+  data_ = std::make_shared<Data>(std::move(values), std::move(charge));
 }
 
 }  // namespace shunt::shell

@@ -24,6 +24,12 @@ namespace shunt::shell {
 
 class Job;
 
+// What each level of nesting may hold without a charge. The depth limit bounds the sum, and small
+// commands skip the shared counter.
+inline constexpr size_t kNegligibleBytes = 1024;
+
+MemoryCharge ChargeFor(std::span<const std::string> words);
+
 // $1, $2 and so on. Copying and shifting take constant time.
 class Positionals {
  public:
@@ -81,10 +87,11 @@ struct ProcessSubstitution {
 // A job as the shell that started it knows it.
 struct JobEntry {
   std::shared_ptr<Job> job;
-  int number = 0;       // As in %1; 0 for a process substitution.
-  int owner = 0;        // A subshell lists its parent's jobs, but cannot wait for them.
-  bool listed = false;  // `jobs` shows it, and %1 names it.
-  bool reaped = false;  // `wait` has returned its status.
+  int number = 0;        // As in %1; 0 for a process substitution.
+  int owner = 0;         // A subshell lists its parent's jobs, but cannot wait for them.
+  bool listed = false;   // `jobs` shows it, and %1 names it.
+  bool counted = false;  // The CHLD trap has run for it.
+  bool reaped = false;   // `wait` has returned its status.
 };
 
 template <typename T>
@@ -122,6 +129,7 @@ struct Shell {
   std::vector<int> pipe_statuses;    // PIPESTATUS
   std::vector<Frame> call_stack;     // The innermost call is last.
   const syntax::Command* command{};  // BASH_COMMAND, by PrintCommand(); may be null.
+  std::string command_text;          // Stands in for a null `command`, whose tree may be gone.
 
   // ---- The interpreter's own.
   Dispatcher* dispatcher = nullptr;  // Of the running line.

@@ -1,7 +1,10 @@
 #include "shell/traps.h"
 
+#include <csignal>
+
 #include "base/scope_exit.h"
 #include "base/task.h"
+#include "shell/run/job_table.h"
 #include "shell/run/run.h"
 
 namespace shunt::shell {
@@ -26,6 +29,7 @@ std::string_view OriginOf(int number) {
 
 int RunAction(Shell& shell, int number, const std::string& action) {
   const DepthGuard depth;
+  FreezeCommand(shell);
   const Override running(shell.traps.running, Traps::Set(shell.traps.running).set(number));
   const Override before(shell.traps.status_before, shell.status);
   const Override calls(shell.traps.function_depth, shell.function_depth);
@@ -46,6 +50,9 @@ void SetTrap(Shell& shell, int number, std::optional<std::string> action) {
   Traps& traps = shell.traps;
   std::map<int, std::string>& actions = traps.actions.Write();
   std::erase_if(actions, [&](const auto& entry) { return !traps.armed[entry.first]; });
+  size_t bytes = action ? action->size() : 0;
+  for (const auto& [other, text] : actions) bytes += other != number ? text.size() : 0;
+  traps.charge.Set(bytes > kNegligibleBytes ? bytes : 0);
   traps.armed[number] = action.has_value();
   if (action) {
     actions[number] = std::move(*action);
@@ -53,6 +60,7 @@ void SetTrap(Shell& shell, int number, std::optional<std::string> action) {
     actions.erase(number);
   }
   if (!IsSignal(number)) return;
+  if (number == SIGCHLD) CountEndedChildren(shell);  // Those from before do not count.
   traps.has_signals = true;
   Task::Current()->SetDisposition(number, DispositionOf(traps, number));
 }
@@ -67,6 +75,7 @@ void ApplyDispositions(const Shell& shell) {
 void DisarmForSubshell(Shell& shell) {
   Traps& traps = shell.traps;
   traps.has_signals = false;
+  traps.running.reset(kExitTrap);
   for (const auto& [number, action] : *traps.actions) {
     const bool is_inherited = IsSignal(number)     ? action.empty()
                               : number == kErrTrap ? shell.options.errtrace
@@ -84,13 +93,16 @@ void RunSignalTraps(Shell& shell) {
   Task& task = *Task::Current();
   while (shell.flow == Flow::kNext && task.HasTrappedSignal()) {
     const int number = task.TakeTrappedSignal();
-    if (!shell.traps.armed[number]) continue;
     const Override tested(shell.errexit_ignored, false);
-    RunAction(shell, number, std::string(shell.traps.actions->at(number)));
+    int turns = number == SIGCHLD ? CountEndedChildren(shell) : 1;
+    while (turns-- > 0 && shell.traps.armed[number] && shell.flow == Flow::kNext) {
+      RunAction(shell, number, std::string(shell.traps.actions->at(number)));
+    }
   }
 }
 
 void RunExitTrap(Shell& shell) {
+  if (!shell.traps.armed[kExitTrap] || shell.traps.running[kExitTrap]) return;
   const std::string action = shell.traps.actions->at(kExitTrap);
   const ScopeExit remove([&] { SetTrap(shell, kExitTrap, std::nullopt); });
   const Override tested(shell.errexit_ignored, false);

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/budget.h"
 #include "shell/copy_on_write.h"
 
 namespace shunt::shell {
@@ -26,8 +27,10 @@ struct Traps {
   // Those of `actions` that are in force. A subshell still lists the others, until it sets a trap.
   Set armed;
   Set running;
+  MemoryCharge charge;
   bool has_signals = false;     // Some signal is armed.
   unsigned function_depth = 0;  // Where the running trap began.
+  int ended_children = 0;       // Those in the foreground for which the CHLD trap has yet to run.
   int status_before = 0;        // $? when the running trap began.
 };
 
@@ -43,7 +46,7 @@ void DisarmForSubshell(Shell& shell);
 int RunTrap(Shell& shell, int number);
 // Runs the traps of the signals that have arrived.
 void RunSignalTraps(Shell& shell);
-// Runs and removes the EXIT trap. The shell's status is then the one to exit with.
+// Runs and removes the EXIT trap, if there is one. The shell's status is then the one to exit with.
 void RunExitTrap(Shell& shell);
 
 }  // namespace shunt::shell

@@ -53,6 +53,10 @@ bool Parser::ParseRedirection(std::vector<Redirection>& redirections) {
   size_t prefix = 0;
   if (Peek() == '{' && IsNameStart(Peek(1))) {
     for (prefix = 1; IsNameCharacter(Peek(prefix));) ++prefix;
+    if (Peek(prefix) == '[') {
+      while (Peek(prefix) != '\0' && !IsMetacharacter(Peek(prefix)) && Peek(prefix++) != ']') {
+      }
+    }
     if (Peek(prefix++) != '}') return false;
   } else {
     while (IsDigit(Peek(prefix))) ++prefix;
@@ -86,8 +90,8 @@ bool Parser::ParseRedirection(std::vector<Redirection>& redirections) {
 const HereDocument* Parser::AwaitHereDocument(const Word& delimiter, bool strip_tabs) {
   std::string text;
   AppendUnquoted(delimiter.parts, text);
-  HereDocument* document =
-      arena_.New(HereDocument{.delimiter = arena_.Copy(text), .strip_tabs = strip_tabs});
+  HereDocument* document = arena_.New(
+      HereDocument{.delimiter = arena_.Copy(text), .strip_tabs = strip_tabs, .first_line = Line()});
   pending_.push_back({document, delimiter.has_quotes});
   return document;
 }
@@ -136,6 +140,7 @@ std::string Parser::ReadHereLines(const PendingHereDocument& pending) {
     line_start = body.size();
   }
   open_ended_ = true;
+  pending.document->unclosed_line = Line() - (source_.ends_with('\n') ? 1 : 0);
   return body;
 }
 

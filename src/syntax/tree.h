@@ -239,13 +239,16 @@ struct HereDocument {
   Word body;  // One kQuoted or kDoubleQuoted part. `body.text` is the lines as typed, less tabs.
   std::string_view delimiter;
   bool strip_tabs = false;
+  // If the text ended before the delimiter came: the lines of the operator and of that end.
+  uint32_t first_line = 0;
+  uint32_t unclosed_line = 0;
 };
 
 struct Redirection {
   RedirectOp op = RedirectOp::kRead;
   int fd = 0;                 // As written, or else the operator's own.
   bool explicit_fd = false;   // A number was written.
-  std::string_view variable;  // The name in {name}>file.
+  std::string_view variable;  // The name or name[subscript] in {name}>file.
   Word target;                // For a here-document, its delimiter as typed.
   const HereDocument* here = nullptr;
 };

@@ -4,7 +4,7 @@
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/control.h"
 #include "shell/errors.h"
-#include "shell/shell.h"
+#include "shell/run/run.h"
 
 namespace shunt::shell {
 namespace {
@@ -74,10 +74,12 @@ int ReturnBuiltin(Invocation& call) {
 
 int ExitBuiltin(Invocation& call) {
   Shell& shell = call.shell;
-  const int status =
+  shell.status =
       ReadStatus(call, shell.traps.running[kExitTrap] ? shell.traps.status_before : shell.status);
+  // As in bash, the trap mostly sees the locals and redirections that are in force here.
+  if (shell.in_function() || shell.is_subshell || shell.options.input != 'c') RunExitTrap(shell);
   shell.flow = Flow::kExit;
-  return status;
+  return shell.status;
 }
 
 int CallerBuiltin(Invocation& call) {

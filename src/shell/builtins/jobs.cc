@@ -1,5 +1,6 @@
 // wait, jobs, disown, fg and bg.
 #include <algorithm>
+#include <csignal>
 
 #include "base/signals.h"
 #include "base/text.h"
@@ -23,20 +24,27 @@ bool IsChild(const Shell& shell, const JobEntry& entry) {
 
 // Waits until one of `jobs` has ended. If a trapped signal comes first, gives the status for that.
 std::optional<int> AwaitAny(Shell& shell, std::span<const std::shared_ptr<Job>> jobs) {
-  const Task& task = *Task::Current();
-  shell.dispatcher->processes->WaitUntil(
-      [&] { return std::ranges::any_of(jobs, IsDone) || task.HasTrappedSignal(); });
-  if (std::ranges::any_of(jobs, IsDone)) return std::nullopt;
-  const int signal = Task::Current()->TakeTrappedSignal();
-  Task::Current()->Signal(signal);  // Its trap runs once `wait` has returned.
-  return Killed(signal).status();
+  Task& task = *Task::Current();
+  while (true) {
+    shell.dispatcher->processes->WaitUntil(
+        [&] { return std::ranges::any_of(jobs, IsDone) || task.HasTrappedSignal(); });
+    const int signal = task.TakeTrappedSignal();
+    task.Signal(signal);  // It was only looked at.
+    if (signal == SIGCHLD) RunSignalTraps(shell);
+    if (shell.flow != Flow::kNext) return shell.status;
+    if (std::ranges::any_of(jobs, IsDone)) return std::nullopt;
+    if (signal != SIGCHLD) return Killed(signal).status();
+  }
 }
 
 // Notes that the status of a finished job has been collected, and returns it.
 int Reap(Invocation& call, const BuiltinOptions& options, const Job& job) {
-  JobEntry& entry = ModifyJob(call.shell, *FindJobByPid(call.shell, job.pid));
-  entry.listed = false;
-  entry.reaped = true;
+  if (const JobEntry* found = FindJobByPid(call.shell, job.pid)) {
+    JobEntry& entry = ModifyJob(call.shell, *found);
+    entry.listed = false;
+    entry.reaped = true;
+  }
+  ForgetCoprocess(call.shell, job);
   const std::optional<std::string_view> variable = options.Value('p');
   if (variable && !SetReference(call.shell, *variable, std::to_string(job.pid))) return 1;
   return job.status;
@@ -57,13 +65,15 @@ std::expected<std::shared_ptr<Job>, int> FindChild(Invocation& call, const std::
 }
 
 int WaitForAll(Shell& shell) {
-  for (const JobEntry& entry : *shell.jobs) {
+  const CopyOnWrite<std::vector<JobEntry>> jobs = shell.jobs;  // A trap may change them.
+  for (const JobEntry& entry : *jobs) {
     // Of the process substitutions, only the latest is awaited.
     const bool counts = entry.number != 0 || entry.job->pid == shell.last_job_pid;
     if (!counts || !IsChild(shell, entry)) continue;
     if (const std::optional<int> status = AwaitAny(shell, {&entry.job, 1})) return *status;
+    ForgetCoprocess(shell, *entry.job);
   }
-  shell.jobs = {};
+  std::erase_if(shell.jobs.Write(), [](const JobEntry& entry) { return entry.job->done(); });
   return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/control.h"
 #include "shell/errors.h"
+#include "shell/run/processes.h"
 
 namespace shunt::shell {
 namespace {
@@ -41,6 +42,7 @@ Result<int> LaunchInPlace(Shell& shell, const Process& process) {
     Task::Current()->SetDisposition(number, Task::Disposition::kDefault);
   }
   const Override exit_trap(shell.traps.armed, Traps::Set(shell.traps.armed).reset(kExitTrap));
+  shell.dispatcher->processes->OfferPid(ProcessId(shell));
   return Launch(shell, process);
 }
 

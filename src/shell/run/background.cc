@@ -35,7 +35,7 @@ class JobRunner {
   ~JobRunner() {
     shell_.reset();
     dispatcher_.reset();
-    processes_->FinishJob(*job_, status_);
+    processes_->FinishJob(*job_, task_, status_);
   }
   JobRunner(const JobRunner&) = delete;
   JobRunner& operator=(const JobRunner&) = delete;
@@ -69,6 +69,7 @@ class JobRunner {
 std::shared_ptr<Job> StartJob(Shell& shell, Shell child,
                               std::shared_ptr<const syntax::Command> command, int number) {
   auto job = std::make_shared<Job>();
+  job->parent_pid = ProcessId(shell);
   job->pid = child.subshell_pid = shell.dispatcher->processes->NewPid();
   if (command->kind == syntax::CommandKind::kSubshell) --child.subshell_depth;
   job->command = std::move(command);
@@ -76,14 +77,14 @@ std::shared_ptr<Job> StartJob(Shell& shell, Shell child,
   child.jobs = {};
   StartThread([runner = std::make_unique<JobRunner>(std::move(child), job)] { runner->Run(); });
   RememberJob(shell,
-              {.job = job, .number = number, .owner = ProcessId(shell), .listed = number != 0});
+              {.job = job, .number = number, .owner = job->parent_pid, .listed = number != 0});
   return job;
 }
 
 // Gives the stream a descriptor from 63 down, as bash does.
-int InstallPipeEnd(Shell& shell, StreamPtr stream) {
+int InstallPipeEnd(Shell& shell, StreamPtr stream, int skipped = 0) {
   int fd = kHighestPipeDescriptor;
-  while (fd > 2 && shell.fds.Get(fd) != nullptr) --fd;
+  while (fd > 2 && (shell.fds.Get(fd) != nullptr || skipped-- > 0)) --fd;
   if (fd == 2) fd = shell.fds.LowestFree(kHighestPipeDescriptor);
   shell.fds.Set(fd, std::move(stream));
   return fd;
@@ -109,12 +110,26 @@ int RunCoprocess(Shell& shell, const syntax::Coprocess& command) {
   child.fds.Set(1, std::move(from_child.write_end));
   const std::shared_ptr<Job> job =
       StartJob(shell, std::move(child), command.arena->Share(*command.body), NextJobNumber(shell));
-  const int read_fd = InstallPipeEnd(shell, std::move(from_child.read_end));
-  const int write_fd = InstallPipeEnd(shell, std::move(to_child.write_end));
+  // bash numbers all four ends, and then closes the child's.
+  const int read_fd = InstallPipeEnd(shell, from_child.read_end);
+  const int write_fd = InstallPipeEnd(shell, to_child.write_end, 2);
+  job->coprocess = command.name;
+  job->pipes = {{{read_fd, from_child.read_end}, {write_fd, to_child.write_end}}};
   const bool is_set =
       SetArray(shell, command.name, {std::to_string(read_fd), std::to_string(write_fd)}) &&
       SetVariable(shell, std::string(command.name) + "_PID", std::to_string(job->pid));
   return is_set ? 0 : 1;
+}
+
+void ForgetCoprocess(Shell& shell, const Job& job) {
+  if (job.coprocess.empty()) return;
+  for (const auto& [fd, stream] : job.pipes) {
+    if (shell.fds.Get(fd) == stream.lock()) shell.fds.Set(fd, nullptr);
+  }
+  const std::string pid_name = job.coprocess + "_PID";
+  if (GetVariable(shell, pid_name) != std::to_string(job.pid)) return;
+  UnsetVariable(shell, job.coprocess);
+  UnsetVariable(shell, pid_name);
 }
 
 std::string SubstituteProcess(Shell& shell, const syntax::Part& part) {

@@ -2,6 +2,7 @@
 #include "shell/errors.h"
 #include "shell/run/redirections.h"
 #include "shell/run/run.h"
+#include "syntax/printer.h"
 
 namespace shunt::shell {
 namespace {
@@ -103,11 +104,19 @@ bool Announce(Shell& shell, const syntax::Command& command) {
   return !skip && shell.flow == Flow::kNext;
 }
 
+void FreezeCommand(Shell& shell) {
+  if (shell.command == nullptr) return;
+  shell.command_text = syntax::PrintCommand(*std::exchange(shell.command, nullptr));
+}
+
 int JudgeStatus(Shell& shell, int status) {
   if (status == 0 || shell.errexit_ignored || shell.flow != Flow::kNext) return status;
   shell.status = status;
   RunTrap(shell, kErrTrap);
-  if (shell.options.errexit && shell.flow == Flow::kNext) shell.flow = Flow::kExit;
+  if (shell.options.errexit && shell.flow == Flow::kNext) {
+    FreezeCommand(shell);
+    shell.flow = Flow::kExit;
+  }
   return shell.status;
 }
 

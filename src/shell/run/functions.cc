@@ -91,6 +91,7 @@ int DefineFunction(Shell& shell, const syntax::Function& definition) {
     Warn(shell, "{}: readonly function", name);
     return 1;
   }
+  shell.command = nullptr;  // It may point into the old definition.
   Store(shell, function, definition);
   function.exported = function.exported || shell.options.allexport;
   shell.functions.Write().insert_or_assign(std::string(name), std::move(function));
@@ -101,9 +102,11 @@ int CallFunction(Shell& shell, const Function& function, std::vector<std::string
   CheckFunctionNesting(shell, words.front());
   // The call may redefine or unset the function.
   const std::shared_ptr<const syntax::Function> definition = function.definition;
-  const syntax::Command* const caller = shell.command;
   const ScopeExit forget_command([&] {
-    if (definition.use_count() == 1) shell.command = caller;
+    const auto current = shell.functions->find(definition->name.text);
+    const bool stays =
+        current != shell.functions->end() && current->second.definition == definition;
+    if (!stays) shell.command = nullptr;
   });
 
   const FrameScope frame(shell, Frame::Kind::kFunction, words.front(), function.source);

@@ -1,6 +1,7 @@
 #include "shell/run/job_table.h"
 
 #include <algorithm>
+#include <csignal>
 
 #include "base/text.h"
 #include "shell/run/processes.h"
@@ -37,7 +38,21 @@ void RememberJob(Shell& shell, JobEntry entry) {
   jobs.push_back(std::move(entry));
 }
 
-void UnlistFinishedJobs(Shell& shell) {
+int CountEndedChildren(Shell& shell) {
+  int count = std::exchange(shell.traps.ended_children, 0);
+  for (JobEntry& entry : shell.jobs.Write()) {
+    const bool has_ended = entry.owner == shell.subshell_pid && entry.job->done();
+    if (has_ended && !std::exchange(entry.counted, true)) ++count;
+  }
+  return count;
+}
+
+void OnChildrenEnded(Shell& shell, int count) {
+  if (shell.traps.armed[SIGCHLD] && !shell.traps.running[SIGCHLD]) {
+    shell.traps.ended_children += count;
+    Task::Current()->Signal(SIGCHLD);
+  }
+  // This is when `bash -c` forgets the jobs that have finished.
   if (shell.options.input != 'c' || shell.is_subshell) return;
   if (std::ranges::none_of(*shell.jobs, IsFinishedAndListed)) return;
   for (JobEntry& entry : shell.jobs.Write()) {

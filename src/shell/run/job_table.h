@@ -12,8 +12,10 @@ namespace shunt::shell {
 int NextJobNumber(const Shell& shell);
 // Also sets $!.
 void RememberJob(Shell& shell, JobEntry entry);
-// Takes finished jobs off the list, as `bash -c` does whenever it has waited for a program.
-void UnlistFinishedJobs(Shell& shell);
+// Call it when the shell has waited for children in the foreground.
+void OnChildrenEnded(Shell& shell, int count);
+// How many have ended since the last call, for the CHLD trap.
+int CountEndedChildren(Shell& shell);
 
 // Those that `jobs` shows, oldest first.
 std::vector<const JobEntry*> ListedJobs(const Shell& shell);

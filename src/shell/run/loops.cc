@@ -1,6 +1,7 @@
 // while, until, for and select.
 #include "base/reader.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "shell/errors.h"
 #include "shell/run/run.h"
 #include "syntax/printer.h"
@@ -43,14 +44,40 @@ int RunEach(Shell& shell, const syntax::For& loop, std::span<const std::string> 
   return LoopStatus(shell, status);
 }
 
+// In columns that fill the terminal's width, padded with tabs where they fit.
+std::string Menu(Shell& shell, std::span<const std::string> choices) {
+  constexpr size_t kTabStop = 8;
+  const auto digits = [](size_t number) { return std::to_string(number).size(); };
+  size_t column_width = 0;
+  for (const std::string& each : choices) column_width = std::max(column_width, DisplayWidth(each));
+  column_width += digits(choices.size()) + 4;
+  const size_t width =
+      ParseInteger<uint16_t>(GetVariable(shell, "COLUMNS").value_or("")).value_or(80);
+  const size_t columns = std::max<size_t>(width / column_width, 1);
+  const size_t rows =
+      columns >= choices.size() ? choices.size() : (choices.size() - 1) / columns + 1;
+  std::string menu;
+  for (size_t row = 0; row < rows; ++row) {
+    size_t position = 0;
+    for (size_t i = row; i < choices.size(); i += rows) {
+      for (const size_t start = i / rows * column_width; position < start;) {
+        const bool fits_tab = start / kTabStop > position / kTabStop;
+        menu += fits_tab ? '\t' : ' ';
+        position += fits_tab ? kTabStop - position % kTabStop : 1;
+      }
+      const size_t number_width = digits(i == row ? rows : choices.size());
+      menu += fmt::format("{:>{}}) {}", i + 1, number_width, choices[i]);
+      position += number_width + 2 + DisplayWidth(choices[i]);
+    }
+    menu += '\n';
+  }
+  return menu;
+}
+
 // Shows the prompt, after the menu if asked, and reads a line. None at the end of the input.
 std::optional<std::string> Ask(Shell& shell, std::span<const std::string> choices, bool show_menu) {
-  std::string prompt;
-  const size_t width = std::to_string(choices.size()).size();
-  for (size_t i = 0; show_menu && i < choices.size(); ++i) {
-    prompt += fmt::format("{:>{}}) {}\n", i + 1, width, choices[i]);
-  }
-  WriteError(shell, prompt + GetVariable(shell, "PS3").value_or("#? "));
+  if (show_menu) WriteError(shell, Menu(shell, choices));
+  WriteError(shell, GetVariable(shell, "PS3").value_or("#? "));
   try {
     Reader in(shell.fds[0]);
     const std::optional<std::string_view> line = in.NextLine();
@@ -109,8 +136,7 @@ int RunFor(Shell& shell, const syntax::For& loop) {
   }
   std::vector<std::string> values;
   ExpandWords(shell, loop.words, values);
-  MemoryCharge charge;
-  for (const std::string& value : values) charge.Add(sizeof(value) + value.size());
+  const MemoryCharge charge = ChargeFor(values);
   const Override depth(shell.loop_depth, shell.loop_depth + 1);
   return loop.select ? RunSelect(shell, loop, values) : RunEach(shell, loop, values);
 }

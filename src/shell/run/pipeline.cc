@@ -1,6 +1,7 @@
 #include "base/pipe.h"
 #include "base/scope_exit.h"
 #include "base/task.h"
+#include "shell/run/job_table.h"
 #include "shell/run/run.h"
 
 namespace shunt::shell {
@@ -55,6 +56,7 @@ int RunStages(Shell& shell, const syntax::Pipeline& pipeline) {
     shell.fds.Set(1, nullptr);  // The last stage alone decides when the output ends.
   }
   group.Join();
+  OnChildrenEnded(shell, static_cast<int>(forked));
 
   int status = statuses.back();
   for (const int each : statuses) {

@@ -11,41 +11,68 @@ namespace shunt::shell {
 ProcessTable::ProcessTable()
     : session_pid_(1000 + static_cast<int>(Clock::now().time_since_epoch().count() % 4'000'000)) {}
 
-void ProcessTable::Add(int pid, Task& task) {
+ProcessTable::Entry* ProcessTable::Find(int pid) {
+  const auto entry = std::ranges::find(entries_.rbegin(), entries_.rend(), pid, &Entry::pid);
+  return entry == entries_.rend() ? nullptr : &*entry;
+}
+
+void ProcessTable::Add(int pid, Task& task, int parent_pid) {
   const std::lock_guard lock(mutex_);
-  tasks_.emplace_back(pid, &task);
+  entries_.push_back({.pid = pid, .task = &task, .parent_pid = parent_pid});
   if (closing_) task.Signal(SIGKILL);
 }
 
-void ProcessTable::Remove(int pid) {
+void ProcessTable::Remove(const Task& task) {
   const std::lock_guard lock(mutex_);
-  std::erase_if(tasks_, [&](const auto& entry) { return entry.first == pid; });
+  std::erase_if(entries_, [&](const Entry& entry) { return entry.task == &task; });
+}
+
+void ProcessTable::OfferPid(int pid) {
+  const std::lock_guard lock(mutex_);
+  if (Entry* entry = Find(pid)) entry->is_offered = true;
+}
+
+ProcessTable::Identity ProcessTable::AddShell(Task& task) {
+  Identity identity{NewPid(), session_pid_};
+  std::unique_lock lock(mutex_);
+  for (const Task* ancestor = task.parent(); ancestor != nullptr; ancestor = ancestor->parent()) {
+    const auto entry = std::ranges::find(entries_, ancestor, &Entry::task);
+    if (entry == entries_.end()) continue;
+    identity.parent_pid = entry->pid;
+    if (entry->is_offered && ancestor == task.parent()) {
+      identity = {entry->pid, entry->parent_pid != 0 ? entry->parent_pid : session_pid_};
+    }
+    break;
+  }
+  lock.unlock();
+  Add(identity.pid, task, identity.parent_pid);
+  return identity;
 }
 
 bool ProcessTable::Signal(int pid, int number) {
   const std::lock_guard lock(mutex_);
-  const auto entry = std::ranges::find(tasks_, pid, &std::pair<int, Task*>::first);
-  if (entry == tasks_.end()) return false;
-  entry->second->Signal(number);
-  return true;
+  const Entry* entry = Find(pid);
+  if (entry != nullptr) entry->task->Signal(number);
+  return entry != nullptr;
 }
 
 void ProcessTable::SignalAll(int number) {
   const std::lock_guard lock(mutex_);
-  for (const auto& [pid, task] : tasks_) task->Signal(number);
+  for (const Entry& entry : entries_) entry.task->Signal(number);
 }
 
 void ProcessTable::AddJob(const Job& job, Task& task) {
-  Add(job.pid, task);
+  Add(job.pid, task, job.parent_pid);
   const std::lock_guard lock(mutex_);
   ++running_jobs_;
 }
 
-void ProcessTable::FinishJob(Job& job, int status) {
-  Remove(job.pid);
+void ProcessTable::FinishJob(Job& job, const Task& task, int status) {
+  Remove(task);
   const std::lock_guard lock(mutex_);
   job.status = status;
   --running_jobs_;
+  if (const Entry* parent = Find(job.parent_pid)) parent->task->Signal(SIGCHLD);
   changed_.NotifyAll();
 }
 
@@ -56,7 +83,7 @@ void ProcessTable::WaitForJobs() {
 void ProcessTable::KillJobs() {
   const std::lock_guard lock(mutex_);
   closing_ = true;
-  for (const auto& [pid, task] : tasks_) task->Signal(SIGKILL);
+  for (const Entry& entry : entries_) entry.task->Signal(SIGKILL);
 }
 
 int ProcessId(Shell& shell) {

@@ -1,12 +1,15 @@
 // What stands in for the kernel's process table: numbers for shells and jobs, signals and waiting.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "base/stream.h"
 #include "base/task.h"
 #include "base/wait.h"
 #include "syntax/tree.h"
@@ -21,6 +24,9 @@ class Job {
   bool done() const { return status != kRunning; }
 
   int pid = 0;
+  int parent_pid = 0;
+  std::string coprocess;                                       // Its name, if it is one.
+  std::array<std::pair<int, std::weak_ptr<Stream>>, 2> pipes;  // The parent's ends of a coprocess.
   std::shared_ptr<const syntax::Command> command;
   MemoryCharge charge{sizeof(Job)};
   std::atomic<bool> was_killed{false};
@@ -36,14 +42,22 @@ class ProcessTable {
   int NewPid() { return next_pid_++; }
 
   // Signals to `pid` reach `task` until it is removed.
-  void Add(int pid, Task& task);
-  void Remove(int pid);
+  void Add(int pid, Task& task, int parent_pid = 0);
+  void Remove(const Task& task);
+  // The process has nothing left to do but run one program, as if by exec.
+  void OfferPid(int pid);
+  // Adds the task of a new `bash`, under a pid that its parent offered or else a new one.
+  struct Identity {
+    int pid;
+    int parent_pid;
+  };
+  Identity AddShell(Task& task);
   // False if there is no such process.
   bool Signal(int pid, int number);
   void SignalAll(int number);
 
   void AddJob(const Job& job, Task& task);
-  void FinishJob(Job& job, int status);
+  void FinishJob(Job& job, const Task& task, int status);
 
   // Blocks until `ready()`, which is asked whenever a job ends or the task gets a signal.
   template <typename Predicate>
@@ -56,11 +70,21 @@ class ProcessTable {
   void KillJobs();
 
  private:
+  struct Entry {
+    int pid;
+    Task* task;
+    bool is_offered = false;
+    int parent_pid = 0;
+  };
+
+  // The latest one, or null. The caller holds the mutex.
+  Entry* Find(int pid);
+
   const int session_pid_;
   std::atomic<int> next_pid_{session_pid_ + 1};
   std::mutex mutex_;
   Condition changed_;
-  std::vector<std::pair<int, Task*>> tasks_;
+  std::vector<Entry> entries_;
   int running_jobs_ = 0;
   bool closing_ = false;
 };

@@ -5,7 +5,7 @@
 #include "base/memory_stream.h"
 #include "base/text.h"
 #include "shell/errors.h"
-#include "shell/expand/expand.h"
+#include "shell/run/run.h"
 
 namespace shunt::shell {
 namespace {
@@ -30,7 +30,14 @@ bool IsNumber(std::string_view text) { return !text.empty() && std::ranges::all_
 }  // namespace
 
 RedirectionScope::Target RedirectionScope::Expand(const syntax::Redirection& redirection) {
-  if (redirection.here != nullptr) return ExpandToString(shell_, redirection.here->body);
+  if (const syntax::HereDocument* here = redirection.here) {
+    if (here->unclosed_line != 0) {
+      const Override line(shell_.line, here->unclosed_line);
+      Warn(shell_, "warning: here-document at line {} delimited by end-of-file (wanted `{}')",
+           here->first_line, here->delimiter);
+    }
+    return ExpandToString(shell_, here->body);
+  }
   if (redirection.op == RedirectOp::kHereString) {
     return ExpandToString(shell_, redirection.target) + '\n';
   }
@@ -101,7 +108,9 @@ bool RedirectionScope::Duplicate(const syntax::Redirection& redirection,
 bool RedirectionScope::Close(const syntax::Redirection& redirection) {
   std::optional<int> fd = redirection.fd;
   if (!redirection.variable.empty()) {
-    fd = ParseInteger<int>(GetVariable(shell_, redirection.variable).value_or(""));
+    const auto arena = std::make_shared<syntax::Arena>();
+    const auto word = syntax::ParseWord(*arena, fmt::format("${{{}-}}", redirection.variable));
+    fd = word ? ParseInteger<int>(ExpandToString(shell_, **word)) : std::nullopt;
   }
   if (!fd || *fd < 0) {
     Warn(shell_, "{}: ambiguous redirect", redirection.variable);

@@ -50,6 +50,8 @@ int ExecuteTested(Shell& shell, const syntax::Command& command);
 // Notes the command for LINENO and BASH_COMMAND, and runs the DEBUG trap. False if the command
 // should not run after all.
 bool Announce(Shell& shell, const syntax::Command& command);
+// Keeps BASH_COMMAND as text, for a trap that may run after the command's tree is gone.
+void FreezeCommand(Shell& shell);
 // Runs the ERR trap and applies `set -e`, if `status` is an untested failure.
 int JudgeStatus(Shell& shell, int status);
 // The same, for a command that is a whole pipeline: it also sets PIPESTATUS.
@@ -112,6 +114,8 @@ int CheckedChildStatus(int status);
 
 int RunBackground(Shell& shell, const syntax::Background& command);
 int RunCoprocess(Shell& shell, const syntax::Coprocess& command);
+// If the finished job was a coprocess, closes its pipes and unsets its variables.
+void ForgetCoprocess(Shell& shell, const Job& job);
 
 // Closes the process substitutions that one command opens.
 class SubstitutionScope {

@@ -4,6 +4,7 @@
 #include "shell/errors.h"
 #include "shell/quoting.h"
 #include "shell/run/job_table.h"
+#include "shell/run/processes.h"
 #include "shell/run/redirections.h"
 #include "shell/run/run.h"
 #include "syntax/printer.h"
@@ -31,10 +32,15 @@ bool IsSpecialInPosixMode(const Shell& shell, std::string_view name) {
   return builtin != nullptr && builtin->is_special;
 }
 
+bool IsProgram(const Shell& shell, const Arguments& arguments) {
+  const std::string& name = arguments.words.front();
+  return FindFunction(shell, name) == nullptr && FindBuiltin(shell, name) == nullptr;
+}
+
 int RunExternal(Shell& shell, std::vector<std::string> words) {
   Process process = MakeProcess(shell, std::move(words));
   const Result<int> status = Launch(shell, process);
-  UnlistFinishedJobs(shell);
+  OnChildrenEnded(shell, 1);
   if (status) return *status;
   constexpr std::string_view kHandler = "command_not_found_handle";
   const Function* handler = FindFunction(shell, kHandler);
@@ -89,6 +95,10 @@ int ExpandAndRun(Shell& shell, const syntax::SimpleCommand& command) {
   arguments.words.reserve(command.words.size());
   ExpandArguments(shell, command.words, arguments);
   if (arguments.words.empty()) return RunAssignments(shell, command);
+  const MemoryCharge charge = ChargeFor(arguments.words);
+  if (&command == shell.final_command && shell.subshell_pid != 0 && IsProgram(shell, arguments)) {
+    shell.dispatcher->processes->OfferPid(shell.subshell_pid);
+  }
   std::string last_argument = arguments.words.back();
   const int status = RunNamed(shell, command, arguments);
   shell.keep_redirections = false;

@@ -7,6 +7,20 @@ namespace {
 
 constexpr int kSyntaxErrorStatus = 2;
 
+// BASH_COMMAND must not point into a tree that has gone away.
+class CommandScope {
+ public:
+  explicit CommandScope(Shell& shell) : shell_(shell) {
+    if (shell.traps.armed.any()) FreezeCommand(shell);
+  }
+  ~CommandScope() { shell_.command = nullptr; }
+  CommandScope(const CommandScope&) = delete;
+  CommandScope& operator=(const CommandScope&) = delete;
+
+ private:
+  Shell& shell_;
+};
+
 bool UsesAliases(const Shell& shell) {
   return !shell.aliases->empty() && (shell.options.expand_aliases || shell.options.posix);
 }
@@ -56,7 +70,7 @@ bool RunNextInput(Shell& shell, uint32_t& line) {
     line = reader.line();
     if (!reader.rest().empty()) shell.fds[0].Unread(Chunk::Own(std::string(reader.rest())));
     if (*command == nullptr) return has_more;
-    const Override forget(shell.command, shell.command);
+    const CommandScope forget(shell);
     RunStatement(shell, **command, text.substr(0, text.size() - reader.rest().size()));
     return true;
   }
@@ -93,14 +107,14 @@ void RunStatement(Shell& shell, const syntax::Command& command, std::string_view
 
 int RunText(Shell& shell, std::string_view text, std::string_view origin, uint32_t first_line) {
   syntax::StatementReader reader(text, first_line);
-  const Override forget(shell.command, shell.command);  // The tree goes away with the reader.
+  const CommandScope forget(shell);
   const Override line(shell.line, shell.line);
   MemoryCharge charge;
   int status = 0;
   while (shell.flow == Flow::kNext) {
     const std::string_view before = reader.rest();
     const syntax::Parsed<const syntax::Command*> command = ReadStatement(shell, reader);
-    if (!command) return ReportSyntaxError(shell, origin, command.error());
+    if (!command) return FailSpecially(shell, ReportSyntaxError(shell, origin, command.error()));
     if (*command == nullptr) break;
     charge.Set(reader.arena()->bytes());
     RunStatement(shell, **command, before.substr(0, before.size() - reader.rest().size()));
@@ -110,7 +124,6 @@ int RunText(Shell& shell, std::string_view text, std::string_view origin, uint32
 }
 
 void RunProgram(Shell& shell, const syntax::Program& program) {
-  const Override forget(shell.command, shell.command);
   for (const syntax::Statement& statement : program.statements) {
     std::string_view text = program.source.substr(statement.offset);
     if (UsesAliases(shell)) {

@@ -115,7 +115,7 @@ Shell Fork(const Shell& shell) {
 
 int RunToExit(Shell& shell, const std::function<void()>& body) {
   const ScopeExit unregister([&] {
-    if (shell.subshell_pid != 0) shell.dispatcher->processes->Remove(shell.subshell_pid);
+    if (shell.subshell_pid != 0) shell.dispatcher->processes->Remove(*Task::Current());
   });
   const int signal = RunCatching(shell, body);
   shell.flow = Flow::kNext;
@@ -148,6 +148,7 @@ int RunInSubshell(Shell& shell, const std::function<int(Shell& child)>& body) {
     const auto child = std::make_unique<Shell>(Fork(shell));  // Off the stack, which nesting fills.
     status = body(*child);
   }
+  OnChildrenEnded(shell, 1);
   return CheckedChildStatus(status);
 }
 
@@ -158,7 +159,6 @@ int RunSubshell(Shell& shell, const syntax::Subshell& command) {
     if (&command == shell.final_command) shell.fds = {};
     return RunParenthesized(child, command);
   });
-  UnlistFinishedJobs(shell);
   if (shell.traps.running.none()) shell.command = &command;
   return Conclude(shell, status);
 }
