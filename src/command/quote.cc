@@ -54,11 +54,15 @@ std::string QuoteName(std::string_view name) {
   return quoted + "'";
 }
 
-std::string QuoteIfNeeded(std::string_view name) {
+std::string QuoteForShell(std::string_view name) {
   const bool plain =
       !name.empty() && name != "{" && name != "}" && name.front() != '#' && name.front() != '~' &&
-      name.find_first_of(" !\"$&'()*:;<=>?[\\^`|") == std::string_view::npos && IsPrintable(name);
+      name.find_first_of(" !\"$&'()*;<=>?[\\^`|") == std::string_view::npos && IsPrintable(name);
   return plain ? std::string(name) : QuoteName(name);
+}
+
+std::string QuoteIfNeeded(std::string_view name) {
+  return name.contains(':') ? QuoteName(name) : QuoteForShell(name);
 }
 
 std::string QuoteValue(std::string_view value) {

@@ -9,6 +9,8 @@ namespace shunt {
 
 // For the shell, always: cannot remove 'a'.
 std::string QuoteName(std::string_view name);
+// For the shell, if it needs it: printf %q.
+std::string QuoteForShell(std::string_view name);
 // For the shell, if it needs it or holds a colon: cat: a: No such file or directory.
 std::string QuoteIfNeeded(std::string_view name);
 // With typographic marks: invalid number of lines: ‘a’.

@@ -1,6 +1,6 @@
 #include "shell/builtins/lookup.h"
 
-#include "base/path.h"
+#include "command/programs.h"
 
 namespace shunt::shell {
 namespace {
@@ -13,13 +13,7 @@ size_t Footprint(std::string_view name, std::string_view value) {
 }  // namespace
 
 std::vector<std::string> FindPrograms(Shell& shell, std::string_view name) {
-  if (name.empty() || name.ends_with('/')) return {};
-  Dispatcher& dispatcher = *shell.dispatcher;
-  if (!name.contains('/')) {
-    return dispatcher.Locate(name, ExportedVariables(shell).SearchPath(), shell.files());
-  }
-  if (dispatcher.Locate(BaseName(name), DirName(name), shell.files()).empty()) return {};
-  return {std::string(name)};
+  return shunt::FindPrograms(*shell.dispatcher, name, ExportedVariables(shell), shell.files());
 }
 
 void Remember(Shell& shell, NameMap<std::string>& table, std::string_view name,
