@@ -1,10 +1,10 @@
+#include "command/help.h"
+
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "command/command.h"
 
 namespace shunt {
-namespace {
 
 std::string Spellings(const Option& option) {
   std::vector<std::string> spellings;
@@ -22,8 +22,6 @@ std::string Spellings(const Option& option) {
   }
   return fmt::format("{} {}", text, option.placeholder);
 }
-
-}  // namespace
 
 std::string Command::Help() const {
   constexpr std::size_t kColumn = 30;

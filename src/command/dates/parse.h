@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "base/file_info.h"
+#include "base/time_zone.h"
+
+namespace shunt {
+
+// A date as GNU's `date -d`, `touch -d` and `find -newermt` take it, such as "2024-03-01 10:00
+// UTC", "last friday", "2 hours ago" or "@1700000000". Nothing if it is not valid.
+std::optional<FileTime> ParseDate(std::string_view text, FileTime now, const TimeZone& zone);
+
+}  // namespace shunt
