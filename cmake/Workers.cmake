@@ -3,11 +3,11 @@
 set(SHUNT_WORKER_DESTINATION libexec/shunt)
 set(SHUNT_WORKER_DIR "${PROJECT_BINARY_DIR}/${SHUNT_WORKER_DESTINATION}")
 file(MAKE_DIRECTORY "${SHUNT_WORKER_DIR}")
-set_source_files_properties(src/runtime/worker_path.cc PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(src/base/worker_path.cc PROPERTIES COMPILE_DEFINITIONS
   "SHUNT_INSTALLED_WORKERS=\"${CMAKE_INSTALL_PREFIX}/${SHUNT_WORKER_DESTINATION}\"")
 
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
-add_library(shunt_confine MODULE src/runtime/worker/confine.cc)
+add_library(shunt_confine MODULE src/base/worker/confine.cc)
 set_target_properties(shunt_confine PROPERTIES
   PREFIX "" OUTPUT_NAME confine LIBRARY_OUTPUT_DIRECTORY "${SHUNT_WORKER_DIR}")
 target_include_directories(shunt_confine PRIVATE src)

@@ -14,6 +14,7 @@
 
 namespace shunt {
 
+class Workers;
 struct Command;
 
 // In-process commands appear to live in the first two, which come first so that finding one needs
@@ -79,6 +80,8 @@ class Launcher {
   virtual std::vector<std::string> CommandNames() = 0;
 
   virtual FileSystem& file_system() = 0;
+  // For a command whose engine cannot be interrupted. Null where none may run.
+  virtual Workers* workers() { return nullptr; }
 };
 
 }  // namespace shunt

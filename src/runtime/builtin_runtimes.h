@@ -8,7 +8,7 @@
 
 namespace shunt::runtime {
 
-class Workers;
+using shunt::Workers;
 
 // The pools of worker processes that an engine's workspaces share. With an empty `directory`, the
 // worker programs are looked for beside the running program, then where they were installed.

@@ -1,5 +1,8 @@
 #include "runtime/runtime.h"
 
+#include "base/workers.h"
+#include "runtime/builtin_runtimes.h"
+
 namespace shunt::runtime {
 
 int Runtime::RunLine(Context& ctx, std::string_view line) {
@@ -8,6 +11,10 @@ int Runtime::RunLine(Context& ctx, std::string_view line) {
   const int status = Run(inner, {});
   inner.out.Flush();
   return status;
+}
+
+std::shared_ptr<Workers> MakeWorkers(std::string directory) {
+  return std::make_shared<Workers>(std::move(directory));
 }
 
 }  // namespace shunt::runtime

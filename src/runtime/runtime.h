@@ -6,16 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/unreachable.h"
 #include "command/context.h"
 #include "shunt/runtime.h"
 
 namespace shunt::runtime {
 
-// The runtime could not be reached or broke down. The command fails with status 125, and
-// "shunt: runtime NAME: CAUSE".
-struct Unreachable {
-  std::string cause;
-};
+using shunt::Unreachable;
 
 // What a runtime is told beyond the command's own Context.
 struct Call {

@@ -4,7 +4,7 @@
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
-#include "runtime/runtime.h"
+#include "base/unreachable.h"
 
 namespace shunt::runtime::monty {
 namespace {

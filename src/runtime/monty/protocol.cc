@@ -1,8 +1,10 @@
 #include "runtime/monty/protocol.h"
 
+#include <fmt/core.h>
+
 #include "base/unicode.h"
+#include "base/unreachable.h"
 #include "base/wait.h"
-#include "runtime/runtime.h"
 
 namespace shunt::runtime::monty {
 namespace {

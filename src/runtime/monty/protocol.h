@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "base/workers.h"
 #include "runtime/monty/values.h"
-#include "runtime/workers.h"
 
 // The conversation with `monty subprocess`. Field numbers are those of proto/monty/v1/monty.proto
 // in the crate monty-proto.

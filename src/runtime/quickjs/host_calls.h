@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/fields.h"
 #include "command/context.h"
-#include "runtime/fields.h"
 
 namespace shunt::runtime::quickjs {
 

@@ -5,10 +5,10 @@
 // "exit" with a status and a text. After "exit" the worker is gone.
 
 #include "base/text.h"
+#include "base/workers.h"
 #include "runtime/builtin_runtimes.h"
 #include "runtime/quickjs/host_calls.h"
 #include "runtime/quickjs/node_spec.h"
-#include "runtime/workers.h"
 
 namespace shunt::runtime {
 namespace quickjs {

@@ -16,4 +16,4 @@ def subn(pattern: object, repl: object, string: str, count: int = 0, flags: int 
 def sub(pattern: object, repl: object, string: str, count: int = 0, flags: int = 0) -> str:
     if isinstance(repl, str):
         return _native.sub(pattern, repl, string, count=count, flags=flags)
-    return subn(pattern, repl, string, count, flags)[0]
+    return subn(pattern, repl, string, count=count, flags=flags)[0]

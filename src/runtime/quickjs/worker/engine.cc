@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
+#include "base/workers.h"
 #include "runtime/quickjs/worker/host_object.h"
 #include "runtime/quickjs/worker/value.h"
-#include "runtime/workers.h"
 
 namespace shunt::runtime::quickjs {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <new>
 
+#include "base/workers.h"
 #include "runtime/quickjs/worker/engine.h"
-#include "runtime/workers.h"
 
 int main() {
-  std::set_new_handler([] { _exit(shunt::runtime::kWorkerOutOfMemory); });
+  std::set_new_handler([] { _exit(shunt::kWorkerOutOfMemory); });
   shunt::runtime::quickjs::Parent parent;
   while (true) {
     shunt::runtime::quickjs::Engine engine(parent);

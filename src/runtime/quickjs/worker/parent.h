@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/worker/channel.h"
+#include "base/worker/channel.h"
 
 namespace shunt::runtime::quickjs {
 

@@ -3,11 +3,11 @@
 #include <string>
 #include <string_view>
 
-namespace shunt::runtime {
+namespace shunt {
 
 // The path of the file `name` in `directory`, or, if that is empty, in the first libexec/shunt/
 // that has it: near this library, near the running program, or where shunt was to be installed.
 // Throws Unreachable if there is none.
 std::string FindWorkerFile(const std::string& directory, std::string_view name);
 
-}  // namespace shunt::runtime
+}  // namespace shunt

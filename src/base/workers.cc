@@ -1,17 +1,18 @@
-#include "runtime/workers.h"
+#include "base/workers.h"
 
 #include <endian.h>
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <cstring>
 
 #include "base/child.h"
 #include "base/text.h"
-#include "runtime/builtin_runtimes.h"
-#include "runtime/worker_path.h"
+#include "base/unreachable.h"
+#include "base/worker_path.h"
 
-namespace shunt::runtime {
+namespace shunt {
 namespace {
 
 constexpr std::size_t kMostIdle = 8;  // In each pool.
@@ -19,6 +20,14 @@ constexpr std::size_t kHeaderSize = sizeof(std::uint32_t);
 constexpr std::size_t kUsualBufferSize = 64 << 10;
 // For the worker's own stacks and tables, beyond what its program may use.
 constexpr std::size_t kMemoryAllowance = std::size_t{64} << 20;
+
+std::string ZoneVariable(std::string_view zone) {
+  if (zone.starts_with(':')) zone.remove_prefix(1);
+  if (zone.starts_with('/') || zone.contains("..")) {
+    throw Unreachable{"TZ must name a time zone, not a file"};
+  }
+  return fmt::format("TZ={}", zone);
+}
 
 std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerProgram& program) {
   Child::Options options{.argv = {FindWorkerFile(directory, program.name)}};
@@ -32,6 +41,7 @@ std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerP
   }
   options.extra_fd = library_fd.get();
   options.env = {fmt::format("LD_PRELOAD=/proc/self/fd/{}", Child::kExtraFd)};
+  if (!program.zone.empty()) options.env.push_back(ZoneVariable(program.zone));
 
   Result<std::unique_ptr<Child>> child = Child::Start(options);
   if (!child) {
@@ -164,7 +174,7 @@ class Worker {
   int unwanted_ = 0;
 };
 
-WorkerLease::WorkerLease(Workers& workers, Pool& pool, std::unique_ptr<Worker> worker)
+WorkerLease::WorkerLease(Workers& workers, Pool* pool, std::unique_ptr<Worker> worker)
     : workers_(workers), pool_(pool), worker_(std::move(worker)) {}
 
 WorkerLease::WorkerLease(WorkerLease&&) noexcept = default;
@@ -187,7 +197,8 @@ void WorkerLease::OutOfMemory() const { worker_->OutOfMemory(); }
 void WorkerLease::Release(int unwanted_replies) {
   std::unique_ptr<Worker> worker = std::move(worker_);
   frame_charge_ = {};
-  if (worker->Rest(unwanted_replies)) workers_.KeepIdle(pool_, std::move(worker));
+  if (pool_ == nullptr || !worker->Rest(unwanted_replies)) return;
+  workers_.KeepIdle(*pool_, std::move(worker));
 }
 
 Workers::Workers(std::string directory) : directory_(std::move(directory)) {}
@@ -195,9 +206,9 @@ Workers::Workers(std::string directory) : directory_(std::move(directory)) {}
 Workers::~Workers() = default;
 
 WorkerLease Workers::Acquire(const WorkerProgram& program, WorkerUse use) {
-  Pool& pool = FindPool(program, use);
-  std::unique_ptr<Worker> worker = TakeIdle(pool);
-  while (worker != nullptr && !worker->IsRunning()) worker = TakeIdle(pool);
+  Pool* const pool = program.zone.empty() ? &FindPool(program, use) : nullptr;
+  std::unique_ptr<Worker> worker = pool != nullptr ? TakeIdle(*pool) : nullptr;
+  while (worker != nullptr && !worker->IsRunning()) worker = TakeIdle(*pool);
   if (worker == nullptr) {
     worker = std::make_unique<Worker>(StartConfined(directory_, program), use);
     worker->AwaitConfinement();
@@ -224,8 +235,4 @@ void Workers::KeepIdle(Pool& pool, std::unique_ptr<Worker> worker) {
   if (pool.size() < kMostIdle) pool.push_back(std::move(worker));
 }
 
-std::shared_ptr<Workers> MakeWorkers(std::string directory) {
-  return std::make_shared<Workers>(std::move(directory));
-}
-
-}  // namespace shunt::runtime
+}  // namespace shunt

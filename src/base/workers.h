@@ -18,7 +18,7 @@
 // its main() runs, confine.so takes away all but computing, memory, threads, clocks, random bytes
 // and the descriptors that it already has; any other system call fails with EPERM.
 
-namespace shunt::runtime {
+namespace shunt {
 
 // A worker exits with this status when it runs out of memory.
 inline constexpr int kWorkerOutOfMemory = 65;
@@ -27,6 +27,8 @@ inline constexpr std::size_t kMaxFrameSize = std::size_t{256} << 20;
 struct WorkerProgram {
   std::string_view name;        // Of the file in libexec/shunt/.
   std::string_view argument{};  // Its only one, if any.
+  // A value of TZ for libc to load before the worker is confined. Such a worker is not pooled.
+  std::string_view zone{};
 };
 
 // Policies have workers of their own.
@@ -62,10 +64,10 @@ class WorkerLease {
   friend class Workers;
   using Pool = std::vector<std::unique_ptr<Worker>>;
 
-  WorkerLease(Workers& workers, Pool& pool, std::unique_ptr<Worker> worker);
+  WorkerLease(Workers& workers, Pool* pool, std::unique_ptr<Worker> worker);
 
   Workers& workers_;
-  Pool& pool_;
+  Pool* pool_;  // Null if the worker is for one use.
   std::unique_ptr<Worker> worker_;
   MemoryCharge frame_charge_;
 };
@@ -93,4 +95,4 @@ class Workers {
   std::map<std::pair<std::string, WorkerUse>, Pool> pools_;
 };
 
-}  // namespace shunt::runtime
+}  // namespace shunt

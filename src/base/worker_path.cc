@@ -1,17 +1,19 @@
-#include "runtime/worker_path.h"
+#include "base/worker_path.h"
 
 #include <dlfcn.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <vector>
 
 #include "base/path.h"
 #include "base/text.h"
-#include "runtime/runtime.h"
+#include "base/unreachable.h"
 
-namespace shunt::runtime {
+namespace shunt {
 namespace {
 
 void AddFoldersNear(std::string_view file, std::vector<std::string>& folders) {
@@ -47,4 +49,4 @@ std::string FindWorkerFile(const std::string& directory, std::string_view name) 
   throw Unreachable{fmt::format("the worker file '{}' is not in {}", name, Join(folders, " or "))};
 }
 
-}  // namespace shunt::runtime
+}  // namespace shunt

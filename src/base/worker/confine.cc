@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 
 #include "base/child.h"
 
@@ -89,6 +90,7 @@ void InstallFilter() {
   if (chdir("/") != 0 || setrlimit(RLIMIT_CORE, &none) != 0 || prctl(PR_SET_DUMPABLE, 0) != 0) {
     Require(-errno);
   }
+  if (std::getenv("TZ") != nullptr) tzset();
   InstallFilter();
 
   // The loader skips a preload that it cannot load, so the parent waits for this empty frame.

@@ -7,11 +7,11 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/fields.h"
+#include "base/fields.h"
 
-namespace shunt::runtime::worker {
+namespace shunt::worker {
 
-// A worker's end of the frames that runtime/workers.h describes. The worker leaves as soon as its
+// A worker's end of the frames that base/workers.h describes. The worker leaves as soon as its
 // parent has gone.
 class Channel {
  public:
@@ -56,4 +56,4 @@ class Channel {
   std::size_t filled_ = 0;
 };
 
-}  // namespace shunt::runtime::worker
+}  // namespace shunt::worker

@@ -8,7 +8,7 @@
 // What shunt's own workers put in a frame: byte strings, each behind a 4-byte little-endian length.
 // Workers do not link the library, so this is all inline.
 
-namespace shunt::runtime {
+namespace shunt {
 
 inline constexpr std::size_t kLengthSize = 4;
 
@@ -52,4 +52,4 @@ class FieldReader {
   std::string_view rest_;
 };
 
-}  // namespace shunt::runtime
+}  // namespace shunt
