@@ -43,6 +43,7 @@ shunt_link(shunt_cli edit tinfo bsd md)
 
 include(cmake/Workers.cmake)
 include(cmake/Monty.cmake)
+include(cmake/Jq.cmake)
 include(cmake/QuickJs.cmake)
 include(cmake/Install.cmake)
 

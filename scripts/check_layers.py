@@ -62,12 +62,13 @@ def call_faults(layer: str, text: str) -> Iterator[tuple[int, str]]:
             yield line_at(code, match.start()), f"{layer}/ may not call {match[2]}()"
 
 
-def faults_in(layer: str, text: str) -> Iterator[tuple[int, str]]:
+def faults_in(folders: tuple[str, ...], text: str) -> Iterator[tuple[int, str]]:
+    layer = folders[0]
     if layer not in [*LAYERS, *FRONT_ENDS, PUBLIC_API]:
         yield 1, f"{layer} is not a layer that scripts/check_layers.py knows"
         return
     yield from include_faults(layer, text)
-    if layer in CONFINED:
+    if layer in CONFINED and "worker" not in folders:  # A worker is a program of its own.
         yield from call_faults(layer, text)
 
 
@@ -76,7 +77,7 @@ def main(root: Path) -> int:
     faults = [
         f"{path}:{line}: {message}"
         for path in paths
-        for line, message in faults_in(path.parts[1], (root / path).read_text())
+        for line, message in faults_in(path.parts[1:], (root / path).read_text())
     ]
     print(*faults, f"layers: {len(paths)} files, {len(faults)} faults", sep="\n")
     return 1 if faults else 0

@@ -33,6 +33,7 @@ class LineDispatcher final : public shell::Dispatcher {
   const Command* FindSpec(std::string_view name) override;
   std::vector<std::string> CommandNames() override;
   FileSystem& file_system() override { return admission_.files(); }
+  Workers* workers() override { return core_.workers.get(); }
 
   std::optional<int> AdmitBuiltin(const Process& process) override;
   std::optional<std::string> AdmitVariable(std::string_view name,

@@ -77,7 +77,7 @@ Expected<std::shared_ptr<WorkspaceCore>> WorkspaceCore::Create(WorkspaceConfig c
   SHUNT_TRY(Within("env", CheckVariables(config.env)));
   const MountsPtr mounts = SHUNT_TRY(MakeMounts(config));
   const PolicyBuilder builder(config, SHUNT_TRY(MakeRuntimes(config, workers)), workers);
-  auto core = std::make_shared<WorkspaceCore>(config, SHUNT_TRY(builder.MakeRouter()));
+  auto core = std::make_shared<WorkspaceCore>(config, SHUNT_TRY(builder.MakeRouter()), workers);
   if (!config.profiles.emplace("", Profile()).second) return Invalid("a profile needs a name");
   for (const auto& [name, profile] : config.profiles) {
     core->profiles_.emplace(
@@ -86,10 +86,11 @@ Expected<std::shared_ptr<WorkspaceCore>> WorkspaceCore::Create(WorkspaceConfig c
   return core;
 }
 
-WorkspaceCore::WorkspaceCore(WorkspaceConfig& config, policy::Router line_router)
+WorkspaceCore::WorkspaceCore(WorkspaceConfig& config, policy::Router line_router, WorkersPtr pools)
     : mode(config.mode),
       limits(config.limits),
       env(std::move(config.env)),
+      workers(std::move(pools)),
       router(std::move(line_router)),
       captures_builtins(std::ranges::any_of(router.entries(), CapturesBuiltin)),
       asks(std::move(config.on_ask)),

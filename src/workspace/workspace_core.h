@@ -25,7 +25,7 @@ class WorkspaceCore {
  public:
   static Expected<std::shared_ptr<WorkspaceCore>> Create(WorkspaceConfig config,
                                                          const WorkersPtr& workers);
-  WorkspaceCore(WorkspaceConfig& config, policy::Router line_router);
+  WorkspaceCore(WorkspaceConfig& config, policy::Router line_router, WorkersPtr pools);
 
   // An empty name stands for the workspace's default.
   Expected<const Access*> FindAccess(const std::string& profile) const;
@@ -34,6 +34,7 @@ class WorkspaceCore {
   const Mode mode;
   const Limits limits;
   const std::map<std::string, std::string> env;
+  const WorkersPtr workers;
   const policy::Router router;
   // Some runtime captures a name that is also one of the shell's builtins, such as echo.
   const bool captures_builtins;

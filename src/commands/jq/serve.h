@@ -1,0 +1,11 @@
+#pragma once
+
+#include "command/context.h"
+#include "commands/jq/job.h"
+
+namespace shunt::commands::jq {
+
+// Runs `job` in a worker, serving it the session's files and streams. Returns jq's status.
+int RunInWorker(Context& ctx, const Job& job);
+
+}  // namespace shunt::commands::jq

@@ -1,0 +1,41 @@
+// The worker that runs libjq, one job after another.
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <new>
+
+#include "base/workers.h"
+#include "commands/jq/worker/compiler.h"
+#include "commands/jq/worker/parent.h"
+#include "commands/jq/worker/run.h"
+
+namespace shunt::commands::jq {
+namespace {
+
+void ServeJob(Compiler& compiler) {
+  Job job = BeginJob();
+  // libjq reads $ENV from here.
+  std::vector<char*> variables;
+  for (std::string& variable : job.variables) variables.push_back(variable.data());
+  variables.push_back(nullptr);
+  environ = variables.data();
+
+  const auto filter = compiler.Compile(job);
+  EndJob(filter ? RunFilter(filter->get(), job) : filter.error());
+  environ = nullptr;
+}
+
+}  // namespace
+}  // namespace shunt::commands::jq
+
+int main() {
+  constexpr std::ptrdiff_t kMostIdleHeap = 8 << 20;
+  std::set_new_handler([] { _exit(shunt::kWorkerOutOfMemory); });
+  shunt::commands::jq::Compiler compiler;
+  const char* const heap_start = static_cast<char*>(sbrk(0));
+  while (true) {
+    shunt::commands::jq::ServeJob(compiler);
+    if (static_cast<char*>(sbrk(0)) - heap_start > kMostIdleHeap) malloc_trim(0);
+  }
+}

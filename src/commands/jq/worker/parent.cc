@@ -1,0 +1,154 @@
+#include "commands/jq/worker/parent.h"
+
+#include <stdio_ext.h>
+
+#include <array>
+#include <cstdio>
+#include <cstring>
+
+#include "base/worker/channel.h"
+#include "commands/jq/worker/value.h"
+
+namespace shunt::commands::jq {
+namespace {
+
+// libc's functions have no argument that could carry this.
+struct Link {
+  worker::Channel channel;
+  int file_requests = 0;
+  std::array<char, 64 << 10> output_buffer{};
+};
+
+Link& TheLink() {
+  static Link link;
+  return link;
+}
+
+void Queue(Message message, std::string_view body) {
+  TheLink().channel.Queue(static_cast<char>(message) + std::string(body));
+}
+
+// Sets errno and returns false if the request fails. `bytes` is valid until the next request.
+bool Ask(Message message, std::string_view body, std::string_view* bytes = nullptr) {
+  std::fflush(stdout);
+  Queue(message, body);
+  Link& link = TheLink();
+  ++link.file_requests;
+  const int error = std::stoi(std::string(link.channel.Receive()));
+  const std::string_view answer = link.channel.Receive();
+  if (bytes != nullptr) *bytes = answer;
+  errno = error;
+  return error == 0;
+}
+
+FILE* MakeStream(void* state, const char* mode, cookie_io_functions_t functions) {
+  FILE* const stream = fopencookie(state, mode, functions);
+  if (stream == nullptr) throw std::bad_alloc();
+  // libjq prints a character at a time, and the lock would cost more than the printing.
+  __fsetlocking(stream, FSETLOCKING_BYCALLER);
+  return stream;
+}
+
+struct Input {
+  static FILE* Open(Message request) {
+    const auto read = [](void* self, char* to, std::size_t most) {
+      return static_cast<Input*>(self)->Read(to, most);
+    };
+    const auto close = [](void* self) {
+      delete static_cast<Input*>(self);
+      return 0;
+    };
+    return MakeStream(new Input{request}, "r", {.read = read, .close = close});
+  }
+
+  ssize_t Read(char* to, std::size_t most) {
+    if (taken == piece.size()) {
+      std::string_view bytes;
+      if (!Ask(request, "", &bytes)) return -1;
+      piece = bytes;
+      taken = 0;
+    }
+    const std::size_t count = piece.copy(to, most, taken);
+    taken += count;
+    return static_cast<ssize_t>(count);
+  }
+
+  Message request;
+  std::string piece{};
+  std::size_t taken = 0;
+};
+
+template <Message kStream>
+FILE* OpenOutput() {
+  const auto write = [](void* /*state*/, const char* bytes, std::size_t size) {
+    constexpr std::size_t kLargestPiece = 256 << 10;
+    if (kStream == Message::kStderr) std::fflush(stdout);
+    for (std::size_t done = 0; done < size; done += kLargestPiece) {
+      Queue(kStream, std::string_view(bytes, size).substr(done, kLargestPiece));
+      TheLink().channel.Flush();
+    }
+    return static_cast<ssize_t>(size);
+  };
+  return MakeStream(nullptr, "w", {.write = write});
+}
+
+jv ParseAll(std::string_view text) {
+  Value values(jv_array());
+  jv_parser* const parser = jv_parser_new(0);
+  jv_parser_set_buf(parser, text.data(), static_cast<int>(text.size()), 0);
+  Value next(jv_parser_next(parser));
+  for (; next.valid(); next = Value(jv_parser_next(parser))) {
+    values = Value(jv_array_append(values.Take(), next.Take()));
+  }
+  jv_parser_free(parser);
+  return next.is_error() ? next.Take() : values.Take();
+}
+
+}  // namespace
+
+Job BeginJob() {
+  Link& link = TheLink();
+  Job job = Job::Unpack(link.channel.Receive());
+  stdin = Input::Open(Message::kReadStdin);
+  stdout = OpenOutput<Message::kStdout>();
+  stderr = OpenOutput<Message::kStderr>();
+  std::setvbuf(stdout, link.output_buffer.data(), _IOFBF, link.output_buffer.size());
+  std::setvbuf(stderr, nullptr, _IOLBF, 0);
+  return job;
+}
+
+void EndJob(int status) {
+  for (FILE* const stream : {stdin, stderr, stdout}) std::fclose(stream);
+  Queue(Message::kExit, std::to_string(status));
+  TheLink().channel.Flush();
+}
+
+int FileRequests() { return TheLink().file_requests; }
+
+// The labels give these the names that libjq links to.
+#pragma GCC visibility push(default)
+FILE* OpenForLibjq(const char* path, const char* mode) __asm__("fopen");
+int StatForLibjq(const char* path, void* info) __asm__("stat");
+int OldStatForLibjq(int version, const char* path, void* info) __asm__("__xstat");
+jv LoadForLibjq(const char* path, int raw) __asm__("jv_load_file");
+#pragma GCC visibility pop
+
+FILE* OpenForLibjq(const char* path, const char* /*mode*/) {
+  return Ask(Message::kOpen, path) ? Input::Open(Message::kReadFile) : nullptr;
+}
+
+// libjq only wants to know whether a module exists.
+int StatForLibjq(const char* path, void* /*info*/) { return Ask(Message::kExists, path) ? 0 : -1; }
+
+int OldStatForLibjq(int /*version*/, const char* path, void* info) {
+  return StatForLibjq(path, info);
+}
+
+jv LoadForLibjq(const char* path, int raw) {
+  std::string_view text;
+  if (Ask(Message::kLoad, path, &text)) return raw != 0 ? MakeString(text) : ParseAll(text);
+  const char* const cause = errno == EISDIR ? "It's a directory" : strerrordesc_np(errno);
+  return jv_invalid_with_msg(jv_string_fmt("Could not open %s: %s", path, cause));
+}
+
+}  // namespace shunt::commands::jq
