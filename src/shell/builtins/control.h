@@ -27,6 +27,6 @@ int KillBuiltin(Invocation& call);
 int WaitBuiltin(Invocation& call);
 int JobsBuiltin(Invocation& call);
 int DisownBuiltin(Invocation& call);
-int ForegroundBuiltin(Invocation& call);  // fg and bg, which say that there is no job control.
+int ForegroundBuiltin(Invocation& call);  // fg and bg.
 
 }  // namespace shunt::shell

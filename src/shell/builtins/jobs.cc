@@ -194,8 +194,23 @@ int DisownBuiltin(Invocation& call) {
 }
 
 int ForegroundBuiltin(Invocation& call) {
-  call.Warn("no job control");
-  return 1;
+  const std::optional<BuiltinOptions> options = ParseOptions(call, "");
+  if (!options) return kUsageStatus;
+  if (!call.shell.options.monitor) {
+    call.Warn("no job control");
+    return 1;
+  }
+  const JobEntry* entry = FindJob(call, call.args.empty() ? "%+" : call.args.front());
+  if (entry == nullptr) return 1;
+  if (call.name == "bg") {
+    call.Warn("job {} already in background", entry->number);
+    return 0;
+  }
+  const std::shared_ptr<Job> job = entry->job;
+  call.out.WriteLine(syntax::PrintCommand(*job->command));
+  call.out.Flush();
+  if (const std::optional<int> status = AwaitAny(call.shell, {&job, 1})) return *status;
+  return Reap(call, *options, *job);
 }
 
 }  // namespace shunt::shell

@@ -71,6 +71,7 @@ std::string_view Shown(std::string_view operand) { return operand.empty() ? "''"
 
 int TestBinary(Shell& shell, const Condition& test, std::string_view negation) {
   const std::string left = ExpandToString(shell, test.left);
+  const MemoryCharge charge = ChargeFor({&left, 1});
   const bool takes_pattern = IsPatternOperator(test.op);
   if (takes_pattern && !shell.options.xtrace) {
     return MatchesPattern(shell, test.right, left) != (test.op == "!=") ? 0 : 1;
@@ -115,6 +116,7 @@ int RunCase(Shell& shell, const syntax::Case& command) {
   if (shell.options.xtrace) Trace(shell, syntax::PrintHeading(command));
   if (!Announce(shell, command)) return shell.status;
   const std::string subject = ExpandToString(shell, command.subject);
+  const MemoryCharge charge = ChargeFor({&subject, 1});
   int status = 0;
   bool falls_through = false;
   for (const syntax::Case::Clause& clause : command.clauses) {

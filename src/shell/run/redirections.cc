@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/memory_stream.h"
+#include "base/scope_exit.h"
 #include "base/text.h"
 #include "shell/errors.h"
 #include "shell/run/run.h"
@@ -30,6 +31,15 @@ bool IsNumber(std::string_view text) { return !text.empty() && std::ranges::all_
 }  // namespace
 
 RedirectionScope::Target RedirectionScope::Expand(const syntax::Redirection& redirection) {
+  const bool is_constant = redirection.here == nullptr && redirection.target.is_constant;
+  if (!as_child_ || is_constant) return ExpandInShell(redirection);
+  Variables before;
+  before = shell_.variables;  // Unlike a copy, this keeps the state of RANDOM.
+  const ScopeExit restore([&] { shell_.variables = before; });
+  return ExpandInShell(redirection);
+}
+
+RedirectionScope::Target RedirectionScope::ExpandInShell(const syntax::Redirection& redirection) {
   if (const syntax::HereDocument* here = redirection.here) {
     if (here->unclosed_line != 0) {
       const Override line(shell_.line, here->unclosed_line);
@@ -51,6 +61,7 @@ RedirectionScope::Target RedirectionScope::Expand(const syntax::Redirection& red
 void RedirectionScope::ExpandAhead() {
   for (const syntax::Redirection& redirection : command_.redirections) {
     expanded_.push_back(Expand(redirection));
+    if (expanded_.back()) charge_.Add(expanded_.back()->size());
   }
 }
 
@@ -150,8 +161,11 @@ bool RedirectionScope::Install(const syntax::Redirection& redirection, StreamPtr
     Warn(shell_, "{}: {}", fd, is_named ? "Too many open files" : "Bad file descriptor");
     return false;
   }
-  if (is_named && !SetReference(shell_, redirection.variable, std::to_string(fd))) return false;
-  if (is_named && !shell_.options.varredir_close) {
+  if (is_named && !SetReference(shell_, redirection.variable, std::to_string(fd))) {
+    Warn(shell_, "{}: cannot assign fd to variable", redirection.variable);
+    return false;
+  }
+  if (is_named && !shell_.options.varredir_close && !as_child_) {
     shell_.fds.Set(fd, std::move(stream));
   } else {
     Replace(fd, std::move(stream));

@@ -18,6 +18,8 @@ class RedirectionScope {
   RedirectionScope(const RedirectionScope&) = delete;
   RedirectionScope& operator=(const RedirectionScope&) = delete;
 
+  // bash redirects a program in its own process, so that assignments in the targets do not last.
+  void ExpandAsChild() { as_child_ = true; }
   // Expands the targets now, so that they do not see the assignments before a command's name.
   void ExpandAhead();
   // False, after a message, if one of them fails.
@@ -31,6 +33,7 @@ class RedirectionScope {
   using Target = std::optional<std::string>;  // None if the word is not exactly one field.
 
   Target Expand(const syntax::Redirection& redirection);
+  Target ExpandInShell(const syntax::Redirection& redirection);
   bool ApplyOne(const syntax::Redirection& redirection, Target target);
   bool Duplicate(const syntax::Redirection& redirection, const std::string& target);
   bool Close(const syntax::Redirection& redirection);
@@ -42,7 +45,9 @@ class RedirectionScope {
 
   Shell& shell_;
   const syntax::Command& command_;
+  bool as_child_ = false;
   std::vector<Target> expanded_;
+  MemoryCharge charge_;
   std::vector<std::pair<int, StreamPtr>> saved_;
   std::vector<std::pair<std::string, StreamPtr>> written_;
 };

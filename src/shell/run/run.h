@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "shell/builtins/builtin.h"
+#include "shell/errors.h"
 #include "shell/interpreter.h"
 #include "shell/shell.h"
 #include "syntax/parser.h"
@@ -102,6 +103,8 @@ Shell Fork(const Shell& shell);
 // Runs `body` as all that the shell does, in the current task: an error, a signal or a broken pipe
 // ends it, the EXIT trap runs, and the exit status is returned. BudgetEnded passes through.
 int RunToExit(Shell& shell, const std::function<void()>& body);
+// The status of a shell that `error` ends.
+int StatusAfter(const Shell& shell, const ShellError& error);
 // RunToExit() for a forked shell and one command.
 int RunForked(Shell& child, const syntax::Command& command);
 // Runs `body` with a fork of the shell, in a task of its own, and waits for it.

@@ -63,25 +63,42 @@ int RunAssignments(Shell& shell, const syntax::SimpleCommand& command) {
   return redirections.Finish(shell.substituted ? shell.status : 0);
 }
 
+// Does one step of redirecting. For a program, an error in an expansion only fails the command.
+// Gives the status of a failure.
+template <typename Step>
+std::optional<int> Redirect(Shell& shell, bool is_program, Step step) {
+  try {
+    return step() ? std::nullopt : std::optional(1);
+  } catch (const ShellError& error) {
+    if (!is_program) throw;
+    return StatusAfter(shell, error);
+  }
+}
+
 int RunNamed(Shell& shell, const syntax::SimpleCommand& command, Arguments& arguments) {
   if (command.assignments.empty() && command.redirections.empty()) {
     if (shell.options.xtrace) TraceWords(shell, arguments.words);
     return RunWords(shell, arguments);
   }
   RedirectionScope redirections(shell, command);
+  const bool is_program = IsProgram(shell, arguments);
+  if (is_program) redirections.ExpandAsChild();
   std::optional<VariableScope> temporaries;
   const bool is_special = IsSpecialInPosixMode(shell, arguments.words.front());
   if (!command.assignments.empty()) {
-    redirections.ExpandAhead();
+    const auto expand = [&] {
+      redirections.ExpandAhead();
+      return true;
+    };
+    if (const std::optional<int> failed = Redirect(shell, is_program, expand)) return *failed;
     if (!is_special) temporaries.emplace(shell, ScopeKind::kTemporary);
     for (const syntax::Assignment& assignment : command.assignments) {
       is_special ? Assign(shell, assignment) : AssignTemporarily(shell, assignment);
     }
   }
   if (shell.options.xtrace) TraceWords(shell, arguments.words);
-  if (!redirections.Apply()) {
-    if (is_special) shell.flow = Flow::kExit;
-    return redirections.Finish(1);
+  if (const auto failed = Redirect(shell, is_program, [&] { return redirections.Apply(); })) {
+    return redirections.Finish(is_special ? FailSpecially(shell, *failed) : *failed);
   }
   const int status = RunWords(shell, arguments);
   if (shell.keep_redirections) redirections.Keep();

@@ -19,10 +19,7 @@ int RunCatching(Shell& shell, const std::function<void()>& body) {
     body();
     return 0;
   } catch (const ShellError& error) {
-    // A quirk of `bash -c`.
-    const bool is_command_line = !shell.is_subshell && shell.options.input == 'c';
-    const bool is_fatal = error.reach == ShellError::Reach::kShell;
-    shell.status = is_command_line && is_fatal && !shell.options.errexit ? kNotFoundStatus : 1;
+    shell.status = StatusAfter(shell, error);
     return 0;
   } catch (const Killed& killed) {
     Task::Current()->Revive();
@@ -111,6 +108,13 @@ Shell Fork(const Shell& shell) {
   ++child.subshell_depth;
   DisarmForSubshell(child);
   return child;
+}
+
+int StatusAfter(const Shell& shell, const ShellError& error) {
+  // A quirk of `bash -c`.
+  const bool is_command_line = !shell.is_subshell && shell.options.input == 'c';
+  const bool is_fatal = error.reach == ShellError::Reach::kShell;
+  return is_command_line && is_fatal && !shell.options.errexit ? kNotFoundStatus : 1;
 }
 
 int RunToExit(Shell& shell, const std::function<void()>& body) {
