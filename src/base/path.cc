@@ -5,11 +5,6 @@
 namespace shunt {
 namespace {
 
-std::string_view WithoutTrailingSlashes(std::string_view path) {
-  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
-  return path;
-}
-
 void AppendComponents(std::string& normal, std::string_view path) {
   for (std::string_view name; !(name = TakeComponent(path)).empty();) {
     if (name == "..") {
@@ -39,6 +34,11 @@ std::string NormalizePath(std::string_view cwd, std::string_view path) {
   AppendComponents(normal, path);
   if (normal.empty()) normal = "/";
   return normal;
+}
+
+std::string_view WithoutTrailingSlashes(std::string_view path) {
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  return path;
 }
 
 std::string_view BaseName(std::string_view path) {

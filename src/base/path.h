@@ -15,6 +15,9 @@ std::string JoinPath(std::string_view directory, std::string_view name);
 // Absolute, with no ".", "..", doubled or trailing slash. `cwd` is absolute.
 std::string NormalizePath(std::string_view cwd, std::string_view path);
 
+// The root keeps its slash.
+std::string_view WithoutTrailingSlashes(std::string_view path);
+
 // As the tools of these names.
 std::string_view BaseName(std::string_view path);
 std::string_view DirName(std::string_view path);

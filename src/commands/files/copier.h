@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "commands/files/replacer.h"
+
+namespace shunt::commands {
+
+// Copies files and trees for cp, and for mv between mounts. A method that returns false has said
+// why.
+class Copier {
+ public:
+  Copier(Context& ctx, const CopyArgs& args);
+
+  // One of cp's operands.
+  bool CopyOperand(std::string source, std::string target);
+  // For a transfer that a Replacer has let through.
+  bool Carry(const Transfer& transfer);
+  // Gives the target what the options preserve.
+  bool KeepAttributes(const Transfer& transfer);
+
+ private:
+  bool Copy(Transfer transfer);
+  bool CarryDirectory(const Transfer& transfer);
+  bool CopyEntries(const Transfer& transfer);
+  bool CarryFile(const Transfer& transfer);
+  bool CopyContent(const Transfer& transfer, bool exists);
+  Result<StreamPtr> OpenTarget(const Transfer& transfer, bool exists);
+  bool MakeHardLink(const std::string& original, const Transfer& transfer);
+  bool MakeSymlinkToSource(const Transfer& transfer);
+  bool CopySymlink(const Transfer& transfer);
+  bool RemoveTarget(const Transfer& transfer, bool announce);
+  std::uint32_t NewPermissions(const FileInfo& source) const;
+
+  Context& ctx_;
+  const CopyArgs& args_;
+  const FollowLinks follow_;
+  Replacer replacer_;
+
+  const Transfer* operand_ = nullptr;  // The one that is being copied.
+  FileIdentity operand_copy_;          // The directory that it is being copied to.
+  std::vector<FileIdentity> ancestors_;
+  std::map<FileIdentity, std::string> copies_;  // For --preserve=links.
+  MemoryCharge copies_charge_;
+};
+
+}  // namespace shunt::commands

@@ -1,0 +1,191 @@
+#include "commands/files/ls/listing.h"
+
+#include <algorithm>
+
+#include "base/path.h"
+#include "base/unicode.h"
+#include "command/version_order.h"
+#include "commands/files/dialogue.h"
+#include "commands/files/ls/printer.h"
+
+namespace shunt::commands::ls {
+namespace {
+
+Order OrderOf(const Args& args) {
+  const bool by_time = args.time != TimeField::kModified && args.format != Format::kLong;
+  return args.order.value_or(by_time ? Order::kTime : Order::kName);
+}
+
+Dereference DereferenceOf(const Args& args) {
+  const bool shows_links = args.directories_themselves || args.format == Format::kLong ||
+                           args.indicators == Indicators::kClassify;
+  return args.dereference.value_or(shows_links ? Dereference::kNever
+                                               : Dereference::kOperandsToDirectories);
+}
+
+std::string_view Extension(std::string_view name) {
+  return name.substr(std::min(name.rfind('.'), name.size()));
+}
+
+bool LeadsToDirectory(const Entry& entry) {
+  return entry.link_target.value_or(entry.info).is_directory();
+}
+
+bool MatchesAny(const std::vector<Pattern>& patterns, std::string_view name) {
+  return std::ranges::any_of(patterns,
+                             [&](const Pattern& pattern) { return pattern.Matches(name); });
+}
+
+class Lister {
+ public:
+  Lister(Context& ctx, const Args& args)
+      : ctx_(ctx),
+        args_(args),
+        printer_(ctx, args),
+        order_(OrderOf(args)),
+        dereference_(DereferenceOf(args)) {}
+
+  int Run() {
+    std::vector<Entry> files;
+    for (const std::string& path : args_.paths) AddOperand(path, files);
+    if (args_.paths.empty()) AddOperand(".", files);
+    Sort(files);
+    printer_.Measure(files);
+    std::vector<Entry> directories;
+    if (!args_.directories_themselves) {
+      const auto is_directory = [](const Entry& entry) { return entry.info.is_directory(); };
+      std::ranges::copy_if(files, std::back_inserter(directories), is_directory);
+      std::erase_if(files, is_directory);
+    }
+    printer_.Print(files);
+    if (!files.empty() && !directories.empty()) ctx_.out.Put('\n');
+    for (const Entry& directory : directories) ListDirectory(directory.name, directory.info);
+    return status_;
+  }
+
+ private:
+  void Failed(std::string_view what, std::string_view path, const IoError& error, bool is_operand) {
+    Complain(ctx_, what, path, error);
+    status_ = std::max(status_, is_operand ? 2 : 1);
+  }
+
+  void AddOperand(const std::string& path, std::vector<Entry>& files) {
+    CheckBudget();
+    Result<FileInfo> info = ctx_.files.Stat(path, Follow{dereference_ != Dereference::kNever});
+    if (dereference_ == Dereference::kOperandsToDirectories && !(info && info->is_directory())) {
+      info = ctx_.files.Stat(path, Follow::kNo);
+    }
+    if (!info) return Failed("cannot access", path, info.error(), true);
+    ExamineLink(path, files.emplace_back(Entry{path, *info, true}));
+  }
+
+  void ExamineLink(std::string_view path, Entry& entry) {
+    if (!entry.info.is_symlink()) return;
+    if (args_.format == Format::kLong) entry.link_text = ctx_.files.ReadLink(path).value_or("");
+    if (const Result<FileInfo> target = ctx_.files.Stat(path)) entry.link_target = *target;
+  }
+
+  bool NeedsStatus(FileType type) const {
+    if (args_.format == Format::kLong || args_.blocks || args_.inodes || args_.color ||
+        order_ == Order::kTime || order_ == Order::kSize) {
+      return true;
+    }
+    if (type == FileType::kRegular) return args_.indicators == Indicators::kClassify;
+    if (type == FileType::kDirectory) return args_.recursive;
+    return args_.directories_first || (dereference_ == Dereference::kAlways &&
+                                       (args_.recursive || args_.indicators != Indicators::kNone));
+  }
+
+  bool IsShown(std::string_view name) const {
+    if (MatchesAny(args_.ignored, name)) return false;
+    return args_.hidden != Hidden::kOmit ||
+           (!name.starts_with('.') && !MatchesAny(args_.ignored_unless_all, name));
+  }
+
+  Entry Examine(std::string_view directory, DirEntry listed) {
+    CheckBudget();
+    Entry entry{std::move(listed.name), {.type = listed.type}};
+    if (!NeedsStatus(listed.type)) return entry;
+    const std::string path = JoinPath(directory == "." ? "" : directory, entry.name);
+    if (const auto info = ctx_.files.Stat(path, Follow{dereference_ == Dereference::kAlways})) {
+      entry.info = *info;
+      entry.examined = true;
+      ExamineLink(path, entry);
+    } else {
+      Failed("cannot access", path, info.error(), false);
+    }
+    return entry;
+  }
+
+  void ListDirectory(const std::string& path, const FileInfo& info) {
+    CheckStack();
+    if (std::ranges::any_of(ancestors_,
+                            [&](const FileInfo* above) { return above->IsSameFile(info); })) {
+      ctx_.Warn("{}: not listing already-listed directory", QuoteIfNeeded(path));
+      status_ = 2;
+      return;
+    }
+    Result<std::vector<DirEntry>> listing = ctx_.files.List(path);
+    if (!listing) return Failed("cannot open directory", path, listing.error(), ancestors_.empty());
+    if (args_.recursive || args_.paths.size() > 1) printer_.PrintHeading(path);
+    if (args_.hidden == Hidden::kAll) {
+      listing->insert(listing->begin(),
+                      {{".", FileType::kDirectory}, {"..", FileType::kDirectory}});
+    }
+    const MemoryCharge charge(listing->size() * sizeof(Entry));
+    std::vector<Entry> entries;
+    entries.reserve(listing->size());
+    for (DirEntry& listed : *listing) {
+      if (IsShown(listed.name)) entries.push_back(Examine(path, std::move(listed)));
+    }
+    Sort(entries);
+    printer_.Measure(entries);
+    printer_.PrintTotal(entries);
+    printer_.Print(entries);
+    if (!args_.recursive) return;
+    ancestors_.push_back(&info);
+    for (const Entry& entry : entries) {
+      if (!entry.info.is_directory() || entry.name == "." || entry.name == "..") continue;
+      ListDirectory(JoinPath(path, entry.name), entry.info);
+    }
+    ancestors_.pop_back();
+  }
+
+  std::weak_ordering CompareKeys(const Entry& left, const Entry& right) const {
+    switch (order_) {
+      case Order::kTime: return TimeOf(right.info, args_.time) <=> TimeOf(left.info, args_.time);
+      case Order::kSize: return right.info.size <=> left.info.size;
+      case Order::kExtension: return Extension(left.name) <=> Extension(right.name);
+      case Order::kVersion: return CompareVersions(left.name, right.name);
+      case Order::kWidth: return DisplayWidth(left.name) <=> DisplayWidth(right.name);
+      default: return std::weak_ordering::equivalent;
+    }
+  }
+
+  void Sort(std::vector<Entry>& entries) const {
+    if (order_ == Order::kNone) return;
+    const auto precedes = [&](const Entry& left, const Entry& right) {
+      if (args_.directories_first && LeadsToDirectory(left) != LeadsToDirectory(right)) {
+        return LeadsToDirectory(left);
+      }
+      std::weak_ordering order = CompareKeys(left, right);
+      if (order == 0) order = left.name <=> right.name;
+      return args_.reverse ? order > 0 : order < 0;
+    };
+    if (!std::ranges::is_sorted(entries, precedes)) std::ranges::sort(entries, precedes);
+  }
+
+  Context& ctx_;
+  const Args& args_;
+  Printer printer_;
+  const Order order_;
+  const Dereference dereference_;
+  std::vector<const FileInfo*> ancestors_;
+  int status_ = 0;
+};
+
+}  // namespace
+
+int Run(Context& ctx, const Args& args) { return Lister(ctx, args).Run(); }
+
+}  // namespace shunt::commands::ls

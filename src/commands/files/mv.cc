@@ -1,0 +1,106 @@
+#include "base/path.h"
+#include "commands/files/copier.h"
+#include "commands/files/dialogue.h"
+#include "commands/files/remover.h"
+
+namespace shunt::commands {
+namespace {
+
+using Overwrite = CopyArgs::Overwrite;
+
+struct Args : CopyArgs {
+  Args() {
+    moving = recursive = preserve_times = preserve_links = true;
+    preserve_mode = true;
+    follow = FollowLinks::kNever;
+  }
+};
+
+class Mover {
+ public:
+  Mover(Context& ctx, const Args& args)
+      : ctx_(ctx), args_(args), replacer_(ctx, args), copier_(ctx, args) {}
+
+  bool Move(std::string_view source, std::string target) {
+    const Result<FileInfo> info = ctx_.files.Stat(source, Follow::kNo);
+    if (!info) return Complain(ctx_, "cannot stat", source, info.error());
+    Transfer transfer{std::string(source), std::move(target), *info, /*is_operand=*/true};
+    const Replacer::Verdict verdict = replacer_.Prepare(transfer);
+    if (verdict != Replacer::Verdict::kProceed) return verdict == Replacer::Verdict::kSkip;
+
+    const Result<void> renamed = ctx_.files.Rename(source, transfer.target);
+    if (!renamed && renamed.error().code == EXDEV) {
+      return replacer_.Conclude(transfer, CopyAcross(transfer)) &&
+             RemovePath(ctx_, source, {.recursive = true, .verbose = args_.verbose});
+    }
+    Report(transfer, renamed);
+    return replacer_.Conclude(transfer, renamed.has_value());
+  }
+
+ private:
+  void Report(const Transfer& transfer, const Result<void>& renamed) {
+    if (renamed) {
+      if (args_.verbose) ctx_.out.Print("renamed {}\n", transfer.Describe());
+    } else if (renamed.error().code == EINVAL) {
+      ctx_.Warn("cannot move {} to a subdirectory of itself, {}", QuoteName(transfer.source),
+                QuoteName(transfer.target));
+    } else {
+      Complain(ctx_, fmt::format("cannot move {} to", QuoteName(transfer.source)), transfer.target,
+               renamed.error());
+    }
+  }
+
+  bool CopyAcross(Transfer& transfer) {
+    if (transfer.existing) {
+      const Result<void> removed = transfer.existing->is_directory()
+                                       ? ctx_.files.RemoveDirectory(transfer.target)
+                                       : ctx_.files.RemoveFile(transfer.target);
+      if (!removed) {
+        ctx_.Warn("inter-device move failed: {} to {}; unable to remove target: {}",
+                  QuoteName(transfer.source), QuoteName(transfer.target),
+                  removed.error().Message());
+        return false;
+      }
+      transfer.existing.reset();
+    }
+    return copier_.Carry(transfer);
+  }
+
+  Context& ctx_;
+  const Args& args_;
+  Replacer replacer_;
+  Copier copier_;
+};
+
+int Run(Context& ctx, const Args& args) {
+  Mover mover(ctx, args);
+  const Destination destination = FindDestination(ctx, args);
+  bool succeeded = true;
+  for (std::string_view source : args.sources()) {
+    if (args.strip_slashes) source = WithoutTrailingSlashes(source);
+    succeeded &= mover.Move(source, destination.For(source));
+  }
+  return succeeded ? 0 : 1;
+}
+
+void Inspect(const Args& args, Usage& usage) {
+  InspectTargets(args, usage);
+  usage.writes.insert(usage.writes.begin(), usage.reads.begin(), usage.reads.end());
+}
+
+}  // namespace
+
+Command Mv() {
+  return SpecWithTargets<Args>("mv", "[OPTION]... SOURCE... DEST",
+                               "Rename SOURCE to DEST, or move each into the directory DEST.")
+      .Flag<Overwrite>('f', "force", &Args::overwrite, Overwrite::kAlways, "never ask")
+      .Flag<Overwrite>('i', "interactive", &Args::overwrite, Overwrite::kAsk,
+                       "ask before replacing")
+      .Flag<Overwrite>('n', "no-clobber", &Args::overwrite, Overwrite::kNever, "never replace")
+      .Flag(kNoLetter, "strip-trailing-slashes", &Args::strip_slashes, "drop them from each SOURCE")
+      .Flag('u', "update", &Args::update, "replace only older files")
+      .Inspect(Inspect)
+      .Runs(Run);
+}
+
+}  // namespace shunt::commands
