@@ -221,7 +221,8 @@ Pattern::Pattern(std::string_view text, PatternOptions options) {
 }
 
 bool Pattern::TakeSimpleShape(std::string_view text, const PatternOptions& options) {
-  if (options.ignore_case || (options.extended && text.contains('('))) return false;
+  if ((options.ignore_case && !text.empty()) || (options.extended && text.contains('(')))
+    return false;
   Shape shape = Shape::kLiteral;
   if (text.starts_with('*')) {
     shape = Shape::kStarFirst;

@@ -31,6 +31,7 @@ class Pattern {
 
   explicit Pattern(std::string_view text, PatternOptions options = {});
 
+  bool empty() const { return shape_ == Shape::kLiteral && literal_.empty(); }
   // Whether all of `text` matches.
   bool Matches(std::string_view text) const;
   // The size of the start of `text` that matches, for ${x#p} and ${x##p}.

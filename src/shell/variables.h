@@ -35,6 +35,8 @@ std::optional<std::string> PeekVariable(const Shell& shell, syntax::Name name);
 bool SetVariable(Shell& shell, syntax::Name name, std::string_view value);
 bool SetArray(Shell& shell, syntax::Name name, std::vector<std::string> values);
 bool UnsetVariable(Shell& shell, syntax::Name name);
+// As SetVariable(), for the variable of a `for` loop: a nameref is pointed at `value` instead.
+bool SetLoopVariable(Shell& shell, syntax::Name name, std::string_view value);
 // As SetVariable(), for a name or name[subscript] that is only known at run time.
 bool SetReference(Shell& shell, std::string_view reference, std::string_view value);
 // Sets name[index], and makes `name` an indexed array if it is none.
@@ -62,6 +64,9 @@ bool UsesBytes(Shell& shell);
 
 // Sets and exports `name` in the innermost scope, which is a temporary one.
 bool SetTemporary(Shell& shell, syntax::Name name, std::string_view value);
+
+// Pops a function's scope, and restores the options if the function ran `local -`. Never throws.
+void PopFunctionScope(Shell& shell);
 
 // The exported variables, and the shell's PATH. Cheap while none of them changes. It may run
 // without a task or a dispatcher.

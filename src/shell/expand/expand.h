@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "shell/variables/values.h"
 #include "syntax/tree.h"
 
 namespace shunt::shell {
@@ -18,8 +19,9 @@ struct Shell;
 struct Arguments {
   // An argument name=(...) of declare, local and their kin.
   struct Array {
-    size_t index = 0;  // In `words`.
+    size_t index = 0;  // In `words`, which holds only the name.
     const syntax::Assignment* assignment = nullptr;
+    ArrayLiteral literal;
   };
 
   std::vector<std::string> words;
@@ -37,8 +39,9 @@ std::string ExpandToString(Shell& shell, const syntax::Word& word);
 // The same, with a backslash before each quoted character that a pattern or a regex would act on.
 std::string ExpandToPattern(Shell& shell, const syntax::Word& word);
 std::string ExpandToRegex(Shell& shell, const syntax::Word& word);
-// For case and [[ == ]]. It honours nocasematch.
+// For [[ == ]], where extended globs always work, and for case. Both honour nocasematch.
 bool MatchesPattern(Shell& shell, const syntax::Word& pattern, std::string_view subject);
+bool MatchesCasePattern(Shell& shell, const syntax::Word& pattern, std::string_view subject);
 // Decodes a prompt's backslash escapes, then expands it: PS4 and ${x@P}.
 std::string ExpandPrompt(Shell& shell, std::string_view prompt);
 
@@ -51,7 +54,8 @@ void AssignTemporarily(Shell& shell, const syntax::Assignment& assignment);
 // For (( )), for (( )), let and [[ -eq ]]: an error of arithmetic is printed and gives no value.
 // Errors of expansion still throw. The text has had its expansions.
 std::optional<int64_t> TryEvaluate(Shell& shell, const syntax::Arithmetic& arithmetic);
-std::optional<int64_t> TryEvaluate(Shell& shell, std::string_view text);
+std::optional<int64_t> TryEvaluate(Shell& shell, std::string_view text,
+                                   std::string_view command = "[[");
 // The text of `arithmetic` after its expansions, which `set -x` shows.
 std::string ExpandArithmeticText(Shell& shell, const syntax::Arithmetic& arithmetic);
 

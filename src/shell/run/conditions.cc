@@ -137,7 +137,7 @@ std::optional<int64_t> EvaluateTraced(Shell& shell, const syntax::Arithmetic& ar
   if (!shell.options.xtrace) return TryEvaluate(shell, arithmetic);
   const std::string text = ExpandArithmeticText(shell, arithmetic);
   Trace(shell, fmt::format("(( {} ))", text));
-  return TryEvaluate(shell, text);
+  return TryEvaluate(shell, text, "((");
 }
 
 }  // namespace shunt::shell

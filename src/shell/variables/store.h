@@ -45,6 +45,12 @@ struct Variable {
   std::optional<std::string_view> Scalar() const;
   // Drops the value, and leaves the attributes.
   void Clear();
+  // `kind` is kIndexed or kAssociative. A string becomes element 0, and an array stays as it is.
+  void MakeArray(Attribute kind);
+  // These three treat a string as an array of one.
+  size_t Count() const;
+  std::vector<std::string> Keys() const;
+  std::vector<std::string> Values() const;
 
   std::string name;
   uint32_t hash = 0;
@@ -64,8 +70,8 @@ class VariableTable {
   // `name` is not in the table yet.
   Variable& Add(const syntax::Name& name);
   void Remove(const syntax::Name& name);
-  // Brings the charge up to date. The table of defaults belongs to no session and skips it.
-  void Charge();
+  // Comes before Add(), except in the table of defaults, which belongs to no session.
+  void ChargeFor(const syntax::Name& name);
 
   const std::vector<Variable>& all() const { return variables_; }
 
@@ -77,6 +83,7 @@ class VariableTable {
 
   std::vector<Variable> variables_;
   std::vector<uint32_t> slots_;  // Open addressing: a position plus one, or 0.
+  size_t name_bytes_ = 0;
   MemoryCharge charge_;
 };
 
@@ -88,6 +95,17 @@ struct RandomState {
 
   std::optional<uint32_t> seed;
   uint32_t last = 0;
+};
+
+// The patterns that were compiled last. A copy starts empty, since it may go to another thread.
+struct PatternCache {
+  struct Entries;
+
+  PatternCache() = default;
+  PatternCache(const PatternCache&) {}
+  PatternCache& operator=(const PatternCache&) { return *this; }
+
+  std::shared_ptr<Entries> entries;
 };
 
 enum class ScopeKind {
@@ -131,13 +149,14 @@ class Variables {
   // Every visible name, sorted.
   std::vector<std::string> Names() const;
   std::vector<std::string> NamesIn(Level level) const;
+  // Without the shell's defaults.
+  const VariableTable& TableAt(Level level) const;
 
-  // Modify() forgets the environment if the variable is exported. Whoever exports one must too.
-  void ForgetEnvironment() { environment.reset(); }
-
-  std::optional<Environment> environment;  // A cache.
-  CopyOnWrite<Variable> computed;          // The special variable that was read last.
+  // A cache. Modify() drops it if the variable is exported; whoever exports one must too.
+  std::optional<Environment> environment;
+  CopyOnWrite<Variable> computed;  // The special variable that was read last.
   RandomState random;
+  PatternCache patterns;
   int64_t start_time = 0;  // When SECONDS was 0, in seconds since the epoch.
 
  private:

@@ -95,4 +95,16 @@ class AssociativeArray {
   MemoryCharge charge_;
 };
 
+// The items between the parentheses of an array assignment, expanded but not yet assigned.
+struct ArrayLiteral {
+  struct Key {
+    size_t position = 0;  // In `values`.
+    std::string text;
+    bool append = false;
+  };
+
+  std::vector<std::string> values;
+  std::vector<Key> keys;  // Of the items that have one, in order.
+};
+
 }  // namespace shunt::shell

@@ -1,0 +1,34 @@
+// Arithmetic for expansions and assignments, in which an error is printed and thrown as a
+// ShellError. expand.h has the forms that only fail their command.
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <string_view>
+
+#include "syntax/tree.h"
+
+namespace shunt::shell {
+
+struct Shell;
+
+// For $(( )) and slices.
+int64_t Evaluate(Shell& shell, const syntax::Arithmetic& arithmetic);
+// After an error in these two, bash drops all that is left of a `bash -c` string.
+int64_t EvaluateSubscript(Shell& shell, const syntax::Subscript& subscript);
+int64_t EvaluateInteger(Shell& shell, std::string_view text);
+
+// The digits of a number, without an allocation.
+class Decimal {
+ public:
+  explicit Decimal(int64_t number)
+      : size_(std::to_chars(digits_.begin(), digits_.end(), number).ptr - digits_.data()) {}
+  std::string_view view() const { return {digits_.data(), size_}; }
+
+ private:
+  std::array<char, 20> digits_;
+  size_t size_;
+};
+
+}  // namespace shunt::shell
