@@ -12,9 +12,7 @@
 
 namespace shunt {
 
-namespace runtime {
 class Workers;
-}
 namespace workspace {
 class WorkspaceCore;
 }
@@ -31,9 +29,9 @@ class Engine {
 
  private:
   friend class Workspace;
-  explicit Engine(std::shared_ptr<runtime::Workers> workers) : workers_(std::move(workers)) {}
+  explicit Engine(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
 
-  std::shared_ptr<runtime::Workers> workers_;
+  std::shared_ptr<Workers> workers_;
 };
 
 // Mounts, runtimes and policies, with any number of sessions. A copy refers to the same workspace.

@@ -11,7 +11,7 @@
 
 namespace shunt::workspace {
 
-using WorkersPtr = std::shared_ptr<runtime::Workers>;
+using WorkersPtr = std::shared_ptr<Workers>;
 
 // The entries of `runtimes`, with the workspace among them.
 Expected<std::vector<policy::RuntimeEntry>> MakeRuntimes(const WorkspaceConfig& config,

@@ -12,9 +12,9 @@ Engine::Engine(std::string worker_directory)
 Engine Engine::Shared() {
   // It lasts only while something uses it, so that no worker is left to stop at exit.
   static std::mutex mutex;
-  static std::weak_ptr<runtime::Workers> shared;
+  static std::weak_ptr<Workers> shared;
   const std::lock_guard lock(mutex);
-  std::shared_ptr<runtime::Workers> workers = shared.lock();
+  std::shared_ptr<Workers> workers = shared.lock();
   if (workers == nullptr) shared = workers = runtime::MakeWorkers({});
   return Engine(std::move(workers));
 }
