@@ -1,0 +1,176 @@
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include <array>
+#include <exception>
+#include <new>
+
+#include "base/regex/matcher.h"
+#include "base/regex/tree.h"
+#include "base/task.h"
+#include "base/text.h"
+
+namespace shunt::regex {
+namespace {
+
+constexpr std::uint32_t kMatchLimit = 10'000'000;  // For each starting position.
+constexpr std::uint32_t kMostStack = 64 << 20;
+
+template <auto Free>
+struct Freeing {
+  template <typename T>
+  void operator()(T* object) const {
+    Free(object);
+  }
+};
+using Code = std::unique_ptr<pcre2_code, Freeing<pcre2_code_free>>;
+
+PCRE2_SPTR Bytes(std::string_view text) {
+  return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
+}
+
+std::string ErrorText(int code) {
+  std::array<PCRE2_UCHAR, 256> text{};
+  pcre2_get_error_message(code, text.data(), text.size());
+  return reinterpret_cast<const char*>(text.data());
+}
+
+Code CompileCode(std::string_view pattern, const RegexOptions& options) {
+  std::uint32_t flags = PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
+  if (options.ignore_case) flags |= PCRE2_CASELESS;
+  if (options.newlines == RegexNewlines::kMultiline) flags |= PCRE2_MULTILINE;
+  if (!options.bytes) flags |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
+  if (!options.bytes && options.unicode_classes) flags |= PCRE2_UCP;
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  Code code(pcre2_compile(Bytes(pattern), pattern.size(), flags, &error, &offset, nullptr));
+  if (code == nullptr) throw SyntaxError{ErrorText(error)};
+  return code;
+}
+
+// Removes settings such as (*UCP), which have to stay first.
+std::string_view TakeSettings(std::string_view& pattern) {
+  const std::string_view whole = pattern;
+  while (pattern.starts_with("(*") && pattern.contains(')')) {
+    const std::string_view name = pattern.substr(2, pattern.find(')') - 2);
+    const auto starts = [&](auto... prefixes) { return (name.starts_with(prefixes) || ...); };
+    if (!starts("UTF", "UCP", "NO", "LIMIT_", "CR", "LF", "ANY", "NUL", "BSR_")) break;
+    pattern.remove_prefix(name.size() + 3);
+  }
+  return whole.substr(0, whole.size() - pattern.size());
+}
+
+// One pattern for all, with a callout at each starting position so that the budget can end a
+// search.
+std::string Combine(std::span<const std::string> patterns, const RegexOptions& options) {
+  std::string settings;
+  std::string choice = patterns.empty() ? "(*FAIL)" : "";
+  for (std::string_view pattern : patterns) {
+    CompileCode(pattern, options);  // Its mistakes must not be hidden by what surrounds it.
+    settings += TakeSettings(pattern);
+    // The end closes a \Q, and a comment under (?x).
+    choice += (choice.empty() ? "(?:" : "|(?:") + std::string(pattern) + "\\E(?x)\n)";
+  }
+  if (options.whole_line) return settings + "(?C)^(?|" + choice + ")$";
+  if (options.whole_words) return settings + "(?C)(?<!\\w)(?|" + choice + ")(?!\\w)";
+  return settings + "(?C)(?|" + choice + ")";
+}
+
+// What one thread needs for searching.
+struct Scratch {
+  Scratch() {
+    if (context == nullptr) throw std::bad_alloc();
+    pcre2_set_match_limit(context.get(), kMatchLimit);
+    pcre2_set_heap_limit(context.get(), kMostStack >> 10);
+    pcre2_set_callout(context.get(), OnCallout, this);
+  }
+
+  // An exception must not pass through the library.
+  static int OnCallout(pcre2_callout_block* /*block*/, void* self) {
+    try {
+      CheckBudget();
+      return 0;
+    } catch (...) {
+      static_cast<Scratch*>(self)->stop = std::current_exception();
+      return PCRE2_ERROR_CALLOUT;
+    }
+  }
+
+  int Match(const pcre2_code* code, std::uint32_t pairs, std::string_view text, std::size_t from) {
+    if (data == nullptr || pcre2_get_ovector_count(data.get()) < pairs) {
+      data.reset(pcre2_match_data_create(pairs, nullptr));
+    }
+    const auto match = [&] {
+      return pcre2_match(code, Bytes(text), text.size(), from, 0, data.get(), context.get());
+    };
+    int result = match();
+    if (result == PCRE2_ERROR_JIT_STACKLIMIT) {
+      const std::unique_ptr<pcre2_jit_stack, Freeing<pcre2_jit_stack_free>> stack(
+          pcre2_jit_stack_create(1 << 20, kMostStack, nullptr));
+      pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
+      result = match();
+      pcre2_jit_stack_assign(context.get(), nullptr, nullptr);
+    }
+    if (stop != nullptr) std::rethrow_exception(std::exchange(stop, nullptr));
+    return result;
+  }
+
+  std::unique_ptr<pcre2_match_context, Freeing<pcre2_match_context_free>> context{
+      pcre2_match_context_create(nullptr)};
+  std::unique_ptr<pcre2_match_data, Freeing<pcre2_match_data_free>> data;
+  std::exception_ptr stop;
+};
+
+[[noreturn]] void EndLine(int error) {
+  if (Task* const task = Task::Current()) {
+    task->budget().End(
+        {125, "shunt: a Perl regular expression backtracked too much: " + ErrorText(error) + "\n"});
+  }
+  throw BudgetEnded{};
+}
+
+class PerlMatcher final : public Matcher {
+ public:
+  explicit PerlMatcher(Code code) : code_(std::move(code)) {
+    pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
+    pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
+  }
+
+  bool Contains(std::string_view text) const override {
+    return Search(text, 0, nullptr).has_value();
+  }
+
+  std::optional<RegexSpan> Search(std::string_view text, std::size_t from,
+                                  std::vector<RegexSpan>* groups) const override {
+    thread_local Scratch scratch;
+    const int result = scratch.Match(code_.get(), group_count_ + 1, text, from);
+    if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
+    if (result < 0) EndLine(result);
+    const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(scratch.data.get());
+    if (groups != nullptr) {
+      groups->assign(group_count_ + 1, {});
+      for (int i = 0; i < result; ++i) (*groups)[i] = {offsets[2 * i], offsets[2 * i + 1]};
+    }
+    return RegexSpan{offsets[0], offsets[1]};
+  }
+
+  std::size_t group_count() const override { return group_count_; }
+
+  std::optional<std::size_t> FindGroup(std::string_view name) const override {
+    const int number = pcre2_substring_number_from_name(code_.get(), Bytes(std::string(name)));
+    return number < 0 ? std::nullopt : std::optional<std::size_t>(number);
+  }
+
+ private:
+  const Code code_;
+  std::uint32_t group_count_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<const Matcher> MakePerlMatcher(std::span<const std::string> patterns,
+                                               const RegexOptions& options) {
+  return std::make_shared<PerlMatcher>(CompileCode(Combine(patterns, options), options));
+}
+
+}  // namespace shunt::regex

@@ -1,0 +1,113 @@
+#include <atomic>
+#include <mutex>
+
+#include "base/regex/automaton.h"
+#include "base/regex/backtracker.h"
+#include "base/regex/literals.h"
+#include "base/regex/matcher.h"
+#include "base/regex/parser.h"
+#include "base/scan.h"
+
+namespace shunt::regex {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+
+// Uses the cheapest means that settles a question: a search for text that every match contains,
+// then RE2, then the backtracker.
+class PosixMatcher final : public Matcher {
+ public:
+  explicit PosixMatcher(Tree tree)
+      : tree_(std::move(tree)),
+        program_(tree_),
+        required_(std::string(RequiredText(tree_.root)), tree_.options.ignore_case),
+        is_literal_(tree_.root.kind == Node::Kind::kText) {}
+
+  bool Contains(std::string_view text) const override {
+    if (required_.Find(text) == kNone) return false;
+    if (is_literal_) return true;
+    if (const Automaton* automaton = AutomatonFor(text.size())) {
+      if (!automaton->Contains(text)) return false;
+      if (automaton->Vouches(text)) return true;
+    }
+    return Backtrack(program_, {text}).has_value();
+  }
+
+  std::optional<RegexSpan> Search(std::string_view text, std::size_t from,
+                                  std::vector<RegexSpan>* groups) const override {
+    const std::size_t hit = required_.Find(text, from);
+    if (hit == kNone) return std::nullopt;
+    if (is_literal_) return Whole({hit, hit + required_.size()}, groups);
+    Query query{text, from, text.size(), groups};
+    if (const Automaton* automaton = AutomatonFor(text.size() - from)) {
+      const std::optional<RegexSpan> match = automaton->Search(text, from);
+      if (!match) return std::nullopt;
+      query.from = match->begin;
+      if (automaton->Vouches(match->In(text))) {
+        if (groups == nullptr || tree_.group_count == 0) return Whole(*match, groups);
+        query.far_enough = match->end;
+      }
+    }
+    return Backtrack(program_, query);
+  }
+
+  std::size_t group_count() const override { return tree_.group_count; }
+  std::span<const std::string> warnings() const override { return tree_.warnings; }
+
+ private:
+  // The backtracker gets through this many bytes in the time that RE2 takes to start.
+  static constexpr std::size_t kBytesBeforeAutomaton = 4096;
+
+  static RegexSpan Whole(RegexSpan match, std::vector<RegexSpan>* groups) {
+    if (groups != nullptr) groups->assign(1, match);
+    return match;
+  }
+
+  std::size_t FindCandidate(std::string_view lines, std::size_t from, char delimiter,
+                            bool& is_certain) const override {
+    const bool within_lines = delimiter == '\n' && tree_.options.newlines == RegexNewlines::kLines;
+    if (required_.size() > 0) {
+      is_certain = is_literal_ && within_lines;
+      return required_.Find(lines, from);
+    }
+    if (!within_lines) return from;
+    // RE2 gets a window of lines at a time, so that the budget is checked in between.
+    constexpr std::size_t kWindow = 32 << 10;
+    const std::string_view window = lines.substr(0, lines.find('\n', from + kWindow));
+    const Automaton* automaton = AutomatonFor(window.size() - from);
+    if (automaton == nullptr) return from;
+    const std::optional<RegexSpan> match = automaton->Search(window, from);
+    if (!match) return window.size() == lines.size() ? kNone : window.size();
+    is_certain = automaton->Vouches(match->In(window));
+    return match->begin;
+  }
+
+  const Automaton* AutomatonFor(std::size_t size) const {
+    if (!has_automaton_.load(std::memory_order_acquire)) {
+      if ((bytes_searched_ += size + 1) < kBytesBeforeAutomaton) return nullptr;
+      const std::lock_guard lock(mutex_);
+      if (!automaton_) automaton_.emplace(tree_);
+      has_automaton_.store(true, std::memory_order_release);
+    }
+    return automaton_->CanSearch(size) ? &*automaton_ : nullptr;
+  }
+
+  const Tree tree_;
+  const Program program_;
+  const Finder required_;
+  const bool is_literal_;
+
+  mutable std::atomic<std::size_t> bytes_searched_{0};
+  mutable std::atomic<bool> has_automaton_{false};
+  mutable std::mutex mutex_;
+  mutable std::optional<Automaton> automaton_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Matcher> MakePosixMatcher(std::span<const std::string> patterns,
+                                                const RegexOptions& options) {
+  return std::make_shared<PosixMatcher>(Parse(patterns, options));
+}
+
+}  // namespace shunt::regex

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/regex.h"
+#include "base/regex/char_set.h"
+
+// A parsed POSIX expression, which no longer depends on its syntax.
+
+namespace shunt::regex {
+
+struct SyntaxError {
+  std::string message;
+};
+
+inline constexpr const char* kTooBig = "Regular expression too big";
+inline constexpr std::uint32_t kUnbounded = UINT32_MAX;
+
+// A condition on a position between characters.
+enum class Edge : std::uint8_t {
+  kTextStart,
+  kTextEnd,
+  kLineStart,
+  kLineEnd,
+  kWordBoundary,
+  kNoWordBoundary,
+  kWordStart,
+  kWordEnd,
+  kNoWordBefore,
+  kNoWordAfter,
+};
+
+struct Node {
+  enum class Kind : std::uint8_t {
+    kSequence,
+    kChoice,  // With no children it never matches.
+    kText,    // In lower case, if case is ignored. A cased letter beyond ASCII is then a kSet.
+    kSet,
+    kEdge,
+    kRepeat,
+    kGroup,
+    kBackReference,
+  };
+
+  Kind kind = Kind::kSequence;
+  Edge edge = Edge::kTextStart;
+  std::uint32_t index = 0;  // Of the set or the group.
+  std::uint32_t least = 0;
+  std::uint32_t most = 0;
+  std::string text;
+  std::vector<Node> children;
+};
+
+struct Tree {
+  RegexOptions options;
+  Node root;
+  std::vector<CharSet> sets;
+  std::uint32_t group_count = 0;
+  bool has_back_references = false;
+  bool has_stray_bytes = false;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace shunt::regex

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// Searching and counting, many bytes at a time.
+
+namespace shunt {
+
+std::size_t CountByte(std::string_view text, char byte);
+
+// As text.rfind(byte).
+std::size_t FindLastByte(std::string_view text, char byte);
+
+// Finds a string by first comparing two of its rarest bytes.
+class Finder {
+ public:
+  // `fold` ignores the case of ASCII letters.
+  explicit Finder(std::string needle, bool fold = false);
+
+  // As text.find(needle, from).
+  std::size_t Find(std::string_view text, std::size_t from = 0) const;
+  std::size_t size() const { return needle_.size(); }
+
+ private:
+  struct Probe {
+    std::size_t offset = 0;
+    char byte = 0;
+    char case_bit = 0;  // Set in the text's byte before comparing.
+  };
+
+  Probe ProbeAt(std::size_t offset) const;
+  bool MatchesAt(const char* start) const;
+
+  std::string needle_;
+  bool fold_;
+  Probe first_;
+  Probe second_;
+};
+
+// Whether `size` bytes are the same but for the case of ASCII letters. `lower` has no capitals.
+bool EqualsFolded(const char* text, const char* lower, std::size_t size);
+
+constexpr char FoldAscii(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c; }
+
+}  // namespace shunt
