@@ -47,7 +47,7 @@ function isExpected(error, expected) {
     const isErrorClass = expected === Error || expected.prototype instanceof Error;
     return !isErrorClass && expected(error) === true;
   }
-  const keys = [...Object.keys(expected), ...(expected instanceof Error ? ['name', 'message'] : [])];
+  const keys = Object.keys(expected).concat(expected instanceof Error ? ['name', 'message'] : []);
   return keys.every((key) => expected[key] instanceof RegExp && typeof error[key] === 'string'
     ? expected[key].test(error[key])
     : isDeepEqual(error[key], expected[key], true));
@@ -64,7 +64,9 @@ Object.assign(assert, {
   AssertionError,
   ok,
   fail: (message) => fail(message),
-  ifError: (value) => value == null || fail(`ifError got unwanted exception: ${value.message ?? value}`),
+  ifError(value) {
+    if (value != null) fail(`ifError got unwanted exception: ${value.message ?? value}`);
+  },
   doesNotThrow: (action) => void action(),
   doesNotReject: async (work) => void (await settle(work)),
   throws(action, expected, message) {

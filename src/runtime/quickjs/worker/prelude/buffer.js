@@ -8,11 +8,10 @@ function showBytes(bytes, most) {
 
 // Shares the memory.
 const asBuffer = (bytes) => new Buffer(bytes.buffer, bytes.byteOffset, bytes.length);
-const asBytes = (value, encoding) => (typeof value === 'number' ? [value & 255] : toBytes(value, encoding));
 
 function search(bytes, backwards, value, start, encoding) {
   if (typeof start === 'string') return search(bytes, backwards, value, undefined, start);
-  const wanted = asBytes(value, encoding);
+  const wanted = typeof value === 'number' ? [value & 255] : toBytes(value, encoding);
   const last = bytes.length - wanted.length;
   let at = start < 0 ? bytes.length + start : start ?? (backwards ? last : 0);
   at = backwards ? Math.min(at, last) : Math.max(at, 0);

@@ -30,7 +30,7 @@ function tabulate(data, wanted) {
   const hasValues = !wanted && records.length < entries.length;
   const rows = entries.map(([index, row]) => {
     const isRecord = Object(row) === row;
-    const cells = keys.map((key) => (isRecord && Object.hasOwn(row, key) ? showCell(row[key]) : ''));
+    const cells = keys.map((key) => (isRecord && key in row ? showCell(row[key]) : ''));
     return [index, ...cells, ...(hasValues ? [isRecord ? '' : showCell(row)] : [])];
   });
   return [['(index)', ...keys, ...(hasValues ? ['Values'] : [])], rows];

@@ -1,6 +1,7 @@
 // Text to bytes and back, in the encodings that node knows.
 
 const BASE64 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
+const BASE64_URL = BASE64.replace('+/', '-_');
 
 function fromCodes(codes) {
   const pieces = [];
@@ -65,7 +66,7 @@ const CODECS = {
     encode: fromBase64,
     decode: (bytes) => toDigits(bytes, 6, BASE64).padEnd(Math.ceil(bytes.length / 3) * 4, '='),
   },
-  base64url: { encode: fromBase64, decode: (bytes) => toDigits(bytes, 6, `${BASE64.slice(0, 62)}-_`) },
+  base64url: { encode: fromBase64, decode: (bytes) => toDigits(bytes, 6, BASE64_URL) },
 };
 
 const findCodec = (name) => CODECS[name] ?? CODECS[String(name).toLowerCase().replace('-', '')];
@@ -108,7 +109,9 @@ function makeDecoder(name) {
 
 function toBytes(data, encoding) {
   if (typeof data === 'string') return codecOf(encoding).encode(data);
-  if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  if (ArrayBuffer.isView(data)) {
+    return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  }
   const wanted = 'of type string or an instance of Buffer, TypedArray, or DataView';
   throw require('errors').wrongType('data', wanted, data);
 }

@@ -1,12 +1,14 @@
 // Deep comparison, for assert and util.
 
+const tagOf = (value) => Object.prototype.toString.call(value);
+
 function isDeepEqual(left, right, isStrict, open = []) {
   if (Object(left) !== left || Object(right) !== right) {
     if (isStrict || Object(left) === left || Object(right) === right) return Object.is(left, right);
     return left == right || Object.is(left, right);
   }
   if (left === right || open.some(([one, other]) => one === left && other === right)) return true;
-  const kindOf = isStrict ? Object.getPrototypeOf : (value) => Object.prototype.toString.call(value);
+  const kindOf = isStrict ? Object.getPrototypeOf : tagOf;
   if (kindOf(left) !== kindOf(right) || typeof left === 'function') return false;
 
   const inner = [...open, [left, right]];

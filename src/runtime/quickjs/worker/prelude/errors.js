@@ -1,9 +1,12 @@
 // Errors as node words them.
 
+const MOST_FRAMES = 10;
+
 // The frames of the program itself, without those of this prelude.
 function framesOf(error) {
-  const lines = typeof error.stack === 'string' ? error.stack.split('\n') : [];
-  return lines.filter((line) => line.startsWith('    at ') && !/[( ]node:|\(native\)$/.test(line));
+  const lines = typeof error.stack === 'string' ? error.stack.split('\n', 1000) : [];
+  const isOwn = (line) => line.startsWith('    at ') && !/[( ]node:|\(native\)$/.test(line);
+  return lines.filter(isOwn).slice(0, MOST_FRAMES);
 }
 
 function headingOf({ name = 'Error', message }) {

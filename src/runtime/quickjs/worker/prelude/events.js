@@ -14,7 +14,7 @@ function keep(emitter, event, isKept) {
 }
 
 const adder = (once, first) => function (event, listener) {
-  if (typeof listener !== 'function') require('errors').requireType(listener, 'function', 'listener');
+  require('errors').requireType(listener, 'function', 'listener');
   this.emit('newListener', event, listener);
   const others = entriesOf(this, event);
   tableOf(this).set(event, others.toSpliced(first ? 0 : others.length, 0, { listener, once }));

@@ -1,6 +1,6 @@
 // The synchronous calls on one file. fs_trees.js has those on folders.
 
-const { call, locate, onPath, read, write, LARGEST_TRANSFER } = require('system');
+const { advance, call, locate, onPath, read, write, LARGEST_TRANSFER } = require('system');
 const { codecOf, concat, toBytes } = require('encodings');
 
 const constants = {
@@ -69,7 +69,7 @@ function readSync(fd, buffer, ...words) {
   let done = 0;
   let chunk;
   do {
-    chunk = read(fd, target.length - done, position == null || position < 0 ? -1 : Number(position) + done);
+    chunk = read(fd, target.length - done, advance(position, done));
     target.set(chunk, done);
     done += chunk.length;
   } while (chunk.length === LARGEST_TRANSFER && done < target.length);
@@ -86,7 +86,8 @@ const statter = (name) => (path, options) => {
   try {
     return new (require('stats').Stats)(onPath(name, path));
   } catch (error) {
-    if (options?.throwIfNoEntry !== false || !['ENOENT', 'ENOTDIR'].includes(error.code)) throw error;
+    const isMissing = error.code === 'ENOENT' || error.code === 'ENOTDIR';
+    if (!isMissing || options?.throwIfNoEntry !== false) throw error;
   }
 };
 
@@ -146,11 +147,9 @@ for (const name of Object.keys(fs).filter((key) => key.endsWith('Sync'))) {
   const stem = name.slice(0, -'Sync'.length);
   fs[stem] = (...words) => require('fs_async').callBack(stem, words);
 }
-for (const name of ['chown', 'chownSync', 'globSync', 'opendir', 'opendirSync', 'watch', 'watchFile']) {
-  fs[name] = () => {
-    throw require('errors').unsupported(`fs.${name}`);
-  };
-}
+require('errors').refuseCalls(fs, 'fs', [
+  'chown', 'chownSync', 'globSync', 'opendir', 'opendirSync', 'watch', 'watchFile',
+]);
 host.defineLazily(fs, 'promises', () => require('fs_async').promises);
 
 module.exports = fs;

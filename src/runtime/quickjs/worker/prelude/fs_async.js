@@ -21,7 +21,8 @@ function callBack(stem, words) {
 }
 
 const promised = (stem, ...first) => (...words) => new Promise((resolve, reject) => {
-  callBack(stem, [...first, ...words, (error, result) => (error ? reject(error) : resolve(result))]);
+  const settle = (error, result) => (error ? reject(error) : resolve(result));
+  callBack(stem, [...first, ...words, settle]);
 });
 
 async function open(...words) {
@@ -45,9 +46,9 @@ async function open(...words) {
 
 const promises = { constants: fs.constants, open };
 for (const stem of [
-  'access', 'appendFile', 'chmod', 'copyFile', 'cp', 'link', 'lstat', 'mkdir', 'mkdtemp', 'readFile',
-  'readdir', 'readlink', 'realpath', 'rename', 'rm', 'rmdir', 'stat', 'symlink', 'truncate', 'unlink',
-  'utimes', 'writeFile',
+  'access', 'appendFile', 'chmod', 'copyFile', 'cp', 'link', 'lstat', 'mkdir', 'mkdtemp',
+  'readFile', 'readdir', 'readlink', 'realpath', 'rename', 'rm', 'rmdir', 'stat', 'symlink',
+  'truncate', 'unlink', 'utimes', 'writeFile',
 ]) {
   promises[stem] = promised(stem);
 }

@@ -51,7 +51,8 @@ function rmSync(path, { force = false, recursive = false } = {}) {
   if (stats === undefined) return;
   if (!stats.isDirectory()) return fs.unlinkSync(path);
   if (!recursive) {
-    throw coded('ERR_FS_EISDIR', `Path is a directory: rm returned EISDIR (is a directory) ${path}`);
+    const message = `Path is a directory: rm returned EISDIR (is a directory) ${path}`;
+    throw coded('ERR_FS_EISDIR', message);
   }
   for (const { name } of list(path)) rmSync(`${path}/${name}`, { force, recursive });
   onPath('rmdir', path);

@@ -86,7 +86,8 @@ class Printer {
     if (typeof value === 'string') return this.showString(value);
     if (Object(value) !== value) return showScalar(value);
     if (typeof value[CUSTOM] === 'function' && value.constructor?.prototype !== value) {
-      const shown = value[CUSTOM](this.options.depth - this.ancestors.length, this.options, inspect);
+      const depthLeft = this.options.depth - this.ancestors.length;
+      const shown = value[CUSTOM](depthLeft, this.options, inspect);
       if (typeof shown === 'string') return shown.replaceAll('\n', `\n${' '.repeat(this.indent)}`);
       if (shown !== value) return this.show(shown);
     }
@@ -101,7 +102,7 @@ class Printer {
     const { maxStringLength, breakLength } = this.options;
     const text = whole.slice(0, maxStringLength);
     const tail = text === whole ? '' : more(whole.length - text.length, 'character');
-    if (text.length <= 16 || text.length <= breakLength - this.indent - 4) return quote(text) + tail;
+    if (text.length <= Math.max(16, breakLength - this.indent - 4)) return quote(text) + tail;
     return text.split(/(?<=\n)/).map(quote).join(` +\n${' '.repeat(this.indent + 2)}`) + tail;
   }
 

@@ -74,7 +74,8 @@ function resolve(name, from) {
   return require('fs').realpathSync(file);
 }
 
-const looksLikeModule = (source) => /(^|[;}])\s*(import|export)\b|import\.meta|\bawait\b/m.test(source);
+const looksLikeModule = (source) =>
+  /(^|[;}])\s*(import|export)\b|import\.meta|\bawait\b/m.test(source);
 
 function declaredType(file) {
   if (/\.[cm]js$/.test(file)) return file.endsWith('.mjs') ? 'module' : 'commonjs';

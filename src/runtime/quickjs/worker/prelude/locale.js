@@ -46,7 +46,7 @@ function formatNumber(value, locale, options = {}) {
 }
 
 function formatDate(date, method, locale, options = {}) {
-  requireKnown(method, locale, options, (name, setting) => name === 'timeZone' && setting === 'UTC');
+  requireKnown(method, locale, options, (name, zone) => name === 'timeZone' && zone === 'UTC');
   if (Number.isNaN(+date)) return 'Invalid Date';
   const hour = date.getUTCHours();
   const day = `${date.getUTCMonth() + 1}/${date.getUTCDate()}/${date.getUTCFullYear()}`;

@@ -57,16 +57,17 @@ const process = Object.assign(new EventEmitter(), {
     require('system').call(['chdir', path], 'stat', `${folder}/.`);
     job.cwd = folder;
   },
-  exit: (code) => host.exit(finish(code), ''),
+  exit(code) {
+    if (job.kind === 'run') host.exit(finish(code), '');
+    host.exit(1, `${job.name}: process.exit() left the script without an answer`);
+  },
   nextTick: require('loop').nextTick,
   uptime: () => (host.now() - job.started) / 1000,
   emitWarning: (warning) => require('console').error(`Warning: ${warning?.message ?? warning}`),
 });
-for (const name of ['cpuUsage', 'getgid', 'getuid', 'kill', 'memoryUsage', 'umask']) {
-  process[name] = () => {
-    throw require('errors').unsupported(`process.${name}`);
-  };
-}
+require('errors').refuseCalls(process, 'process', [
+  'cpuUsage', 'getgid', 'getuid', 'kill', 'memoryUsage', 'umask',
+]);
 host.defineLazily(process, 'stdin', () => require('streams').openStdin());
 host.defineLazily(process, 'stdout', () => require('streams').openOutput(1));
 host.defineLazily(process, 'stderr', () => require('streams').openOutput(2));

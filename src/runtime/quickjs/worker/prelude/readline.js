@@ -11,7 +11,8 @@ class Interface extends EventEmitter {
 
   constructor(given, givenOutput) {
     super();
-    const { input, output, prompt = '> ' } = given.on ? { input: given, output: givenOutput } : given;
+    const options = given.on ? { input: given, output: givenOutput } : given;
+    const { input, output, prompt = '> ' } = options;
     Object.assign(this, { input, output });
     this.#prompt = prompt;
     const decode = require('encodings').makeDecoder('utf8');
@@ -45,8 +46,8 @@ class Interface extends EventEmitter {
   question(query, ...rest) {
     if (this.closed) throw require('errors').coded('ERR_USE_AFTER_CLOSE', 'readline was closed');
     this.output?.write(query);
-    if (typeof rest.at(-1) !== 'function') return new Promise((resolve) => (this.#answer = resolve));
-    this.#answer = rest.at(-1);
+    this.#answer = rest.find((word) => typeof word === 'function');
+    return this.#answer ? undefined : new Promise((resolve) => (this.#answer = resolve));
   }
 
   setPrompt(prompt) {

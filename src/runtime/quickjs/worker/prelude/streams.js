@@ -2,6 +2,7 @@
 
 const EventEmitter = require('events');
 const loop = require('loop');
+const { coded, refuseOptions, unsupported } = require('errors');
 
 const CHUNK_SIZE = 64 << 10;
 
@@ -69,7 +70,7 @@ class Readable extends EventEmitter {
   }
 
   read(size) {
-    if (size) throw require('errors').unsupported('read(size) on a stream');
+    if (size) throw unsupported('read(size) on a stream');
     if (this.#unread.length === 0) return null;
     const chunks = this.#unread.splice(0);
     const data = this.#decode ? chunks.join('') : require('buffer').Buffer.concat(chunks);
@@ -145,7 +146,7 @@ class Writable extends EventEmitter {
   write(data, encoding, callback) {
     if (typeof encoding === 'function') return this.write(data, undefined, encoding);
     return this.#attempt(() => {
-      if (this.#isOver) throw require('errors').coded('ERR_STREAM_WRITE_AFTER_END', 'write after end');
+      if (this.#isOver) throw coded('ERR_STREAM_WRITE_AFTER_END', 'write after end');
       this.#sink.write(data, encoding);
     }, callback);
   }
@@ -203,7 +204,7 @@ function openReader(path, { fd, flags, encoding, start, end = Infinity, highWate
 
 function openWriter(path, options) {
   const fs = require('fs');
-  require('errors').refuseOptions(options, 'fs.createWriteStream', ['start']);
+  refuseOptions(options, 'fs.createWriteStream', ['start']);
   let { fd } = options;
   const opened = () => (fd ??= fs.openSync(path, options.flags ?? 'w', options.mode));
   const stream = new Writable({

@@ -32,7 +32,8 @@ function locate(path) {
   const text = path instanceof Uint8Array ? host.decode(path) : path;
   if (path?.protocol === 'file:') return require('url').fileURLToPath(path);
   if (typeof text !== 'string') {
-    throw require('errors').wrongType('path', 'of type string or an instance of Buffer or URL', path);
+    const wanted = 'of type string or an instance of Buffer or URL';
+    throw require('errors').wrongType('path', wanted, path);
   }
   return text === '' || text.startsWith('/') ? text : `${host.job.cwd.replace(/\/$/, '')}/${text}`;
 }
@@ -40,18 +41,18 @@ function locate(path) {
 const onPath = (name, path, ...rest) => call([name, path], name, locate(path), ...rest);
 
 // Without a position, these use and move the descriptor's own.
-const isPosition = (position) => position !== null && position >= 0;
+const advance = (position, count) => ((position ?? -1) >= 0 ? Number(position) + count : undefined);
 
 function read(fd, size = LARGEST_TRANSFER, position) {
-  return call(['read'], 'fd.read', fd, isPosition(position) ? position : '', size);
+  return call(['read'], 'fd.read', fd, advance(position, 0) ?? '', size);
 }
 
 function write(fd, bytes, position) {
   for (let done = 0; done < bytes.length; done += LARGEST_TRANSFER) {
-    const at = isPosition(position) ? Number(position) + done : '';
+    const at = advance(position, done) ?? '';
     call(['write'], 'fd.write', fd, at, bytes.subarray(done, done + LARGEST_TRANSFER));
   }
   return bytes.length;
 }
 
-module.exports = { LARGEST_TRANSFER, call, locate, onPath, read, write };
+module.exports = { LARGEST_TRANSFER, advance, call, locate, onPath, read, write };
