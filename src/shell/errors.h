@@ -20,6 +20,7 @@ struct ShellError {
     kShell,      // Ends the shell or subshell, with the status that bash gives there.
   };
   Reach reach;
+  bool is_arithmetic = false;  // `set -e` ends the shell for any other error, even in a condition.
 };
 
 // Writes to the shell's stderr as it is. A closed or failing stderr is no error.

@@ -19,8 +19,7 @@ class RecordReader {
   Record Read() && {
     while (!complete_ && (count_ < rules_.most || missing_bytes_ > 0)) {
       CheckBudget();
-      if (rules_.until != kNever &&
-          (Clock::now() >= rules_.until || !stream_.WaitReadable(rules_.until))) {
+      if ((rules_.until != kNever || rules_.trapping != nullptr) && !AwaitInput()) {
         record_.end = Record::End::kTimeout;
         break;
       }
@@ -36,6 +35,19 @@ class RecordReader {
   }
 
  private:
+  // False at the deadline, or if a trap leaves the command.
+  bool AwaitInput() {
+    constexpr std::chrono::milliseconds kTrapDelay{10};
+    Shell* const shell = rules_.trapping;
+    while (Clock::now() < rules_.until) {
+      if (shell == nullptr) return stream_.WaitReadable(rules_.until);
+      if (stream_.WaitReadable(std::min(rules_.until, After(kTrapDelay)))) return true;
+      RunSignalTraps(*shell);
+      if (shell->flow != Flow::kNext) break;
+    }
+    return false;
+  }
+
   bool IsDelimiter(char byte) const { return static_cast<unsigned char>(byte) == rules_.delimiter; }
 
   void Add(std::string_view bytes) {

@@ -24,6 +24,7 @@ struct RecordRules {
   bool is_raw = false;      // A backslash is an ordinary character.
   bool uses_bytes = false;  // Each byte is a character.
   Deadline until = kNever;
+  Shell* trapping = nullptr;  // If set, its signal traps run while the input is awaited.
 };
 
 struct Record {

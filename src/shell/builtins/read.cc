@@ -88,7 +88,9 @@ int ReadFrom(Invocation& call, const BuiltinOptions& options, Stream& stream) {
   }
   if (!options.operands.empty() && !CheckReference(call, options.operands.front())) return 1;
 
+  if (call.shell.traps.has_signals) rules.trapping = &call.shell;
   const Record record = ReadRecord(stream, rules);
+  if (call.shell.flow != Flow::kNext) return call.shell.status;
   if (!StoreRecord(call, options, record)) return 1;
   if (record.end == Record::End::kTimeout) return kTimeoutStatus;
   return record.end == Record::End::kComplete ? 0 : 1;
@@ -103,6 +105,7 @@ int ReadBuiltin(Invocation& call) {
   const std::optional<int> fd = ChooseDescriptor(call, *options);
   if (!fd) return 1;
   try {
+    const StreamPtr held = call.shell.fds.Get(*fd);  // A trap may close the descriptor.
     return ReadFrom(call, *options, call.shell.fds[*fd]);
   } catch (const StreamError& failure) {
     call.Warn("read error: {}: {}", *fd, failure.error.Message());

@@ -221,7 +221,7 @@ void Report(const Shell& shell, const ArithmeticError& error, std::string_view c
 
 [[noreturn]] void Abort(const Shell& shell, const ArithmeticError& error, ShellError::Reach reach) {
   Report(shell, error);
-  throw ShellError{reach};
+  throw ShellError{reach, /*is_arithmetic=*/true};
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ namespace shunt::shell {
 namespace {
 
 [[noreturn]] void FailLength(Shell& shell, const syntax::Parameter& parameter) {
-  AbortStatement(shell, "{}: substring expression < 0", parameter.length->word.text);
+  Warn(shell, "{}: substring expression < 0", parameter.length->word.text);
+  throw ShellError{ShellError::Reach::kStatement, /*is_arithmetic=*/true};
 }
 
 // A negative offset counts back from `end`. None if it lies outside.

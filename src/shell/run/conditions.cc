@@ -17,7 +17,7 @@ constexpr int kBadRegexStatus = 2;
 
 bool Selects(Shell& shell, const syntax::Case::Clause& clause, std::string_view subject) {
   return std::ranges::any_of(clause.patterns, [&](const syntax::Word& pattern) {
-    return MatchesPattern(shell, pattern, subject);
+    return MatchesCasePattern(shell, pattern, subject);
   });
 }
 
@@ -38,8 +38,8 @@ int MatchRegex(Shell& shell, std::string_view subject, std::string_view pattern)
 
 bool CompareNumbers(Shell& shell, std::string_view op, std::string_view left_text,
                     std::string_view right_text) {
-  const std::optional<int64_t> left = TryEvaluate(shell, left_text);
-  const std::optional<int64_t> right = left ? TryEvaluate(shell, right_text) : std::nullopt;
+  const std::optional<int64_t> left = TryEvaluate(shell, left_text, "[[");
+  const std::optional<int64_t> right = left ? TryEvaluate(shell, right_text, "[[") : std::nullopt;
   if (!right) return false;
   if (op == "-eq") return *left == *right;
   if (op == "-ne") return *left != *right;

@@ -113,7 +113,8 @@ int CallFunction(Shell& shell, const Function& function, std::vector<std::string
   const Override positionals(shell.positionals, Positionals(std::move(words), 1));
   const Override loops(shell.loop_depth, 0U);
   const Override depth(shell.function_depth, shell.function_depth + 1);
-  const VariableScope locals(shell, ScopeKind::kFunction);
+  shell.variables.PushScope(ScopeKind::kFunction);
+  const ScopeExit drop_locals([&] { PopFunctionScope(shell); });
   HiddenTraps traps(shell);
   if (!shell.options.errtrace) traps.Hide(kErrTrap);
   if (!shell.options.functrace && !function.traced) {

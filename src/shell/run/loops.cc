@@ -36,7 +36,7 @@ int RunEach(Shell& shell, const syntax::For& loop, std::span<const std::string> 
   for (const std::string& value : values) {
     AnnounceTurn(shell, loop);
     if (shell.flow == Flow::kNext) {
-      if (!SetVariable(shell, loop.variable, value)) return 1;
+      if (!SetLoopVariable(shell, loop.variable, value)) return 1;
       status = Execute(shell, *loop.body);
     }
     if (LeavesLoop(shell)) break;

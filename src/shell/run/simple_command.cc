@@ -39,6 +39,9 @@ bool IsProgram(const Shell& shell, const Arguments& arguments) {
 
 int RunExternal(Shell& shell, std::vector<std::string> words) {
   Process process = MakeProcess(shell, std::move(words));
+  // `hash -p` may give a name to any file.
+  const auto hashed = shell.builtins.hashed->find(process.argv.front());
+  if (hashed != shell.builtins.hashed->end()) process.argv.front() = hashed->second;
   const Result<int> status = Launch(shell, process);
   OnChildrenEnded(shell, 1);
   if (status) return *status;

@@ -100,7 +100,7 @@ void RunStatement(Shell& shell, const syntax::Command& command, std::string_view
     if (error.reach == ShellError::Reach::kShell || drops_all || shell.is_subshell) throw;
     shell.status = 1;
     shell.pipe_statuses = {1};
-    const bool is_fatal = shell.options.posix || (shell.options.errexit && !shell.errexit_ignored);
+    const bool is_fatal = shell.options.posix || (shell.options.errexit && !error.is_arithmetic);
     shell.flow = is_fatal ? Flow::kExit : Flow::kNext;
   }
 }

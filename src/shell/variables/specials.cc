@@ -107,7 +107,8 @@ void ReadVersion(Shell&, Variable& variable) {
 }
 
 void ReadCommand(Shell& shell, Variable& variable) {
-  if (shell.command != nullptr) variable.text.Adopt(syntax::PrintCommand(*shell.command));
+  variable.text.Adopt(shell.command != nullptr ? syntax::PrintCommand(*shell.command)
+                                               : shell.command_text);
 }
 
 template <auto ListOptions>
