@@ -1,10 +1,9 @@
 #include "commands/files/describe.h"
 
-#include <fmt/core.h>
-
 #include <array>
 
 #include "command/choice.h"
+#include "command/dates/format.h"
 
 namespace shunt::commands {
 namespace {
@@ -80,13 +79,7 @@ bool IsRecent(FileTime time, FileTime now) {
 }
 
 std::string FormatFileTime(const TimeZone& zone, std::string_view format, FileTime time) {
-  std::string plain;
-  while (!format.empty()) {
-    const std::string_view piece = format.substr(0, format.front() == '%' ? 2 : 1);
-    plain += piece == "%N" ? fmt::format("{:09}", time.nanoseconds) : piece;
-    format.remove_prefix(piece.size());
-  }
-  return zone.Format(plain, time.seconds);
+  return FormatDate(format, time, zone).value_or(std::to_string(time.seconds));
 }
 
 }  // namespace shunt::commands

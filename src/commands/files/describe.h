@@ -38,7 +38,7 @@ inline constexpr std::string_view kLongIsoTime = "%Y-%m-%d %H:%M";
 inline constexpr std::string_view kRecentTime = "%b %e %H:%M";
 inline constexpr std::string_view kDistantTime = "%b %e  %Y";
 
-// As strftime(3), and %N for nanoseconds.
+// As `date +FORMAT`. A time whose year does not fit is given as a number.
 std::string FormatFileTime(const TimeZone& zone, std::string_view format, FileTime time);
 
 }  // namespace shunt::commands

@@ -1,5 +1,7 @@
 #include "commands/files/quoting_style.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/unicode.h"
@@ -45,6 +47,17 @@ std::string QuoteRaw(std::string_view name) {
   return quoted + "'";
 }
 
+std::string ReplaceControls(std::string_view name, std::string (*replace)(std::string_view)) {
+  std::string shown;
+  while (!name.empty()) {
+    const Rune rune = DecodeRune(name);
+    const std::string_view bytes = name.substr(0, rune.size);
+    shown += rune.valid && IsInClass(rune.code, CharClass::kPrint) ? bytes : replace(bytes);
+    name.remove_prefix(rune.size);
+  }
+  return shown;
+}
+
 }  // namespace
 
 QuotingStyle ParseQuotingStyle(std::string_view word) {
@@ -81,14 +94,15 @@ std::string QuoteInStyle(std::string_view name, QuotingStyle style) {
 }
 
 std::string HideControls(std::string_view name) {
-  std::string shown;
-  while (!name.empty()) {
-    const Rune rune = DecodeRune(name);
-    const bool printable = rune.valid && IsInClass(rune.code, CharClass::kPrint);
-    shown += printable ? name.substr(0, rune.size) : "?";
-    name.remove_prefix(rune.size);
-  }
-  return shown;
+  return ReplaceControls(name, [](std::string_view /*bytes*/) { return std::string("?"); });
+}
+
+std::string EscapeControls(std::string_view name) {
+  return ReplaceControls(name, [](std::string_view bytes) {
+    std::string escapes;
+    for (const unsigned char byte : bytes) escapes += fmt::format("\\{:03o}", byte);
+    return escapes;
+  });
 }
 
 }  // namespace shunt::commands

@@ -23,5 +23,7 @@ QuotingStyle ParseQuotingStyle(std::string_view word);
 std::string QuoteInStyle(std::string_view name, QuotingStyle style);
 // With a question mark for each character that cannot be printed.
 std::string HideControls(std::string_view name);
+// With an octal escape for each byte of such a character.
+std::string EscapeControls(std::string_view name);
 
 }  // namespace shunt::commands
