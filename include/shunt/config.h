@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -36,6 +37,13 @@ struct RuntimeConfig {
   std::shared_ptr<Runtime> implementation;
 };
 
+// Gets one JSON object for each line, without a newline, before the line returns. Sessions call it
+// from many threads at once. If it throws, the line says so and fails.
+using AuditSink = std::function<void(std::string_view record)>;
+
+// A sink that appends JSON Lines to a file of the host.
+Expected<AuditSink> OpenAuditFile(const std::string& path);
+
 // What a workspace file says, or the same in code.
 struct WorkspaceConfig {
   // The message of an error starts with the file and line.
@@ -53,6 +61,8 @@ struct WorkspaceConfig {
   std::map<std::string, Profile> profiles;
   std::string profile;  // Of the default session, and of any other that names none.
   AskFunction on_ask;
+  AuditSink audit;
+  bool audit_values = false;  // Whether records hold the values of variables.
 };
 
 }  // namespace shunt

@@ -62,6 +62,14 @@ struct Explanation {
   std::vector<Placement> commands;
 };
 
+// A stored line, decided again.
+struct Replayed {
+  std::optional<Explanation> before;  // Nothing for a bare context.
+  Explanation after;
+  bool changed = false;  // The outcome, or the runtime of a command.
+  bool exact = true;     // False if the record withholds values that a policy could have seen.
+};
+
 const char* ToString(Refusal::Kind kind);
 const char* ToString(Explanation::Outcome outcome);
 

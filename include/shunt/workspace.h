@@ -59,6 +59,9 @@ class Workspace {
   // The answer takes effect when the line is tried again.
   Expected<void> Answer(std::string_view ask_id, AskAnswer answer) const;
 
+  // Decides an audit record or a stored context again, and runs nothing.
+  Expected<Replayed> Replay(std::string_view json) const;
+
   // Parses each script, and tries each runtime.
   std::vector<Finding> Check() const;
 

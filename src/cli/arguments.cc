@@ -22,6 +22,7 @@ constexpr const char* kAbout = R"(A virtual bash terminal that routes each line 
   shunt [OPTIONS]                          open a terminal, or run the lines on stdin
   shunt explain [OPTIONS] LINE             show where a line would run, and why
   shunt check FILE                         validate a workspace file and try its runtimes
+  shunt replay -f FILE LOG                 decide logged lines again, and list what changes
 )";
 
 // Returns the words that `app` left alone.
@@ -51,6 +52,7 @@ void AddText(CLI::App& app, const char* names, const char* kind, std::optional<s
 void AddLineOptions(CLI::App& app, Arguments& arguments) {
   AddText(app, "-f,--file", "FILE", arguments.workspace_file,
           "The workspace file; by default RAM alone, in exec mode");
+  AddText(app, "-p,--profile", "NAME", arguments.profile, "The session's profile");
   AddText(app, "--runtime", "NAME", arguments.runtime, "Stand in for every route");
   app.add_flag_callback(
       "--json", [&arguments] { arguments.json = true; }, "Print each result as one JSON object");
@@ -66,7 +68,7 @@ std::expected<Arguments, int> ParseExplain(const Words& words, Arguments argumen
 }
 
 std::expected<Arguments, int> ParseCheck(const Words& words, const Arguments& outer) {
-  if (outer.workspace_file || outer.runtime || outer.json) {
+  if (outer.workspace_file || outer.profile || outer.runtime || outer.audit_file || outer.json) {
     Complain("check takes no options: shunt check FILE");
     return std::unexpected(kUsageError);
   }
@@ -75,6 +77,19 @@ std::expected<Arguments, int> ParseCheck(const Words& words, const Arguments& ou
   app.add_option("FILE", file, "The workspace file")->required();
   if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
   return Arguments{.action = Action::kCheck, .workspace_file = file};
+}
+
+std::expected<Arguments, int> ParseReplay(const Words& words, Arguments arguments) {
+  CLI::App app("Decide the lines of an audit log again, and list what changes. Nothing runs.",
+               "shunt replay");
+  AddText(app, "-f,--file", "FILE", arguments.workspace_file, "The workspace file that decides");
+  AddText(app, "-p,--profile", "NAME", arguments.profile, "The profile of lines that had none");
+  app.add_flag_callback(
+      "--json", [&arguments] { arguments.json = true; }, "Print each change as one JSON object");
+  app.add_option("LOG", arguments.log, "An audit log, or one context on each line")->required();
+  arguments.action = Action::kReplay;
+  if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
+  return arguments;
 }
 
 }  // namespace
@@ -87,6 +102,10 @@ std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
   app.set_version_flag("--version", std::string(kVersion), "Print the version and exit");
   AddText(app, "-c", "LINE", line, "Run this line, and exit with its status");
   AddLineOptions(app, arguments);
+  AddText(app, "--audit", "FILE", arguments.audit_file, "Append a record of each line to FILE");
+  app.add_flag_callback(
+      "--audit-values", [&arguments] { arguments.audit_values = true; },
+      "Keep the values of variables in those records");
   auto rest = Parse(app, Words(argv + 1, argv + argc));
   if (!rest) return std::unexpected(rest.error());
 
@@ -98,6 +117,8 @@ std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
     return std::unexpected(kUsageError);
   } else if (!line && first == "explain") {
     return ParseExplain({rest->begin() + 1, rest->end()}, arguments);
+  } else if (!line && first == "replay") {
+    return ParseReplay({rest->begin() + 1, rest->end()}, arguments);
   } else if (!line && first == "check") {
     return ParseCheck({rest->begin() + 1, rest->end()}, arguments);
   }

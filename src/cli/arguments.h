@@ -10,13 +10,17 @@ namespace shunt::cli {
 inline constexpr int kUsageError = 2;
 
 struct Arguments {
-  enum class Action { kRunLine, kRunScript, kReadLines, kExplain, kCheck };
+  enum class Action { kRunLine, kRunScript, kReadLines, kExplain, kCheck, kReplay };
 
   Action action = Action::kReadLines;
   std::optional<std::string> workspace_file;
+  std::optional<std::string> profile;
   std::optional<std::string> runtime;
+  std::optional<std::string> audit_file;
+  bool audit_values = false;
   bool json = false;
   std::string line;                   // For kRunLine and kExplain.
+  std::string log;                    // For kReplay.
   std::vector<std::string> operands;  // $0, $1 and so on. For kRunScript, $0 is the script.
 };
 

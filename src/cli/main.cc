@@ -4,8 +4,10 @@
 #include <cerrno>
 
 #include "cli/arguments.h"
+#include "cli/ask_prompt.h"
 #include "cli/host_io.h"
 #include "cli/line_runner.h"
+#include "cli/replay.h"
 #include "cli/reports.h"
 #include "cli/stdin_lines.h"
 #include "cli/terminal.h"
@@ -51,10 +53,24 @@ int Check(const Workspace& workspace, const std::string& file) {
   return std::ranges::count(findings, Finding::Level::kError, &Finding::level) > 0 ? 1 : status;
 }
 
+Expected<Workspace> OpenWorkspace(const Arguments& arguments) {
+  Expected<WorkspaceConfig> config = WorkspaceConfig{.mode = Mode::kExec};
+  if (arguments.workspace_file) config = WorkspaceConfig::FromFile(*arguments.workspace_file);
+  if (!config) return std::unexpected(config.error());
+  if (arguments.profile) config->profile = *arguments.profile;
+  if (arguments.audit_file) {
+    const Expected<AuditSink> sink = OpenAuditFile(*arguments.audit_file);
+    if (!sink) return std::unexpected(sink.error());
+    config->audit = *sink;
+    config->audit_values = arguments.audit_values;
+  }
+  if (arguments.action == Action::kReadLines && isatty(STDIN_FILENO) != 0)
+    config->on_ask = PromptForApproval;
+  return Workspace::Create(*std::move(config));
+}
+
 int Main(const Arguments& arguments) {
-  const Expected<Workspace> workspace = arguments.workspace_file
-                                            ? Workspace::FromFile(*arguments.workspace_file)
-                                            : Workspace::Create({.mode = Mode::kExec});
+  const Expected<Workspace> workspace = OpenWorkspace(arguments);
   if (!workspace) {
     Complain(workspace.error().message);
     return kUsageError;
@@ -64,6 +80,7 @@ int Main(const Arguments& arguments) {
     case Action::kRunScript: return RunScript(*workspace, arguments);
     case Action::kExplain: return Explain(*workspace, arguments);
     case Action::kCheck: return Check(*workspace, *arguments.workspace_file);
+    case Action::kReplay: return Replay(*workspace, arguments.log, arguments.json);
     case Action::kReadLines: break;
   }
   return ReadLines(*workspace, arguments);

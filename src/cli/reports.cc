@@ -63,14 +63,21 @@ std::string FormatExplanation(const Explanation& explanation) {
   if (!explanation.answers.empty()) {
     std::vector<Row> rows{{"POLICY", "ANSWER", "RUNTIME", "REASON"}};
     for (const Explanation::Answer& answer : explanation.answers) {
-      rows.push_back({answer.policy, answer.kind, answer.runtime, answer.reason});
+      const bool names_file = answer.policy.contains(answer.source);
+      rows.push_back(
+          {names_file ? answer.policy : fmt::format("{} ({})", answer.policy, answer.source),
+           answer.kind, answer.runtime, answer.reason});
     }
     text += "\n" + FormatTable(std::move(rows));
   }
   if (!explanation.commands.empty()) {
     std::vector<Row> rows{{"COMMAND", "RUNTIME", "WHY"}};
     for (const Explanation::Placement& placement : explanation.commands) {
-      rows.push_back({placement.command, placement.runtime, placement.why});
+      const std::string why = placement.policy.empty()
+                                  ? placement.why
+                                  : fmt::format("{} by {}: {}", ToString(placement.outcome),
+                                                placement.policy, placement.why);
+      rows.push_back({placement.command, placement.runtime, why});
     }
     text += "\n" + FormatTable(std::move(rows));
   }

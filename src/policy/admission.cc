@@ -20,7 +20,7 @@ Admission::Admission(const Setup& setup)
     : setup_(setup),
       script_gate_(setup.clearance.rules),
       view_(setup.mounts,
-            clearance().judges_files() || hides_paths() || setup.notes_changes
+            clearance().judges_files() || hides_paths() || setup.is_audited
                 ? static_cast<Gate*>(this)
                 : nullptr,
             setup.history),
@@ -52,7 +52,17 @@ Judgment Admission::Judge(const Attempt& attempt) {
                      .cwd = std::string(attempt.cwd)};
   Identify(ctx);
   HearHooks(clearance().pre_command, ctx, ScriptFiles(attempt.cwd), judgment);
+  if (setup_.is_audited && (judgment.refusal || !judgment.asks.empty())) {
+    constexpr std::size_t kMostKept = 1000;
+    const std::lock_guard lock(mutex_);
+    if (objections_.size() < kMostKept) objections_.emplace(std::move(ctx.words), judgment);
+  }
   return judgment;
+}
+
+void Admission::RecallHooks(const std::vector<std::string>& words, Judgment& judgment) const {
+  const std::lock_guard lock(mutex_);
+  if (const auto said = objections_.find(words); said != objections_.end()) judgment = said->second;
 }
 
 void Admission::JudgePaths(const RouteCommand& command, Judgment& judgment) const {

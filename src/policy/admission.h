@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -30,7 +31,7 @@ class Admission final : private Gate {
     AskLedger& asks;
     const MountTable& mounts;
     const HistorySource* history = nullptr;
-    bool notes_changes = false;
+    bool is_audited = false;
   };
 
   // A command as it is about to run.
@@ -67,8 +68,10 @@ class Admission final : private Gate {
 
   void Note(const Refusal& refusal);
   std::optional<Refusal> first_refusal() const;
-  // Sorted. Only with `notes_changes`.
+  // These two are only kept for an audit. The paths are sorted.
   std::vector<std::string> changed_paths() const;
+  // Adds what the pre_command hooks said when a command with these words was admitted.
+  void RecallHooks(const std::vector<std::string>& words, Judgment& judgment) const;
 
  private:
   class ScriptGate final : public Gate {
@@ -108,6 +111,8 @@ class Admission final : private Gate {
   mutable std::mutex mutex_;
   std::optional<Refusal> first_refusal_;
   std::set<std::string, std::less<>> changed_;
+  MemoryCharge changed_charge_;
+  std::map<std::vector<std::string>, Judgment> objections_;
   // One approval covers all that a run of a command does: its words, and the asks' reasons.
   std::set<std::pair<std::vector<std::string>, std::string>> approved_runs_;
   std::atomic<bool> has_approved_runs_{false};

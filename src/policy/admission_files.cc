@@ -105,9 +105,11 @@ Result<void> Admission::AdmitMove(const Caller& caller, std::string_view from,
 }
 
 void Admission::Changed(FileOp op, std::string_view path) {
-  if (!setup_.notes_changes || op == FileOp::kLinkFrom || IsWithin(path, "/dev")) return;
+  if (!setup_.is_audited || op == FileOp::kLinkFrom || IsWithin(path, "/dev")) return;
   const std::lock_guard lock(mutex_);
-  if (!changed_.contains(path)) changed_.emplace(path);
+  if (changed_.contains(path)) return;
+  changed_charge_.Add(path.size() + sizeof(std::string));
+  changed_.emplace(path);
 }
 
 std::vector<std::string> Admission::changed_paths() const {

@@ -10,16 +10,22 @@ using syntax::CommandKind;
 using syntax::PartKind;
 
 Analysis Analyze(const syntax::Program& program, const shell::SessionShell& shell, std::string cwd,
-                 std::span<const Environment::Variable> env) {
+                 const std::vector<Environment::Variable>* env) {
   Analyzer analyzer(shell, std::move(cwd), env);
   analyzer.Walk(program);
   return analyzer.Finish();
 }
 
 Analyzer::Analyzer(const shell::SessionShell& shell, std::string cwd,
-                   std::span<const Environment::Variable> env)
+                   const std::vector<Environment::Variable>* env)
     : shell_(shell), known_(shell, std::move(cwd)) {
-  for (const auto& [name, value] : env) known_.Set(name, value);
+  if (env != nullptr) {
+    for (const auto& [name, value] : *env) known_.Set(name, value);
+    return;
+  }
+  known_.ForgetVariables();
+  // These only say where the shell is and how it splits words.
+  for (const char* name : {"IFS", "HOME", "PWD"}) known_.Set(name, shell.Variable(name));
 }
 
 Analysis Analyzer::Finish() {

@@ -26,8 +26,9 @@ struct Analysis {
   MemoryCharge charge;
 };
 
-// `cwd` and `env` are those that the line will start with, beyond what `shell` holds.
+// `cwd` and `env` are those that the line will start with, beyond what `shell` holds. With no
+// `env`, the analysis is blind: it knows no variable that the line does not set itself.
 Analysis Analyze(const syntax::Program& program, const shell::SessionShell& shell, std::string cwd,
-                 std::span<const Environment::Variable> env);
+                 const std::vector<Environment::Variable>* env);
 
 }  // namespace shunt::policy

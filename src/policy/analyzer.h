@@ -15,7 +15,7 @@ namespace shunt::policy {
 class Analyzer {
  public:
   Analyzer(const shell::SessionShell& shell, std::string cwd,
-           std::span<const Environment::Variable> env);
+           const std::vector<Environment::Variable>* env);
 
   void Walk(const syntax::Program& program);
   Analysis Finish();

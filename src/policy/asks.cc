@@ -24,6 +24,7 @@ PendingAsk About(PendingAsk subject, const Refusal& ask) {
 
 std::optional<Refusal> AskLedger::Settle(std::span<const Refusal> asks, const PendingAsk& subject,
                                          Use use) {
+  if (use == Use::kAssume) return std::nullopt;
   std::vector<PendingAsk> wanted;
   for (const Refusal& ask : asks) wanted.push_back(About(subject, ask));
 

@@ -24,9 +24,10 @@ class AskLedger {
   };
 
   enum class Use : std::uint8_t {
-    kLook,   // Changes nothing, and asks nobody.
-    kCheck,  // Raises what is not yet approved.
-    kSpend,  // Also uses up the approvals, if all are there.
+    kAssume,  // Takes every ask as approved.
+    kLook,    // Changes nothing, and asks nobody.
+    kCheck,   // Raises what is not yet approved.
+    kSpend,   // Also uses up the approvals, if all are there.
   };
 
   explicit AskLedger(AskFunction on_ask) : on_ask_(std::move(on_ask)) {}

@@ -79,7 +79,7 @@ Decision Decide(const WorkspaceCore& core, policy::Admission& admission, const A
 }
 
 bool NeedsAnalysis(const WorkspaceCore& core, const policy::Clearance& clearance) {
-  return core.router.needs_context() || clearance.rules.judges_commands() ||
+  return core.audit || core.router.needs_context() || clearance.rules.judges_commands() ||
          !clearance.pre_execute.empty();
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "policy/catalog.h"
-#include "workspace/program_lookup.h"
 
 namespace shunt::workspace {
 namespace {
@@ -11,7 +10,8 @@ namespace {
 using Outcome = Explanation::Outcome;
 using Why = policy::Seat::Why;
 
-Outcome OutcomeOf(const Refusal& refusal) {
+Outcome OutcomeOf(const Refusal& refusal, Purpose purpose) {
+  if (purpose != Purpose::kExplain && !refusal.ask_id.empty()) return Outcome::kAsk;
   switch (refusal.kind) {
     case Refusal::Kind::kDeny: return Outcome::kDeny;
     case Refusal::Kind::kPending: return Outcome::kAsk;
@@ -22,15 +22,16 @@ Outcome OutcomeOf(const Refusal& refusal) {
 
 class Explainer {
  public:
-  Explainer(const WorkspaceCore& core, policy::Admission& admission, const Decision& decision)
-      : core_(core), admission_(admission), decision_(decision) {}
+  Explainer(const WorkspaceCore& core, policy::Admission& admission, const Decision& decision,
+            Purpose purpose)
+      : core_(core), admission_(admission), decision_(decision), purpose_(purpose) {}
 
   Explanation::Placement Explain(const RouteCommand& command,
                                  const policy::CommandFacts& facts) const {
     Explanation::Placement placement{command.command};
     const policy::RuntimeEntry* entry = Place(command, facts, placement);
     if (const std::optional<Refusal> refusal = Foresee(command, facts, entry, placement.runtime)) {
-      placement.outcome = OutcomeOf(*refusal);
+      placement.outcome = OutcomeOf(*refusal, purpose_);
       placement.why = refusal->reason;
       placement.policy = refusal->policy;
     } else if (decision_.routing.refusal) {
@@ -86,7 +87,8 @@ class Explainer {
     policy::Judgment judgment;
     if (!command.words.empty()) judgment = Judge(command, facts, entry, runtime);
     admission_.JudgePaths(command, judgment);
-    if (judgment.refusal) return judgment.refusal;
+    if (judgment.refusal || judgment.asks.empty()) return judgment.refusal;
+    if (purpose_ != Purpose::kExplain) return judgment.asks.front();
     return admission_.Settle(judgment.asks, command.words, facts.cwd,
                              policy::AskLedger::Use::kLook);
   }
@@ -96,13 +98,15 @@ class Explainer {
     const std::string& name = command.command;
     const bool is_open = !decision_.routing.refusal;
     const bool is_program = !facts.is_function_or_alias && !shell::IsBuiltin(name);
-    policy::Judgment judgment =
-        admission_.Judge({.words = command.words,
-                          .cwd = facts.cwd,
-                          .runtime = runtime,
-                          .needs_listing = is_program && !name.contains('/') &&
-                                           (facts.words_known || command.builtin),
-                          .hears_hooks = is_open && facts.words_known});
+    policy::Judgment judgment = admission_.Judge(
+        {.words = command.words,
+         .cwd = facts.cwd,
+         .runtime = runtime,
+         .needs_listing =
+             is_program && !name.contains('/') && (facts.words_known || command.builtin),
+         .hears_hooks = is_open && facts.words_known && purpose_ != Purpose::kRecord});
+    if (purpose_ == Purpose::kRecord && facts.words_known)
+      admission_.RecallHooks(command.words, judgment);
     if (!is_open) return judgment;
     if (entry != nullptr && entry->runtime != nullptr && core_.mode != Mode::kExec)
       judgment.Add(ModeRefusal(core_.mode));
@@ -117,30 +121,33 @@ class Explainer {
   const WorkspaceCore& core_;
   policy::Admission& admission_;
   const Decision& decision_;
+  const Purpose purpose_;
 };
 
 }  // namespace
 
-Explanation ExplainLine(const WorkspaceCore& core, policy::Admission& admission,
-                        const AnalyzedLine& line, const std::optional<std::string>& chosen) {
-  const Decision decision = Decide(core, admission, line, chosen, policy::AskLedger::Use::kLook);
-  Explanation explanation{.ctx = line.ctx, .answers = decision.routing.answers};
-  const std::optional<Refusal>& refusal = decision.routing.refusal;
-  if (refusal) {
-    explanation.outcome = OutcomeOf(*refusal);
-    explanation.reason = refusal->reason;
-  }
-  const Explainer explainer(core, admission, decision);
+Explanation ExplainDecision(const WorkspaceCore& core, policy::Admission& admission,
+                            const AnalyzedLine& line, const Decision& decision, Purpose purpose) {
+  const policy::Routing& routing = decision.routing;
+  Explanation explanation{.ctx = line.ctx, .answers = routing.answers};
+  // The first deny or error decides, else the first ask.
+  const auto weigh = [&](Outcome outcome, const std::string& reason) {
+    const Outcome so_far = explanation.outcome;
+    if (outcome == Outcome::kAllow || outcome == so_far || so_far == Outcome::kDeny ||
+        so_far == Outcome::kError)
+      return;
+    explanation.outcome = outcome;
+    explanation.reason = reason;
+  };
+  if (routing.refusal) weigh(OutcomeOf(*routing.refusal, purpose), routing.refusal->reason);
+  if (purpose != Purpose::kExplain && !routing.asks.empty())
+    weigh(Outcome::kAsk, routing.asks.front().reason);
+  const Explainer explainer(core, admission, decision, purpose);
   for (std::size_t i = 0; i < line.facts.size(); ++i) {
     CheckBudget();
     const auto& command =
         explanation.commands.emplace_back(explainer.Explain(line.ctx.commands[i], line.facts[i]));
-    const bool is_worse =
-        explanation.outcome == Outcome::kAllow ||
-        (explanation.outcome == Outcome::kAsk && command.outcome != Outcome::kAsk);
-    if (refusal || command.outcome == Outcome::kAllow || !is_worse) continue;
-    explanation.outcome = command.outcome;
-    explanation.reason = command.why;
+    weigh(command.outcome, command.why);
   }
   return explanation;
 }

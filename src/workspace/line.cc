@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/scope_exit.h"
 #include "base/text.h"
+#include "workspace/audit.h"
 #include "workspace/explain.h"
 #include "workspace/own_task.h"
 
@@ -53,6 +54,7 @@ std::optional<Ending> SessionCore::Line::Guard(Body body) {
 }
 
 LineResult SessionCore::Line::Run() {
+  if (core_.audit) start_ = std::chrono::system_clock::now();
   std::expected<int, Ending> status = 0;
   const std::optional<Ending> stopped = Guard([&] {
     session_.output_.Begin(budget_, options_.on_output);
@@ -69,9 +71,41 @@ LineResult SessionCore::Line::Run() {
   Budget unstoppable(session_.quota_, kNoTimeout);
   Task task(unstoppable);
   const TaskScope scope(task);
-  session_.output_.End(session_.quota_->TakeNotices() + (status ? "" : status.error().message),
-                       result);
+  std::string message = status ? "" : status.error().message;
+  if (const std::string failure = core_.audit ? Audit(result, message) : ""; !failure.empty()) {
+    message += fmt::format("shunt: the line is over, but its audit record is lost: {}\n", failure);
+    if (result.exit_code == 0) result.exit_code = kShuntFailedStatus;
+  }
+  session_.output_.End(session_.quota_->TakeNotices() + message, result);
   return result;
+}
+
+std::string SessionCore::Line::Audit(const LineResult& result, std::string_view message) {
+  policy::Admission& admission = dispatcher_->admission();
+  RecordedDecision recorded{.chosen = options_.runtime, .has_values = core_.audit_values};
+  if (decision_) {
+    recorded.explanation =
+        ExplainDecision(core_, admission, *analyzed_, *decision_, Purpose::kRecord);
+    recorded.facts = analyzed_->facts;
+    if (blind_) WithholdValues(recorded, *std::move(blind_));
+  } else if (result.exit_code != 0) {
+    recorded.explanation = {Explanation::Outcome::kError, std::string(TrimSpace(message))};
+  } else if (text_.empty()) {
+    return {};
+  }
+  const AuditRecord record{start_,
+                           std::chrono::system_clock::now() - start_,
+                           session_.identity_,
+                           admission.clearance().profile,
+                           text_,
+                           recorded,
+                           result,
+                           admission.changed_paths()};
+  const auto written = policy::CallHost([&] {
+    core_.audit(record.ToJson());
+    return true;
+  });
+  return written ? "" : written.error();
 }
 
 std::expected<syntax::Program, Ending> SessionCore::Line::Prepare() {
@@ -104,14 +138,15 @@ std::expected<int, Ending> SessionCore::Line::Execute() {
 std::expected<int, Ending> SessionCore::Line::Execute(const syntax::Program& program) {
   policy::Admission& admission = dispatcher_->admission();
   if (NeedsAnalysis(core_, admission.clearance()) || options_.runtime) {
-    const AnalyzedLine line = Analyze(program);
-    Decision decision =
-        Decide(core_, admission, line, options_.runtime, policy::AskLedger::Use::kSpend);
+    const AnalyzedLine& line = analyzed_.emplace(Analyze(program));
+    if (core_.audit && !core_.audit_values) blind_ = Analyze(program, /*blind=*/true);
+    const Decision& decision = decision_.emplace(
+        Decide(core_, admission, line, options_.runtime, policy::AskLedger::Use::kSpend));
     if (decision.routing.refusal) {
       admission.Note(*decision.routing.refusal);
       return std::unexpected(decision.Refuse());
     }
-    dispatcher_->Place(std::move(decision.routing.placement));
+    dispatcher_->Place(decision.routing.placement);
     if (decision.taker != nullptr) {
       const int status =
           dispatcher_->HandOver(*decision.taker, line, {{}, Streams(), Exported(), line.ctx.cwd});
@@ -129,8 +164,11 @@ Explanation SessionCore::Line::Explain() {
     if (!program) {
       explanation = std::unexpected(program.error());
     } else if (!program->statements.empty()) {
-      explanation =
-          ExplainLine(core_, dispatcher_->admission(), Analyze(*program), options_.runtime);
+      policy::Admission& admission = dispatcher_->admission();
+      const AnalyzedLine line = Analyze(*program);
+      const Decision decision =
+          Decide(core_, admission, line, options_.runtime, policy::AskLedger::Use::kLook);
+      explanation = ExplainDecision(core_, admission, line, decision, Purpose::kExplain);
     }
   });
   if (stopped) explanation = std::unexpected(*stopped);
@@ -138,9 +176,9 @@ Explanation SessionCore::Line::Explain() {
   return {Explanation::Outcome::kError, std::string(TrimSpace(explanation.error().message))};
 }
 
-AnalyzedLine SessionCore::Line::Analyze(const syntax::Program& program) const {
+AnalyzedLine SessionCore::Line::Analyze(const syntax::Program& program, bool blind) const {
   const std::string& cwd = cwd_ ? *cwd_ : shell_.cwd();
-  policy::Analysis analysis = policy::Analyze(program, shell_, cwd, env_);
+  policy::Analysis analysis = policy::Analyze(program, shell_, cwd, blind ? nullptr : &env_);
   const Environment exported = Exported();
   RouteContext ctx{.line = std::string(text_),
                    .commands = std::move(analysis.commands),
@@ -148,13 +186,12 @@ AnalyzedLine SessionCore::Line::Analyze(const syntax::Program& program) const {
                    .env = {exported.variables().begin(), exported.variables().end()},
                    .session_id = session_.id(),
                    .agent_id = session_.identity_.agent_id,
+                   .mounts = MountPrefixes(*session_.access_.mounts),
                    .profile = session_.access_.clearance.profile,
                    .dynamic = analysis.dynamic};
   ctx.command = ctx.commands.front().command;
   ctx.builtin = ctx.commands.front().builtin;
-  for (const Mount& mount : session_.access_.mounts->mounts()) {
-    ctx.mounts.push_back(mount.path == "/" ? mount.path : mount.path + '/');
-  }
+
   return {std::move(ctx), std::move(analysis.facts), std::move(analysis.charge)};
 }
 

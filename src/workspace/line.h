@@ -29,7 +29,9 @@ class SessionCore::Line {
   std::expected<syntax::Program, Ending> Prepare();
   std::expected<int, Ending> Execute();
   std::expected<int, Ending> Execute(const syntax::Program& program);
-  AnalyzedLine Analyze(const syntax::Program& program) const;
+  AnalyzedLine Analyze(const syntax::Program& program, bool blind = false) const;
+  // Returns what to tell of a failure.
+  std::string Audit(const LineResult& result, std::string_view message);
   Descriptors Streams() const;
   Environment Exported() const;
 
@@ -42,6 +44,12 @@ class SessionCore::Line {
   const std::shared_ptr<LineDispatcher> dispatcher_;
   std::optional<std::string> cwd_;  // These two are the call's own.
   std::vector<Environment::Variable> env_;
+
+  // Kept for the audit.
+  std::chrono::system_clock::time_point start_;
+  std::optional<AnalyzedLine> analyzed_;
+  std::optional<AnalyzedLine> blind_;
+  std::optional<Decision> decision_;
 };
 
 }  // namespace shunt::workspace

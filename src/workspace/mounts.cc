@@ -73,4 +73,11 @@ Expected<MountsPtr> NarrowMounts(const MountsPtr& mounts,
   return std::make_shared<const MountTable>(std::move(narrowed));
 }
 
+std::vector<std::string> MountPrefixes(const MountTable& mounts) {
+  std::vector<std::string> prefixes;
+  for (const Mount& mount : mounts.mounts())
+    prefixes.push_back(mount.path == "/" ? mount.path : mount.path + '/');
+  return prefixes;
+}
+
 }  // namespace shunt::workspace

@@ -17,4 +17,7 @@ Expected<MountsPtr> MakeMounts(const WorkspaceConfig& config);
 // The same files, as a profile with these modes sees them.
 Expected<MountsPtr> NarrowMounts(const MountsPtr& mounts, const std::map<std::string, Mode>& modes);
 
+// As a context lists them.
+std::vector<std::string> MountPrefixes(const MountTable& mounts);
+
 }  // namespace shunt::workspace

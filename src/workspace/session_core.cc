@@ -90,7 +90,8 @@ Result<void> SessionCore::Perform(const Operation& operation) {
 }
 
 policy::Admission::Setup SessionCore::AdmissionSetup() const {
-  return {access_.clearance, identity_, workspace_->asks, *access_.mounts, &history_};
+  return {access_.clearance, identity_, workspace_->asks,
+          *access_.mounts,   &history_, static_cast<bool>(workspace_->audit)};
 }
 
 std::vector<Environment::Variable> SessionCore::Visible(

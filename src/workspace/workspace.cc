@@ -2,6 +2,7 @@
 
 #include "workspace/check.h"
 #include "workspace/config_errors.h"
+#include "workspace/replay.h"
 #include "workspace/session_core.h"
 
 namespace shunt {
@@ -52,6 +53,14 @@ std::vector<PendingAsk> Workspace::Asks() const { return core_->asks.Pending(); 
 Expected<void> Workspace::Answer(std::string_view ask_id, AskAnswer answer) const {
   if (core_->asks.Answer(ask_id, answer)) return {};
   return workspace::Invalid("no ask '{}' is pending", ask_id);
+}
+
+Expected<Replayed> Workspace::Replay(std::string_view json) const {
+  try {
+    return workspace::ReplayLine(*core_, json);
+  } catch (const std::exception& error) {
+    return workspace::Invalid("{}", error.what());
+  }
 }
 
 std::vector<Finding> Workspace::Check() const { return workspace::CheckWorkspace(*core_); }

@@ -93,6 +93,8 @@ WorkspaceCore::WorkspaceCore(WorkspaceConfig& config, policy::Router line_router
       workers(std::move(pools)),
       router(std::move(line_router)),
       captures_builtins(std::ranges::any_of(router.entries(), CapturesBuiltin)),
+      audit(std::move(config.audit)),
+      audit_values(config.audit_values),
       asks(std::move(config.on_ask)),
       default_profile_(config.profile) {}
 

@@ -38,6 +38,8 @@ class WorkspaceCore {
   const policy::Router router;
   // Some runtime captures a name that is also one of the shell's builtins, such as echo.
   const bool captures_builtins;
+  const AuditSink audit;
+  const bool audit_values;
   policy::AskLedger asks;
 
  private:

@@ -4,9 +4,9 @@
 
 #include "base/path.h"
 #include "base/result.h"
-#include "base/unicode.h"
 #include "shunt/config.h"
 #include "workspace/file/host_file.h"
+#include "workspace/file/profiles.h"
 #include "workspace/file/quantities.h"
 #include "workspace/file/types.h"
 
@@ -17,11 +17,6 @@ constexpr auto kRequired = Value::Need::kRequired;
 
 // For a `config`, which must be read even when it is missing.
 void ReadLater(const Value& /*value*/) {}
-
-Mode ReadMode(const Value& value) {
-  constexpr Mode kModes[] = {Mode::kRead, Mode::kWrite, Mode::kExec};
-  return kModes[value.Choose("mode", ToLower(value.Text()), {"read", "write", "exec"})];
-}
 
 MountConfig ReadMount(const Value& value) {
   MountConfig mount;
@@ -100,28 +95,6 @@ std::vector<RuntimeConfig> ReadRuntimes(const Value& value) {
   return runtimes;
 }
 
-std::string ReadProgramRuntime(const Value& value, const WorkspaceConfig& config) {
-  std::vector<std::string_view> names{"monty", "quickjs"};
-  if (config.runtimes) {
-    for (const RuntimeConfig& runtime : *config.runtimes) {
-      const std::string& name = runtime.name;
-      if (name != "workspace" && name != "vfs" && name != names[0] && name != names[1]) {
-        names.push_back(name);
-      }
-    }
-  }
-  return std::string(names[value.Choose("runtime", value.Text(), names)]);
-}
-
-PolicyProgram ReadProgram(const Value& value, const WorkspaceConfig& config) {
-  PolicyProgram program;
-  value.ReadFields({
-      {"script", [&](const Value& v) { program.script = v.Script(); }, kRequired},
-      {"runtime", [&](const Value& v) { program.runtime = ReadProgramRuntime(v, config); }},
-  });
-  return program;
-}
-
 void ReadRoutePolicy(const Value& value, WorkspaceConfig& config) {
   if (value.is_map()) {
     config.route_policy = ReadProgram(value, config);
@@ -153,7 +126,7 @@ Limits ReadLimits(const Value& value) {
   return limits;
 }
 
-WorkspaceConfig ReadWorkspace(const Value& value) {
+WorkspaceConfig ReadWorkspace(const Value& value, const std::string& file) {
   WorkspaceConfig config;
   value.ReadFields({
       {"mode", [&](const Value& v) { config.mode = ReadMode(v); }},
@@ -164,6 +137,8 @@ WorkspaceConfig ReadWorkspace(const Value& value) {
        }},
       {"route_policy", [&](const Value& v) { ReadRoutePolicy(v, config); }},
       {"env", [&](const Value& v) { config.env = ReadEnvironment(v); }},
+      {"profiles", [&](const Value& v) { config.profiles = ReadProfiles(v, config, file); }},
+      {"profile", [&](const Value& v) { config.profile = ReadProfileName(v, config); }},
       {"limits", [&](const Value& v) { config.limits = ReadLimits(v); }},
   });
   return config;
@@ -179,7 +154,7 @@ Expected<WorkspaceConfig> WorkspaceConfig::FromFile(const std::string& path) {
   const std::string source = SHUNT_TRY(file::ReadHostFile(path));
   try {
     const file::YamlNode root = file::ParseYaml(source);
-    return file::ReadWorkspace(file::Value(root, DirName(path)));
+    return file::ReadWorkspace(file::Value(root, DirName(path)), path);
   } catch (const file::Mistake& mistake) {
     return std::unexpected(Error{fmt::format("{}:{}: {}", path, mistake.line, mistake.message)});
   }

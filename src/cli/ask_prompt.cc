@@ -1,0 +1,58 @@
+#include "cli/ask_prompt.h"
+
+#include <fmt/core.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <mutex>
+
+#include "cli/host_io.h"
+#include "cli/reports.h"
+
+namespace shunt::cli {
+namespace {
+
+constexpr char kControlC = 3;
+constexpr char kControlD = 4;
+
+// One key, with no need for Enter. Ctrl-C is a key too, since a signal would not end the read.
+char ReadKey(const std::string& prompt) {
+  termios before{};
+  tcgetattr(STDIN_FILENO, &before);
+  termios raw = before;
+  raw.c_lflag &= ~(ICANON | ECHO | ISIG);
+  raw.c_cc[VMIN] = 1;
+  raw.c_cc[VTIME] = 0;
+  // What was typed ahead is dropped: it was not meant as an approval.
+  tcsetattr(STDIN_FILENO, TCSAFLUSH, &raw);
+  WriteAll(STDERR_FILENO, prompt);
+  char key = kControlD;
+  while (read(STDIN_FILENO, &key, 1) == 1 && key != kControlC && key != kControlD &&
+         !std::string_view("yYsSnN").contains(key)) {
+  }
+  tcsetattr(STDIN_FILENO, TCSANOW, &before);
+  return key;
+}
+
+}  // namespace
+
+std::optional<AskAnswer> PromptForApproval(const PendingAsk& ask) {
+  static std::mutex one_at_a_time;
+  const std::lock_guard lock(one_at_a_time);
+  std::string words;
+  for (const std::string& word : ask.words) words += Printable(word) + ' ';
+  if (!ask.path.empty()) words += fmt::format("(on {}) ", Printable(ask.path));
+  const char key = ReadKey(
+      fmt::format("{}requires approval: {}\nAllow? [y] once, [s] for the session, [n] no: ", words,
+                  Printable(ask.reason)));
+  const auto answer = [](std::string_view echo, std::optional<AskAnswer> value) {
+    WriteAll(STDERR_FILENO, echo);
+    return value;
+  };
+  if (key == 'y' || key == 'Y') return answer("once\n", AskAnswer::kAllowOnce);
+  if (key == 's' || key == 'S') return answer("for the session\n", AskAnswer::kAllowSession);
+  if (key == 'n' || key == 'N') return answer("no\n", AskAnswer::kDeny);
+  return answer("\n", std::nullopt);
+}
+
+}  // namespace shunt::cli

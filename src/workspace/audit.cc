@@ -1,0 +1,152 @@
+#include "workspace/audit.h"
+
+#include <fcntl.h>
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "base/unique_fd.h"
+#include "workspace/config_errors.h"
+#include "workspace/results_json.h"
+
+namespace shunt {
+namespace workspace {
+namespace {
+
+using policy::Json;
+using Outcome = Explanation::Outcome;
+
+constexpr std::string_view kWithheld = "[withheld]";
+
+std::string FormatTime(std::chrono::system_clock::time_point time) {
+  const auto milliseconds =
+      std::chrono::duration_cast<std::chrono::milliseconds>(time.time_since_epoch());
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(time), milliseconds.count() % 1000);
+}
+
+std::string TextOrEmpty(const Json& value) {
+  return value.is_null() ? "" : value.get<std::string>();
+}
+
+Outcome ReadOutcome(const Json& value) {
+  for (const Outcome outcome : {Outcome::kAllow, Outcome::kDeny, Outcome::kAsk}) {
+    if (value == ToString(outcome)) return outcome;
+  }
+  return Outcome::kError;
+}
+
+StoredLine ReadBareContext(const Json& value) {
+  StoredLine stored{.is_bare = true};
+  const RouteContext& ctx =
+      stored.decision.explanation.ctx.emplace(policy::RouteContextFrom(value));
+  for (const RouteCommand& command : ctx.commands) {
+    stored.decision.facts.push_back({.cwd = ctx.cwd, .words_known = !command.dynamic});
+  }
+  return stored;
+}
+
+StoredLine ReadRecord(const Json& record) {
+  RecordedDecision decision{{ReadOutcome(record.at("outcome")), TextOrEmpty(record.at("reason"))}};
+  if (!record.at("ctx").is_null())
+    decision.explanation.ctx = policy::RouteContextFrom(record.at("ctx"));
+  for (const Json& command : record.at("commands")) {
+    decision.explanation.commands.push_back(
+        {TextOrEmpty(command.at("command")), TextOrEmpty(command.at("runtime")),
+         TextOrEmpty(command.at("why")), ReadOutcome(command.at("outcome")),
+         TextOrEmpty(command.at("policy"))});
+  }
+  for (const Json& facts : record.at("facts")) {
+    decision.facts.push_back({facts.at("cwd").get<std::string>(), facts.at("function").get<bool>(),
+                              facts.at("known").get<bool>()});
+  }
+  if (!record.at("runtime").is_null()) decision.chosen = record.at("runtime").get<std::string>();
+  decision.has_values = record.at("values").get<bool>();
+  decision.words_withheld = record.at("words_withheld").get<bool>();
+  return {std::move(decision)};
+}
+
+}  // namespace
+
+std::string AuditRecord::ToJson() const {
+  Json record{{"version", kAuditVersion},
+              {"time", FormatTime(start)},
+              {"session_id", identity.session_id},
+              {"agent_id", identity.agent_id},
+              {"profile", profile},
+              {"line", line},
+              {"runtime", decision.chosen ? Json(*decision.chosen) : Json()}};
+  record.update(workspace::ToJson(decision.explanation));
+  record["facts"] = Json::array();
+  for (const policy::CommandFacts& facts : decision.facts) {
+    record["facts"].push_back({{"cwd", facts.cwd},
+                               {"function", facts.is_function_or_alias},
+                               {"known", facts.words_known}});
+  }
+  record["values"] = decision.has_values;
+  record["words_withheld"] = decision.words_withheld;
+  record["runtimes"] = result.runtimes;
+  record["refusal"] = workspace::ToJson(result.refusal);
+  record["files_changed"] = files_changed;
+  record["exit_code"] = result.exit_code;
+  record["duration"] = duration.count();
+  return policy::Dump(record);
+}
+
+void WithholdValues(RecordedDecision& decision, AnalyzedLine blind) {
+  Explanation& explanation = decision.explanation;
+  decision.has_values = false;
+  decision.words_withheld = !std::ranges::equal(blind.ctx.commands, explanation.ctx->commands, {},
+                                                &RouteCommand::words, &RouteCommand::words) ||
+                            !std::ranges::equal(blind.ctx.commands, explanation.ctx->commands, {},
+                                                &RouteCommand::paths, &RouteCommand::paths);
+  for (auto& [name, value] : blind.ctx.env) value = kWithheld;
+  // A command's name, too, can come from a variable.
+  for (Explanation::Placement& placement : explanation.commands) {
+    if (!decision.words_withheld || blind.ctx.line.contains(placement.command)) continue;
+    placement.command = kWithheld;
+  }
+  explanation.ctx = std::move(blind.ctx);
+  decision.facts = std::move(blind.facts);
+}
+
+Expected<StoredLine> ReadStoredLine(std::string_view json) {
+  const auto value = policy::ParseJson(json);
+  if (!value) return Invalid("not JSON: {}", value.error());
+  try {
+    if (value->contains("version") && value->at("version") != kAuditVersion) {
+      return Invalid("the record has format version {}, and this shunt reads version {}",
+                     policy::Dump(value->at("version")), kAuditVersion);
+    }
+    // What `explain --json` prints holds a context too.
+    const StoredLine stored = value->contains("version")
+                                  ? ReadRecord(*value)
+                                  : ReadBareContext(value->value("ctx", *value));
+    const std::optional<RouteContext>& ctx = stored.decision.explanation.ctx;
+    if (ctx && (ctx->commands.empty() || ctx->commands.size() != stored.decision.facts.size())) {
+      return Invalid("the context's commands are missing");
+    }
+    return stored;
+  } catch (const Json::exception& error) {
+    return Invalid("neither an audit record nor a context: {}", error.what());
+  }
+}
+
+}  // namespace workspace
+
+Expected<AuditSink> OpenAuditFile(const std::string& path) {
+  constexpr mode_t kOwnerOnly = 0600;
+  const auto file = std::make_shared<UniqueFd>(
+      open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, kOwnerOnly));
+  if (file->get() < 0) return std::unexpected(Error{path + ": " + IoError{errno}.Message(), errno});
+  // One write for each record, so that records of several sessions or processes never mix.
+  return [file, path](std::string_view record) {
+    const std::string line = std::string(record) + '\n';
+    const ssize_t written = write(file->get(), line.data(), line.size());
+    if (written != std::ssize(line))
+      throw std::system_error(written < 0 ? errno : ENOSPC, std::generic_category(), path);
+  };
+}
+
+}  // namespace shunt

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "workspace/workspace_core.h"
+
+namespace shunt::workspace {
+
+// Workspace::Replay().
+Expected<Replayed> ReplayLine(WorkspaceCore& core, std::string_view json);
+
+}  // namespace shunt::workspace
