@@ -165,7 +165,8 @@ std::string_view FieldCursor::TakeRest() {
   const std::string_view field = TakeField();
   if (done()) return field;
   size_t end = next_ = text_.size();
-  while (end > start && IsSpaceAt(end - 1)) --end;
+  // Here alone, bash does not count a carriage return or form feed as white space.
+  while (end > start && std::string_view(" \t\n").contains(text_[end - 1]) && IsSpaceAt(end - 1)) --end;
   return text_.substr(start, end - start);
 }
 
