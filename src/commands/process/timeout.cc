@@ -53,7 +53,7 @@ int Run(Context& ctx, const Args& args) {
   CheckBudgetNow();
   const std::string command = QuoteValue(child.argv.front());
   if (!status) {
-    ctx.Warn("failed to run command {}: {}", command, status.error().Message());
+    ctx.Warn("failed to run command {}: {}", command, DescribeLaunchFailure(status.error()));
     return LaunchFailureStatus(status.error());
   }
   if (!signaller.alarm_rang()) return *status;

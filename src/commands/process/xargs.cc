@@ -133,7 +133,7 @@ class Runner {
     const int signal = result.value_or(0) - 128;
     status_ = kSomeFailed;
     if (!result) {
-      ctx_.Warn("{}: {}", name, result.error().Message());
+      ctx_.Warn("{}: {}", name, DescribeLaunchFailure(result.error()));
       status_ = LaunchFailureStatus(result.error());
     } else if (*result == 255) {
       ctx_.Warn("{}: exited with status 255; aborting", name);

@@ -69,7 +69,10 @@ int ShiftBuiltin(Invocation& call) {
     call.Warn("{}: numeric argument required", words.front());
     return 1;
   }
-  if (words.size() > 1) AbortStatement(call.shell, "shift: too many arguments");
+  if (words.size() > 1) {
+    call.Warn("too many arguments");
+    throw ShellError{ShellError::Reach::kInput};
+  }
   if (static_cast<uint64_t>(*count) <= call.shell.positionals.size()) {
     call.shell.positionals.Shift(*count);
     return 0;

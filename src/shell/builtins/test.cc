@@ -21,7 +21,8 @@ int Test(Invocation& call, std::span<const std::string> words) {
         return TestShell(call.shell, letter, operand);
       });
   if (result) return *result ? 0 : 1;
-  call.WarnText(result.error());
+  const bool met_bracket = call.name == "[" && result.error() == "`)' expected";
+  call.Warn("{}{}", result.error(), met_bracket ? ", found ]" : "");
   return kUsageStatus;
 }
 

@@ -115,6 +115,12 @@ int CallFunction(Shell& shell, const Function& function, std::vector<std::string
   const Override depth(shell.function_depth, shell.function_depth + 1);
   shell.variables.PushScope(ScopeKind::kFunction);
   const ScopeExit drop_locals([&] { PopFunctionScope(shell); });
+  // With an OPTIND of its own, the function leaves its caller's getopts where it was.
+  const ScopeExit keep_getopts_place([&, offset = shell.builtins.getopts_offset] {
+    if (offset == shell.builtins.getopts_offset) return;
+    const bool is_local = shell.variables.Find("OPTIND").level == shell.variables.innermost();
+    if (is_local) shell.builtins.getopts_offset = offset;
+  });
   HiddenTraps traps(shell);
   if (!shell.options.errtrace) traps.Hide(kErrTrap);
   if (!shell.options.functrace && !function.traced) {
