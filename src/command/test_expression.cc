@@ -34,6 +34,8 @@ bool IsIntegerOperator(std::string_view op) {
   return op == "-eq" || op == "-ne" || op == "-lt" || op == "-le" || op == "-gt" || op == "-ge";
 }
 
+bool IsOptionLike(std::string_view word) { return word.size() == 2 && word.front() == '-'; }
+
 bool IsFileOperator(std::string_view op) { return op == "-nt" || op == "-ot" || op == "-ef"; }
 
 bool Satisfies(std::strong_ordering order, std::string_view op) {
@@ -98,7 +100,7 @@ class Evaluator {
     if (TakeIf("!")) return !ByCount(count - 1);
     if (count == 2) {
       if (IsUnary(Peek())) return Unary();
-      if (!is_bash() && !Peek().starts_with('-')) FailAtEnd();
+      if (!is_bash() && !IsOptionLike(Peek())) FailAtEnd();
       Fail("{}: unary operator expected", Peek());
     }
     if (Peek() == "(" && Peek(count - 1) == ")") {
@@ -140,7 +142,8 @@ class Evaluator {
     if (left() >= 3 && IsBinary(Peek(1))) return Binary();
     if (left() >= 4 && AtLength() && IsIntegerOperator(Peek(2))) return Binary();
     if (IsUnary(Peek()) && left() >= 2) return Unary();
-    if (IsUnary(Peek()) && !is_bash()) FailAtEnd();
+    if (!is_bash() && IsUnary(Peek())) FailAtEnd();
+    if (!is_bash() && IsOptionLike(Peek())) Fail("{}: unary operator expected", Peek());
     return !Take().empty();
   }
 

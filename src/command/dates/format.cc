@@ -124,6 +124,16 @@ std::string ForLibrary(const Directive& directive) {
   return text;
 }
 
+std::string Standard(Directive directive, std::int64_t time, const TimeZone& zone) {
+  if (!directive.width || !std::string_view("degGHIjklmMSuUVwWy").contains(directive.letter)) {
+    return zone.Format(ForLibrary(directive), time);
+  }
+  // The C library would not go below the usual width.
+  if (directive.padding == 0 && std::string_view("ekl").contains(directive.letter))
+    directive.padding = '_';
+  return Pad(directive, 0, "", zone.Format(std::string{'%', '-', directive.letter}, time));
+}
+
 }  // namespace
 
 std::optional<std::string> FormatDate(std::string_view format, FileTime time,
@@ -138,7 +148,7 @@ std::optional<std::string> FormatDate(std::string_view format, FileTime time,
     format.remove_prefix(percent);
     const Directive directive = TakeDirective(format);
     const std::optional<std::string> own = Extension(directive, time, *local);
-    text += own ? *own : zone.Format(ForLibrary(directive), time.seconds);
+    text += own ? *own : Standard(directive, time.seconds, zone);
   }
   return text.append(format);
 }

@@ -178,7 +178,7 @@ int Run(Context& ctx, const Args& args) {
   if (!stream) Die("Cannot open input file {}: {}", QuoteValue(path), stream.error().Message());
   Reader in(*stream);
   ItemReader items(ctx, in, std::move(input));
-  BatchPlanner planner(items, batch);
+  BatchPlanner planner(ctx, items, batch);
   return Runner(ctx, args, planner).Run();
 }
 

@@ -46,6 +46,8 @@ std::optional<char> ItemReader::TakeByte() {
 }
 
 void ItemReader::TakeQuoted(char quote, std::string& text) {
+  // As in GNU's, a quote that is all of the last item is dropped.
+  if (text.empty() && in_.Peek().empty()) return;
   for (char byte = 0; (byte = TakeByte().value_or('\n')) != quote;) {
     if (byte == '\n') {
       Die("unmatched {} quote; by default quotes are special to xargs unless you use the -0 option",

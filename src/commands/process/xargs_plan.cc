@@ -2,8 +2,8 @@
 
 namespace shunt::commands {
 
-BatchPlanner::BatchPlanner(ItemReader& items, const BatchRules& rules)
-    : items_(items), rules_(rules) {
+BatchPlanner::BatchPlanner(Context& ctx, ItemReader& items, const BatchRules& rules)
+    : ctx_(ctx), items_(items), rules_(rules) {
   for (const std::string& word : rules.command) command_bytes_ += word.size() + 1;
   if (command_bytes_ > rules.most_bytes && !rules.placeholder) {
     Die("cannot fit single argument within argument list size limit");
@@ -15,13 +15,14 @@ std::optional<BatchPlanner::Words> BatchPlanner::Next() {
   Words words = rules_.command;
   const bool needs_a_run = std::exchange(is_first_, false) && rules_.runs_if_empty;
   try {
-    if (!failure_) Gather(words);
+    if (!failed_) Gather(words);
   } catch (const CommandError& error) {
-    if (rules_.must_fit && left_over_) throw;
-    failure_ = error;
+    if (rules_.must_fit) throw;
+    ctx_.Warn("{}", error.message);
+    failed_ = true;
   }
   if (words.size() > rules_.command.size()) return words;
-  if (failure_) throw CommandError(*failure_);
+  if (failed_) throw CommandError();
   return needs_a_run ? std::optional(std::move(words)) : std::nullopt;
 }
 

@@ -27,7 +27,7 @@ class BatchPlanner {
   using Words = std::vector<std::string>;
 
   // Dies if the command alone is too long.
-  BatchPlanner(ItemReader& items, const BatchRules& rules);
+  BatchPlanner(Context& ctx, ItemReader& items, const BatchRules& rules);
 
   // The next command line, or nothing at the end. Dies on bad input, but first gives what it has.
   std::optional<Words> Next();
@@ -36,11 +36,12 @@ class BatchPlanner {
   std::optional<Words> Substitute();
   void Gather(Words& words);
 
+  Context& ctx_;
   ItemReader& items_;
   const BatchRules& rules_;
   std::size_t command_bytes_ = 0;
   std::optional<ItemReader::Item> left_over_;
-  std::optional<CommandError> failure_;
+  bool failed_ = false;
   bool is_first_ = true;
 };
 

@@ -11,11 +11,35 @@
 namespace shunt::shell {
 namespace {
 
+// bash buffers stdout by lines, so a complaint comes before the unfinished line that caused it.
+class LineBuffer final : public Stream {
+ public:
+  explicit LineBuffer(Output& out) : out_(out) {}
+
+  void Write(std::string_view bytes) override {
+    constexpr size_t kMostHeld = 4096;
+    const size_t ready =
+        held_.size() + bytes.size() > kMostHeld ? bytes.size() : bytes.rfind('\n') + 1;
+    if (ready > 0) Release();
+    out_.Write(bytes.substr(0, ready));
+    held_ += bytes.substr(ready);
+  }
+
+  void Release() { out_.Write(std::exchange(held_, {})); }
+
+ private:
+  Output& out_;
+  std::string held_;
+};
+
 class ShellPrintfHost final : public PrintfHost {
  public:
-  explicit ShellPrintfHost(Invocation& call) : call_(call) {}
+  ShellPrintfHost(Invocation& call, Output& out) : call_(call), out_(out) {}
 
-  void Warn(std::string_view message) override { call_.WarnText(message); }
+  void Warn(std::string_view message) override {
+    out_.Flush();
+    call_.WarnText(message);
+  }
 
   std::string Quote(std::string_view text) override { return QuoteWithBackslashes(text); }
 
@@ -31,6 +55,7 @@ class ShellPrintfHost final : public PrintfHost {
 
  private:
   Invocation& call_;
+  Output& out_;
 };
 
 }  // namespace
@@ -49,17 +74,22 @@ int PrintfBuiltin(Invocation& call) {
   if (variable && !CheckReference(call, *variable)) return kUsageStatus;
   if (options->operands.empty()) return PrintUsage(call);
 
-  ShellPrintfHost host(call);
-  const auto write_to = [&](Output& out) {
-    return WritePrintf(out, options->operands.front(), options->operands.subspan(1), Dialect::kBash,
-                       host);
+  const auto write_to = [&](Stream& stream) {
+    Output out(stream);
+    ShellPrintfHost host(call, out);
+    const int status = WritePrintf(out, options->operands.front(), options->operands.subspan(1),
+                                   Dialect::kBash, host);
+    out.Flush();
+    return status;
   };
-  if (!variable) return write_to(call.out);
-
+  if (!variable) {
+    LineBuffer lines(call.out);
+    const int status = write_to(lines);
+    lines.Release();
+    return status;
+  }
   CaptureStream capture;
-  Output captured(capture);
-  const int status = write_to(captured);
-  captured.Flush();
+  const int status = write_to(capture);
   const std::string text = capture.Take();
   const std::string_view value = std::string_view(text).substr(0, text.find('\0'));
   return SetReference(call.shell, *variable, value) ? status : 1;
