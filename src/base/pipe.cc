@@ -44,6 +44,7 @@ class Channel {
   }
 
   void Write(std::string_view bytes) {
+    if (bytes.empty()) LockWithRoom();  // This is how `tail -f` learns that its reader has gone.
     while (!bytes.empty()) {
       const std::unique_lock lock = LockWithRoom();
       const std::string_view part = bytes.substr(0, kLargestBlock);
@@ -55,6 +56,7 @@ class Channel {
   }
 
   void Forward(Chunk chunk) {
+    if (chunk.bytes.empty()) return;
     if (chunk.bytes.size() < kWorthForwarding || chunk.owner == nullptr) return Write(chunk.bytes);
     while (!chunk.bytes.empty()) {
       const std::unique_lock lock = LockWithRoom();

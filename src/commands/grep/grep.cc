@@ -1,0 +1,209 @@
+#include <algorithm>
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "command/inputs.h"
+#include "commands/grep/grep_printer.h"
+#include "vfs/walk.h"
+
+namespace shunt::commands::grep {
+namespace {
+
+// --include, --exclude and their like. The last rule that matches a name decides. If none does, the
+// name is kept unless the first rule is an --include.
+class NameFilter {
+ public:
+  void Add(std::string_view glob, bool includes) { rules_.push_back({Pattern(glob), includes}); }
+
+  bool Skips(std::string_view name) const {
+    for (auto rule = rules_.rbegin(); rule != rules_.rend(); ++rule) {
+      if (MatchesAnyEnd(rule->glob, name)) return !rule->includes;
+    }
+    return !rules_.empty() && rules_.front().includes;
+  }
+
+ private:
+  struct Rule {
+    Pattern glob;
+    bool includes;
+  };
+
+  static bool MatchesAnyEnd(const Pattern& glob, std::string_view path) {
+    while (!glob.Matches(path)) {
+      if (!path.contains('/')) return false;
+      path.remove_prefix(path.find('/') + 1);
+    }
+    return true;
+  }
+
+  std::vector<Rule> rules_;
+};
+
+Regex CompilePatterns(Context& ctx, const Args& args, std::span<const std::string> patterns) {
+  const RegexOptions options{
+      .syntax = args.syntax.value_or(RegexSyntax::kGrepBasic),
+      .ignore_case = args.ignore_case,
+      .newlines = args.delimiter == '\n' ? RegexNewlines::kLines : RegexNewlines::kOrdinary,
+      .whole_words = args.whole_words,
+      .whole_line = args.whole_line,
+      .bytes = UsesByteLocale(ctx.env)};
+  if (options.syntax == RegexSyntax::kPerl && patterns.size() > 1) {
+    Die("the -P option only supports a single pattern");
+  }
+  const auto regex = patterns.size() == 1 ? Regex::Compile(patterns.front(), options)
+                                          : Regex::CompileAny(patterns, options);
+  if (!regex) Die("{}", regex.error());
+  for (const std::string& warning : regex->warnings()) ctx.Warn("warning: {}", warning);
+  return *regex;
+}
+
+bool IsDevice(FileType type) { return type != FileType::kRegular && type != FileType::kDirectory; }
+
+class Search {
+ public:
+  Search(Context& ctx, const Args& args, const Regex& regex)
+      : ctx_(ctx), args_(args), printer_(ctx, args, regex) {
+    for (const NameRule& rule : args.name_rules) AddRule(rule);
+    if (args.prints_lines() && args.most_selected > 1) output_ = ctx.out.stream().Info();
+  }
+
+  int Run() {
+    if (args_.paths().empty() && args_.directories == Directories::kRecurse) {
+      SearchTree(".", std::string_view("./").size());
+    } else if (args_.paths().empty()) {
+      SearchOperand("-");
+    }
+    for (const std::string& path : args_.paths()) {
+      if (!Done()) SearchOperand(path);
+    }
+    if (failed_ && !Done()) return 2;
+    return selected_ ? 0 : 1;
+  }
+
+ private:
+  bool Done() const { return args_.quiet && selected_; }
+
+  void AddRule(const NameRule& rule) {
+    using enum NameRule::Kind;
+    std::string_view glob = rule.text;
+    if (rule.kind == kExcludeDirectory) {
+      while (glob.size() > 1 && glob.ends_with('/')) glob.remove_suffix(1);
+      return directories_.Add(glob, false);
+    }
+    if (rule.kind != kExcludeFrom) return files_.Add(glob, rule.kind == kInclude);
+    for (const std::string& line : ReadPatterns(ctx_, {.files = {rule.text}}, charge_)) {
+      files_.Add(TrimSpace(line), false);
+    }
+  }
+
+  void Report(std::string_view name, std::string_view message) {
+    failed_ = true;
+    if (!args_.silent) ctx_.Warn("{}: {}", name, message);
+  }
+
+  void SearchOperand(const std::string& path) {
+    const Result<StreamPtr> stream = ctx_.OpenInput(path);
+    if (!stream) return Report(path, stream.error().Message());
+    const bool shows_name = args_.paths().size() > 1;
+    if (path == "-") return SearchStdin(**stream, shows_name);
+    const FileInfo info = (*stream)->Info();
+    if ((info.is_directory() ? directories_ : files_).Skips(path)) return;
+    if (info.is_directory() && args_.directories == Directories::kRecurse)
+      return SearchTree(path, 0);
+    if (info.is_directory() && args_.directories == Directories::kSkip) return;
+    if (IsDevice(info.type) && args_.devices == Devices::kSkip) return;
+    SearchStream(**stream, path, shows_name);
+  }
+
+  // After -m, the next command reads on from the last selected line.
+  void SearchStdin(Stream& stream, bool shows_name) {
+    const Result<std::uint64_t> start = stream.Seek(0, Stream::Whence::kCurrent);
+    const SearchResult result = SearchStream(stream, args_.label, shows_name);
+    if (!start || result.selected < args_.most_selected) return;
+    std::ignore = stream.Seek(static_cast<std::int64_t>(*start + result.selected_end),
+                              Stream::Whence::kStart);
+  }
+
+  // Names are printed without their first `hidden` bytes.
+  void SearchTree(const std::string& root, std::size_t hidden) {
+    using enum Walker::Event;
+    Walker walk(ctx_.files, root, args_.follow_links ? FollowLinks::kAlways : FollowLinks::kRoot);
+    while (!Done() && walk.Next()) {
+      const std::string_view name =
+          std::string_view(walk.path()).substr(walk.depth() > 0 ? hidden : 0);
+      switch (walk.event()) {
+        case kFile: SearchEntry(walk, name); break;
+        case kEnter:
+          if (walk.depth() > 0 && directories_.Skips(walk.name())) walk.Prune();
+          break;
+        case kLeave: break;
+        case kUnreadable:
+        case kError: Report(name, walk.error().Message()); break;
+        case kLoop:
+          if (!args_.silent) ctx_.Warn("{}: warning: recursive directory loop", name);
+          break;
+      }
+    }
+  }
+
+  void SearchEntry(const Walker& walk, std::string_view name) {
+    const bool reads_devices = args_.devices == Devices::kRead ||
+                               (args_.devices == Devices::kReadIfNamed && args_.follow_links);
+    const bool wanted = walk.type() == FileType::kSymlink ? args_.follow_links
+                                                          : !IsDevice(walk.type()) || reads_devices;
+    if (!wanted || files_.Skips(walk.name())) return;
+    const Result<StreamPtr> stream = ctx_.files.Open(walk.path());
+    if (!stream) return Report(name, stream.error().Message());
+    SearchStream(**stream, name, true);
+  }
+
+  SearchResult SearchStream(Stream& stream, std::string_view name, bool among_several) {
+    if (output_ && output_->is_regular() && stream.Info().IsSameFile(*output_)) {
+      Report(name, "input file is also the output");
+      return {};
+    }
+    const bool shows_name =
+        args_.names == Names::kAlways || (args_.names != Names::kNever && among_several);
+    Reader in(stream);
+    try {
+      const SearchResult result = printer_.Search(in, name, shows_name);
+      selected_ |= result.selected > 0;
+      return result;
+    } catch (const StreamError& failure) {
+      if (failure.direction != StreamError::Direction::kRead) throw;
+      Report(name, failure.error.Message());
+      if (failure.error.code == EISDIR) printer_.PrintSummary(0);
+      return {};
+    }
+  }
+
+  Context& ctx_;
+  const Args& args_;
+  Printer printer_;
+  NameFilter files_;
+  NameFilter directories_;
+  MemoryCharge charge_;
+  std::optional<FileInfo> output_;
+  bool selected_ = false;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+int Run(Context& ctx, const Args& args) {
+  if (!args.has_pattern()) {
+    ctx.WriteError("Usage: grep [OPTION]... PATTERNS [FILE]...\n");
+    DieWithUsage("");
+  }
+  MemoryCharge charge;
+  const std::vector<std::string> patterns = ReadPatterns(ctx, args, charge);
+  const bool matches_all =
+      patterns.size() == 1 && patterns.front().empty() && !args.whole_line && !args.whole_words;
+  const bool selects_nothing =
+      args.most_selected == 0 || (args.invert ? matches_all : patterns.empty());
+  if (selects_nothing && args.listing != Listing::kOthers) return 1;
+  const Regex regex = CompilePatterns(ctx, args, patterns);
+  return Search(ctx, args, regex).Run();
+}
+
+}  // namespace shunt::commands::grep

@@ -1,0 +1,134 @@
+#include "commands/grep/searcher.h"
+
+#include "base/scan.h"
+#include "commands/text/excerpt.h"
+
+namespace shunt::commands {
+namespace {
+
+// As GNU grep's, since the first block decides whether a file is binary from its start.
+constexpr std::size_t kBlockSize = 96 << 10;
+
+class Searcher {
+ public:
+  Searcher(const Regex& regex, const SearchOptions& options, SearchSink& sink)
+      : regex_(regex), options_(options), sink_(sink) {}
+
+  SearchResult Search(Reader& in) {
+    while (!Done()) {
+      std::string_view lines = in.NextLines(options_.delimiter);
+      if (lines.empty()) break;
+      while (!lines.empty() && !Done()) {
+        CheckBudget();
+        const std::size_t end = std::min(lines.find(options_.delimiter, kBlockSize), lines.size());
+        std::string_view block = lines.substr(0, end + 1);
+        lines.remove_prefix(block.size());
+        stopped_ = !sink_.OnBlock(block, offset_);
+        SearchBlock(block);
+      }
+    }
+    return result_;
+  }
+
+ private:
+  bool IsFull() const { return result_.selected >= options_.most_selected; }
+  bool Done() const { return stopped_ || (IsFull() && context_left_ == 0); }
+
+  void SearchBlock(std::string_view block) {
+    for (std::size_t at = 0; at < block.size() && !Done();) {
+      const std::optional<RegexSpan> hit =
+          IsFull() ? std::nullopt : regex_.FindLine(block, at, options_.delimiter);
+      const std::size_t begin = hit ? hit->begin : block.size();
+      const std::size_t end = hit ? std::min(hit->end + 1, block.size()) : block.size();
+      const std::string_view missed = block.substr(at, begin - at);
+      const std::string_view matched = block.substr(begin, end - begin);
+      if (options_.invert) {
+        Select(missed);
+        Pass(matched);
+      } else {
+        Pass(missed);
+        Select(matched);
+      }
+      at = end;
+    }
+    KeepContext();
+  }
+
+  std::string_view TakeLine(std::string_view& lines) const {
+    const std::size_t end = std::min(lines.find(options_.delimiter), lines.size());
+    const std::string_view line = lines.substr(0, end + 1);
+    lines.remove_prefix(line.size());
+    return line;
+  }
+
+  void Emit(std::string_view line, bool selected) {
+    const bool after_gap = offset_ != emitted_end_;
+    const std::uint64_t offset = std::exchange(offset_, offset_ + line.size());
+    emitted_end_ = offset_;
+    if (line.back() == options_.delimiter) line.remove_suffix(1);
+    stopped_ = stopped_ || !sink_.OnLine({line, ++number_, offset, selected, after_gap});
+  }
+
+  void Select(std::string_view lines) {
+    while (!lines.empty() && !stopped_) {
+      if (IsFull()) return Pass(lines);
+      if (options_.before > 0) EmitContextBefore();
+      Emit(TakeLine(lines), true);
+      result_ = {result_.selected + 1, offset_};
+      context_left_ = options_.after;
+    }
+  }
+
+  void Pass(std::string_view lines) {
+    for (; context_left_ > 0 && !lines.empty(); --context_left_) Emit(TakeLine(lines), false);
+    if (lines.empty()) return;
+    if (options_.numbers_lines) number_ += CountByte(lines, options_.delimiter);
+    offset_ += lines.size();
+    passed_ = {passed_.empty() ? lines.begin() : passed_.begin(), lines.end()};
+    if (options_.before == 0) passed_ = {};
+  }
+
+  std::size_t StartOfContext(std::string_view lines) const {
+    return StartOfLast(lines, {Amount::Unit::kLines, options_.before}, options_.delimiter);
+  }
+
+  // The block is about to go, but a later one may need its last lines.
+  void KeepContext() {
+    if (passed_.empty()) return;
+    const std::size_t start = StartOfContext(passed_);
+    if (start > 0) kept_.clear();
+    charge_.Set(kept_.size() + passed_.size() - start);
+    kept_ += std::exchange(passed_, {}).substr(start);
+    kept_.erase(0, StartOfContext(kept_));
+  }
+
+  void EmitContextBefore() {
+    KeepContext();
+    number_ -= CountByte(kept_, options_.delimiter);
+    offset_ -= kept_.size();
+    for (std::string_view lines = kept_; !lines.empty();) Emit(TakeLine(lines), false);
+    kept_.clear();
+  }
+
+  const Regex& regex_;
+  const SearchOptions& options_;
+  SearchSink& sink_;
+  SearchResult result_;
+  bool stopped_ = false;
+  std::uint64_t offset_ = 0;
+  std::uint64_t number_ = 0;
+  std::uint64_t emitted_end_ = UINT64_MAX;
+  std::uint64_t context_left_ = 0;
+  std::string kept_;         // Lines that may yet become context: those of earlier blocks,
+  std::string_view passed_;  // and those of this one.
+  MemoryCharge charge_;
+};
+
+}  // namespace
+
+SearchResult SearchLines(Reader& in, const Regex& regex, const SearchOptions& options,
+                         SearchSink& sink) {
+  return Searcher(regex, options, sink).Search(in);
+}
+
+}  // namespace shunt::commands

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/reader.h"
+#include "base/regex.h"
+
+// The search loop of grep and rg. It scans blocks of lines, and finds line ends only around hits.
+
+namespace shunt::commands {
+
+struct SearchOptions {
+  bool invert = false;
+  bool numbers_lines = false;
+  char delimiter = '\n';
+  std::uint64_t before = 0;
+  std::uint64_t after = 0;
+  std::uint64_t most_selected = UINT64_MAX;
+};
+
+struct FoundLine {
+  std::string_view text;  // Without its delimiter.
+  std::uint64_t number;   // Only if `numbers_lines`.
+  std::uint64_t offset;
+  bool selected;   // Else it is context.
+  bool after_gap;  // It does not follow the previous one that was found.
+};
+
+class SearchSink {
+ public:
+  virtual ~SearchSink() = default;
+
+  // Sees each block before it is searched, and may replace it with one of the same size. A false
+  // result of either method ends the search.
+  virtual bool OnBlock(std::string_view& block, std::uint64_t offset) = 0;
+  virtual bool OnLine(const FoundLine& line) = 0;
+};
+
+struct SearchResult {
+  std::uint64_t selected = 0;
+  std::uint64_t selected_end = 0;  // The offset after the last selected line.
+};
+
+SearchResult SearchLines(Reader& in, const Regex& regex, const SearchOptions& options,
+                         SearchSink& sink);
+
+// Calls `visit` with each match in `line` that does not overlap an earlier one.
+template <typename Visit>
+void ForEachMatch(const Regex& regex, std::string_view line, Visit visit) {
+  std::size_t previous_end = RegexSpan::kUnset;
+  for (std::size_t from = 0; const std::optional<RegexSpan> match = regex.Search(line, from);) {
+    CheckBudget();
+    if (!match->empty() || match->end != previous_end) visit(*match);
+    previous_end = match->end;
+    from = match->empty() ? match->end + 1 : match->end;
+    while (match->empty() && from < line.size() && (line[from] & 0xC0) == 0x80) ++from;
+  }
+}
+
+}  // namespace shunt::commands

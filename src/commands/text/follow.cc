@@ -1,0 +1,60 @@
+#include "commands/text/follow.h"
+
+#include <algorithm>
+
+#include "base/wait.h"
+#include "command/quote.h"
+
+namespace shunt::commands {
+namespace {
+
+void Reopen(Context& ctx, FollowedFile& file, const FollowOptions& options) {
+  const Result<FileInfo> info = ctx.files.Stat(file.name);
+  if (!info) {
+    if (std::exchange(file.stream, nullptr) == nullptr) return;
+    if (!options.retry) return ctx.Warn("{}: {}", QuoteIfNeeded(file.name), info.error().Message());
+    return ctx.Warn("{} has become inaccessible: {}", QuoteName(file.name), info.error().Message());
+  }
+  if (info->is_directory() || (file.stream && file.stream->Info().inode == info->inode)) return;
+  const Result<StreamPtr> stream = ctx.files.Open(file.name);
+  if (!stream) return;
+  ctx.Warn("{} has {};  following new file", QuoteName(file.name),
+           file.stream ? "been replaced" : "appeared");
+  file.stream = *stream;
+}
+
+void RewindIfTruncated(Context& ctx, const FollowedFile& file) {
+  const FileInfo info = file.stream->Info();
+  const std::uint64_t position = file.stream->Seek(0, Stream::Whence::kCurrent).value_or(0);
+  if (!info.is_regular() || info.size >= position) return;
+  ctx.Warn("{}: file truncated", QuoteIfNeeded(file.name));
+  std::ignore = file.stream->Seek(0, Stream::Whence::kStart);
+}
+
+}  // namespace
+
+void CopyRest(Reader& in, Output& out) {
+  while (!in.Peek().empty()) out.Forward(in.Take());
+}
+
+void FollowFiles(Context& ctx, std::vector<FollowedFile> files, const FollowOptions& options,
+                 HeaderPrinter& headers) {
+  const FollowedFile* last_printed = &files.back();
+  while (options.retry || std::ranges::any_of(files, [](auto& file) { return !!file.stream; })) {
+    ctx.out.Flush();
+    ctx.out.stream().Write({});  // Fails once a pipe's reader has gone.
+    SleepUntil(Clock::now() + std::chrono::duration_cast<Clock::duration>(options.interval));
+    for (FollowedFile& file : files) {
+      if (file.stream ? options.by_name : options.retry) Reopen(ctx, file, options);
+      if (!file.stream) continue;
+      RewindIfTruncated(ctx, file);
+      Reader in(*file.stream);
+      if (in.Peek().empty()) continue;
+      if (std::exchange(last_printed, &file) != &file) headers.Print(file.name);
+      CopyRest(in, ctx.out);
+    }
+  }
+  Die("no files remaining");
+}
+
+}  // namespace shunt::commands
