@@ -33,4 +33,14 @@ Expected<std::string> ReadHostFile(const std::string& path) {
   return text;
 }
 
+std::string WithUnixNewlines(std::string_view text) {
+  std::string result;
+  char previous = 0;
+  for (const char c : text) {
+    if (c != '\n' || previous != '\r') result += c == '\r' ? '\n' : c;
+    previous = c;
+  }
+  return result;
+}
+
 }  // namespace shunt::workspace::file

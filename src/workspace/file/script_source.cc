@@ -14,17 +14,6 @@ Language LanguageOf(std::string_view path) {
   return javascript ? Language::kJavaScript : Language::kPython;
 }
 
-// Both languages read CRLF and CR as a newline, inside strings too.
-std::string WithUnixNewlines(std::string_view text) {
-  std::string result;
-  char previous = 0;
-  for (const char c : text) {
-    if (c != '\n' || previous != '\r') result += c == '\r' ? '\n' : c;
-    previous = c;
-  }
-  return result;
-}
-
 }  // namespace
 
 Expected<ScriptSource> ScriptSource::FromFile(const std::string& path) {
@@ -33,7 +22,8 @@ Expected<ScriptSource> ScriptSource::FromFile(const std::string& path) {
   if (!IsValidUtf8(text) || text.contains('\0')) {
     return std::unexpected(Error{path + ": the script is not UTF-8 text; save it as UTF-8"});
   }
-  return ScriptSource{WithUnixNewlines(text), LanguageOf(path), path};
+  // Both languages read CRLF and CR as a newline, inside strings too.
+  return ScriptSource{workspace::file::WithUnixNewlines(text), LanguageOf(path), path};
 }
 
 }  // namespace shunt

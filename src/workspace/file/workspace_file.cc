@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/result.h"
+#include "base/text.h"
 #include "shunt/config.h"
 #include "workspace/file/host_file.h"
 #include "workspace/file/profiles.h"
@@ -144,6 +145,14 @@ WorkspaceConfig ReadWorkspace(const Value& value, const std::string& file) {
   return config;
 }
 
+// What text that was copied from a web page brings along. It can cause any kind of mistake.
+std::string_view PastingHint(std::string_view source, std::size_t line_number) {
+  const std::vector<std::string_view> lines = Split(source, '\n');
+  const std::string_view line = line_number <= lines.size() ? lines[line_number - 1] : "";
+  if (line.contains("\u00a0")) return "; this line has a no-break space, which is no space to YAML";
+  return line.starts_with("```") ? "; remove the ``` lines of Markdown" : "";
+}
+
 }  // namespace
 }  // namespace shunt::workspace::file
 
@@ -151,12 +160,15 @@ namespace shunt {
 
 Expected<WorkspaceConfig> WorkspaceConfig::FromFile(const std::string& path) {
   namespace file = workspace::file;
-  const std::string source = SHUNT_TRY(file::ReadHostFile(path));
+  std::string source = SHUNT_TRY(file::ReadHostFile(path));
+  // YAML ends a line at a lone CR too, but yaml-cpp does not. Text with a NUL is UTF-16.
+  if (!source.contains('\0')) source = file::WithUnixNewlines(source);
   try {
     const file::YamlNode root = file::ParseYaml(source);
     return file::ReadWorkspace(file::Value(root, DirName(path)), path);
   } catch (const file::Mistake& mistake) {
-    return std::unexpected(Error{fmt::format("{}:{}: {}", path, mistake.line, mistake.message)});
+    return std::unexpected(Error{fmt::format("{}:{}: {}{}", path, mistake.line, mistake.message,
+                                             file::PastingHint(source, mistake.line))});
   }
 }
 
