@@ -74,7 +74,7 @@ std::vector<std::string> SliceArray(Shell& shell, const syntax::Parameter& param
                                     const Variable& array) {
   if (array.Count() == 0) return {};
   // The arithmetic may change the variable.
-  const Variable held = array;
+  const Variable held = array;  // NOLINT(performance-unnecessary-copy-initialization)
   const bool is_indexed = held.Has(kIndexed);
   const uint64_t last = is_indexed ? held.indexed->last_index() : held.Count();
   const std::optional<int64_t> start = EvaluateOffset(shell, parameter, last + 1);
