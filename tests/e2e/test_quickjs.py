@@ -127,7 +127,7 @@ def test_a_dead_worker_fails_one_command(shunt):
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        ("\nnull.x", "policy.js:2: TypeError"),
+        ("1;\nnull.x", "policy.js:2: TypeError"),
         ("(async () => null)()", "Promise"),
         ("() => 1", "not JSON"),
         ("throw 'up'", "uncaught 'up'"),

@@ -3,6 +3,7 @@
 #include "base/scope_exit.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "base/wait.h"
 #include "runtime/builtin_runtimes.h"
 #include "runtime/docker/container.h"
 #include "runtime/docker/stdin_pump.h"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr int kCannotRunStatus = 126;
 constexpr int kNotFoundStatus = 127;
+constexpr int kKilledStatus = 137;
 
 std::string_view HostVariable(const char* name) {
   const char* value = std::getenv(name);
@@ -66,6 +68,26 @@ std::string AwaitSupervisor(Exec& exec, Supervisor& supervisor) {
                                 TrimSpace(complaint))};
 }
 
+void RequireWorking(const Container& container) {
+  Supervisor supervisor;
+  Exec exec = supervisor.Start(container, "/", std::vector<std::string>{"/bin/sh"}, {});
+  const std::string complaint = AwaitSupervisor(exec, supervisor);
+  if (!supervisor.report().pid) FailToStart(container, supervisor.report(), "/", complaint);
+}
+
+// The engine goes on calling a dead container running for a moment, so this tries it out.
+void RequireSurvived(const Container& container) {
+  try {
+    RequireWorking(container);
+  } catch (const Unreachable&) {
+    for (const Deadline until = After(std::chrono::seconds(2)); Clock::now() < until;) {
+      container.RequireRunning();
+      SleepUntil(After(std::chrono::milliseconds(50)));
+    }
+    throw;
+  }
+}
+
 // Carries the three streams until the command's output ends.
 void Relay(Context& ctx, Exec& exec, Supervisor& supervisor) {
   ctx.in.Release();
@@ -108,10 +130,7 @@ class Docker final : public Runtime {
   std::expected<std::string, std::string> Probe() override {
     try {
       const Container container = Connect();
-      Supervisor supervisor;
-      Exec exec = supervisor.Start(container, "/", std::vector<std::string>{"/bin/sh"}, {});
-      const std::string complaint = AwaitSupervisor(exec, supervisor);
-      if (!supervisor.report().pid) FailToStart(container, supervisor.report(), "/", complaint);
+      RequireWorking(container);
       return fmt::format("container '{}' is running (Engine API {})", container.name(),
                          container.api_version());
     } catch (const Unreachable& failure) {
@@ -143,12 +162,8 @@ class Docker final : public Runtime {
     if (!report.pid) FailToStart(container, report, ctx.process.cwd, complaint);
     if (!complaint.empty()) ctx.WriteError(complaint);
     Relay(ctx, exec, supervisor);
-    if (report.status) return *report.status;
-
-    // The supervisor was killed, perhaps with its container.
-    const int status = container.ExitStatus(exec);
-    container.RequireRunning();
-    return status;
+    if (report.status.value_or(kKilledStatus) == kKilledStatus) RequireSurvived(container);
+    return report.status ? *report.status : container.ExitStatus(exec);
   }
 
   DockerOptions options_;

@@ -11,8 +11,8 @@
 namespace shunt::runtime::quickjs {
 namespace {
 
-// Of the usual 8 MiB. It allows about as many nested calls as node does.
-constexpr std::size_t kStackSize = 6 << 20;
+// Of the usual 8 MiB. The rest is for native code, which QuickJS does not check.
+constexpr std::size_t kStackSize = 7 << 20;
 
 std::size_t UsableSize(const void* block) { return malloc_usable_size(const_cast<void*>(block)); }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "runtime/quickjs/worker/utf8.h"
+
 namespace shunt::runtime::quickjs {
 
 // Owns one reference to a JavaScript value.
@@ -68,6 +70,8 @@ class Bytes {
 };
 
 inline JSValue NewString(JSContext* context, std::string_view text) {
+  const std::optional<std::string> repaired = RepairUtf8(text);
+  if (repaired) text = *repaired;
   return JS_NewStringLen(context, text.empty() ? "" : text.data(), text.size());
 }
 

@@ -51,7 +51,10 @@ function formatDate(date, method, locale, options = {}) {
   const hour = date.getUTCHours();
   const day = `${date.getUTCMonth() + 1}/${date.getUTCDate()}/${date.getUTCFullYear()}`;
   const time = `${hour % 12 || 12}${date.toISOString().slice(-11, -5)} ${hour < 12 ? 'AM' : 'PM'}`;
-  return { toLocaleDateString: day, toLocaleTimeString: time }[method] ?? `${day}, ${time}`;
+  const texts = {
+    toLocaleDateString: day, toLocaleTimeString: time, toLocaleString: `${day}, ${time}`,
+  };
+  return texts[method];
 }
 
 // Texts that sort by code unit: by letter, then by accent, then with lower case first.
@@ -71,7 +74,7 @@ function sortKeys(text, numeric) {
 
 function compare(left, right, locale, options = {}) {
   requireKnown('localeCompare', locale, options, (name, setting) =>
-    name === 'numeric' || (name === 'sensitivity' && setting in STRENGTHS));
+    name === 'numeric' || (name === 'sensitivity' && Object.hasOwn(STRENGTHS, setting)));
   const [first, second] = [sortKeys(left, options.numeric), sortKeys(right, options.numeric)];
   for (let level = 0; level < STRENGTHS[options.sensitivity ?? 'variant']; level++) {
     if (first[level] !== second[level]) return first[level] < second[level] ? -1 : 1;

@@ -48,9 +48,15 @@ function isBeyondEngine(error) {
   return error?.code === 'ERR_NOT_SUPPORTED';
 }
 
+function describe(error) {
+  const { framesOf, headingOf } = require('errors');
+  const { format } = require('format');
+  if (!(error instanceof Error)) return `Uncaught ${format(error)}`;
+  return framesOf(error).length > 0 ? format(error) : headingOf(error);
+}
+
 function report(job, error) {
-  const shown = typeof error === 'string' ? error : require('inspect').inspect(error);
-  host.print(2, `${error instanceof Error ? '' : 'Uncaught '}${shown}\n`);
+  host.print(2, `${describe(error)}\n`);
   if (!isBeyondEngine(error)) return;
   const others = job.alternatives.join(' or ');
   const advice = others && ` The runtime ${others} could serve this line.`;
