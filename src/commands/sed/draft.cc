@@ -1,0 +1,56 @@
+#include "commands/sed/draft.h"
+
+#include "base/path.h"
+#include "commands/sed/streams.h"
+
+namespace shunt::commands::sed {
+
+std::string BackupPath(std::string_view path, std::string_view suffix) {
+  std::string backup(suffix.contains('*') ? "" : path);
+  for (const char& byte : suffix) backup += byte == '*' ? path : std::string_view(&byte, 1);
+  return backup;
+}
+
+Draft::Draft(const Files& files, std::string path, std::uint32_t mode)
+    : files_(files), path_(std::move(path)), mode_(mode) {
+  OpenMode private_file = kOpenNew;
+  private_file.permissions = 0600;
+  while (!out_) {
+    CheckBudget();
+    const auto ticks = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
+    draft_path_ = JoinPath(DirName(path_), fmt::format("sed{:06x}", ticks & 0xFFFFFF));
+    if (Result<StreamPtr> stream = files.Open(draft_path_, private_file)) {
+      out_.emplace(std::move(*stream));
+    } else if (stream.error().code != EEXIST) {
+      DieOfIo("couldn't open temporary file " + draft_path_, stream.error());
+    }
+  }
+}
+
+Draft::~Draft() {
+  if (draft_path_.empty()) return;
+  try {
+    std::ignore = files_.RemoveFile(draft_path_);
+  } catch (const Stop&) {
+    // The line is ending, and the next check says so again.
+  }
+}
+
+void Draft::Rename(const std::string& from, const std::string& to) const {
+  if (const Result<void> renamed = files_.Rename(from, to); !renamed) {
+    DieOfIo("cannot rename " + from, renamed.error());
+  }
+}
+
+void Draft::Commit(std::string_view backup_suffix) {
+  out_->Close();
+  if (const Result<void> set = files_.SetAttributes(draft_path_, {.mode = mode_}); !set) {
+    DieOfIo("preserving permissions for " + draft_path_, set.error());
+  }
+  if (const std::string backup = BackupPath(path_, backup_suffix); backup != path_)
+    Rename(path_, backup);
+  Rename(draft_path_, path_);
+  draft_path_.clear();
+}
+
+}  // namespace shunt::commands::sed

@@ -1,0 +1,47 @@
+#include "commands/sed/streams.h"
+
+#include "commands/sed/script.h"
+
+namespace shunt::commands::sed {
+
+void DieOfIo(std::string_view what, const IoError& error) {
+  throw CommandError{fmt::format("{}: {}", what, error.Message()), kIoFailure};
+}
+
+Input::Input(Context& ctx, std::string_view name, StreamPtr stream, char delimiter)
+    : ctx_(ctx),
+      delimiter_(delimiter),
+      reader_(std::in_place, std::move(stream)),
+      open_name_(name) {}
+
+void Input::FailToRead(const StreamError& failure) const {
+  DieOfIo(fmt::format("read error on {}", open_name_ == "-" ? "stdin" : open_name_), failure.error);
+}
+
+bool Input::AtEnd() try {
+  while (!reader_ || reader_->Peek().empty()) {
+    reader_.reset();
+    if (files_.empty()) return true;
+    open_name_ = files_.front();
+    files_ = files_.subspan(1);
+    if (Result<StreamPtr> stream = ctx_.OpenInput(open_name_)) {
+      reader_.emplace(std::move(*stream));
+    } else {
+      ctx_.Warn("can't read {}: {}", open_name_, stream.error().Message());
+      failed_ = true;
+    }
+  }
+  return false;
+} catch (const StreamError& failure) {
+  FailToRead(failure);
+}
+
+std::optional<std::string_view> Input::NextLine() try {
+  if (AtEnd()) return std::nullopt;
+  line_name_ = open_name_;
+  return reader_->NextLine(delimiter_);
+} catch (const StreamError& failure) {
+  FailToRead(failure);
+}
+
+}  // namespace shunt::commands::sed

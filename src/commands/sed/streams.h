@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "command/context.h"
+
+namespace shunt::commands::sed {
+
+// Output that leaves out a last delimiter which the input lacked, unless more follows.
+class LineWriter {
+ public:
+  LineWriter(Output& out, char delimiter) : out_(&out), delimiter_(delimiter) {}
+
+  void WriteLine(std::string_view line, bool terminated = true) {
+    Resume().Write(line);
+    if (terminated) out_->Put(delimiter_);
+    owes_delimiter_ = !terminated;
+  }
+  // For writing anything else.
+  Output& Resume() {
+    if (std::exchange(owes_delimiter_, false)) out_->Put(delimiter_);
+    return *out_;
+  }
+  void Flush() { out_->Flush(); }
+
+ private:
+  Output* out_;
+  char delimiter_;
+  bool owes_delimiter_ = false;
+};
+
+// The lines of some files, as one sequence. It reports a file that cannot be opened, and goes on.
+class Input {
+ public:
+  Input(Context& ctx, std::span<const std::string> files, char delimiter)
+      : ctx_(ctx), files_(files), delimiter_(delimiter) {}
+  // Reads `stream`, which is open already.
+  Input(Context& ctx, std::string_view name, StreamPtr stream, char delimiter);
+
+  // It is valid until the next call of any method.
+  std::optional<std::string_view> NextLine();
+  bool AtEnd();
+
+  bool missing_delimiter() const { return reader_->missing_delimiter(); }
+  // The file of the last line.
+  std::string_view name() const { return line_name_; }
+  bool failed() const { return failed_; }
+
+ private:
+  [[noreturn]] void FailToRead(const StreamError& failure) const;
+
+  Context& ctx_;
+  std::span<const std::string> files_;
+  const char delimiter_;
+  std::optional<Reader> reader_;
+  std::string_view open_name_;
+  std::string_view line_name_;
+  bool failed_ = false;
+};
+
+// Ends sed with the status for that.
+[[noreturn]] void DieOfIo(std::string_view what, const IoError& error);
+
+}  // namespace shunt::commands::sed

@@ -1,0 +1,123 @@
+#include "commands/sed/substitute.h"
+
+#include <algorithm>
+
+#include "base/regex/escapes.h"
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace shunt::commands::sed {
+
+using Kind = Piece::Kind;
+
+void ParseReplacement(std::string_view text, Substitution& substitution) {
+  std::vector<Piece>& pieces = substitution.pieces;
+  const auto add_byte = [&](char byte) {
+    if (pieces.empty() || pieces.back().kind != Kind::kText) pieces.emplace_back();
+    pieces.back().text += byte;
+  };
+  while (!text.empty()) {
+    const bool escaped = text.starts_with('\\') && text.size() > 1;
+    if (escaped) text.remove_prefix(1);
+    if (const std::optional<char> byte = escaped ? regex::TakeSedEscape(text) : std::nullopt) {
+      add_byte(*byte);
+      continue;
+    }
+    const char next = text.front();
+    text.remove_prefix(1);
+    if (escaped ? IsDigit(next) : next == '&') {
+      pieces.push_back({.kind = Kind::kGroup, .group = escaped ? next - std::size_t{'0'} : 0});
+      substitution.highest_group = std::max(substitution.highest_group, pieces.back().group);
+    } else if (escaped && std::string_view("LUElu").contains(next)) {
+      pieces.push_back({.kind = Kind::kCase, .letter = next});
+    } else {
+      add_byte(next);
+    }
+  }
+}
+
+std::size_t Editor::CharacterSize(std::string_view text) const {
+  return byte_locale_ || text.empty() ? 1 : DecodeRune(text).size;
+}
+
+bool Editor::Search(const Substitution& substitution, const Regex& regex, std::string_view text,
+                    std::size_t from) {
+  if (substitution.highest_group > 0) return regex.Search(text, from, groups_);
+  groups_.front() = regex.Search(text, from).value_or(RegexSpan{});
+  return groups_.front().matched();
+}
+
+bool Editor::Substitute(const Substitution& substitution, const Regex& regex, std::string& text) {
+  const std::string_view view = text;
+  result_.clear();
+  bool replaced = false;
+  std::uint64_t count = 0;
+  std::size_t copied = 0;
+  std::size_t previous_end = RegexSpan::kUnset;
+  for (std::size_t from = 0; Search(substitution, regex, view, from);) {
+    const RegexSpan match = groups_.front();
+    from = match.end + (match.empty() ? CharacterSize(view.substr(match.end)) : 0);
+    if (std::exchange(previous_end, match.end) == match.end) continue;
+    if (++count % 64 == 0) CheckBudget();
+    if (count < substitution.occurrence) continue;
+    result_ += view.substr(copied, match.begin - copied);
+    AppendReplacement(substitution, view);
+    copied = match.end;
+    replaced = true;
+    if (!substitution.global) break;
+  }
+  if (!replaced) return false;
+  result_ += view.substr(copied);
+  text.swap(result_);
+  return true;
+}
+
+void Editor::AppendReplacement(const Substitution& substitution, std::string_view text) {
+  char rest_case = 'E';
+  char first_case = 0;
+  for (const Piece& piece : substitution.pieces) {
+    if (piece.kind == Kind::kCase) {
+      first_case = piece.letter == 'l' || piece.letter == 'u' ? piece.letter : '\0';
+      if (first_case == 0) rest_case = piece.letter;
+      continue;
+    }
+    if (piece.group >= groups_.size()) continue;  // Only an empty expression can lack the group.
+    const std::string_view part =
+        piece.kind == Kind::kText ? piece.text : groups_[piece.group].In(text);
+    if (part.empty()) continue;
+    if (result_.size() + part.size() > charge_.bytes()) charge_.Set(result_.size() + part.size());
+    if (first_case == 0 && rest_case == 'E') {
+      result_ += part;
+    } else {
+      AppendCased(part, std::exchange(first_case, 0), rest_case);
+    }
+  }
+}
+
+void Editor::AppendCased(std::string_view text, char first_case, char rest_case) {
+  for (char wanted = first_case != 0 ? first_case : rest_case; !text.empty(); wanted = rest_case) {
+    const Rune rune = DecodeRune(text);
+    if (wanted == 'E' || !rune.valid || (byte_locale_ && rune.size > 1)) {
+      result_ += text.substr(0, rune.size);
+    } else {
+      AppendRune(result_, wanted == 'U' || wanted == 'u' ? ToUpper(rune.code) : ToLower(rune.code));
+    }
+    text.remove_prefix(rune.size);
+  }
+}
+
+void Editor::Translate(const Statement& statement, std::string& text) {
+  result_.clear();
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view character = rest.substr(0, CharacterSize(rest));
+    const auto pair = std::ranges::find_if(statement.translations, [&](const auto& known) {
+      return known.first.front() == character.front() && known.first == character;
+    });
+    result_ += pair == statement.translations.end() ? character : pair->second;
+    rest.remove_prefix(character.size());
+    if (result_.size() % 4096 < 4) CheckBudget();
+  }
+  text.swap(result_);
+}
+
+}  // namespace shunt::commands::sed
