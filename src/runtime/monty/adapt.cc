@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/result.h"
 #include "base/text.h"
 #include "runtime/monty/outline.h"
 #include "runtime/monty/stand_ins.h"
@@ -34,6 +35,11 @@ constexpr std::array kConditions{
     Condition{"zip", "next"},
 };
 
+// Monty accepts these, and then goes on as if the class did not have them.
+constexpr std::array<std::string_view, 12> kIgnoredMethods{
+    "__bool__", "__len__", "__format__", "__getattr__", "__getattribute__", "__setattr__",
+    "__new__",  "__del__", "__iadd__",   "__isub__",    "__imul__",         "__ior__"};
+
 // Keywords that an expression in brackets may follow.
 constexpr std::array<std::string_view, 9> kOperatorWords{"return", "in",  "if",    "else",  "and",
                                                          "or",     "not", "while", "assert"};
@@ -43,7 +49,8 @@ class Adapter {
   Adapter(std::string_view source, std::string_view file)
       : source_(source), file_(file), tokens_(source), outline_(tokens_) {}
 
-  Adapted Run() {
+  std::expected<Adapted, Exception> Run() {
+    SHUNT_TRY(RefuseIgnoredMethods());
     BindModules();
     BindBuiltins();
     for (const Import& import : outline_.imports) RewriteImport(import);
@@ -60,6 +67,19 @@ class Adapter {
     const char* end;
     std::string text;
   };
+
+  std::expected<void, Exception> RefuseIgnoredMethods() const {
+    for (std::size_t i = 0; i < tokens_.size(); ++i) {
+      const std::string_view name = tokens_[i + 1].text;
+      if (!tokens_.Is(i, "def")) continue;
+      if (std::ranges::find(kIgnoredMethods, name) == kIgnoredMethods.end()) continue;
+      const std::size_t line = 1 + std::count(source_.begin(), name.begin(), '\n');
+      return std::unexpected(Exception{"NotImplementedError",
+                                       fmt::format("Monty would never call the method {}", name),
+                                       {{.line = line}}});
+    }
+    return {};
+  }
 
   bool Wants(const StandIn& stand_in, std::string_view member) const {
     if (!stand_in.Defines(member)) return false;
@@ -125,11 +145,9 @@ class Adapter {
 
   void RewriteAt(std::size_t i) {
     if (tokens_.Is(i, "(")) return RewriteGenerator(i);
-    if (tokens_.Is(i, "writelines") && tokens_.Is(i - 1, ".") && IsCall(i)) {
-      Replace(i, i + 1, fmt::format("write({}(", Helper("join_lines")));
-      return Append(tokens_[i + 1].partner, ")");
-    }
+    if (tokens_.Is(i - 1, ".") && IsCall(i)) return RewriteMethodCall(i);
     if (!tokens_.IsVariable(i)) return;
+    if (tokens_.Is(i, "str") && tokens_.Is(i + 1, ".")) return RewriteUnboundMethod(i);
     if (tokens_.Is(i, "del")) return RewriteDelete(i);
     if (tokens_.Is(i, "SystemExit") && IsCall(i)) return Replace(i, i, Helper("system_exit"));
     if (tokens_.Is(i, "__file__") && !file_.empty()) {
@@ -137,6 +155,27 @@ class Adapter {
       return Replace(i, i, "_shunt_file");
     }
     if (outline_.ModuleOf(tokens_[i].text) == "sys" && IsMember(i, "stdin")) RewriteInput(i);
+  }
+
+  void RewriteMethodCall(std::size_t name) {
+    const std::size_t close = tokens_[name + 1].partner;
+    if (tokens_.Is(name, "writelines")) {
+      Replace(name, name + 1, fmt::format("write({}(", Helper("join_lines")));
+      Append(close, ")");
+    } else if (tokens_.Is(name, "seek") && tokens_.IsVariable(name - 2)) {
+      Replace(name - 2, name + 1, fmt::format("{}({}, ", Helper("seek"), tokens_[name - 2].text));
+    } else if (tokens_.Is(name, "read_text") && outline_.modules.contains("pathlib") &&
+               !tokens_.Encloses(name + 1, "newline")) {
+      Append(close, R"(.replace('\r\n', '\n').replace('\r', '\n'))");
+    }
+  }
+
+  // As in `key=str.lower`.
+  void RewriteUnboundMethod(std::size_t type) {
+    const std::string_view method = tokens_[type + 2].text;
+    if (!tokens_.IsName(type + 2) || method.starts_with('_') || method == "maketrans") return;
+    if (tokens_.Is(type + 3, "(")) return;
+    Replace(type, type + 2, fmt::format("(lambda text, *rest: text.{}(*rest))", method));
   }
 
   // Monty cannot call the host from inside an iterator. So a plain loop over the input becomes a
@@ -244,7 +283,7 @@ class Adapter {
 
 }  // namespace
 
-Adapted Adapt(std::string_view source, std::string_view file) {
+std::expected<Adapted, Exception> Adapt(std::string_view source, std::string_view file) {
   return Adapter(source, file).Run();
 }
 

@@ -14,7 +14,7 @@ struct Adapted {
   std::string code;  // With every line where it was.
 };
 
-// `file` is the value of __file__, or empty.
-Adapted Adapt(std::string_view source, std::string_view file);
+// `file` is the value of __file__, or empty. Fails for a program that Monty would run wrongly.
+std::expected<Adapted, Exception> Adapt(std::string_view source, std::string_view file);
 
 }  // namespace shunt::runtime::monty

@@ -36,7 +36,7 @@ std::expected<Session::Value, Exception> FeedProgram(Session& session, std::stri
 std::expected<Session::Value, Exception> Execute(Session& session, const Program& program,
                                                  std::string_view cwd, const Globals& globals,
                                                  std::string_view ending = {}) {
-  const Adapted adapted = Adapt(program.source, program.file);
+  const Adapted adapted = SHUNT_TRY(Adapt(program.source, program.file));
   if (!adapted.prelude.empty()) {
     auto loaded = session.Feed(adapted.prelude, cwd, adapted.prelude_globals);
     if (!loaded) return std::unexpected(Exception{loaded.error().type, loaded.error().message});
@@ -140,7 +140,8 @@ class Monty final : public Runtime, public Evaluator {
 
   std::expected<void, std::string> CheckSyntax(const ScriptSource& script) override {
     const Program program = SHUNT_TRY(MakeProgram(script.name, script.source));
-    const std::optional<Exception> fault = Compile(Adapt(program.source, "").code);
+    const auto adapted = Adapt(program.source, "");
+    const std::optional<Exception> fault = adapted ? Compile(adapted->code) : adapted.error();
     if (fault) return std::unexpected(FormatBriefly(*fault, program));
     return {};
   }

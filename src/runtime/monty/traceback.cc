@@ -14,6 +14,11 @@ std::string Summary(const Exception& exception) {
   std::string_view type = exception.type;
   if (type == "json.JSONDecodeError") type = "json.decoder.JSONDecodeError";
   if (type == "binascii.Incomplete") type = "EOFError";  // See python/builtins.py.
+  const std::string_view message = exception.message;
+  // Monty leaves the quotes off a key that is a string.
+  if (type == "KeyError" && !message.empty() && !ParseInteger(message) && message[0] != '(') {
+    return fmt::format("KeyError: '{}'", message);
+  }
   return fmt::format("{}{}{}", type, exception.message.empty() ? "" : ": ", exception.message);
 }
 
@@ -36,10 +41,17 @@ std::string FormatFrame(const Exception::Frame& frame, std::string_view name,
 bool MayBeLack(const Exception& exception) {
   static constexpr std::array<std::string_view, 4> kTypes{"ModuleNotFoundError", "ImportError",
                                                           "NotImplementedError", "AttributeError"};
-  static constexpr std::array<std::string_view, 11> kPhrases{
-      "in monty",       "not yet supported", "unknown encoding", "an unexpected keyword argument",
-      "has no len()",   "name 'super'",      "name 'dir'",       "name 'vars'",
-      "name 'globals'", "name 'bytearray'",  "name 'issubclass'"};
+  static constexpr std::array<std::string_view, 11> kPhrases{"in monty",
+                                                             "not yet supported",
+                                                             "unknown encoding",
+                                                             "object to bytes",
+                                                             "an unexpected keyword argument",
+                                                             "name 'super'",
+                                                             "name 'dir'",
+                                                             "name 'vars'",
+                                                             "name 'globals'",
+                                                             "name 'bytearray'",
+                                                             "name 'issubclass'"};
   const std::string_view message = exception.message;
   if (message.starts_with("'NoneType'")) return false;
   return std::ranges::find(kTypes, exception.type) != kTypes.end() ||

@@ -9,6 +9,12 @@ def delete(container: dict | list, key: object) -> None:
     container.pop(key)
 
 
+def seek(file: object, *where: int) -> int:
+    if type(file).__name__ in ("TextIOWrapper", "BufferedWriter") and "w" in file.mode:
+        raise NotImplementedError("Monty cannot seek in a file that it writes")
+    return file.seek(*where)
+
+
 def join_lines(lines: list) -> str | bytes:
     lines = list(lines)
     return (b"" if lines and isinstance(lines[0], bytes) else "").join(lines)

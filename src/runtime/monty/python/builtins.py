@@ -2,7 +2,7 @@ import binascii as _binascii
 
 _sys = need("sys")
 _open, _print, _sorted, _min, _max = open, print, sorted, min, max
-_enumerate, _filter, _map, _zip = enumerate, filter, map, zip
+_enumerate, _filter, _map, _zip, _round = enumerate, filter, map, zip, round
 
 IOError = OSError
 EnvironmentError = OSError
@@ -39,7 +39,23 @@ def open(
     newline: str | None = None,
 ) -> object:
     if file == 0:
-        return (_sys.stdin.buffer if "b" in mode else _sys.stdin)._loaded()
+        if "b" in mode:
+            return _sys.stdin.buffer._loaded()
+        return need("io").StringIO(_sys.stdin.read(), newline)
+    try:
+        return _open_path(file, mode, encoding, errors, newline)
+    except OSError as error:
+        # Monty has made the path absolute.
+        kinds = [FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError, OSError]
+        kind = [kind for kind in kinds if isinstance(error, kind)][0]
+        if not str(error).startswith("[Errno"):
+            raise
+        raise kind(f"{str(error).partition(': ')[0]}: {str(file)!r}") from None
+
+
+def _open_path(
+    file: object, mode: str, encoding: str | None, errors: str | None, newline: str | None
+) -> object:
     if "r" in mode and "b" not in mode and "+" not in mode and (errors or encoding):
         codec = (encoding or "utf-8").lower().replace("_", "-")
         if errors or codec not in ("utf-8", "utf8"):
@@ -57,6 +73,13 @@ def _decode(data: bytes, codec: str, errors: str) -> str:
     if codec == "utf-8-sig":
         return data.decode("utf-8", errors).removeprefix("\ufeff")
     return data.decode(codec, errors)
+
+
+def round(number: float, ndigits: int | None = None) -> float:
+    """Monty's scales a float before it rounds, and so makes 2.68 of 2.675, which is less."""
+    if isinstance(number, float) and ndigits is not None and 0 <= ndigits < 300:
+        return float(f"{number:.{ndigits}f}")
+    return _round(number, ndigits)
 
 
 # A key that looks at files cannot run inside Monty's own versions of these three.

@@ -109,6 +109,10 @@ class _Output:
     def flush(self) -> None:
         pass
 
+    def reconfigure(self, *, encoding: str = "utf-8", line_buffering: bool = False) -> None:
+        if encoding.lower() not in ("utf-8", "utf8"):
+            raise NotImplementedError("Monty prints only UTF-8")
+
     def fileno(self) -> int:
         return self._number
 

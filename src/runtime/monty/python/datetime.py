@@ -1,0 +1,3 @@
+import datetime as _native
+
+UTC = _native.timezone.utc
