@@ -4,6 +4,8 @@
 #include "shell/builtins/declare.h"
 #include "shell/errors.h"
 #include "shell/expand/assignment.h"
+#include "shell/interpreter.h"
+#include "shell/quoting.h"
 #include "shell/shell.h"
 #include "shell/variables/access.h"
 #include "syntax/characters.h"
@@ -64,6 +66,10 @@ class Declarer {
 
   bool Run() {
     if (declaration_.in_place && !assigns()) on_ &= ~kAnyArray;
+    if (declaration_.in_place && shell_.options.xtrace && operand_.value.has_value()) {
+      Trace(shell_, fmt::format("{}={}", operand_.name,
+                                operand_.value->empty() ? "" : QuoteForTrace(*operand_.value)));
+    }
     if (!ChoosePlace() || !CheckNameref() || !CheckAttributes()) return false;
     if (!assigns() && !AdmitAttributes()) return false;
     if (off_ == kExported && declaration_.in_place && !assigns() && existing() == nullptr) {
@@ -71,6 +77,9 @@ class Declarer {
     }
     const bool is_new = existing() == nullptr;
     if (is_new && level_ != Variables::kGlobal) MakeLocal();
+    if (is_new && level_ == Variables::kGlobal && shell_.options.allexport &&
+        (on_ & kAnyArray) == 0 && operand_.array == nullptr)
+      on_ |= kExported;
     const uint16_t before = SetAttributes();
     if (assigns() && !Assign()) {
       // A refused assignment must not hide or export the variable either.
@@ -104,7 +113,9 @@ class Declarer {
     if (variable != nullptr && variable->Has(kNameref) && ((on_ | off_) & kNameref) == 0) {
       place_ = Locate(shell_, place_.name, nullptr, declaration_.global ? level_ : SIZE_MAX);
       if (place_.part == Place::Part::kNowhere) return false;
-      level_ = variables_.Find(place_.name, place_.from).level;
+      const Variables::Level found = variables_.Find(place_.name, place_.from).level;
+      // declare makes a local of the target's name, as it would without the nameref.
+      if (declaration_.in_place || place_.from == Variables::kGlobal) level_ = found;
     }
     KeepTemporary();
     place_.from = level_;
@@ -114,8 +125,8 @@ class Declarer {
   // `x=1 export x` keeps the value after the command.
   void KeepTemporary() {
     const auto [variable, level] = variables_.Find(place_.name);
-    if (!declaration_.in_place || !variables_.IsTemporary(level) ||
-        level != variables_.innermost()) {
+    if ((on_ & (kExported | kReadOnly)) == 0 || (!declaration_.in_place && shell_.in_function()) ||
+        !variables_.IsTemporary(level) || level != variables_.innermost()) {
       return;
     }
     const Text value = variable->text;

@@ -58,6 +58,7 @@ class Evaluator {
   // Expands the operands of a compiled expression. False unless each is a decimal number.
   bool LoadOperands(syntax::Nodes<const syntax::Parameter*> operands) {
     if (operands.size() > kMostOperands) return false;
+    sources_ = operands;
     int64_t* next = operands_.data();
     for (const syntax::Parameter* operand : operands) {
       const Text* text = IsBareVariable(*operand) ? FindPlainText(shell_, operand->name) : nullptr;
@@ -126,7 +127,23 @@ class Evaluator {
 
   [[noreturn]] void Fail(const Expression& node, std::string_view problem) const {
     const std::string_view shown = text_.substr(text_.find_first_not_of(" \t\n"));
-    throw ArithmeticError{fmt::format("{}: {} (error token is \"{}\")", shown, problem, node.rest)};
+    std::string token = WithOperands(node.rest);
+    if (node.op == Operator::kPower && token.starts_with('-')) token.erase(0, 1);
+    throw ArithmeticError{
+        fmt::format("{}: {} (error token is \"{}\")", WithOperands(shown), problem, token)};
+  }
+
+  // The end of the text, as it would be after its expansions.
+  std::string WithOperands(std::string_view end) const {
+    std::string text;
+    for (size_t index = 0; index < sources_.size(); ++index) {
+      const std::string_view source = sources_[index]->text;
+      if (source.data() < end.data()) continue;
+      const size_t gap = source.data() - end.data();
+      text.append(end.substr(0, gap)).append(Decimal(operands_[index]).view());
+      end.remove_prefix(gap + source.size());
+    }
+    return text += end;
   }
 
   int64_t Load(const Expression& node) {
@@ -183,6 +200,7 @@ class Evaluator {
   Shell& shell_;
   std::string_view text_;
   int depth_;
+  syntax::Nodes<const syntax::Parameter*> sources_;
   std::array<int64_t, kMostOperands> operands_;
 };
 
@@ -219,18 +237,19 @@ void Report(const Shell& shell, const ArithmeticError& error, std::string_view c
   Warn(shell, "{}{}{}", command, command.empty() ? "" : ": ", error.message);
 }
 
-[[noreturn]] void Abort(const Shell& shell, const ArithmeticError& error, ShellError::Reach reach) {
-  Report(shell, error);
+[[noreturn]] void Abort(const Shell& shell, const ArithmeticError& error, ShellError::Reach reach,
+                        std::string_view about = "") {
+  Report(shell, error, about);
   throw ShellError{reach, /*is_arithmetic=*/true};
 }
 
 }  // namespace
 
-int64_t Evaluate(Shell& shell, const syntax::Arithmetic& arithmetic) {
+int64_t Evaluate(Shell& shell, const syntax::Arithmetic& arithmetic, std::string_view about) {
   try {
     return EvaluateTree(shell, arithmetic);
   } catch (const ArithmeticError& error) {
-    Abort(shell, error, ShellError::Reach::kStatement);
+    Abort(shell, error, ShellError::Reach::kStatement, about);
   }
 }
 

@@ -13,8 +13,8 @@ namespace shunt::shell {
 
 struct Shell;
 
-// For $(( )) and slices.
-int64_t Evaluate(Shell& shell, const syntax::Arithmetic& arithmetic);
+// For $(( )) and slices. A message starts with `about`, if there is one.
+int64_t Evaluate(Shell& shell, const syntax::Arithmetic& arithmetic, std::string_view about = "");
 // After an error in these two, bash drops all that is left of a `bash -c` string.
 int64_t EvaluateSubscript(Shell& shell, const syntax::Subscript& subscript);
 int64_t EvaluateInteger(Shell& shell, std::string_view text);

@@ -65,11 +65,11 @@ ArrayLiteral ExpandArrayLiteral(Shell& shell, syntax::Nodes<syntax::ArrayElement
   for (const syntax::ArrayElement& element : elements) {
     const size_t position = literal.values.size();
     if (!is_associative && (element.key == nullptr || element.word.has_braces)) {
-      ExpandWords(shell, {&element.word, 1}, literal.values);
+      ExpandItem(shell, element.word, literal.values);
     } else if (element.key == nullptr) {
       literal.values.push_back(ExpandToString(shell, element.word));
     } else {
-      literal.keys.push_back({position, ExpandToString(shell, element.key->word), element.append});
+      literal.keys.push_back({position, ExpandKey(shell, element.key->word), element.append});
       charge.Add(literal.keys.back().text.size());
       literal.values.push_back(ExpandValue(shell, element.value));
     }

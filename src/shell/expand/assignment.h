@@ -8,6 +8,9 @@ namespace shunt::shell {
 
 struct Shell;
 
+// The fields of one item without a key.
+void ExpandItem(Shell& shell, const syntax::Word& word, std::vector<std::string>& items);
+
 // The items of an associative array are neither split nor globbed.
 ArrayLiteral ExpandArrayLiteral(Shell& shell, syntax::Nodes<syntax::ArrayElement> elements,
                                 bool is_associative);

@@ -7,6 +7,7 @@
 #include "shell/expand/braces.h"
 #include "shell/expand/expander.h"
 #include "shell/expand/patterns.h"
+#include "shell/quoting.h"
 #include "shell/shell.h"
 #include "syntax/parser.h"
 
@@ -20,10 +21,8 @@ bool LooksLikeAssignment(std::string_view text) {
          syntax::IsName(text.substr(0, text.find_first_of("[+=")));
 }
 
-void AddFields(Shell& shell, const syntax::Word& word, Fields& out) {
-  const bool is_assignment =
-      word.has_tilde && !shell.options.posix && LooksLikeAssignment(word.text);
-  Expander(shell, out).AddWord(word, is_assignment ? Tildes::kInAssignment : Tildes::kAtStart);
+void AddFields(Shell& shell, const syntax::Word& word, Tildes tildes, Fields& out) {
+  Expander(shell, out).AddWord(word, tildes);
   out.EndField();
 }
 
@@ -36,17 +35,26 @@ void AddBraceFields(Shell& shell, const syntax::Word& word, Fields& out) {
     CheckBudget();
     const auto arena = std::make_shared<syntax::Arena>();
     if (const syntax::Parsed<const syntax::Word*> parsed = syntax::ParseWord(*arena, text)) {
-      AddFields(shell, **parsed, out);
+      AddFields(shell, **parsed, Tildes::kAtStart, out);
     } else {
       out.AddField(std::move(text));
     }
   }
 }
 
-void AddWord(Shell& shell, const syntax::Word& word, Fields& out) {
+void AddWord(Shell& shell, const syntax::Word& word, Fields& out, bool is_item = false) {
   if (word.is_plain) return out.AddField(std::string(word.value));
   if (word.has_braces && shell.options.braceexpand) return AddBraceFields(shell, word, out);
-  AddFields(shell, word, out);
+  const bool is_assignment =
+      word.has_tilde && !is_item && !shell.options.posix && LooksLikeAssignment(word.text);
+  AddFields(shell, word, is_assignment ? Tildes::kInAssignment : Tildes::kAtStart, out);
+}
+
+// Whether the word is name[key], with an unquoted name that is an associative array.
+bool NamesKey(Shell& shell, const syntax::Word& word) {
+  const std::string_view name = word.text.substr(0, word.text.find('['));
+  return word.text.ends_with(']') && syntax::IsName(name) && !shell.options.assoc_expand_once &&
+         (GetAttributes(shell, name).value_or(0) & kAssociative) != 0;
 }
 
 // Whether `declare -A name=(...)` or the like is about to assign to an associative array.
@@ -66,7 +74,7 @@ bool DeclaresAssociative(Shell& shell, std::span<const std::string> words, synta
 std::string ExpandDeclaration(Shell& shell, const syntax::Assignment& assignment) {
   std::string text(assignment.name.text);
   if (assignment.subscript != nullptr) {
-    text.append("[").append(ExpandToString(shell, assignment.subscript->word)).append("]");
+    text.append("[").append(ExpandKey(shell, assignment.subscript->word)).append("]");
   }
   text += assignment.append ? "+=" : "=";
   return text += ExpandValue(shell, assignment.value);
@@ -75,8 +83,10 @@ std::string ExpandDeclaration(Shell& shell, const syntax::Assignment& assignment
 bool Matches(Shell& shell, const syntax::Word& pattern, std::string_view subject, bool extended) {
   const bool ignore_case = shell.options.nocasematch;
   if (pattern.is_plain && !ignore_case) return pattern.value == subject;
-  return CompilePattern(shell, pattern, {.extended = extended, .ignore_case = ignore_case})
-      .Matches(subject);
+  const PatternOptions options{.extended = extended, .ignore_case = ignore_case};
+  const std::string text = ExpandToPattern(shell, pattern);
+  if (NeedsWidening(shell, subject)) return Pattern(Widen(text), options).Matches(Widen(subject));
+  return CompilePattern(shell, text, options).Matches(subject);
 }
 
 }  // namespace
@@ -85,6 +95,11 @@ void ExpandWords(Shell& shell, syntax::Nodes<syntax::Word> words,
                  std::vector<std::string>& fields) {
   Fields out(shell, fields);
   for (const syntax::Word& word : words) AddWord(shell, word, out);
+}
+
+void ExpandItem(Shell& shell, const syntax::Word& word, std::vector<std::string>& items) {
+  Fields out(shell, items);
+  AddWord(shell, word, out, /*is_item=*/true);
 }
 
 void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments& arguments) {
@@ -99,6 +114,9 @@ void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments&
       out.AddField(std::string(assignment->name.text));
     } else if (assignment != nullptr && !word.is_plain && !word.has_braces) {
       out.AddField(ExpandDeclaration(shell, *assignment));
+    } else if (word.may_glob && word.has_quotes && !arguments.words.empty() &&
+               arguments.words.front() == "unset" && NamesKey(shell, word)) {
+      out.AddField(ExpandToReference(shell, word));
     } else {
       AddWord(shell, word, out);
     }
@@ -110,7 +128,23 @@ std::string ExpandToString(Shell& shell, const syntax::Word& word) {
   return ExpandFor(shell, word, Fields::Reader::kNone);
 }
 
+std::string ExpandToReference(Shell& shell, const syntax::Word& word) {
+  std::string text = ExpandToString(shell, word);
+  if (!NamesKey(shell, word)) return text;
+  const size_t start = text.find('[') + 1;
+  const size_t size = text.size() - start - 1;
+  return text.replace(start, size, SingleQuote(text.substr(start, size)));
+}
+
+std::string ExpandKey(Shell& shell, const syntax::Word& word) {
+  if (!word.has_tilde) return ExpandToString(shell, word);
+  syntax::Word literal = word;
+  literal.has_tilde = false;
+  return ExpandToString(shell, literal);
+}
+
 std::string ExpandToPattern(Shell& shell, const syntax::Word& word) {
+  if (word.is_constant && !word.has_quotes && !word.has_tilde) return std::string(word.value);
   return ExpandFor(shell, word, Fields::Reader::kPattern);
 }
 

@@ -36,6 +36,10 @@ void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments&
 // To one string, with tildes but without braces, splitting or globs: the subject of case, an
 // operand in [[ ]], a here-string, a here-document's body.
 std::string ExpandToString(Shell& shell, const syntax::Word& word);
+// The same for the operand of [[ -v ]]: the key in name[key] is quoted, so that it expands once.
+std::string ExpandToReference(Shell& shell, const syntax::Word& word);
+// The same without tildes, for a subscript.
+std::string ExpandKey(Shell& shell, const syntax::Word& word);
 // The same, with a backslash before each quoted character that a pattern or a regex would act on.
 std::string ExpandToPattern(Shell& shell, const syntax::Word& word);
 std::string ExpandToRegex(Shell& shell, const syntax::Word& word);

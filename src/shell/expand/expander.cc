@@ -19,7 +19,9 @@ void Expander::AddWord(const syntax::Word& word, Tildes tildes) {
 }
 
 void Expander::AddOperand(const syntax::Word& word, bool quoted) {
-  quoted ? AddQuotedParts(word.parts) : AddUnquotedParts(word, /*is_operand=*/true);
+  if (!quoted) return AddUnquotedParts(word, /*is_operand=*/true);
+  out_.KeepEmpty();
+  AddQuotedParts(word.parts);
 }
 
 // An operand's literal text is the result of an expansion, and so is split.
@@ -35,9 +37,13 @@ void Expander::AddUnquotedParts(const syntax::Word& word, bool is_operand) {
       out_.KeepEmpty();
     } else if (part.kind == PartKind::kDoubleQuoted) {
       saw_list_ = false;
+      context_ = part.text.starts_with('"') && part.text.size() > 1
+                     ? part.text.substr(1, part.text.size() - 2)
+                     : part.text;
       AddQuotedParts(part.parts);
       if (!saw_list_) out_.KeepEmpty();
     } else {
+      context_ = word.text;
       AddExpansion(part, /*quoted=*/false);
     }
   }

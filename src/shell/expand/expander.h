@@ -45,6 +45,8 @@ class Expander {
   void AddText(std::string_view text, bool quoted);
 
   Shell& shell() const { return shell_; }
+  // The word or the double quotes being expanded, which the message for a bad substitution shows.
+  std::string_view context() const { return context_; }
   bool splits() const { return out_.splits(); }
 
  private:
@@ -55,6 +57,7 @@ class Expander {
 
   Shell& shell_;
   Fields& out_;
+  std::string_view context_;
   Tildes tildes_ = Tildes::kAtStart;
   bool saw_list_ = false;  // These double quotes hold a "$@", so they make no field by themselves.
 };

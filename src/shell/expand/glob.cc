@@ -61,6 +61,7 @@ class Globber {
       if (!is_last && IsRecursive(components[index]) && IsRecursive(components[index + 1])) {
         continue;
       }
+      if (!is_last && follows_pattern_ && components[index].empty()) continue;
       keeps_links_ = index + 2 == components.size() && components.back().empty();
       paths = Step(paths, components[index], is_last);
     }

@@ -52,7 +52,7 @@ class Expansion {
 
   void Run() {
     const Op op = parameter_.op;
-    if (op == Op::kBad) AbortStatement(shell_, "{}: bad substitution", parameter_.text);
+    if (op == Op::kBad) FailBad();
     if (op == Op::kNames) return out_.AddValue(ListNames(), quoted_);
     Resolve();
     if (op >= Op::kDefault && op <= Op::kAlternative) return Test();
@@ -60,6 +60,11 @@ class Expansion {
   }
 
  private:
+  [[noreturn]] void FailBad() const {
+    AbortStatement(shell_, "{}: bad substitution",
+                   out_.context().empty() ? parameter_.text : out_.context());
+  }
+
   bool is_variable() const { return source_ != nullptr && source_->kind == Kind::kVariable; }
   // '@' or '*' if the source is a list.
   char list() const {
@@ -74,7 +79,7 @@ class Expansion {
     if (!is_variable()) return;
     place_ = Locate(shell_, source->name, source->subscript);
     if (source->subscript != nullptr && source->subscript->word.text.empty()) {
-      AbortStatement(shell_, "{}: bad substitution", parameter_.text);
+      FailBad();
     }
   }
 

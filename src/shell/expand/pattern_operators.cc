@@ -21,16 +21,11 @@ std::string_view Remove(const Pattern& pattern, Op op, std::string_view text) {
 
 class Replacer {
  public:
-  Replacer(Shell& shell, const syntax::Parameter& parameter)
-      : op_(parameter.op),
-        pattern_(CompilePattern(
-            shell, *parameter.operand,
-            {.extended = shell.options.extglob, .ignore_case = shell.options.nocasematch})),
-        replacement_(shell.options.patsub_replacement
-                         ? ExpandFor(shell, *parameter.replacement, Fields::Reader::kReplacement)
-                         : ExpandToString(shell, *parameter.replacement)),
-        refers_to_match_(shell.options.patsub_replacement &&
-                         replacement_.find_first_of("\\&") != std::string::npos) {}
+  Replacer(Op op, const Pattern& pattern, std::string_view replacement, bool expands_match)
+      : op_(op),
+        pattern_(pattern),
+        replacement_(replacement),
+        refers_to_match_(expands_match && replacement.find_first_of("\\&") != std::string::npos) {}
 
   std::string operator()(std::string_view text) {
     std::string result;
@@ -80,8 +75,8 @@ class Replacer {
   }
 
   Op op_;
-  Pattern pattern_;
-  std::string replacement_;
+  const Pattern& pattern_;
+  std::string_view replacement_;
   bool refers_to_match_;
   LazyCharge charge_;
 };
@@ -92,7 +87,7 @@ char32_t ChangeCase(Op op, char32_t code) {
   return toggles && ToUpper(code) == code ? ToLower(code) : ToUpper(code);
 }
 
-std::string ChangeCase(const Pattern& pattern, Op op, bool ascii_only, std::string_view text) {
+std::string ChangeCase(const Pattern& pattern, Op op, std::string_view text) {
   const bool is_all = op == Op::kUpperAll || op == Op::kLowerAll || op == Op::kToggleAll;
   std::string result;
   result.reserve(text.size());
@@ -100,8 +95,7 @@ std::string ChangeCase(const Pattern& pattern, Op op, bool ascii_only, std::stri
     if (text.size() % 4096 < 4) CheckBudget();
     const Rune rune = DecodeRune(text);
     const std::string_view bytes = text.substr(0, rune.size);
-    if (rune.valid && (rune.size == 1 || !ascii_only) &&
-        (pattern.empty() || pattern.Matches(bytes))) {
+    if (rune.valid && (pattern.empty() || pattern.Matches(bytes))) {
       AppendRune(result, ChangeCase(op, rune.code));
     } else {
       result += bytes;
@@ -111,23 +105,46 @@ std::string ChangeCase(const Pattern& pattern, Op op, bool ascii_only, std::stri
   return result += text;
 }
 
+bool Replaces(Op op) { return op >= Op::kReplaceFirst && op <= Op::kReplaceSuffix; }
+
+void Apply(Shell& shell, Op op, std::string_view pattern_text, std::string_view replacement,
+           Value& value) {
+  const Options& options = shell.options;
+  const Pattern pattern = CompilePattern(
+      shell, pattern_text,
+      {.extended = options.extglob, .ignore_case = Replaces(op) && options.nocasematch});
+  if (Replaces(op)) {
+    ChangeEach(value, Replacer(op, pattern, replacement, options.patsub_replacement));
+  } else if (op >= Op::kRemoveShortPrefix && op <= Op::kRemoveLongSuffix) {
+    ChangeEach(value,
+               [&](std::string_view text) { return std::string(Remove(pattern, op, text)); });
+  } else {
+    ChangeEach(value, [&](std::string_view text) { return ChangeCase(pattern, op, text); });
+  }
+}
+
 }  // namespace
 
 void ApplyPatternOperator(Shell& shell, const syntax::Parameter& parameter, Value& value) {
   if (!value.is_set) return;
-  const Op op = parameter.op;
-  if (op >= Op::kReplaceFirst && op <= Op::kReplaceSuffix) {
-    return ChangeEach(value, Replacer(shell, parameter));
+  Op op = parameter.op;
+  std::string pattern = ExpandToPattern(shell, *parameter.operand);
+  // An unquoted expansion can supply the anchor.
+  if (op == Op::kReplaceFirst && (pattern.starts_with('#') || pattern.starts_with('%')) &&
+      parameter.operand->text.starts_with('$') && !parameter.operand->text.starts_with("$'")) {
+    op = pattern.front() == '#' ? Op::kReplacePrefix : Op::kReplaceSuffix;
+    pattern.erase(0, 1);
   }
-  const Pattern pattern =
-      CompilePattern(shell, *parameter.operand, {.extended = shell.options.extglob});
-  if (op >= Op::kRemoveShortPrefix && op <= Op::kRemoveLongSuffix) {
-    return ChangeEach(
-        value, [&](std::string_view text) { return std::string(Remove(pattern, op, text)); });
+  const auto reader =
+      shell.options.patsub_replacement ? Fields::Reader::kReplacement : Fields::Reader::kNone;
+  const std::string replacement =
+      Replaces(op) ? ExpandFor(shell, *parameter.replacement, reader) : "";
+  if ((value.list == 0 && value.text.IsAscii()) || !UsesBytes(shell)) {
+    return Apply(shell, op, pattern, replacement, value);
   }
-  ChangeEach(value, [&](std::string_view text) {
-    return ChangeCase(pattern, op, !IsAscii(text) && UsesBytes(shell), text);
-  });
+  ChangeEach(value, Widen);
+  Apply(shell, op, Widen(pattern), Widen(replacement), value);
+  ChangeEach(value, Narrow);
 }
 
 }  // namespace shunt::shell

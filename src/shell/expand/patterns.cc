@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "shell/expand/expand.h"
+#include "base/unicode.h"
 #include "shell/shell.h"
 
 namespace shunt::shell {
@@ -17,9 +17,10 @@ struct PatternCache::Entries {
   std::array<Entry, 32> slots;
 };
 
-namespace {
+// In a private use area, where no character has a case or belongs to a class of letters.
+constexpr char32_t kWidenedBase = 0xE000;
 
-Pattern Compile(Shell& shell, std::string_view text, PatternOptions options) {
+Pattern CompilePattern(Shell& shell, std::string_view text, PatternOptions options) {
   constexpr size_t kLongestKept = 256;
   if (text.size() > kLongestKept || shell.loop_depth + shell.function_depth == 0) {
     return Pattern(text, options);
@@ -34,13 +35,25 @@ Pattern Compile(Shell& shell, std::string_view text, PatternOptions options) {
   return entry.pattern;
 }
 
-}  // namespace
+bool NeedsWidening(Shell& shell, std::string_view text) {
+  return !IsAscii(text) && UsesBytes(shell);
+}
 
-Pattern CompilePattern(Shell& shell, const syntax::Word& word, PatternOptions options) {
-  if (word.is_constant && !word.has_quotes && !word.has_tilde) {
-    return Compile(shell, word.value, options);
+std::string Widen(std::string_view bytes) {
+  RequireMemory(3 * bytes.size());
+  std::string text;
+  for (const unsigned char byte : bytes) AppendRune(text, byte < 0x80 ? byte : kWidenedBase + byte);
+  return text;
+}
+
+std::string Narrow(std::string_view text) {
+  std::string bytes;
+  while (!text.empty()) {
+    const Rune rune = DecodeRune(text);
+    bytes += static_cast<char>(rune.code % 256);
+    text.remove_prefix(rune.size);
   }
-  return Compile(shell, ExpandToPattern(shell, word), options);
+  return bytes;
 }
 
 }  // namespace shunt::shell

@@ -18,7 +18,7 @@ namespace {
 // A negative offset counts back from `end`. None if it lies outside.
 std::optional<int64_t> EvaluateOffset(Shell& shell, const syntax::Parameter& parameter,
                                       uint64_t end) {
-  auto offset = static_cast<uint64_t>(Evaluate(shell, *parameter.offset));
+  auto offset = static_cast<uint64_t>(Evaluate(shell, *parameter.offset, parameter.name.text));
   if (static_cast<int64_t>(offset) < 0) offset += end;
   if (static_cast<int64_t>(offset) < 0 || offset > end) return std::nullopt;
   return offset;
@@ -26,7 +26,7 @@ std::optional<int64_t> EvaluateOffset(Shell& shell, const syntax::Parameter& par
 
 size_t EvaluateCount(Shell& shell, const syntax::Parameter& parameter) {
   if (parameter.length == nullptr) return SIZE_MAX;
-  const int64_t count = Evaluate(shell, *parameter.length);
+  const int64_t count = Evaluate(shell, *parameter.length, parameter.name.text);
   if (count < 0) FailLength(shell, parameter);
   return count;
 }
@@ -53,7 +53,8 @@ void SliceText(Shell& shell, const syntax::Parameter& parameter, Value& value) {
   const auto size = static_cast<int64_t>(Length(shell, value.text));
   const std::optional<int64_t> start = EvaluateOffset(shell, parameter, size);
   if (!start.has_value()) return value.text.Set("");
-  int64_t count = parameter.length == nullptr ? size : Evaluate(shell, *parameter.length);
+  int64_t count =
+      parameter.length == nullptr ? size : Evaluate(shell, *parameter.length, parameter.name.text);
   if (count < 0) count += size - *start;
   if (count < 0) FailLength(shell, parameter);
   std::string_view text = value.text.view();

@@ -63,7 +63,8 @@ void ApplyTransform(Shell& shell, char letter, const Variable* variable, Value& 
   const bool is_array = variable != nullptr && variable->Has(kAnyArray) && value.list != 0;
   if (letter == 'a') {
     const std::string letters = variable == nullptr ? "" : AttributeLetters(variable->attributes);
-    if (variable != nullptr && !value.is_set) value = Value::Of("");
+    if (variable != nullptr && !value.is_set && (value.list == 0 || !variable->is_set))
+      value = Value::Of("");
     ChangeEach(value, [&](std::string_view) { return letters; });
   } else if (letter == 'A' && variable != nullptr) {
     value = Recreate(*variable, value);

@@ -86,7 +86,8 @@ int TestBinary(Shell& shell, const Condition& test, std::string_view negation) {
 }
 
 int TestUnary(Shell& shell, const Condition& test, std::string_view negation) {
-  const std::string operand = ExpandToString(shell, test.left);
+  const std::string operand =
+      test.op == "-v" ? ExpandToReference(shell, test.left) : ExpandToString(shell, test.left);
   if (shell.options.xtrace) {
     Trace(shell, fmt::format("[[ {}{} {} ]]", negation, test.op, Shown(operand)));
   }

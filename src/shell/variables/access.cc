@@ -101,7 +101,7 @@ void ApplySubscript(Shell& shell, Place& place, const syntax::Subscript& subscri
   }
   if (variable != nullptr && variable->Has(kAssociative)) {
     place.part = Place::Part::kKey;
-    place.key = ExpandToString(shell, subscript.word);
+    place.key = ExpandKey(shell, subscript.word);
     if (!place.key.empty()) return;
   } else if (!subscript.word.text.empty()) {
     place.part = Place::Part::kIndex;

@@ -7,6 +7,7 @@
 
 #include "base/file_info.h"
 #include "base/text.h"
+#include "shell/builtins/lookup.h"
 #include "shell/shell.h"
 #include "syntax/printer.h"
 
@@ -98,7 +99,16 @@ void ReadAliases(Shell& shell, Variable& variable) {
 }
 
 void WriteAlias(Shell& shell, std::string_view key, std::string_view value) {
-  shell.aliases.Write().insert_or_assign(std::string(key), std::string(value));
+  Remember(shell, shell.aliases.Write(), key, value);
+}
+
+void ReadHashed(Shell& shell, Variable& variable) {
+  for (const auto& [name, path] : *shell.builtins.hashed)
+    variable.associative.Write().Set(name, path);
+}
+
+void WriteHashed(Shell& shell, std::string_view key, std::string_view value) {
+  Remember(shell, shell.builtins.hashed.Write(), key, value);
 }
 
 void ReadVersion(Shell&, Variable& variable) {
@@ -138,6 +148,7 @@ constexpr Special kSpecials[] = {
     {"BASH_ALIASES", kAssociative, ReadAliases, WriteAlias},
     {"BASH_ARGV0", 0, ReadText<&Shell::name>,
      [](Shell& shell, std::string_view, std::string_view value) { shell.name = value; }},
+    {"BASH_CMDS", kAssociative, ReadHashed, WriteHashed},
     {"BASH_COMMAND", 0, ReadCommand},
     {"BASH_LINENO", kIndexed, ReadCallLines, nullptr, true},
     {"BASH_SOURCE", kIndexed, ReadSources, nullptr, true},
@@ -216,7 +227,7 @@ void OnChange(Shell& shell, std::string_view name) {
   if (name == "OPTIND") {
     shell.builtins.getopts_offset = 0;
   } else if (name == "PATH") {
-    shell.builtins.hashed = {};
+    if (!shell.builtins.hashed->empty()) ForgetAll(shell, shell.builtins.hashed.Write());
   } else if (name == "POSIXLY_CORRECT") {
     const Variable* variable = shell.variables.Find(name).variable;
     shell.options.posix = variable != nullptr && variable->is_set;
