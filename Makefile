@@ -37,7 +37,7 @@ lint:
 	@scripts/setup lint
 	.venv/bin/python scripts/check_layers.py
 	$(files) '*.cc' '*.h' | xargs -0 -n 100 -P $(JOBS) clang-format-19 --dry-run --Werror
-	$(files) | xargs -0 grep -lZIE '^#!/.*\b(ba)?sh$$' --exclude='*.*' | xargs -0 shellcheck
+	$(files) | xargs -0 grep -lZIE '^#!/.*\b(ba)?sh$$' --exclude='*.*' | xargs -0 shellcheck .ci/run
 	.venv/bin/ruff format --check --quiet
 	.venv/bin/ruff check --quiet
 	.venv/bin/mypy

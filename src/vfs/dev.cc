@@ -86,7 +86,8 @@ class Device final : public Stream {
     if (!mode_.read) ThrowReadError({EBADF});
     if (node_.kind == Kind::kNull) return {};
     CheckBudget();
-    return (node_.kind == Kind::kRandom ? RandomBytes(most) : Zeros(most)).TakeFront(most, delimiter);
+    return (node_.kind == Kind::kRandom ? RandomBytes(most) : Zeros(most))
+        .TakeFront(most, delimiter);
   }
 
   void Write(std::string_view bytes) override {

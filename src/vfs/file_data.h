@@ -14,8 +14,8 @@ namespace shunt {
 // A chunk of zeros that needs no memory of its own.
 Chunk Zeros(std::size_t most);
 
-// The bytes of a file in RAM, in pages that readers borrow and that copies share. Bytes that another
-// owner can see never change. Holes take no room, and a copy costs one pointer.
+// The bytes of a file in RAM, in pages that readers borrow and that copies share. Bytes that
+// another owner can see never change. Holes take no room, and a copy costs one pointer.
 class FileData {
  public:
   std::uint64_t size() const { return size_; }

@@ -33,8 +33,8 @@ struct Resolved {
   std::string path;  // Absolute, normalised and free of links.
   const Mount* mount = nullptr;
   bool exists = false;
-  FileInfo info;          // Of the parent, if the file does not exist.
-  bool implied = false;   // `info` is of a mount point's parent that no backend holds.
+  FileInfo info;         // Of the parent, if the file does not exist.
+  bool implied = false;  // `info` is of a mount point's parent that no backend holds.
   bool trailing_slash = false;
   Ending ending = Ending::kName;
 };

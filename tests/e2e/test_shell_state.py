@@ -5,7 +5,9 @@ import pytest
 
 @pytest.mark.parametrize("ending", ["", "; exit 3", "; kill $$", "; : ${u?}", "; exec true"])
 def test_state_lasts_however_the_line_ends(shunt, ending):
-    first = "cd /tmp; x=1; f() { echo f; }; alias a='echo a'; set -f; exec 3>log; trap 'echo t' USR1"
+    first = (
+        "cd /tmp; x=1; f() { echo f; }; alias a='echo a'; set -f; exec 3>log; trap 'echo t' USR1"
+    )
     second = "echo $PWD $x /*; f; a; echo w >&3; cat log; kill -USR1 $$"
 
     assert shunt.lines(first + ending, second)[1]["stdout"] == "/tmp 1 /*\nf\na\nw\nt\n"

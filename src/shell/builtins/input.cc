@@ -166,7 +166,8 @@ std::string_view FieldCursor::TakeRest() {
   if (done()) return field;
   size_t end = next_ = text_.size();
   // Here alone, bash does not count a carriage return or form feed as white space.
-  while (end > start && std::string_view(" \t\n").contains(text_[end - 1]) && IsSpaceAt(end - 1)) --end;
+  while (end > start && std::string_view(" \t\n").contains(text_[end - 1]) && IsSpaceAt(end - 1))
+    --end;
   return text_.substr(start, end - start);
 }
 
