@@ -94,7 +94,7 @@ class Adapter {
   void BindModules() {
     for (const auto& [name, members] : outline_.modules) {
       const StandIn* stand_in = FindStandIn(name);
-      if (stand_in == nullptr) continue;
+      if (stand_in == nullptr || name.contains('.') || name.starts_with('_')) continue;
       const auto wanted = [&](const std::string& member) { return Wants(*stand_in, member); };
       if (stand_in->extends && std::ranges::none_of(members, wanted)) continue;
       std::string native;
@@ -107,10 +107,11 @@ class Adapter {
   }
 
   void BindBuiltins() {
-    const StandIn& builtins = *FindStandIn("builtins");
-    for (const std::string_view name : builtins.members) {
-      if (outline_.variables.contains(name) && Wants(builtins, name)) {
-        bindings_ += fmt::format("{0} = _shunt['need']('builtins').{0}\n", name);
+    for (const StandIn& group : AllStandIns()) {
+      if (!group.name.starts_with("builtins.")) continue;
+      for (const std::string_view name : group.members) {
+        if (!outline_.variables.contains(name) || !Wants(group, name)) continue;
+        bindings_ += fmt::format("{0} = _shunt['need']('{1}').{0}\n", name, group.name);
       }
     }
   }

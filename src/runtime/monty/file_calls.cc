@@ -94,7 +94,7 @@ void AddListing(const Files& files, std::string_view path, Values& result) {
 }
 
 // As os.path.realpath(), which keeps the components that do not exist.
-std::string Resolve(const Files& files, std::string_view path, int links_left = 40) {
+std::string Resolve(const Files& files, std::string_view path, int& links_left) {
   std::string resolved = "/";
   for (std::string_view name = TakeComponent(path); !name.empty(); name = TakeComponent(path)) {
     CheckBudget();
@@ -102,12 +102,17 @@ std::string Resolve(const Files& files, std::string_view path, int links_left = 
     if (Result<std::string> real = files.RealPath(next)) {
       resolved = std::move(*real);
     } else if (const Result<std::string> target = files.ReadLink(next); target && links_left > 0) {
-      resolved = Resolve(files, JoinPath(resolved, *target), links_left - 1);
+      resolved = Resolve(files, JoinPath(resolved, *target), --links_left);
     } else {
       resolved = next;
     }
   }
   return resolved;
+}
+
+std::string Resolve(const Files& files, std::string_view path) {
+  int links_left = 40;
+  return Resolve(files, path, links_left);
 }
 
 // Monty holds no file open: each later read or write names the path again.

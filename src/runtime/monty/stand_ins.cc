@@ -37,10 +37,15 @@ bool StandIn::Defines(std::string_view member) const {
   return std::ranges::find(members, member) != members.end();
 }
 
-const StandIn* FindStandIn(std::string_view name) {
+std::span<const StandIn> AllStandIns() {
   static const std::vector<StandIn> kStandIns = Load();
-  const auto found = std::ranges::find(kStandIns, name, &StandIn::name);
-  return found != kStandIns.end() ? &*found : nullptr;
+  return kStandIns;
+}
+
+const StandIn* FindStandIn(std::string_view name) {
+  const std::span<const StandIn> all = AllStandIns();
+  const auto found = std::ranges::find(all, name, &StandIn::name);
+  return found != all.end() ? &*found : nullptr;
 }
 
 }  // namespace shunt::runtime::monty

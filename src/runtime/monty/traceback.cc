@@ -13,7 +13,7 @@ namespace {
 std::string Summary(const Exception& exception) {
   std::string_view type = exception.type;
   if (type == "json.JSONDecodeError") type = "json.decoder.JSONDecodeError";
-  if (type == "binascii.Incomplete") type = "EOFError";  // See python/builtins.py.
+  if (type == "binascii.Incomplete") type = "EOFError";  // See builtins.errors.py.
   const std::string_view message = exception.message;
   // Monty leaves the quotes off a key that is a string.
   if (type == "KeyError" && !message.empty() && !ParseInteger(message) && message[0] != '(') {

@@ -44,8 +44,7 @@ bool Ask(Message message, std::string_view body, std::string_view* bytes = nullp
 FILE* MakeStream(void* state, const char* mode, cookie_io_functions_t functions) {
   FILE* const stream = fopencookie(state, mode, functions);
   if (stream == nullptr) throw std::bad_alloc();
-  // libjq prints a character at a time, and the lock would cost more than the printing.
-  __fsetlocking(stream, FSETLOCKING_BYCALLER);
+  __fsetlocking(stream, FSETLOCKING_BYCALLER);  // There is one thread.
   return stream;
 }
 
@@ -131,7 +130,15 @@ FILE* OpenForLibjq(const char* path, const char* mode) __asm__("fopen");
 int StatForLibjq(const char* path, void* info) __asm__("stat");
 int OldStatForLibjq(int version, const char* path, void* info) __asm__("__xstat");
 jv LoadForLibjq(const char* path, int raw) __asm__("jv_load_file");
+std::size_t WriteForLibjq(const char* bytes, std::size_t size, std::size_t count,
+                          FILE* stream) __asm__("fwrite");
 #pragma GCC visibility pop
+
+// libjq prints most characters one by one, which takes libc's fwrite() several times as long.
+std::size_t WriteForLibjq(const char* bytes, std::size_t size, std::size_t count, FILE* stream) {
+  if (size != 1 || count != 1) return fwrite_unlocked(bytes, size, count, stream);
+  return putc_unlocked(static_cast<unsigned char>(*bytes), stream) != EOF ? 1 : 0;
+}
 
 FILE* OpenForLibjq(const char* path, const char* /*mode*/) {
   return Ask(Message::kOpen, path) ? Input::Open(Message::kReadFile) : nullptr;
