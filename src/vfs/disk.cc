@@ -49,6 +49,10 @@ timespec TimespecOf(const std::optional<FileTime>& time) {
   return time ? timespec{time->seconds, time->nanoseconds} : timespec{0, UTIME_OMIT};
 }
 
+std::array<timespec, 2> TimespecsOf(const Attributes& times) {
+  return {TimespecOf(times.accessed), TimespecOf(times.modified)};
+}
+
 // `name` is one component, or empty for `fd` itself.
 Result<FileInfo> StatAt(int fd, const char* name = "") {
   struct stat status{};
@@ -99,7 +103,8 @@ class DiskFile final : public FileStream {
     SHUNT_TRY(Checked(count));
     const std::string_view bytes(buffer_.get(), count);
     // Whoever keeps the chunk of a small file should not keep a large buffer with it.
-    if (bytes.size() < buffer_size_ / 8) return count == 0 ? Chunk() : Chunk::Own(std::string(bytes));
+    if (bytes.size() < buffer_size_ / 8)
+      return count == 0 ? Chunk() : Chunk::Own(std::string(bytes));
     return Chunk{bytes, buffer_};
   }
 
@@ -121,6 +126,10 @@ class DiskFile final : public FileStream {
 
   Result<void> SetSize(std::uint64_t size) override {
     return Checked(TEMP_FAILURE_RETRY(ftruncate(fd_.get(), static_cast<off_t>(size))));
+  }
+
+  Result<void> SetTimes(const Attributes& times) override {
+    return Checked(futimens(fd_.get(), TimespecsOf(times).data()));
   }
 
   const UniqueFd fd_;
@@ -152,8 +161,8 @@ class Disk final : public Backend {
     for (std::string_view rest = path; !rest.empty();) {
       if (!reached.info.is_directory() || !Permits(reached.info, Permission::kExecute)) break;
       const std::string name(TakeComponent(rest));
-      const Result<FileInfo> info = rest.empty() ? StatAt(Current(held), name.c_str())
-                                                 : StepInto(held, name);
+      const Result<FileInfo> info =
+          rest.empty() ? StatAt(Current(held), name.c_str()) : StepInto(held, name);
       if (!info) {
         if (info.error().code == ENOENT) break;
         return std::unexpected(info.error());
@@ -263,7 +272,7 @@ class Disk final : public Backend {
   Result<void> SetAttributes(std::string_view path, const Attributes& attributes) override {
     const Place place = SHUNT_TRY(Locate(path));
     if (attributes.accessed || attributes.modified) {
-      const std::array times{TimespecOf(attributes.accessed), TimespecOf(attributes.modified)};
+      const std::array times = TimespecsOf(attributes);
       SHUNT_TRY(Checked(
           utimensat(place.directory, place.name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW)));
     }

@@ -79,6 +79,12 @@ Result<void> FileStream::Resize(std::uint64_t size) {
   return SetSize(size);
 }
 
+Result<void> FileStream::Touch(const Attributes& times) {
+  if (!mode_.write || times.mode) return Fail(EPERM);
+  const std::lock_guard lock(mutex_);
+  return SetTimes(times);
+}
+
 void FileStream::MoveTo(std::uint64_t position) {
   position_ = position;
   last_read_ = {};
@@ -91,5 +97,7 @@ Result<std::uint64_t> FileStream::WriteAt(std::optional<std::uint64_t> /*offset*
 }
 
 Result<void> FileStream::SetSize(std::uint64_t /*size*/) { return Fail(EROFS); }
+
+Result<void> FileStream::SetTimes(const Attributes& /*times*/) { return Fail(EROFS); }
 
 }  // namespace shunt

@@ -22,6 +22,8 @@ class FileStream : public Stream {
   void Write(std::string_view bytes) final;
   Result<std::uint64_t> Seek(std::int64_t offset, Whence whence) final;
   Result<void> Resize(std::uint64_t size) final;
+  // The right to write is the right to set the times.
+  Result<void> Touch(const Attributes& times);
 
  protected:
   // These are called one at a time, under a plain mutex, so they must not wait for another task.
@@ -32,6 +34,7 @@ class FileStream : public Stream {
   virtual Result<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
                                         std::string_view bytes);
   virtual Result<void> SetSize(std::uint64_t size);
+  virtual Result<void> SetTimes(const Attributes& times);
 
  private:
   void MoveTo(std::uint64_t position);

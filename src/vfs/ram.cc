@@ -31,6 +31,11 @@ struct Inode {
   bool is_directory() const { return type == FileType::kDirectory; }
   bool is_searchable() const { return is_directory() && (mode & 0100) != 0; }
   void Touch(FileTime now) { modified = changed = now; }
+  void SetTimes(const Attributes& times) {
+    accessed = times.accessed.value_or(accessed);
+    modified = times.modified.value_or(modified);
+    changed = FileTime::Now();
+  }
 
   FileType type;
   std::uint32_t mode;
@@ -109,8 +114,9 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       entries = At(SHUNT_TRY(FindDirectory(path))).entries;
     }
     std::vector<DirEntry> listing;
-    entries.ForEach(
-        [&](const std::string& name, const Entry& entry) { listing.push_back({name, entry.type}); });
+    entries.ForEach([&](const std::string& name, const Entry& entry) {
+      listing.push_back({name, entry.type});
+    });
     return listing;
   }
 
@@ -185,9 +191,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       if (inode.type == FileType::kSymlink) return Fail(ELOOP);
       inode.mode = *attributes.mode & 07777;
     }
-    inode.accessed = attributes.accessed.value_or(inode.accessed);
-    inode.modified = attributes.modified.value_or(inode.modified);
-    inode.changed = FileTime::Now();
+    inode.SetTimes(attributes);
     return {};
   }
 
@@ -230,6 +234,12 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       return {};
     }
 
+    Result<void> SetTimes(const Attributes& times) override {
+      const std::lock_guard lock(ram_->mutex_);
+      ram_->inodes_.Edit(number_).SetTimes(times);
+      return {};
+    }
+
     const std::shared_ptr<Ram> ram_;
     const InodeNumber number_;
   };
@@ -243,10 +253,10 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
 
   FileInfo Describe(InodeNumber number, const Inode& inode) const {
     const std::uint64_t size = inode.is_directory() ? kBlockSize : inode.data.size();
-    const std::uint64_t used =
-        inode.type == FileType::kRegular ? std::min<std::uint64_t>(size, inode.data.stored())
-        : inode.is_directory()           ? size
-                                         : 0;
+    const std::uint64_t used = inode.type == FileType::kRegular
+                                   ? std::min<std::uint64_t>(size, inode.data.stored())
+                               : inode.is_directory() ? size
+                                                      : 0;
     return {.type = inode.type,
             .mode = inode.mode,
             .links = inode.links,
@@ -324,7 +334,8 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     storage_.Take(kInodeCost + kEntryCost + slot.name.size());
     const FileTime now = FileTime::Now();
     const Entry entry{++last_number_, type};
-    inodes_.Insert(entry.number, {type, mode, type == FileType::kDirectory ? 2U : 1U, now, now, now});
+    inodes_.Insert(entry.number,
+                   {type, mode, type == FileType::kDirectory ? 2U : 1U, now, now, now});
     Attach(slot, entry, now);
     return entry;
   }

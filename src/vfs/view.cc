@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/path.h"
+#include "vfs/file_stream.h"
 #include "vfs/resolve.h"
 
 namespace shunt {
@@ -306,6 +307,12 @@ Result<void> View::SetAttributes(const Caller& caller, std::string_view path,
   SHUNT_TRY(CheckExists(file));
   SHUNT_TRY(CheckMountWritable(file));
   if (attributes.mode && file.info.is_symlink()) return Fail(EOPNOTSUPP);
+  if (file.backend().serves_devices() && file.info.is_regular()) {
+    // A descriptor's file has no path here, only its stream.
+    const StreamPtr stream = SHUNT_TRY(file.backend().Open(ClientOf(caller), file.relative(), {}));
+    auto* const open_file = dynamic_cast<FileStream*>(stream.get());
+    return open_file != nullptr ? open_file->Touch(attributes) : Fail(EPERM);
+  }
   SHUNT_TRY(MakeImpliedDirectories(file));
   return Report(file.backend().SetAttributes(file.relative(), attributes), kOp, file);
 }

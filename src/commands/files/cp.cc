@@ -119,7 +119,8 @@ int Run(Context& ctx, const Args& args) {
   std::set<Text> seen;
   for (Text source : args.sources()) {
     if (args.strip_slashes) source = WithoutTrailingSlashes(source);
-    if (!seen.insert(source).second && !backups.enabled() && ctx.files.Stat(source)) {
+    if (!seen.insert(source).second && !backups.enabled() && ctx.files.Stat(source) &&
+        (args.recursive || !ctx.files.IsDirectory(source))) {
       ctx.Warn("warning: source {} {} specified more than once",
                ctx.files.IsDirectory(source) ? "directory" : "file", QuoteName(source));
       continue;

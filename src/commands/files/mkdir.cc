@@ -20,6 +20,8 @@ class Maker {
     const std::optional<ModeChange> change = ModeChange::Parse(*args.mode);
     if (!change) Die("invalid mode {}", QuoteValue(*args.mode));
     mode_ = change->Apply(0777, /*is_directory=*/true, ctx.process.umask);
+    // With a special bit, others may write only if the mode says so.
+    if (*mode_ > 0777) mode_ = change->Apply(0755, /*is_directory=*/true, ctx.process.umask);
   }
 
   bool Make(std::string_view path) {

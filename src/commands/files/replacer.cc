@@ -37,7 +37,7 @@ Replacer::Verdict Replacer::Prepare(Transfer& transfer) {
   transfer.existing = *existing;
   const bool merges = transfer.info.is_directory() && !args_.moving;
   if (!merges && args_.overwrite == Overwrite::kNever) return Verdict::kSkip;
-  if (!merges && args_.make == Make::kHardLink && existing->IsSameFile(transfer.info)) {
+  if (args_.make == Make::kHardLink && existing->IsSameFile(transfer.info)) {
     return Verdict::kSkip;
   }
   if (WouldDestroySource(transfer)) {
@@ -75,7 +75,9 @@ bool Replacer::WouldDestroySource(const Transfer& transfer) const {
   }
   // The source may be a link to the very name that is about to go.
   const Result<std::string> real = files.RealPath(transfer.source);
-  return real && IsSameEntry(files, *real, transfer.target);
+  if (!real) return false;
+  if (args_.moving || replaces_name) return IsSameEntry(files, *real, transfer.target);
+  return files.Stat(*real).value_or(FileInfo()).IsSameFile(*transfer.existing);
 }
 
 bool Replacer::Declines(const Transfer& transfer) {

@@ -66,8 +66,9 @@ Attributes TimesOf(Context& ctx, const Args& args) {
 
 bool TouchFile(Context& ctx, const Args& args, std::string_view path, const Attributes& times) {
   const Files& files = ctx.files;
-  // Only a path can be given times, and stdout has none.
-  if (path == "-") return Complain(ctx, "setting times of", path, {EOPNOTSUPP});
+  if (path == "-") {
+    return Check(ctx, files.SetAttributes("/dev/stdout", times), "setting times of", path);
+  }
   const bool may_create = !args.no_create && args.follow == Follow::kYes;
   if (may_create && !path.ends_with('/') && !files.Stat(path)) {
     const Result<StreamPtr> file = files.Open(path, {.write = true, .create = true});

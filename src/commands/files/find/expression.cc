@@ -132,7 +132,11 @@ std::size_t Expression::ParseOperand() {
 }
 
 std::size_t Expression::ParseGroup() {
-  if (next_ < terms_.size() && terms_[next_].name == ")") {
+  if (next_ == terms_.size()) {
+    Die("invalid expression; expected to find a ')' but didn't see one. Perhaps you need an extra "
+        "predicate after '('");
+  }
+  if (terms_[next_].name == ")") {
     Die("invalid expression; empty parentheses are not allowed.");
   }
   const std::size_t inside = ParseChain(Kind::kList);

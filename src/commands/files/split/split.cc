@@ -68,7 +68,7 @@ class Splitter {
   void ByLineBytes() {
     std::uint64_t used = 0;
     for (Text lines; !(lines = in_.NextLines(args_.separator)).empty();) {
-      while (lines.size() > args_.amount - used) {
+      while (lines.size() >= args_.amount - used) {
         const std::size_t last = lines.substr(0, args_.amount - used).rfind(args_.separator);
         const std::size_t size = last != Text::npos ? last + 1 : used == 0 ? args_.amount : 0;
         Write(lines.substr(0, size));
@@ -76,7 +76,7 @@ class Splitter {
         EndPiece();
         used = 0;
       }
-      Write(lines);
+      if (!lines.empty()) Write(lines);
       used += lines.size();
     }
   }

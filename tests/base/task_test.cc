@@ -1,0 +1,102 @@
+#include "base/task.h"
+
+#include <gtest/gtest.h>
+
+#include <csignal>
+#include <stdexcept>
+#include <thread>
+
+#include "base/pipe.h"
+#include "base/reader.h"
+#include "base/wait.h"
+
+namespace shunt {
+namespace {
+
+class TaskTest : public testing::Test {
+ protected:
+  const std::shared_ptr<Quota> quota_ = std::make_shared<Quota>(Limits());
+  const std::shared_ptr<Budget> budget_ = std::make_shared<Budget>(quota_, Limits().timeout);
+  Task task_{*budget_};
+  const TaskScope scope_{task_};
+  Pipe pipe_ = MakePipe();
+};
+
+TEST_F(TaskTest, APipeCarriesFarMoreThanItHoldsInOrder) {
+  std::string sent;
+  for (int i = 0; sent.size() < (4 << 20); ++i) sent += std::to_string(i);
+  std::string received;
+  TaskGroup group;
+  group.Add([&, out = std::move(pipe_.write_end)] {
+    out->Write(std::string_view(sent).substr(0, 1000));
+    out->Forward(Chunk::Own(sent.substr(1000)));
+  });
+  group.Add([&] { received = Reader(pipe_.read_end).ReadAll(); });
+  group.Join();
+  EXPECT_TRUE(received == sent);
+}
+
+TEST_F(TaskTest, AnEndlessWriterStopsWhenItsReaderHasGone) {
+  TaskGroup group;
+  group.Add([&] { EXPECT_THROW(while (true) pipe_.write_end->Write("y\n"), BrokenPipe); });
+  group.Add([in = std::move(pipe_.read_end)] { EXPECT_EQ(Reader(in).NextLine(), "y"); });
+  group.Join();
+}
+
+TEST_F(TaskTest, AReaderLeavesTheRestForTheNext) {
+  std::exchange(pipe_.write_end, nullptr)->Write("one\ntwo\n");
+  EXPECT_EQ(Reader(pipe_.read_end).NextLine(), "one");
+  EXPECT_EQ(Reader(pipe_.read_end).ReadAll(), "two\n");
+}
+
+TEST_F(TaskTest, StagesThatNeverBlockNeedNoThread) {
+  int here = 0;
+  TaskGroup group;
+  for (int i = 0; i < 3; ++i) {
+    group.Add([&, caller = std::this_thread::get_id()] {
+      here += std::this_thread::get_id() == caller ? 1 : 0;
+    });
+  }
+  group.Join();
+  EXPECT_EQ(here, 3);
+}
+
+TEST_F(TaskTest, AStageThatBlocksStartsThoseThatWait) {
+  TaskGroup group;
+  group.Add([&] { EXPECT_EQ(Reader(pipe_.read_end).NextLine(), "late"); });
+  group.Add([&] { pipe_.write_end->Write("late\n"); });
+  group.Join();
+}
+
+TEST_F(TaskTest, CancellingWakesEveryBlockedStage) {
+  TaskGroup group;
+  group.Add([&] { Reader(pipe_.read_end).Peek(); });
+  group.Add([] { SleepUntil(kNever); });
+  group.Add([&] { budget_->End(Ending::Cancelled()); });
+  EXPECT_THROW(group.Join(), BudgetEnded);
+}
+
+TEST_F(TaskTest, ASignalKillsOnlyItsTask) {
+  TaskGroup group;
+  Task& sleeper = group.Add([] { EXPECT_THROW(SleepUntil(kNever), Killed); });
+  group.Add([&] { sleeper.Signal(SIGTERM); });
+  EXPECT_NO_THROW(group.Join());
+}
+
+TEST_F(TaskTest, JoinPassesOnAFailureFromAnotherThread) {
+  TaskGroup group;
+  group.Add([&] { Reader(pipe_.read_end).Peek(); });
+  group.Add([out = std::move(pipe_.write_end)] { throw std::runtime_error("failed"); });
+  EXPECT_THROW(group.Join(), std::runtime_error);
+}
+
+TEST_F(TaskTest, MemoryIsLimitedAndGivenBack) {
+  {
+    MemoryCharge charge(quota_->limits.memory / 2);
+    EXPECT_THROW(charge.Add(quota_->limits.memory), BudgetEnded);
+  }
+  EXPECT_EQ(quota_->memory, 0U);
+}
+
+}  // namespace
+}  // namespace shunt

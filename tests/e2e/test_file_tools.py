@@ -1,0 +1,111 @@
+"""The file tools between mounts, under rules, and as a policy sees them."""
+
+import pytest
+
+MOUNTS = """
+mounts:
+  /disk: {vfs: disk, config: {root: ./disk}}
+  /frozen: {vfs: disk, mode: read, config: {root: ./frozen}}
+"""
+RULES = """
+profile: careful
+profiles:
+  careful:
+    commands:
+      deny: [{reason: stays put, paths: [/disk/d/kept]}]
+    paths: {hide: ["*.env"]}
+"""
+
+
+@pytest.fixture
+def mounted(shunt):
+    for name in ("disk/d/kept", "disk/d/open", "disk/d/x.env", "frozen/f"):
+        shunt.write(name, name)
+    shunt.workspace(MOUNTS)
+    return shunt
+
+
+def test_mv_between_mounts_keeps_modes_times_and_links(mounted):
+    result = mounted.run(
+        "mkdir -p t/s; echo x > t/s/f; ln t/s/f t/h; ln -s s/f t/l; chmod 750 t/s; chmod 600 t/h;"
+        "touch -h -d @5 t/*; mv t /disk && mv /disk/t back; stat -c '%N %a %h %Y' back/*; cat back/l;"
+        "ls /disk"
+    )
+    assert (result.err, result.out.splitlines()) == (
+        "",
+        ["'back/h' 600 2 5", "'back/l' -> 's/f' 777 1 5", "'back/s' 750 2 5", "x", "d"],
+    )
+
+
+def test_mv_keeps_the_source_if_the_copy_fails(mounted):
+    result = mounted.run("mkdir t; echo x > t/f; mv t /frozen; echo $?; cat t/f")
+    assert result.out == "1\nx\n"
+    assert result.err == "mv: cannot create directory '/frozen/t': Read-only file system\n"
+
+
+def test_mv_keeps_the_source_at_the_storage_limit(mounted):
+    mounted.write("disk/big", "x" * (2 << 20))
+    mounted.workspace(MOUNTS + "limits: {storage: 1MiB}")
+    assert mounted.run("mv /disk/big /tmp").status == 125
+    assert mounted.run("stat -c %s /disk/big").out == f"{2 << 20}\n"
+
+
+def test_ln_keeps_the_old_file_if_it_cannot_link_across_mounts(mounted):
+    result = mounted.run("echo old > f; ln -f /disk/d/open f; cat f")
+    assert result.out == "old\n"
+    assert "Invalid cross-device link" in result.err
+
+
+def test_walks_can_stay_on_one_mount(mounted):
+    result = mounted.run("find / -xdev -path '/disk*'; du -ax / | grep -c disk; stat -c %m /disk/d")
+    assert result.out == "/disk\n0\n/disk\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rm -rf /disk/d",
+        "find /disk/d -delete",
+        "find /disk/d -type f -exec rm {} +",
+        "mv /disk/d /tmp",
+        "echo new > kept; cp -f kept /disk/d",
+        "ln -sf nowhere /disk/d/kept",
+        "truncate -s 0 /disk/d/kept",
+    ],
+)
+def test_no_tool_changes_a_denied_or_hidden_file(mounted, line):
+    mounted.workspace(MOUNTS + RULES)
+    assert mounted.run(line).status != 0
+    mounted.workspace(MOUNTS)
+    assert mounted.run("cat /disk/d/kept /disk/d/x.env").out == "disk/d/keptdisk/d/x.env"
+
+
+@pytest.mark.parametrize("line", ["ls -aR", "find", "tree -a", "du -a", "cp -rv . /tmp/c"])
+def test_no_tool_shows_a_hidden_file(mounted, line):
+    mounted.workspace(MOUNTS + RULES)
+    result = mounted.run(f"cd /disk; {line}")
+    assert "open" in result.out
+    assert "x.env" not in result.out + result.err
+
+
+@pytest.mark.parametrize(
+    ("line", "reads", "writes"),
+    [
+        ("cp a b c", ["/a", "/b"], ["/c"]),
+        ("cp -t c a", ["/a"], ["/c"]),
+        ("mv a b", ["/a"], ["/a", "/b"]),
+        ("chmod u+x a", [], ["/a"]),
+        ("chmod -x a", [], ["/a"]),
+        ("split -l 1 a b", ["/a"], ["/b"]),
+        ("find a -name b -delete", ["/a"], ["/a"]),
+        ("find a -newer b -fprint c", ["/a", "/b"], ["/c"]),
+    ],
+)
+def test_a_policy_sees_what_is_read_and_written(shunt, line, reads, writes):
+    command = shunt.explain(line)["ctx"]["commands"][0]
+    assert (command["reads"], command["writes"]) == (reads, writes)
+
+
+def test_a_policy_sees_the_commands_of_find(shunt):
+    commands = shunt.explain(r"find $x -name -exec -exec wc {} + -ok rm {} \;")["ctx"]["commands"]
+    assert [command["command"] for command in commands] == ["find", "wc", "rm"]
