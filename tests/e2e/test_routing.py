@@ -353,7 +353,8 @@ def test_a_whole_line_runtime(shunt, docker, capture):
 
 def test_a_script_runs_on_the_runtime_of_its_interpreter(shunt):
     result = shunt.json(
-        "mkdir /tmp/bin; printf '#!/usr/bin/env python3\\nimport sys\\nprint(sys.argv)' > /tmp/bin/t;"
+        "mkdir /tmp/bin;"
+        "printf '#!/usr/bin/env python3\\nimport sys\\nprint(sys.argv)' > /tmp/bin/t;"
         "chmod +x /tmp/bin/t; /tmp/bin/t a; PATH=/tmp/bin t b"
     )
 

@@ -47,7 +47,9 @@ def open_terminal(shunt):
     keyboard, device = os.openpty()
     shunt.env["TERM"] = "xterm"
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], device)
-    with shunt.start(**streams, start_new_session=True, preexec_fn=take_terminal) as process:
+    with shunt.start(
+        *shunt.options, **streams, start_new_session=True, preexec_fn=take_terminal
+    ) as process:
         try:
             terminal = Terminal(process, keyboard)
             terminal.read_until(PROMPT)
@@ -133,3 +135,23 @@ def test_being_killed_restores_the_terminal(terminal):
     terminal.process.terminate()
     assert terminal.process.wait(30) == -signal.SIGTERM
     assert termios.tcgetattr(terminal.keyboard)[3] & termios.ECHO
+
+
+def test_an_ask_is_answered_at_a_prompt(shunt):
+    shunt.workspace(
+        "{profile: p, profiles: {p: {commands: {ask: [{reason: why, commands: [seq]}]}}}}"
+    )
+
+    def answer(terminal, key):
+        terminal.type("seq 1\r")
+        terminal.read_until("seq 1 requires approval: why")
+        terminal.read_until("[n] no: ")
+        terminal.type(key)
+        return terminal.read_until(PROMPT)
+
+    with open_terminal(shunt) as terminal:
+        assert answer(terminal, "y") == "once\n1\n"
+        assert answer(terminal, "n") == "no\nseq: policy denied: why\n"
+        assert "requires approval: why (ask " in answer(terminal, CTRL_C)
+        assert answer(terminal, "s") == "for the session\n1\n"
+        assert terminal.enter("seq 1") == "1\n"
