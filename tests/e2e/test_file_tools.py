@@ -28,8 +28,8 @@ def mounted(shunt):
 def test_mv_between_mounts_keeps_modes_times_and_links(mounted):
     result = mounted.run(
         "mkdir -p t/s; echo x > t/s/f; ln t/s/f t/h; ln -s s/f t/l; chmod 750 t/s; chmod 600 t/h;"
-        "touch -h -d @5 t/*; mv t /disk && mv /disk/t back; stat -c '%N %a %h %Y' back/*; cat back/l;"
-        "ls /disk"
+        "touch -h -d @5 t/*; mv t /disk && mv /disk/t back; stat -c '%N %a %h %Y' back/*;"
+        "cat back/l; ls /disk"
     )
     assert (result.err, result.out.splitlines()) == (
         "",
