@@ -69,6 +69,20 @@ void Task::SetDisposition(int number, Disposition disposition) {
 void Task::SetAlarm(Deadline when, int number) {
   alarm_ = when;
   alarm_signal_ = number;
+  alarm_cancelled_ = std::make_shared<std::atomic<bool>>(false);
+}
+
+void Task::ShareAlarm(const Task& starter) {
+  for (const Task* task = &starter; task != nullptr; task = task->parent_) {
+    if (task->alarm_ >= alarm_ || task->alarm_rang_ || *task->alarm_cancelled_) continue;
+    alarm_ = task->alarm_;
+    alarm_signal_ = task->alarm_signal_;
+    alarm_cancelled_ = task->alarm_cancelled_;
+  }
+}
+
+void Task::CancelAlarm() {
+  if (alarm_cancelled_ != nullptr) *alarm_cancelled_ = true;
 }
 
 int Task::TakeTrappedSignal() {
@@ -84,7 +98,9 @@ void Task::Check() {
   if (now >= budget_.deadline()) budget_.End(Limit::kTime);
   if (budget_.ended()) throw BudgetEnded();
   for (Task* task = this; task != nullptr; task = task->parent_) {
-    if (now >= task->alarm_ && !task->alarm_rang_.exchange(true)) task->Signal(task->alarm_signal_);
+    if (now >= task->alarm_ && !task->alarm_rang_.exchange(true) && !*task->alarm_cancelled_) {
+      task->Signal(task->alarm_signal_);
+    }
     const int number = task->killed_by_;
     if (task == this || number == 0 || (inherited_ & Bit(number)) != 0) continue;
     if (number != SIGKILL) inherited_ |= Bit(number);

@@ -37,6 +37,10 @@ class Task {
   void SetDisposition(int number, Disposition disposition);
   // Signals the task at `when`. Set it before the task runs.
   void SetAlarm(Deadline when, int number);
+  // For a job, which has no parent: it gets the next alarm that `starter` would, unless that is
+  // cancelled first. So a timeout reaches all that its command has started.
+  void ShareAlarm(const Task& starter);
+  void CancelAlarm();
   bool alarm_rang() const { return alarm_rang_; }
 
   bool HasTrappedSignal() const { return pending_.load(std::memory_order_relaxed) != 0; }
@@ -64,6 +68,7 @@ class Task {
 
   Deadline alarm_ = kNever;
   int alarm_signal_ = 0;
+  std::shared_ptr<std::atomic<bool>> alarm_cancelled_;
   std::atomic<bool> alarm_rang_{false};
 };
 

@@ -211,7 +211,7 @@ class Formatter {
   std::optional<std::uint64_t> ToCharacterCode(std::string_view word) {
     if (!TakeIf(word, '\'') && !TakeIf(word, '"')) return std::nullopt;
     if (word.empty()) return is_bash() ? std::optional(0) : std::nullopt;
-    const Rune rune = DecodeRune(word);
+    const Rune rune = DecodeRune(host_.UsesBytes() ? word.substr(0, 1) : word);
     if (!is_bash() && word.size() > rune.size) {
       host_.Warn(
           fmt::format("warning: {}: character(s) following character constant have been ignored",

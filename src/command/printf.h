@@ -16,6 +16,8 @@ class PrintfHost {
   virtual void Warn(std::string_view message) = 0;
   // For %q and %Q.
   virtual std::string Quote(std::string_view text) = 0;
+  // Whether the locale makes each byte a character.
+  virtual bool UsesBytes() = 0;
   // For bash's %(FORMAT)T. A time of -1 is now, and -2 is when the shell started.
   virtual std::string FormatTime(std::string_view /*format*/, std::int64_t /*time*/) { return {}; }
   // For bash's %n. False if it failed and has said why.

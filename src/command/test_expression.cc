@@ -8,6 +8,7 @@
 
 #include "base/budget.h"
 #include "base/text.h"
+#include "command/programs.h"
 #include "command/quote.h"
 
 namespace shunt {
@@ -48,8 +49,9 @@ bool Satisfies(std::strong_ordering order, std::string_view op) {
 
 class Evaluator {
  public:
-  Evaluator(std::span<const std::string> words, const Files& files, const ShellTest& shell_test)
-      : words_(words), files_(files), shell_test_(shell_test) {}
+  Evaluator(std::span<const std::string> words, const Files& files, Launcher& launcher,
+            const ShellTest& shell_test)
+      : words_(words), files_(files), launcher_(launcher), shell_test_(shell_test) {}
 
   bool Evaluate() {
     const bool value = !words_.empty() && ByCount(words_.size());
@@ -166,7 +168,8 @@ class Evaluator {
       if (!is_bash()) ToInteger(operand);
       return false;  // No descriptor of a session is a terminal.
     }
-    return IsFileTest(letter) ? TestFile(files_, letter, operand) : shell_test_(letter, operand);
+    return IsFileTest(letter) ? TestFile(files_, launcher_, letter, operand)
+                              : shell_test_(letter, operand);
   }
 
   // GNU's "-l STRING" stands for the length of STRING.
@@ -199,7 +202,10 @@ class Evaluator {
   }
 
   Integer ToInteger(std::string_view word) const {
-    std::string_view digits = TrimSpace(word);
+    // As strtol(3) does, bash also skips newlines at the start.
+    std::string_view digits = word.substr(0, word.find_last_not_of(" \t") + 1);
+    while (!digits.empty() && (is_bash() ? IsSpace : IsBlank)(digits.front()))
+      digits.remove_prefix(1);
     const bool minus = digits.starts_with('-');
     if (minus || digits.starts_with('+')) digits.remove_prefix(1);
     const bool is_number = !digits.empty() && std::ranges::all_of(digits, IsDigit);
@@ -213,15 +219,12 @@ class Evaluator {
 
   std::span<const std::string> words_;
   const Files& files_;
+  Launcher& launcher_;
   const ShellTest& shell_test_;
   std::size_t next_ = 0;
 };
 
-}  // namespace
-
-bool IsFileTest(char letter) { return std::string_view("abcdefghkprsuwxGLNOS").contains(letter); }
-
-bool TestFile(const Files& files, char letter, std::string_view path) {
+bool TestRealFile(const Files& files, char letter, std::string_view path) {
   if (letter == 'r') return files.Access(path, Permission::kRead).has_value();
   if (letter == 'w') return files.Access(path, Permission::kWrite).has_value();
   if (letter == 'x') return files.Access(path, Permission::kExecute).has_value();
@@ -245,6 +248,17 @@ bool TestFile(const Files& files, char letter, std::string_view path) {
   }
 }
 
+}  // namespace
+
+bool IsFileTest(char letter) { return std::string_view("abcdefghkprsuwxGLNOS").contains(letter); }
+
+bool TestFile(const Files& files, Launcher& launcher, char letter, std::string_view path) {
+  if (TestRealFile(files, letter, path)) return true;
+  // A command that needs no file still has a path, as in [ -x "$(command -v ls)" ].
+  return std::string_view("aefrsx").contains(letter) && path.contains("/bin/") &&
+         !files.Stat(path) && !FindPrograms(launcher, path, {}, files).empty();
+}
+
 bool CompareFiles(const Files& files, std::string_view op, std::string_view left,
                   std::string_view right) {
   if (op == "-ot") std::swap(left, right);
@@ -255,9 +269,10 @@ bool CompareFiles(const Files& files, std::string_view op, std::string_view left
 }
 
 std::expected<bool, std::string> EvaluateTest(std::span<const std::string> words,
-                                              const Files& files, const ShellTest& shell_test) {
+                                              const Files& files, Launcher& launcher,
+                                              const ShellTest& shell_test) {
   try {
-    return Evaluator(words, files, shell_test).Evaluate();
+    return Evaluator(words, files, launcher, shell_test).Evaluate();
   } catch (TestError& error) {
     return std::unexpected(std::move(error.message));
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "command/process.h"
 #include "vfs/files.h"
 
 // The expressions of `test`, for the builtin and for GNU's program.
@@ -14,7 +15,7 @@ namespace shunt {
 
 // Whether -LETTER asks about a file.
 bool IsFileTest(char letter);
-bool TestFile(const Files& files, char letter, std::string_view path);
+bool TestFile(const Files& files, Launcher& launcher, char letter, std::string_view path);
 // `op` is -nt, -ot or -ef.
 bool CompareFiles(const Files& files, std::string_view op, std::string_view left,
                   std::string_view right);
@@ -24,6 +25,7 @@ using ShellTest = std::function<bool(char letter, std::string_view operand)>;
 
 // With `shell_test`, the operators and messages are bash's; without, GNU's. The error is a message.
 std::expected<bool, std::string> EvaluateTest(std::span<const std::string> words,
-                                              const Files& files, const ShellTest& shell_test = {});
+                                              const Files& files, Launcher& launcher,
+                                              const ShellTest& shell_test = {});
 
 }  // namespace shunt

@@ -1,5 +1,6 @@
 // GNU's programs that have the name of a builtin. They are what a path or a wrapper reaches.
 #include "command/echo.h"
+#include "command/inputs.h"
 #include "command/printf.h"
 #include "command/quote.h"
 #include "command/spec.h"
@@ -33,6 +34,8 @@ class ProgramPrintfHost final : public PrintfHost {
 
   std::string Quote(std::string_view text) override { return QuoteForShell(text); }
 
+  bool UsesBytes() override { return UsesByteLocale(ctx_.env); }
+
  private:
   Context& ctx_;
 };
@@ -51,7 +54,7 @@ int RunTest(Context& ctx, const Args& args) {
     if (words.empty() || words.back() != "]") Die("missing ‘]’");
     words = words.first(words.size() - 1);
   }
-  const std::expected<bool, std::string> result = EvaluateTest(words, ctx.files);
+  const std::expected<bool, std::string> result = EvaluateTest(words, ctx.files, ctx.launcher);
   if (!result) Die("{}", result.error());
   return *result ? 0 : 1;
 }

@@ -44,19 +44,24 @@ int Run(Context& ctx, const Args& args) {
   // A task has one alarm, and passes on the signal that kills it.
   Task killer(Task::Current());
   Task signaller(&killer);
-  if (duration > Seconds(0)) {
+  const Deadline alarm = duration > Seconds(0) ? After(duration) : kNever;
+  if (alarm != kNever) {
     if (args.signal != 0) signaller.SetDisposition(args.signal, Task::Disposition::kDefault);
-    signaller.SetAlarm(After(duration), args.signal);
+    signaller.SetAlarm(alarm, args.signal);
     if (args.kill_after > Seconds(0)) killer.SetAlarm(After(duration + args.kill_after), SIGKILL);
   }
   const Result<int> status = RunIn(signaller, ctx, child);
+  // Not alarm_rang(): the command may end because the alarm has ended a job that it waits for.
+  const bool timed_out = Clock::now() >= alarm;
+  if (!timed_out) signaller.CancelAlarm();
+  killer.CancelAlarm();
   CheckBudgetNow();
   const std::string command = QuoteValue(child.argv.front());
   if (!status) {
     ctx.Warn("failed to run command {}: {}", command, DescribeLaunchFailure(status.error()));
     return LaunchFailureStatus(status.error());
   }
-  if (!signaller.alarm_rang()) return *status;
+  if (!timed_out) return *status;
   if (args.verbose) {
     ctx.Warn("sending signal {} to command {}", SignalName(args.signal), command);
     if (killer.alarm_rang()) ctx.Warn("sending signal KILL to command {}", command);

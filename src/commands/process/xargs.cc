@@ -58,9 +58,10 @@ void SetItems(Args& args, std::string_view text) {
   args.batch.most_items = count;
 }
 
+template <char kLetter>
 void SetLines(Args& args, std::string_view text) {
-  DropRivals(args, "--max-lines/-l");
-  args.batch.most_lines = ParseAtLeast(text, 'L', 1);
+  if (args.batch.most_lines == 0) DropRivals(args, kLetter == 'L' ? "-L" : "--max-lines/-l");
+  args.batch.most_lines = ParseAtLeast(text, kLetter, 1);
 }
 
 void SetPlaceholder(Args& args, std::string_view text) {
@@ -214,10 +215,10 @@ Command Xargs() {
           'i', "replace", "TEXT",
           [](Args& args, MaybeText text) { SetPlaceholder(args, text.value_or("{}")); },
           "as -I; TEXT is {} by default")
-      .Value('L', kNoName, "NUM", SetLines, "use at most NUM lines for each run")
+      .Value('L', kNoName, "NUM", SetLines<'L'>, "use at most NUM lines for each run")
       .OptionalValue(
           'l', "max-lines", "NUM",
-          [](Args& args, MaybeText text) { SetLines(args, text.value_or("1")); },
+          [](Args& args, MaybeText text) { SetLines<'l'>(args, text.value_or("1")); },
           "as -L; NUM is 1 by default")
       .Value('n', "max-args", "NUM", SetItems, "use at most NUM items for each run")
       .Value(

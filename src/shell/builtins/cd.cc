@@ -15,9 +15,11 @@ namespace {
 // `path` with each ".." applied to the text before it, provided that names a directory.
 std::optional<std::string> ResolveLogically(const Shell& shell, std::string_view path) {
   std::string result = IsAbsolute(path) ? "/" : shell.cwd;
+  bool has_descended = false;  // Until then, ".." also leads out of a directory that is gone.
   for (std::string_view part; !(part = TakeComponent(path)).empty();) {
     CheckBudget();
-    if (part == ".." && !shell.files().IsDirectory(result)) return std::nullopt;
+    if (part == ".." && has_descended && !shell.files().IsDirectory(result)) return std::nullopt;
+    has_descended |= part != "." && part != "..";
     if (part != ".") result = part == ".." ? std::string(DirName(result)) : JoinPath(result, part);
   }
   if (!shell.files().IsDirectory(result)) return std::nullopt;

@@ -43,6 +43,8 @@ class ShellPrintfHost final : public PrintfHost {
 
   std::string Quote(std::string_view text) override { return QuoteWithBackslashes(text); }
 
+  bool UsesBytes() override { return shell::UsesBytes(call_.shell); }
+
   std::string FormatTime(std::string_view format, int64_t time) override {
     if (time == -1) time = FileTime::Now().seconds;
     if (time == -2) time = call_.shell.variables.start_time;

@@ -17,9 +17,10 @@ bool TestShell(Shell& shell, char letter, std::string_view operand) {
 
 int Test(Invocation& call, std::span<const std::string> words) {
   const std::expected<bool, std::string> result =
-      EvaluateTest(words, call.shell.files(), [&](char letter, std::string_view operand) {
-        return TestShell(call.shell, letter, operand);
-      });
+      EvaluateTest(words, call.shell.files(), *call.shell.dispatcher,
+                   [&](char letter, std::string_view operand) {
+                     return TestShell(call.shell, letter, operand);
+                   });
   if (result) return *result ? 0 : 1;
   const bool met_bracket = call.name == "[" && result.error() == "`)' expected";
   call.Warn("{}{}", result.error(), met_bracket ? ", found ]" : "");
@@ -33,7 +34,7 @@ bool UnaryTest(Shell& shell, std::string_view op, std::string_view operand) {
   if (letter == 'n') return !operand.empty();
   if (letter == 'z') return operand.empty();
   if (letter == 't') return false;  // No descriptor of a session is a terminal.
-  return IsFileTest(letter) ? TestFile(shell.files(), letter, operand)
+  return IsFileTest(letter) ? TestFile(shell.files(), *shell.dispatcher, letter, operand)
                             : TestShell(shell, letter, operand);
 }
 

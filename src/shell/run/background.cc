@@ -24,6 +24,7 @@ class JobRunner {
         task_(*budget_, Task::Current()->depth()),
         job_(std::move(job)),
         shell_(std::move(child)) {
+    task_.ShareAlarm(*Task::Current());
     const TaskScope scope(task_);
     ApplyDispositions(*shell_);
     task_.SetDisposition(SIGINT, Task::Disposition::kIgnore);
