@@ -98,7 +98,7 @@ class Pattern:
 
     def subn(self, repl: object, string: str, count: int = 0) -> tuple:
         replace = _expander(repl) if isinstance(repl, str) else repl
-        matches = list(self.finditer(string))[: count or None]
+        matches = list(self.finditer(string))[: max(count, 0) if count else None]
         pieces, done = [], 0
         for found in matches:
             replacement = replace(found)
@@ -107,11 +107,14 @@ class Pattern:
         return "".join(pieces) + string[done:], len(matches)
 
     def __repr__(self) -> str:
-        return f"re.compile({self.pattern!r})"
+        flags = repr(self._plain).removeprefix(f"re.compile({self._plain.pattern!r}")
+        return f"re.compile({self.pattern!r}{flags}"
 
 
 def compile(pattern: str | Pattern, flags: int = 0) -> Pattern:
     if isinstance(pattern, Pattern):
+        if flags:
+            raise ValueError("cannot process flags argument with a compiled pattern")
         return pattern
     if (pattern, flags) not in _cache:
         if len(_cache) >= 512:
