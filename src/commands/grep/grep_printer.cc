@@ -52,7 +52,7 @@ SearchResult Printer::Search(Reader& in, std::string_view name, bool shows_name)
     const std::uint64_t most = info.is_regular() ? info.size + args_.line_numbers : INT64_MAX;
     number_width_ = args_.initial_tab ? std::to_string(most).size() : 0;
   }
-  SearchResult result = SearchLines(in, regex_, options_, *this);
+  SearchResult result = SearchLines(in, options_, *this);
   if (has_nul_ && args_.binary == Binary::kSkip) result.selected = 0;
   if (withheld_ && args_.binary == Binary::kReport) ctx_.Warn("{}: binary file matches", name);
   PrintSummary(result.selected);

@@ -5,7 +5,7 @@
 namespace shunt::commands::grep {
 
 // Searches one input after another, and prints what the options ask for.
-class Printer final : private SearchSink {
+class Printer final : private SearchClient {
  public:
   Printer(Context& ctx, const Args& args, const Regex& regex);
 
@@ -30,6 +30,9 @@ class Printer final : private SearchSink {
     bool erases = true;
   };
 
+  std::optional<RegexSpan> FindLine(std::string_view block, std::size_t from) override {
+    return regex_.FindLine(block, from, args_.delimiter);
+  }
   bool OnBlock(std::string_view& block, std::uint64_t offset) override;
   bool OnLine(const FoundLine& line) override;
 

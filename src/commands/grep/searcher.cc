@@ -11,8 +11,8 @@ constexpr std::size_t kBlockSize = 96 << 10;
 
 class Searcher {
  public:
-  Searcher(const Regex& regex, const SearchOptions& options, SearchSink& sink)
-      : regex_(regex), options_(options), sink_(sink) {}
+  Searcher(const SearchOptions& options, SearchClient& client)
+      : options_(options), client_(client) {}
 
   SearchResult Search(Reader& in) {
     while (!Done()) {
@@ -23,7 +23,7 @@ class Searcher {
         const std::size_t end = std::min(lines.find(options_.delimiter, kBlockSize), lines.size());
         std::string_view block = lines.substr(0, end + 1);
         lines.remove_prefix(block.size());
-        stopped_ = !sink_.OnBlock(block, offset_);
+        stopped_ = !client_.OnBlock(block, offset_);
         SearchBlock(block);
       }
     }
@@ -36,8 +36,7 @@ class Searcher {
 
   void SearchBlock(std::string_view block) {
     for (std::size_t at = 0; at < block.size() && !Done();) {
-      const std::optional<RegexSpan> hit =
-          IsFull() ? std::nullopt : regex_.FindLine(block, at, options_.delimiter);
+      const std::optional<RegexSpan> hit = IsFull() ? std::nullopt : client_.FindLine(block, at);
       const std::size_t begin = hit ? hit->begin : block.size();
       const std::size_t end = hit ? std::min(hit->end + 1, block.size()) : block.size();
       const std::string_view missed = block.substr(at, begin - at);
@@ -66,7 +65,7 @@ class Searcher {
     const std::uint64_t offset = std::exchange(offset_, offset_ + line.size());
     emitted_end_ = offset_;
     if (line.back() == options_.delimiter) line.remove_suffix(1);
-    stopped_ = stopped_ || !sink_.OnLine({line, ++number_, offset, selected, after_gap});
+    stopped_ = stopped_ || !client_.OnLine({line, ++number_, offset, selected, after_gap});
   }
 
   void Select(std::string_view lines) {
@@ -80,6 +79,7 @@ class Searcher {
   }
 
   void Pass(std::string_view lines) {
+    while (options_.passes_all && !IsFull() && !lines.empty()) Emit(TakeLine(lines), false);
     for (; context_left_ > 0 && !lines.empty(); --context_left_) Emit(TakeLine(lines), false);
     if (lines.empty()) return;
     if (options_.numbers_lines) number_ += CountByte(lines, options_.delimiter);
@@ -110,9 +110,8 @@ class Searcher {
     kept_.clear();
   }
 
-  const Regex& regex_;
   const SearchOptions& options_;
-  SearchSink& sink_;
+  SearchClient& client_;
   SearchResult result_;
   bool stopped_ = false;
   std::uint64_t offset_ = 0;
@@ -126,9 +125,8 @@ class Searcher {
 
 }  // namespace
 
-SearchResult SearchLines(Reader& in, const Regex& regex, const SearchOptions& options,
-                         SearchSink& sink) {
-  return Searcher(regex, options, sink).Search(in);
+SearchResult SearchLines(Reader& in, const SearchOptions& options, SearchClient& client) {
+  return Searcher(options, client).Search(in);
 }
 
 }  // namespace shunt::commands

@@ -14,6 +14,7 @@ namespace shunt::commands {
 struct SearchOptions {
   bool invert = false;
   bool numbers_lines = false;
+  bool passes_all = false;  // Every line that is not selected is context.
   char delimiter = '\n';
   std::uint64_t before = 0;
   std::uint64_t after = 0;
@@ -28,12 +29,14 @@ struct FoundLine {
   bool after_gap;  // It does not follow the previous one that was found.
 };
 
-class SearchSink {
+class SearchClient {
  public:
-  virtual ~SearchSink() = default;
+  virtual ~SearchClient() = default;
 
+  // As Regex::FindLine(), in the current block.
+  virtual std::optional<RegexSpan> FindLine(std::string_view block, std::size_t from) = 0;
   // Sees each block before it is searched, and may replace it with one of the same size. A false
-  // result of either method ends the search.
+  // result of these two ends the search.
   virtual bool OnBlock(std::string_view& block, std::uint64_t offset) = 0;
   virtual bool OnLine(const FoundLine& line) = 0;
 };
@@ -43,8 +46,7 @@ struct SearchResult {
   std::uint64_t selected_end = 0;  // The offset after the last selected line.
 };
 
-SearchResult SearchLines(Reader& in, const Regex& regex, const SearchOptions& options,
-                         SearchSink& sink);
+SearchResult SearchLines(Reader& in, const SearchOptions& options, SearchClient& client);
 
 // Calls `visit` with each match in `line` that does not overlap an earlier one.
 template <typename Visit>

@@ -1,5 +1,6 @@
 #include "commands/sed/draft.h"
 
+#include "base/cleanup.h"
 #include "base/path.h"
 #include "commands/sed/streams.h"
 
@@ -29,11 +30,10 @@ Draft::Draft(const Files& files, std::string path, std::uint32_t mode)
 
 Draft::~Draft() {
   if (draft_path_.empty()) return;
-  try {
+  RunCleanup([&] {
+    if (!backup_path_.empty()) std::ignore = files_.Rename(backup_path_, path_);
     std::ignore = files_.RemoveFile(draft_path_);
-  } catch (const Stop&) {
-    // The line is ending, and the next check says so again.
-  }
+  });
 }
 
 void Draft::Rename(const std::string& from, const std::string& to) const {

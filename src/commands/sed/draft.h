@@ -14,7 +14,7 @@ class Draft {
   // These die on failure.
   Draft(const Files& files, std::string path, std::uint32_t mode);
   void Commit(std::string_view backup_suffix);
-  // Removes the draft unless it was committed.
+  // Puts everything back, unless the draft was committed.
   ~Draft();
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
@@ -28,6 +28,7 @@ class Draft {
   const std::string path_;
   const std::uint32_t mode_;
   std::string draft_path_;
+  std::string backup_path_;  // Once the file has moved there.
   std::optional<Output> out_;
 };
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <functional>
+
+namespace shunt {
+
+// Runs `undo` even though the line has ended or the task is killed, with a short deadline of its
+// own. It is for removing what a command would otherwise leave behind, and passes on no Stop.
+void RunCleanup(const std::function<void()>& undo);
+
+}  // namespace shunt

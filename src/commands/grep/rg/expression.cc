@@ -1,0 +1,135 @@
+#include "commands/grep/rg/expression.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace shunt::commands::rg {
+namespace {
+
+// What one pass over the patterns finds out.
+struct Survey {
+  void Add(std::string_view pattern);
+  void AddEscape(char letter, bool in_brackets);
+
+  bool is_posix = true;  // They match the same lines when read as extended expressions.
+  bool has_capital = false;
+  bool has_newline = false;
+  bool needs_perl = false;
+};
+
+void Survey::AddEscape(char letter, bool in_brackets) {
+  has_newline |= letter == 'n' && !in_brackets;
+  needs_perl |= IsDigit(letter) || letter == 'K';
+  const bool is_shared = IsAlnum(letter) ? std::string_view("bwWsS").contains(letter)
+                                         : letter != '`' && letter != '\'';
+  is_posix &= is_shared && !in_brackets;
+}
+
+void Survey::Add(std::string_view pattern) {
+  bool in_brackets = false;
+  while (!pattern.empty()) {
+    const auto starts = [&](auto... texts) { return (pattern.starts_with(texts) || ...); };
+    const Rune rune = DecodeRune(pattern);
+    std::size_t size = rune.size;
+    if (starts("\\p{", "\\P{", "\\x{", "(?P<")) {
+      is_posix = false;
+      size = std::min(pattern.find_first_of("}>"), pattern.size());
+    } else if (starts('\\') && pattern.size() > 1) {
+      AddEscape(pattern[1], in_brackets);
+      size = 2;
+    } else if (in_brackets) {
+      is_posix &= !starts('[');
+      in_brackets = !starts(']');
+    } else if (starts('[')) {
+      in_brackets = true;
+      size = starts("[^]") ? 3 : starts("[]") ? 2 : 1;
+    } else {
+      needs_perl |= starts("(?=", "(?!", "(?<=", "(?<!");
+      is_posix &= !starts("(?", "(*", "*+", "++", "?+", "}+", "+?", "}?", "{,");
+    }
+    has_capital |= rune.valid && IsInClass(rune.code, CharClass::kUpper);
+    pattern.remove_prefix(size);
+  }
+}
+
+// PCRE2 has no \< and \>.
+std::string ToPerl(std::string_view pattern, const Args& args) {
+  std::string perl = args.multiline && args.dot_matches_newline ? "(?s)" : "";
+  if (args.fixed) AppendRegexEscaped(perl, pattern);
+  while (!args.fixed && !pattern.empty()) {
+    const std::string_view token = pattern.substr(0, pattern.starts_with('\\') ? 2 : 1);
+    pattern.remove_prefix(token.size());
+    const bool is_edge = !args.perl && (token == "\\<" || token == "\\>");
+    perl += !is_edge ? token : token == "\\<" ? "\\b(?=\\w)" : "\\b(?<=\\w)";
+  }
+  return perl;
+}
+
+bool IsNameCharacter(char c) { return IsAlnum(c) || c == '_'; }
+
+}  // namespace
+
+Expression Expression::Compile(Context& ctx, const Args& args) {
+  MemoryCharge charge;
+  const std::vector<std::string> patterns = ReadPatterns(ctx, args, charge);
+  Survey survey;
+  std::vector<std::string> perl;
+  for (const std::string& pattern : patterns) {
+    perl.push_back(ToPerl(pattern, args));
+    survey.Add(args.fixed ? perl.back() : pattern);
+  }
+  if (survey.needs_perl && !args.perl)
+    Die("regex parse error: look-around and back-references need -P");
+  if (survey.has_newline && !args.multiline && !args.perl) {
+    Die("the literal \"\\n\" is not allowed in a regex without -U (--multiline)");
+  }
+  RegexOptions options{.syntax = args.fixed ? RegexSyntax::kFixed : RegexSyntax::kExtended,
+                       .ignore_case = args.letter_case == Case::kIgnored ||
+                                      (args.letter_case == Case::kSmart && !survey.has_capital),
+                       .newlines = RegexNewlines::kLines,
+                       .whole_words = args.whole_words,
+                       .whole_line = args.whole_line,
+                       .unicode_classes = true};
+  const auto posix = survey.is_posix && !args.perl && !args.multiline
+                         ? Regex::CompileAny(patterns, options)
+                         : std::unexpected("");
+  options.syntax = RegexSyntax::kPerl;
+  options.newlines = args.multiline ? RegexNewlines::kMultiline : RegexNewlines::kLines;
+  const auto regex = Regex::CompileAny(perl, options);
+  if (!regex && posix && args.fixed) return {*posix, *posix};  // A list too long for PCRE2.
+  if (!regex) Die("regex parse error: {}", regex.error());
+  return {*regex, posix.value_or(*regex)};
+}
+
+void Expression::Expand(std::string_view replacement, std::string_view text, RegexSpan match,
+                        std::string& out) const {
+  std::vector<RegexSpan> groups;
+  // \K can move a match's start, so the search may have to begin earlier.
+  bool found = matches.Search(text, match.begin, groups) && groups.front().end == match.end;
+  for (std::size_t from = 0; !found && matches.Search(text, from, groups);) {
+    found = groups.front().end >= match.end;
+    from = std::max(groups.front().end, from + 1);
+  }
+  for (std::size_t dollar = 0; (dollar = replacement.find('$')) != std::string_view::npos;) {
+    out += replacement.substr(0, dollar);
+    replacement.remove_prefix(dollar + 1);
+    const bool braced = replacement.starts_with('{');
+    const std::string_view rest = replacement.substr(braced ? 1 : 0);
+    const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, IsNameCharacter));
+    if (name.empty() || (braced && !rest.substr(name.size()).starts_with('}'))) {
+      out += '$';
+      if (replacement.starts_with('$')) replacement.remove_prefix(1);
+      continue;
+    }
+    replacement.remove_prefix(name.size() + (braced ? 2 : 0));
+    const auto index =
+        IsDigit(name.front()) ? ParseInteger<std::size_t>(name) : matches.FindGroup(name);
+    if (index && *index < groups.size()) out += groups[*index].In(text);
+    RequireMemory(out.size());
+  }
+  out += replacement;
+}
+
+}  // namespace shunt::commands::rg

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/regex.h"
+#include "commands/grep/rg/args.h"
+
+namespace shunt::commands::rg {
+
+struct Expression {
+  // Dies if the patterns do not compile.
+  static Expression Compile(Context& ctx, const Args& args);
+
+  // Appends `replacement` for `match`, with $1, $name and ${name} filled in.
+  void Expand(std::string_view replacement, std::string_view text, RegexSpan match,
+              std::string& out) const;
+
+  Regex matches;  // Says where a match starts and ends.
+  Regex lines;    // Selects the same lines, in linear time where it can.
+};
+
+}  // namespace shunt::commands::rg

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "commands/grep/rg/expression.h"
+#include "commands/grep/rg/printer.h"
+
+namespace shunt::commands::rg {
+
+// Searches one input after another, and hands what it finds to the printer.
+class FileSearch final : private SearchClient {
+ public:
+  FileSearch(const Args& args, Expression expression, Printer& printer);
+
+  // A binary file is left at its first NUL unless it `was_named`. Nothing if that is at its start.
+  std::optional<Tally> Search(Stream& stream, bool was_named);
+
+ private:
+  std::optional<RegexSpan> FindLine(std::string_view block, std::size_t from) override;
+  bool OnBlock(std::string_view& block, std::uint64_t offset) override;
+  bool OnLine(const FoundLine& line) override;
+
+  void SearchWhole(std::string text);
+  void FindMatches(std::string_view text, std::vector<RegexSpan>& matches);
+  void TakeMatches(Record& record);
+  void Replace(Record& record, std::string_view text, std::size_t start);
+
+  const Args& args_;
+  const Expression expression_;
+  Printer& printer_;
+  const bool prints_records_;
+  const bool needs_matches_;
+  SearchOptions options_;
+
+  Tally tally_;
+  bool leaves_binary_ = false;
+  std::uint64_t block_offset_ = 0;
+  std::vector<RegexSpan> matches_;
+  std::string replaced_;
+
+  // Under -U.
+  std::string_view whole_;
+  std::vector<RegexSpan> all_matches_;
+  std::size_t next_match_ = 0;
+  std::uint64_t record_end_ = 0;
+  MemoryCharge charge_;
+};
+
+}  // namespace shunt::commands::rg

@@ -1,0 +1,130 @@
+#include <algorithm>
+
+#include "base/unicode.h"
+#include "commands/grep/rg/printer.h"
+
+namespace shunt::commands::rg {
+namespace {
+
+std::string Base64(std::string_view bytes) {
+  constexpr std::string_view kDigits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::string_view group = bytes.substr(at, 3);
+    std::uint32_t bits = 0;
+    for (std::size_t i = 0; i < group.size(); ++i) bits |= (group[i] & 0xFFU) << (16 - 8 * i);
+    for (std::size_t i = 0; i < 4; ++i)
+      text += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
+  }
+  return text;
+}
+
+// Text, or its bytes if it is not UTF-8.
+std::string Data(std::string_view bytes) {
+  RequireMemory(6 * bytes.size());
+  if (!IsValidUtf8(bytes)) return fmt::format(R"({{"bytes":"{}"}})", Base64(bytes));
+  std::string json = R"({"text":")";
+  for (const char byte : bytes) {
+    const std::size_t named = std::string_view("\"\\\b\f\n\r\t").find(byte);
+    if (named != std::string_view::npos) {
+      json += {'\\', "\"\\bfnrt"[named]};
+    } else if (static_cast<unsigned char>(byte) < ' ') {
+      json += fmt::format("\\u{:04x}", static_cast<int>(byte));
+    } else {
+      json += byte;
+    }
+  }
+  return json + "\"}";
+}
+
+std::string Duration(Clock::duration elapsed) {
+  const std::int64_t nanos = std::chrono::nanoseconds(elapsed).count();
+  return fmt::format(R"({{"secs":{},"nanos":{},"human":"{:.6f}s"}})", nanos / std::nano::den,
+                     nanos % std::nano::den, std::chrono::duration<double>(elapsed).count());
+}
+
+struct Stats {
+  std::string Json() const {
+    return fmt::format(
+        R"({{"elapsed":{},"searches":{},"searches_with_match":{},"bytes_searched":{},)"
+        R"("bytes_printed":{},"matched_lines":{},"matches":{}}})",
+        Duration(Clock::now() - start), files, matching_files, bytes, printed, lines, matches);
+  }
+  void Add(const Tally& tally, std::uint64_t printed_bytes) {
+    ++files;
+    matching_files += tally.lines > 0 ? 1 : 0;
+    bytes += tally.bytes;
+    printed += printed_bytes;
+    lines += tally.lines;
+    matches += tally.matches;
+  }
+
+  Clock::time_point start = Clock::now();
+  std::uint64_t files = 0;
+  std::uint64_t matching_files = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t printed = 0;
+  std::uint64_t lines = 0;
+  std::uint64_t matches = 0;
+};
+
+class JsonPrinter final : public Printer {
+ public:
+  explicit JsonPrinter(Output& out) : out_(out) {}
+
+  void StartFile(std::string_view name, bool /*shows_name*/) override {
+    path_ = Data(name);
+    file_ = {};
+    printed_ = 0;
+  }
+
+  void Print(const Record& record) override {
+    if (printed_ == 0) Emit("begin", "");
+    const std::string text = std::string(record.text) + (record.terminated ? "\n" : "");
+    std::string matches;
+    for (const RegexSpan& match : record.matches) {
+      matches += fmt::format(R"({}{{"match":{},"start":{},"end":{}}})", matches.empty() ? "" : ",",
+                             Data(match.In(text)), match.begin, match.end);
+      RequireMemory(matches.size());
+    }
+    Emit(record.selected ? "match" : "context",
+         fmt::format(R"(,"lines":{},"line_number":{},"absolute_offset":{},"submatches":[{}])",
+                     Data(text), record.number, record.offset, matches));
+  }
+
+  void EndFile(const Tally& tally) override {
+    if (printed_ == 0) return;
+    file_.Add(tally, printed_);
+    total_.Add(tally, printed_);
+    Emit("end",
+         fmt::format(R"(,"binary_offset":{},"stats":{})",
+                     tally.first_nul ? std::to_string(*tally.first_nul) : "null", file_.Json()));
+  }
+
+  void Finish() override {
+    out_.Print(R"({{"data":{{"elapsed_total":{},"stats":{}}},"type":"summary"}})"
+               "\n",
+               Duration(Clock::now() - total_.start), total_.Json());
+  }
+
+ private:
+  void Emit(std::string_view type, std::string_view members) {
+    const std::string line =
+        fmt::format(R"({{"type":"{}","data":{{"path":{}{}}}}})", type, path_, members);
+    out_.WriteLine(line);
+    printed_ += line.size() + 1;
+  }
+
+  Output& out_;
+  std::string path_;
+  std::uint64_t printed_ = 0;
+  Stats file_;
+  Stats total_;
+};
+
+}  // namespace
+
+std::unique_ptr<Printer> MakeJsonPrinter(Output& out) { return std::make_unique<JsonPrinter>(out); }
+
+}  // namespace shunt::commands::rg

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "commands/grep/rg/args.h"
+#include "commands/grep/searcher.h"
+
+namespace shunt::commands::rg {
+
+// A line, or under -U the lines that matches join. Spans are offsets into the text.
+struct Record : FoundLine {
+  std::span<const RegexSpan> matches;
+  bool terminated = true;
+};
+
+struct Tally {
+  std::uint64_t lines = 0;
+  std::uint64_t matches = 0;
+  std::uint64_t bytes = 0;
+  std::optional<std::uint64_t> first_nul;
+  bool withheld = false;  // Something matched that was not printed, because the file is binary.
+};
+
+class Printer {
+ public:
+  virtual ~Printer() = default;
+
+  virtual void StartFile(std::string_view name, bool shows_name) = 0;
+  virtual void Print(const Record& record) = 0;
+  virtual void EndFile(const Tally& tally) = 0;
+  virtual void Finish() {}
+};
+
+std::unique_ptr<Printer> MakeTextPrinter(Output& out, const Args& args);
+std::unique_ptr<Printer> MakeJsonPrinter(Output& out);
+
+}  // namespace shunt::commands::rg

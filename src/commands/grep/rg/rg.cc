@@ -1,0 +1,168 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "commands/grep/rg/file_filter.h"
+#include "commands/grep/rg/file_search.h"
+#include "commands/grep/rg/types.h"
+
+namespace shunt::commands::rg {
+namespace {
+
+struct Target {
+  std::string path;
+  bool was_named;
+  FileTime time;
+};
+
+class Search {
+ public:
+  Search(Context& ctx, const Args& args)
+      : ctx_(ctx),
+        args_(args),
+        filter_(ctx, args),
+        printer_(args.report == Report::kJson ? MakeJsonPrinter(ctx.out)
+                                              : MakeTextPrinter(ctx.out, args)),
+        output_(ctx.out.stream().Info()),
+        among_several_(args.roots().size() > 1 || args.line_per_match) {
+    if (!args.lists_files) search_.emplace(args, Expression::Compile(ctx, args), *printer_);
+  }
+
+  int Run() {
+    const bool implied = args_.roots().empty();
+    if (implied && ReadsStdin()) {
+      Found({"-", true});
+    } else if (implied) {
+      Walk(".", std::string_view("./").size());
+    }
+    for (const std::string& root : args_.roots()) root == "-" ? Found({root, true}) : Walk(root, 0);
+    VisitPostponed();
+    if (implied && !visited_ && search_) {
+      Die("No files were searched: a glob, a type, an ignore file or being hidden rules out all");
+    }
+    printer_->Finish();
+    if (failed_ && !Done()) return 2;
+    return succeeded_ ? 0 : 1;
+  }
+
+ private:
+  bool Done() const { return args_.quiet && succeeded_; }
+
+  bool ReadsStdin() const {
+    if (args_.lists_files || !ctx_.process.fds.Get(0) || std::ranges::count(args_.files, "-") > 0)
+      return false;
+    return ctx_.in.stream().Info().type != FileType::kCharDevice;
+  }
+
+  void Fail(std::string_view name, std::string_view message) {
+    failed_ = true;
+    if (!args_.silent) ctx_.Warn("{}: {}", name, message);
+  }
+
+  // Paths are shown without their first `hidden` bytes.
+  void Walk(const std::string& root, std::size_t hidden) {
+    using enum Walker::Event;
+    Walker walk(ctx_.files, root, args_.follow_links ? FollowLinks::kAlways : FollowLinks::kRoot);
+    while (!Done() && walk.Next()) {
+      const bool is_root = walk.depth() == 0;
+      const std::string path = walk.path().substr(is_root ? 0 : hidden);
+      switch (walk.event()) {
+        case kFile:
+          if (is_root || IsWanted(walk)) Found({path, is_root, TimeOf(walk)});
+          break;
+        case kEnter: Enter(walk); break;
+        case kUnreadable: Fail(path, walk.error().Message()); [[fallthrough]];
+        case kLeave:
+          if (!std::exchange(pruned_, false)) filter_.Leave();
+          break;
+        case kError: Fail(path, walk.error().Message()); break;
+        case kLoop: Fail(path, fmt::format("file system loop to {}", walk.loop_start())); break;
+      }
+    }
+  }
+
+  void Enter(Walker& walk) {
+    among_several_ = true;
+    pruned_ = walk.depth() >= args_.most_depth || (walk.depth() > 0 && filter_.Skips(walk));
+    if (pruned_) return walk.Prune();
+    filter_.Enter(walk);
+  }
+
+  bool IsWanted(Walker& walk) const {
+    if (walk.type() != FileType::kRegular || filter_.Skips(walk)) return false;
+    return args_.most_size == UINT64_MAX ||
+           walk.Info().value_or(FileInfo{}).size <= args_.most_size;
+  }
+
+  FileTime TimeOf(Walker& walk) const {
+    if (args_.order == Order::kPath || !walk.Info()) return {};
+    return args_.order == Order::kModified ? walk.Info()->modified : walk.Info()->accessed;
+  }
+
+  void Found(Target target) {
+    visited_ = true;
+    if (args_.order == Order::kPath && !args_.reversed) return Visit(target);
+    charge_.Add(sizeof(Target) + target.path.size());
+    postponed_.push_back(std::move(target));
+  }
+
+  void VisitPostponed() {
+    std::ranges::stable_sort(postponed_, {}, &Target::time);
+    if (args_.reversed) std::ranges::reverse(postponed_);
+    for (const Target& target : postponed_) Visit(target);
+  }
+
+  void Visit(const Target& target) {
+    if (Done()) return;
+    if (search_) return SearchFile(target);
+    succeeded_ = true;
+    if (!args_.quiet) ctx_.out.WriteLine(target.path, args_.null_after_name ? '\0' : '\n');
+  }
+
+  void SearchFile(const Target& target) {
+    const bool is_stdin = target.was_named && target.path == "-";
+    const Result<StreamPtr> stream = is_stdin ? ctx_.OpenInput("-") : ctx_.files.Open(target.path);
+    if (!stream) return Fail(target.path, stream.error().Message());
+    if (output_.is_regular() && (*stream)->Info().IsSameFile(output_)) return;
+    const std::string_view name = is_stdin ? "<stdin>" : std::string_view(target.path);
+    printer_->StartFile(name, args_.names.value_or(among_several_));
+    try {
+      const std::optional<Tally> tally = search_->Search(**stream, target.was_named);
+      if (!tally) return;
+      succeeded_ |= (tally->lines > 0) != (args_.report == Report::kOthers);
+      if (!args_.quiet) printer_->EndFile(*tally);
+    } catch (const StreamError& failure) {
+      if (failure.direction != StreamError::Direction::kRead) throw;
+      Fail(name, failure.error.Message());
+    }
+  }
+
+  Context& ctx_;
+  const Args& args_;
+  FileFilter filter_;
+  const std::unique_ptr<Printer> printer_;
+  std::optional<FileSearch> search_;
+  const FileInfo output_;
+  std::vector<Target> postponed_;
+  MemoryCharge charge_;
+  bool among_several_;
+  bool pruned_ = false;
+  bool visited_ = false;
+  bool succeeded_ = false;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+int Run(Context& ctx, const Args& args) {
+  if (args.lists_types) {
+    for (const auto& [name, globs] : MakeTypes(args.added_types)) {
+      ctx.out.Print("{}: {}\n", name, Join(std::vector(globs.begin(), globs.end()), ", "));
+    }
+    return 0;
+  }
+  if (!args.has_pattern() && !args.lists_files) DieWithUsage("a pattern is required");
+  if (args.most_selected == 0) return 1;
+  return Search(ctx, args).Run();
+}
+
+}  // namespace shunt::commands::rg

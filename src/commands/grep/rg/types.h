@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+
+namespace shunt::commands::rg {
+
+// The globs of each file type.
+using Types = std::map<std::string, std::set<std::string>>;
+
+// The built-in types, and those of --type-add. Dies if one of those is malformed.
+Types MakeTypes(std::span<const std::string> additions);
+
+}  // namespace shunt::commands::rg
