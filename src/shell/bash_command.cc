@@ -151,6 +151,7 @@ void RunStartup(Shell& shell, const Startup& startup, std::string_view script) {
   SourceStartupFile(shell);
   if (shell.flow != Flow::kNext) return;
   if (startup.input == Startup::Input::kText) {
+    shell.variables.command_string.Set(startup.operands.front());
     RunText(shell, startup.operands.front(), "-c", 1);
   } else if (startup.input == Startup::Input::kStdin) {
     RunStandardInput(shell);

@@ -94,6 +94,7 @@ int SessionShell::Run(const syntax::Program& program, LineSetup setup) {
   ApplyDispositions(shell);
   state_->processes->Add(shell.pid, task);
   return CheckedChildStatus(RunToExit(shell, [&] {
+    shell.variables.command_string.Set(program.source);
     if (SetLineVariables(shell, setup)) {
       RunProgram(shell, program);
     } else {

@@ -160,7 +160,8 @@ void ExportVariable(Shell& shell, syntax::Name name, bool exported) {
 std::vector<std::string> VariableNames(Shell& shell) {
   std::vector<std::string> names = shell.variables.Names();
   std::erase_if(names, [&](const std::string& name) {
-    if (name == "FUNCNAME" && !shell.in_function()) return true;
+    if (name == "FUNCNAME") return !shell.in_function();
+    if (name == "BASH_EXECUTION_STRING") return shell.options.input != 'c';
     return !shell.variables.Find(name).variable->is_set;
   });
   return names;

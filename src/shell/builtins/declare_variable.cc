@@ -90,7 +90,7 @@ class Declarer {
     if ((on_ & ~off_ & kReadOnly) != 0) {
       variables_.Modify(place_.name, level_).attributes |= kReadOnly;
     }
-    return true;
+    return KeepTemporary();
   }
 
  private:
@@ -108,7 +108,8 @@ class Declarer {
 
   bool ChoosePlace() {
     level_ = declaration_.global ? Variables::kGlobal : variables_.FunctionLevel();
-    if (declaration_.in_place) level_ = variables_.Find(place_.name).level;
+    if (declaration_.in_place || (!shell_.in_function() && (on_ & (kExported | kReadOnly)) != 0))
+      level_ = variables_.Find(place_.name).level;
     const Variable* variable = existing();
     if (variable != nullptr && variable->Has(kNameref) && ((on_ | off_) & kNameref) == 0) {
       place_ = Locate(shell_, place_.name, nullptr, declaration_.global ? level_ : SIZE_MAX);
@@ -117,22 +118,20 @@ class Declarer {
       // declare makes a local of the target's name, as it would without the nameref.
       if (declaration_.in_place || place_.from == Variables::kGlobal) level_ = found;
     }
-    KeepTemporary();
     place_.from = level_;
     return true;
   }
 
-  // `x=1 export x` keeps the value after the command.
-  void KeepTemporary() {
-    const auto [variable, level] = variables_.Find(place_.name);
-    if ((on_ & (kExported | kReadOnly)) == 0 || (!declaration_.in_place && shell_.in_function()) ||
-        !variables_.IsTemporary(level) || level != variables_.innermost()) {
-      return;
-    }
-    const Text value = variable->text;
-    level_ = variables_.Find(place_.name, level - 1).level;
-    Store(shell_, {.name = place_.name, .from = level_}, std::string(value.view()));
-    variables_.Modify(place_.name, level_).attributes |= kExported;
+  // `x=1 export x` keeps the value after the command, as does an export in the function of `x=1 f`.
+  bool KeepTemporary() {
+    if ((on_ & (kExported | kReadOnly)) == 0 || !variables_.IsTemporary(level_)) return true;
+    const Variable temporary = *existing();
+    const Variables::Level level = variables_.Find(place_.name, level_ - 1).level;
+    if (!Store(shell_, {.name = place_.name, .from = level}, std::string(temporary.text.view())))
+      return false;
+    variables_.Modify(place_.name, level).attributes |=
+        temporary.attributes & (kExported | kReadOnly);
+    return true;
   }
 
   bool CheckNameref() {
@@ -166,7 +165,7 @@ class Declarer {
              Refuse("readonly variable");
     }
     if (variable->Has(kReadOnly) && (assigns() || ((off_ & kReadOnly) | (on_ & kNameref)) != 0)) {
-      if (operand_.array != nullptr && level_ == Variables::kGlobal) {
+      if (operand_.array != nullptr) {
         AbortStatement(shell_, "{}: readonly variable", place_.name.text);
       }
       if (!declaration_.in_place) return Refuse("readonly variable");

@@ -271,6 +271,11 @@ int64_t EvaluateInteger(Shell& shell, std::string_view text) {
   }
 }
 
+std::string AddIntegers(Shell& shell, std::string_view left, std::string_view right) {
+  const auto base = static_cast<uint64_t>(EvaluateInteger(shell, left));
+  return std::to_string(Wrap(base + EvaluateInteger(shell, right)));
+}
+
 std::optional<int64_t> TryEvaluate(Shell& shell, const syntax::Arithmetic& arithmetic) {
   try {
     return EvaluateTree(shell, arithmetic);

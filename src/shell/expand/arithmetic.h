@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "syntax/tree.h"
@@ -18,6 +19,9 @@ int64_t Evaluate(Shell& shell, const syntax::Arithmetic& arithmetic, std::string
 // After an error in these two, bash drops all that is left of a `bash -c` string.
 int64_t EvaluateSubscript(Shell& shell, const syntax::Subscript& subscript);
 int64_t EvaluateInteger(Shell& shell, std::string_view text);
+
+// What += gives for an integer variable.
+std::string AddIntegers(Shell& shell, std::string_view left, std::string_view right);
 
 // The digits of a number, without an allocation.
 class Decimal {

@@ -1,6 +1,7 @@
 #include "shell/expand/assignment.h"
 
 #include "shell/errors.h"
+#include "shell/expand/arithmetic.h"
 #include "shell/expand/expand.h"
 #include "shell/expand/expander.h"
 #include "shell/interpreter.h"
@@ -67,11 +68,12 @@ ArrayLiteral ExpandArrayLiteral(Shell& shell, syntax::Nodes<syntax::ArrayElement
     if (!is_associative && (element.key == nullptr || element.word.has_braces)) {
       ExpandItem(shell, element.word, literal.values);
     } else if (element.key == nullptr) {
-      literal.values.push_back(ExpandToString(shell, element.word));
+      literal.values.push_back(ExpandKey(shell, element.word));
     } else {
       literal.keys.push_back({position, ExpandKey(shell, element.key->word), element.append});
       charge.Add(literal.keys.back().text.size());
-      literal.values.push_back(ExpandValue(shell, element.value));
+      literal.values.push_back(is_associative ? ExpandKey(shell, element.value)
+                                              : ExpandValue(shell, element.value));
     }
     for (const std::string& value : std::span(literal.values).subspan(position)) {
       charge.Add(sizeof(std::string) + value.size());
@@ -109,7 +111,11 @@ void AssignTemporarily(Shell& shell, const syntax::Assignment& assignment) {
   }
   std::string value =
       assignment.is_array ? SpellElements(assignment) : ExpandValue(shell, assignment.value);
-  if (assignment.append) value.insert(0, GetVariable(shell, assignment.name).value_or(""));
+  if (assignment.append) {
+    const std::string old = GetVariable(shell, assignment.name).value_or("");
+    const bool is_integer = (GetAttributes(shell, assignment.name).value_or(0) & kInteger) != 0;
+    value = is_integer ? AddIntegers(shell, old, value) : old + value;
+  }
   if (shell.options.xtrace) {
     Trace(shell,
           fmt::format("{}={}", assignment.name.text, value.empty() ? "" : QuoteForTrace(value)));

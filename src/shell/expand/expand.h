@@ -38,7 +38,7 @@ void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments&
 std::string ExpandToString(Shell& shell, const syntax::Word& word);
 // The same for the operand of [[ -v ]]: the key in name[key] is quoted, so that it expands once.
 std::string ExpandToReference(Shell& shell, const syntax::Word& word);
-// The same without tildes, for a subscript.
+// The same without tildes, for a subscript or an item of an associative array.
 std::string ExpandKey(Shell& shell, const syntax::Word& word);
 // The same, with a backslash before each quoted character that a pattern or a regex would act on.
 std::string ExpandToPattern(Shell& shell, const syntax::Word& word);

@@ -119,6 +119,7 @@ class Expansion {
     }
     if (place_.part == Place::Part::kBadSubscript) {
       Warn(shell_, "{}: bad array subscript", place_.name.text);
+      if (shell_.options.errexit) throw ShellError{ShellError::Reach::kInput};
     }
     const std::optional<std::string_view> text = Read(found, place_);
     if (!text.has_value()) return {};

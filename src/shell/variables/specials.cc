@@ -102,6 +102,11 @@ void WriteAlias(Shell& shell, std::string_view key, std::string_view value) {
   Remember(shell, shell.aliases.Write(), key, value);
 }
 
+void ReadCommandString(Shell& shell, Variable& variable) {
+  variable.text = shell.variables.command_string;
+  variable.is_set = shell.options.input == 'c';
+}
+
 void ReadHashed(Shell& shell, Variable& variable) {
   for (const auto& [name, path] : *shell.builtins.hashed)
     variable.associative.Write().Set(name, path);
@@ -150,6 +155,7 @@ constexpr Special kSpecials[] = {
      [](Shell& shell, std::string_view, std::string_view value) { shell.name = value; }},
     {"BASH_CMDS", kAssociative, ReadHashed, WriteHashed},
     {"BASH_COMMAND", 0, ReadCommand},
+    {"BASH_EXECUTION_STRING", 0, ReadCommandString},
     {"BASH_LINENO", kIndexed, ReadCallLines, nullptr, true},
     {"BASH_SOURCE", kIndexed, ReadSources, nullptr, true},
     {"BASH_SUBSHELL", 0, ReadNumber<&Shell::subshell_depth>},

@@ -155,6 +155,7 @@ class Variables {
   // A cache. Modify() drops it if the variable is exported; whoever exports one must too.
   std::optional<Environment> environment;
   CopyOnWrite<Variable> computed;  // The special variable that was read last.
+  Text command_string;             // BASH_EXECUTION_STRING
   RandomState random;
   PatternCache patterns;
   int64_t start_time = 0;  // When SECONDS was 0, in seconds since the epoch.

@@ -50,8 +50,7 @@ void Convert(Shell& shell, const Place& place, unsigned attributes, std::string&
   if (write == Write::kAppend) old = Read(Inspect(shell, place), place).value_or("");
   write = Write::kReplace;
   if ((attributes & kInteger) != 0) {
-    const auto base = static_cast<uint64_t>(EvaluateInteger(shell, old));
-    value = std::to_string(static_cast<int64_t>(base + EvaluateInteger(shell, value)));
+    value = AddIntegers(shell, old, value);
     return;
   }
   value.insert(0, old);
