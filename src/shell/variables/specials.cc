@@ -211,7 +211,7 @@ VariableTable MakeDefaults() {
   }
   for (const Constant& constant : kConstants) {
     Variable& variable = table.Add(constant.name);
-    variable.attributes = constant.attributes;
+    variable.attributes = constant.attributes | (IsWatched(constant.name) ? kWatched : 0);
     variable.text.Set(constant.value);
     variable.is_set = true;
   }
