@@ -130,20 +130,26 @@ class Runner {
     if (result == 0) return;
     CheckBudgetNow();
     const std::lock_guard lock(mutex_);
-    if (status_ > kSomeFailed) return;
-    const int signal = result.value_or(0) - 128;
-    status_ = kSomeFailed;
+    if (gave_up_) return;
+    const int status = Report(name, result);
+    gave_up_ = status != kSomeFailed;
+    stopped_ |= gave_up_;
+    if (status_ == 0) status_ = status;  // As in GNU's, the first failure decides.
+  }
+
+  int Report(std::string_view name, const Result<int>& result) {
     if (!result) {
       ctx_.Warn("{}: {}", name, DescribeLaunchFailure(result.error()));
-      status_ = LaunchFailureStatus(result.error());
-    } else if (*result == 255) {
-      ctx_.Warn("{}: exited with status 255; aborting", name);
-      status_ = kToldToStop;
-    } else if (signal == SIGPIPE || signal == SIGKILL || signal == SIGTERM) {
-      ctx_.Warn("{}: terminated by signal {}", name, signal);
-      status_ = kWrapperFailure;
+      return LaunchFailureStatus(result.error());
     }
-    stopped_ |= status_ > kSomeFailed;
+    if (*result == 255) {
+      ctx_.Warn("{}: exited with status 255; aborting", name);
+      return kToldToStop;
+    }
+    const int signal = *result - 128;
+    if (signal != SIGPIPE && signal != SIGKILL && signal != SIGTERM) return kSomeFailed;
+    ctx_.Warn("{}: terminated by signal {}", name, signal);
+    return kWrapperFailure;
   }
 
   Context& ctx_;
@@ -153,6 +159,7 @@ class Runner {
   TaskMutex mutex_;  // For the planner, the context and what follows.
   int status_ = 0;
   bool stopped_ = false;
+  bool gave_up_ = false;
 };
 
 int Run(Context& ctx, const Args& args) {

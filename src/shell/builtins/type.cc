@@ -1,4 +1,6 @@
 // type, and the descriptions of `command -v` and `command -V`.
+#include "base/path.h"
+#include "base/text.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/lookup.h"
 #include "shell/builtins/table.h"
@@ -46,6 +48,18 @@ std::vector<Meaning> FindInShell(const Shell& shell, const std::string& name, co
   return meanings;
 }
 
+// Running `name` would try such a file, and fail for want of permission.
+std::optional<std::string> FindPlainFile(Shell& shell, std::string_view name) {
+  if (name.contains('/') || shell.options.posix) return std::nullopt;
+  const Environment env = ExportedVariables(shell);
+  for (const std::string_view directory : Split(env.SearchPath(), ':')) {
+    std::string path = JoinPath(directory.empty() ? "." : directory, name);
+    const Result<FileInfo> info = shell.files().Stat(path);
+    if (info && info->is_regular()) return path;
+  }
+  return std::nullopt;
+}
+
 std::vector<Meaning> FindMeanings(Shell& shell, const std::string& name, const Query& query) {
   std::vector<Meaning> meanings;
   if (!query.programs_only) meanings = FindInShell(shell, name, query);
@@ -56,6 +70,9 @@ std::vector<Meaning> FindMeanings(Shell& shell, const std::string& name, const Q
   if (query.wants_all || meanings.empty()) {
     for (const std::string& path : FindPrograms(shell, name))
       meanings.push_back({"file", path, path});
+  }
+  if (!query.wants_all && meanings.empty()) {
+    if (const auto path = FindPlainFile(shell, name)) meanings.push_back({"file", *path, *path});
   }
   if (!query.wants_all && meanings.size() > 1) meanings.resize(1);
   return meanings;
