@@ -1,0 +1,220 @@
+#include "commands/sort/keys.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <tuple>
+
+#include "base/text.h"
+#include "command/context.h"
+#include "command/numbers.h"
+#include "command/quote.h"
+#include "command/version_order.h"
+
+namespace shunt::commands::sort {
+namespace {
+
+bool IsGap(char c) { return IsBlank(c) || c == '\n'; }
+char Upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
+
+std::size_t SkipGaps(std::string_view text, std::size_t at) {
+  while (at < text.size() && IsGap(text[at])) ++at;
+  return at;
+}
+
+std::string_view TakeDigits(std::string_view& text) {
+  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, IsDigit));
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+std::size_t TakeCount(std::string_view& text, std::string_view complaint) {
+  const std::string_view whole = text;
+  if (text.starts_with('+')) text.remove_prefix(1);
+  const std::string_view digits = TakeDigits(text);
+  if (digits.empty()) Die("{}: invalid count at start of {}", complaint, QuoteValue(whole));
+  return ParseInteger<std::size_t>(digits).value_or(SIZE_MAX - 1);
+}
+
+void TakeLetters(std::string_view& text, char blank_letter, std::string& letters) {
+  for (; !text.empty() && std::string_view("bdfghiMnRrV").contains(text.front());
+       text.remove_prefix(1)) {
+    letters += text.front() == 'b' ? blank_letter : text.front();
+  }
+}
+
+// The end of `count` fields. With a separator, it stands on the last one.
+std::size_t SkipFields(std::string_view line, std::size_t count, std::optional<char> separator) {
+  std::size_t at = 0;
+  for (std::size_t field = 0; field < count && at < line.size(); ++field) {
+    if (separator) {
+      at = std::min(line.find(*separator, field == 0 ? 0 : at + 1), line.size());
+      continue;
+    }
+    at = SkipGaps(line, at);
+    while (at < line.size() && !IsGap(line[at])) ++at;
+  }
+  return at;
+}
+
+std::weak_ordering CompareDecimals(const Decimal& left, const Decimal& right) {
+  if (left.sign != right.sign) return left.sign <=> right.sign;
+  const auto size = [](const Decimal& number) {
+    return std::tuple(number.whole.size(), number.whole, number.fraction);
+  };
+  return left.sign < 0 ? size(right) <=> size(left) : size(left) <=> size(right);
+}
+
+int UnitOrder(const Decimal& number) {
+  if (number.rest.empty()) return 0;
+  const std::size_t unit =
+      std::string_view("KMGTPEZY").find(number.rest.front() == 'k' ? 'K' : number.rest.front());
+  return unit == std::string_view::npos ? 0 : number.sign * static_cast<int>(unit + 1);
+}
+
+// What is no number comes first, then NaN.
+std::weak_ordering CompareFloats(std::string_view left, std::string_view right) {
+  const auto read = [](std::string_view text) -> std::pair<int, long double> {
+    const std::optional<long double> value = TakeFloat(text);
+    if (!value) return {0, 0};
+    return std::isnan(*value) ? std::pair(1, 0.0L) : std::pair(2, *value);
+  };
+  const auto [a, b] = std::pair(read(left), read(right));
+  if (a == b) return std::weak_ordering::equivalent;
+  return a < b ? std::weak_ordering::less : std::weak_ordering::greater;
+}
+
+int MonthOf(std::string_view text) {
+  constexpr std::array<std::string_view, 12> kMonths{"JAN", "FEB", "MAR", "APR", "MAY", "JUN",
+                                                     "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"};
+  std::string name(text.substr(SkipGaps(text, 0), 3));
+  std::ranges::transform(name, name.begin(), Upper);
+  const auto* month = std::ranges::find(kMonths, name);
+  return month == kMonths.end() ? -1 : static_cast<int>(month - kMonths.begin());
+}
+
+std::string Transform(const Key& key, std::string_view text) {
+  std::string kept;
+  for (const char c : text) {
+    if (key.filter == 'd' && !IsAlnum(c) && !IsGap(c)) continue;
+    if (key.filter == 'i' && (c < ' ' || c > '~')) continue;
+    kept += key.folds ? Upper(c) : c;
+  }
+  return kept;
+}
+
+std::weak_ordering CompareTexts(char kind, std::string_view left, std::string_view right,
+                                const std::string& salt) {
+  switch (kind) {
+    case 'n': return CompareDecimals(Decimal(left), Decimal(right));
+    case 'g': return CompareFloats(left, right);
+    case 'M': return MonthOf(left) <=> MonthOf(right);
+    case 'V': return CompareVersions(left, right);
+    case 'h': {
+      const auto [a, b] = std::pair(Decimal(left), Decimal(right));
+      return UnitOrder(a) != UnitOrder(b) ? UnitOrder(a) <=> UnitOrder(b) : CompareDecimals(a, b);
+    }
+    case 'R': {
+      const auto rank = [&](std::string_view text) {
+        return std::pair(StringHash()(salt + std::string(text)), text);
+      };
+      return rank(left) <=> rank(right);
+    }
+    default: return left <=> right;
+  }
+}
+
+}  // namespace
+
+Key Key::Parse(std::string_view text) {
+  const auto reject = [whole = text](std::string_view why) {
+    Die("{}: invalid field specification {}", why, QuoteValue(whole));
+  };
+  const auto takes = [&text](char mark) {
+    const bool found = text.starts_with(mark);
+    if (found) text.remove_prefix(1);
+    return found;
+  };
+  const auto take_field = [&](std::string_view complaint) {
+    const std::size_t field = TakeCount(text, complaint);
+    if (field == 0) reject("field number is zero");
+    return field - 1;
+  };
+  Key key;
+  key.start_field = take_field("invalid number at field start");
+  if (takes('.')) {
+    key.start_character = TakeCount(text, "invalid number after '.'");
+    if (key.start_character-- == 0) reject("character offset is zero");
+  }
+  TakeLetters(text, 'b', key.letters);
+  if (takes(',')) {
+    key.end_field = take_field("invalid number after ','");
+    if (takes('.')) key.end_character = TakeCount(text, "invalid number after '.'");
+    TakeLetters(text, 'B', key.letters);
+  }
+  if (!text.empty()) reject("stray character in field spec");
+  return key;
+}
+
+void Key::Settle() {
+  for (const char letter : std::string_view("VnhgMR")) kind = Has(letter) ? letter : kind;
+  if (Has('i') || Has('d')) filter = Has('d') ? 'd' : 'i';
+  folds = Has('f');
+  reverses = Has('r');
+  skips_start_blanks = Has('b');
+  skips_end_blanks = Has('B');
+  const std::array claims{Has('n'), Has('g'), Has('h'), Has('M'),
+                          Has('V') || Has('R') || filter != 0};
+  if (std::ranges::count(claims, true) <= 1) return;
+  std::string named;
+  for (const char letter : std::string_view("dfghiMnRV")) {
+    if (Has(letter) && (letter != 'i' || filter == 'i')) named += letter;
+  }
+  Die("options '-{}' are incompatible", named);
+}
+
+Decimal::Decimal(std::string_view text) {
+  text.remove_prefix(SkipGaps(text, 0));
+  const bool is_negative = text.starts_with('-');
+  if (is_negative) text.remove_prefix(1);
+  while (text.starts_with('0')) text.remove_prefix(1);
+  whole = TakeDigits(text);
+  if (text.starts_with('.')) {
+    text.remove_prefix(1);
+    fraction = TakeDigits(text);
+    fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
+  }
+  rest = text;
+  if (!whole.empty() || !fraction.empty()) sign = is_negative ? -1 : 1;
+}
+
+std::string_view Ordering::Extract(const Key& key, std::string_view line) const {
+  const auto position = [&](std::size_t field, std::size_t character, bool skips_blanks) {
+    std::size_t at = SkipFields(line, field, separator);
+    if (separator && field > 0 && at < line.size()) ++at;
+    if (skips_blanks) at = SkipGaps(line, at);
+    return at + std::min(character, line.size() - at);
+  };
+  const std::size_t start = position(key.start_field, key.start_character, key.skips_start_blanks);
+  if (key.end_field == Key::kLineEnd) return line.substr(start);
+  const std::size_t end = key.end_character == 0
+                              ? SkipFields(line, key.end_field + 1, separator)
+                              : position(key.end_field, key.end_character, key.skips_end_blanks);
+  return line.substr(start, std::max(start, end) - start);
+}
+
+std::weak_ordering Ordering::Compare(std::string_view left, std::string_view right,
+                                     std::size_t first) const {
+  for (const Key& key : std::span(keys).subspan(first)) {
+    const std::string_view a = Extract(key, left);
+    const std::string_view b = Extract(key, right);
+    const std::weak_ordering order =
+        key.folds || key.filter != 0
+            ? CompareTexts(key.kind, Transform(key, a), Transform(key, b), salt)
+            : CompareTexts(key.kind, a, b, salt);
+    if (order != 0) return key.reverses ? 0 <=> order : order;
+  }
+  return std::weak_ordering::equivalent;
+}
+
+}  // namespace shunt::commands::sort
