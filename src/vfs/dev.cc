@@ -166,4 +166,8 @@ class Dev final : public Backend {
 
 BackendPtr MakeDevBackend() { return std::make_shared<Dev>(); }
 
+StreamPtr OpenNullDevice() {
+  return std::make_shared<Device>(*FindNode("null"), FileTime{}, kOpenRead);
+}
+
 }  // namespace shunt

@@ -8,4 +8,7 @@ namespace shunt {
 // and its devices can be written on a read-only mount too.
 BackendPtr MakeDevBackend();
 
+// /dev/null, open for reading.
+StreamPtr OpenNullDevice();
+
 }  // namespace shunt

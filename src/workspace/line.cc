@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/scope_exit.h"
 #include "base/text.h"
+#include "vfs/dev.h"
 #include "workspace/audit.h"
 #include "workspace/explain.h"
 #include "workspace/own_task.h"
@@ -196,8 +197,11 @@ AnalyzedLine SessionCore::Line::Analyze(const syntax::Program& program, bool bli
 }
 
 Descriptors SessionCore::Line::Streams() const {
-  return {options_.input_fd >= 0 ? MakeFdSource(options_.input_fd) : MakeTextSource(options_.input),
-          Unowned(session_.output_.stream(OutputStream::kStdout)),
+  // A command such as rg tells by the type of stdin whether it was given any input.
+  StreamPtr in = options_.input_fd >= 0   ? MakeFdSource(options_.input_fd)
+                 : options_.input.empty() ? OpenNullDevice()
+                                          : MakeTextSource(options_.input);
+  return {std::move(in), Unowned(session_.output_.stream(OutputStream::kStdout)),
           Unowned(session_.output_.stream(OutputStream::kStderr))};
 }
 

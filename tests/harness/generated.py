@@ -44,7 +44,7 @@ class Generator(random.Random):
 
 
 def differences(setup: list[str], commands: list[str]) -> list[tuple[str, str, str]]:
-    """Runs all the commands in one shell on each side. Returns those that differ, with both results."""
+    """Runs the commands in one shell on each side. Returns those that differ, with the results."""
     lines = [
         f"{command} 2>&1; printf %s {shlex.quote(MARK)}$?{shlex.quote(MARK)}"
         for command in commands

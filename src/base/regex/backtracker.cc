@@ -1,7 +1,9 @@
 #include "base/regex/backtracker.h"
 
 #include <algorithm>
+#include <array>
 #include <memory_resource>
+#include <utility>
 
 #include "base/budget.h"
 #include "base/scan.h"
@@ -28,24 +30,27 @@ struct Frame {
 
 class Backtracker {
  public:
-  Backtracker(const Program& program, const Query& query)
+  Backtracker(const Program& program, const Query& query, std::size_t most_paths)
       : program_(program),
         options_(program.tree.options),
         query_(query),
         text_(query.text),
-        slots_(program.slot_count, kUnset, &memory_) {
+        slots_(program.slot_count, kUnset, &memory_),
+        paths_left_(most_paths) {
     stack_.reserve(kFirstFrames);
   }
 
   std::optional<RegexSpan> Search() {
     const std::size_t last = program_.anchored ? 0 : text_.size();
-    for (start_ = query_.from; start_ <= last; start_ += StartStep()) {
+    for (start_ = query_.from; start_ <= last && !gave_up(); start_ += StartStep()) {
       if (!program_.can_be_empty && !SkipToFirstByte(last)) break;
       Explore();
       if (best_.matched()) return best_;
     }
     return std::nullopt;
   }
+
+  bool gave_up() const { return paths_left_ == 0; }
 
  private:
   static constexpr std::size_t kFirstFrames = 48;
@@ -67,7 +72,7 @@ class Backtracker {
   // Follows every path from `start_`. The slots are as before when the last one has failed.
   void Explore() {
     Follow(0, start_);
-    while (!stack_.empty() && !(best_.matched() && best_.end >= query_.far_enough)) {
+    while (!stack_.empty() && !gave_up() && !(best_.matched() && best_.end >= query_.far_enough)) {
       Frame& top = stack_.back();
       if (top.kind == Frame::Kind::kShorterRun) Shorten(top);
       const Frame frame = top;
@@ -81,15 +86,23 @@ class Backtracker {
     }
   }
 
+  // Steps back to where a character starts, and to where the text that follows the run might.
   void Shorten(Frame& run) const {
-    do {
-      --run.position;
-    } while (!options_.bytes && run.position > run.floor && IsContinuation(text_[run.position]));
+    const Instruction* next = &program_.code[run.index];
+    while (next->op == Op::kSave) ++next;
+    const auto fits = [&](std::size_t at) {
+      if (!options_.bytes && IsContinuation(text_[at])) return false;
+      return next->op != Op::kText || CanStart(next->text, at);
+    };
+    std::size_t at = run.position - 1;
+    while (at > run.floor && !fits(at)) --at;
+    run.position = at;
   }
 
   // Runs one path until it fails or matches.
   void Follow(std::uint32_t next, std::size_t at) {
     Spend(1);
+    --paths_left_;
     const Instruction* const code = program_.code.data();
     while (at != kUnset) {
       const Instruction& step = code[next++];
@@ -157,8 +170,7 @@ class Backtracker {
     }
     Spend(count);
     if (count < step.least) return kUnset;
-    const bool is_last = program_.code[next].op == Op::kMatch;
-    if (at > floor && !is_last) Push({Frame::Kind::kShorterRun, next, at, floor});
+    if (at > floor && step.gives_back) Push({Frame::Kind::kShorterRun, next, at, floor});
     return at;
   }
 
@@ -260,6 +272,7 @@ class Backtracker {
   std::pmr::vector<Frame> stack_{&memory_};
   MemoryCharge charge_;
 
+  std::size_t paths_left_;
   std::size_t start_ = 0;
   RegexSpan best_;
   std::size_t steps_ = 0;
@@ -272,7 +285,15 @@ class Backtracker {
 }  // namespace
 
 std::optional<RegexSpan> Backtrack(const Program& program, const Query& query) {
-  return Backtracker(program, query).Search();
+  return Backtracker(program, query, SIZE_MAX).Search();
+}
+
+std::optional<std::optional<RegexSpan>> TryBacktrack(const Program& program, const Query& query,
+                                                     std::size_t most_paths) {
+  Backtracker backtracker(program, query, most_paths);
+  const std::optional<RegexSpan> match = backtracker.Search();
+  if (backtracker.gave_up()) return std::nullopt;
+  return match;
 }
 
 }  // namespace shunt::regex

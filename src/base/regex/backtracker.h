@@ -23,4 +23,8 @@ struct Query {
 // stray bytes. It checks the budget, and without back-references its time is linear in the text.
 std::optional<RegexSpan> Backtrack(const Program& program, const Query& query);
 
+// The same, but it gives up and returns nothing after `most_paths`.
+std::optional<std::optional<RegexSpan>> TryBacktrack(const Program& program, const Query& query,
+                                                     std::size_t most_paths);
+
 }  // namespace shunt::regex

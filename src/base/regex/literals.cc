@@ -1,6 +1,7 @@
 #include "base/regex/literals.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/budget.h"
 
@@ -45,19 +46,54 @@ struct TrieBuilder {
   bool bytes;
 };
 
+// Longer texts give fewer false hits, and each further text costs another pass.
+std::size_t Merit(const std::vector<std::string>& texts) {
+  if (texts.empty()) return 0;
+  const std::size_t shortest = std::ranges::min(texts, {}, &std::string::size).size();
+  return texts.size() == 1 ? 2 * shortest : std::min<std::size_t>(2 * shortest, 7) - 1;
+}
+
+std::vector<std::string> RequiredByChoice(const Node& choice) {
+  constexpr std::size_t kMostTexts = 8;
+  std::vector<std::string> all;
+  for (const Node& branch : choice.children) {
+    const std::vector<std::string> texts = RequiredTexts(branch);
+    if (texts.empty() || all.size() + texts.size() > kMostTexts) return {};
+    all.insert(all.end(), texts.begin(), texts.end());
+  }
+  return all;
+}
+
 }  // namespace
 
-std::string_view RequiredText(const Node& node) {
+std::vector<std::string> RequiredTexts(const Node& node) {
   CheckStack();
-  if (node.kind == Kind::kText) return node.text;
-  if (node.kind == Kind::kChoice && node.children.size() != 1) return {};
+  if (node.kind == Kind::kText) return {node.text};
+  if (node.kind == Kind::kChoice) return RequiredByChoice(node);
   if (node.kind == Kind::kRepeat && node.least == 0) return {};
-  std::string_view longest;
+  std::vector<std::string> best;
   for (const Node& child : node.children) {
-    const std::string_view text = RequiredText(child);
-    if (text.size() > longest.size()) longest = text;
+    std::vector<std::string> texts = RequiredTexts(child);
+    if (Merit(texts) > Merit(best)) best = std::move(texts);
   }
-  return longest;
+  return best;
+}
+
+TextsFinder::TextsFinder(const std::vector<std::string>& texts, bool fold) {
+  for (const std::string& text : texts) finders_.emplace_back(text, fold);
+}
+
+// The window grows, so that a rare text is not sought far beyond a common one.
+std::size_t TextsFinder::FindAny(std::string_view text, std::size_t from) const {
+  if (finders_.empty()) return from;
+  for (std::size_t window = 256; from < text.size(); from += std::exchange(window, 2 * window)) {
+    std::size_t first = from + window;
+    for (const Finder& finder : finders_) {
+      first = std::min(first, finder.Find(text.substr(0, first + finder.size() - 1), from));
+    }
+    if (first < from + window) return first;
+  }
+  return std::string_view::npos;
 }
 
 void SharePrefixes(Node& choice, bool bytes) {

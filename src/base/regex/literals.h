@@ -1,13 +1,33 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/regex/tree.h"
+#include "base/scan.h"
 
 namespace shunt::regex {
 
-// The longest text that is known to be part of every match. It may be empty.
-std::string_view RequiredText(const Node& node);
+// A few texts of which every match contains one, as long as can be found. Empty if none is known.
+std::vector<std::string> RequiredTexts(const Node& node);
+
+// Finds the first of a few texts.
+class TextsFinder {
+ public:
+  TextsFinder(const std::vector<std::string>& texts, bool fold);
+
+  // `from` itself if there are no texts.
+  std::size_t Find(std::string_view text, std::size_t from = 0) const {
+    return finders_.size() == 1 ? finders_.front().Find(text, from) : FindAny(text, from);
+  }
+  bool empty() const { return finders_.empty(); }
+
+ private:
+  std::size_t FindAny(std::string_view text, std::size_t from) const;
+
+  std::vector<Finder> finders_;
+};
 
 // Turns the plain texts of a choice into a trie, so that thousands cost little more than one.
 void SharePrefixes(Node& choice, bool bytes);

@@ -4,6 +4,7 @@
 #include <array>
 #include <exception>
 #include <new>
+#include <utility>
 
 #include "base/regex/matcher.h"
 #include "base/regex/tree.h"

@@ -6,7 +6,6 @@
 #include "base/regex/literals.h"
 #include "base/regex/matcher.h"
 #include "base/regex/parser.h"
-#include "base/scan.h"
 
 namespace shunt::regex {
 namespace {
@@ -20,7 +19,7 @@ class PosixMatcher final : public Matcher {
   explicit PosixMatcher(Tree tree)
       : tree_(std::move(tree)),
         program_(tree_),
-        required_(std::string(RequiredText(tree_.root)), tree_.options.ignore_case),
+        required_(RequiredTexts(tree_.root), tree_.options.ignore_case),
         is_literal_(tree_.root.kind == Node::Kind::kText) {}
 
   bool Contains(std::string_view text) const override {
@@ -37,8 +36,12 @@ class PosixMatcher final : public Matcher {
                                   std::vector<RegexSpan>* groups) const override {
     const std::size_t hit = required_.Find(text, from);
     if (hit == kNone) return std::nullopt;
-    if (is_literal_) return Whole({hit, hit + required_.size()}, groups);
+    if (is_literal_) return Whole({hit, hit + tree_.root.text.size()}, groups);
+    if (const CharSet* set = OnlySet()) return SearchSet(*set, text, from, groups);
     Query query{text, from, text.size(), groups};
+    if (text.size() - from <= kShortText) {
+      if (const auto quick = TryBacktrack(program_, query, kQuickPaths)) return *quick;
+    }
     if (const Automaton* automaton = AutomatonFor(text.size() - from)) {
       const std::optional<RegexSpan> match = automaton->Search(text, from);
       if (!match) return std::nullopt;
@@ -58,6 +61,29 @@ class PosixMatcher final : public Matcher {
   // The backtracker gets through this many bytes in the time that RE2 takes to start.
   static constexpr std::size_t kBytesBeforeAutomaton = 4096;
 
+  // On a line, it can also try a few paths in the time of one call to RE2.
+  static constexpr std::size_t kShortText = 256;
+  static constexpr std::size_t kQuickPaths = 16;
+
+  // The set of an expression such as [0-9] or [0-9]+, or null.
+  const CharSet* OnlySet() const {
+    const Node& root = tree_.root;
+    const bool is_run =
+        root.kind == Node::Kind::kRepeat && root.least == 1 && root.most == kUnbounded;
+    const Node& node = is_run ? root.children.front() : root;
+    return node.kind == Node::Kind::kSet ? &tree_.sets[node.index] : nullptr;
+  }
+
+  std::optional<RegexSpan> SearchSet(const CharSet& set, std::string_view text, std::size_t from,
+                                     std::vector<RegexSpan>* groups) const {
+    std::size_t size = 0;
+    while (from < text.size() && (size = set.Match(text, from)) == 0) ++from;
+    if (size == 0) return std::nullopt;
+    std::size_t end = from + size;
+    while (tree_.root.kind == Node::Kind::kRepeat && (size = set.Match(text, end)) > 0) end += size;
+    return Whole({from, end}, groups);
+  }
+
   static RegexSpan Whole(RegexSpan match, std::vector<RegexSpan>* groups) {
     if (groups != nullptr) groups->assign(1, match);
     return match;
@@ -66,7 +92,7 @@ class PosixMatcher final : public Matcher {
   std::size_t FindCandidate(std::string_view lines, std::size_t from, char delimiter,
                             bool& is_certain) const override {
     const bool within_lines = delimiter == '\n' && tree_.options.newlines == RegexNewlines::kLines;
-    if (required_.size() > 0) {
+    if (!required_.empty()) {
       is_certain = is_literal_ && within_lines;
       return required_.Find(lines, from);
     }
@@ -94,7 +120,7 @@ class PosixMatcher final : public Matcher {
 
   const Tree tree_;
   const Program program_;
-  const Finder required_;
+  const TextsFinder required_;
   const bool is_literal_;
 
   mutable std::atomic<std::size_t> bytes_searched_{0};

@@ -1,6 +1,7 @@
 #include "base/regex/program.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/budget.h"
 #include "base/text.h"
@@ -130,12 +131,27 @@ bool AddFirstBytes(const Node& node, Program& program) {
   }
 }
 
+// A shorter run is followed by a member of its set. That is of no use before the end of the
+// expression or of the text, or before a text that starts with something else.
+bool GivesBack(const Instruction* run, const Tree& tree) {
+  const Instruction* next = run + 1;
+  while (next->op == Op::kSave) ++next;
+  if (next->op == Op::kText) {
+    const auto first = static_cast<unsigned char>(next->text.front());
+    return first >= 0x80 || tree.sets[run->index].HasByte(first);
+  }
+  return next->op != Op::kMatch && !(next->op == Op::kEdge && next->edge == Edge::kTextEnd);
+}
+
 }  // namespace
 
 Program::Program(const Tree& source) : tree(source), slot_count(2 * (tree.group_count + 1)) {
   Compiler compiler(*this);
   compiler.Compile(tree.root);
   compiler.Emit({.op = Op::kMatch});
+  for (Instruction& step : code) {
+    if (step.op == Op::kRun) step.gives_back = GivesBack(&step, tree);
+  }
   can_be_empty = AddFirstBytes(tree.root, *this);
   const Instruction& first =
       *std::ranges::find_if(code, [](const Instruction& step) { return step.op != Op::kSave; });

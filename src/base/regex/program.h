@@ -26,6 +26,7 @@ struct Instruction {
 
   Op op;
   Edge edge = Edge::kTextStart;
+  bool gives_back = true;   // Whether a shorter kRun could lead anywhere.
   std::uint32_t index = 0;  // Of the set, the slot or the group.
   std::uint32_t target = 0;
   std::uint32_t fork = 0;  // Numbers the kSplit and kRun instructions.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include "base/pattern.h"
 #include "base/text.h"

@@ -1,5 +1,7 @@
 #include "commands/grep/searcher.h"
 
+#include <utility>
+
 #include "base/scan.h"
 #include "commands/text/excerpt.h"
 

@@ -1,5 +1,7 @@
 #include "commands/sed/draft.h"
 
+#include <tuple>
+
 #include "base/cleanup.h"
 #include "base/path.h"
 #include "commands/sed/streams.h"

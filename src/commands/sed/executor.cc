@@ -1,5 +1,7 @@
 #include "commands/sed/executor.h"
 
+#include <utility>
+
 #include "command/inputs.h"
 
 namespace shunt::commands::sed {

@@ -274,6 +274,7 @@ class Parser {
     };
     while (!from.empty() && !to.empty()) statement.translations.push_back({take(from), take(to)});
     if (!from.empty() || !to.empty()) in_->Fail("strings for `y' command are different lengths");
+    MakeByteTable(statement, dialect_.bytes);
     in_->EndStatement();
   }
 

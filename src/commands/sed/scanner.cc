@@ -1,5 +1,7 @@
 #include "commands/sed/scanner.h"
 
+#include <utility>
+
 #include "base/regex/escapes.h"
 #include "base/scan.h"
 #include "base/text.h"

@@ -67,6 +67,7 @@ struct Statement {
   std::size_t target = 0;  // The statement that a branch goes to, or that follows a block.
   Substitution substitution;
   std::vector<std::pair<std::string, std::string>> translations;
+  std::string byte_table;  // Stands in for those if they are all of single bytes.
 };
 
 struct Script {

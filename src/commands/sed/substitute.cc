@@ -1,6 +1,8 @@
 #include "commands/sed/substitute.h"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "base/regex/escapes.h"
 #include "base/text.h"
@@ -34,6 +36,17 @@ void ParseReplacement(std::string_view text, Substitution& substitution) {
       add_byte(next);
     }
   }
+}
+
+void MakeByteTable(Statement& statement, bool byte_locale) {
+  std::string table(256, '\0');
+  std::iota(table.begin(), table.end(), 0);
+  for (const auto& [from, to] : statement.translations) {
+    if (!byte_locale && (!IsAscii(from) || to.size() > 1)) return;
+    char& entry = table[static_cast<unsigned char>(from.front())];
+    if (entry == from.front()) entry = to.front();
+  }
+  statement.byte_table = std::move(table);
 }
 
 std::size_t Editor::CharacterSize(std::string_view text) const {
@@ -107,6 +120,11 @@ void Editor::AppendCased(std::string_view text, char first_case, char rest_case)
 }
 
 void Editor::Translate(const Statement& statement, std::string& text) {
+  if (!statement.byte_table.empty()) {
+    const char* const table = statement.byte_table.data();
+    for (char& byte : text) byte = table[static_cast<unsigned char>(byte)];
+    return;
+  }
   result_.clear();
   for (std::string_view rest = text; !rest.empty();) {
     const std::string_view character = rest.substr(0, CharacterSize(rest));

@@ -11,6 +11,9 @@ namespace shunt::commands::sed {
 // Fills in the pieces from the right side of `s`.
 void ParseReplacement(std::string_view text, Substitution& substitution);
 
+// Fills in the byte table of `y`, if it can have one.
+void MakeByteTable(Statement& statement, bool byte_locale);
+
 // Carries out `s` and `y`, and keeps its buffers from one line to the next.
 class Editor {
  public:

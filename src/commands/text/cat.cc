@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "command/inputs.h"
 #include "command/quote.h"
 #include "command/spec.h"

@@ -1,6 +1,8 @@
 #include "commands/text/follow.h"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "base/wait.h"
 #include "command/quote.h"

@@ -1,3 +1,5 @@
+#include <tuple>
+
 #include "base/text.h"
 #include "command/inputs.h"
 #include "command/spec.h"

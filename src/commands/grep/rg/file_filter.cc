@@ -1,6 +1,7 @@
 #include "commands/grep/rg/file_filter.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/path.h"
 #include "commands/grep/rg/types.h"

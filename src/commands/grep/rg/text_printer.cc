@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "base/scan.h"
 #include "base/text.h"
