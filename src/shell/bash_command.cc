@@ -94,6 +94,10 @@ void Inspect(const Args& args, Usage& usage) {
 
 std::string ReadScript(Context& ctx, const std::string& path) {
   Result<std::string> text = ctx.files.ReadFile(path);
+  for (const std::string_view directory : Split(ctx.env.SearchPath(), ':')) {
+    if (text || text.error().code != ENOENT || path.contains('/')) break;
+    text = ctx.files.ReadFile(JoinPath(directory.empty() ? "." : directory, path));
+  }
   if (!text) {
     throw CommandError{fmt::format("{}: {}", path, text.error().Message()),
                        text.error().code == ENOENT ? kNotFoundStatus : kCannotRunStatus};
@@ -101,6 +105,7 @@ std::string ReadScript(Context& ctx, const std::string& path) {
   if (LooksBinary(*text)) {
     throw CommandError{fmt::format("{}: cannot execute binary file", path), kCannotRunStatus};
   }
+  std::erase(*text, '\0');
   return std::move(*text);
 }
 

@@ -55,6 +55,15 @@ class LineScope {
   std::optional<VariableScope> variables_;
 };
 
+// Memory that a line may not use, so that one such as `unset x` can run after it has filled the
+// rest.
+MemoryCharge ReserveForNextLine() {
+  const Quota& quota = *Task::Current()->budget().quota();
+  const size_t limit = quota.limits.memory;
+  const size_t free = limit - std::min(quota.memory.load(), limit);
+  return MemoryCharge(std::min({free / 2, limit / 32, size_t{1} << 20}));
+}
+
 bool SetLineVariables(Shell& shell, const LineSetup& setup) {
   if (setup.cwd && !SetTemporary(shell, "PWD", shell.cwd)) return false;
   return std::ranges::all_of(setup.env, [&](const Environment::Variable& variable) {
@@ -87,6 +96,7 @@ SessionShell::~SessionShell() {
 int SessionShell::Run(const syntax::Program& program, LineSetup setup) {
   Shell& shell = state_->shell;
   setup.dispatcher->processes = state_->processes;
+  const MemoryCharge reserve = ReserveForNextLine();
   const LineScope line(shell, setup);
   // The caller's task is not ours to kill: `kill $$` ends this one.
   Task task(Task::Current());

@@ -119,7 +119,7 @@ bool Parser::ParsePipelinePrefix(Pipeline& pipeline) {
       SkipBlanks();
       pipeline.posix_time = AcceptKeyword("-p");
       SkipBlanks();
-      AcceptKeyword("--");
+      if (AcceptKeyword("--")) pipeline.posix_time = true;
     } else {
       return found;
     }

@@ -46,6 +46,7 @@ Command* Parser::ParseParenthesized() {
   ++position_;
   subshell->body = ParseRequiredList();
   Expect(")");
+  subshell->line = Line();  // As bash counts it.
   return subshell;
 }
 

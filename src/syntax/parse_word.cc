@@ -192,7 +192,8 @@ void Parser::ScanQuoted(QuotedUntil until) {
       if (c == '\\') {
         ScanEscape();
       } else if (c == '$') {
-        ScanDollar(/*quoted=*/true, until == QuotedUntil::kBrace && !in_single_quotes);
+        const bool may_quote = until == QuotedUntil::kBrace || (is_nested && Peek(1) == '"');
+        ScanDollar(/*quoted=*/true, may_quote && !in_single_quotes);
       } else if (c == '`') {
         ScanBackquotes(until == QuotedUntil::kQuote);
       } else {

@@ -36,7 +36,7 @@ RUNAWAYS = {
         "x=a; while :; do x=$x$x; done",
         "echo {1..1000000000}",
         "x=$(yes)",
-        "while :; do a+=(1 2 3 4 5 6 7 8); done",
+        'x=$(printf %900s); while :; do a+=("$x"); done',
         'set -- a; while :; do set -- "$@" "$@"; done',
         BIG + 'f() { f "$big"; }; f',
         BIG + 'f() { : "$big" $(f); }; f',
@@ -103,6 +103,13 @@ def test_a_limit_undoes_redirections_and_locals_and_drops_the_exit_trap(shunt):
     line = "trap 'echo bye' EXIT; x=1; f() { local x=2; f; }; f 3>/dev/null >/dev/null"
 
     assert shunt.lines(line, "echo $x; echo no >&3")[1]["stdout"] == "1\n"
+
+
+def test_a_session_that_filled_its_memory_can_free_it(shunt):
+    shunt.workspace("limits: {memory: 2MiB}")
+    results = shunt.lines("while :; do a+=(1 2 3 4 5 6 7 8); done", "unset a", "echo {1..9999}")
+
+    assert [r["exit_code"] for r in results] == [125, 0, 0]
 
 
 def test_limits_change_no_answer(shunt):

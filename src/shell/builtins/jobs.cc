@@ -80,7 +80,8 @@ int WaitForAll(Shell& shell) {
 int WaitForNext(Invocation& call, const BuiltinOptions& options) {
   Jobs jobs;
   for (const std::string& word : options.operands) {
-    if (const auto job = FindChild(call, word)) jobs.push_back(*job);
+    const auto job = FindChild(call, word);
+    if (job && !FindJobByPid(call.shell, (*job)->pid)->reaped) jobs.push_back(*job);
   }
   for (const JobEntry& entry : *call.shell.jobs) {
     const bool is_awaited = entry.number != 0 && !entry.reaped && IsChild(call.shell, entry);

@@ -66,7 +66,7 @@ int SourceBuiltin(Invocation& call) {
   }
   Shell& shell = call.shell;
   const std::string path = FindSourceFile(shell, options->operands.front());
-  const Result<std::string> text = shell.files().ReadFile(path);
+  Result<std::string> text = shell.files().ReadFile(path);
   if (!text) {
     text.error().code == EISDIR ? call.Warn("{}: is a directory", path)
                                 : Warn(shell, "{}: {}", path, text.error().Message());
@@ -76,6 +76,7 @@ int SourceBuiltin(Invocation& call) {
     call.Warn("{}: cannot execute binary file", path);
     return kCannotRunStatus;
   }
+  std::erase(*text, '\0');
   return RunSourcedText(shell, path, *text, options->operands.subspan(1));
 }
 

@@ -17,7 +17,9 @@ constexpr int kBadRegexStatus = 2;
 
 bool Selects(Shell& shell, const syntax::Case::Clause& clause, std::string_view subject) {
   return std::ranges::any_of(clause.patterns, [&](const syntax::Word& pattern) {
-    return MatchesCasePattern(shell, pattern, subject);
+    // A typed extended glob, which bash would not parse without extglob, is always one.
+    const bool is_extended = pattern.may_glob && pattern.text.contains('(');
+    return (is_extended ? MatchesPattern : MatchesCasePattern)(shell, pattern, subject);
   });
 }
 

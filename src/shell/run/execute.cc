@@ -106,7 +106,11 @@ bool Announce(Shell& shell, const syntax::Command& command) {
 
 void FreezeCommand(Shell& shell) {
   if (shell.command == nullptr) return;
-  shell.command_text = syntax::PrintCommand(*std::exchange(shell.command, nullptr));
+  const syntax::Command& command = *std::exchange(shell.command, nullptr);
+  const bool is_case = command.kind == CommandKind::kCase;
+  shell.command_text = is_case || command.kind == CommandKind::kFor
+                           ? syntax::PrintHeading(command) + (is_case ? " " : "")
+                           : syntax::PrintCommand(command);
 }
 
 int JudgeStatus(Shell& shell, int status) {

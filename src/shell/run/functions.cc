@@ -1,4 +1,6 @@
 // Functions and sourced files: the two things that `return` leaves.
+#include <algorithm>
+
 #include "base/scope_exit.h"
 #include "base/text.h"
 #include "shell/errors.h"
@@ -69,9 +71,15 @@ void CheckFunctionNesting(Shell& shell, std::string_view name) {
 }
 
 void Store(Shell& shell, Function& function, const syntax::Function& definition) {
-  // A script's functions share one arena, so each is charged a bounded part of it.
-  constexpr size_t kMostCharged = 64 << 10;
-  function.charge.Set(sizeof(function) + std::min(definition.arena->bytes(), kMostCharged));
+  // A script's functions share one arena. Only the first is charged all of a large one.
+  constexpr size_t kSmall = 64 << 10;
+  const auto pays_already = [&](const auto& other) {
+    return other.second.definition->arena == definition.arena &&
+           other.first != definition.name.text;
+  };
+  const size_t bytes = definition.arena->bytes();
+  const bool is_paid = bytes > kSmall && std::ranges::any_of(*shell.functions, pays_already);
+  function.charge.Set(sizeof(function) + (is_paid ? 0 : bytes));
   function.definition = definition.arena->Share(definition);
   function.source = shell.call_stack.empty() ? "environment" : shell.call_stack.back().source;
 }
@@ -83,7 +91,13 @@ int DefineFunction(Shell& shell, const syntax::Function& definition) {
   const std::string_view name = definition.name.text;
   if (definition.name.has_quotes || name.contains('$') || !definition.name.is_constant) {
     Warn(shell, "`{}': not a valid identifier", name);
-    return 1;
+    return Conclude(shell, 1);
+  }
+  if (const Builtin* builtin = shell.options.posix ? FindBuiltin(shell, name) : nullptr;
+      builtin != nullptr && builtin->is_special) {
+    Warn(shell, "`{}': is a special builtin", name);
+    shell.flow = Flow::kExit;
+    return 2;
   }
   const auto existing = shell.functions->find(name);
   Function function = existing == shell.functions->end() ? Function() : existing->second;

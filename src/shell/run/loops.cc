@@ -109,7 +109,13 @@ int RunSelect(Shell& shell, const syntax::For& loop, std::span<const std::string
 // One of the three clauses of for (( )). One that is left out counts as 1.
 std::optional<int64_t> EvaluateClause(Shell& shell, const syntax::ArithmeticFor& loop,
                                       const syntax::Arithmetic* clause) {
-  Announce(shell, loop);
+  if (clause != nullptr && shell.traps.armed[kDebugTrap]) {
+    // The trap sees the clause alone, and keeps it as text.
+    Announce(shell,
+             syntax::ArithmeticCommand{{syntax::CommandKind::kArithmetic, loop.line}, clause});
+  } else {
+    Announce(shell, loop);
+  }
   if (shell.flow != Flow::kNext) return 0;
   return clause == nullptr ? 1 : EvaluateTraced(shell, *clause);
 }

@@ -13,13 +13,16 @@ using syntax::CommandKind;
 int RunInShell(Shell& shell, const syntax::Command& stage, StreamPtr input) {
   StreamPtr saved = shell.fds.Set(0, std::move(input));
   const ScopeExit restore([&] { shell.fds.Set(0, std::move(saved)); });
-  return stage.kind == CommandKind::kSimple ? ExecuteTested(shell, stage) : Execute(shell, stage);
+  // The pipeline fires the ERR trap for a simple command, but `set -e` must reach into a function.
+  const bool is_judged_later = stage.kind == CommandKind::kSimple && !shell.options.errexit;
+  return is_judged_later ? ExecuteTested(shell, stage) : Execute(shell, stage);
 }
 
 Shell ForkStage(const Shell& shell, const syntax::Command& stage) {
   Shell child = Fork(shell);
   // A simple command stands for a program, and ( ) counts itself.
   if (stage.kind == CommandKind::kSubshell) child.subshell_depth = shell.subshell_depth;
+  if (stage.kind != CommandKind::kSimple) child.jobs = {};
   if (stage.kind == CommandKind::kSimple) {
     child.subshell_depth = shell.subshell_depth;
     child.traps.armed[kDebugTrap] = child.traps.armed[kErrTrap] = false;  // The parent runs them.
@@ -62,7 +65,10 @@ int RunStages(Shell& shell, const syntax::Pipeline& pipeline) {
   for (const int each : statuses) {
     if (shell.options.pipefail && each != 0) status = each;
   }
+  const int last_status = statuses.back();
   shell.pipe_statuses = std::move(statuses);
+  // bash judges a subshell in the last place by itself, and then again with the pipeline.
+  if (stages.back()->kind == CommandKind::kSubshell) JudgeStatus(shell, last_status);
   return JudgeStatus(shell, status);
 }
 

@@ -87,6 +87,7 @@ int RunSubstitution(Shell& child, const syntax::Part& part) {
 
 int RunParenthesized(Shell& child, const syntax::Subshell& command) {
   child.final_command = &command;
+  child.jobs = {};
   RedirectionScope redirections(child, command);
   const int status = RunToExit(child, [&] {
     const bool redirected = redirections.Apply();
