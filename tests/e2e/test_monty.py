@@ -39,6 +39,17 @@ def test_a_syntax_error_runs_nothing(shunt):
     assert result.err.startswith('  File "<string>", line 2\n    x = = 2\n        ^\nSyntaxError: ')
 
 
+def test_an_unclosed_bracket_is_reported_within_the_program(shunt):
+    assert python(shunt, "x = 1\nprint(x").err.startswith('  File "<string>", line 2\n')
+
+
+def test_an_unknown_time_zone_is_named(shunt):
+    result = shunt.run("TZ=Nowhere python3 -c 'import time; print(time.localtime())'")
+
+    assert (result.status, result.out) == (125, "")
+    assert "TZ" in result.err
+
+
 def test_endless_recursion_gives_a_short_traceback(shunt):
     result = python(shunt, "def f(): f()\nf()")
 

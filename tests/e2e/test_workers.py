@@ -73,7 +73,8 @@ def test_an_idle_worker_is_reused_and_replaced_if_it_dies(shunt, engine):
     with shunt.start("-c", f"for i in 1 2 3; do {WORKS[engine]}; echo idle; read; done") as process:
 
         def run_once():
-            assert process.stdout.readline() + process.stdout.readline() == b"2\nidle\n"
+            assert process.stdout.readline() == b"2\n"
+            assert process.stdout.readline() == b"idle\n"
             return workers_of(process.pid)
 
         first = run_once()

@@ -15,4 +15,5 @@ def status_of(pid: int) -> dict[str, str]:
     except (FileNotFoundError, ProcessLookupError):
         return {}
     fields = {name: value.strip() for name, _, value in (line.partition(":") for line in lines)}
-    return {} if fields["State"].startswith("Z") else fields
+    # The first thread shows as a zombie while the others are still leaving.
+    return {} if fields["State"].startswith("Z") and fields["Threads"] == "1" else fields

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -41,7 +43,15 @@ std::expected<Session::Value, Exception> Execute(Session& session, const Program
     auto loaded = session.Feed(adapted.prelude, cwd, adapted.prelude_globals);
     if (!loaded) return std::unexpected(Exception{loaded.error().type, loaded.error().message});
   }
-  return FeedProgram(session, adapted.code + std::string(ending), cwd, globals);
+  auto value = FeedProgram(session, adapted.code + std::string(ending), cwd, globals);
+  if (!value && !value.error().frames.empty()) {
+    // An unclosed bracket or string is noticed in the ending.
+    const std::size_t lines =
+        std::ranges::count(program.source, '\n') + (program.source.ends_with('\n') ? 0 : 1);
+    std::size_t& line = value.error().frames.back().line;
+    line = std::min(line, lines);
+  }
+  return value;
 }
 
 std::expected<Program, std::string> MakeProgram(std::string name, std::string source) {
@@ -90,6 +100,11 @@ int ExitStatus(Context& ctx, const std::string& message) {
   return 1;
 }
 
+// A zone that Monty does not know must not stop a program that has no use for it.
+std::string_view ZoneFor(const Program& program, const Environment& env) {
+  return program.source.contains("time") ? env.Get("TZ").value_or("") : "";
+}
+
 class Monty final : public Runtime, public Evaluator {
  public:
   explicit Monty(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
@@ -109,7 +124,7 @@ class Monty final : public Runtime, public Evaluator {
 
     ProgramHost host(ctx, std::move(args.operands));
     Session session(*workers_, call.for_policy ? WorkerUse::kPolicy : WorkerUse::kAgent, host,
-                    ctx.env.Get("TZ").value_or(""));
+                    ZoneFor(*program, ctx.env));
     // The ending keeps the value of the last expression from being sent to us.
     const auto ran = Execute(session, *program, ctx.process.cwd, {}, "\n\nNone");
     session.Close();

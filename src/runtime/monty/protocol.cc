@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "base/text.h"
 #include "base/unicode.h"
 #include "base/unreachable.h"
 #include "base/wait.h"
@@ -48,9 +51,20 @@ constexpr int kSleep = 27;
 constexpr int kAsyncSleep = 28;
 constexpr int kLastOsCall = 49;
 
+// An IANA name, or POSIX's form for a fixed number of hours, as in JST-9.
+Draft Zone(std::string_view zone) {
+  if (zone.starts_with(':')) zone.remove_prefix(1);
+  const std::string_view name(zone.begin(), std::ranges::find_if_not(zone, IsAlpha));
+  std::string_view offset = zone.substr(name.size());
+  if (offset.starts_with('+')) offset.remove_prefix(1);
+  const std::optional<std::int8_t> hours_west = ParseInteger<std::int8_t>(offset);
+  if (!hours_west) return Draft().Bytes(2, ToValidUtf8(zone));
+  return Draft().Inner(3, Draft().Number(1, *hours_west * std::int64_t{-3600}).Bytes(2, name));
+}
+
 Draft Configuration(std::string_view zone) {
   Draft system;
-  if (!zone.empty()) system.Inner(4, Draft().Bytes(2, ToValidUtf8(zone)));
+  if (!zone.empty()) system.Inner(4, Zone(zone));
   system.Inner(5, Draft().Unit(2));  // We do the sleeping, however long it is.
   system.Unit(10);                   // process_time() is real.
   return Draft()
@@ -82,7 +96,6 @@ bool IsOutOfMemory(const Exception& exception) {
 [[noreturn]] void Unexpected(const Message::Field& event) {
   const Message body(event.bytes);
   if (event.tag == kFatalError) throw Unreachable{fmt::format("Monty failed: {}", body.Bytes(1))};
-  if (event.tag == kError) throw Unreachable{ReadException(body.Inner(1)).message};
   throw Unreachable{fmt::format("Monty sent the unexpected event {}", event.tag)};
 }
 
@@ -138,6 +151,7 @@ void Session::Close() {
 
 void Session::AwaitConfigured() {
   const Message::Field event = Message(worker_.Receive()).Arm(1, kLastEvent);
+  if (event.tag == kError) throw Unreachable{"Monty does not know the time zone that TZ names"};
   if (event.tag != kOk) Unexpected(event);
 }
 

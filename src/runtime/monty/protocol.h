@@ -63,7 +63,7 @@ class Session {
     NodeId root;
   };
 
-  // `zone` is an IANA name, or empty for UTC.
+  // `zone` is the value of TZ, or empty for UTC.
   Session(Workers& workers, WorkerUse use, Host& host, std::string_view zone = {});
 
   // Runs `code`, which is UTF-8, and returns the value of its last expression. Globals last from
