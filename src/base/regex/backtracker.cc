@@ -127,6 +127,8 @@ class Backtracker {
           Push({Frame::Kind::kRestoreSlot, step.index, std::exchange(slots_[step.index], at)});
           break;
         case Op::kLoop:
+          // An empty turn would blank the groups. Only a back-reference could need that.
+          if (slots_[step.index] == at && !program_.tree.has_back_references) return;
           if (slots_[step.index] != at) next = step.target;
           break;
         case Op::kFail: return;

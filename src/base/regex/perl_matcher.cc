@@ -1,8 +1,10 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include <algorithm>
 #include <array>
 #include <exception>
+#include <mutex>
 #include <new>
 #include <utility>
 
@@ -15,6 +17,7 @@ namespace shunt::regex {
 namespace {
 
 constexpr std::uint32_t kMatchLimit = 10'000'000;  // For each starting position.
+constexpr std::size_t kMostUncheckedBytes = 1 << 28;
 constexpr std::uint32_t kMostStack = 64 << 20;
 
 template <auto Free>
@@ -36,8 +39,8 @@ std::string ErrorText(int code) {
   return reinterpret_cast<const char*>(text.data());
 }
 
-Code CompileCode(std::string_view pattern, const RegexOptions& options) {
-  std::uint32_t flags = PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
+Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uint32_t flags = 0) {
+  flags |= PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
   if (options.ignore_case) flags |= PCRE2_CASELESS;
   if (options.newlines == RegexNewlines::kMultiline) flags |= PCRE2_MULTILINE;
   if (!options.bytes) flags |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
@@ -81,7 +84,6 @@ std::string Combine(std::span<const std::string> patterns, const RegexOptions& o
 struct Scratch {
   Scratch() {
     if (context == nullptr) throw std::bad_alloc();
-    pcre2_set_match_limit(context.get(), kMatchLimit);
     pcre2_set_heap_limit(context.get(), kMostStack >> 10);
     pcre2_set_callout(context.get(), OnCallout, this);
   }
@@ -97,7 +99,9 @@ struct Scratch {
     }
   }
 
-  int Match(const pcre2_code* code, std::uint32_t pairs, std::string_view text, std::size_t from) {
+  int Match(const pcre2_code* code, std::uint32_t pairs, std::string_view text, std::size_t from,
+            std::uint32_t limit) {
+    pcre2_set_match_limit(context.get(), limit);
     if (data == nullptr || pcre2_get_ovector_count(data.get()) < pairs) {
       data.reset(pcre2_match_data_create(pairs, nullptr));
     }
@@ -132,7 +136,8 @@ struct Scratch {
 
 class PerlMatcher final : public Matcher {
  public:
-  explicit PerlMatcher(Code code) : code_(std::move(code)) {
+  PerlMatcher(std::string pattern, const RegexOptions& options)
+      : pattern_(std::move(pattern)), options_(options), code_(CompileCode(pattern_, options)) {
     pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
     pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
   }
@@ -144,7 +149,13 @@ class PerlMatcher final : public Matcher {
   std::optional<RegexSpan> Search(std::string_view text, std::size_t from,
                                   std::vector<RegexSpan>* groups) const override {
     thread_local Scratch scratch;
-    const int result = scratch.Match(code_.get(), group_count_ + 1, text, from);
+    // Each step that the limit counts may scan the whole text, with no callout in between.
+    const auto quick_limit = static_cast<std::uint32_t>(
+        std::min<std::size_t>(kMostUncheckedBytes / (text.size() - from + 1) + 1, kMatchLimit));
+    int result = scratch.Match(code_.get(), group_count_ + 1, text, from, quick_limit);
+    if (result == PCRE2_ERROR_MATCHLIMIT && quick_limit < kMatchLimit && WatchedCode() != nullptr) {
+      result = scratch.Match(WatchedCode(), group_count_ + 1, text, from, kMatchLimit);
+    }
     if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
     if (result < 0) EndLine(result);
     const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(scratch.data.get());
@@ -163,15 +174,33 @@ class PerlMatcher final : public Matcher {
   }
 
  private:
+  // The same with a callout before every item: slower, but the budget can always end it. Null if
+  // that makes it too big.
+  const pcre2_code* WatchedCode() const {
+    const std::lock_guard lock(mutex_);
+    if (watched_code_ != nullptr) return watched_code_.get();
+    try {
+      watched_code_ = CompileCode(pattern_, options_, PCRE2_AUTO_CALLOUT);
+    } catch (const SyntaxError&) {
+      return nullptr;
+    }
+    pcre2_jit_compile(watched_code_.get(), PCRE2_JIT_COMPLETE);
+    return watched_code_.get();
+  }
+
+  const std::string pattern_;
+  const RegexOptions options_;
   const Code code_;
   std::uint32_t group_count_ = 0;
+  mutable std::mutex mutex_;
+  mutable Code watched_code_;
 };
 
 }  // namespace
 
 std::shared_ptr<const Matcher> MakePerlMatcher(std::span<const std::string> patterns,
                                                const RegexOptions& options) {
-  return std::make_shared<PerlMatcher>(CompileCode(Combine(patterns, options), options));
+  return std::make_shared<PerlMatcher>(Combine(patterns, options), options);
 }
 
 }  // namespace shunt::regex

@@ -82,7 +82,9 @@ class TextPrinter final : public Printer {
         const std::size_t start = matches.front().begin;
         PrintNumber(start - LineAround(text, start).begin + 1, "", separator);
       }
-      if (args_.byte_offsets) PrintNumber(record.offset + line.begin, "", separator);
+      const bool at_match = args_.line_per_match && !matches.empty();
+      if (args_.byte_offsets)
+        PrintNumber(record.offset + (at_match ? matches.front() : line).begin, "", separator);
       PrintText(record, line, matches);
       part.begin = line.end + 1;
     } while (part.begin < part.end + (args_.only_matching ? 0 : 1));
