@@ -1,0 +1,77 @@
+#include "base/regex.h"
+#include "base/scan.h"
+#include "command/inputs.h"
+#include "command/spec.h"
+
+namespace shunt::commands {
+namespace {
+
+struct Args {
+  bool before = false;
+  bool regex = false;
+  std::string separator = "\n";
+  std::vector<std::string> files;
+};
+
+// The match that starts last. Searches run forwards, so they try ever longer
+// ends of the text.
+std::optional<RegexSpan> FindLastMatch(const Regex& regex, std::string_view text) {
+  std::optional<RegexSpan> last;
+  std::size_t from = text.size();
+  for (std::size_t reach = 16; !last && from > 0; reach *= 2) {
+    from -= std::min(from, reach);
+    for (auto match = regex.Search(text, from); match && match->begin < text.size();
+         match = regex.Search(text, match->begin + 1)) {
+      CheckBudget();
+      last = match;
+    }
+  }
+  return last;
+}
+
+std::optional<RegexSpan> FindLastString(std::string_view needle, std::string_view text) {
+  const std::size_t at = needle.size() == 1 ? FindLastByte(text, needle[0]) : text.rfind(needle);
+  if (at == std::string_view::npos) return std::nullopt;
+  return RegexSpan{at, at + needle.size()};
+}
+
+std::optional<Regex> CompileSeparator(const Args& args) {
+  if (!args.regex) return std::nullopt;
+  if (args.separator.empty()) Die("separator cannot be empty");
+  auto regex = Regex::Compile(args.separator, {.syntax = RegexSyntax::kEmacs, .bytes = true});
+  if (!regex) Die("{}", regex.error());
+  return std::move(*regex);
+}
+
+int Run(Context& ctx, const Args& args) {
+  const std::optional<Regex> regex = CompileSeparator(args);
+  const std::string separator = args.separator.empty() ? std::string(1, '\0') : args.separator;
+  const auto print = [&](Reader& in, std::string_view) {
+    const std::string all = in.ReadAll();
+    std::string_view unprinted = all;
+    std::string_view unsearched = all;
+    while (const auto found =
+               regex ? FindLastMatch(*regex, unsearched) : FindLastString(separator, unsearched)) {
+      CheckBudget();
+      const std::size_t start = args.before ? found->begin : found->end;
+      ctx.out.Write(unprinted.substr(start));
+      unprinted = unprinted.substr(0, start);
+      unsearched = unsearched.substr(0, found->begin);
+    }
+    ctx.out.Write(unprinted);
+  };
+  return ForEachInput(ctx, args.files, print, {"failed to open {} for reading", "{}: read error"});
+}
+
+}  // namespace
+
+Command Tac() {
+  return Spec<Args>("tac", "[OPTION]... [FILE]...", "Print each FILE with its last line first.")
+      .Flag('b', "before", &Args::before, "a separator starts a record instead of ending it")
+      .Flag('r', "regex", &Args::regex, "the separator is a regular expression")
+      .Value('s', "separator", "STRING", &Args::separator, "STRING separates records")
+      .Operands(&Args::files, Role::kRead)
+      .Runs(Run);
+}
+
+}  // namespace shunt::commands
