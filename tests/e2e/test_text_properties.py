@@ -13,7 +13,8 @@ def generator():
 
 
 def small_files(generator):
-    return [generator.write("a", 12), generator.write("b", 5), ": > empty"]
+    # One of them always lacks its last newline.
+    return [generator.write("a", 12), generator.write("b", 5), "printf ab >> b", ": > empty"]
 
 
 def test_expressions_match_the_same_text(generator):

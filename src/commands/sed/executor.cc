@@ -52,11 +52,11 @@ bool Executor::ReadLine(bool appends) {
   const std::optional<std::string_view> line = input_->NextLine();
   if (!line) return false;
   if (appends) {
-    Join(pattern_, *line);
+    Join(pattern_, *line, !input_->missing_delimiter());
   } else {
     pattern_.text = *line;
+    pattern_.terminated = !input_->missing_delimiter();
   }
-  pattern_.terminated = !input_->missing_delimiter();
   replaced_ = false;
   ++line_number_;
   return true;
@@ -183,9 +183,9 @@ void Executor::ExecuteSimple(const Statement& statement) {
       break;
     case 'F': out_->WriteLine(input_->name()); break;
     case 'g': pattern_ = hold_; break;
-    case 'G': Join(pattern_, hold_.text); break;
+    case 'G': Join(pattern_, hold_.text, hold_.terminated); break;
     case 'h': hold_ = pattern_; break;
-    case 'H': Join(hold_, text); break;
+    case 'H': Join(hold_, text, pattern_.terminated); break;
     case 'i': WriteText(statement.text); break;
     case 'l': WriteUnambiguously(statement.number.value_or(settings_.line_length)); break;
     case 'p': Print(); break;
@@ -223,10 +223,11 @@ void Executor::EvaluatePatternSpace() {
   if (pattern_.text.ends_with(settings_.delimiter)) pattern_.text.pop_back();
 }
 
-void Executor::Join(Space& to, std::string_view text) {
+void Executor::Join(Space& to, std::string_view text, bool terminated) {
   spaces_charge_.Set(pattern_.text.size() + hold_.text.size() + text.size() + 1);
   to.text += settings_.delimiter;
   to.text += text;
+  to.terminated = terminated;
 }
 
 void Executor::Append(std::string text, bool is_file) {

@@ -54,7 +54,7 @@ class Executor {
 
   void Substitute(const Statement& statement);
   void EvaluatePatternSpace();
-  void Join(Space& to, std::string_view text);
+  void Join(Space& to, std::string_view text, bool terminated);
   void Append(std::string text, bool is_file);
   void WriteAppendices();
   void WriteText(std::string_view text);
