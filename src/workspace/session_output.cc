@@ -29,7 +29,6 @@ void SessionOutput::End(std::string_view message, LineResult& result) {
 }
 
 void SessionOutput::Write(OutputStream which, std::string_view bytes) {
-  if (bytes.empty()) return;
   const Task* task = Task::Current();
   const std::lock_guard lock(mutex_);
   const bool is_late = line_ == nullptr || (task != nullptr && !task->budget().BelongsTo(*line_));
