@@ -10,7 +10,7 @@ from harness.shells import run_on_bash, run_on_shunt
 
 # Set SHUNT_SEED to explore further.
 SEED = int(os.environ.get("SHUNT_SEED", "1"))
-MARK = "\n@@ "
+MARK = "\n@@@@ "
 SETS = [".", "[ab]", "[^a]", "[a-c]", "[[:alpha:]]", "[[:digit:]]", r"\w", r"\W", r"\s", "[é1]"]
 REPEATS = ["*", "*", "+", "?", "{2}", "{1,2}", "{2,}"]
 

@@ -1,0 +1,166 @@
+#include "base/diff/line_diff.h"
+
+#include <algorithm>
+#include <bit>
+#include <deque>
+
+#include "base/diff/heuristics.h"
+#include "base/scan.h"
+
+namespace shunt::diff {
+namespace {
+
+// The most that a line needs in the tables below, and as its share of an edit.
+constexpr std::size_t kBytesPerLine = 80;
+
+// Gives equal lines equal numbers.
+class Numbering {
+ public:
+  Numbering(std::size_t line_count, const Options& options)
+      : options_(options), slots_(std::bit_ceil(line_count + line_count / 4 + 1)) {}
+
+  std::vector<LineId> Number(Lines lines) {
+    std::vector<LineId> ids;
+    ids.reserve(lines.size());
+    std::size_t likely = 0;
+    for (std::string_view line : lines) {
+      if (ids.size() % 256 == 0) CheckBudget();
+      if (options_.make_key) {
+        key_.clear();
+        options_.make_key(line, key_);
+        line = key_;
+      }
+      // Most lines of the second text follow the same line as in the first, and need no look-up.
+      if (likely >= texts_.size() || texts_[likely] != line) likely = Find(line);
+      ids.push_back(static_cast<LineId>(likely++));
+    }
+    return ids;
+  }
+
+  std::size_t size() const { return texts_.size(); }
+
+ private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    LineId id_plus_one = 0;
+  };
+
+  LineId Find(std::string_view text) {
+    const std::uint64_t hash = std::hash<std::string_view>{}(text);
+    const auto high_bits = static_cast<std::uint32_t>(hash >> 32);
+    for (std::size_t i = hash;; ++i) {
+      Slot& slot = slots_[i & (slots_.size() - 1)];
+      if (slot.id_plus_one == 0) {
+        texts_.push_back(options_.make_key ? Keep(text) : text);
+        slot = {high_bits, static_cast<LineId>(texts_.size())};
+      } else if (slot.hash != high_bits || texts_[slot.id_plus_one - 1] != text) {
+        if (i % 1024 == 0) CheckBudget();
+        continue;
+      }
+      return slot.id_plus_one - 1;
+    }
+  }
+
+  std::string_view Keep(std::string_view key) {
+    charge_.Add(sizeof(std::string) + key.size());
+    return keys_.emplace_back(key);
+  }
+
+  const Options& options_;
+  std::vector<Slot> slots_;
+  std::vector<std::string_view> texts_;
+  std::string key_;
+  std::deque<std::string> keys_;
+  MemoryCharge charge_;
+};
+
+struct Side {
+  // The lines that are not marked yet.
+  std::vector<LineId> Undecided() const {
+    std::vector<LineId> rest;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (marks[i] == 0) rest.push_back(ids[i]);
+    }
+    return rest;
+  }
+  void Decide(const Marks& verdicts) {
+    auto verdict = verdicts.begin();
+    for (char& mark : marks) {
+      if (mark == 0) mark = *verdict++;
+    }
+  }
+  std::size_t EndOfRun(std::size_t at) const {
+    while (at < marks.size() && marks[at] != 0) ++at;
+    return at;
+  }
+
+  std::vector<LineId> ids;
+  Marks marks = Marks(ids.size());
+};
+
+void MarkSides(Side& before, Side& after, std::size_t id_count, bool minimal) {
+  if (!minimal) {
+    before.marks = SetAside(before.ids, after.ids, id_count);
+    after.marks = SetAside(after.ids, before.ids, id_count);
+  }
+  const std::vector<LineId> first = before.Undecided();
+  const std::vector<LineId> second = after.Undecided();
+  Marks deleted(first.size());
+  Marks inserted(second.size());
+  MarkEdits(first, second, minimal, deleted, inserted);
+  before.Decide(deleted);
+  after.Decide(inserted);
+  SlideRuns(before.ids, before.marks, after.marks);
+  SlideRuns(after.ids, after.marks, before.marks);
+}
+
+template <typename Iterator>
+std::size_t CountCommon(Iterator one, Iterator one_end, Iterator two, Iterator two_end,
+                        std::size_t horizon) {
+  const auto count =
+      static_cast<std::size_t>(std::mismatch(one, one_end, two, two_end).first - one);
+  return count - std::min(count, horizon);
+}
+
+}  // namespace
+
+SplitText::SplitText(std::string_view text) {
+  const std::size_t most = CountByte(text, '\n') + 1;
+  charge.Set(most * sizeof(std::string_view));
+  lines.reserve(most);
+  while (!text.empty()) {
+    const std::size_t size = std::min(text.find('\n'), text.size() - 1) + 1;
+    lines.push_back(text.substr(0, size));
+    text.remove_prefix(size);
+  }
+}
+
+std::vector<Edit> FindEdits(Lines before, Lines after, const Options& options) {
+  const std::size_t head =
+      CountCommon(before.begin(), before.end(), after.begin(), after.end(), options.horizon);
+  before = before.subspan(head);
+  after = after.subspan(head);
+  const std::size_t tail =
+      CountCommon(before.rbegin(), before.rend(), after.rbegin(), after.rend(), options.horizon);
+  before = before.first(before.size() - tail);
+  after = after.first(after.size() - tail);
+
+  const std::size_t line_count = before.size() + after.size();
+  if (line_count >= UINT32_MAX) ExceedLimit(Limit::kMemory);
+  const MemoryCharge charge(line_count * kBytesPerLine);
+  Numbering numbering(line_count, options);
+  Side first{numbering.Number(before)};
+  Side second{numbering.Number(after)};
+  MarkSides(first, second, numbering.size(), options.minimal);
+
+  std::vector<Edit> edits;
+  for (std::size_t x = 0, y = 0; x < before.size() || y < after.size();) {
+    const Edit edit{{head + x, head + first.EndOfRun(x)}, {head + y, head + second.EndOfRun(y)}};
+    if (!edit.before.empty() || !edit.after.empty()) edits.push_back(edit);
+    x += edit.before.size() + 1;
+    y += edit.after.size() + 1;
+  }
+  return edits;
+}
+
+}  // namespace shunt::diff

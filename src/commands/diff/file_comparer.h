@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "commands/diff/comparison.h"
+
+namespace shunt::commands {
+
+// diff's exit statuses. The highest wins.
+enum DiffStatus : std::uint8_t { kSame, kDifferent, kTrouble };
+
+struct DiffFile {
+  std::string path;
+  FileInfo info;
+  bool is_absent = false;  // It counts as empty, and as of the other file's type.
+};
+
+using DiffPair = std::array<DiffFile, 2>;
+
+// Compares the contents of files, and prints how they differ.
+class FileComparer {
+ public:
+  FileComparer(Context& ctx, const DiffArgs& args);
+
+  // `announce` asks for a line that names the files, before any edits.
+  DiffStatus Compare(const DiffPair& files, bool announce);
+  // The label of one of the two files, or else its path.
+  std::string_view NameOf(const DiffPair& files, std::size_t side) const;
+
+ private:
+  DiffStatus CompareTexts(const DiffPair& files, std::array<std::string, 2>& texts, bool announce);
+  void Announce(const DiffPair& files);
+  std::string Header(const DiffPair& files, std::size_t side) const;
+  bool prints_common_lines() const;
+
+  Context& ctx_;
+  const DiffArgs& args_;
+  const LineRules rules_;
+};
+
+}  // namespace shunt::commands
