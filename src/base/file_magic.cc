@@ -1,25 +1,23 @@
 #include "base/file_magic.h"
 
-#include <dlfcn.h>
 #include <magic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <mutex>
 
+#include "base/shared_library.h"
 #include "base/unique_fd.h"
 
 namespace shunt {
 namespace {
 
-constexpr const char* kLibraryName = "libmagic.so.1";
-
-void* Library() {
-  static void* const library = dlopen(kLibraryName, RTLD_NOW | RTLD_LOCAL);
-  return library;
+const SharedLibrary& Library() {
+  static const SharedLibrary kLibrary("libmagic.so.1");
+  return kLibrary;
 }
 
-#define SHUNT_MAGIC(function) reinterpret_cast<decltype(&(function))>(dlsym(Library(), #function))
+#define SHUNT_MAGIC(function) SHUNT_IMPORT(Library(), function)
 
 // Some formats are read from their end or by seeking, which the library does only in a file.
 Result<UniqueFd> AsFile(std::string_view bytes) {
@@ -37,7 +35,7 @@ FileMagic::~FileMagic() {
 }
 
 Result<void> FileMagic::Open() {
-  if (Library() == nullptr) return Fail(ELIBACC, std::string("Cannot load ") + kLibraryName);
+  SHUNT_TRY(Library().Check());
   // Looking into compressed data would start programs on the host.
   cookie_ = SHUNT_MAGIC(magic_open)(
       MAGIC_NO_CHECK_COMPRESS | (options_.mime_type ? MAGIC_MIME_TYPE : 0) |
