@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include "commands/awk/fatal.h"
+#include "commands/awk/machine.h"
+
+namespace shunt::commands::awk {
+
+std::optional<std::string_view> Machine::NextMainRecord() {
+  while (input_ || OpenNextFile()) {
+    if (const std::optional<std::string_view> text = Read(*input_)) {
+      for (const Special count : {kNr, kFnr})
+        globals_[count].SetNumber(globals_[count].ToNumber() + 1);
+      return text;
+    }
+    EndFile();
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> Machine::Read(RecordReader& reader) {
+  const std::optional<std::string_view> text = reader.Next(record_separator_);
+  if (text && program_.mentions[kRt]) SetText(kRt, reader.terminator());
+  return text;
+}
+
+bool Machine::OpenNextFile() {
+  while (next_argument_ < INT32_MAX && next_argument_ < globals_[kArgc].ToNumber()) {
+    CheckBudget();
+    const std::int32_t index = next_argument_++;
+    const Value* const argument = ArrayOf(kArgv).Find(Key::Of(index));
+    const std::string operand(argument != nullptr ? formatter_.Text(*argument) : "");
+    if (operand.empty()) continue;
+    globals_[kArgind].SetNumber(index);
+    if (IsAssignment(operand)) {
+      AssignFromCommandLine(operand);
+    } else if (OpenFile(operand)) {
+      return true;
+    }
+  }
+  return !has_read_file_ && OpenFile("-");
+}
+
+bool Machine::OpenFile(const std::string& name) {
+  if (settings_.sandbox && name != "-" && std::ranges::count(ctx_.process.argv, name) == 0) {
+    Fatal("cannot add a new file ({}) to ARGV in sandbox mode", name);
+  }
+  has_read_file_ = true;
+  Result<std::unique_ptr<RecordReader>> reader = redirections_.OpenFile(name);
+  SetText(kFilename, name);
+  SetText(kErrno, reader ? "" : reader.error().Message());
+  globals_[kFnr].SetNumber(0);
+  if (reader && settings_.in_place) StartEditing(name);
+  if (program_.phases[kBeginFile].is_defined) record_.Load("");
+  const Flow flow = RunPhase(kBeginFile);
+  if (flow == Flow::kExit) throw ExitRequest{};
+  if (reader) {
+    input_ = std::move(*reader);
+    if (flow == Flow::kNextFile) EndFile();
+  } else if (flow != Flow::kNextFile && reader.error().code == EISDIR) {
+    Warn(fmt::format("command line argument `{}' is a directory: skipped", name));
+  } else if (flow != Flow::kNextFile) {
+    Fatal("cannot open file `{}' for reading: {}", name, reader.error().Message());
+  }
+  return input_ != nullptr;
+}
+
+void Machine::StartEditing(const std::string& name) {
+  const Result<FileInfo> info = name == "-" ? Fail(EINVAL) : ctx_.files.Stat(name);
+  if (!info || !info->is_regular()) {
+    return Warn(
+        fmt::format("inplace::begin: disabling in-place editing for invalid FILENAME `{}'", name));
+  }
+  out_ = &draft_.emplace(ctx_.files, name, info->mode).out();
+}
+
+void Machine::EndFile() {
+  input_.reset();
+  if (RunPhase(kEndFile) == Flow::kExit) throw ExitRequest{};
+  FinishEditing();
+}
+
+void Machine::FinishEditing() {
+  if (!draft_) return;
+  for (std::size_t index = 0; index < program_.globals.size(); ++index) {
+    if (BackupSuffixIn(program_.globals[index] + "="))
+      backup_suffix_ = formatter_.Text(globals_[index]);
+  }
+  out_ = &ctx_.out;
+  draft_->Commit(backup_suffix_);
+  draft_.reset();
+}
+
+double Machine::Getline(const Instruction& instruction) {
+  const auto how = static_cast<Redirect>(instruction.mode);
+  const auto fail = [this](const IoError& error) {
+    SetText(kErrno, error.Message());
+    return -1;
+  };
+  std::optional<std::string_view> text;
+  if (how == Redirect::kNone) {
+    if (phase_ == kBeginFile || phase_ == kEndFile) {
+      Fatal("non-redirected `getline' invalid inside `{}' rule", kPhaseNames[phase_]);
+    }
+    text = NextMainRecord();
+  } else {
+    const Result<RecordReader*> reader =
+        redirections_.Input(how, formatter_.Text(At(instruction.c)));
+    if (!reader) return fail(reader.error());
+    try {
+      text = Read(**reader);
+    } catch (const StreamError& failure) {
+      return fail(failure.error);
+    }
+  }
+  if (!text) return 0;
+  if (instruction.b == kNoOperand) {
+    record_.Load(*text);
+  } else {
+    At(instruction.b).SetText(heap_, *text, Kind::kInput);
+  }
+  return 1;
+}
+
+}  // namespace shunt::commands::awk

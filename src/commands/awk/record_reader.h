@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "base/reader.h"
+#include "base/regex.h"
+#include "commands/awk/heap.h"
+
+namespace shunt::commands::awk {
+
+// What RS means.
+struct RecordSeparator {
+  char byte = '\n';
+  std::optional<Regex> regex;  // Stands in for the byte.
+  bool paragraphs = false;     // Newlines at either end of the input belong to no record.
+};
+
+class RecordReader {
+ public:
+  RecordReader(Heap& heap, Reader& shared) : in_(shared), held_(heap) {}
+  RecordReader(Heap& heap, StreamPtr stream)
+      : owned_(std::make_unique<Reader>(std::move(stream))), in_(*owned_), held_(heap) {}
+
+  // The record and its terminator last until the next read.
+  std::optional<std::string_view> Next(const RecordSeparator& separator) {
+    if (separator.regex || start_ < held_.size()) return NextHeld(separator);
+    const std::optional<std::string_view> line = in_.NextLine(separator.byte);
+    terminator_ = {&separator.byte, line && !in_.missing_delimiter() ? 1U : 0U};
+    return line;
+  }
+  std::string_view terminator() const { return terminator_; }
+
+ private:
+  std::optional<std::string_view> NextHeld(const RecordSeparator& separator);
+  std::optional<RegexSpan> FindEnd(const RecordSeparator& separator);
+  bool ReadMore();
+
+  std::unique_ptr<Reader> owned_;
+  Reader& in_;
+  Buffer held_;  // What was read ahead in search of a match.
+  std::size_t start_ = 0;
+  std::string_view terminator_;
+};
+
+}  // namespace shunt::commands::awk

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "command/context.h"
+#include "commands/awk/names.h"
+#include "commands/awk/record_reader.h"
+
+namespace shunt::commands::awk {
+
+// The files and commands that a program has opened by name.
+class Redirections {
+ public:
+  // A `sandbox` refuses them all.
+  Redirections(Context& ctx, Heap& heap, bool sandbox);
+  ~Redirections();
+
+  void Write(Redirect how, std::string_view name, std::string_view text);
+  Result<RecordReader*> Input(Redirect how, std::string_view name);
+  // As Input() for a file, but the caller owns the reader.
+  Result<std::unique_ptr<RecordReader>> OpenFile(std::string_view name);
+  int System(std::string_view command);
+
+  // False if nothing of that name is open for writing.
+  bool Flush(std::string_view name);
+  void FlushAll();
+  // Gives a command's status, or 0 for a file.
+  Result<int> Close(std::string_view name);
+  // Lets a coprocess see the end of its input.
+  Result<int> CloseWriting(std::string_view name);
+  void CloseAll();
+
+ private:
+  struct Channel;
+  using Channels = std::multimap<std::string, std::unique_ptr<Channel>, std::less<>>;
+
+  Channel* Find(std::string_view name, Redirect how, bool writes);
+  Channel& Add(std::string_view name, Redirect how, bool writes);
+  Channel& Start(std::string_view command, Redirect how, bool writes);
+  Channel& OpenOutput(std::string_view name, Redirect how);
+  int Finish(Channels::iterator entry);
+
+  Context& ctx_;
+  Heap& heap_;
+  const bool sandbox_;
+  Channels channels_;
+  std::size_t opened_ = 0;
+};
+
+}  // namespace shunt::commands::awk

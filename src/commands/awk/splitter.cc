@@ -1,0 +1,167 @@
+#include "commands/awk/splitter.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "commands/awk/fatal.h"
+
+namespace shunt::commands::awk {
+namespace {
+
+using Block = char __attribute__((vector_size(16)));
+
+// Bit i tells whether byte i of `matches` is set.
+std::uint64_t MaskOf(Block matches) {
+  static_assert(std::endian::native == std::endian::little);
+  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(matches);
+  const auto gather = [](std::uint64_t half) {
+    return (half & 0x8040201008040201) * 0x0101010101010101 >> 56;
+  };
+  return gather(halves[0]) | gather(halves[1]) << 8;
+}
+
+// Applies `test` to the block at `at`. A bit for a place past the end is 0.
+template <typename Test>
+std::uint64_t Scan(std::string_view text, std::size_t at, Test test) {
+  Block block{};
+  const std::size_t left = text.size() - at;
+  if (text.size() < sizeof block) {
+    std::memcpy(&block, text.data() + at, left);
+    return MaskOf(test(block)) & ((1U << left) - 1);
+  }
+  const std::size_t overlap = left < sizeof block ? sizeof block - left : 0;
+  std::memcpy(&block, text.data() + at - overlap, sizeof block);
+  return MaskOf(test(block)) >> overlap;
+}
+
+void SplitAtBlanks(std::string_view text, Fields& fields, std::size_t wanted) {
+  const auto is_content = [](Block block) -> Block {
+    return (block != ' ') & (block != '\t') & (block != '\n');
+  };
+  bool inside = false;
+  std::size_t begin = 0;
+  for (std::size_t at = fields.next; at < text.size(); at += sizeof(Block)) {
+    const std::uint64_t content = Scan(text, at, is_content);
+    for (std::uint64_t edges = (content ^ (content << 1 | inside)) & 0xFFFF; edges != 0;
+         edges &= edges - 1) {
+      const std::size_t edge = at + std::countr_zero(edges);
+      inside = !inside;
+      if (inside) {
+        begin = edge;
+        continue;
+      }
+      fields.Add(begin, edge);
+      fields.next = edge;
+      if (fields.count >= wanted) return;
+    }
+  }
+  if (inside) fields.Add(begin, text.size());
+  fields.is_complete = true;
+}
+
+void SplitAtByte(std::string_view text, char byte, Fields& fields, std::size_t wanted) {
+  const auto is_separator = [byte](Block block) -> Block { return block == byte; };
+  for (std::size_t at = fields.next; at < text.size(); at += sizeof(Block)) {
+    for (std::uint64_t hits = Scan(text, at, is_separator); hits != 0; hits &= hits - 1) {
+      const std::size_t end = at + std::countr_zero(hits);
+      fields.Add(fields.next, end);
+      fields.next = end + 1;
+      if (fields.count >= wanted) return;
+    }
+  }
+  fields.Add(fields.next, text.size());
+  fields.is_complete = true;
+}
+
+std::size_t Advance(std::string_view text, std::size_t from, std::size_t count, bool bytes) {
+  const std::string_view rest = text.substr(from);
+  return from + (bytes ? std::min(count, rest.size()) : RuneOffset(rest, count));
+}
+
+void TakeUpToSeparator(std::string_view text, const Regex& regex, Fields& fields) {
+  const std::optional<RegexSpan> separator = FindSeparator(regex, text, fields.next);
+  fields.Add(fields.next, separator ? separator->begin : text.size());
+  fields.next = separator ? separator->end : text.size();
+  fields.is_complete = !separator;
+}
+
+// An empty match right after a field is no field.
+void TakeContent(std::string_view text, const Splitter& splitter, Fields& fields) {
+  std::optional<RegexSpan> match = splitter.regex->Search(text, fields.next);
+  if (match && fields.count > 0 && match->end == fields.next) {
+    match = fields.next == text.size()
+                ? std::nullopt
+                : splitter.regex->Search(text, Advance(text, fields.next, 1, splitter.bytes));
+  }
+  fields.is_complete = !match;
+  if (!match) return;
+  fields.Add(match->begin, match->end);
+  fields.next = match->end;
+}
+
+void TakeColumn(std::string_view text, const Splitter& splitter, Fields& fields) {
+  const bool by_widths = splitter.mode == Splitter::Mode::kWidths;
+  fields.is_complete =
+      fields.next == text.size() || (by_widths && fields.count == splitter.columns.size());
+  if (fields.is_complete) return;
+  const Splitter::Column column =
+      by_widths ? splitter.columns[fields.count] : Splitter::Column{0, 1};
+  const std::size_t begin = Advance(text, fields.next, column.skip, splitter.bytes);
+  fields.next = Advance(text, begin, column.width, splitter.bytes);
+  fields.Add(begin, fields.next);
+}
+
+}  // namespace
+
+Splitter Splitter::ByWidths(std::string_view widths, bool bytes) {
+  Splitter splitter{.mode = Mode::kWidths, .bytes = bytes};
+  for (widths = TrimSpace(widths); !widths.empty(); widths = TrimSpace(widths)) {
+    const std::string_view word = widths.substr(0, widths.find_first_of(" \t\n"));
+    const std::size_t colon = word.find(':');
+    const std::string_view last = word.substr(colon + 1);
+    const auto skip = ParseInteger<std::uint32_t>(colon == word.npos ? "0" : word.substr(0, colon));
+    const auto width =
+        last == "*" && word == widths ? UINT32_MAX : ParseInteger<std::uint32_t>(last);
+    if (!skip || width.value_or(0) == 0) {
+      Fatal("invalid FIELDWIDTHS value, for field {}, near `{}'", splitter.columns.size() + 1,
+            widths);
+    }
+    RequireMemory(splitter.columns.size() * sizeof(Column));
+    splitter.columns.push_back({*skip, *width});
+    widths.remove_prefix(word.size());
+  }
+  return splitter;
+}
+
+void Splitter::Split(std::string_view text, Fields& fields, std::size_t wanted) const {
+  fields.is_complete |= text.empty();
+  if (fields.is_complete) return;
+  if (mode == Mode::kBlanks) return SplitAtBlanks(text, fields, wanted);
+  if (mode == Mode::kByte) return SplitAtByte(text, byte, fields, wanted);
+  while (!fields.is_complete && fields.count < wanted) {
+    CheckBudget();
+    if (mode == Mode::kSeparator) {
+      TakeUpToSeparator(text, *regex, fields);
+    } else if (mode == Mode::kContent) {
+      TakeContent(text, *this, fields);
+    } else {
+      TakeColumn(text, *this, fields);
+    }
+  }
+}
+
+std::optional<RegexSpan> FindSeparator(const Regex& regex, std::string_view text,
+                                       std::size_t from) {
+  while (true) {
+    const std::optional<RegexSpan> match = regex.Search(text, from);
+    if (!match || !match->empty()) return match;
+    if (match->end == text.size()) return std::nullopt;
+    CheckBudget();
+    from = match->end + DecodeRune(text.substr(match->end)).size;
+  }
+}
+
+}  // namespace shunt::commands::awk
