@@ -37,6 +37,10 @@ struct RuntimeConfig {
   std::shared_ptr<Runtime> implementation;
 };
 
+// A command of the host's own. It is admitted like any other, runs in every mode, and is called
+// from many threads at once. It returns the exit status; an error or an exception gives 125.
+using HostCommand = std::function<Expected<int>(Invocation&)>;
+
 // Gets one JSON object for each line, without a newline, before the line returns. Sessions call it
 // from many threads at once. If it throws, the line says so and fails.
 using AuditSink = std::function<void(std::string_view record)>;
@@ -48,6 +52,8 @@ Expected<AuditSink> OpenAuditFile(const std::string& path);
 struct WorkspaceConfig {
   // The message of an error starts with the file and line.
   static Expected<WorkspaceConfig> FromFile(const std::string& path);
+  // The same YAML, or JSON, from memory. Its paths start at the process's directory.
+  static Expected<WorkspaceConfig> FromText(const std::string& text);
 
   Mode mode = Mode::kWrite;
   std::map<std::string, MountConfig> mounts;
@@ -56,6 +62,8 @@ struct WorkspaceConfig {
   // A bare ScriptSource is an expression script.
   std::variant<std::monostate, ScriptSource, PolicyProgram, RouteFunction> route_policy;
   std::vector<Policy> policies;
+  // By name. Policies and results see them as served by the runtime "host".
+  std::map<std::string, HostCommand> commands;
   std::map<std::string, std::string> env;
   Limits limits;
   std::map<std::string, Profile> profiles;

@@ -35,6 +35,9 @@ class Invocation {
   // The exported variables.
   virtual std::map<std::string, std::string> env() const = 0;
   virtual FileAccess& files() = 0;
+  // Both are empty for a policy's program, whose context holds them.
+  virtual std::string_view session_id() const = 0;
+  virtual std::string_view agent_id() const = 0;
 
   // The next bytes of stdin. Empty at its end, or once stopped.
   virtual std::string ReadStdin() = 0;

@@ -79,6 +79,10 @@ class Session {
   std::shared_ptr<workspace::SessionCore> core_;
 };
 
+// For a callback that waits: whether the line that called it on this thread has been cancelled or
+// has passed a limit, so that it should return at once.
+bool CallerStopped();
+
 // Whether `text` stops in the middle of a command, so that a terminal should ask for more.
 bool NeedsMoreInput(std::string_view text);
 

@@ -47,6 +47,7 @@ class Admission final : private Gate {
   explicit Admission(const Setup& setup);
 
   const Clearance& clearance() const { return setup_.clearance; }
+  const Identity& identity() const { return setup_.identity; }
   FileSystem& files() { return view_; }
   // What policy scripts see: path rules apply, hooks do not, and nothing can be changed.
   Files ScriptFiles(std::string_view cwd) { return {script_view_, {.cwd = cwd}}; }

@@ -20,6 +20,9 @@ bool Placement::IsWilling(const RuntimeEntry& entry) const {
 
 Seat Placement::Place(std::string_view command, bool in_process) const {
   using Why = Seat::Why;
+  // The host's commands are the workspace's own, so `@external` does not cover them.
+  const RuntimeEntry& first = entries_.front();
+  in_process = in_process || (first.serves_host_commands && first.CapturesByName(command));
   if (routed_ != nullptr &&
       (routed_->CapturesByName(command) || (routed_->captures_external && !in_process))) {
     return {routed_, Why::kRouted};

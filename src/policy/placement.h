@@ -18,12 +18,15 @@ inline constexpr std::string_view kWorkspace = "workspace";
 // One entry of a workspace's `runtimes`.
 struct RuntimeEntry {
   bool CapturesByName(std::string_view command) const;
+  // Whether it runs an agent's programs, which only exec mode allows.
+  bool needs_exec_mode() const { return runtime != nullptr && !serves_host_commands; }
 
   std::string name;
   std::shared_ptr<runtime::Runtime> runtime;  // Null for the workspace itself.
   std::vector<std::string> captures;
   bool captures_external = false;
   bool captures_line = false;
+  bool serves_host_commands = false;  // Only the first entry can.
   std::variant<std::monostate, ScriptSource, WillingFunction> script;
 };
 

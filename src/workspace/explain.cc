@@ -108,7 +108,7 @@ class Explainer {
     if (purpose_ == Purpose::kRecord && facts.words_known)
       admission_.RecallHooks(command.words, judgment);
     if (!is_open) return judgment;
-    if (entry != nullptr && entry->runtime != nullptr && core_.mode != Mode::kExec)
+    if (entry != nullptr && entry->needs_exec_mode() && core_.mode != Mode::kExec)
       judgment.Add(ModeRefusal(core_.mode));
     if (runtime.empty() &&
         decision_.routing.placement.Place(name, policy::FindProgram(name) != nullptr).why ==

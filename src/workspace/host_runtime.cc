@@ -3,7 +3,10 @@
 #include "base/thread_pool.h"
 #include "base/wait.h"
 #include "policy/answer.h"
+#include "policy/catalog.h"
+#include "workspace/config_errors.h"
 #include "workspace/file_access.h"
+#include "workspace/line_dispatcher.h"
 
 namespace shunt::workspace {
 namespace {
@@ -20,6 +23,8 @@ class HostInvocation final : public Invocation, private FileAccessAdapter {
     return {ctx_.env.variables().begin(), ctx_.env.variables().end()};
   }
   FileAccess& files() override { return *this; }
+  std::string_view session_id() const override { return identity().session_id; }
+  std::string_view agent_id() const override { return identity().agent_id; }
 
   std::string ReadStdin() override {
     std::string bytes;
@@ -39,6 +44,12 @@ class HostInvocation final : public Invocation, private FileAccessAdapter {
   }
 
  private:
+  const policy::Identity& identity() const {
+    static const policy::Identity kNobody;
+    auto* dispatcher = dynamic_cast<LineDispatcher*>(&ctx_.launcher);
+    return dispatcher != nullptr ? dispatcher->admission().identity() : kNobody;
+  }
+
   template <typename Step>
   bool Try(Step step) {
     try {
@@ -129,7 +140,27 @@ class HostRuntime final : public runtime::Runtime {
   std::optional<HostEvaluator> evaluator_;
 };
 
+class HostCommands final : public shunt::Runtime {
+ public:
+  explicit HostCommands(std::map<std::string, HostCommand> commands)
+      : commands_(std::move(commands)) {}
+
+  Expected<int> Run(Invocation& invocation) override {
+    const std::string name(policy::ProgramName(invocation.argv().front()));
+    const auto found = commands_.find(name);
+    if (found == commands_.end()) return Invalid("it has no command '{}'", name);
+    return found->second(invocation);
+  }
+
+ private:
+  const std::map<std::string, HostCommand> commands_;
+};
+
 }  // namespace
+
+std::shared_ptr<Runtime> ServeHostCommands(std::map<std::string, HostCommand> commands) {
+  return std::make_shared<HostCommands>(std::move(commands));
+}
 
 std::shared_ptr<runtime::Runtime> AdaptHostRuntime(std::shared_ptr<Runtime> host) {
   return std::make_shared<HostRuntime>(std::move(host));

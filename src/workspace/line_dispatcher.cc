@@ -100,7 +100,7 @@ Result<int> LineDispatcher::StartProgram(const Process& process, std::string_vie
     admission_.Note(refusal);
     return Complain(process, fmt::format("{}: {}\n", name, refusal.reason), policy::kRefusedStatus);
   }
-  if (seat.leaves_workspace() && core_.mode != Mode::kExec) {
+  if (seat.entry->needs_exec_mode() && core_.mode != Mode::kExec) {
     const Refusal refusal = ModeRefusal(core_.mode);
     admission_.Note(refusal);
     return Complain(process, policy::DescribeRefusal(name, refusal), policy::kRefusedStatus);

@@ -66,12 +66,26 @@ Expected<policy::RuntimeEntry> MakeEntry(const RuntimeConfig& config, const Work
   return entry;
 }
 
+Expected<policy::RuntimeEntry> MakeHostEntry(const std::map<std::string, HostCommand>& commands) {
+  policy::RuntimeEntry entry{.name = "host",
+                             .runtime = AdaptHostRuntime(ServeHostCommands(commands)),
+                             .serves_host_commands = true};
+  for (const auto& [name, command] : commands) {
+    if (name.empty() || name.starts_with('@') || name.find_first_of("/* \t\n") != std::string::npos)
+      return Invalid("'{}' is not a command name", name);
+    SHUNT_TRY(AddCapture(name, entry));
+  }
+  return entry;
+}
+
 }  // namespace
 
 Expected<std::vector<policy::RuntimeEntry>> MakeRuntimes(const WorkspaceConfig& config,
                                                          const WorkersPtr& workers) {
   static const std::vector<RuntimeConfig> kDefaults{{"monty"}, {"quickjs"}};
   std::vector<policy::RuntimeEntry> entries;
+  if (!config.commands.empty())
+    entries.push_back(SHUNT_TRY(Within("commands", MakeHostEntry(config.commands))));
   for (const RuntimeConfig& runtime : config.runtimes ? *config.runtimes : kDefaults) {
     if (policy::FindEntry(entries, runtime.name) != nullptr)
       return Invalid("duplicate runtime '{}'", runtime.name);

@@ -36,6 +36,15 @@ const std::string& Session::id() const { return core_->id(); }
 
 std::string Session::cwd() const { return core_->cwd(); }
 
+bool CallerStopped() {
+  try {
+    CheckBudgetNow();
+    return false;
+  } catch (const Stop&) {
+    return true;  // The line's own next check throws it again.
+  }
+}
+
 bool NeedsMoreInput(std::string_view text) {
   const Limits limits;
   const workspace::OwnTask task(std::make_shared<Quota>(limits), limits.timeout);

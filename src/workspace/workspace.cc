@@ -1,5 +1,9 @@
 #include "shunt/workspace.h"
 
+#include <unistd.h>
+
+#include <utility>
+
 #include "workspace/check.h"
 #include "workspace/config_errors.h"
 #include "workspace/replay.h"
@@ -14,7 +18,10 @@ Engine Engine::Shared() {
   // It lasts only while something uses it, so that no worker is left to stop at exit.
   static std::mutex mutex;
   static std::weak_ptr<Workers> shared;
+  static pid_t owner = 0;
   const std::lock_guard lock(mutex);
+  // The child of a fork must not talk to its parent's workers.
+  if (std::exchange(owner, getpid()) != getpid()) shared.reset();
   std::shared_ptr<Workers> workers = shared.lock();
   if (workers == nullptr) shared = workers = runtime::MakeWorkers({});
   return Engine(std::move(workers));

@@ -31,7 +31,7 @@ std::vector<std::string> ReadPaths(const Value& value) {
 
 // `{rm: [paths], mv: [paths]}` makes one rule for each command.
 void ReadRule(const Value& value, const std::string& file, std::vector<Rule>& rules) {
-  Rule rule{.source = fmt::format("{}:{}", file, value.line())};
+  Rule rule{.source = file.empty() ? "" : fmt::format("{}:{}", file, value.line())};
   if (!value.is_map()) {
     rule.commands.push_back(ReadPattern(value, policy::CommandPattern::Parse));
     return rules.push_back(rule);

@@ -10,6 +10,7 @@
 #include "base/nearest.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 namespace shunt::workspace::file {
 namespace {
@@ -109,7 +110,22 @@ std::string Value::Directory() const {
   return directory;
 }
 
+ScriptSource Value::InlineScript() const {
+  ScriptSource script;
+  const auto read_language = [&](const Value& v) {
+    if (v.Choose("language", ToLower(v.Text()), {"python", "javascript"}) == 1)
+      script.language = Language::kJavaScript;
+  };
+  ReadFields({
+      {"source", [&](const Value& v) { script.source = v.Text(); }, Need::kRequired},
+      {"language", read_language},
+      {"name", [&](const Value& v) { script.name = v.NonEmptyText(); }},
+  });
+  return script;
+}
+
 ScriptSource Value::Script() const {
+  if (is_map()) return InlineScript();
   const std::string path = HostPath();
   if (path.contains('\n')) Reject("expected the path of a script, not its text");
   Expected<ScriptSource> script = ScriptSource::FromFile(path);

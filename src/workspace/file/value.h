@@ -37,6 +37,7 @@ class Value {
   std::string NonEmptyText() const;
   // An existing directory of the host, as an absolute path.
   std::string Directory() const;
+  // From a path, or from a mapping that holds its text.
   ScriptSource Script() const;
   std::vector<Value> Items() const;
   std::vector<Entry> Entries() const;
@@ -55,6 +56,7 @@ class Value {
  private:
   void Expect(YamlNode::Kind kind) const;
   std::string HostVariable(const std::string& name) const;
+  ScriptSource InlineScript() const;
   std::string HostPath() const;
   [[noreturn]] void RejectPath(const std::string& path, std::string_view message) const;
   std::string NameOf(std::string_view key) const;

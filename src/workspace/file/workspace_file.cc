@@ -97,7 +97,7 @@ std::vector<RuntimeConfig> ReadRuntimes(const Value& value) {
 }
 
 void ReadRoutePolicy(const Value& value, WorkspaceConfig& config) {
-  if (value.is_map()) {
+  if (value.is_map() && value.Member("source").is_null()) {
     config.route_policy = ReadProgram(value, config);
   } else {
     config.route_policy = value.Script();
@@ -169,6 +169,17 @@ Expected<WorkspaceConfig> WorkspaceConfig::FromFile(const std::string& path) {
   } catch (const file::Mistake& mistake) {
     return std::unexpected(Error{fmt::format("{}:{}: {}{}", path, mistake.line, mistake.message,
                                              file::PastingHint(source, mistake.line))});
+  }
+}
+
+Expected<WorkspaceConfig> WorkspaceConfig::FromText(const std::string& text) {
+  namespace file = workspace::file;
+  try {
+    const file::YamlNode root = file::ParseYaml(file::WithUnixNewlines(text));
+    return file::ReadWorkspace(file::Value(root, "."), {});
+  } catch (const file::Mistake& mistake) {
+    const std::string place = text.contains('\n') ? fmt::format("line {}: ", mistake.line) : "";
+    return std::unexpected(Error{place + mistake.message});
   }
 }
 
