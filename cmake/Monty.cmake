@@ -4,6 +4,13 @@ set(monty_version 1.4.0)
 set(SHUNT_MONTY "" CACHE FILEPATH "Monty ${monty_version}'s program; empty to get it with pip")
 
 set(monty_program "${SHUNT_MONTY}")
+if(NOT monty_program AND SKBUILD)
+  # pip's isolated build has no pip of its own. It has what pyproject.toml requires.
+  execute_process(COMMAND "${Python_EXECUTABLE}" -c [[
+from importlib.metadata import files
+print(next(f.locate() for f in files("pydantic-monty-runtime") if f.name == "monty"), end="")]]
+    OUTPUT_VARIABLE monty_program ERROR_QUIET)
+endif()
 if(NOT monty_program)
   set(monty_package "pydantic-monty-runtime==${monty_version}")
   set(monty_folder "${PROJECT_BINARY_DIR}/monty-${monty_version}")

@@ -1,0 +1,66 @@
+"""A virtual bash terminal for AI agents.
+
+>>> import shunt
+>>> shunt.Workspace().run("seq 3 | tac").stdout
+'3\\n2\\n1\\n'
+"""
+
+from shunt import _core
+from shunt._commands import Command, command
+from shunt._files import AsyncFiles, Files, FileStatus
+from shunt._invocation import AsyncInvocation, Invocation, Stopped
+from shunt._program import PROGRAM
+from shunt._results import (
+    AskAnswer,
+    Explanation,
+    Finding,
+    PendingAsk,
+    Placement,
+    PolicyAnswer,
+    Refusal,
+    Replayed,
+    Result,
+)
+from shunt._session import RunOptions, Session
+from shunt._stream import Chunk, Stream
+from shunt._workspace import Mount, Workspace
+from shunt.policy import Ask, Deny, Policy, Route, RouteContext, ScriptSource
+from shunt.runtime import EvaluatorMixin, Runtime, RuntimeEntry
+
+__version__ = _core.version
+
+__all__ = [
+    "PROGRAM",
+    "Ask",
+    "AskAnswer",
+    "AsyncFiles",
+    "AsyncInvocation",
+    "Chunk",
+    "Command",
+    "Deny",
+    "EvaluatorMixin",
+    "Explanation",
+    "FileStatus",
+    "Files",
+    "Finding",
+    "Invocation",
+    "Mount",
+    "PendingAsk",
+    "Placement",
+    "Policy",
+    "PolicyAnswer",
+    "Refusal",
+    "Replayed",
+    "Result",
+    "Route",
+    "RouteContext",
+    "RunOptions",
+    "Runtime",
+    "RuntimeEntry",
+    "ScriptSource",
+    "Session",
+    "Stopped",
+    "Stream",
+    "Workspace",
+    "command",
+]

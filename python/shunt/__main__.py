@@ -1,0 +1,3 @@
+from shunt._program import main
+
+main()

@@ -1,0 +1,179 @@
+"""Running the user's functions for the library, from whichever thread it calls."""
+
+import asyncio
+import contextvars
+import inspect
+import itertools
+import logging
+import math
+import queue
+import time
+import weakref
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from shunt import _core
+from shunt._threads import attempt, call_soon, threads
+
+T = TypeVar("T")
+
+POLICY_SECONDS = 10
+POLL_SECONDS = 0.1
+
+logger = logging.getLogger("shunt")
+
+
+class Stopped(BaseException):
+    """The command should end now: after a cancellation, a limit, a signal or a closed pipe."""
+
+
+@dataclass(slots=True)
+class Caller:
+    """Who awaits a call, and so gets its callbacks."""
+
+    loop: asyncio.AbstractEventLoop
+    context: contextvars.Context
+
+
+class Link:
+    """What a callback needs to know of its session."""
+
+    __slots__ = ("__weakref__", "caller")
+
+    def __init__(self) -> None:
+        self.caller: Caller | None = None  # Of the latest line, whose jobs may outlive it.
+
+
+@dataclass(slots=True)
+class Frame:
+    """A callback in progress. A task that it starts inherits the frame, and may outlive it."""
+
+    session_id: str
+    active: bool = True
+
+
+links: weakref.WeakValueDictionary[str, Link] = weakref.WeakValueDictionary()
+frames: contextvars.ContextVar[tuple[Frame, ...]] = contextvars.ContextVar("frames", default=())
+# Set on the thread that does an awaited call. Other threads of its line have only the Link.
+awaiting_loop: contextvars.ContextVar[asyncio.AbstractEventLoop | None] = contextvars.ContextVar(
+    "awaiting_loop", default=None
+)
+
+_registry: weakref.WeakValueDictionary[int, "Callback"] = weakref.WeakValueDictionary()
+_numbers = itertools.count()
+
+
+class Callback:
+    """A function that the library can call by number, for as long as something holds this."""
+
+    def __init__(self, name: str, function: Callable[..., object]) -> None:
+        self.name = name
+        self.function = function
+        self.id = next(_numbers)
+        _registry[self.id] = self
+
+
+def dispatch(number: int, arguments: tuple[Any, ...]) -> object:
+    callback = _registry.get(number)
+    if callback is None:
+        raise Stopped("the workspace is gone")
+    try:
+        return callback.function(*arguments)
+    except Exception:
+        logger.exception("%s failed", callback.name)
+        raise
+
+
+_core.set_dispatcher(dispatch)
+
+
+def running_loop() -> asyncio.AbstractEventLoop | None:
+    return asyncio._get_running_loop()
+
+
+class Waiter:
+    """Blocks a callback's thread until a coroutine ends, and does errands for it meanwhile."""
+
+    def __init__(self, seconds: float = math.inf) -> None:
+        self._seconds = seconds
+        self._inbox: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
+        self._task: asyncio.Future[Any] | None = None
+        self._is_over = False
+
+    async def ask(self, function: Callable[..., T], *args: object) -> T:
+        """Calls `function` on the waiting thread."""
+        if self._is_over:
+            raise Stopped
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._inbox.put(partial(attempt, partial(function, *args), future))
+        return await future
+
+    def wait(self, awaitable: Awaitable[T], loop: asyncio.AbstractEventLoop) -> T:
+        loop.call_soon_threadsafe(self._start, awaitable)
+        try:
+            self._serve(loop)
+        except BaseException:
+            call_soon(loop, self._cancel)
+            raise
+        finally:
+            self._is_over = True
+        assert self._task is not None
+        result: T = self._task.result()
+        return result
+
+    def _start(self, awaitable: Awaitable[Any]) -> None:
+        self._task = asyncio.ensure_future(awaitable)
+        self._task.add_done_callback(lambda _: self._inbox.put(None))
+
+    def _cancel(self) -> None:
+        if self._task is not None and not self._task.cancel() and not self._task.cancelled():
+            self._task.exception()  # Marks it as seen.
+
+    def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
+        deadline = time.monotonic() + self._seconds
+        while True:
+            try:
+                errand = self._inbox.get(timeout=POLL_SECONDS)
+            except queue.Empty:
+                if loop.is_closed():
+                    raise Stopped("the event loop has closed") from None
+            else:
+                if errand is None:
+                    return
+                errand()()
+            if _core.caller_stopped():
+                raise Stopped
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"no answer within {self._seconds} seconds")
+
+
+def invoke(
+    session_id: str, function: Callable[..., Any], *args: object, waiter: Waiter | None = None
+) -> Any:
+    """Calls a user's function on behalf of a session, and awaits what it returns if need be."""
+    link = links.get(session_id)
+    caller = link.caller if link else None
+    loop = awaiting_loop.get()
+    if loop is None and caller is not None:
+        loop, context = caller.loop, caller.context.copy()
+    else:
+        context = contextvars.copy_context()
+    frame = Frame(session_id)
+
+    def call() -> Any:
+        frames.set((*(outer for outer in frames.get() if outer.active), frame))
+        value = function(*args)
+        if not inspect.isawaitable(value):
+            return value
+        if loop is not None and loop.is_running() and loop is not running_loop():
+            return (waiter or Waiter()).wait(value, loop)
+        if threads.loop is not None and threads.loop is running_loop():
+            raise RuntimeError("a blocking call in an async callback; await its async form")
+        return (waiter or Waiter()).wait(value, threads.own_loop())
+
+    try:
+        return context.run(call)
+    finally:
+        frame.active = False

@@ -1,0 +1,114 @@
+"""What policies see."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+R = TypeVar("R", bound="Record")
+
+
+class VirtualPath(str):
+    """An absolute, normalised path of the workspace."""
+
+    __slots__ = ()
+
+    @property
+    def virtual(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True)
+class Record:
+    """Round-trips through JSON."""
+
+    @classmethod
+    def from_dict(cls: type[R], data: Mapping[str, Any]) -> R:
+        """Keys that a later version has added are left out."""
+        known = cls.__dataclass_fields__
+        return cls(**{key: cls._read(key, value) for key, value in data.items() if key in known})
+
+    def to_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    @classmethod
+    def _read(cls, key: str, value: Any) -> Any:
+        return [VirtualPath(p) for p in value] if key in ("paths", "reads", "writes") else value
+
+
+@dataclass(frozen=True)
+class RouteCommand(Record):
+    """One simple command of a line, as far as it is known before the line runs."""
+
+    command: str
+    words: list[str]
+    builtin: bool = False
+    paths: list[VirtualPath] = field(default_factory=list)
+    reads: list[VirtualPath] = field(default_factory=list)
+    writes: list[VirtualPath] = field(default_factory=list)
+    dynamic: bool = False
+
+
+@dataclass(frozen=True)
+class RouteContext(Record):
+    """A parsed line. `command` and `builtin` are those of the first of `commands`."""
+
+    line: str
+    commands: list[RouteCommand]
+    command: str = ""
+    builtin: bool = False
+    cwd: str = "/"
+    env: dict[str, str] = field(default_factory=dict)
+    session_id: str = ""
+    agent_id: str = ""
+    mounts: list[str] = field(default_factory=list)
+    profile: str = ""
+    dynamic: bool = False
+
+    @classmethod
+    def _read(cls, key: str, value: Any) -> Any:
+        return [RouteCommand.from_dict(each) for each in value] if key == "commands" else value
+
+
+@dataclass(frozen=True)
+class CommandContext(Record):
+    """A command that is about to run on `runtime`, after expansion."""
+
+    command: str
+    words: list[str]
+    paths: list[VirtualPath] = field(default_factory=list)
+    reads: list[VirtualPath] = field(default_factory=list)
+    writes: list[VirtualPath] = field(default_factory=list)
+    runtime: str = "workspace"
+    cwd: str = "/"
+    session_id: str = ""
+    agent_id: str = ""
+    profile: str = ""
+
+
+@dataclass(frozen=True)
+class OpContext(Record):
+    """A file operation that is about to happen, on a path after symbolic links."""
+
+    op: str
+    path: VirtualPath
+    write: bool = False
+    command: str = ""
+    session_id: str = ""
+    agent_id: str = ""
+    profile: str = ""
+
+    @classmethod
+    def _read(cls, key: str, value: Any) -> Any:
+        return VirtualPath(value) if key == "path" else value
+
+
+@dataclass(frozen=True)
+class SessionContext(Record):
+    """A variable that is about to be set or, with no value, unset."""
+
+    name: str
+    value: str | None = None
+    session_id: str = ""
+    agent_id: str = ""
+    profile: str = ""

@@ -1,0 +1,131 @@
+"""What a workspace answers."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from shunt._contexts import Record, RouteContext
+
+AskAnswer: TypeAlias = Literal["allow_once", "allow_session", "deny"]
+Outcome: TypeAlias = Literal["allow", "deny", "ask", "error"]
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a line, or something in it, was not allowed. `policy` is who refused."""
+
+    kind: Literal["deny", "pending", "failed"]
+    reason: str
+    policy: str
+    ask_id: str | None
+
+
+@dataclass(slots=True)
+class Result:
+    """The end of a line.
+
+    `refusal` is the line's first, even after `2>/dev/null` or `|| true`. `runtimes` names the
+    runtime that served each command which left the workspace.
+    """
+
+    exit_code: int
+    stdout_bytes: bytes
+    stderr_bytes: bytes
+    refusal: Refusal | None
+    runtimes: dict[str, str]
+
+    @property
+    def stdout(self) -> str:
+        """Bytes that are not UTF-8 become U+FFFD."""
+        return self.stdout_bytes.decode(errors="replace")
+
+    @property
+    def stderr(self) -> str:
+        return self.stderr_bytes.decode(errors="replace")
+
+    def __str__(self) -> str:
+        """For a model: both streams, then a refusal that they omit, and a status other than 0."""
+        parts = [self.stdout, self.stderr]
+        if self.refusal and self.refusal.reason not in parts[1]:
+            parts.append(f"[refused: {self.refusal.reason}]")
+        if self.exit_code:
+            parts.append(f"[exit code {self.exit_code}]")
+        return "".join(part.removesuffix("\n") + "\n" for part in parts if part)
+
+
+@dataclass(frozen=True)
+class PolicyAnswer(Record):
+    """What one policy, or one runtime's script, said about a line."""
+
+    policy: str
+    kind: str
+    runtime: str | None
+    reason: str | None
+    source: str | None
+
+
+@dataclass(frozen=True)
+class Placement(Record):
+    """Where one command would run. `policy` is behind any outcome but "allow"."""
+
+    command: str
+    runtime: str | None
+    why: str
+    outcome: Outcome
+    policy: str | None
+
+
+@dataclass(frozen=True)
+class Explanation(Record):
+    """What would become of a line. `ctx` is None if it does not parse, or has no command."""
+
+    outcome: Outcome
+    reason: str | None
+    ctx: RouteContext | None
+    answers: list[PolicyAnswer]
+    commands: list[Placement]
+
+    @classmethod
+    def _read(cls, key: str, value: Any) -> Any:
+        if key == "answers":
+            return [PolicyAnswer.from_dict(each) for each in value]
+        if key == "commands":
+            return [Placement.from_dict(each) for each in value]
+        return RouteContext.from_dict(value) if key == "ctx" and value else value
+
+
+@dataclass(frozen=True)
+class PendingAsk(Record):
+    """Something that waits for approval, which then holds for these words in this directory."""
+
+    id: str
+    session_id: str
+    agent_id: str
+    profile: str
+    reason: str
+    policy: str
+    words: list[str]
+    cwd: str
+    path: str | None
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """A stored line, decided again.
+
+    `before` is None for a bare context. `exact` is false if the record withholds values that a
+    policy could have seen.
+    """
+
+    before: Explanation | None
+    after: Explanation
+    changed: bool
+    exact: bool
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What `Workspace.check` found out about one script or runtime."""
+
+    level: Literal["ok", "warning", "error"]
+    subject: str
+    message: str

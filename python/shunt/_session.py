@@ -1,0 +1,212 @@
+"""One shell."""
+
+import atexit
+import json
+import os
+import weakref
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
+
+from shunt import _core
+from shunt._callbacks import Callback, Link, Stopped, frames, invoke, links, running_loop
+from shunt._files import AsyncFiles, Files, PathLike
+from shunt._results import Explanation, Refusal, Result
+from shunt._stream import OnOutput, Stream, StreamName
+from shunt._threads import threads
+from shunt._turns import Turns, offload
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+T = TypeVar("T")
+
+EXIT_SECONDS = 2
+
+
+class RunOptions(TypedDict, total=False):
+    """Each holds for one line alone."""
+
+    stdin: str | bytes | None
+    cwd: PathLike | None
+    env: Mapping[str, str] | None
+    """More exported variables."""
+    timeout: float | None
+    """Seconds, in place of `limits.timeout`."""
+    runtime: str | None
+    """Stands in for every route."""
+    on_output: OnOutput | None
+    """Gets each stream's name and bytes as they come, in place of the result."""
+
+
+class Session:
+    """One shell, from `Workspace.session`. Its state lasts from line to line.
+
+    It runs one line at a time, and any thread or event loop may use it. A line that fails or is
+    refused is a Result, never an exception.
+    """
+
+    def __init__(self, native: _core.Session, callbacks: list[Callback]) -> None:
+        self._native = native
+        self._run = native.run
+        self._callbacks = callbacks
+        self.id = native.id()
+        self._link = links[self.id] = Link()
+        self._turns = Turns(self._link)
+        _sessions.add(self)
+
+    @property
+    def cwd(self) -> str:
+        """As the last line left it."""
+        return self._native.cwd()
+
+    @property
+    def files(self) -> Files:
+        """File calls under the session's rules. They do not wait for a line."""
+        return Files(self._perform)
+
+    @property
+    def async_files(self) -> AsyncFiles:
+        return AsyncFiles(self.files, offload)
+
+    def run(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Result:
+        """Runs a line on this thread, with the GIL released. Ctrl-C stops it."""
+        if self._link.caller or self._turns.queue or frames.get():
+            self._prepare_to_block("run", "shell")
+        if options:
+            return self._execute(line, _checked(options))
+        status, out, err, refusal, runtimes = self._run(line, options)
+        return Result(status, out, err, refusal and _refusal(*refusal), runtimes)
+
+    async def shell(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Result:
+        """Runs a line without blocking the loop. Cancelling the task stops it."""
+        return await self._take_turn(self._execute, line, options)
+
+    def stream(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Stream:
+        """Runs a line for `async with`, and gives its output to `async for`."""
+        if options.pop("on_output", None):
+            raise TypeError("stream() takes the place of on_output")
+        given: dict[str, Any] = dict(options)
+        return Stream(lambda on_output: self.shell(line, on_output=on_output, **given))
+
+    def explain(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Explanation:
+        """Decides a line as `run` would, and runs none of it."""
+        self._prepare_to_block("explain", "async_explain")
+        return self._explain(line, _checked(options))
+
+    async def async_explain(
+        self, line: str | bytes, **options: "Unpack[RunOptions]"
+    ) -> Explanation:
+        return await self._take_turn(self._explain, line, options)
+
+    def cancel(self) -> None:
+        """Ends the line that is running, if any, with status 130."""
+        self._native.cancel()
+
+    def close(self) -> None:
+        """Cancels that line and kills the jobs. Later lines fail."""
+        self._native.close()
+
+    def __enter__(self) -> "Self":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> "Self":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await offload(self.close)
+
+    def _perform(self, operation: str, path: str, data: str | bytes) -> Any:
+        return self._native.files(operation, path, data)
+
+    def _refuse_own_callback(self) -> None:
+        if any(frame.active and frame.session_id == self.id for frame in frames.get()):
+            raise RuntimeError("a session cannot run a line from its own callback")
+
+    def _prepare_to_block(self, name: str, alternative: str) -> None:
+        self._native.id()  # After a fork this raises, where a lock of the parent's could hang.
+        self._refuse_own_callback()
+        loop = running_loop()
+        if loop is not None and (loop is threads.loop or self._turns.has_line_of(loop)):
+            raise RuntimeError(
+                f"{name}() would block an event loop that a line needs; await {alternative}()"
+            )
+        if not self._turns.queue:
+            self._link.caller = None
+
+    async def _take_turn(
+        self,
+        action: Callable[[str | bytes, dict[str, Any]], T],
+        line: str | bytes,
+        given: RunOptions,
+    ) -> T:
+        self._native.id()
+        self._refuse_own_callback()
+        options = _checked(given)
+        options["cancel"] = cancel = _core.CancelToken()
+        return await self._turns.take(partial(action, line, options), cancel)
+
+    def _execute(self, line: str | bytes, options: dict[str, Any]) -> Result:
+        failures: list[Exception] = []
+        if on_output := options.get("on_output"):
+            options.setdefault("cancel", _core.CancelToken())
+            deliver = partial(self._deliver, on_output, options["cancel"], failures)
+            callback = Callback("on_output", deliver)
+            options["on_output"] = callback.id
+        status, out, err, refusal, runtimes = self._run(line, options)
+        if failures:
+            raise failures.pop()
+        return Result(status, out, err, refusal and _refusal(*refusal), runtimes)
+
+    def _deliver(
+        self,
+        on_output: OnOutput,
+        cancel: _core.CancelToken,
+        failures: list[Exception],
+        stream: StreamName,
+        data: bytes,
+    ) -> bool:
+        try:
+            if not failures:
+                invoke(self.id, on_output, stream, data)
+        except Stopped:
+            pass  # The stream stays open for the message that says why.
+        except Exception as error:
+            failures.append(error)
+            cancel.cancel()
+        return not failures
+
+    def _explain(self, line: str | bytes, options: dict[str, Any]) -> Explanation:
+        options.pop("on_output", None)
+        return Explanation.from_dict(json.loads(self._native.explain(line, options)))
+
+
+def _refusal(kind: Any, reason: str, policy: str, ask_id: str) -> Refusal:
+    return Refusal(kind, reason, policy, ask_id or None)
+
+
+def _checked(given: RunOptions) -> dict[str, Any]:
+    options: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    if unknown := given.keys() - RunOptions.__optional_keys__:
+        known = ", ".join(RunOptions.__annotations__)
+        raise TypeError(f"unknown option '{min(unknown)}'; there are {known}")
+    if "cwd" in options:
+        options["cwd"] = os.fspath(options["cwd"])
+    if "env" in options:
+        options["env"] = dict(options["env"])
+    if "timeout" in options and not options["timeout"] > 0:
+        raise ValueError(f"timeout must be above zero, not {options['timeout']}")
+    return options
+
+
+_sessions: weakref.WeakSet[Session] = weakref.WeakSet()
+os.register_at_fork(after_in_child=_sessions.clear)
+
+
+@atexit.register
+def _close_all() -> None:
+    _core.close_for_exit([session._native for session in list(_sessions)])
+    threads.wait_until_idle(EXIT_SECONDS)

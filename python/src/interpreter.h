@@ -1,0 +1,91 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "shunt/error.h"
+
+// Crossing between Python and the library: the GIL, callbacks, errors, fork and exit.
+
+namespace shunt::python {
+
+namespace nb = nanobind;
+
+// Python owns every callback, and the library knows only its number. So the collector sees every
+// cycle, and no thread needs the GIL to drop a reference.
+using CallbackId = std::int64_t;
+
+// `dispatch(id, *arguments)` runs a callback.
+void SetDispatcher(nb::handle dispatch);
+
+// From any thread, without the GIL. `exchange` runs with it, and calls Dispatch(). Python's
+// exceptions leave as std::runtime_error.
+void WithPython(const std::function<void()>& exchange);
+nb::object Dispatch(CallbackId id, const nb::tuple& arguments);
+
+// Releases the GIL for a scope.
+class WithoutGil {
+ public:
+  WithoutGil() : state_(PyEval_SaveThread()) {}
+  ~WithoutGil();
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+
+ private:
+  PyThreadState* state_;
+};
+
+// Runs `close` on another thread, and waits for it up to `patience`. If that is not enough, nothing
+// is called back or destroyed from then on.
+void CloseForExit(std::function<void()> close, std::chrono::seconds patience);
+
+// Holds a workspace or session for the process that made it.
+class Owner {
+ public:
+  explicit Owner(std::shared_ptr<void> value);
+  Owner(Owner&&) = default;
+  // Destroying a session waits for its jobs, whose callbacks need the GIL.
+  ~Owner();
+
+  // Throws in the child of a fork, which has neither the threads nor the workers.
+  void* Get() const;
+
+ private:
+  std::shared_ptr<void> value_;
+  int forks_;
+};
+
+template <typename T>
+class Owned {
+ public:
+  explicit Owned(T value) : owner_(std::make_shared<T>(std::move(value))) {}
+  const T& Get() const { return *static_cast<const T*>(owner_.Get()); }
+
+ private:
+  Owner owner_;
+};
+
+// The bytes of a `bytes`, or of a `str` as os.fsencode() gives them.
+std::string ToBytes(nb::handle text);
+// The inverse, so bytes that are not UTF-8 survive the round trip.
+nb::str ToText(std::string_view bytes);
+
+inline nb::bytes AsBytes(std::string_view bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+// OSError for a file operation, else ValueError.
+[[noreturn]] void Raise(const Error& error);
+
+template <typename T>
+T OrRaise(Expected<T> outcome) {
+  if (!outcome) Raise(outcome.error());
+  if constexpr (!std::is_void_v<T>) return *std::move(outcome);
+}
+
+}  // namespace shunt::python

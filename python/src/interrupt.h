@@ -1,0 +1,40 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <optional>
+
+#include "shunt/session.h"
+
+namespace shunt::python {
+
+// Python handles a signal only between bytecodes of its main thread. While that thread runs a line
+// in the scope of one of these, SIGINT also cancels the line. On other threads it does nothing.
+// Make and destroy it with the GIL.
+class Interruptible {
+ public:
+  // Sets `cancel`, unless it is set.
+  explicit Interruptible(std::optional<CancelToken>& cancel);
+  ~Interruptible();
+  Interruptible(const Interruptible&) = delete;
+  Interruptible& operator=(const Interruptible&) = delete;
+
+  // Raises what a signal's handler raises, or raised during a callback.
+  void RaiseIfInterrupted();
+
+  static void SetMainThread(unsigned long ident);
+  // Whether this thread is in such a scope.
+  static bool IsActive();
+  // Cancels the line, and keeps `error` for RaiseIfInterrupted(). Only if IsActive().
+  static void Defer(const nanobind::python_error& error);
+
+ private:
+  static void* Watch(void*);
+  static void StartWatcher();
+
+  const CancelToken* cancel_ = nullptr;
+  Interruptible* outer_ = nullptr;
+  std::optional<nanobind::python_error> deferred_;
+};
+
+}  // namespace shunt::python

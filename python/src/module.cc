@@ -1,0 +1,184 @@
+// shunt._core: the public C++ API, as thinly as it can be bound. _core.pyi has its types.
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
+#include "callbacks.h"
+#include "interrupt.h"
+#include "shunt/version.h"
+#include "shunt/workspace.h"
+
+namespace shunt::python {
+namespace {
+
+using OwnedSession = Owned<Session>;
+using OwnedWorkspace = Owned<Workspace>;
+
+// `given` holds only those that the caller set.
+RunOptions ReadOptions(const nb::dict& given) {
+  RunOptions options;
+  for (const auto [key, value] : given) {
+    const std::string name = ToBytes(key);
+    if (value.is_none()) continue;
+    if (name == "stdin") {
+      options.input = ToBytes(value);
+    } else if (name == "cwd") {
+      options.cwd = ToBytes(value);
+    } else if (name == "runtime") {
+      options.runtime = ToBytes(value);
+    } else if (name == "timeout") {
+      options.timeout = std::chrono::duration<double>(nb::cast<double>(value));
+    } else if (name == "env") {
+      for (const auto [variable, text] : nb::cast<nb::dict>(value))
+        options.env[ToBytes(variable)] = ToBytes(text);
+    } else if (name == "on_output") {
+      options.on_output = OutputCallback(nb::cast<CallbackId>(value));
+    } else if (name == "cancel") {
+      options.cancel = nb::cast<const CancelToken&>(value);
+    }
+  }
+  return options;
+}
+
+// Calls Run() or Explain() without the GIL, and so that Ctrl-C stops it.
+template <typename Outcome>
+Outcome Perform(Outcome (Session::*action)(std::string_view, const RunOptions&) const,
+                const OwnedSession& self, nb::handle line, const nb::dict& given) {
+  const Session& session = self.Get();
+  const std::string text = ToBytes(line);
+  RunOptions options = ReadOptions(given);
+  Interruptible interruptible(options.cancel);
+  Outcome outcome = [&] {
+    const WithoutGil released;
+    return (session.*action)(text, options);
+  }();
+  interruptible.RaiseIfInterrupted();
+  return outcome;
+}
+
+nb::tuple Run(const OwnedSession& self, nb::handle line, const nb::dict& options) {
+  const LineResult result = Perform(&Session::Run, self, line, options);
+  nb::object refusal = nb::none();
+  if (const std::optional<Refusal>& why = result.refusal) {
+    refusal = nb::make_tuple(ToString(why->kind), ToText(why->reason), ToText(why->policy),
+                             ToText(why->ask_id));
+  }
+  nb::dict runtimes;
+  for (const auto& [command, runtime] : result.runtimes)
+    runtimes[ToText(command)] = ToText(runtime);
+  return nb::make_tuple(result.exit_code, AsBytes(result.out), AsBytes(result.err), refusal,
+                        runtimes);
+}
+
+void CloseAllForExit(const nb::list& owned) {
+  constexpr std::chrono::seconds kPatience{2};
+  std::vector<Session> sessions;
+  for (const nb::handle session : owned) sessions.push_back(nb::cast<OwnedSession&>(session).Get());
+  CloseForExit(
+      [sessions = std::move(sessions)] {
+        for (const Session& session : sessions) session.Cancel();
+        for (const Session& session : sessions) session.Close();
+      },
+      kPatience);
+}
+
+void BindSession(nb::module_& module) {
+  using Self = const OwnedSession&;
+  nb::class_<CancelToken>(module, "CancelToken")
+      .def(nb::init())
+      .def("cancel", &CancelToken::Cancel);
+  nb::class_<OwnedSession>(module, "Session")
+      .def("run", Run)
+      .def("explain",
+           [](Self self, nb::handle line, const nb::dict& options) {
+             return Perform(&Session::Explain, self, line, options).ToJson();
+           })
+      .def("cancel", [](Self self) { self.Get().Cancel(); })
+      .def("close",
+           [](Self self) {
+             const Session& session = self.Get();
+             const WithoutGil released;
+             session.Close();
+           })
+      .def("id", [](Self self) { return self.Get().id(); })
+      .def("cwd", [](Self self) { return ToText(self.Get().cwd()); })
+      .def("files", [](Self self, nb::handle operation, nb::handle path, nb::handle data) {
+        return CallFiles(self.Get().files(), operation, path, data);
+      });
+}
+
+OwnedWorkspace Create(WorkspaceConfig& config) {
+  // The GIL keeps another thread from forking while the shared engine is locked.
+  const Engine engine = Engine::Shared();
+  Expected<Workspace> made = [&] {
+    const WithoutGil released;
+    return Workspace::Create(std::move(config), engine);
+  }();
+  return OwnedWorkspace(OrRaise(std::move(made)));
+}
+
+nb::tuple Replay(const OwnedWorkspace& self, nb::handle record) {
+  const Workspace& workspace = self.Get();
+  const std::string json = ToBytes(record);
+  const Replayed replayed = OrRaise([&] {
+    const WithoutGil released;
+    return workspace.Replay(json);
+  }());
+  return nb::make_tuple(replayed.before ? replayed.before->ToJson() : "null",
+                        replayed.after.ToJson(), replayed.changed, replayed.exact);
+}
+
+nb::list Check(const OwnedWorkspace& self) {
+  const Workspace& workspace = self.Get();
+  const std::vector<Finding> findings = [&] {
+    const WithoutGil released;
+    return workspace.Check();
+  }();
+  nb::list rows;
+  for (const Finding& finding : findings) {
+    const char* fault = finding.level == Finding::Level::kWarning ? "warning" : "error";
+    rows.append(nb::make_tuple(finding.level == Finding::Level::kOk ? "ok" : fault,
+                               ToText(finding.subject), ToText(finding.message)));
+  }
+  return rows;
+}
+
+void BindWorkspace(nb::module_& module) {
+  using Self = const OwnedWorkspace&;
+  nb::class_<OwnedWorkspace>(module, "Workspace")
+      .def_static("create", Create)
+      .def("default_session", [](Self self) { return OwnedSession(self.Get().default_session()); })
+      .def("new_session",
+           [](Self self, nb::handle agent_id, nb::handle profile) {
+             return OwnedSession(
+                 OrRaise(self.Get().NewSession({ToBytes(agent_id), ToBytes(profile)})));
+           })
+      .def("asks",
+           [](Self self) {
+             nb::list asks;
+             for (const PendingAsk& ask : self.Get().Asks()) asks.append(ask.ToJson());
+             return asks;
+           })
+      .def("answer", [](Self self, nb::handle id,
+                        AskAnswer answer) { OrRaise(self.Get().Answer(ToBytes(id), answer)); })
+      .def("replay", Replay)
+      .def("check", Check);
+}
+
+}  // namespace
+}  // namespace shunt::python
+
+NB_MODULE(_core, module) {
+  using namespace shunt::python;
+  // A daemon thread may rightly hold a session until the process ends.
+  nb::set_leak_warnings(false);
+  const nb::object main_thread = nb::module_::import_("threading").attr("main_thread")();
+  Interruptible::SetMainThread(nb::cast<unsigned long>(main_thread.attr("ident")));
+  module.attr("version") = ToText(shunt::kVersion);
+  module.def("set_dispatcher", SetDispatcher);
+  module.def("caller_stopped", shunt::CallerStopped);
+  module.def("close_for_exit", CloseAllForExit);
+  BindConfig(module);
+  BindSession(module);
+  BindWorkspace(module);
+}
