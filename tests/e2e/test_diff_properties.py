@@ -77,3 +77,33 @@ def test_diff_prints_each_style_the_same():
         return f"{texts.save('a', old)}; {texts.save('b', new)}; diff {options} -La -Lb a b"
 
     assert each_batch(SEED, 400, command) == []
+
+
+def test_patch_turns_one_text_into_the_other():
+    def command(texts):
+        old, new = texts.pair(texts.choice([3, 40, ODD_LINES]), 40)
+        style = texts.choice(["", "-u", "-U0", "-c", "-C1"])
+        return (
+            f"{texts.save('a', old)}; {texts.save('b', new)}; cp a c; diff {style} a b > p; "
+            "{ patch --binary c p && diff c b && patch --binary -R c p && diff c a; }"
+        )
+
+    assert each_batch(SEED, 150, command) == []
+
+
+def test_patch_finds_the_same_places_in_a_changed_text():
+    def command(texts):
+        kinds = texts.choice([4, 40, 10**4])
+        old = texts.lines(texts.randint(1, 60), kinds)
+        new, drifted = (texts.edited(old, kinds, texts.randint(1, 4)) for _ in range(2))
+        files = {"a": old, "b": new, "c": texts.choice([drifted] * 5 + [new])}
+        # GNU's reject files lose the note of a missing newline, so these texts have theirs.
+        saves = [f"printf '%s\\n' {shlex.join(lines)} > {name}" for name, lines in files.items()]
+        style = texts.choice(["", "-u", "-u", "-U1", "-c"])
+        options = texts.maybe("-f", "-N", "-t", "-R", "-F0", "-F3", "-s", "--dry-run", chance=0.6)
+        return (
+            f"rm -f c*; {'; '.join(saves)}; diff {style} -La -Lb a b > p; "
+            f"{{ patch {options} c p; echo $?; head -999 c*; }}"
+        )
+
+    assert each_batch(SEED, 250, command) == []
