@@ -131,11 +131,15 @@ Vector<Value> Array::Keys() const {
   if (entries_.empty()) return inserted;
   for (const Entry& entry : entries_) inserted.push_back(entry.key);
 
+  const bool has_only_strings = !inserted.front().is_number();
   Vector<Value> keys(heap());
   keys.reserve(size());
   for (const std::uint32_t index : VisitingOrder(heap(), inserted)) {
     const bool removed = index >= run_.size() && entries_[index - run_.size()].next == kRemoved;
-    if (!removed) keys.push_back(std::move(inserted[index]));
+    if (removed) continue;
+    Value& key = keys.emplace_back(std::move(inserted[index]));
+    if (has_only_strings && key.is_number())
+      key.SetText(heap(), std::to_string(static_cast<std::int32_t>(key.number())));
   }
   return keys;
 }

@@ -42,7 +42,8 @@ class Array {
   Vector<Value>& MakeList(std::size_t count);
   Vector<Value>& list() { return run_; }
 
-  // In the order in which gawk visits them. An integer subscript is given as a number.
+  // In the order in which gawk visits them. An integer is given as a number, unless the first
+  // subscript was none.
   Vector<Value> Keys() const;
   std::size_t size() const { return run_.size() + entries_.size() - removed_; }
   Heap& heap() const { return *run_.get_allocator().heap; }

@@ -68,10 +68,10 @@ int Run(Context& ctx, const Args& args) {
 void InspectTarget(const Node& target, Redirect how, bool writes, Usage& usage) {
   const bool is_command = how >= Redirect::kPipe;
   if (target.kind != Node::Kind::kString) {
-    usage.runs_unseen |= is_command;
+    usage.runs_unseen |= is_command || writes;  // Either way, the line is dynamic.
   } else if (is_command) {
     usage.scripts.push_back(target.text);
-  } else if (target.text != "-") {
+  } else if (target.text != "-" && !target.text.starts_with("/dev/std")) {
     (writes ? usage.writes : usage.reads).push_back(target.text);
   }
 }
@@ -138,12 +138,12 @@ Command MakeAwk(Text name) {
       .Details(
           "The language is that of gawk 5.2, without @include, @load, namespaces, SYMTAB, FUNCTAB, "
           "mkbool, the translation functions, network files and indirect calls of built-in "
-          "functions. PROCINFO has only FS, platform, sorted_in, strftime and version. Changing "
-          "ENVIRON does not reach the commands that a program runs. Arrays nest at most 200 "
-          "deep.\n\n"
+          "functions. PROCINFO has only FS, platform, sorted_in, strftime and version. Arrays nest "
+          "at most 200 deep.\n\n"
           "`for (key in array)` follows gawk's order, which may differ once an array has lost "
-          "elements and gained others. Reading a variable does not change what typeof() says of "
-          "it.")
+          "elements. Reading a variable does not change what typeof() says of it. toupper() and "
+          "tolower() keep bytes that are not UTF-8, and gsub() never splits a character. A command "
+          "that a signal ends gives 128 plus its number, where gawk adds 256.")
       .Runs(Run);
 }
 

@@ -49,6 +49,7 @@ std::string_view TypeOf(const Value& value) {
   switch (value.kind()) {
     case Value::Kind::kUnassigned: return "unassigned";
     case Value::Kind::kNumber: return "number";
+
     case Value::Kind::kString: return "string";
     case Value::Kind::kInput: return value.IsNumeric() ? "strnum" : "string";
     case Value::Kind::kRegex: return "regexp";

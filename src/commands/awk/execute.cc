@@ -49,7 +49,7 @@ Key Machine::KeyOf(const Value& subscript) {
     const auto integer = static_cast<std::int32_t>(subscript.number());
     if (integer == subscript.number()) return Key::Of(integer);
   }
-  return Key::Of(formatter_.Text(subscript));
+  return Key::Of(subscript.has_text() ? subscript.text() : formatter_.Text(subscript));
 }
 
 Value& Machine::ElementAt(Operand array, Operand subscript) {
@@ -77,7 +77,10 @@ bool Machine::Holds(const Instruction& instruction) {
   const Value& left = At(instruction.a);
   const Value& right = At(instruction.b);
   if (left.is_number() && right.is_number()) return Relation()(left.number(), right.number());
-  if (right.IsNumeric() && left.IsNumeric()) return Relation()(left.ToNumber(), right.ToNumber());
+  if ((right.IsNumeric() && left.IsNumeric()) || (left.is_index() && right.is_number()) ||
+      (left.is_number() && right.is_index())) {
+    return Relation()(left.ToNumber(), right.ToNumber());
+  }
   return Relation()(CompareTexts(formatter_.Text(left), formatter_.Text(right)), 0);
 }
 

@@ -56,7 +56,7 @@ void AppendFloat(Buffer& out, const Conversion& conversion, double number) {
   if (!std::isfinite(number)) {
     std::string word = std::signbit(number) ? "-" : "+";
     word += std::isnan(number) ? "nan" : "inf";
-    return Pad(out, conversion, conversion.letter < 'a' ? ToUpper(word) : word, word.size());
+    return out.Append(conversion.letter < 'a' ? ToUpper(word) : word);
   }
   const char letter = conversion.letter;
   const std::size_t precision = conversion.precision.value_or(6);
@@ -200,7 +200,7 @@ void Formatter::Printf(Buffer& out, std::string_view format, std::span<Value* co
 void Formatter::Convert(Buffer& out, Conversion conversion, const Value& value) {
   switch (conversion.letter) {
     case 's': {
-      if (value.has_text()) return AppendPadded(out, conversion, value.text());
+      if (value.has_text()) return AppendPadded(out, conversion, value.UseText());
       Buffer text(heap_);
       Append(text, value);
       return AppendPadded(out, conversion, text.view());

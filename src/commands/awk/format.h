@@ -19,7 +19,7 @@ class Formatter {
 
   // The text of a number lasts through the next three calls. Fatal for an array.
   std::string_view Text(const Value& value) {
-    return value.has_text() ? value.text() : TextOfOther(value);
+    return value.has_text() ? value.UseText() : TextOfOther(value);
   }
   void Append(Buffer& out, const Value& value) { AppendWith(out, value, conversion_format); }
   // As print has it.
@@ -39,7 +39,7 @@ class Formatter {
 
  private:
   void AppendWith(Buffer& out, const Value& value, const std::string& format) {
-    if (value.has_text()) return out.Append(value.text());
+    if (value.has_text()) return out.Append(value.UseText());
     AppendOther(out, value, format);
   }
   void AppendOther(Buffer& out, const Value& value, std::string_view format);

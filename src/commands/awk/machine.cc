@@ -31,7 +31,7 @@ Machine::Machine(Context& ctx, const Program& program, const Settings& settings)
       program_(program),
       settings_(settings),
       formatter_(heap_, settings.bytes),
-      redirections_(ctx, heap_, settings.sandbox) {
+      redirections_(ctx, heap_, settings.sandbox, [this] { return CurrentEnvironment(); }) {
   globals_.reserve(program.globals.size() + program.constants.size());
   globals_.resize(program.globals.size());
   std::uint16_t slots = 0;
@@ -50,26 +50,44 @@ int Machine::Run(std::span<const std::string> operands) {
     SetUpVariables(operands);
     RunRules();
     running_ = nullptr;
-    FinishEditing();
     redirections_.CloseAll();
     return status_;
   } catch (const FatalError& error) {
     const std::string message = Whereabouts() + "fatal: " + error.message;
-    try {
-      redirections_.CloseAll();
-    } catch (const FatalError& further) {
-      ctx_.Warn("{}", further.message);
-    }
+    CloseAfterFailure();
     throw CommandError{message, kFatalStatus};
+  } catch (const StreamError&) {
+    CloseAfterFailure();
+    throw;
   } catch (const BrokenPipe&) {
-    // Nobody reads standard output any more, but the files should not lose their last lines.
-    try {
-      redirections_.CloseAll();
-    } catch (const FatalError& error) {
-      throw CommandError{error.message, kFatalStatus};
-    }
+    CloseAfterFailure();
     throw;
   }
+}
+
+// Files and commands still get what was printed to them.
+void Machine::CloseAfterFailure() {
+  while (true) {
+    try {
+      return redirections_.CloseAll();
+    } catch (const FatalError& error) {
+      ctx_.Warn("{}", error.message);
+    }
+  }
+}
+
+// What the program has made of ENVIRON.
+Environment Machine::CurrentEnvironment() {
+  if (!program_.mentions[kEnviron]) return ctx_.env;
+  Array& array = ArrayOf(kEnviron);
+  std::vector<Environment::Variable> variables;
+  MemoryCharge charge;
+  for (const Value& name : array.Keys()) {
+    const std::string_view value = formatter_.Text(*array.Find(KeyOf(name)));
+    charge.Add(value.size());
+    variables.emplace_back(formatter_.Text(name), value);
+  }
+  return Environment(std::move(variables), std::string(ctx_.env.SearchPath()));
 }
 
 void Machine::RunRules() {
@@ -87,6 +105,7 @@ void Machine::RunRules() {
   } catch (const ExitRequest&) {
     while (depth_ > 0) Leave();
   }
+  FinishEditing();
   input_.reset();
   next_argument_ = INT32_MAX;
   has_read_file_ = true;

@@ -65,6 +65,8 @@ class Machine {
   // ---- machine.cc: variables, regular expressions and messages.
   void SetUpVariables(std::span<const std::string> operands);
   void RunRules();
+  void CloseAfterFailure();
+  Environment CurrentEnvironment();
   void SetText(Special variable, std::string_view text, Kind kind = Kind::kString);
   Array& ArrayOf(Special variable);
   void AssignFromCommandLine(std::string_view assignment);
@@ -138,6 +140,7 @@ class Machine {
 
   // ---- sorting.cc
   void StartLoop(Array& array, Value& keys);
+  void SpellOut(Value& key);
   bool NextKey(Value& keys, Value& key);
   std::size_t Sort(Builtin builtin, Arguments arguments);
   Vector<Element> SortedElements(Array& array, std::string_view order);

@@ -177,9 +177,11 @@ Node* Parser::ParseField() {
 
 Node* Parser::ParseGroup() {
   std::vector<Node*> items = ParseList(")");
-  const Kind kind = items.size() == 1 ? Kind::kGroup : Kind::kList;
-  if (kind == Kind::kList && !At("in") && !in_print_) Unexpected();
-  return Make(kind, std::move(items));
+  if (items.size() == 1) return Make(Kind::kGroup, std::move(items));
+  Node* const list = Make(Kind::kList, std::move(items));
+  if (Accept("in")) return Make(Kind::kIn, {list, ParseArray()});
+  if (!in_print_) Unexpected();
+  return list;
 }
 
 Node* Parser::ParseVariable() {

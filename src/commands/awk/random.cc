@@ -16,9 +16,10 @@ std::uint32_t Successor(std::uint32_t seed) {
 
 Random::Random(std::uint32_t seed) {
   for (std::uint32_t& word : state_) word = std::exchange(seed, Successor(seed));
-  for (std::size_t i = 0; i < 10 * state_.size(); ++i) Step();
+
   for (std::uint32_t& word : table_) word = Step();
   last_ = Step();
+  for (std::size_t i = 0; i < 10 * state_.size(); ++i) Draw();
 }
 
 std::uint32_t Random::Step() {

@@ -19,10 +19,6 @@ bool IsStandardOutput(std::string_view name) {
 }
 bool IsStandardError(std::string_view name) { return name == "/dev/stderr" || name == "/dev/fd/2"; }
 
-Process Shell(const Context& ctx, std::string_view command) {
-  return ctx.Child({"/bin/sh", "-c", std::string(command)});
-}
-
 }  // namespace
 
 struct Redirections::Channel {
@@ -53,10 +49,17 @@ struct Redirections::Channel {
   std::unique_ptr<RecordReader> in;
 };
 
-Redirections::Redirections(Context& ctx, Heap& heap, bool sandbox)
-    : ctx_(ctx), heap_(heap), sandbox_(sandbox) {}
+Redirections::Redirections(Context& ctx, Heap& heap, bool sandbox,
+                           std::function<Environment()> environment)
+    : ctx_(ctx), heap_(heap), sandbox_(sandbox), environment_(std::move(environment)) {}
 
 Redirections::~Redirections() = default;
+
+Process Redirections::Shell(std::string_view command) const {
+  Process shell = ctx_.Child({"/bin/sh", "-c", std::string(command)});
+  shell.env = environment_();
+  return shell;
+}
 
 Redirections::Channel* Redirections::Find(std::string_view name, Redirect how, bool writes) {
   if (how == Redirect::kAppend) how = Redirect::kFile;
@@ -82,8 +85,8 @@ Redirections::Channel& Redirections::Add(std::string_view name, Redirect how, bo
 
 Redirections::Channel& Redirections::Start(std::string_view command, Redirect how, bool writes) {
   if (writes) FlushAll();
+  Process shell = Shell(command);
   Channel& channel = Add(command, how, writes);
-  Process shell = Shell(ctx_, command);
   if (writes || how == Redirect::kCoprocess) {
     Pipe pipe = MakePipe();
     shell.fds.Set(0, std::move(pipe.read_end));
@@ -152,7 +155,7 @@ Result<RecordReader*> Redirections::Input(Redirect how, std::string_view name) {
 int Redirections::System(std::string_view command) {
   if (sandbox_) Fatal("'system' function not allowed in sandbox mode");
   FlushAll();
-  return command.empty() ? 0 : ctx_.Run(Shell(ctx_, command)).value_or(kCannotRun);
+  return command.empty() ? 0 : ctx_.Run(Shell(command)).value_or(kCannotRun);
 }
 
 bool Redirections::Flush(std::string_view name) {

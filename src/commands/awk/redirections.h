@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -14,8 +15,8 @@ namespace shunt::commands::awk {
 // The files and commands that a program has opened by name.
 class Redirections {
  public:
-  // A `sandbox` refuses them all.
-  Redirections(Context& ctx, Heap& heap, bool sandbox);
+  // A `sandbox` refuses them all. `environment` gives that of a command.
+  Redirections(Context& ctx, Heap& heap, bool sandbox, std::function<Environment()> environment);
   ~Redirections();
 
   void Write(Redirect how, std::string_view name, std::string_view text);
@@ -37,6 +38,7 @@ class Redirections {
   struct Channel;
   using Channels = std::multimap<std::string, std::unique_ptr<Channel>, std::less<>>;
 
+  Process Shell(std::string_view command) const;
   Channel* Find(std::string_view name, Redirect how, bool writes);
   Channel& Add(std::string_view name, Redirect how, bool writes);
   Channel& Start(std::string_view command, Redirect how, bool writes);
@@ -46,6 +48,7 @@ class Redirections {
   Context& ctx_;
   Heap& heap_;
   const bool sandbox_;
+  const std::function<Environment()> environment_;
   Channels channels_;
   std::size_t opened_ = 0;
 };

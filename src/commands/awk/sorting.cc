@@ -48,7 +48,7 @@ Value DeepCopy(Heap& heap, const Value& value, const Array& parent) {
   Array& array = *copy.BecomeArray(heap, parent.name, parent.depth + 1);
   for (const Value& name : value.array().Keys()) {
     const Key key =
-        name.is_number() ? Key::Of(static_cast<std::int32_t>(name.number())) : Key{name.text()};
+        name.is_number() ? Key::Of(static_cast<std::int32_t>(name.number())) : Key::Of(name.text());
     array.At(key) = DeepCopy(heap, *value.array().Find(key), array);
   }
   return copy;
@@ -73,14 +73,18 @@ void Machine::StartLoop(Array& array, Value& keys) {
   keys.BecomeArray(heap_, "")->list().swap(list);
 }
 
+void Machine::SpellOut(Value& key) {
+  if (!key.is_number()) return;
+  const double number = key.number();
+  key.SetText(heap_, formatter_.Text(key));
+  key.MarkAsIndex(number);
+}
+
 bool Machine::NextKey(Value& keys, Value& key) {
   Vector<Value>& list = keys.array().list();
   if (list.empty()) return false;
-  if (list.back().is_number()) {
-    key.SetText(heap_, formatter_.Text(list.back()));
-  } else {
-    key = std::move(list.back());
-  }
+  key = std::move(list.back());
+  SpellOut(key);
   list.pop_back();
   return true;
 }
@@ -104,7 +108,7 @@ Vector<Machine::Element> Machine::SortedElements(Array& array, std::string_view 
   elements.reserve(array.size());
   for (Value& key : array.Keys()) {
     const Value& value = *array.Find(KeyOf(key));
-    if (key.is_number()) key.SetText(heap_, formatter_.Text(key));
+    SpellOut(key);
     elements.push_back({std::move(key), value});
   }
   if (order == kUnsorted) return elements;

@@ -13,7 +13,7 @@ class Array;
 
 // Shared text, whose bytes follow this header. It changes only while it has one owner.
 struct String {
-  enum class Known : std::uint8_t { kNotYet, kYes, kNo };
+  enum class Known : std::uint8_t { kNotYet, kYes, kNo, kAsIndex };
   static constexpr std::size_t kMostSize = INT32_MAX;
 
   static String* Make(Heap& heap, std::size_t capacity);
@@ -73,6 +73,17 @@ class Value {
   bool IsArray() const;
   // Whether it compares as a number.
   bool IsNumeric() const { return is_number() || (kind_ != Kind::kString && IsOtherNumeric()); }
+  // An integer subscript from a loop is a string. But as in gawk, it compares with a true number as
+  // a number, until it has been used as text.
+  bool is_index() const { return has_text() && string().is_numeric == String::Known::kAsIndex; }
+  void MarkAsIndex(double number) {
+    string().number = number;
+    string().is_numeric = String::Known::kAsIndex;
+  }
+  std::string_view UseText() const {
+    if (string().is_numeric == String::Known::kAsIndex) string().is_numeric = String::Known::kYes;
+    return text();
+  }
   // These three are fatal for an array.
   double ToNumber() const { return is_number() ? number() : ConvertToNumber(); }
   bool IsTrue() const { return is_number() ? number() != 0 : IsOtherTrue(); }
