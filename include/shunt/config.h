@@ -18,9 +18,9 @@
 namespace shunt {
 
 struct MountConfig {
-  std::string vfs = "ram";                    // Or "disk".
+  std::string vfs = "ram";                    // Or "disk" or "overlay".
   std::optional<Mode> mode;                   // By default, the workspace's.
-  std::map<std::string, std::string> config;  // For disk: root.
+  std::map<std::string, std::string> config;  // For disk and overlay: root.
 };
 
 // Whether a runtime will serve a line.
@@ -69,6 +69,7 @@ struct WorkspaceConfig {
   std::map<std::string, Profile> profiles;
   std::string profile;  // Of the default session, and of any other that names none.
   AskFunction on_ask;
+  std::string state;  // A file of the host that keeps the workspace across restarts.
   AuditSink audit;
   bool audit_values = false;  // Whether records hold the values of variables.
 };

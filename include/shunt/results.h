@@ -19,6 +19,18 @@ struct Refusal {
   std::string ask_id;  // For kPending.
 };
 
+// How one path of an overlay differs from the host's folder, or what a dry run would do to it.
+struct Change {
+  enum class Kind { kAdded, kModified, kDeleted };
+
+  std::string ToJson() const;
+
+  std::string path;
+  Kind kind = Kind::kAdded;
+  bool is_directory = false;
+  bool conflicts = false;  // The host has changed it since the workspace first did.
+};
+
 struct LineResult {
   // The keys are exit_code, stdout, stderr, refusal and runtimes. A stream that is not UTF-8 has
   // U+FFFD for its stray bytes, and its exact bytes under stdout_base64 or stderr_base64.
@@ -30,6 +42,9 @@ struct LineResult {
   std::optional<Refusal> refusal;  // The line's first.
   // For each command that left the workspace, the runtime that served it.
   std::map<std::string, std::string> runtimes;
+  // Only a dry run has these, and their keys in JSON.
+  std::optional<std::vector<Change>> changes;
+  std::string diff;
 };
 
 // What would become of a line.
@@ -70,6 +85,7 @@ struct Replayed {
   bool exact = true;     // False if the record withholds values that a policy could have seen.
 };
 
+const char* ToString(Change::Kind kind);
 const char* ToString(Refusal::Kind kind);
 const char* ToString(Explanation::Outcome outcome);
 

@@ -46,6 +46,8 @@ struct RunOptions {
   // stream, as a reader that leaves a pipe does.
   std::function<bool(OutputStream, std::string_view)> on_output;
   std::optional<CancelToken> cancel;
+  // Runs on a throwaway copy of the session and of every mount, and reports what would change.
+  bool dry_run = false;
   bool wait_for_jobs = false;  // Return only when the session's jobs have ended.
 };
 
@@ -54,8 +56,9 @@ struct SessionOptions {
   std::string profile;  // By default, the workspace's.
 };
 
-// One shell. A copy refers to the same session, which closes with its last copy. Thread-safe: lines
-// take turns, and the other calls do not wait for them, except Explain().
+// One shell. A copy refers to the same session, which closes with its last copy unless the
+// workspace has a state file. Thread-safe: lines take turns, and the other calls do not wait for
+// them, except Explain().
 class Session {
  public:
   LineResult Run(std::string_view line, const RunOptions& options = {}) const;
@@ -69,6 +72,8 @@ class Session {
 
   FileAccess& files() const;
   const std::string& id() const;
+  const std::string& agent_id() const;
+  const std::string& profile() const;
   // As the last line left it.
   std::string cwd() const;
 

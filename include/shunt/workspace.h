@@ -34,6 +34,11 @@ class Engine {
   std::shared_ptr<Workers> workers_;
 };
 
+struct ForkOptions {
+  std::string snapshot;  // By default, the present.
+  std::string state;     // A new state file for the fork. By default it has none.
+};
+
 // Mounts, runtimes and policies, with any number of sessions. A copy refers to the same workspace.
 // Thread-safe.
 class Workspace {
@@ -44,6 +49,9 @@ class Workspace {
                                       const Engine& engine = Engine::Shared());
 
   Expected<Session> NewSession(const SessionOptions& options = {}) const;
+  // One that is open, or that came from the state file, a snapshot or the forked workspace.
+  Expected<Session> FindSession(const std::string& id) const;
+  std::vector<std::string> Sessions() const;
   const Session& default_session() const { return default_session_; }
 
   // On the default session.
@@ -58,6 +66,25 @@ class Workspace {
   std::vector<PendingAsk> Asks() const;
   // The answer takes effect when the line is tried again.
   Expected<void> Answer(std::string_view ask_id, AskAnswer answer) const;
+
+  // The changes of the overlay mounts, at or below `paths`. With no paths, all of them.
+  using Paths = std::vector<std::string>;
+  Expected<std::vector<Change>> Changes(const Paths& paths = {}) const;
+  Expected<std::string> Diff(const Paths& paths = {}) const;
+  // Replaces each of the host's files atomically. The error names those that it left, such as one
+  // that the host has changed meanwhile; the others are applied.
+  Expected<void> Apply(const Paths& paths = {}) const;
+  Expected<void> Discard(const Paths& paths = {}) const;
+
+  // Of the RAM and overlay mounts and the sessions. No file data is copied. Without a state file,
+  // it waits for the running lines. Returns the name, which is made up if none is given.
+  Expected<std::string> Snapshot(std::string name = {}) const;
+  std::vector<std::string> Snapshots() const;
+  // Cancels the running lines and kills the jobs.
+  Expected<void> Restore(const std::string& snapshot) const;
+  Expected<void> DropSnapshot(const std::string& snapshot) const;
+  // A workspace with the same policies, and its own copy of what a snapshot holds.
+  Expected<Workspace> Fork(const ForkOptions& options = {}) const;
 
   // Decides an audit record or a stored context again, and runs nothing.
   Expected<Replayed> Replay(std::string_view json) const;

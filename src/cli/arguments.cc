@@ -23,7 +23,32 @@ constexpr const char* kAbout = R"(A virtual bash terminal that routes each line 
   shunt explain [OPTIONS] LINE             show where a line would run, and why
   shunt check FILE                         validate a workspace file and try its runtimes
   shunt replay -f FILE LOG                 decide logged lines again, and list what changes
+
+With --state FILE:
+  shunt changes|diff|apply|discard [PATH...]  review what the overlays hold
+  shunt snapshot [NAME] | snapshots | restore NAME | drop-snapshot NAME
+  shunt fork NEW_FILE [SNAPSHOT]
 )";
+
+struct StateCommand {
+  const char* name;
+  const char* operands;
+  std::size_t least;
+  std::size_t most;
+  const char* about;
+};
+
+constexpr StateCommand kStateCommands[] = {
+    {"changes", "[PATH...]", 0, SIZE_MAX, "List how the overlays differ from their folders."},
+    {"diff", "[PATH...]", 0, SIZE_MAX, "Show the overlays' changes as a unified diff."},
+    {"apply", "[PATH...]", 0, SIZE_MAX, "Write the overlays' changes to their folders."},
+    {"discard", "[PATH...]", 0, SIZE_MAX, "Drop the overlays' changes."},
+    {"snapshot", "[NAME]", 0, 1, "Take a snapshot, and print its name."},
+    {"snapshots", "", 0, 0, "List the snapshots."},
+    {"restore", "NAME", 1, 1, "Go back to a snapshot."},
+    {"drop-snapshot", "NAME", 1, 1, "Delete a snapshot."},
+    {"fork", "NEW_FILE [SNAPSHOT]", 1, 2, "Copy the workspace into a new state file."},
+};
 
 // Returns the words that `app` left alone.
 std::expected<Words, int> Parse(CLI::App& app, const Words& words) {
@@ -53,6 +78,7 @@ void AddLineOptions(CLI::App& app, Arguments& arguments) {
   AddText(app, "-f,--file", "FILE", arguments.workspace_file,
           "The workspace file; by default RAM alone, in exec mode");
   AddText(app, "-p,--profile", "NAME", arguments.profile, "The session's profile");
+  AddText(app, "--state", "FILE", arguments.state_file, "Keep files, sessions and asks in FILE");
   AddText(app, "--runtime", "NAME", arguments.runtime, "Stand in for every route");
   app.add_flag_callback(
       "--json", [&arguments] { arguments.json = true; }, "Print each result as one JSON object");
@@ -68,7 +94,8 @@ std::expected<Arguments, int> ParseExplain(const Words& words, Arguments argumen
 }
 
 std::expected<Arguments, int> ParseCheck(const Words& words, const Arguments& outer) {
-  if (outer.workspace_file || outer.profile || outer.runtime || outer.audit_file || outer.json) {
+  if (outer.workspace_file || outer.profile || outer.runtime || outer.audit_file ||
+      outer.state_file || outer.dry_run || outer.json) {
     Complain("check takes no options: shunt check FILE");
     return std::unexpected(kUsageError);
   }
@@ -92,6 +119,25 @@ std::expected<Arguments, int> ParseReplay(const Words& words, Arguments argument
   return arguments;
 }
 
+std::expected<Arguments, int> ParseStateCommand(const StateCommand& command, const Words& words,
+                                                Arguments arguments) {
+  CLI::App app(command.about, std::string("shunt ") + command.name);
+  AddText(app, "-f,--file", "FILE", arguments.workspace_file, "The workspace file");
+  AddText(app, "--state", "FILE", arguments.state_file, "The state file, which must exist");
+  app.add_flag_callback(
+      "--json", [&arguments] { arguments.json = true; }, "Print each change as one JSON object");
+  app.add_option("OPERANDS", arguments.operands, command.operands);
+  if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
+  const std::size_t count = arguments.operands.size();
+  if (!arguments.state_file || arguments.dry_run || count < command.least || count > command.most) {
+    Complain("usage: " + app.get_name() + " [-f FILE] --state FILE " + command.operands);
+    return std::unexpected(kUsageError);
+  }
+  arguments.action = Action::kStateCommand;
+  arguments.state_command = command.name;
+  return arguments;
+}
+
 }  // namespace
 
 std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
@@ -106,10 +152,17 @@ std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
   app.add_flag_callback(
       "--audit-values", [&arguments] { arguments.audit_values = true; },
       "Keep the values of variables in those records");
+  app.add_flag_callback(
+      "--dry-run", [&arguments] { arguments.dry_run = true; },
+      "Change nothing, and print what would change as a diff");
   auto rest = Parse(app, Words(argv + 1, argv + argc));
   if (!rest) return std::unexpected(rest.error());
 
   const std::string first = rest->empty() ? "" : rest->front();
+  for (const StateCommand& command : kStateCommands) {
+    if (!line && first == command.name)
+      return ParseStateCommand(command, {rest->begin() + 1, rest->end()}, arguments);
+  }
   if (first == "--") {
     rest->erase(rest->begin());
   } else if (first.starts_with('-')) {

@@ -10,13 +10,16 @@ namespace shunt::cli {
 inline constexpr int kUsageError = 2;
 
 struct Arguments {
-  enum class Action { kRunLine, kRunScript, kReadLines, kExplain, kCheck, kReplay };
+  enum class Action { kRunLine, kRunScript, kReadLines, kExplain, kCheck, kReplay, kStateCommand };
 
   Action action = Action::kReadLines;
   std::optional<std::string> workspace_file;
   std::optional<std::string> profile;
   std::optional<std::string> runtime;
   std::optional<std::string> audit_file;
+  std::optional<std::string> state_file;
+  std::string state_command;
+  bool dry_run = false;
   bool audit_values = false;
   bool json = false;
   std::string line;                   // For kRunLine and kExplain.

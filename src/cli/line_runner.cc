@@ -21,12 +21,14 @@ LineRunner::LineRunner(Session session, const Arguments& arguments, bool at_term
     : session_(std::move(session)),
       runtime_(arguments.runtime),
       json_(arguments.json),
+      dry_run_(arguments.dry_run),
       terminal_(at_terminal ? TerminalSettings() : std::nullopt),
       watcher_([this](int signal) { return Absorb(signal); }, [this] { CleanUp(); }) {}
 
 int LineRunner::Run(std::string_view line, RunOptions options) {
+  options.dry_run = dry_run_;
   const LineResult result = Execute(line, std::move(options));
-  if (json_) Write(OutputStream::kStdout, result.ToJson() + "\n");
+  Write(OutputStream::kStdout, json_ ? result.ToJson() + "\n" : result.diff);
   return Conclude(result.exit_code);
 }
 

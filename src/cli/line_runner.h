@@ -39,6 +39,7 @@ class LineRunner {
   const Session session_;
   const std::optional<std::string> runtime_;
   const bool json_;
+  const bool dry_run_;
   const std::optional<termios> terminal_;  // Its settings at the start.
   int write_error_ = 0;
   std::mutex running_;  // Held while a line runs.

@@ -9,6 +9,7 @@
 #include "cli/line_runner.h"
 #include "cli/replay.h"
 #include "cli/reports.h"
+#include "cli/state_commands.h"
 #include "cli/stdin_lines.h"
 #include "cli/terminal.h"
 #include "shunt/workspace.h"
@@ -58,6 +59,12 @@ Expected<Workspace> OpenWorkspace(const Arguments& arguments) {
   if (arguments.workspace_file) config = WorkspaceConfig::FromFile(*arguments.workspace_file);
   if (!config) return std::unexpected(config.error());
   if (arguments.profile) config->profile = *arguments.profile;
+  config->state = arguments.state_file.value_or("");
+  if (arguments.state_file && config->state.empty())
+    return std::unexpected(Error{"--state needs a file's name"});
+  if (arguments.action == Action::kStateCommand && access(config->state.c_str(), F_OK) != 0) {
+    return std::unexpected(Error{"there is no state file " + config->state});
+  }
   if (arguments.audit_file) {
     const Expected<AuditSink> sink = OpenAuditFile(*arguments.audit_file);
     if (!sink) return std::unexpected(sink.error());
@@ -81,6 +88,7 @@ int Main(const Arguments& arguments) {
     case Action::kExplain: return Explain(*workspace, arguments);
     case Action::kCheck: return Check(*workspace, *arguments.workspace_file);
     case Action::kReplay: return Replay(*workspace, arguments.log, arguments.json);
+    case Action::kStateCommand: return RunStateCommand(*workspace, arguments);
     case Action::kReadLines: break;
   }
   return ReadLines(*workspace, arguments);

@@ -19,12 +19,12 @@ std::string DescribeRefusal(std::string_view command, const Refusal& refusal) {
 Admission::Admission(const Setup& setup)
     : setup_(setup),
       script_gate_(setup.clearance.rules),
-      view_(setup.mounts,
+      view_(*setup.mounts,
             clearance().judges_files() || hides_paths() || setup.is_audited
                 ? static_cast<Gate*>(this)
                 : nullptr,
             setup.history),
-      script_view_(setup.mounts, &script_gate_, setup.history) {}
+      script_view_(*setup.mounts, &script_gate_, setup.history) {}
 
 Judgment Admission::Judge(const Attempt& attempt) {
   const Rules& rules = clearance().rules;

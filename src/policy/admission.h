@@ -29,9 +29,10 @@ class Admission final : private Gate {
     const Clearance& clearance;
     const Identity& identity;
     AskLedger& asks;
-    const MountTable& mounts;
+    std::shared_ptr<const MountTable> mounts;
     const HistorySource* history = nullptr;
     bool is_audited = false;
+    bool is_dry_run = false;
   };
 
   // A command as it is about to run.
@@ -48,6 +49,8 @@ class Admission final : private Gate {
 
   const Clearance& clearance() const { return setup_.clearance; }
   const Identity& identity() const { return setup_.identity; }
+  const MountTable& mounts() const { return *setup_.mounts; }
+  bool is_dry_run() const { return setup_.is_dry_run; }
   FileSystem& files() { return view_; }
   // What policy scripts see: path rules apply, hooks do not, and nothing can be changed.
   Files ScriptFiles(std::string_view cwd) { return {script_view_, {.cwd = cwd}}; }

@@ -85,7 +85,7 @@ Result<void> Admission::AdmitMove(const Caller& caller, std::string_view from,
   const Rules& rules = clearance().rules;
   if (clearance().pre_ops.empty() && !rules.DependsOnPlace(from) && !rules.DependsOnPlace(to))
     return {};
-  View unguarded(setup_.mounts);
+  View unguarded(mounts());
   std::vector<std::string> directories{""};
   while (!directories.empty()) {
     const std::string below = std::move(directories.back());

@@ -82,25 +82,37 @@ AskLedger::Entry& AskLedger::Raise(PendingAsk ask) {
     entries.erase(std::ranges::find_if(entries, IsPending));
   }
   ask.id = RandomHex(kIdBytes);
-  return entries.emplace_back(Entry{std::move(ask), std::nullopt, next_order_++});
+  return entries.emplace_back(Entry{std::move(ask), std::nullopt, ++version_});
 }
 
 void AskLedger::Erase(const Entry& entry) {
   std::vector<Entry>& entries = by_session_.at(entry.ask.session_id);
   entries.erase(entries.begin() + (&entry - entries.data()));
+  ++version_;
+}
+
+std::vector<AskLedger::Entry> AskLedger::Entries() const {
+  std::vector<Entry> all;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [session, entries] : by_session_)
+    all.insert(all.end(), entries.begin(), entries.end());
+  std::ranges::sort(all, {}, &Entry::order);
+  return all;
+}
+
+void AskLedger::Load(std::vector<Entry> entries) {
+  const std::lock_guard lock(mutex_);
+  for (Entry& entry : entries) {
+    entry.order = ++version_;
+    by_session_[entry.ask.session_id].push_back(std::move(entry));
+  }
 }
 
 std::vector<PendingAsk> AskLedger::Pending() const {
-  std::map<std::uint64_t, const PendingAsk*> in_order;
-  const std::lock_guard lock(mutex_);
-  for (const auto& [session, entries] : by_session_) {
-    for (const Entry& entry : entries) {
-      if (IsPending(entry)) in_order.emplace(entry.order, &entry.ask);
-    }
-  }
   std::vector<PendingAsk> asks;
-  asks.reserve(in_order.size());
-  for (const auto& [order, ask] : in_order) asks.push_back(*ask);
+  for (Entry& entry : Entries()) {
+    if (IsPending(entry)) asks.push_back(std::move(entry.ask));
+  }
   return asks;
 }
 
@@ -110,6 +122,7 @@ bool AskLedger::Answer(std::string_view id, AskAnswer answer) {
     for (Entry& entry : entries) {
       if (entry.ask.id != id || !IsPending(entry)) continue;
       entry.answer = answer;
+      ++version_;
       return true;
     }
   }
@@ -118,7 +131,7 @@ bool AskLedger::Answer(std::string_view id, AskAnswer answer) {
 
 void AskLedger::Forget(const std::string& session_id) {
   const std::lock_guard lock(mutex_);
-  by_session_.erase(session_id);
+  version_ += by_session_.erase(session_id);
 }
 
 }  // namespace shunt::policy

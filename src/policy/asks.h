@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -41,6 +42,11 @@ class AskLedger {
   bool Answer(std::string_view id, AskAnswer answer);
   void Forget(const std::string& session_id);
 
+  // For the state file: all entries, oldest first, and a number that changes whenever they do.
+  std::vector<Entry> Entries() const;
+  std::uint64_t version() const { return version_; }
+  void Load(std::vector<Entry> entries);
+
  private:
   Entry* Find(const PendingAsk& ask);
   Entry& Raise(PendingAsk ask);
@@ -50,7 +56,7 @@ class AskLedger {
   const AskFunction on_ask_;
   mutable std::mutex mutex_;
   std::map<std::string, std::vector<Entry>> by_session_;
-  std::uint64_t next_order_ = 0;
+  std::atomic<std::uint64_t> version_{0};
 };
 
 }  // namespace shunt::policy

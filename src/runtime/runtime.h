@@ -63,6 +63,9 @@ class Runtime {
 
   // Null if it cannot evaluate policy scripts.
   virtual Evaluator* evaluator() { return nullptr; }
+  // Whether all that a program can change is the session's files, so that a dry run can take it
+  // back.
+  virtual bool is_confined() const { return false; }
   // Whether programs see files that path rules cannot govern.
   virtual bool has_own_files() const { return false; }
 };

@@ -4,6 +4,7 @@
 
 #include "base/task.h"
 #include "shell/errors.h"
+#include "shell/image.h"
 #include "shell/run/processes.h"
 #include "shell/run/run.h"
 
@@ -118,6 +119,15 @@ void SessionShell::SetStatus(int status) { state_->shell.status = status; }
 void SessionShell::WaitForJobs() { state_->processes->WaitForJobs(); }
 
 void SessionShell::KillJobs() { state_->processes->KillJobs(); }
+
+std::string SessionShell::Save(std::span<const Environment::Variable> configured) const {
+  return SaveShell(state_->shell, configured);
+}
+
+bool SessionShell::Load(std::string_view image,
+                        const std::function<bool(std::string_view)>& hides) {
+  return LoadShell(state_->shell, image, hides);
+}
 
 const std::string& SessionShell::cwd() const { return state_->shell.cwd; }
 

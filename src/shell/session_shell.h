@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -43,6 +44,10 @@ class SessionShell {
   void WaitForJobs();
   // Also kills every job that starts later.
   void KillJobs();
+
+  // As shell/image.h has them. Load() is for a shell that has run nothing.
+  std::string Save(std::span<const Environment::Variable> configured) const;
+  bool Load(std::string_view image, const std::function<bool(std::string_view)>& hides);
 
   // What analysis may know before a line runs. None of these has an effect.
   const std::string& cwd() const;

@@ -86,6 +86,29 @@ class CowMap {
     if (root_ != nullptr) root_->ForEach(visit);
   }
 
+  // Calls `visit(key, value in before, value here)` in order, with null for one that is missing.
+  // It skips the nodes that the two maps share, and may still name equal values.
+  template <typename Visit>
+  void CompareWith(const CowMap& before, const Visit& visit) const {
+    Cursor old(before.root_.get());
+    Cursor now(root_.get());
+    while (!old.done() || !now.done()) {
+      if (old.node() != nullptr && old.node() == now.node()) {
+        old.Skip();
+        now.Skip();
+      } else if (old.node() != nullptr || now.node() != nullptr) {
+        (old.Height() > now.Height() ? old : now).Open();
+      } else {
+        const bool in_old = now.done() || (!old.done() && old.key() <= now.key());
+        const bool in_now = old.done() || (!now.done() && now.key() <= old.key());
+        visit(in_old ? old.key() : now.key(), in_old ? old.value() : nullptr,
+              in_now ? now.value() : nullptr);
+        if (in_old) old.Skip();
+        if (in_now) now.Skip();
+      }
+    }
+  }
+
  private:
   static constexpr std::size_t kMostKeys = 32;
 
@@ -144,6 +167,45 @@ class CowMap {
     std::vector<Key> keys;
     std::vector<Value> values;
     std::vector<std::shared_ptr<Node>> children;
+  };
+
+  // What is left of a walk in order: whole nodes, and the single entries of opened leaves.
+  class Cursor {
+   public:
+    explicit Cursor(const Node* root) {
+      if (root != nullptr) left_.push_back({root});
+    }
+
+    bool done() const { return left_.empty(); }
+    // Null unless a whole node comes next.
+    const Node* node() const { return done() ? nullptr : left_.back().node; }
+    const Key& key() const { return *left_.back().key; }
+    const Value* value() const { return left_.back().value; }
+
+    int Height() const {
+      int height = 0;
+      for (const Node* at = node(); at != nullptr; ++height)
+        at = at->is_leaf() ? nullptr : at->children.front().get();
+      return height;
+    }
+    void Skip() { left_.pop_back(); }
+    void Open() {
+      const Node& opened = *node();
+      Skip();
+      for (std::size_t i = opened.children.size(); i-- > 0;)
+        left_.push_back({opened.children[i].get()});
+      for (std::size_t i = opened.values.size(); i-- > 0;)
+        left_.push_back({nullptr, &opened.keys[i], &opened.values[i]});
+    }
+
+   private:
+    struct Step {
+      const Node* node;
+      const Key* key = nullptr;
+      const Value* value = nullptr;
+    };
+
+    std::vector<Step> left_;  // The next is last.
   };
 
   // Leaves no spare room behind: rising keys never fill it again.

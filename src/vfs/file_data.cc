@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstring>
+#include <span>
 
 #include "vfs/copy_on_write.h"
 
@@ -93,6 +94,28 @@ void FileData::WriteInPage(std::uint64_t index, std::size_t start, std::string_v
   std::memcpy(target + start, bytes.data(), bytes.size());
   extent->page->filled = size;
   extent->size = size;
+}
+
+void FileData::CompareWith(
+    const FileData& before,
+    const std::function<void(std::uint64_t, std::string_view)>& visit) const {
+  if (extents_ == before.extents_) return;
+  const auto all = [](const FileData& data) {
+    return data.extents_ != nullptr ? std::span<const Extent>(*data.extents_)
+                                    : std::span<const Extent>();
+  };
+  const auto find = [](std::span<const Extent> extents, std::uint64_t index) {
+    const auto extent = std::ranges::lower_bound(extents, index, {}, &Extent::index);
+    return extent != extents.end() && extent->index == index ? &*extent : nullptr;
+  };
+  for (const Extent& old : all(before)) {
+    if (find(all(*this), old.index) == nullptr) visit(old.index * kPageSize, {});
+  }
+  for (const Extent& now : all(*this)) {
+    const Extent* old = find(all(before), now.index);
+    if (old == nullptr || old->page != now.page || old->size != now.size)
+      visit(now.index * kPageSize, {now.page->bytes.get(), now.size});
+  }
 }
 
 void FileData::Resize(std::uint64_t size, StorageShare& storage) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,10 @@ class FileData {
   // At the storage limit, the pages that were written before it stay.
   void Write(std::uint64_t offset, std::string_view bytes, StorageShare& storage);
   void Resize(std::uint64_t size, StorageShare& storage);
+
+  // Names each piece that differs from `before` by its offset. One that is gone has no bytes.
+  void CompareWith(const FileData& before,
+                   const std::function<void(std::uint64_t, std::string_view)>& visit) const;
 
  private:
   struct Page;

@@ -7,45 +7,17 @@
 
 #include "base/budget.h"
 #include "base/path.h"
-#include "vfs/copy_on_write.h"
-#include "vfs/file_data.h"
 #include "vfs/file_stream.h"
 
 namespace shunt {
 namespace {
 
-using InodeNumber = std::uint64_t;
+using Entry = RamEntry;
 
-constexpr InodeNumber kRoot = 1;
+constexpr InodeNumber kRoot = RamTree::kRoot;
+constexpr std::size_t kInodeCost = RamTree::kInodeCost;
+constexpr std::size_t kEntryCost = RamTree::kEntryCost;
 constexpr std::uint64_t kBlockSize = 4096;
-// What bookkeeping is charged to storage, so that empty files cannot fill the host's memory.
-constexpr std::size_t kInodeCost = 192;
-constexpr std::size_t kEntryCost = 64;
-
-struct Entry {
-  InodeNumber number;
-  FileType type;
-};
-
-struct Inode {
-  bool is_directory() const { return type == FileType::kDirectory; }
-  bool is_searchable() const { return is_directory() && (mode & 0100) != 0; }
-  void Touch(FileTime now) { modified = changed = now; }
-  void SetTimes(const Attributes& times) {
-    accessed = times.accessed.value_or(accessed);
-    modified = times.modified.value_or(modified);
-    changed = FileTime::Now();
-  }
-
-  FileType type;
-  std::uint32_t mode;
-  std::uint32_t links;
-  FileTime accessed;
-  FileTime modified;
-  FileTime changed;
-  FileData data;  // For a symbolic link, its target.
-  CowMap<std::string, Entry> entries;
-};
 
 // A name in a directory, and what it refers to if anything.
 struct Slot {
@@ -56,24 +28,24 @@ struct Slot {
 
 class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
  public:
-  explicit Ram(const std::shared_ptr<StorageAccount>& storage)
-      : device_(storage->NewDevice()), storage_(storage) {
+  Ram(const std::shared_ptr<StorageAccount>& storage, const RamTree& tree)
+      : device_(storage->NewDevice()),
+        storage_(storage, tree.bytes),
+        inodes_(tree.inodes),
+        last_number_(tree.last_number) {
+    if (!inodes_.empty()) return;
     const FileTime now = FileTime::Now();
     inodes_.Insert(kRoot, {FileType::kDirectory, 0755, 2, now, now, now});
   }
 
-  // The caller holds the original's lock.
-  Ram(const Ram& original, std::shared_ptr<StorageAccount> storage)
-      : device_(original.device_),
-        storage_(std::move(storage), original.storage_.bytes()),
-        inodes_(original.inodes_),
-        last_number_(original.last_number_) {
-    for (const InodeNumber orphan : original.orphans_) Destroy(orphan);
-  }
-
-  std::shared_ptr<RamBackend> Fork(std::shared_ptr<StorageAccount> storage) override {
+  RamTree Tree() override {
     const std::shared_lock lock(mutex_);
-    return std::make_shared<Ram>(*this, std::move(storage));
+    RamTree tree{inodes_, last_number_, storage_.bytes()};
+    for (const InodeNumber orphan : orphans_) {
+      tree.bytes -= kInodeCost + At(orphan).data.stored();
+      tree.inodes.Erase(orphan);
+    }
+    return tree;
   }
 
   Result<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
@@ -407,8 +379,9 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
 
 }  // namespace
 
-std::shared_ptr<RamBackend> MakeRamBackend(const std::shared_ptr<StorageAccount>& storage) {
-  return std::make_shared<Ram>(storage);
+std::shared_ptr<RamBackend> MakeRamBackend(const std::shared_ptr<StorageAccount>& storage,
+                                           const RamTree& tree) {
+  return std::make_shared<Ram>(storage, tree);
 }
 
 }  // namespace shunt

@@ -89,6 +89,7 @@ std::string AuditRecord::ToJson() const {
   record["runtimes"] = result.runtimes;
   record["refusal"] = workspace::ToJson(result.refusal);
   record["files_changed"] = files_changed;
+  record["dry_run"] = dry_run;
   record["exit_code"] = result.exit_code;
   record["duration"] = duration.count();
   return policy::Dump(record);

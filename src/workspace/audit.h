@@ -34,6 +34,7 @@ struct AuditRecord {
   const RecordedDecision& decision;
   const LineResult& result;
   std::vector<std::string> files_changed;
+  bool dry_run;
 };
 
 // Replaces the context in `decision` by `blind`, which was analysed without the session's

@@ -64,6 +64,9 @@ Decision Decide(const WorkspaceCore& core, policy::Admission& admission, const A
   decision.taker = routing.placement.LineTaker(ctx.commands);
   if (decision.taker != nullptr && core.mode != Mode::kExec) {
     routing.refusal = ModeRefusal(core.mode);
+  } else if (decision.taker != nullptr && admission.is_dry_run() &&
+             !decision.taker->runtime->is_confined()) {
+    routing.refusal = DryRunRefusal(*decision.taker);
   } else if (decision.taker != nullptr && ctx.dynamic &&
              (clearance.judges_commands() || clearance.judges_files() ||
               !clearance.pre_session.empty())) {
@@ -89,6 +92,11 @@ Refusal ModeRefusal(Mode mode) {
                       "exec` in its file",
                       mode == Mode::kRead ? "read" : "write"),
           "mode"};
+}
+
+Refusal DryRunRefusal(const policy::RuntimeEntry& entry) {
+  return {Refusal::Kind::kDeny,
+          fmt::format("a dry run cannot take back what is done on {}", entry.name), "dry run"};
 }
 
 Refusal NoRuntimeRefusal() {

@@ -37,5 +37,6 @@ bool NeedsAnalysis(const WorkspaceCore& core, const policy::Clearance& clearance
 // The refusals that come from the workspace itself.
 Refusal ModeRefusal(Mode mode);
 Refusal NoRuntimeRefusal();
+Refusal DryRunRefusal(const policy::RuntimeEntry& entry);
 
 }  // namespace shunt::workspace

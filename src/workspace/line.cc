@@ -73,9 +73,14 @@ LineResult SessionCore::Line::Run() {
   Task task(unstoppable);
   const TaskScope scope(task);
   std::string message = status ? "" : status.error().message;
-  if (const std::string failure = core_.audit ? Audit(result, message) : ""; !failure.empty()) {
-    message += fmt::format("shunt: the line is over, but its audit record is lost: {}\n", failure);
+  const auto admit_loss = [&](std::string_view what, std::string_view why) {
+    message += fmt::format("shunt: the line is over, but {}: {}\n", what, why);
     if (result.exit_code == 0) result.exit_code = kShuntFailedStatus;
+  };
+  if (const Expected<void> saved = session_.Save(); !saved)
+    admit_loss("it is not saved", saved.error().message);
+  if (const std::string failure = core_.audit ? Audit(result, message) : ""; !failure.empty()) {
+    admit_loss("its audit record is lost", failure);
   }
   session_.output_.End(session_.quota_->TakeNotices() + message, result);
   return result;
@@ -101,7 +106,8 @@ std::string SessionCore::Line::Audit(const LineResult& result, std::string_view 
                            text_,
                            recorded,
                            result,
-                           admission.changed_paths()};
+                           admission.changed_paths(),
+                           options_.dry_run};
   const auto written = policy::CallHost([&] {
     core_.audit(record.ToJson());
     return true;
@@ -187,7 +193,7 @@ AnalyzedLine SessionCore::Line::Analyze(const syntax::Program& program, bool bli
                    .env = {exported.variables().begin(), exported.variables().end()},
                    .session_id = session_.id(),
                    .agent_id = session_.identity_.agent_id,
-                   .mounts = MountPrefixes(*session_.access_.mounts),
+                   .mounts = MountPrefixes(dispatcher_->admission().mounts()),
                    .profile = session_.access_.clearance.profile,
                    .dynamic = analysis.dynamic};
   ctx.command = ctx.commands.front().command;

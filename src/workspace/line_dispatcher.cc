@@ -105,6 +105,11 @@ Result<int> LineDispatcher::StartProgram(const Process& process, std::string_vie
     admission_.Note(refusal);
     return Complain(process, policy::DescribeRefusal(name, refusal), policy::kRefusedStatus);
   }
+  if (seat.leaves_workspace() && admission_.is_dry_run() && !seat.entry->runtime->is_confined()) {
+    const Refusal refusal = DryRunRefusal(*seat.entry);
+    admission_.Note(refusal);
+    return Complain(process, policy::DescribeRefusal(name, refusal), policy::kRefusedStatus);
+  }
   if (!seat.leaves_workspace() && program == nullptr) return Fail(ENOENT);
   if (const std::optional<int> status = Admit(process, seat.entry, needs_listing)) return *status;
   if (seat.leaves_workspace()) return StartOnRuntime(process, name, *seat.entry);

@@ -24,6 +24,7 @@ void LineHistory::Trim() {
   for (std::size_t left = lines_.size(); left > kMostLines / 2 || bytes_ > kMostBytes / 2; --left) {
     bytes_ -= (kept++)->size();
   }
+  first_ += kept - lines_.begin();
   lines_.erase(lines_.begin(), kept);
 }
 
@@ -32,9 +33,17 @@ std::vector<std::string> LineHistory::Lines() {
   return lines_;
 }
 
-void LineHistory::Replace(std::vector<std::string> lines) {
+HistoryImage LineHistory::Image() const {
   const std::lock_guard lock(mutex_);
-  lines_ = std::move(lines);
+  return {first_, lines_};
+}
+
+void LineHistory::Replace(std::vector<std::string> lines) { Reset({0, std::move(lines)}); }
+
+void LineHistory::Reset(HistoryImage image) {
+  const std::lock_guard lock(mutex_);
+  first_ = image.first;
+  lines_ = std::move(image.lines);
   bytes_ = 0;
   for (const std::string& line : lines_) bytes_ += line.size();
   Trim();

@@ -7,6 +7,7 @@
 
 #include "shell/dispatcher.h"
 #include "vfs/backend.h"
+#include "workspace/state/image.h"
 
 namespace shunt::workspace {
 
@@ -14,6 +15,8 @@ namespace shunt::workspace {
 class LineHistory final : public shell::History, public HistorySource {
  public:
   void Add(std::string_view line);
+  HistoryImage Image() const;
+  void Reset(HistoryImage image);
 
   std::vector<std::string> Lines() override;
   void Replace(std::vector<std::string> lines) override;
@@ -24,6 +27,7 @@ class LineHistory final : public shell::History, public HistorySource {
 
   mutable std::mutex mutex_;
   std::vector<std::string> lines_;
+  std::uint64_t first_ = 0;
   std::size_t bytes_ = 0;
 };
 

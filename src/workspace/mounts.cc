@@ -2,75 +2,81 @@
 
 #include <algorithm>
 
-#include "base/nearest.h"
 #include "base/path.h"
-#include "vfs/dev.h"
-#include "vfs/disk.h"
-#include "vfs/history.h"
-#include "vfs/ram.h"
 #include "workspace/config_errors.h"
 
 namespace shunt::workspace {
 namespace {
 
+using Kind = MountPlan::Kind;
+
 constexpr std::uint32_t kTemporaryMode = 01777;
 
-Expected<BackendPtr> MakeBackend(const MountConfig& mount,
-                                 const std::shared_ptr<StorageAccount>& storage) {
-  if (mount.vfs == "ram") {
-    SHUNT_TRY(CheckSettings(mount.config, {}, {}));
-    return MakeRamBackend(storage);
-  }
-  if (mount.vfs == "disk") {
-    SHUNT_TRY(CheckSettings(mount.config, {"root"}, {}));
-    const std::string& root = mount.config.at("root");
-    Result<BackendPtr> disk = MakeDiskBackend(root);
-    if (!disk) return Invalid("{}: {}", root, disk.error().Message());
-    return *std::move(disk);
-  }
-  return Invalid("unknown vfs '{}'{}", mount.vfs, SuggestWord(mount.vfs, {"ram", "disk"}));
-}
-
-bool Has(const std::vector<Mount>& mounts, std::string_view path) {
-  return std::ranges::find(mounts, path, &Mount::path) != mounts.end();
+std::string TreeName(Kind kind, const std::string& path) {
+  return (kind == Kind::kRam ? "ram " : "overlay ") + path;
 }
 
 }  // namespace
 
-Expected<MountsPtr> MakeMounts(const WorkspaceConfig& config) {
-  static const BackendPtr kDevices = MakeDevBackend();
-  static const BackendPtr kHistory = MakeHistoryBackend();
-  const auto storage = std::make_shared<StorageAccount>(config.limits.storage);
-  const bool read_only = config.mode == Mode::kRead;
-
-  std::vector<Mount> mounts{{"/dev", kDevices}, {"/.bash_history", kHistory, true}};
-  for (const auto& [written, mount] : config.mounts) {
-    const std::string path = NormalizePath("/", written);
-    if (!IsAbsolute(written)) return Invalid("mount '{}' is not an absolute path", written);
-    if (Has(mounts, path) || IsWithin(path, "/dev")) return Invalid("mount '{}' is taken", path);
-    mounts.push_back({path, SHUNT_TRY(Within("mount " + path, MakeBackend(mount, storage))),
-                      mount.mode.value_or(config.mode) == Mode::kRead});
+MountSet::MountSet(std::vector<MountPlan> plans, std::size_t storage_limit, const Trees& trees)
+    : plans_(std::move(plans)), storage_limit_(storage_limit) {
+  const auto storage = std::make_shared<StorageAccount>(storage_limit);
+  std::vector<Mount> mounts;
+  for (const MountPlan& plan : plans_) {
+    const auto stored = trees.find(TreeName(plan.kind, plan.path));
+    const RamTree tree = stored != trees.end() ? stored->second : RamTree();
+    BackendPtr backend = plan.backend;
+    if (plan.kind == Kind::kRam) {
+      backend = rams_[plan.path] = MakeRamBackend(storage, tree);
+      if (plan.holds_tmp && stored == trees.end())
+        std::ignore = backend->MakeDirectory("tmp", kTemporaryMode);
+    } else if (plan.kind == Kind::kOverlay) {
+      backend = overlays_[plan.path] = std::make_shared<Overlay>(plan.backend, storage, tree);
+    }
+    mounts.push_back({plan.path, std::move(backend), plan.read_only});
   }
-  if (!Has(mounts, "/")) {
-    const BackendPtr root = MakeRamBackend(storage);
-    if (!root->MakeDirectory("tmp", kTemporaryMode)) return Invalid("cannot make /tmp");
-    mounts.push_back({"/", root, read_only});
-  } else if (!Has(mounts, "/tmp")) {
-    mounts.push_back({"/tmp", MakeRamBackend(storage), read_only});
-  }
-  return std::make_shared<const MountTable>(std::move(mounts));
+  table_ = std::make_shared<const MountTable>(std::move(mounts));
 }
 
-Expected<MountsPtr> NarrowMounts(const MountsPtr& mounts,
-                                 const std::map<std::string, Mode>& modes) {
-  if (modes.empty()) return mounts;
-  std::vector<Mount> narrowed(mounts->mounts().begin(), mounts->mounts().end());
+MountsPtr MountSet::Table(const std::map<std::string, Mode>& modes) const {
+  if (modes.empty()) return table_;
+  std::vector<Mount> narrowed(table_->mounts().begin(), table_->mounts().end());
   for (const auto& [path, mode] : modes) {
-    const auto mount = std::ranges::find(narrowed, NormalizePath("/", path), &Mount::path);
-    if (mount == narrowed.end()) return Invalid("'{}' is not a mount", path);
-    mount->read_only |= mode == Mode::kRead;
+    std::ranges::find(narrowed, NormalizePath("/", path), &Mount::path)->read_only |=
+        mode == Mode::kRead;
   }
   return std::make_shared<const MountTable>(std::move(narrowed));
+}
+
+Trees MountSet::Capture() const {
+  Trees trees;
+  for (const auto& [path, ram] : rams_) trees.emplace(TreeName(Kind::kRam, path), ram->Tree());
+  for (const auto& [path, overlay] : overlays_)
+    trees.emplace(TreeName(Kind::kOverlay, path), overlay->Tree());
+  return trees;
+}
+
+Expected<MountSetPtr> MountSet::With(const Trees& trees) const {
+  const Trees present = Capture();
+  for (const auto& [name, tree] : trees) {
+    if (!present.contains(name))
+      return Invalid("it holds the files of the mount '{}', which this workspace lacks", name);
+    if (name.starts_with("overlay") && !Overlay::Accepts(tree))
+      return Invalid("it is damaged: '{}' is incomplete", name);
+  }
+  return std::make_shared<const MountSet>(plans_, storage_limit_, trees);
+}
+
+MountSetPtr MountSet::Throwaway() const {
+  // Other sessions go on changing the originals.
+  const MountSet copy(plans_, storage_limit_, Capture());
+  std::vector<MountPlan> plans = plans_;
+  for (MountPlan& plan : plans) {
+    if (plan.kind == Kind::kFixed) continue;
+    plan.kind = Kind::kOverlay;
+    plan.backend = copy.table_->Find(plan.path).backend;
+  }
+  return std::make_shared<const MountSet>(std::move(plans), storage_limit_, Trees());
 }
 
 std::vector<std::string> MountPrefixes(const MountTable& mounts) {

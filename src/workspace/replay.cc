@@ -53,10 +53,11 @@ Expected<Replayed> ReplayLine(WorkspaceCore& core, std::string_view json) {
   replayed.exact = has_values && !recorded.words_withheld;
   const Access* access = SHUNT_TRY(core.FindAccess(line.ctx.profile));
   line.ctx.profile = access->clearance.profile;
-  line.ctx.mounts = MountPrefixes(*access->mounts);
+  const MountsPtr mounts = core.keeper.mounts()->Table(access->mount_modes);
+  line.ctx.mounts = MountPrefixes(*mounts);
 
   const policy::Identity identity{line.ctx.session_id, line.ctx.agent_id};
-  policy::Admission admission({access->clearance, identity, core.asks, *access->mounts});
+  policy::Admission admission({access->clearance, identity, core.asks, mounts});
   const OwnTask task(std::make_shared<Quota>(core.limits), core.limits.timeout);
   try {
     const Decision decision =

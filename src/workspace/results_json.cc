@@ -18,6 +18,13 @@ void AddStream(Json& result, const std::string& key, const std::string& bytes) {
   if (!IsValidUtf8(bytes)) result[key + "_base64"] = EncodeBase64(bytes);
 }
 
+Json ChangeToJson(const Change& change) {
+  return {{"path", change.path},
+          {"kind", ToString(change.kind)},
+          {"is_directory", change.is_directory},
+          {"conflicts", change.conflicts}};
+}
+
 }  // namespace
 
 Json ToJson(const std::optional<Refusal>& refusal) {
@@ -60,7 +67,24 @@ std::string LineResult::ToJson() const {
   workspace::AddStream(result, "stderr", err);
   result["refusal"] = workspace::ToJson(refusal);
   result["runtimes"] = runtimes;
+  if (changes) {
+    result["changes"] = policy::Json::array();
+    for (const Change& change : *changes)
+      result["changes"].push_back(workspace::ChangeToJson(change));
+    workspace::AddStream(result, "diff", diff);
+  }
   return policy::Dump(result);
+}
+
+std::string Change::ToJson() const { return policy::Dump(workspace::ChangeToJson(*this)); }
+
+const char* ToString(Change::Kind kind) {
+  switch (kind) {
+    case Change::Kind::kAdded: return "added";
+    case Change::Kind::kModified: return "modified";
+    case Change::Kind::kDeleted: break;
+  }
+  return "deleted";
 }
 
 std::string Explanation::ToJson() const { return policy::Dump(workspace::ToJson(*this)); }

@@ -34,6 +34,10 @@ FileAccess& Session::files() const { return *core_; }
 
 const std::string& Session::id() const { return core_->id(); }
 
+const std::string& Session::agent_id() const { return core_->agent_id(); }
+
+const std::string& Session::profile() const { return core_->profile(); }
+
 std::string Session::cwd() const { return core_->cwd(); }
 
 bool CallerStopped() {

@@ -1,6 +1,5 @@
 #include "workspace/session_core.h"
 
-#include "base/random_id.h"
 #include "base/scope_exit.h"
 #include "base/text.h"
 #include "workspace/line.h"
@@ -9,30 +8,46 @@
 namespace shunt::workspace {
 
 SessionCore::SessionCore(std::shared_ptr<WorkspaceCore> workspace, const Access& access,
-                         std::string agent_id)
+                         policy::Identity identity, const std::shared_ptr<Quota>& quota)
     : workspace_(std::move(workspace)),
       access_(access),
-      identity_{NewUuid(), std::move(agent_id)},
-      quota_(std::make_shared<Quota>(workspace_->limits)),
+      identity_(std::move(identity)),
+      quota_(quota != nullptr ? quota : std::make_shared<Quota>(workspace_->limits)),
       turns_(quota_),
-      output_(workspace_->limits.output) {
-  const OwnTask task(quota_, kNoTimeout);
-  shell_.emplace(Visible(workspace_->env));
-}
+      output_(workspace_->limits.output),
+      is_copy_(quota != nullptr) {}
 
 SessionCore::~SessionCore() {
   const OwnTask task(quota_, kNoTimeout);
   shell_.reset();
-  workspace_->asks.Forget(id());
+  if (is_copy_) return;
+  workspace_->open_sessions.Remove(id(), this);
+  if (!workspace_->keeper.is_durable()) workspace_->asks.Forget(id());
 }
 
 void SessionCore::Close() {
-  turns_.Close();
-  shell_->KillJobs();
-  workspace_->asks.Forget(id());
-  if (turns_.IsInside()) return;
+  // A state file keeps the default session, whose handle a program closes when it leaves.
+  const bool stays =
+      workspace_->keeper.is_durable() && id() == workspace_->keeper.default_session();
+  const bool is_inside = IsInside();
   const OwnTask task(quota_, kNoTimeout);
-  shell_->WaitForJobs();
+  turns_.Close();
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<shell::SessionShell> shell = shell_;
+  lock.unlock();
+  shell->KillJobs();
+  if (!is_inside) shell->WaitForJobs();
+  if (stays || closed_.exchange(true)) return;
+  workspace_->open_sessions.Remove(id(), this);
+  workspace_->asks.Forget(id());
+  std::ignore = workspace_->keeper.Save([this](WorkspaceImage& kept) { kept.Put(id(), nullptr); });
+}
+
+LineResult SessionCore::Refused(const Ending& ending, const RunOptions& options) {
+  if (!options.on_output) return {.exit_code = ending.status, .err = ending.message};
+  std::ignore =
+      policy::CallHost([&] { return options.on_output(OutputStream::kStderr, ending.message); });
+  return {.exit_code = ending.status};
 }
 
 std::expected<std::shared_ptr<Budget>, Ending> SessionCore::TakeTurn(const RunOptions& options) {
@@ -42,16 +57,11 @@ std::expected<std::shared_ptr<Budget>, Ending> SessionCore::TakeTurn(const RunOp
 
 LineResult SessionCore::Run(std::string_view text, const RunOptions& options) {
   const auto budget = TakeTurn(options);
-  if (!budget) {
-    const Ending& ending = budget.error();
-    if (!options.on_output) return {.exit_code = ending.status, .err = ending.message};
-    std::ignore =
-        policy::CallHost([&] { return options.on_output(OutputStream::kStderr, ending.message); });
-    return {.exit_code = ending.status};
-  }
+  if (!budget) return Refused(budget.error(), options);
   const ScopeExit give_back([this] { turns_.GiveBack(); });
+  if (options.dry_run) return DryRun(text, options, **budget);
   LineResult result = Line(*this, text, options, **budget).Run();
-  const std::lock_guard lock(cwd_mutex_);
+  const std::lock_guard lock(mutex_);
   cwd_ = shell_->cwd();
   return result;
 }
@@ -65,12 +75,20 @@ Explanation SessionCore::Explain(std::string_view text, const RunOptions& option
 }
 
 std::string SessionCore::cwd() const {
-  const std::lock_guard lock(cwd_mutex_);
+  const std::lock_guard lock(mutex_);
   return cwd_;
 }
 
 Result<void> SessionCore::Perform(const Operation& operation) {
   const OwnTask task(quota_, workspace_->limits.timeout);
+  const Result<void> done = PerformAdmitted(operation, *task.budget());
+  if (!workspace_->keeper.is_durable()) return done;
+  const OwnTask saving(quota_, kNoTimeout);
+  const Expected<void> saved = workspace_->keeper.Save();
+  return saved || !done ? done : Fail(EIO, saved.error().message);
+}
+
+Result<void> SessionCore::PerformAdmitted(const Operation& operation, const Budget& budget) {
   policy::Admission admission(AdmissionSetup());
   const std::string directory = cwd();
   try {
@@ -83,15 +101,18 @@ Result<void> SessionCore::Perform(const Operation& operation) {
     if (refusal)
       return Fail(EACCES,
                   fmt::format("requires approval: {} (ask {})", refusal->reason, refusal->ask_id));
-    return Fail(ECANCELED, std::string(TrimSpace(task.budget()->ending().message)));
+    return Fail(ECANCELED, std::string(TrimSpace(budget.ending().message)));
   } catch (const std::exception& error) {
     return Fail(EIO, error.what());
   }
 }
 
 policy::Admission::Setup SessionCore::AdmissionSetup() const {
-  return {access_.clearance, identity_, workspace_->asks,
-          *access_.mounts,   &history_, static_cast<bool>(workspace_->audit)};
+  const MountSetPtr mounts = is_copy_ ? throwaway_ : workspace_->keeper.mounts();
+  return {access_.clearance, identity_,
+          workspace_->asks,  mounts->Table(access_.mount_modes),
+          &history_,         static_cast<bool>(workspace_->audit),
+          is_copy_};
 }
 
 std::vector<Environment::Variable> SessionCore::Visible(

@@ -19,7 +19,24 @@ namespace shunt::workspace {
 // What is behind a Session.
 class SessionCore final : public FileAccessAdapter {
  public:
-  SessionCore(std::shared_ptr<WorkspaceCore> workspace, const Access& access, std::string agent_id);
+  // Keeps lines from starting, once those that came before it are over.
+  class Pause {
+   public:
+    explicit Pause(SessionCore& session);
+    ~Pause();
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+
+    bool held() const { return held_; }  // False for a closed session.
+
+   private:
+    SessionCore& session_;
+    const bool held_;
+  };
+
+  // It has no shell until Reset(). A dry run's copy is given the `quota` of its original.
+  SessionCore(std::shared_ptr<WorkspaceCore> workspace, const Access& access,
+              policy::Identity identity, const std::shared_ptr<Quota>& quota = nullptr);
   ~SessionCore() override;
   SessionCore(const SessionCore&) = delete;
   SessionCore& operator=(const SessionCore&) = delete;
@@ -30,12 +47,24 @@ class SessionCore final : public FileAccessAdapter {
   void Close();
 
   const std::string& id() const { return identity_.session_id; }
+  const std::string& agent_id() const { return identity_.agent_id; }
+  const std::string& profile() const { return access_.clearance.profile; }
   std::string cwd() const;
+  bool IsInside() const { return turns_.IsInside(); }
+
+  // The caller of these three has the turn, or the only handle.
+  SessionImagePtr Image() const;
+  Expected<void> Reset(const SessionImage& image);
+  // To the state file, if there is one, along with the workspace's files and asks.
+  Expected<void> Save();
 
  private:
   class Line;
 
+  static LineResult Refused(const Ending& ending, const RunOptions& options);
+  LineResult DryRun(std::string_view text, const RunOptions& options, Budget& budget);
   Result<void> Perform(const Operation& operation) override;
+  Result<void> PerformAdmitted(const Operation& operation, const Budget& budget);
   std::expected<std::shared_ptr<Budget>, Ending> TakeTurn(const RunOptions& options);
   policy::Admission::Setup AdmissionSetup() const;
   std::vector<Environment::Variable> Visible(
@@ -49,10 +78,14 @@ class SessionCore final : public FileAccessAdapter {
   SessionOutput output_;
   LineHistory history_;
 
-  mutable std::mutex cwd_mutex_;
-  std::string cwd_ = "/";
+  const bool is_copy_;
+  MountSetPtr throwaway_;  // A copy's mounts.
+  std::atomic<bool> closed_{false};
 
-  std::optional<shell::SessionShell> shell_;  // Always there, but made and destroyed in a task.
+  // For those who do not have the turn.
+  mutable std::mutex mutex_;
+  std::string cwd_ = "/";
+  std::shared_ptr<shell::SessionShell> shell_;  // Made and destroyed in a task.
 };
 
 }  // namespace shunt::workspace

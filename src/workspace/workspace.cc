@@ -7,7 +7,6 @@
 #include "workspace/check.h"
 #include "workspace/config_errors.h"
 #include "workspace/replay.h"
-#include "workspace/session_core.h"
 
 namespace shunt {
 
@@ -27,40 +26,11 @@ Engine Engine::Shared() {
   return Engine(std::move(workers));
 }
 
-Expected<Workspace> Workspace::Create(WorkspaceConfig config, const Engine& engine) {
-  try {
-    auto core = SHUNT_TRY(workspace::WorkspaceCore::Create(std::move(config), engine.workers_));
-    Workspace made(std::move(core), Session(nullptr));
-    made.default_session_ = SHUNT_TRY(made.NewSession());
-    return made;
-  } catch (const Stop&) {
-    return workspace::Invalid("the limits leave no room for an empty workspace");
-  } catch (const std::exception& error) {
-    return workspace::Invalid("{}", error.what());
-  }
-}
-
 Expected<Workspace> Workspace::FromFile(const std::string& path, const Engine& engine) {
   return workspace::Within(path, Create(SHUNT_TRY(WorkspaceConfig::FromFile(path)), engine));
 }
 
-Expected<Session> Workspace::NewSession(const SessionOptions& options) const {
-  const workspace::Access* access = SHUNT_TRY(core_->FindAccess(options.profile));
-  try {
-    return Session(std::make_shared<workspace::SessionCore>(core_, *access, options.agent_id));
-  } catch (const Stop&) {
-    return workspace::Invalid("limits.memory leaves no room for a session");
-  } catch (const std::exception& error) {
-    return workspace::Invalid("{}", error.what());
-  }
-}
-
 std::vector<PendingAsk> Workspace::Asks() const { return core_->asks.Pending(); }
-
-Expected<void> Workspace::Answer(std::string_view ask_id, AskAnswer answer) const {
-  if (core_->asks.Answer(ask_id, answer)) return {};
-  return workspace::Invalid("no ask '{}' is pending", ask_id);
-}
 
 Expected<Replayed> Workspace::Replay(std::string_view json) const {
   try {

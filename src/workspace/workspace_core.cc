@@ -32,8 +32,7 @@ class PolicyBuilder {
     return policy::Router(entries_, std::move(policies));
   }
 
-  Expected<Access> MakeAccess(const std::string& name, const Profile& profile,
-                              const MountsPtr& mounts) const {
+  Expected<Access> MakeAccess(const std::string& name, const Profile& profile) const {
     auto rules = policy::Rules::Compile(name, profile);
     if (!rules) return Invalid("{}", rules.error());
     policy::Clearance clearance{name, *std::move(rules)};
@@ -47,7 +46,7 @@ class PolicyBuilder {
     SHUNT_TRY(AddPrograms("pre_ops", profile.pre_ops, clearance.pre_ops));
     SHUNT_TRY(AddPrograms("pre_session", profile.pre_session, clearance.pre_session));
     for (policy::LinePolicy& scripted : clearance.pre_execute) scripted.may_route = false;
-    return Access{std::move(clearance), SHUNT_TRY(NarrowMounts(mounts, profile.mounts))};
+    return Access{std::move(clearance), profile.mounts};
   }
 
  private:
@@ -75,31 +74,32 @@ bool CapturesBuiltin(const policy::RuntimeEntry& entry) {
 Expected<std::shared_ptr<WorkspaceCore>> WorkspaceCore::Create(WorkspaceConfig config,
                                                                const WorkersPtr& workers) {
   SHUNT_TRY(Within("env", CheckVariables(config.env)));
-  const MountsPtr mounts = SHUNT_TRY(MakeMounts(config));
+  if (config.profiles.contains("")) return Invalid("a profile needs a name");
+  auto mounts = std::make_shared<const MountSet>(SHUNT_TRY(PlanMounts(config)),
+                                                 config.limits.storage, Trees());
   const PolicyBuilder builder(config, SHUNT_TRY(MakeRuntimes(config, workers)), workers);
-  auto core = std::make_shared<WorkspaceCore>(config, SHUNT_TRY(builder.MakeRouter()), workers);
-  if (!config.profiles.emplace("", Profile()).second) return Invalid("a profile needs a name");
+  std::map<std::string, Access> profiles;
+  profiles.emplace("", SHUNT_TRY(builder.MakeAccess("", {})));
   for (const auto& [name, profile] : config.profiles) {
-    core->profiles_.emplace(
-        name, SHUNT_TRY(Within("profile " + name, builder.MakeAccess(name, profile, mounts))));
+    profiles.emplace(name, SHUNT_TRY(Within("profile " + name, builder.MakeAccess(name, profile))));
   }
+  policy::Router router = SHUNT_TRY(builder.MakeRouter());
+  auto core = std::make_shared<WorkspaceCore>(std::move(config), std::move(router), workers,
+                                              std::move(mounts));
+  core->profiles_ = std::move(profiles);
   return core;
 }
 
-WorkspaceCore::WorkspaceCore(WorkspaceConfig& config, policy::Router line_router, WorkersPtr pools)
-    : mode(config.mode),
-      limits(config.limits),
-      env(std::move(config.env)),
+WorkspaceCore::WorkspaceCore(WorkspaceConfig settings, policy::Router line_router, WorkersPtr pools,
+                             MountSetPtr mounts)
+    : config(std::move(settings)),
       workers(std::move(pools)),
       router(std::move(line_router)),
       captures_builtins(std::ranges::any_of(router.entries(), CapturesBuiltin)),
-      audit(std::move(config.audit)),
-      audit_values(config.audit_values),
-      asks(std::move(config.on_ask)),
-      default_profile_(config.profile) {}
+      keeper(std::move(mounts), asks) {}
 
 Expected<const Access*> WorkspaceCore::FindAccess(const std::string& profile) const {
-  const std::string& name = profile.empty() ? default_profile_ : profile;
+  const std::string& name = profile.empty() ? config.profile : profile;
   if (const auto found = profiles_.find(name); found != profiles_.end()) return &found->second;
   std::vector<std::string_view> names;
   for (const auto& [known, access] : profiles_) {

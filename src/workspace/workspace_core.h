@@ -10,14 +10,16 @@
 #include "policy/router.h"
 #include "shunt/config.h"
 #include "workspace/mounts.h"
+#include "workspace/open_sessions.h"
 #include "workspace/runtimes.h"
+#include "workspace/state/keeper.h"
 
 namespace shunt::workspace {
 
 // What the sessions of one profile are given.
 struct Access {
   policy::Clearance clearance;
-  MountsPtr mounts;
+  std::map<std::string, Mode> mount_modes;
 };
 
 // What the sessions of a workspace share. Thread-safe.
@@ -25,25 +27,29 @@ class WorkspaceCore {
  public:
   static Expected<std::shared_ptr<WorkspaceCore>> Create(WorkspaceConfig config,
                                                          const WorkersPtr& workers);
-  WorkspaceCore(WorkspaceConfig& config, policy::Router line_router, WorkersPtr pools);
+  WorkspaceCore(WorkspaceConfig settings, policy::Router line_router, WorkersPtr pools,
+                MountSetPtr mounts);
 
   // An empty name stands for the workspace's default.
   Expected<const Access*> FindAccess(const std::string& profile) const;
   const std::map<std::string, Access>& profiles() const { return profiles_; }
 
-  const Mode mode;
-  const Limits limits;
-  const std::map<std::string, std::string> env;
+  const WorkspaceConfig config;  // A fork is made from it.
+  const Mode mode = config.mode;
+  const Limits& limits = config.limits;
+  const std::map<std::string, std::string>& env = config.env;
   const WorkersPtr workers;
   const policy::Router router;
   // Some runtime captures a name that is also one of the shell's builtins, such as echo.
   const bool captures_builtins;
-  const AuditSink audit;
-  const bool audit_values;
-  policy::AskLedger asks;
+  const AuditSink& audit = config.audit;
+  const bool audit_values = config.audit_values;
+  policy::AskLedger asks{config.on_ask};
+  Keeper keeper;
+  OpenSessions open_sessions;
+  TaskMutex rearranging;  // Held to open a kept session, and to restore.
 
  private:
-  const std::string default_profile_;
   std::map<std::string, Access> profiles_;  // Under "", that of sessions with no profile.
 };
 

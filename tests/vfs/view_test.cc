@@ -140,7 +140,7 @@ TEST_F(VfsTest, EmptyFilesCountAsStorage) {
 TEST_F(VfsTest, AForkOfRamIsIndependent) {
   constexpr int kFiles = 1500;
   for (int i = 0; i < kFiles; ++i) ASSERT_TRUE(files_.WriteFile(std::to_string(i), "old"));
-  const MountTable mounts({{"/", ram_->Fork(storage_)}});
+  const MountTable mounts({{"/", MakeRamBackend(storage_, ram_->Tree())}});
   View view(mounts);
   const Files fork(view, {});
   for (int i = 0; i < kFiles; ++i) {

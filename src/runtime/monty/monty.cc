@@ -110,6 +110,7 @@ class Monty final : public Runtime, public Evaluator {
   explicit Monty(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
 
   std::vector<std::string> DefaultCaptures() const override { return {"python3", "python"}; }
+  bool is_confined() const override { return true; }
   Evaluator* evaluator() override { return this; }
   Language language() const override { return Language::kPython; }
 

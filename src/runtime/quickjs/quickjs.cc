@@ -65,6 +65,7 @@ class QuickJs final : public Runtime, public Evaluator {
   explicit QuickJs(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
 
   std::vector<std::string> DefaultCaptures() const override { return {"node", "js"}; }
+  bool is_confined() const override { return true; }
   Evaluator* evaluator() override { return this; }
   Language language() const override { return Language::kJavaScript; }
 

@@ -18,6 +18,7 @@ const Type& FindMountType(std::string_view name, const Value& place) {
   static const std::vector<Type> kTypes{
       {"ram"},
       {"disk", {{"root", &Value::Directory, kRequired}}},
+      {"overlay", {{"root", &Value::Directory, kRequired}}},
   };
   return FindType(kTypes, "vfs", name, place);
 }

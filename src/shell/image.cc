@@ -1,0 +1,191 @@
+#include "shell/image.h"
+
+#include <algorithm>
+
+#include "base/fields.h"
+#include "base/text.h"
+#include "shell/run/run.h"
+#include "shell/variables/listing.h"
+#include "syntax/printer.h"
+
+namespace shunt::shell {
+namespace {
+
+void AddRecord(std::string& image, std::initializer_list<std::string_view> fields) {
+  AppendField(image, PackFields(fields));
+}
+
+std::string PackList(std::span<const std::string> items) {
+  std::string list;
+  for (const std::string& item : items) AppendField(list, item);
+  return list;
+}
+
+std::vector<std::string> UnpackList(std::string_view list) {
+  std::vector<std::string> items;
+  for (FieldReader reader(list); !reader.done();) items.emplace_back(reader.Next());
+  return items;
+}
+
+void SaveVariables(const Shell& shell, std::span<const Environment::Variable> configured,
+                   std::string& image) {
+  const VariableTable& table = shell.variables.TableAt(Variables::kGlobal);
+  for (const auto& [name, value] : configured) {
+    if (table.Find(name) == nullptr) AddRecord(image, {"unset", name});
+  }
+  for (const Variable& variable : table.all()) {
+    const auto given = std::ranges::find(configured, variable.name, &Environment::Variable::first);
+    const bool is_given =
+        given != configured.end() && !variable.Has(kAnyArray) && variable.Scalar() == given->second;
+    const std::string letters = AttributeLetters(variable.attributes);
+    if (variable.Has(kRemoved)) {
+      AddRecord(image, {"unset", variable.name});
+    } else if (is_given) {
+      if (letters != "x") AddRecord(image, {"attributes", variable.name, letters});
+    } else if (variable.special == nullptr) {
+      AddRecord(image, {variable.is_set ? "variable" : "declared", variable.name, letters,
+                        PackList(variable.Keys()), PackList(variable.Values())});
+    }
+  }
+}
+
+void SaveOptions(const Shell& shell, std::string_view tag, std::span<const OptionName> options,
+                 std::string& image) {
+  const Options defaults;
+  for (const OptionName& option : options) {
+    const bool value = shell.options.*option.member;
+    if (value != defaults.*option.member) AddRecord(image, {tag, option.name, value ? "1" : "0"});
+  }
+}
+
+class Loader {
+ public:
+  Loader(Shell& shell, const std::function<bool(std::string_view)>& hides)
+      : shell_(shell), hides_(hides) {}
+
+  bool Load(std::string_view tag, const std::string& first, FieldReader& rest) {
+    if (tag == "variable" || tag == "declared" || tag == "attributes" || tag == "unset") {
+      return hides_(first) || (syntax::IsName(first) && LoadVariable(tag, first, rest));
+    }
+    if (tag == "function") return LoadFunction(first, rest);
+    if (tag == "set" || tag == "shopt") {
+      const OptionName* option = FindOption(tag == "set" ? SetOptions() : ShoptOptions(), first);
+      if (option != nullptr) shell_.options.*option->member = rest.Next() == "1";
+      return option != nullptr;
+    }
+    const int number = ParseInteger<int>(first).value_or(-1);
+    if (tag == "directory") {
+      shell_.cwd = first;
+      shell_.builtins.directory_stack = UnpackList(rest.Next());
+    } else if (tag == "arguments") {
+      shell_.positionals = Positionals(UnpackList(first));
+    } else if (tag == "alias") {
+      shell_.aliases.Write().emplace(first, rest.Next());
+    } else if (tag == "umask") {
+      shell_.umask = number;
+    } else if (tag == "status") {
+      shell_.status = number;
+    } else if (tag == "trap" && number > kExitTrap && number <= kReturnTrap) {
+      SetTrap(shell_, number, std::string(rest.Next()));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+ private:
+  bool LoadVariable(std::string_view tag, const std::string& name, FieldReader& rest) {
+    if (tag == "unset") {
+      shell_.variables.Remove(name, Variables::kGlobal);
+      return true;
+    }
+    Variable& variable = shell_.variables.Modify(name, Variables::kGlobal);
+    shell_.variables.environment.reset();
+    if (tag != "attributes") variable.Clear();
+    variable.special = nullptr;
+    variable.attributes &= kWatched;
+    for (const char letter : rest.Next()) {
+      if (!kAttributeLetters.contains(letter)) return false;
+      variable.attributes |= 1 << kAttributeLetters.find(letter);
+    }
+    if (tag != "variable") return true;
+    variable.is_set = true;
+    const std::vector<std::string> keys = UnpackList(rest.Next());
+    return LoadValues(variable, keys, UnpackList(rest.Next()));
+  }
+
+  static bool LoadValues(Variable& variable, std::span<const std::string> keys,
+                         std::vector<std::string> values) {
+    if (keys.size() != values.size()) return false;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (variable.Has(kAssociative)) {
+        // Backwards, since the latest key comes first among those that share a bucket.
+        const std::size_t last = keys.size() - 1 - i;
+        variable.associative.Write().Set(keys[last], std::move(values[last]));
+      } else if (variable.Has(kIndexed)) {
+        variable.indexed.Write().Set(ParseInteger(keys[i]).value_or(0), std::move(values[i]));
+      } else {
+        variable.text.Adopt(std::move(values[i]));
+      }
+    }
+    return true;
+  }
+
+  bool LoadFunction(const std::string& name, FieldReader& rest) {
+    const std::string_view flags = rest.Next();
+    const syntax::Parsed<syntax::Program> program =
+        syntax::Parse("function " + std::string(rest.Next()));
+    if (!program || program->statements.size() != 1) return false;
+    const syntax::Command& command = *program->statements.front().command;
+    if (command.kind != syntax::CommandKind::kFunction ||
+        DefineFunction(shell_, command.As<syntax::Function>()) != 0)
+      return false;
+    const auto defined = shell_.functions.Write().find(name);
+    if (defined == shell_.functions->end()) return false;
+    defined->second.exported = flags.contains('x');
+    defined->second.readonly = flags.contains('r');
+    defined->second.traced = flags.contains('t');
+    return true;
+  }
+
+  Shell& shell_;
+  const std::function<bool(std::string_view)>& hides_;
+};
+
+}  // namespace
+
+std::string SaveShell(const Shell& shell, std::span<const Environment::Variable> configured) {
+  std::string image;
+  AddRecord(image, {"directory", shell.cwd, PackList(shell.builtins.directory_stack)});
+  AddRecord(image, {"arguments", PackList(shell.positionals.all())});
+  AddRecord(image, {"umask", std::to_string(shell.umask)});
+  AddRecord(image, {"status", std::to_string(shell.status)});
+  SaveVariables(shell, configured, image);
+  for (const auto& [name, function] : *shell.functions) {
+    const std::string flags = std::string(function.exported ? "x" : "") +
+                              (function.readonly ? "r" : "") + (function.traced ? "t" : "");
+    AddRecord(image, {"function", name, flags,
+                      name + ' ' + syntax::PrintExportedFunction(*function.definition)});
+  }
+  for (const auto& [name, text] : *shell.aliases) AddRecord(image, {"alias", name, text});
+  for (const auto& [number, action] : *shell.traps.actions) {
+    if (number != kExitTrap && shell.traps.armed[number])
+      AddRecord(image, {"trap", std::to_string(number), action});
+  }
+  SaveOptions(shell, "set", SetOptions(), image);
+  SaveOptions(shell, "shopt", ShoptOptions(), image);
+  return image;
+}
+
+bool LoadShell(Shell& shell, std::string_view image,
+               const std::function<bool(std::string_view)>& hides) {
+  Loader loader(shell, hides);
+  for (FieldReader records(image); !records.done();) {
+    FieldReader record(records.Next());
+    const std::string_view tag = record.Next();
+    if (!loader.Load(tag, std::string(record.Next()), record)) return false;
+  }
+  return shell.cwd.starts_with('/');
+}
+
+}  // namespace shunt::shell

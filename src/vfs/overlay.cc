@@ -1,0 +1,267 @@
+#include "vfs/overlay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/budget.h"
+#include "base/reader.h"
+#include "base/scope_exit.h"
+
+namespace shunt {
+namespace {
+
+// Where a copy grows until it is whole.
+const std::string kDraft = "draft";
+
+Attributes AttributesOf(const FileInfo& info) {
+  return {info.is_symlink() ? std::nullopt : std::optional(info.mode), info.accessed,
+          info.modified};
+}
+
+RamTree EmptyTree(Backend& lower, std::string_view files, std::string_view marks) {
+  const auto ram = MakeRamBackend(std::make_shared<StorageAccount>(SIZE_MAX));
+  std::ignore = ram->MakeDirectory(files, 0755);
+  std::ignore = ram->MakeDirectory(marks, 0755);
+  if (const Result<Reached> root = lower.Lookup({}, ""))
+    std::ignore = ram->SetAttributes(files, AttributesOf(root->info));
+  return ram->Tree();
+}
+
+}  // namespace
+
+Overlay::Overlay(BackendPtr lower, const std::shared_ptr<StorageAccount>& storage,
+                 const RamTree& tree)
+    : lower_(std::move(lower)),
+      upper_(MakeRamBackend(storage,
+                            tree.inodes.empty() ? EmptyTree(*lower_, kFiles, kMarks) : tree)) {}
+
+bool Overlay::Accepts(const RamTree& tree) {
+  return std::ranges::all_of(std::array{kFiles, kMarks}, [&](std::string_view name) {
+    const RamEntry* entry = tree.At(RamTree::kRoot).entries.Find(name);
+    return entry != nullptr && entry->type == FileType::kDirectory;
+  });
+}
+
+RamTree Overlay::Tree() {
+  const std::lock_guard lock(changing_);
+  return upper_->Tree();
+}
+
+std::string Overlay::Upper(std::string_view path) {
+  return path.empty() ? std::string(kFiles) : Below(kFiles, path);
+}
+
+std::string Overlay::MarkOf(std::string_view path) {
+  std::string name(path);
+  std::ranges::replace(name, '/', '\0');
+  return Below(kMarks, name);
+}
+
+std::string Overlay::Fingerprint(const FileInfo& info) {
+  if (info.is_directory()) return "directory";
+  return fmt::format("{} {} {:o} {}.{} {}.{}", info.inode, info.size, info.mode,
+                     info.modified.seconds, info.modified.nanoseconds, info.changed.seconds,
+                     info.changed.nanoseconds);
+}
+
+std::string Overlay::Below(std::string_view directory, std::string_view name) {
+  return directory.empty() ? std::string(name) : fmt::format("{}/{}", directory, name);
+}
+
+std::string_view Overlay::Parent(std::string_view path) {
+  return path.contains('/') ? path.substr(0, path.rfind('/')) : "";
+}
+
+bool Overlay::IsCovered(std::string_view path) {
+  for (; !path.empty(); path = Parent(path)) {
+    if (IsMarked(path)) return true;
+  }
+  return false;
+}
+
+Result<std::optional<FileInfo>> Overlay::LowerInfo(std::string_view path) {
+  const Reached reached = SHUNT_TRY(lower_->Lookup({}, path));
+  return reached.length == path.size() ? std::optional(reached.info) : std::nullopt;
+}
+
+Result<Overlay::Found> Overlay::Locate(std::string_view path) {
+  Reached upper = SHUNT_TRY(upper_->Lookup({}, Upper(path)));
+  upper.length -= std::min(upper.length, kFiles.size() + 1);
+  const bool goes_on = upper.length < path.size();
+  if (!upper.info.is_directory() || (goes_on && !Permits(upper.info, Permission::kExecute)))
+    return Found{upper, true};
+  // No mark lies deeper than one name below what is copied up.
+  if (IsCovered(path.substr(0, path.find('/', upper.length + 1)))) return Found{upper, true};
+  const Reached lower = SHUNT_TRY(lower_->Lookup({}, path));
+  if (lower.length > upper.length) return Found{lower, false};
+  if (lower.length == upper.length) {
+    // A directory stays the same file when it is copied up, or a walk would lose its way.
+    upper.info.device = lower.info.device;
+    upper.info.inode = lower.info.inode;
+  }
+  return Found{upper, true};
+}
+
+Result<Overlay::Found> Overlay::Find(std::string_view path) {
+  const Found found = SHUNT_TRY(Locate(path));
+  if (found.reached.length == path.size()) return found;
+  return Fail(found.reached.info.is_directory() ? ENOENT : ENOTDIR);
+}
+
+Result<Reached> Overlay::Lookup(const Client& /*client*/, std::string_view path) {
+  return SHUNT_TRY(Locate(path)).reached;
+}
+
+Result<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {
+  if (!mode.write && !mode.create && !mode.truncate) {
+    return SHUNT_TRY(Find(path)).in_upper ? upper_->Open(client, Upper(path), mode)
+                                          : lower_->Open(client, path, mode);
+  }
+  const std::lock_guard lock(changing_);
+  const Result<Found> found = Find(path);
+  if (found && mode.create && mode.exclusive) return Fail(EEXIST);
+  if (!found) {
+    if (!mode.create) return std::unexpected(found.error());
+    SHUNT_TRY(CopyUp(Parent(path)));
+  } else if (!found->in_upper && mode.truncate) {
+    // The old bytes are not needed.
+    SHUNT_TRY(CopyUp(Parent(path)));
+    mode.create = true;
+    mode.permissions = found->reached.info.mode;
+    StreamPtr emptied = SHUNT_TRY(upper_->Open(client, Upper(path), mode));
+    SHUNT_TRY(Mark(path));
+    return emptied;
+  } else {
+    SHUNT_TRY(CopyUp(path));
+  }
+  return upper_->Open(client, Upper(path), mode);
+}
+
+Result<std::vector<DirEntry>> Overlay::List(const Client& client, std::string_view path) {
+  if (!SHUNT_TRY(Find(path)).in_upper) return lower_->List(client, path);
+  std::vector<DirEntry> upper = SHUNT_TRY(upper_->List(client, Upper(path)));
+  const std::optional<FileInfo> below = IsCovered(path) ? std::nullopt : SHUNT_TRY(LowerInfo(path));
+  if (!below || !below->is_directory()) return upper;
+  std::vector<DirEntry> lower = SHUNT_TRY(lower_->List(client, path));
+  std::erase_if(lower, [&](const DirEntry& entry) { return IsMarked(Below(path, entry.name)); });
+  std::vector<DirEntry> merged;
+  std::ranges::set_union(upper, lower, std::back_inserter(merged), {}, &DirEntry::name,
+                         &DirEntry::name);
+  return merged;
+}
+
+Result<std::string> Overlay::ReadLink(std::string_view path) {
+  return SHUNT_TRY(Find(path)).in_upper ? upper_->ReadLink(Upper(path)) : lower_->ReadLink(path);
+}
+
+Result<void> Overlay::Mark(std::string_view path) {
+  const std::optional<FileInfo> info = IsCovered(path) ? std::nullopt : SHUNT_TRY(LowerInfo(path));
+  return info ? upper_->Symlink(Fingerprint(*info), MarkOf(path)) : Result<void>();
+}
+
+Result<void> Overlay::CopyTo(const std::string& copy, std::string_view path, const FileInfo& info) {
+  if (info.is_directory()) return upper_->MakeDirectory(copy, info.mode);
+  if (info.is_symlink()) return upper_->Symlink(SHUNT_TRY(lower_->ReadLink(path)), copy);
+  if (!info.is_regular())
+    return Fail(EOPNOTSUPP, "Cannot change the host's pipes, sockets and devices");
+  try {
+    Reader in(SHUNT_TRY(lower_->Open({}, path, kOpenRead)));
+    const StreamPtr out = SHUNT_TRY(upper_->Open({}, copy, kOpenWrite));
+    for (Chunk chunk; !(chunk = in.Take()).bytes.empty();) out->Write(chunk.bytes);
+    return {};
+  } catch (const StreamError& failure) {
+    return std::unexpected(failure.error);
+  }
+}
+
+Result<void> Overlay::CopyUp(std::string_view path) {
+  CheckStack();
+  const auto [reached, in_upper] = SHUNT_TRY(Find(path));
+  if (in_upper) return {};
+  SHUNT_TRY(CopyUp(Parent(path)));
+  const FileInfo parent = SHUNT_TRY(Find(Parent(path))).reached.info;
+  const ScopeExit drop_draft(
+      [this] { std::ignore = upper_->RemoveFile(kDraft) || upper_->RemoveDirectory(kDraft); });
+  SHUNT_TRY(CopyTo(kDraft, path, reached.info));
+  SHUNT_TRY(upper_->SetAttributes(kDraft, AttributesOf(reached.info)));
+  SHUNT_TRY(upper_->Rename(kDraft, Upper(path)));
+  // A directory stays unmarked, so that what lies in it below shows through.
+  if (!reached.info.is_directory()) SHUNT_TRY(Mark(path));
+  return upper_->SetAttributes(Upper(Parent(path)), AttributesOf(parent));
+}
+
+Result<void> Overlay::CopyUpTree(const std::string& path) {
+  CheckStack();
+  CheckBudget();
+  SHUNT_TRY(CopyUp(path));
+  if (IsCovered(path)) return {};
+  if (SHUNT_TRY(Find(path)).reached.info.is_directory()) {
+    for (const DirEntry& entry : SHUNT_TRY(List({}, path)))
+      SHUNT_TRY(CopyUpTree(Below(path, entry.name)));
+  }
+  return Mark(path);
+}
+
+Result<void> Overlay::PrepareNew(std::string_view path) {
+  if (Find(path)) return Fail(EEXIST);
+  return CopyUp(Parent(path));
+}
+
+Result<void> Overlay::MakeDirectory(std::string_view path, std::uint32_t mode) {
+  const std::lock_guard lock(changing_);
+  SHUNT_TRY(PrepareNew(path));
+  return upper_->MakeDirectory(Upper(path), mode);
+}
+
+Result<void> Overlay::Symlink(std::string_view target, std::string_view path) {
+  const std::lock_guard lock(changing_);
+  SHUNT_TRY(PrepareNew(path));
+  return upper_->Symlink(target, Upper(path));
+}
+
+Result<void> Overlay::Link(std::string_view from, std::string_view to) {
+  const std::lock_guard lock(changing_);
+  SHUNT_TRY(PrepareNew(to));
+  SHUNT_TRY(CopyUp(from));
+  return upper_->Link(Upper(from), Upper(to));
+}
+
+Result<void> Overlay::SetAttributes(std::string_view path, const Attributes& attributes) {
+  const std::lock_guard lock(changing_);
+  SHUNT_TRY(CopyUp(path));
+  return upper_->SetAttributes(Upper(path), attributes);
+}
+
+Result<void> Overlay::CheckRemovable(std::string_view path, const FileInfo& info,
+                                     bool as_directory) {
+  if (info.is_directory() != as_directory) return Fail(as_directory ? ENOTDIR : EISDIR);
+  if (as_directory && !SHUNT_TRY(List({}, path)).empty()) return Fail(ENOTEMPTY);
+  return {};
+}
+
+Result<void> Overlay::Remove(std::string_view path, bool as_directory) {
+  const std::lock_guard lock(changing_);
+  const auto [reached, in_upper] = SHUNT_TRY(Find(path));
+  SHUNT_TRY(CheckRemovable(path, reached.info, as_directory));
+  SHUNT_TRY(CopyUp(Parent(path)));
+  SHUNT_TRY(Mark(path));
+  if (!in_upper) return upper_->SetAttributes(Upper(Parent(path)), {.modified = FileTime::Now()});
+  return as_directory ? upper_->RemoveDirectory(Upper(path)) : upper_->RemoveFile(Upper(path));
+}
+
+// A directory is copied up whole before it moves, since the lower backend knows only its old place.
+Result<void> Overlay::Rename(std::string_view from, std::string_view to) {
+  const std::lock_guard lock(changing_);
+  const FileInfo source = SHUNT_TRY(Find(from)).reached.info;
+  if (const Result<Found> target = Find(to)) {
+    if (target->reached.info.IsSameFile(source)) return {};
+    SHUNT_TRY(CheckRemovable(to, target->reached.info, source.is_directory()));
+  }
+  SHUNT_TRY(CopyUp(Parent(to)));
+  SHUNT_TRY(CopyUpTree(std::string(from)));
+  SHUNT_TRY(upper_->Rename(Upper(from), Upper(to)));
+  return Mark(to);
+}
+
+}  // namespace shunt

@@ -1,0 +1,226 @@
+#include "workspace/state/state_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "base/fields.h"
+#include "base/unique_fd.h"
+#include "workspace/state/stored_trees.h"
+
+namespace shunt::workspace {
+namespace {
+
+constexpr std::int64_t kApplicationId = 0x73686e74;  // "shnt"
+constexpr std::int64_t kFormatVersion = 1;
+
+// Rows of the present have an empty `snapshot`.
+constexpr const char* kSchema = R"(
+CREATE TABLE settings (key PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE snapshots (name UNIQUE);
+CREATE TABLE inodes (snapshot, mount, inode, type, mode, links, size, atime, atime_ns, mtime,
+  mtime_ns, ctime, ctime_ns, PRIMARY KEY (snapshot, mount, inode)) WITHOUT ROWID;
+CREATE TABLE entries (snapshot, mount, inode, name, child,
+  PRIMARY KEY (snapshot, mount, inode, name)) WITHOUT ROWID;
+CREATE TABLE pieces (snapshot, mount, inode, start, blob INTEGER,
+  PRIMARY KEY (snapshot, mount, inode, start)) WITHOUT ROWID;
+CREATE TABLE blobs (id INTEGER PRIMARY KEY, crc, bytes);
+CREATE TABLE sessions (snapshot, id, agent_id, profile, crc, shell, PRIMARY KEY (snapshot, id));
+CREATE TABLE history (snapshot, session, number, line, PRIMARY KEY (snapshot, session, number));
+CREATE TABLE asks (id, session, agent_id, profile, reason, policy, words, cwd, path, answer);
+CREATE INDEX blobs_by_crc ON blobs (crc);
+CREATE INDEX pieces_by_blob ON pieces (blob);
+CREATE TRIGGER piece_dropped AFTER DELETE ON pieces BEGIN
+  DELETE FROM blobs WHERE id = old.blob AND NOT EXISTS (SELECT 1 FROM pieces WHERE blob = old.blob);
+END;
+CREATE TRIGGER piece_replaced AFTER UPDATE ON pieces BEGIN
+  DELETE FROM blobs WHERE id = old.blob AND NOT EXISTS (SELECT 1 FROM pieces WHERE blob = old.blob);
+END;
+)";
+
+constexpr const char* kCopyToSnapshot[] = {
+    "INSERT INTO snapshots VALUES (?)",
+    "INSERT INTO inodes SELECT ?, mount, inode, type, mode, links, size, atime, atime_ns, mtime, "
+    "mtime_ns, ctime, ctime_ns FROM inodes WHERE snapshot = x''",
+    "INSERT INTO entries SELECT ?, mount, inode, name, child FROM entries WHERE snapshot = x''",
+    "INSERT INTO pieces SELECT ?, mount, inode, start, blob FROM pieces WHERE snapshot = x''",
+    "INSERT INTO sessions SELECT ?, id, agent_id, profile, crc, shell FROM sessions WHERE snapshot "
+    "= x''",
+    "INSERT INTO history SELECT ?, session, number, line FROM history WHERE snapshot = x''",
+};
+
+constexpr const char* kDropSnapshot[] = {
+    "DELETE FROM snapshots WHERE name = ?",    "DELETE FROM inodes WHERE snapshot = ?",
+    "DELETE FROM entries WHERE snapshot = ?",  "DELETE FROM pieces WHERE snapshot = ?",
+    "DELETE FROM sessions WHERE snapshot = ?", "DELETE FROM history WHERE snapshot = ?",
+};
+
+// It holds the agent's files, so only its owner may read it.
+const std::string& Created(const std::string& path) {
+  const UniqueFd made(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  return path;
+}
+
+std::int64_t OneInteger(Database& database, const char* sql) {
+  auto row = database.Query(sql);
+  return row.Next() ? row.Integer(0) : 0;
+}
+
+// Whether the lines that both hold have the same numbers, as they do unless a restore came between.
+bool Continues(const HistoryImage& before, const HistoryImage& after) {
+  if (after.first < before.first ||
+      after.first + after.lines.size() < before.first + before.lines.size())
+    return false;
+  const std::size_t dropped =
+      std::min<std::uint64_t>(after.first - before.first, before.lines.size());
+  return std::equal(before.lines.begin() + static_cast<std::ptrdiff_t>(dropped), before.lines.end(),
+                    after.lines.begin());
+}
+
+}  // namespace
+
+StateFile::StateFile(const std::string& path) : database_(Created(path)) {
+  database_.Execute("PRAGMA locking_mode = EXCLUSIVE");
+  InTransaction([this] { CheckFormat(); });
+  database_.Execute(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8000000");
+}
+
+template <typename Body>
+void StateFile::InTransaction(Body body) {
+  database_.Run("BEGIN EXCLUSIVE");
+  try {
+    body();
+    database_.Run("COMMIT");
+  } catch (...) {
+    database_.RollBack();
+    throw;
+  }
+}
+
+void StateFile::CheckFormat() {
+  const std::int64_t application = OneInteger(database_, "PRAGMA application_id");
+  if (application == 0 && OneInteger(database_, "SELECT count(*) FROM sqlite_schema") == 0) {
+    return database_.Execute(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                         kSchema, kApplicationId, kFormatVersion));
+  }
+  if (application != kApplicationId)
+    throw DatabaseError{"it is another program's database, not a state file"};
+  const std::int64_t version = OneInteger(database_, "PRAGMA user_version");
+  if (version != kFormatVersion) {
+    throw DatabaseError{
+        fmt::format("it has format version {}, and this shunt reads version {}; use a newer shunt",
+                    version, kFormatVersion)};
+  }
+  if (auto check = database_.Query("PRAGMA quick_check(1)");
+      !check.Next() || check.Bytes(0) != "ok")
+    throw DatabaseError{"it is damaged"};
+}
+
+std::string StateFile::DefaultSession(const std::string& id) {
+  database_.Run("INSERT OR IGNORE INTO settings VALUES ('default_session', ?)", {id});
+  auto row = database_.Query("SELECT value FROM settings WHERE key = 'default_session'");
+  row.Next();
+  return std::string(row.Bytes(0));
+}
+
+WorkspaceImage StateFile::Load(const std::string& snapshot) {
+  WorkspaceImage image{LoadTrees(database_, snapshot)};
+  for (auto row = database_.Query(
+           "SELECT id, agent_id, profile, shell, crc FROM sessions WHERE snapshot = ?", {snapshot});
+       row.Next();) {
+    const std::string id(row.Bytes(0));
+    SessionImage session{std::string(row.Bytes(1)), std::string(row.Bytes(2)),
+                         std::string(row.Bytes(3))};
+    if (Checksum(session.shell) != row.Integer(4))
+      throw DatabaseError{"it is damaged: a session's checksum is wrong"};
+    for (auto line = database_.Query(
+             "SELECT number, line FROM history WHERE snapshot = ? AND session = ? ORDER BY number",
+             {snapshot, id});
+         line.Next();) {
+      if (session.history.lines.empty()) session.history.first = line.Integer(0);
+      session.history.lines.emplace_back(line.Bytes(1));
+    }
+    image.Put(id, std::make_shared<const SessionImage>(std::move(session)));
+  }
+  return image;
+}
+
+void StateFile::Save(const WorkspaceImage& before, const WorkspaceImage& after, const Asks* asks,
+                     const std::string& snapshot) {
+  InTransaction([&] {
+    SaveTrees(database_, before.trees, after.trees);
+    after.sessions.CompareWith(before.sessions, [&](const std::string& id,
+                                                    const SessionImagePtr* old,
+                                                    const SessionImagePtr* now) {
+      SaveSession(id, old != nullptr ? old->get() : nullptr, now != nullptr ? now->get() : nullptr);
+    });
+    if (asks != nullptr) SaveAsks(*asks);
+    if (snapshot.empty()) return;
+    for (const char* copy : kCopyToSnapshot) database_.Run(copy, {snapshot});
+  });
+}
+
+void StateFile::SaveSession(const std::string& id, const SessionImage* before,
+                            const SessionImage* after) {
+  if (before == after) return;
+  const bool continues =
+      before != nullptr && after != nullptr && Continues(before->history, after->history);
+  database_.Run("DELETE FROM history WHERE snapshot = x'' AND session = ? AND number < ?",
+                {id, continues ? static_cast<std::int64_t>(after->history.first) : INT64_MAX});
+  if (after == nullptr)
+    return database_.Run("DELETE FROM sessions WHERE snapshot = x'' AND id = ?", {id});
+
+  if (before == nullptr || before->shell != after->shell || before->profile != after->profile) {
+    database_.Run("REPLACE INTO sessions VALUES (x'', ?, ?, ?, ?, ?)",
+                  {id, after->agent_id, after->profile, Checksum(after->shell), after->shell});
+  }
+  const std::uint64_t stored_end =
+      continues ? before->history.first + before->history.lines.size() : 0;
+  std::uint64_t number = after->history.first;
+  for (const std::string& line : after->history.lines) {
+    if (number >= stored_end)
+      database_.Run("INSERT INTO history VALUES (x'', ?, ?, ?)",
+                    {id, static_cast<std::int64_t>(number), line});
+    ++number;
+  }
+}
+
+void StateFile::SaveAsks(const Asks& asks) {
+  database_.Run("DELETE FROM asks");
+  for (const auto& [ask, answer, order] : asks) {
+    std::string words;
+    for (const std::string& word : ask.words) AppendField(words, word);
+    database_.Run("INSERT INTO asks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  {ask.id, ask.session_id, ask.agent_id, ask.profile, ask.reason, ask.policy, words,
+                   ask.cwd, ask.path, answer ? static_cast<std::int64_t>(*answer) : -1});
+  }
+}
+
+StateFile::Asks StateFile::LoadAsks() {
+  Asks asks;
+  for (auto row = database_.Query("SELECT * FROM asks ORDER BY rowid"); row.Next();) {
+    const auto text = [&row](int column) { return std::string(row.Bytes(column)); };
+    auto& [ask, answer, order] = asks.emplace_back();
+    ask = {text(0), text(1), text(2), text(3), text(4), text(5), {}, text(7), text(8)};
+    for (FieldReader words(row.Bytes(6)); !words.done();) ask.words.emplace_back(words.Next());
+    if (row.Integer(9) > static_cast<std::int64_t>(AskAnswer::kDeny))
+      throw DatabaseError{"it is damaged: an ask has an unknown answer"};
+    if (row.Integer(9) >= 0) answer = static_cast<AskAnswer>(row.Integer(9));
+  }
+  return asks;
+}
+
+std::vector<std::string> StateFile::Snapshots() {
+  std::vector<std::string> names;
+  for (auto row = database_.Query("SELECT name FROM snapshots ORDER BY rowid"); row.Next();)
+    names.emplace_back(row.Bytes(0));
+  return names;
+}
+
+void StateFile::DropSnapshot(const std::string& name) {
+  InTransaction([&] {
+    for (const char* drop : kDropSnapshot) database_.Run(drop, {name});
+  });
+}
+
+}  // namespace shunt::workspace
