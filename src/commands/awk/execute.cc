@@ -17,6 +17,19 @@ double Divide(double dividend, double divisor) {
   return dividend / divisor;
 }
 
+// Whether a subscript from a loop makes this a comparison of numbers, which it does only once.
+bool CompareAsIndexes(const Value& left, const Value& right) {
+  if (!left.is_index() && !right.is_index()) return false;
+  const auto take_part = [](const Value& value) {
+    if (!value.has_text()) return value.is_number();
+    const bool is_index = value.is_index();
+    value.UseText();
+    return is_index || value.IsNumeric();
+  };
+  const bool left_takes_part = take_part(left);
+  return take_part(right) && left_takes_part;
+}
+
 }  // namespace
 
 Machine::Arguments Machine::Gather(const Instruction& instruction) {
@@ -77,8 +90,7 @@ bool Machine::Holds(const Instruction& instruction) {
   const Value& left = At(instruction.a);
   const Value& right = At(instruction.b);
   if (left.is_number() && right.is_number()) return Relation()(left.number(), right.number());
-  if ((right.IsNumeric() && left.IsNumeric()) || (left.is_index() && right.is_number()) ||
-      (left.is_number() && right.is_index())) {
+  if ((right.IsNumeric() && left.IsNumeric()) || CompareAsIndexes(left, right)) {
     return Relation()(left.ToNumber(), right.ToNumber());
   }
   return Relation()(CompareTexts(formatter_.Text(left), formatter_.Text(right)), 0);

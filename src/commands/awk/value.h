@@ -73,8 +73,8 @@ class Value {
   bool IsArray() const;
   // Whether it compares as a number.
   bool IsNumeric() const { return is_number() || (kind_ != Kind::kString && IsOtherNumeric()); }
-  // An integer subscript from a loop is a string. But as in gawk, it compares with a true number as
-  // a number, until it has been used as text.
+  // An integer subscript from a loop is a string. But as in gawk, it compares as a number until
+  // it has been compared or used as text.
   bool is_index() const { return has_text() && string().is_numeric == String::Known::kAsIndex; }
   void MarkAsIndex(double number) {
     string().number = number;
