@@ -1,5 +1,6 @@
 #include "base/regex.h"
 #include "base/scan.h"
+#include "base/text.h"
 #include "command/inputs.h"
 #include "command/spec.h"
 
@@ -35,10 +36,32 @@ std::optional<RegexSpan> FindLastString(std::string_view needle, std::string_vie
   return RegexSpan{at, at + needle.size()};
 }
 
+// In tac's expressions ^, $ and . respect newlines, as with kMultiline, but [^a] matches one.
+std::string WithNewlineInNegatedSets(std::string_view pattern) {
+  std::string rewritten;
+  bool grouped = false;
+  while (!pattern.empty()) {
+    const bool negated = pattern.starts_with("[^");
+    std::size_t size = pattern[0] == '\\' ? 2 : 1;
+    if (pattern[0] == '[') size = std::min(pattern.find(']', negated ? 3 : 2), pattern.size()) + 1;
+    const std::string_view item = pattern.substr(0, size);
+    pattern.remove_prefix(item.size());
+    if (grouped && item[0] == '\\' && IsDigit(item.back())) {
+      Die("a back-reference after a negated set is not supported");
+    }
+    const bool widens = negated && !item.contains('\n');
+    rewritten += widens ? fmt::format("\\({}\\|\n\\)", item) : std::string(item);
+    grouped = grouped || widens;
+  }
+  return rewritten;
+}
+
 std::optional<Regex> CompileSeparator(const Args& args) {
   if (!args.regex) return std::nullopt;
   if (args.separator.empty()) Die("separator cannot be empty");
-  auto regex = Regex::Compile(args.separator, {.syntax = RegexSyntax::kEmacs, .bytes = true});
+  auto regex = Regex::Compile(
+      WithNewlineInNegatedSets(args.separator),
+      {.syntax = RegexSyntax::kEmacs, .newlines = RegexNewlines::kMultiline, .bytes = true});
   if (!regex) Die("{}", regex.error());
   return std::move(*regex);
 }

@@ -190,7 +190,9 @@ void PrintTable(Output& out, std::span<const std::string_view> lines, const Tabl
     }
   }
   std::vector<Column> columns = ChooseColumns(count, names, options);
-  if (rows.empty() || columns.empty()) return;
+  if (rows.empty() || count == 0) return;
+  const bool has_heading = options.headings && !names.empty();
+  if (columns.empty()) return out.Repeat('\n', rows.size() + (has_heading ? 1 : 0));
   if (options.json) return PrintJson(out, columns, rows, options.title);
   for (Column& column : columns) {
     CheckBudget();
@@ -198,7 +200,7 @@ void PrintTable(Output& out, std::span<const std::string_view> lines, const Tabl
     for (const Row& row : rows) column.width = std::max(column.width, DisplayWidth(column.In(row)));
   }
   Fit(columns, DisplayWidth(options.gap), width);
-  if (options.headings && !names.empty()) PrintRow(out, columns, names, options.gap);
+  if (has_heading) PrintRow(out, columns, names, options.gap);
   for (Row& row : rows) PrintRow(out, columns, row, options.gap);
 }
 
