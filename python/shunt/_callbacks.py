@@ -1,12 +1,12 @@
 """Running the user's functions for the library, from whichever thread it calls."""
 
 import asyncio
+import collections
 import contextvars
 import inspect
 import itertools
 import logging
 import math
-import queue
 import time
 import weakref
 from collections.abc import Awaitable, Callable
@@ -15,12 +15,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 from shunt import _core
-from shunt._threads import attempt, call_soon, threads
+from shunt._threads import Job, attempt, call_soon, threads
 
 T = TypeVar("T")
 
 POLICY_SECONDS = 10
-POLL_SECONDS = 0.1
+LOOP_CHECK_SECONDS = 5
 
 logger = logging.getLogger("shunt")
 
@@ -98,7 +98,8 @@ class Waiter:
 
     def __init__(self, seconds: float = math.inf) -> None:
         self._seconds = seconds
-        self._inbox: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
+        self._doorbell = _core.Doorbell()
+        self._errands: collections.deque[Job] = collections.deque()
         self._task: asyncio.Future[Any] | None = None
         self._is_over = False
 
@@ -107,46 +108,56 @@ class Waiter:
         if self._is_over:
             raise Stopped
         future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._inbox.put(partial(attempt, partial(function, *args), future))
+        self._errands.append(partial(attempt, partial(function, *args), future))
+        self._doorbell.ring()
         return await future
 
     def wait(self, awaitable: Awaitable[T], loop: asyncio.AbstractEventLoop) -> T:
-        loop.call_soon_threadsafe(self._start, awaitable)
         try:
-            self._serve(loop)
+            loop.call_soon_threadsafe(self._start, awaitable)
+            task = self._serve(loop)
         except BaseException:
             call_soon(loop, self._cancel)
             raise
         finally:
             self._is_over = True
-        assert self._task is not None
-        result: T = self._task.result()
-        return result
+        outcome: T | SystemExit = task.result()
+        if isinstance(outcome, SystemExit):
+            raise outcome
+        return outcome
 
     def _start(self, awaitable: Awaitable[Any]) -> None:
-        self._task = asyncio.ensure_future(awaitable)
-        self._task.add_done_callback(lambda _: self._inbox.put(None))
+        self._task = asyncio.ensure_future(_keep_exit_from_loop(awaitable))
+        self._task.add_done_callback(lambda _: self._doorbell.ring())
 
     def _cancel(self) -> None:
-        if self._task is not None and not self._task.cancel() and not self._task.cancelled():
-            self._task.exception()  # Marks it as seen.
+        if self._task is None:
+            return
+        # After the task's first step, so that the user's coroutine has been awaited.
+        self._task.get_loop().call_soon(self._task.cancel)
+        self._task.add_done_callback(lambda task: task.cancelled() or task.exception())
 
-    def _serve(self, loop: asyncio.AbstractEventLoop) -> None:
+    def _serve(self, loop: asyncio.AbstractEventLoop) -> asyncio.Future[Any]:
         deadline = time.monotonic() + self._seconds
         while True:
-            try:
-                errand = self._inbox.get(timeout=POLL_SECONDS)
-            except queue.Empty:
-                if loop.is_closed():
-                    raise Stopped("the event loop has closed") from None
-            else:
-                if errand is None:
-                    return
-                errand()()
+            self._doorbell.wait(min(deadline - time.monotonic(), LOOP_CHECK_SECONDS))
+            while self._errands:
+                self._errands.popleft()()()
+            if self._task is not None and self._task.done():
+                return self._task
             if _core.caller_stopped():
                 raise Stopped
-            if time.monotonic() > deadline:
+            if loop.is_closed():
+                raise Stopped("the event loop has closed")
+            if time.monotonic() >= deadline:
                 raise TimeoutError(f"no answer within {self._seconds} seconds")
+
+
+async def _keep_exit_from_loop(awaitable: Awaitable[T]) -> T | SystemExit:
+    try:
+        return await awaitable
+    except SystemExit as request:
+        return request
 
 
 def invoke(

@@ -53,51 +53,52 @@ def serve(function: Function, native: _core.Invocation) -> int:
     """Runs a command's function, or a runtime's, and returns the exit status."""
     call = Invocation(native)
     try:
-        if not _is_async(function):
-            return _finish(call, invoke(call.session_id, _drive, function, call))
-        waiter = Waiter()
-        given = AsyncInvocation(call, waiter)
-        return _finish(call, invoke(call.session_id, _drive_async, function, given, waiter=waiter))
+        return _finish(call, _call(function, call))
     except Stopped:
         if call.stopped:
             return 0  # The library knows the real status.
         raise
 
 
-def _is_async(function: object) -> bool:
+def _call(function: Function, call: Invocation) -> object:
+    try:
+        if not _is_async(function):
+            return invoke(call.session_id, _drive, function, call)
+        waiter = Waiter()
+        given = AsyncInvocation(call, waiter)
+        return invoke(call.session_id, _drive_async, function, given, waiter=waiter)
+    except SystemExit as request:
+        return request
+
+
+def _is_async(function: Function) -> bool:
     return any(
         inspect.iscoroutinefunction(each) or inspect.isasyncgenfunction(each)
-        for each in (function, type(function).__call__, inspect.unwrap(function))  # type: ignore[arg-type]
+        for each in (function, type(function).__call__, inspect.unwrap(function))
     )
 
 
 def _drive(function: Function, call: Invocation) -> object:
-    try:
-        value = function(call)
-        if not isinstance(value, Generator):
-            return value
-        with contextlib.closing(value):
-            while True:
-                try:
-                    output = next(value)
-                except StopIteration as end:
-                    return end.value
-                call.write(output)
-    except SystemExit as request:
-        return request
+    value = function(call)
+    if not isinstance(value, Generator):
+        return value
+    with contextlib.closing(value):
+        while True:
+            try:
+                output = next(value)
+            except StopIteration as end:
+                return end.value
+            call.write(output)
 
 
 async def _drive_async(function: Callable[[Any], Any], call: AsyncInvocation) -> object:
-    try:
-        value = function(call)
-        if not isinstance(value, AsyncGenerator):
-            return await value
-        async with contextlib.aclosing(value):
-            async for output in value:
-                await call.write(output)
-        return None
-    except SystemExit as request:
-        return request
+    value = function(call)
+    if not isinstance(value, AsyncGenerator):
+        return await value
+    async with contextlib.aclosing(value):
+        async for output in value:
+            await call.write(output)
+    return None
 
 
 def _finish(call: Invocation, value: object) -> int:

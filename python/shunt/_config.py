@@ -50,8 +50,10 @@ def describe_runtime(entry: object) -> object:
     """The entry as the file would have it. Builder.add_runtime() supplies what a file cannot."""
     if isinstance(entry, Runtime):
         name = entry.name or type(entry).__name__
+        usual = [] if type(entry).run is Runtime.run else ["@external"]
+        captures = usual if entry.captures is None else entry.captures
         # The implementation takes the place of this type.
-        entry = RuntimeEntry(name, type="monty", captures=entry.captures, script=entry.script)
+        entry = RuntimeEntry(name, type="monty", captures=captures, script=entry.script)
     if isinstance(entry, RuntimeEntry):
         entry = _given(vars(entry))
     if isinstance(entry, Mapping) and callable(entry.get("script")):

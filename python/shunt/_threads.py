@@ -7,10 +7,13 @@ another would deadlock, and Python joins its threads before anything can cancel 
 import asyncio
 import contextlib
 import os
-import queue
 import threading
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
+
+from shunt import _core
 
 T = TypeVar("T")
 # A job returns how to announce its end.
@@ -20,58 +23,61 @@ IDLE_SECONDS = 5
 
 
 class Threads:
+    """Starting a job never waits. Each change to `_idle` and `_jobs` is atomic under the GIL."""
+
     def __init__(self) -> None:
         self.reset()
 
     def reset(self) -> None:
-        self._changed = threading.Condition()
-        self._idle: list[queue.SimpleQueue[Job]] = []
-        self._busy = 0
+        # A thread is known by its doorbell.
+        self._idle: dict[_core.Doorbell, bool] = {}
+        self._jobs: dict[_core.Doorbell, Job] = {}
+        self._loop_lock = threading.Lock()
         self.loop: asyncio.AbstractEventLoop | None = None
 
     def start(self, job: Job) -> None:
-        with self._changed:
-            is_new = not self._idle
-            inbox = queue.SimpleQueue[Job]() if is_new else self._idle.pop()
-        if is_new:
-            threading.Thread(target=self._serve, args=(inbox,), name="shunt", daemon=True).start()
-        with self._changed:
-            self._busy += 1
-        inbox.put(job)
+        try:
+            doorbell, _ = self._idle.popitem()
+        except KeyError:
+            doorbell = _core.Doorbell()
+            _core.start_thread(partial(self._serve, doorbell))
+        self._jobs[doorbell] = job
+        doorbell.ring()
 
     def wait_until_idle(self, seconds: float) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._busy == 0, seconds)
+        deadline = time.monotonic() + seconds
+        while self._jobs and time.monotonic() < deadline:
+            time.sleep(0.005)
 
     def own_loop(self) -> asyncio.AbstractEventLoop:
-        with self._changed:
+        with self._loop_lock:
             if self.loop is None:
                 loop = asyncio.new_event_loop()
-                started = threading.Event()
-                loop.call_soon(started.set)
-                threading.Thread(target=loop.run_forever, name="shunt-loop", daemon=True).start()
-                started.wait()
+                _core.start_thread(partial(_run_forever, loop))
                 self.loop = loop
             return self.loop
 
-    def _serve(self, inbox: queue.SimpleQueue[Job]) -> None:
-        self._do(inbox.get(), inbox)
+    def _serve(self, doorbell: _core.Doorbell) -> None:
         while True:
-            try:
-                self._do(inbox.get(timeout=IDLE_SECONDS), inbox)
-            except queue.Empty:
-                with self._changed:
-                    if inbox in self._idle:
-                        return self._idle.remove(inbox)
+            doorbell.idle(IDLE_SECONDS)
+            if doorbell in self._jobs:
+                self._do(doorbell)
+            elif self._idle.pop(doorbell, False):
+                return
 
-    def _do(self, job: Job, inbox: queue.SimpleQueue[Job]) -> None:
-        announce = job()
+    def _do(self, doorbell: _core.Doorbell) -> None:
+        announce = self._jobs[doorbell]()
         # Idle first, so that the caller's next line finds this thread.
-        with self._changed:
-            self._idle.append(inbox)
-            self._busy -= 1
-            self._changed.notify_all()
+        del self._jobs[doorbell]
+        self._idle[doorbell] = True
         announce()
+
+
+def _run_forever(loop: asyncio.AbstractEventLoop) -> None:
+    while True:
+        # A callback's task may raise these, and other callbacks still need the loop.
+        with contextlib.suppress(KeyboardInterrupt, SystemExit):
+            loop.run_forever()
 
 
 threads = Threads()

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 #include <stdexcept>
@@ -11,6 +12,7 @@
 #include <tuple>
 
 #include "interrupt.h"
+#include "shunt/session.h"
 
 namespace shunt::python {
 namespace {
@@ -19,6 +21,7 @@ namespace {
 PyObject* dispatcher = nullptr;  // A weak reference.
 std::atomic<bool> abandoned = false;
 int fork_count = 0;
+std::mutex* gil_queue = new std::mutex;
 thread_local int callback_depth = 0;
 
 // Before 3.14, Python ends a thread that wants the GIL during exit by unwinding its stack, which
@@ -32,9 +35,19 @@ auto SleepIfExiting(Step step) {
   }
 }
 
+// Each thread that waits for the GIL wakes every 5 ms, and hundreds of them leave no time for work.
+// So ours queue here, and only the first waits for the GIL. The main thread goes ahead: it usually
+// runs the event loop, and at exit the queue may never move again.
+template <typename Step>
+auto TakeGil(Step step) {
+  std::unique_lock queued(*gil_queue, std::defer_lock);
+  if (!Interruptible::IsMainThread()) queued.lock();
+  return SleepIfExiting(step);
+}
+
 class InCallback {
  public:
-  InCallback() : state_(SleepIfExiting(PyGILState_Ensure)) { ++callback_depth; }
+  InCallback() : state_(TakeGil(PyGILState_Ensure)) { ++callback_depth; }
   ~InCallback() {
     --callback_depth;
     PyGILState_Release(state_);
@@ -45,6 +58,8 @@ class InCallback {
  private:
   PyGILState_STATE state_;
 };
+
+bool IsExiting() { return abandoned || Py_IsInitialized() == 0; }
 
 std::string Describe(const nb::python_error& error) {
   const std::string type = ToBytes(error.type().attr("__name__"));
@@ -61,11 +76,14 @@ nb::object OrThrow(PyObject* made) {
 
 void SetDispatcher(nb::handle dispatch) {
   dispatcher = nb::weakref(dispatch).release().ptr();
-  pthread_atfork(nullptr, nullptr, [] { ++fork_count; });
+  pthread_atfork(nullptr, nullptr, [] {
+    ++fork_count;
+    gil_queue = new std::mutex;
+  });
 }
 
 void WithPython(const std::function<void()>& exchange) {
-  if (abandoned || Py_IsInitialized() == 0) throw std::runtime_error("Python is exiting");
+  if (IsExiting()) throw std::runtime_error("Python is exiting");
   const InCallback callback;
   // An earlier Ctrl-C is for the caller, and must not cost the line its audit record.
   if (Interruptible::IsActive() && PyErr_CheckSignals() != 0)
@@ -86,7 +104,7 @@ nb::object Dispatch(CallbackId id, const nb::tuple& arguments) {
 }
 
 WithoutGil::~WithoutGil() {
-  SleepIfExiting([this] { PyEval_RestoreThread(state_); });
+  TakeGil([this] { PyEval_RestoreThread(state_); });
 }
 
 void CloseForExit(std::function<void()> close, std::chrono::seconds patience) {
@@ -95,6 +113,41 @@ void CloseForExit(std::function<void()> close, std::chrono::seconds patience) {
   const std::future<void> closed = task.get_future();
   std::thread(std::move(task)).detach();
   if (closed.wait_for(patience) == std::future_status::timeout) abandoned = true;
+}
+
+void StartThread(nb::callable body) {
+  std::thread([body = body.release()] {
+    if (IsExiting()) return;
+    const InCallback callback;
+    PyObject* none = SleepIfExiting([&] { return PyObject_CallNoArgs(body.ptr()); });
+    if (none == nullptr) PyErr_WriteUnraisable(body.ptr());
+    Py_XDECREF(none);
+    body.dec_ref();
+  }).detach();
+}
+
+void Doorbell::Ring() {
+  const std::lock_guard lock(mutex_);
+  is_rung_ = true;
+  rung_.notify_one();
+}
+
+void Doorbell::Wait(double seconds) {
+  constexpr std::chrono::milliseconds kLongestNap{100};
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+  const WithoutGil released;
+  for (std::chrono::milliseconds nap{10}; !CallerStopped(); nap = std::min(2 * nap, kLongestNap)) {
+    std::unique_lock lock(mutex_);
+    if (rung_.wait_for(lock, nap, [this] { return std::exchange(is_rung_, false); })) return;
+    if (std::chrono::steady_clock::now() >= deadline) return;
+  }
+}
+
+void Doorbell::Idle(double seconds) {
+  const WithoutGil released;
+  std::unique_lock lock(mutex_);
+  rung_.wait_for(lock, std::chrono::duration<double>(seconds),
+                 [this] { return std::exchange(is_rung_, false); });
 }
 
 Owner::Owner(std::shared_ptr<void> value) : value_(std::move(value)), forks_(fork_count) {}

@@ -3,9 +3,11 @@
 #include <nanobind/nanobind.h>
 
 #include <chrono>
+#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -45,6 +47,24 @@ class WithoutGil {
 // Runs `close` on another thread, and waits for it up to `patience`. If that is not enough, nothing
 // is called back or destroyed from then on.
 void CloseForExit(std::function<void()> close, std::chrono::seconds patience);
+
+// Calls `body` on a new daemon thread. Unlike threading.Thread.start(), it does not wait for that.
+void StartThread(nb::callable body);
+
+// Lets a callback wait for another thread, and notice without the GIL that its line has stopped.
+class Doorbell {
+ public:
+  void Ring();
+  // Returns after a Ring(), after `seconds`, or when the line stops.
+  void Wait(double seconds);
+  // The same, for a thread that runs no line.
+  void Idle(double seconds);
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable rung_;
+  bool is_rung_ = false;
+};
 
 // Holds a workspace or session for the process that made it.
 class Owner {

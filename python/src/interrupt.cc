@@ -98,7 +98,7 @@ void Interruptible::StartWatcher() {
 }
 
 Interruptible::Interruptible(std::optional<CancelToken>& cancel) {
-  if (PyThread_get_thread_ident() != main_thread) return;
+  if (!IsMainThread()) return;
   if (watcher == nullptr) StartWatcher();
   cancel_ = cancel ? &*cancel : &cancel.emplace();
   const std::lock_guard lock(watcher->mutex);
@@ -117,6 +117,8 @@ Interruptible::~Interruptible() {
   is_active = false;
   RestoreHandler();
 }
+
+bool Interruptible::IsMainThread() { return PyThread_get_thread_ident() == main_thread; }
 
 bool Interruptible::IsActive() { return is_active; }
 

@@ -23,6 +23,7 @@ class Interruptible {
   void RaiseIfInterrupted();
 
   static void SetMainThread(unsigned long ident);
+  static bool IsMainThread();
   // Whether this thread is in such a scope.
   static bool IsActive();
   // Cancels the line, and keeps `error` for RaiseIfInterrupted(). Only if IsActive().

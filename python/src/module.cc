@@ -178,6 +178,12 @@ NB_MODULE(_core, module) {
   module.def("set_dispatcher", SetDispatcher);
   module.def("caller_stopped", shunt::CallerStopped);
   module.def("close_for_exit", CloseAllForExit);
+  nb::class_<Doorbell>(module, "Doorbell")
+      .def(nb::init())
+      .def("ring", &Doorbell::Ring)
+      .def("wait", &Doorbell::Wait)
+      .def("idle", &Doorbell::Idle);
+  module.def("start_thread", StartThread);
   BindConfig(module);
   BindSession(module);
   BindWorkspace(module);

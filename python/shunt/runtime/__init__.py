@@ -27,11 +27,14 @@ class RuntimeEntry:
     script: Willing | None = None
 
 
-class Runtime(ABC):
-    """Your own runtime. Give its settings to the constructor, or as attributes of the class."""
+class Runtime:
+    """Your own runtime. Give its settings to the constructor, or as attributes of the class.
+
+    By default it has the name of its class, and captures "@external" if it defines `run`.
+    """
 
     name: str = ""
-    captures: Sequence[str] = ("@external",)
+    captures: Sequence[str] | None = None
     script: Willing | None = None
 
     def __init__(
@@ -48,13 +51,13 @@ class Runtime(ABC):
         if script is not None:
             self.script = script
 
-    @abstractmethod
     def run(self, call: Any) -> object:
         """Serves one command, as a function under `shunt.command` does.
 
         `call` is an Invocation, or an AsyncInvocation if this is `async def`. An exception means
         that the runtime is unreachable, and gives status 125.
         """
+        raise NotImplementedError(f"{type(self).__name__} defines no run()")
 
 
 class EvaluatorMixin(ABC):
