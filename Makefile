@@ -2,6 +2,7 @@
 #
 #   make          build build/shunt
 #   make run      build, and show the example workspace
+#   make wheel    build, and pack the Python package into build/wheel
 #   make test     build, and run every test
 #   make lint     check the layers, the format and the linters' findings
 #   make format   format the C++ and Python files
@@ -13,25 +14,36 @@ CMAKE_FLAGS ?=
 
 export SHUNT := $(abspath $(BUILD))/shunt
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
+with_python = -DSHUNT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
 files = git ls-files -z --cached --others --exclude-standard
 
-.PHONY: all run test lint format clean
+.PHONY: all run wheel test lint format clean
 .NOTPARALLEL:
 
 all:
 	@scripts/setup build
-	$(configure) -DSHUNT_TESTS=OFF
+	$(configure) -DSHUNT_TESTS=OFF -DSHUNT_PYTHON=OFF
 	cmake --build $(BUILD) --parallel $(JOBS)
 
 run: all
 	@examples/tour
 
-test:
+# It shares the build folder, so that the library is compiled only once.
+wheel:
 	@scripts/setup test
+	$(configure) $(with_python)
+	cmake --build $(BUILD) --parallel $(JOBS) --target shunt_python
+	rm -rf $(BUILD)/wheel
+	.venv/bin/pip wheel --quiet --disable-pip-version-check --no-build-isolation --no-deps \
+	  --config-settings build-dir=$(BUILD) --config-settings cmake.build-type= \
+	  --wheel-dir $(BUILD)/wheel .
+
+test: wheel
 	$(configure) -DSHUNT_TESTS=ON
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --output-on-failure
 	.venv/bin/pytest --quiet
+	scripts/test-wheel $(BUILD)/wheel/*.whl --quiet
 
 lint:
 	@scripts/setup lint
@@ -41,7 +53,7 @@ lint:
 	.venv/bin/ruff format --check --quiet
 	.venv/bin/ruff check --quiet
 	.venv/bin/mypy
-	$(configure) -DSHUNT_TESTS=ON
+	$(configure) -DSHUNT_TESTS=ON $(with_python)
 	.venv/bin/python scripts/tidy.py --build $(BUILD) --jobs $(JOBS)
 
 format:

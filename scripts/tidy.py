@@ -37,7 +37,11 @@ def load_units(build: Path) -> list[Unit]:
         Path(entry["file"]).resolve(): preprocessor_flags(entry["command"])
         for entry in json.loads((build / "compile_commands.json").read_text())
     }
-    return [Unit(path, flags) for path, flags in units.items() if not path.is_relative_to(build)]
+    return [
+        Unit(path, flags)
+        for path, flags in units.items()
+        if not path.is_relative_to(build) and "site-packages" not in path.parts
+    ]
 
 
 @functools.cache
