@@ -29,7 +29,7 @@ target_include_directories(shunt PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/
 target_include_directories(shunt SYSTEM PRIVATE ${SHUNT_LIBS_INCLUDE_DIRS})
 target_compile_options(shunt PRIVATE ${SHUNT_LIBS_CFLAGS_OTHER})
 target_link_libraries(shunt PRIVATE Threads::Threads fmt::fmt)
-shunt_link(shunt ${SHUNT_LIBS_LIBRARIES} cctz http_parser sqlite3 z crypto)
+shunt_link(shunt ${SHUNT_LIBS_LIBRARIES} cctz http_parser sqlite3 z)
 if(SHUNT_PCH)
   target_precompile_headers(shunt PRIVATE cmake/precompiled.h)
 endif()

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <clocale>
+#include <exception>
+#include <utility>
+
+#include "base/shared_library.h"
+
+// What ArchiveReader and ArchiveWriter need to call libarchive.
+
+namespace shunt {
+
+inline const SharedLibrary& ArchiveLibrary() {
+  static const SharedLibrary kLibrary("libarchive.so.13");
+  return kLibrary;
+}
+
+#define SHUNT_ARCHIVE(function) SHUNT_IMPORT(ArchiveLibrary(), archive_##function)
+
+// The library converts names to and from the thread's character set, which this makes UTF-8.
+class Utf8Scope {
+ public:
+  Utf8Scope() {
+    static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    before_ = uselocale(kUtf8);
+  }
+  ~Utf8Scope() { uselocale(before_); }
+  Utf8Scope(const Utf8Scope&) = delete;
+  Utf8Scope& operator=(const Utf8Scope&) = delete;
+
+ private:
+  locale_t before_;
+};
+
+// An exception cannot pass through the library, so a callback keeps it for whoever called in.
+template <typename Action>
+la_int64_t Deferring(std::exception_ptr& thrown, Action action) noexcept {
+  try {
+    if (!thrown) return static_cast<la_int64_t>(action());
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  return ARCHIVE_FATAL;
+}
+
+inline IoError LastArchiveError(archive* handle) {
+  const char* const text = SHUNT_ARCHIVE(error_string)(handle);
+  return {EIO, text != nullptr ? text : "Damaged archive"};
+}
+
+}  // namespace shunt

@@ -1,0 +1,154 @@
+#include "commands/archives/gzip_stream.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <new>
+
+#include "base/scope_exit.h"
+#include "commands/bytes/pieces.h"
+
+namespace shunt::commands {
+namespace {
+
+using End = GzipOutcome::End;
+
+constexpr std::string_view kMagic = "\x1f\x8b";
+constexpr int kGzipWindow = 16 + MAX_WBITS;
+constexpr int kMemoryLevel = 8;
+constexpr int kUnix = 3;
+constexpr std::size_t kBufferSize = 64 << 10;
+constexpr std::size_t kLongestName = 1024;
+constexpr std::size_t kTrailerSize = 8;
+
+Bytef* BytesOf(std::string& text) { return reinterpret_cast<Bytef*>(text.data()); }
+
+void Feed(z_stream& stream, std::string_view bytes) {
+  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+  stream.avail_in = static_cast<uInt>(bytes.size());
+}
+
+void Offer(z_stream& stream, std::string& buffer) {
+  stream.next_out = BytesOf(buffer);
+  stream.avail_out = static_cast<uInt>(buffer.size());
+}
+
+std::string_view Filled(const z_stream& stream, std::string_view buffer) {
+  return buffer.substr(0, buffer.size() - stream.avail_out);
+}
+
+void StartDeflating(z_stream& stream, int level, int window) {
+  if (deflateInit2(&stream, level, Z_DEFLATED, window, kMemoryLevel, Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw std::bad_alloc();
+  }
+}
+
+std::string_view FaultOf(const z_stream& stream) {
+  const std::string_view message = stream.msg != nullptr ? stream.msg : "";
+  if (message == "incorrect data check") return "invalid compressed data--crc error";
+  if (message == "incorrect length check") return "invalid compressed data--length error";
+  return "invalid compressed data--format violated";
+}
+
+// Inflates a member whose magic number has been read. Returns the fault, if any.
+std::string_view InflateMember(Reader& in, Output* out, GzipOutcome& outcome) {
+  z_stream stream{};
+  if (inflateInit2(&stream, kGzipWindow) != Z_OK) throw std::bad_alloc();
+  const ScopeExit end([&] { inflateEnd(&stream); });
+  std::string name(kLongestName, '\0');
+  gz_header header{.name = BytesOf(name), .name_max = kLongestName - 1};
+  inflateGetHeader(&stream, &header);
+  std::string buffer(kBufferSize, '\0');
+  Feed(stream, kMagic);
+  Offer(stream, buffer);
+  std::uint64_t header_size = 0;
+  for (int status = inflate(&stream, Z_BLOCK); status != Z_STREAM_END;) {
+    CheckBudget();
+    const std::string_view piece = in.Peek().substr(0, kBufferSize);
+    Feed(stream, piece);
+    Offer(stream, buffer);
+    status = inflate(&stream, header_size == 0 ? Z_BLOCK : Z_NO_FLUSH);
+    in.Consume(piece.size() - stream.avail_in);
+    if (header_size == 0 && header.done == 1) header_size = stream.total_in;
+    if (out != nullptr) out->Write(Filled(stream, buffer));
+    if (status == Z_BUF_ERROR && piece.empty()) return "unexpected end of file";
+    if (status != Z_OK && status != Z_BUF_ERROR && status != Z_STREAM_END) return FaultOf(stream);
+  }
+  if (outcome.packed == 0) {
+    outcome.label = {name.substr(0, name.find('\0')), static_cast<std::uint32_t>(header.time)};
+    outcome.overhead = header_size + kTrailerSize;
+  }
+  outcome.plain += stream.total_out;
+  outcome.packed += stream.total_in;
+  outcome.crc = static_cast<std::uint32_t>(stream.adler);
+  return {};
+}
+
+// Tapes pad a file with NULs.
+bool IsPadding(std::string_view start, Reader& in) {
+  for (std::string_view piece = start; !piece.empty(); piece = NextPiece(in)) {
+    if (piece.find_first_not_of('\0') != std::string_view::npos) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+GzipOutcome Compress(Reader& in, Output& out, int level, GzipLabel label) {
+  constexpr std::size_t kHeaderSize = 10;
+  z_stream stream{};
+  StartDeflating(stream, level, kGzipWindow);
+  const ScopeExit end([&] { deflateEnd(&stream); });
+  gz_header header{.time = label.modified,
+                   .os = kUnix,
+                   .name = label.name.empty() ? nullptr : BytesOf(label.name)};
+  deflateSetHeader(&stream, &header);
+  std::string buffer(kBufferSize, '\0');
+  for (bool more = true; more;) {
+    const std::string_view piece = NextPiece(in);
+    more = !piece.empty();
+    Feed(stream, piece);
+    for (bool full = true; full; full = stream.avail_out == 0) {
+      Offer(stream, buffer);
+      deflate(&stream, more ? Z_NO_FLUSH : Z_FINISH);
+      out.Write(Filled(stream, buffer));
+    }
+  }
+  return {
+      .plain = stream.total_in,
+      .packed = stream.total_out,
+      .overhead = kHeaderSize + (label.name.empty() ? 0 : label.name.size() + 1) + kTrailerSize};
+}
+
+GzipOutcome Decompress(Reader& in, Output* out, bool passes_other_data) {
+  GzipOutcome outcome;
+  std::string_view start;
+  while (outcome.fault.empty() && (start = in.NextBytes(kMagic.size())) == kMagic) {
+    outcome.fault = InflateMember(in, out, outcome);
+  }
+  if (!outcome.fault.empty()) {
+    outcome.end = End::kFault;
+  } else if (passes_other_data) {
+    for (; !start.empty() && out != nullptr; start = NextPiece(in)) out->Write(start);
+  } else if (outcome.packed != 0) {
+    if (!IsPadding(start, in)) outcome.end = End::kGarbage;
+  } else if (start.size() < kMagic.size()) {
+    outcome = {End::kFault, "unexpected end of file"};
+  } else {
+    outcome = {End::kNotGzip, "not in gzip format"};
+  }
+  return outcome;
+}
+
+bool Shrinks(std::string_view bytes, int level) {
+  if (bytes.empty()) return false;
+  z_stream stream{};
+  StartDeflating(stream, level, -MAX_WBITS);
+  const ScopeExit end([&] { deflateEnd(&stream); });
+  std::string buffer(bytes.size(), '\0');
+  Feed(stream, bytes);
+  Offer(stream, buffer);
+  return deflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out != 0;
+}
+
+}  // namespace shunt::commands
