@@ -114,11 +114,28 @@ Result<void> View::PrepareNewEntry(const Resolved& file) const {
   return MakeImpliedDirectories(file);
 }
 
+// A directory has a link for each subdirectory, which would give away the hidden ones.
+FileInfo View::VisibleInfo(const Caller& caller, const Resolved& file) const {
+  FileInfo info = file.info;
+  if (!info.is_directory() || info.links <= 2 || gate_ == nullptr || !gate_->hides_paths()) {
+    return info;
+  }
+  info.links = 2;
+  const Result<std::vector<DirEntry>> entries =
+      file.backend().List(ClientOf(caller), file.relative());
+  if (!entries) return info;
+  for (const DirEntry& entry : *entries) {
+    if (entry.type != FileType::kDirectory) continue;
+    if (!gate_->Hides(JoinPath(file.path, entry.name))) ++info.links;
+  }
+  return info;
+}
+
 Result<FileInfo> View::Stat(const Caller& caller, std::string_view path, Follow follow) {
   const Resolved file =
       SHUNT_TRY(ResolveAdmitted(caller, FileOp::kStat, path, LastLinkFor(follow)));
   SHUNT_TRY(CheckExists(file));
-  return file.info;
+  return VisibleInfo(caller, file);
 }
 
 Result<StreamPtr> View::Open(const Caller& caller, std::string_view path, OpenMode mode) {
@@ -133,7 +150,8 @@ Result<StreamPtr> View::Open(const Caller& caller, std::string_view path, OpenMo
   if (mode.create && file.trailing_slash) return Fail(EISDIR);
   if (file.exists) {
     SHUNT_TRY(CheckOpenable(file, mode));
-    if (file.info.is_directory()) return std::make_shared<DirectoryStream>(file.info);
+    if (file.info.is_directory())
+      return std::make_shared<DirectoryStream>(VisibleInfo(caller, file));
   } else {
     if (!mode.create) return Fail(ENOENT);
     // As under /proc, a descriptor that is closed cannot be made by naming it.

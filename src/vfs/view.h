@@ -46,6 +46,7 @@ class View final : public FileSystem {
 
   Result<void> CheckParentWritable(const Resolved& file) const;
   Result<void> PrepareNewEntry(const Resolved& file) const;
+  FileInfo VisibleInfo(const Caller& caller, const Resolved& file) const;
   void AddPinnedEntries(const Caller& caller, std::string_view directory,
                         std::vector<DirEntry>& entries) const;
 
