@@ -23,7 +23,7 @@ pkg_check_modules(SHUNT_LIBS REQUIRED re2 libpcre2-8 libutf8proc libseccomp yaml
 include(cmake/Libraries.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/|/worker/")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|server)/|/worker/")
 add_library(shunt STATIC ${library_sources})
 target_include_directories(shunt PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_include_directories(shunt SYSTEM PRIVATE ${SHUNT_LIBS_INCLUDE_DIRS})
@@ -34,7 +34,7 @@ if(SHUNT_PCH)
   target_precompile_headers(shunt PRIVATE cmake/precompiled.h)
 endif()
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cc src/server/*.cc)
 add_executable(shunt_cli ${cli_sources})
 set_target_properties(shunt_cli PROPERTIES OUTPUT_NAME shunt SHUNT_PREFER_STATIC ON)
 target_include_directories(shunt_cli PRIVATE src)

@@ -9,8 +9,8 @@ from sources import ROOT, cpp_files, includes, line_at
 
 # A layer may include itself, those before it and the public API.
 LAYERS = "base syntax vfs command commands runtime shell policy workspace".split()
-# These include only themselves and the public API.
-FRONT_ENDS = ["cli", "server"]
+# Each of these includes only itself, those before it here, and the public API.
+FRONT_ENDS = ["server", "cli"]
 PUBLIC_API = "shunt"
 
 # These reach files, programs and variables only through the context that they are given.
@@ -40,7 +40,8 @@ HOST_CALL = re.compile(
 
 
 def include_faults(layer: str, text: str) -> Iterator[tuple[int, str]]:
-    allowed = LAYERS[: LAYERS.index(layer)] if layer in LAYERS else []
+    stack = LAYERS if layer in LAYERS else FRONT_ENDS
+    allowed = stack[: stack.index(layer)] if layer in stack else []
     for line, name in includes(text):
         target = name.split("/")[0] if "/" in name else ""
         if ".." in name.split("/"):

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "shunt/file_access.h"
+#include "shunt/limits.h"
 #include "shunt/results.h"
 
 namespace shunt {
@@ -56,6 +57,26 @@ struct SessionOptions {
   std::string profile;  // By default, the workspace's.
 };
 
+// What an agent may be told about its session. It names nothing that the profile hides.
+struct SessionDescription {
+  struct Mount {
+    std::string path;
+    bool writable = false;
+  };
+  struct Runtime {
+    std::string name;
+    std::vector<std::string> captures;  // Command names, "@external" or "*".
+  };
+
+  std::vector<Mount> mounts;      // Sorted.
+  std::vector<Runtime> runtimes;  // Those that the mode lets an agent use, in order.
+  // The patterns of the profile's rules that name no path. No list allows all.
+  std::optional<std::vector<std::string>> allowed_commands;
+  std::vector<std::string> asked_commands;
+  std::vector<std::string> denied_commands;
+  Limits limits;
+};
+
 // One shell. A copy refers to the same session, which closes with its last copy unless the
 // workspace has a state file. Thread-safe: lines take turns, and the other calls do not wait for
 // them, except Explain().
@@ -70,6 +91,7 @@ class Session {
   // Cancels that line and kills the jobs. Later lines fail.
   void Close() const;
 
+  SessionDescription Describe() const;
   FileAccess& files() const;
   const std::string& id() const;
   const std::string& agent_id() const;

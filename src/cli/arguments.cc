@@ -21,6 +21,7 @@ constexpr const char* kAbout = R"(A virtual bash terminal that routes each line 
   shunt [OPTIONS] SCRIPT [ARG...]          run a script file of the host
   shunt [OPTIONS]                          open a terminal, or run the lines on stdin
   shunt explain [OPTIONS] LINE             show where a line would run, and why
+  shunt mcp [OPTIONS]                      serve one session over MCP, on stdin and stdout
   shunt check FILE                         validate a workspace file and try its runtimes
   shunt replay -f FILE LOG                 decide logged lines again, and list what changes
 
@@ -82,6 +83,27 @@ void AddLineOptions(CLI::App& app, Arguments& arguments) {
   AddText(app, "--runtime", "NAME", arguments.runtime, "Stand in for every route");
   app.add_flag_callback(
       "--json", [&arguments] { arguments.json = true; }, "Print each result as one JSON object");
+}
+
+void AddAuditOptions(CLI::App& app, Arguments& arguments) {
+  AddText(app, "--audit", "FILE", arguments.audit_file, "Append a record of each line to FILE");
+  app.add_flag_callback(
+      "--audit-values", [&arguments] { arguments.audit_values = true; },
+      "Keep the values of variables in those records");
+}
+
+std::expected<Arguments, int> ParseMcp(const Words& words, Arguments arguments) {
+  CLI::App app("Serve one session over MCP, on stdin and stdout.", "shunt mcp");
+  AddLineOptions(app, arguments);
+  for (const char* name : {"--runtime", "--json"}) app.remove_option(app.get_option(name));
+  AddAuditOptions(app, arguments);
+  if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
+  if (arguments.runtime || arguments.json || arguments.dry_run) {
+    Complain("mcp does not take --runtime, --json or --dry-run");
+    return std::unexpected(kUsageError);
+  }
+  arguments.action = Action::kMcp;
+  return arguments;
 }
 
 std::expected<Arguments, int> ParseExplain(const Words& words, Arguments arguments) {
@@ -148,10 +170,7 @@ std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
   app.set_version_flag("--version", std::string(kVersion), "Print the version and exit");
   AddText(app, "-c", "LINE", line, "Run this line, and exit with its status");
   AddLineOptions(app, arguments);
-  AddText(app, "--audit", "FILE", arguments.audit_file, "Append a record of each line to FILE");
-  app.add_flag_callback(
-      "--audit-values", [&arguments] { arguments.audit_values = true; },
-      "Keep the values of variables in those records");
+  AddAuditOptions(app, arguments);
   app.add_flag_callback(
       "--dry-run", [&arguments] { arguments.dry_run = true; },
       "Change nothing, and print what would change as a diff");
@@ -170,6 +189,8 @@ std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
     return std::unexpected(kUsageError);
   } else if (!line && first == "explain") {
     return ParseExplain({rest->begin() + 1, rest->end()}, arguments);
+  } else if (!line && first == "mcp") {
+    return ParseMcp({rest->begin() + 1, rest->end()}, arguments);
   } else if (!line && first == "replay") {
     return ParseReplay({rest->begin() + 1, rest->end()}, arguments);
   } else if (!line && first == "check") {

@@ -10,7 +10,16 @@ namespace shunt::cli {
 inline constexpr int kUsageError = 2;
 
 struct Arguments {
-  enum class Action { kRunLine, kRunScript, kReadLines, kExplain, kCheck, kReplay, kStateCommand };
+  enum class Action {
+    kRunLine,
+    kRunScript,
+    kReadLines,
+    kExplain,
+    kCheck,
+    kReplay,
+    kStateCommand,
+    kMcp
+  };
 
   Action action = Action::kReadLines;
   std::optional<std::string> workspace_file;

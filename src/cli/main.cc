@@ -7,6 +7,7 @@
 #include "cli/ask_prompt.h"
 #include "cli/host_io.h"
 #include "cli/line_runner.h"
+#include "cli/mcp_stdio.h"
 #include "cli/replay.h"
 #include "cli/reports.h"
 #include "cli/state_commands.h"
@@ -54,7 +55,7 @@ int Check(const Workspace& workspace, const std::string& file) {
   return std::ranges::count(findings, Finding::Level::kError, &Finding::level) > 0 ? 1 : status;
 }
 
-Expected<Workspace> OpenWorkspace(const Arguments& arguments) {
+Expected<Workspace> OpenWorkspace(const Arguments& arguments, AskFunction on_ask = {}) {
   Expected<WorkspaceConfig> config = WorkspaceConfig{.mode = Mode::kExec};
   if (arguments.workspace_file) config = WorkspaceConfig::FromFile(*arguments.workspace_file);
   if (!config) return std::unexpected(config.error());
@@ -71,12 +72,15 @@ Expected<Workspace> OpenWorkspace(const Arguments& arguments) {
     config->audit = *sink;
     config->audit_values = arguments.audit_values;
   }
+  config->on_ask = std::move(on_ask);
   if (arguments.action == Action::kReadLines && isatty(STDIN_FILENO) != 0)
     config->on_ask = PromptForApproval;
   return Workspace::Create(*std::move(config));
 }
 
 int Main(const Arguments& arguments) {
+  if (arguments.action == Action::kMcp)
+    return ServeMcp([&](AskFunction ask) { return OpenWorkspace(arguments, std::move(ask)); });
   const Expected<Workspace> workspace = OpenWorkspace(arguments);
   if (!workspace) {
     Complain(workspace.error().message);
@@ -89,6 +93,7 @@ int Main(const Arguments& arguments) {
     case Action::kCheck: return Check(*workspace, *arguments.workspace_file);
     case Action::kReplay: return Replay(*workspace, arguments.log, arguments.json);
     case Action::kStateCommand: return RunStateCommand(*workspace, arguments);
+    case Action::kMcp:
     case Action::kReadLines: break;
   }
   return ReadLines(*workspace, arguments);

@@ -46,6 +46,7 @@ class SessionCore final : public FileAccessAdapter {
   void Cancel() { turns_.CancelRunning(); }
   void Close();
 
+  SessionDescription Describe() const;
   const std::string& id() const { return identity_.session_id; }
   const std::string& agent_id() const { return identity_.agent_id; }
   const std::string& profile() const { return access_.clearance.profile; }

@@ -11,6 +11,7 @@ import pytest
 
 from docker_engine import docker  # noqa: F401
 from harness.shells import SHUNT
+from mcp_wire import serve  # noqa: F401
 
 
 @dataclass

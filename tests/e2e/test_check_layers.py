@@ -20,6 +20,8 @@ def check(folder, name, text):
     [
         ("src/vfs/a.cc", '#include "shell/shell.h"', "vfs/ may not include shell/shell.h"),
         ("src/vfs/a.cc", '#include "../shell/shell.h"', "by its path from src/"),
+        ("src/server/a.cc", '#include "cli/a.h"', "server/ may not include cli/a.h"),
+        ("src/server/a.cc", '#include "base/a.h"', "server/ may not include base/a.h"),
         ("src/cli/a.cc", '#include "base/text.h"', "cli/ may not include base/text.h"),
         ("include/shunt/a.h", "#include <fmt/core.h>", "only itself and standard headers"),
         ("src/shell/a.cc", "#include <fstream>", "reaches the host"),

@@ -1,0 +1,70 @@
+#include "server/mcp/briefing.h"
+
+#include <fmt/core.h>
+
+namespace shunt::mcp {
+namespace {
+
+using Words = std::vector<std::string>;
+
+std::string Join(const Words& words, std::string_view separator = ", ") {
+  std::string text;
+  for (const std::string& word : words) {
+    if (!text.empty()) text += separator;
+    text += word;
+  }
+  return text.empty() ? "none" : text;
+}
+
+std::string ListMounts(const SessionDescription& session) {
+  Words mounts;
+  for (const auto& [path, writable] : session.mounts)
+    mounts.push_back(fmt::format("{} ({})", path, writable ? "writable" : "read-only"));
+  return Join(mounts);
+}
+
+std::string NameCapture(const std::string& capture) {
+  if (capture == "*") return "whole lines";
+  return capture == "@external" ? "any program that is not built in" : capture;
+}
+
+std::string ListRuntimes(const SessionDescription& session) {
+  Words runtimes;
+  for (const auto& [name, captures] : session.runtimes) {
+    Words served;
+    for (const std::string& capture : captures) served.push_back(NameCapture(capture));
+    const char* note = "";
+    if (name == "monty") note = " (a subset of Python, without packages)";
+    if (name == "quickjs") note = " (a subset of Node.js, without packages)";
+    runtimes.push_back(fmt::format("{}{} runs {}", name, note, Join(served)));
+  }
+  return Join(runtimes, "; ");
+}
+
+}  // namespace
+
+// Some clients cut a long description, so the workspace's facts come before the general ones.
+std::string BriefModel(const SessionDescription& session) {
+  std::string text = fmt::format(
+      "Run a bash command line in a virtual workspace, whose files are only those of its mounts.\n"
+      "Mounts: {}.\nRuntimes: {}.\n",
+      ListMounts(session), ListRuntimes(session));
+  if (session.allowed_commands) {
+    text += fmt::format("Allowed commands, besides the shell's builtins: {}.\n",
+                        Join(*session.allowed_commands));
+  } else {
+    text +=
+        "Allowed commands: all. The usual file and text tools (ls, cat, grep, sed, awk, find, jq "
+        "and more) are built in; a program that no runtime runs is not found.\n";
+  }
+  if (!session.asked_commands.empty())
+    text += fmt::format("These need the user's approval: {}.\n", Join(session.asked_commands));
+  if (!session.denied_commands.empty())
+    text += fmt::format("These are denied: {}.\n", Join(session.denied_commands));
+  return text +
+         "The directory, variables, functions and background jobs last between calls. stdin is "
+         "empty. Output past 32 KiB is cut to its head and tail, with the path of a file that "
+         "holds all of it. A policy may refuse a command or a path, and the result then says why.";
+}
+
+}  // namespace shunt::mcp

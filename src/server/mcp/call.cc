@@ -1,0 +1,161 @@
+#include "server/mcp/call.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "server/mcp/approval.h"
+
+namespace shunt::mcp {
+namespace {
+
+using std::chrono::seconds;
+
+constexpr seconds kRetryPatience{30};
+constexpr std::chrono::milliseconds kStopCheck{100};
+constexpr const char* kInputKey = "approval";
+
+}  // namespace
+
+Call::Call(Request request, ToolUse use, std::size_t fingerprint)
+    : use_(std::move(use)),
+      fingerprint_(fingerprint),
+      request_(std::move(request)),
+      may_ask_(request_->dialect.can_elicit) {}
+
+std::size_t Call::size() const {
+  return use_.text.size() + use_.path.size() + use_.edit.old_string.size() +
+         use_.edit.new_string.size();
+}
+
+bool Call::Run(Tools& tools) {
+  std::unique_lock lock(mutex_);
+  if (cancelled_) return true;
+  started_ = true;
+  lock.unlock();
+  ToolResult result;
+  try {
+    result = tools.Run(use_, cancel_, [this] { StopAsking(); });
+  } catch (const std::exception& error) {
+    result = ToolResult::Failure(fmt::format("shunt: internal error: {}", error.what()));
+  }
+  lock.lock();
+  result_ = std::move(result);
+  if (cancelled_ || !request_) return cancelled_;
+  Respond();
+  return true;
+}
+
+void Call::Respond() {
+  request_->Succeed(result_->ToJson(request_->dialect));
+  request_.reset();
+}
+
+void Call::Cancel(const std::string& request_id) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!request_ || request_->id != request_id) return;
+    cancelled_ = true;
+  }
+  Interrupt();
+  const std::lock_guard lock(mutex_);
+  request_.reset();
+}
+
+void Call::Interrupt() {
+  cancel_.Cancel();
+  StopAsking();
+}
+
+void Call::ReportProgress() {
+  const std::lock_guard lock(mutex_);
+  const auto age = std::chrono::floor<seconds>(Clock::now() - arrival_).count();
+  if (!request_ || request_->progress_token.empty() || cancelled_ || age <= progress_) return;
+  progress_ = static_cast<int>(age);
+  const char* state = started_ ? "running" : "waiting for an earlier call";
+  if (asking_ != nullptr) state = "waiting for approval";
+  request_->Send("notifications/progress",
+                 {{"progressToken", Json::parse(request_->progress_token)},
+                  {"progress", progress_},
+                  {"message", fmt::format("{} ({} s)", state, progress_)}});
+}
+
+std::optional<AskAnswer> Call::Ask(const PendingAsk& ask) {
+  std::unique_lock lock(mutex_);
+  // The stages of a pipeline may ask at once.
+  changed_.wait(lock, [this] { return asking_ == nullptr; });
+  if (!may_ask_ || !request_ || !started_) return std::nullopt;
+  asking_ = &ask;
+  asked_at_ = Clock::now();
+  question_ = fmt::format("{}-{}", ask.id, asked_at_.time_since_epoch().count());
+  Pose();
+  while (may_ask_ && !question_.empty() && !CallerStopped()) changed_.wait_for(lock, kStopCheck);
+  // After one question that got no answer, the user is asked no more.
+  if (!answer_) may_ask_ = false;
+  Withdraw();
+  asking_ = nullptr;
+  changed_.notify_all();
+  return std::exchange(answer_, std::nullopt);
+}
+
+void Call::Pose() {
+  constexpr const char* kMethod = "elicitation/create";
+  const Json params = ApprovalQuestion(*asking_);
+  if (!request_->dialect.is_stateless()) return request_->Send(kMethod, params, question_);
+  Json result{{"resultType", "input_required"}, {"requestState", question_}};
+  result["inputRequests"][kInputKey] = {{"method", kMethod}, {"params", params}};
+  request_->Succeed(std::move(result));
+  request_.reset();
+}
+
+// A parked call keeps its question, by which the retry finds it.
+void Call::Withdraw() {
+  if (question_.empty() || !request_) return;
+  request_->Send("notifications/cancelled", {{"requestId", std::exchange(question_, {})}});
+}
+
+void Call::StopAsking() {
+  const std::lock_guard lock(mutex_);
+  may_ask_ = false;
+  Withdraw();
+  changed_.notify_all();
+}
+
+void Call::AbandonIfOverdue() {
+  const std::lock_guard lock(mutex_);
+  if (asking_ == nullptr || request_ || Clock::now() - asked_at_ < kRetryPatience) return;
+  may_ask_ = false;
+  changed_.notify_all();
+}
+
+void Call::TakeReply(const std::string& question, const Json& reply) {
+  const std::lock_guard lock(mutex_);
+  if (question.empty() || question != question_ || !request_) return;
+  question_.clear();
+  answer_ = ReadApproval(reply);
+  changed_.notify_all();
+}
+
+bool Call::Resume(const std::string& question, std::size_t fingerprint, const Request& retry,
+                  const Json& responses) {
+  const std::lock_guard lock(mutex_);
+  if (question.empty() || question != question_ || request_ || fingerprint != fingerprint_)
+    return false;
+  request_ = retry;
+  const Json& reply = Member(responses, kInputKey);
+  const bool is_awaited = asking_ != nullptr && may_ask_;
+  if (is_awaited && reply.is_null()) {
+    Pose();
+    return true;
+  }
+  question_.clear();
+  if (is_awaited) answer_ = ReadApproval(reply);
+  changed_.notify_all();
+  if (result_) {
+    result_->text += "[the user's answer came after the call had ended, and was not used]\n";
+    Respond();
+  }
+  return true;
+}
+
+}  // namespace shunt::mcp

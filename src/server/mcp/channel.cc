@@ -1,0 +1,36 @@
+#include "server/mcp/channel.h"
+
+#include <mutex>
+#include <string>
+#include <utility>
+
+namespace shunt::mcp {
+namespace {
+
+class BatchChannel final : public Channel {
+ public:
+  explicit BatchChannel(ChannelPtr outer) : outer_(std::move(outer)) {}
+  ~BatchChannel() override {
+    if (!responses_.empty()) outer_->Respond(responses_ + ']');
+  }
+
+  void Respond(std::string_view response) override {
+    const std::lock_guard lock(mutex_);
+    responses_ += responses_.empty() ? '[' : ',';
+    responses_ += response;
+  }
+  void Send(std::string_view message) override { outer_->Send(message); }
+
+ private:
+  const ChannelPtr outer_;
+  std::mutex mutex_;
+  std::string responses_;
+};
+
+}  // namespace
+
+ChannelPtr MakeBatchChannel(ChannelPtr outer) {
+  return std::make_shared<BatchChannel>(std::move(outer));
+}
+
+}  // namespace shunt::mcp

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+namespace shunt::mcp {
+
+using Json = nlohmann::json;
+
+// On one line. Bytes that are not UTF-8 become U+FFFD.
+std::string Dump(const Json& value);
+
+// Null if `object` lacks the key, or is no object.
+const Json& Member(const Json& object, const char* key);
+
+}  // namespace shunt::mcp

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "server/mcp/edit.h"
+#include "server/mcp/json.h"
+#include "server/mcp/line_report.h"
+#include "server/mcp/request.h"
+#include "shunt/session.h"
+
+namespace shunt::mcp {
+
+// A call of one of the four tools, with its arguments checked.
+struct ToolUse {
+  enum class Tool { kShell, kRead, kWrite, kEdit };
+
+  Tool tool = Tool::kShell;
+  std::string text;  // The command, or the content to write.
+  std::chrono::duration<double> timeout{};
+  std::string path;
+  std::size_t offset = 1;
+  std::size_t limit = 0;
+  Edit edit;
+};
+
+struct ToolResult {
+  static ToolResult Failure(std::string_view message);
+  Json ToJson(const Dialect& dialect) const;
+
+  std::string text;
+  bool is_error = false;
+  std::optional<LineResult> line;  // For the structured result.
+};
+
+// The tools of one session. One line and one file tool may run at a time.
+class Tools {
+ public:
+  explicit Tools(const Session& session);
+
+  static bool Has(const std::string& name);
+  Json List(const Dialect& dialect) const;
+  // The message of an error is for the model. Has(name) must hold.
+  Expected<ToolUse> Parse(const std::string& name, const Json& arguments) const;
+
+  // `after_line` is called between the line's end and the saving of its output.
+  ToolResult Run(const ToolUse& use, const CancelToken& cancel,
+                 const std::function<void()>& after_line);
+
+ private:
+  const Session session_;
+  const SessionDescription description_;
+  OutputFitter fitter_;
+};
+
+}  // namespace shunt::mcp
