@@ -20,16 +20,20 @@ inline const SharedLibrary& ArchiveLibrary() {
 
 #define SHUNT_ARCHIVE(function) SHUNT_IMPORT(ArchiveLibrary(), archive_##function)
 
-// The library converts names to and from the thread's character set, which this makes UTF-8.
-class Utf8Scope {
+// The library converts names to and from the thread's character set. Under kBytes it cannot, and
+// then keeps them as they are.
+class CharsetScope {
  public:
-  Utf8Scope() {
+  enum class Charset : bool { kBytes, kUtf8 };
+
+  explicit CharsetScope(Charset charset) {
+    static const locale_t kBytes = newlocale(LC_CTYPE_MASK, "C", nullptr);
     static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    before_ = uselocale(kUtf8);
+    before_ = uselocale(charset == Charset::kUtf8 ? kUtf8 : kBytes);
   }
-  ~Utf8Scope() { uselocale(before_); }
-  Utf8Scope(const Utf8Scope&) = delete;
-  Utf8Scope& operator=(const Utf8Scope&) = delete;
+  ~CharsetScope() { uselocale(before_); }
+  CharsetScope(const CharsetScope&) = delete;
+  CharsetScope& operator=(const CharsetScope&) = delete;
 
  private:
   locale_t before_;

@@ -103,12 +103,16 @@ Result<void> ArchiveReader::OpenTar() {
     SHUNT_TRY(Check(SHUNT_ARCHIVE(read_append_filter)(handle_.get(), filter.code)));
   }
   SHUNT_TRY(Check(SHUNT_ARCHIVE(read_support_format_tar)(handle_.get())));
-  SHUNT_TRY(Check(SHUNT_ARCHIVE(read_support_format_empty)(handle_.get())));
   return Check(SHUNT_ARCHIVE(read_open1)(handle_.get()));
 }
 
 Result<void> ArchiveReader::OpenZip(const std::optional<std::string>& password) {
   SHUNT_TRY(Create());
+  is_zip_ = true;
+  // The library does not know an archive without members.
+  is_empty_ = in_.Peek().starts_with("PK\5\6");
+  if (is_empty_) return {};
+  in_.Release();
   const auto seek = [](archive*, void* data, la_int64_t offset, int whence) {
     auto& self = *static_cast<ArchiveReader*>(data);
     return Deferring(self.thrown_, [&] {
@@ -128,13 +132,16 @@ Result<void> ArchiveReader::OpenZip(const std::optional<std::string>& password) 
 }
 
 Result<std::optional<ArchiveMember>> ArchiveReader::Next() {
+  if (is_empty_) return std::nullopt;
   CheckBudget();
   // Skipping compressed data takes as long as reading it, and only reading checks the budget.
   while (has_unread_data_ && compression_ != Compression::kNone) SHUNT_TRY(Read());
-  const Utf8Scope utf8;
+  // A zip member whose name cannot be converted would have none.
+  const CharsetScope charset(is_zip_ ? CharsetScope::Charset::kUtf8
+                                     : CharsetScope::Charset::kBytes);
   archive_entry* entry = nullptr;
   const int status = SHUNT_ARCHIVE(read_next_header)(handle_.get(), &entry);
-  // It warns of a name that is not UTF-8, and keeps its bytes.
+  // It warns of a name that it cannot convert, and keeps its bytes.
   const bool named = status == ARCHIVE_WARN && SHUNT_ARCHIVE(entry_pathname)(entry) != nullptr;
   SHUNT_TRY(Check(named ? ARCHIVE_OK : status));
   has_unread_data_ = status != ARCHIVE_EOF;

@@ -2,6 +2,7 @@
 
 #include "base/archive_library.h"
 #include "base/archives.h"
+#include "base/unicode.h"
 
 namespace shunt {
 namespace {
@@ -61,7 +62,8 @@ Result<void> ArchiveWriter::Open(ArchiveFormat format, Compression compression,
 }
 
 Result<void> ArchiveWriter::Add(const ArchiveMember& member) {
-  const Utf8Scope utf8;
+  using enum CharsetScope::Charset;
+  const CharsetScope charset(IsValidUtf8(member.name) ? kUtf8 : kBytes);
   const std::shared_ptr<archive_entry> entry(SHUNT_ARCHIVE(entry_new)(), SHUNT_ARCHIVE(entry_free));
   if (!entry) return Fail(ENOMEM);
   Describe(member, entry.get());

@@ -38,7 +38,7 @@ class ArchiveReader {
  public:
   explicit ArchiveReader(StreamPtr stream) : in_(std::move(stream)) {}
 
-  // Takes any kind of tar, in any compression.
+  // Takes any kind of tar, in any compression. The library does not verify gzip's checksum.
   Result<void> OpenTar();
   // The stream must be able to seek.
   Result<void> OpenZip(const std::optional<std::string>& password);
@@ -59,6 +59,8 @@ class ArchiveReader {
   Reader in_;
   std::string_view sniffed_;  // Read from the stream, but not yet by the library.
   Compression compression_ = Compression::kNone;
+  bool is_zip_ = false;
+  bool is_empty_ = false;
   bool has_unread_data_ = false;
   std::string buffer_;
   std::exception_ptr thrown_;

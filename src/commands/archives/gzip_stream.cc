@@ -5,6 +5,7 @@
 
 #include <new>
 
+#include "base/memory_stream.h"
 #include "base/scope_exit.h"
 #include "commands/bytes/pieces.h"
 
@@ -50,39 +51,84 @@ std::string_view FaultOf(const z_stream& stream) {
   return "invalid compressed data--format violated";
 }
 
-// Inflates a member whose magic number has been read. Returns the fault, if any.
-std::string_view InflateMember(Reader& in, Output* out, GzipOutcome& outcome) {
-  z_stream stream{};
-  if (inflateInit2(&stream, kGzipWindow) != Z_OK) throw std::bad_alloc();
-  const ScopeExit end([&] { inflateEnd(&stream); });
-  std::string name(kLongestName, '\0');
-  gz_header header{.name = BytesOf(name), .name_max = kLongestName - 1};
-  inflateGetHeader(&stream, &header);
-  std::string buffer(kBufferSize, '\0');
-  Feed(stream, kMagic);
-  Offer(stream, buffer);
-  std::uint64_t header_size = 0;
-  for (int status = inflate(&stream, Z_BLOCK); status != Z_STREAM_END;) {
+// Inflates one member, whose magic number has been read.
+class Inflater {
+ public:
+  explicit Inflater(Reader& in) : in_(in) {
+    if (inflateInit2(&stream_, kGzipWindow) != Z_OK) throw std::bad_alloc();
+    inflateGetHeader(&stream_, &header_);
+    Feed(stream_, kMagic);
+    Offer(stream_, buffer_);
+    inflate(&stream_, Z_BLOCK);
+  }
+  ~Inflater() { inflateEnd(&stream_); }
+  Inflater(const Inflater&) = delete;
+  Inflater& operator=(const Inflater&) = delete;
+
+  // None at the end of the member, or after a fault.
+  std::string_view Next() {
+    Offer(stream_, buffer_);
+    while (!ended_ && fault_.empty() && stream_.avail_out == buffer_.size()) Step();
+    return Filled(stream_, buffer_);
+  }
+  std::string_view fault() const { return fault_; }
+
+  void AddTo(GzipOutcome& outcome) const {
+    if (outcome.packed == 0) {
+      outcome.label = {name_.substr(0, name_.find('\0')), static_cast<std::uint32_t>(header_.time)};
+      outcome.overhead = header_size_ + kTrailerSize;
+    }
+    outcome.fault = fault_;
+    outcome.plain += stream_.total_out;
+    outcome.packed += stream_.total_in;
+    outcome.crc = static_cast<std::uint32_t>(stream_.adler);
+  }
+
+ private:
+  void Step() {
     CheckBudget();
-    const std::string_view piece = in.Peek().substr(0, kBufferSize);
-    Feed(stream, piece);
-    Offer(stream, buffer);
-    status = inflate(&stream, header_size == 0 ? Z_BLOCK : Z_NO_FLUSH);
-    in.Consume(piece.size() - stream.avail_in);
-    if (header_size == 0 && header.done == 1) header_size = stream.total_in;
-    if (out != nullptr) out->Write(Filled(stream, buffer));
-    if (status == Z_BUF_ERROR && piece.empty()) return "unexpected end of file";
-    if (status != Z_OK && status != Z_BUF_ERROR && status != Z_STREAM_END) return FaultOf(stream);
+    const std::string_view piece = in_.Peek().substr(0, kBufferSize);
+    Feed(stream_, piece);
+    const int status = inflate(&stream_, header_size_ == 0 ? Z_BLOCK : Z_NO_FLUSH);
+    in_.Consume(piece.size() - stream_.avail_in);
+    if (header_size_ == 0 && header_.done == 1) header_size_ = stream_.total_in;
+    ended_ = status == Z_STREAM_END;
+    if (status == Z_BUF_ERROR && piece.empty()) fault_ = "unexpected end of file";
+    if (status != Z_OK && status != Z_BUF_ERROR && !ended_) fault_ = FaultOf(stream_);
   }
-  if (outcome.packed == 0) {
-    outcome.label = {name.substr(0, name.find('\0')), static_cast<std::uint32_t>(header.time)};
-    outcome.overhead = header_size + kTrailerSize;
+
+  Reader& in_;
+  z_stream stream_{};
+  std::string name_ = std::string(kLongestName, '\0');
+  gz_header header_{.name = BytesOf(name_), .name_max = kLongestName - 1};
+  std::string buffer_ = std::string(kBufferSize, '\0');
+  std::uint64_t header_size_ = 0;
+  std::string_view fault_;
+  bool ended_ = false;
+};
+
+class InflatedStream final : public PulledStream {
+ public:
+  explicit InflatedStream(StreamPtr stream) : in_(std::move(stream)) {}
+
+ private:
+  Chunk Pull() override {
+    while (!ended_) {
+      if (member_) {
+        const std::string_view bytes = member_->Next();
+        if (!bytes.empty()) return Chunk::Own(std::string(bytes));
+        if (!member_->fault().empty()) ThrowReadError({EIO, std::string(member_->fault())});
+      }
+      ended_ = in_.NextBytes(kMagic.size()) != kMagic;
+      member_.emplace(in_);
+    }
+    return {};
   }
-  outcome.plain += stream.total_out;
-  outcome.packed += stream.total_in;
-  outcome.crc = static_cast<std::uint32_t>(stream.adler);
-  return {};
-}
+
+  Reader in_;
+  std::optional<Inflater> member_;
+  bool ended_ = false;
+};
 
 // Tapes pad a file with NULs.
 bool IsPadding(std::string_view start, Reader& in) {
@@ -124,7 +170,11 @@ GzipOutcome Decompress(Reader& in, Output* out, bool passes_other_data) {
   GzipOutcome outcome;
   std::string_view start;
   while (outcome.fault.empty() && (start = in.NextBytes(kMagic.size())) == kMagic) {
-    outcome.fault = InflateMember(in, out, outcome);
+    Inflater member(in);
+    for (std::string_view bytes; !(bytes = member.Next()).empty();) {
+      if (out != nullptr) out->Write(bytes);
+    }
+    member.AddTo(outcome);
   }
   if (!outcome.fault.empty()) {
     outcome.end = End::kFault;
@@ -138,6 +188,15 @@ GzipOutcome Decompress(Reader& in, Output* out, bool passes_other_data) {
     outcome = {End::kNotGzip, "not in gzip format"};
   }
   return outcome;
+}
+
+StreamPtr Decompressing(StreamPtr stream) {
+  return std::make_shared<InflatedStream>(std::move(stream));
+}
+
+bool StartsAsGzip(Stream& stream) {
+  // A pipe may offer a single byte. No other compression or likely name starts with this one.
+  return Reader(stream).Peek().starts_with(kMagic.front());
 }
 
 bool Shrinks(std::string_view bytes, int level) {

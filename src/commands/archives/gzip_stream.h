@@ -35,6 +35,11 @@ GzipOutcome Compress(Reader& in, Output& out, int level, GzipLabel label);
 // Without `out` it only checks. With `passes_other_data`, what is not in the format is copied.
 GzipOutcome Decompress(Reader& in, Output* out, bool passes_other_data);
 
+// The contents of `stream`, which is in the format. Reading throws a StreamError at a fault.
+StreamPtr Decompressing(StreamPtr stream);
+// It looks at the start of `stream` without taking it.
+bool StartsAsGzip(Stream& stream);
+
 // Whether deflating makes `bytes` smaller.
 bool Shrinks(std::string_view bytes, int level);
 

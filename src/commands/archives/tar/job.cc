@@ -153,12 +153,8 @@ void DieOfDamage(const IoError& error) {
   Die("{}\n{}", is_short ? "Unexpected EOF in archive" : error.Message(), kFatal);
 }
 
-void OpenArchive(Job& job, ArchiveReader& archive) {
+void OpenArchive(ArchiveReader& archive) {
   const Result<void> opened = archive.OpenTar();
-  if (job.args.compression == Compression::kGzip && archive.compression() == Compression::kNone) {
-    job.ctx.WriteError("\ngzip: stdin: not in gzip format\n");
-    Die("Child returned status 1\n{}", kFatal);
-  }
   if (opened) return;
   if (!opened.error().detail.starts_with("Unrecognized")) DieOfDamage(opened.error());
   Die("This does not look like a tar archive\ntar: Exiting with failure status due to previous "

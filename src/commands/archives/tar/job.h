@@ -62,7 +62,7 @@ class Job {
 std::string Escaped(std::string_view name);
 [[noreturn]] void DieOf(std::string_view name, std::string_view action, const IoError& error);
 // These two die with tar's words for a damaged archive.
-void OpenArchive(Job& job, ArchiveReader& archive);
+void OpenArchive(ArchiveReader& archive);
 std::optional<ArchiveMember> NextMember(ArchiveReader& archive);
 [[noreturn]] void DieOfDamage(const IoError& error);
 

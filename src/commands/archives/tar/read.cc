@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "command/quote.h"
 #include "commands/archives/extraction_root.h"
+#include "commands/archives/gzip_stream.h"
 #include "commands/archives/tar/job.h"
 
 namespace shunt::commands::tar {
@@ -30,17 +31,12 @@ class Unpacker {
   }
 
   void Run() {
-    OpenArchive(job_, archive_);
+    OpenArchive(archive_);
     if (args_.operation == Operation::kExtract && job_.selections.empty())
       DestinationAt(job_.directory);
-    try {
-      while (std::optional<ArchiveMember> member = NextMember(archive_)) {
-        if (const std::string* directory = Select(member->name))
-          Treat(std::move(*member), *directory);
-      }
-    } catch (const StreamError& failure) {
-      if (failure.direction != StreamError::Direction::kRead) throw;
-      DieOfDamage(failure.error);
+    while (std::optional<ArchiveMember> member = NextMember(archive_)) {
+      if (const std::string* directory = Select(member->name))
+        Treat(std::move(*member), *directory);
     }
     for (auto& [directory, destination] : destinations_) destination.Finish();
     for (std::size_t i = 0; i < found_.size(); ++i) {
@@ -188,7 +184,22 @@ void ReadArchive(Job& job) {
   Result<StreamPtr> stream = job.ctx.OpenInput(job.args.archive);
   if (!stream) DieOf(job.args.archive, "open", stream.error());
   if ((*stream)->Info().is_directory()) DieOf(job.args.archive, "read", IoError{EISDIR});
-  Unpacker(job, std::move(*stream)).Run();
+  try {
+    const bool is_gzip = StartsAsGzip(**stream);
+    if (!is_gzip && job.args.compression == Compression::kGzip) {
+      job.ctx.WriteError("\ngzip: stdin: not in gzip format\n");
+      DieOfDamage({EIO, "Child returned status 1"});
+    }
+    if (is_gzip) *stream = Decompressing(std::move(*stream));
+    Unpacker(job, *stream).Run();
+    // The rest holds gzip's checksum, and a pipe's writer should get to finish.
+    if ((*stream)->Info().type == FileType::kPipe) {
+      for (Reader rest(*stream); !rest.Take().bytes.empty();) CheckBudget();
+    }
+  } catch (const StreamError& failure) {
+    if (failure.direction != StreamError::Direction::kRead) throw;
+    DieOfDamage(failure.error);
+  }
 }
 
 }  // namespace shunt::commands::tar

@@ -18,7 +18,7 @@ void RewriteOldForm(std::vector<std::string>& words) {
   auto next = words.begin() + 1;
   for (const char letter : words[0]) {
     spelled.push_back({'-', letter});
-    if (Text("CfHTX").contains(letter) && next != words.end()) spelled.push_back(*next++);
+    if (Text("CfHITX").contains(letter) && next != words.end()) spelled.push_back(*next++);
   }
   spelled.insert(spelled.end(), next, words.end());
   words = std::move(spelled);
@@ -57,6 +57,21 @@ void SetFormat(Args& args, Text text) {
                                        {"v7", kV7}});
 }
 
+void SetCompressor(Args& args, Text program) {
+  using enum Compression;
+  for (const auto& [name, compression] : {std::pair{"gzip", kGzip},
+                                          {"pigz", kGzip},
+                                          {"bzip2", kBzip2},
+                                          {"xz", kXz},
+                                          {"zstd", kZstd}}) {
+    if (program != name) continue;
+    args.compression = compression;
+    return;
+  }
+  DieWithUsage("cannot compress with {}: only gzip, bzip2, xz and zstd are built in",
+               QuoteValue(program));
+}
+
 // GNU's tar lets these have no effect, and fails at the end.
 void RefuseLateExclusions(Job& job) {
   bool warned = false;
@@ -69,9 +84,9 @@ void RefuseLateExclusions(Job& job) {
     if (late->kind != Step::Kind::kExclude) continue;
     if (!std::exchange(warned, true)) {
       job.ctx.Warn(
-          "The following options were used after non-option arguments.  These options are "
-          "positional and affect only arguments that follow them.  Please, rearrange them "
-          "properly.");
+          "The following options were used after any non-optional arguments in archive create or "
+          "update mode.  These options are positional and affect only arguments that follow them.  "
+          "Please, rearrange them properly.");
     }
     job.ctx.Warn("--exclude {} has no effect", QuoteValue(late->text));
     job.status = kFailure;
@@ -129,6 +144,8 @@ void DeclareOperations(Spec<Args>& spec) {
       .Also("get")
       .Value('f', "file", "ARCHIVE", &Args::archive, "the archive; by default stdin or stdout")
       .Flag('a', "auto-compress", &Args::auto_compress, "compress as the archive's suffix says")
+      .Value('I', "use-compress-program", "NAME", SetCompressor,
+             "compress with gzip, bzip2, xz or zstd")
       .Flag('j', "bzip2", &Args::compression, Compression::kBzip2, "compress with bzip2")
       .Flag('J', "xz", &Args::compression, Compression::kXz, "compress with xz")
       .Flag('z', "gzip", &Args::compression, Compression::kGzip, "compress with gzip")

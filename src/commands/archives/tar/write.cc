@@ -102,10 +102,11 @@ class Packer {
 
   // Moves to where the members end, and returns that position.
   std::uint64_t SeekEnd(const StreamPtr& stream) {
+    if (stream->Info().size == 0) return 0;
     std::int64_t end = 0;
     {
       ArchiveReader archive(stream);
-      OpenArchive(job_, archive);
+      OpenArchive(archive);
       if (archive.compression() != Compression::kNone) Die("Cannot update compressed archives");
       while (const std::optional<ArchiveMember> member = NextMember(archive)) {
         if (args_.operation != Operation::kUpdate) continue;
