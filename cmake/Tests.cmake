@@ -20,3 +20,6 @@ foreach(layer base syntax vfs command commands runtime shell policy workspace)
     set(first_test ${layer}_test)
   endif()
 endforeach()
+
+set_source_files_properties(tests/vfs/s3_server.cc PROPERTIES
+  COMPILE_DEFINITIONS SHUNT_MINIO="${PROJECT_SOURCE_DIR}/.venv/minio/bin/minio")

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "shunt/error.h"
+#include "shunt/file_access.h"
 #include "shunt/limits.h"
 #include "shunt/policy.h"
 #include "shunt/profile.h"
@@ -18,9 +19,11 @@
 namespace shunt {
 
 struct MountConfig {
-  std::string vfs = "ram";                    // Or "disk" or "overlay".
+  std::string vfs = "ram";                    // Or "disk", "overlay" or "s3".
   std::optional<Mode> mode;                   // By default, the workspace's.
-  std::map<std::string, std::string> config;  // For disk and overlay: root.
+  std::map<std::string, std::string> config;  // As in the workspace file.
+  // Your own files, in place of a vfs.
+  std::shared_ptr<FileStore> implementation;
 };
 
 // Whether a runtime will serve a line.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -33,6 +34,33 @@ class FileAccess {
   virtual Expected<void> MakeDirectory(std::string_view path) = 0;
   // A file or an empty directory.
   virtual Expected<void> Remove(std::string_view path) = 0;
+};
+
+// The files of a mount of your own: see MountConfig::implementation. A path starts at the mount, as
+// "/a/b", and holds no "." or "..". Calls come from many threads at once, and may block or throw.
+// An error's code is an errno value; with an empty message, commands print that code's usual text.
+class FileStore {
+ public:
+  virtual ~FileStore() = default;
+
+  virtual Expected<std::string> Read(std::string_view path) = 0;
+  // ENOENT if there is no such file. The mode is not used.
+  virtual Expected<FileStatus> Stat(std::string_view path) = 0;
+  // The names in a directory, in any order.
+  virtual Expected<std::vector<std::string>> List(std::string_view path) = 0;
+
+  // Creates or replaces a whole file, in a directory that exists.
+  virtual Expected<void> Write(std::string_view /*path*/, std::string_view /*bytes*/) {
+    return std::unexpected(Error{{}, EROFS});
+  }
+  // In a directory that exists.
+  virtual Expected<void> MakeDirectory(std::string_view /*path*/) {
+    return std::unexpected(Error{{}, EROFS});
+  }
+  // A file or an empty directory.
+  virtual Expected<void> Remove(std::string_view /*path*/) {
+    return std::unexpected(Error{{}, EROFS});
+  }
 };
 
 }  // namespace shunt

@@ -1,6 +1,7 @@
 #include "base/digest.h"
 
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 
 #include <array>
 #include <span>
@@ -45,6 +46,18 @@ std::string Digest::Finish() {
     for (const unsigned digit : {byte / 16, byte % 16}) text += "0123456789abcdef"[digit];
   }
   return text;
+}
+
+Result<std::string> HmacSha256(std::string_view key, std::string_view message) {
+  SHUNT_TRY(Library().Check());
+  std::array<unsigned char, EVP_MAX_MD_SIZE> code{};
+  unsigned size = 0;
+  if (SHUNT_CRYPTO(HMAC)(SHUNT_CRYPTO(EVP_sha256)(), key.data(), static_cast<int>(key.size()),
+                         reinterpret_cast<const unsigned char*>(message.data()), message.size(),
+                         code.data(), &size) == nullptr) {
+    return Fail(ENOTSUP, "OpenSSL does not offer HMAC with SHA256");
+  }
+  return std::string(code.begin(), code.begin() + size);
 }
 
 }  // namespace shunt

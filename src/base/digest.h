@@ -26,4 +26,7 @@ class Digest {
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> state_;
 };
 
+// The 32 bytes of the code.
+Result<std::string> HmacSha256(std::string_view key, std::string_view message);
+
 }  // namespace shunt

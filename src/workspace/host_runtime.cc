@@ -1,11 +1,10 @@
 #include "workspace/host_runtime.h"
 
-#include "base/thread_pool.h"
-#include "base/wait.h"
 #include "policy/answer.h"
 #include "policy/catalog.h"
 #include "workspace/config_errors.h"
 #include "workspace/file_access.h"
+#include "workspace/host_call.h"
 #include "workspace/line_dispatcher.h"
 
 namespace shunt::workspace {
@@ -71,7 +70,6 @@ class HostInvocation final : public Invocation, private FileAccessAdapter {
   std::exception_ptr stop_;
 };
 
-// The host's Eval() cannot be interrupted, so it runs on another thread, which may be left behind.
 class HostEvaluator final : public runtime::Evaluator {
  public:
   explicit HostEvaluator(std::shared_ptr<shunt::Evaluator> host) : host_(std::move(host)) {}
@@ -80,31 +78,15 @@ class HostEvaluator final : public runtime::Evaluator {
 
   policy::Answer<std::string> Evaluate(const ScriptSource& script, std::string_view inputs,
                                        const Files& /*files*/) override {
-    const auto pending = std::make_shared<Pending>();
-    const Result<void> started =
-        RunOnPool([pending, host = host_, code = script.source, json = std::string(inputs)] {
-          const auto value = policy::CallHost([&] { return host->Eval(code, json); });
-          const std::lock_guard lock(pending->mutex);
-          if (value && *value) {
-            pending->answer = **value;
-          } else {
-            pending->answer = std::unexpected(value ? value->error().message : value.error());
-          }
-          pending->answered.NotifyAll();
+    Expected<std::string> value =
+        CallHostAside([host = host_, code = script.source, json = std::string(inputs)] {
+          return host->Eval(code, json);
         });
-    if (!started) return std::unexpected(started.error().Message());
-    std::unique_lock lock(pending->mutex);
-    pending->answered.Wait(lock, [&] { return pending->answer.has_value(); });
-    return *std::move(pending->answer);
+    if (!value) return std::unexpected(value.error().message);
+    return *std::move(value);
   }
 
  private:
-  struct Pending {
-    std::mutex mutex;
-    Condition answered;
-    std::optional<policy::Answer<std::string>> answer;
-  };
-
   std::shared_ptr<shunt::Evaluator> host_;
 };
 

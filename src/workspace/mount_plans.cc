@@ -6,7 +6,9 @@
 #include "vfs/dev.h"
 #include "vfs/disk.h"
 #include "vfs/history.h"
+#include "vfs/s3/s3.h"
 #include "workspace/config_errors.h"
+#include "workspace/host_store.h"
 #include "workspace/mounts.h"
 
 namespace shunt::workspace {
@@ -24,15 +26,32 @@ Expected<BackendPtr> OpenFolder(const MountConfig& mount) {
   return *std::move(disk);
 }
 
+Expected<BackendPtr> OpenBucket(const MountConfig& mount, std::uint64_t device) {
+  SHUNT_TRY(CheckSettings(mount.config, {"bucket"},
+                          {"region", "endpoint_url", "path_style", "key_prefix",
+                           "aws_access_key_id", "aws_secret_access_key", "aws_session_token"}));
+  Result<BackendPtr> bucket = MakeS3Backend(mount.config, device);
+  if (!bucket) return Invalid("{}", bucket.error().Message());
+  return *std::move(bucket);
+}
+
 Expected<MountPlan> Plan(const std::string& path, const MountConfig& mount) {
+  const std::uint64_t device = std::hash<std::string>{}(path) >> 32;
+  if (mount.implementation != nullptr) {
+    if (mount.vfs != "ram" || !mount.config.empty())
+      return Invalid("an implementation takes no vfs or config");
+    return MountPlan{path, Kind::kOutside, AdaptHostStore(mount.implementation, device)};
+  }
   if (mount.vfs == "ram") {
     SHUNT_TRY(CheckSettings(mount.config, {}, {}));
     return MountPlan{path, Kind::kRam};
   }
   if (mount.vfs == "disk") return MountPlan{path, Kind::kOutside, SHUNT_TRY(OpenFolder(mount))};
   if (mount.vfs == "overlay") return MountPlan{path, Kind::kOverlay, SHUNT_TRY(OpenFolder(mount))};
+  if (mount.vfs == "s3")
+    return MountPlan{path, Kind::kOutside, SHUNT_TRY(OpenBucket(mount, device))};
   return Invalid("unknown vfs '{}'{}", mount.vfs,
-                 SuggestWord(mount.vfs, {"ram", "disk", "overlay"}));
+                 SuggestWord(mount.vfs, {"ram", "disk", "overlay", "s3"}));
 }
 
 bool Has(const std::vector<MountPlan>& plans, std::string_view path) {

@@ -245,8 +245,12 @@ bool Copier::KeepAttributes(const Transfer& transfer) {
     kept.modified = info.modified;
   }
   if (!kept.mode && !kept.modified) return true;
-  return Check(ctx_, ctx_.files.SetAttributes(transfer.target, kept, Follow{!info.is_symlink()}),
-               kept.mode ? "preserving permissions for" : "preserving times for", transfer.target);
+  const Result<void> set =
+      ctx_.files.SetAttributes(transfer.target, kept, Follow{!info.is_symlink()});
+  // A move keeps what the target's mount can hold.
+  if (!set && args_.moving && set.error().code == EOPNOTSUPP) return true;
+  return Check(ctx_, set, kept.mode ? "preserving permissions for" : "preserving times for",
+               transfer.target);
 }
 
 }  // namespace shunt::commands

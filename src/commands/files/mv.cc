@@ -2,6 +2,7 @@
 #include "commands/files/copier.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/remover.h"
+#include "vfs/store/store_backend.h"
 
 namespace shunt::commands {
 namespace {
@@ -51,7 +52,10 @@ class Mover {
   }
 
   bool CopyAcross(Transfer& transfer) {
-    if (transfer.existing) {
+    // Removing such a file first would lose it if the copy failed.
+    const bool overwrites =
+        transfer.existing && IsReplacedWhole(*transfer.existing) && transfer.info.is_regular();
+    if (transfer.existing && !overwrites) {
       const Result<void> removed = transfer.existing->is_directory()
                                        ? ctx_.files.RemoveDirectory(transfer.target)
                                        : ctx_.files.RemoveFile(transfer.target);

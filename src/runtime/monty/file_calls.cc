@@ -116,7 +116,7 @@ std::string Resolve(const Files& files, std::string_view path) {
 }
 
 // Monty holds no file open: each later read or write names the path again.
-void Open(const Files& files, const Message& call, Values& result) {
+void Open(const Files& files, HeldFiles& held, const Message& call, Values& result) {
   const std::string_view path = call.Bytes(1);
   const std::string_view mode = call.Bytes(2);
   OpenMode how = kOpenRead;
@@ -124,17 +124,23 @@ void Open(const Files& files, const Message& call, Values& result) {
   if (mode.starts_with('a')) how = kOpenAppend;
   const StreamPtr stream = OrRaise(files.Open(path, how), path);
   if (stream->Info().is_directory()) throw OsError({EISDIR}, path);
-  if (how.write) OrRaise(stream->Commit(), path);
+  if (how.write) OrRaise(held.Opened(path, stream), path);
   result.FileHandle(path, mode);
 }
 
-void Write(const Files& files, const Message::Field& call, Values& result) {
+void Write(const Files& files, HeldFiles& held, const Message::Field& call, Values& result) {
   const Message write(call.bytes);
   const std::string_view path = write.Bytes(1);
   const std::string_view data = write.Bytes(2);
   const bool append = call.tag == kAppendText || call.tag == kAppendBytes;
   const bool text = call.tag == kWriteText || call.tag == kAppendText;
-  OrRaise(files.WriteFile(path, data, append ? kOpenAppend : kOpenWrite), path);
+  const StreamPtr stream = OrRaise(files.Open(path, append ? kOpenAppend : kOpenWrite), path);
+  try {
+    stream->Write(data);
+  } catch (const StreamError& failure) {
+    throw OsError(failure.error, path);
+  }
+  OrRaise(held.Written(stream), path);
   result.Int(static_cast<std::int64_t>(text ? CountRunes(data) : data.size()));
 }
 
@@ -173,7 +179,8 @@ void Scan(const Files& files, const Message& call, Values& result) {
   result.Sequence(kList, entries);
 }
 
-void Read(const Files& files, const Message::Field& call, Values& result) {
+void Read(const Files& files, HeldFiles& held, const Message::Field& call, Values& result) {
+  OrRaise(held.Release(files, call.bytes), call.bytes);
   const std::string bytes = OrRaise(files.ReadFile(call.bytes), call.bytes);
   if (call.tag == kReadBytes) {
     result.Bytes(bytes);
@@ -189,7 +196,7 @@ void Rename(const Files& files, const Message& call) {
 
 }  // namespace
 
-bool CallFiles(const Files& files, const Message::Field& call, Values& result) {
+bool CallFiles(const Files& files, HeldFiles& held, const Message::Field& call, Values& result) {
   const std::string_view path = call.bytes;
   switch (call.tag) {
     case kExists: result.Bool(files.Stat(path).has_value()); break;
@@ -197,7 +204,7 @@ bool CallFiles(const Files& files, const Message::Field& call, Values& result) {
     case kIsDirectory: result.Bool(files.IsDirectory(path)); break;
     case kIsSymlink: result.Bool(HasType(files.Stat(path, Follow::kNo), FileType::kSymlink)); break;
     case kReadText:
-    case kReadBytes: Read(files, call, result); break;
+    case kReadBytes: Read(files, held, call, result); break;
     case kStat: AddStatus(OrRaise(files.Stat(path), path), result); break;
     case kListDirectory: AddListing(files, path, result); break;
     case kResolve: result.Path(Resolve(files, path)); break;
@@ -207,8 +214,8 @@ bool CallFiles(const Files& files, const Message::Field& call, Values& result) {
     case kWriteText:
     case kAppendText:
     case kWriteBytes:
-    case kAppendBytes: Write(files, call, result); break;
-    case kOpen: Open(files, Message(call.bytes), result); break;
+    case kAppendBytes: Write(files, held, call, result); break;
+    case kOpen: Open(files, held, Message(call.bytes), result); break;
     case kMakeDirectory: MakeDirectory(files, Message(call.bytes)); break;
     case kRename: Rename(files, Message(call.bytes)); break;
     case kScan: Scan(files, Message(call.bytes), result); break;

@@ -4,13 +4,14 @@
 #include <utility>
 
 #include "base/result.h"
+#include "runtime/monty/held_files.h"
 #include "runtime/monty/protocol.h"
 #include "vfs/files.h"
 
 namespace shunt::runtime::monty {
 
 // Serves an arm of OsCall that concerns files, or returns false. A failure throws Exception.
-bool CallFiles(const Files& files, const Message::Field& call, Values& result);
+bool CallFiles(const Files& files, HeldFiles& held, const Message::Field& call, Values& result);
 
 // The OSError that CPython would raise. `target` is the second path of a rename.
 Exception OsError(const IoError& error, std::string_view path = {}, std::string_view target = {});

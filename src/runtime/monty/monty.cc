@@ -129,8 +129,12 @@ class Monty final : public Runtime, public Evaluator {
     // The ending keeps the value of the last expression from being sent to us.
     const auto ran = Execute(session, *program, ctx.process.cwd, {}, "\n\nNone");
     session.Close();
-    if (ran) return 0;
-    if (ran.error().type == "SystemExit") return ExitStatus(ctx, ran.error().message);
+    const std::vector<std::string> failures = host.held_files().ReleaseAll();
+    for (const std::string& failure : failures) ctx.Warn("{}", failure);
+    const int least = failures.empty() ? 0 : 1;
+    if (ran) return least;
+    if (ran.error().type == "SystemExit")
+      return std::max(least, ExitStatus(ctx, ran.error().message));
     ctx.WriteError(FormatTraceback(ran.error(), *program));
     if (!call.for_policy) ctx.WriteError(HintAtLack(ran.error(), call.alternatives));
     return 1;

@@ -64,7 +64,7 @@ bool ProgramHost::CallSystem(const Message::Field& call, Values& result) {
   } else if (call.tag == kUrandom) {
     AddRandomBytes(Message(call.bytes).Number(1), result);
   } else {
-    return CallFiles(*files_, call, result);
+    return CallFiles(*files_, held_, call, result);
   }
   return true;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "command/context.h"
+#include "runtime/monty/held_files.h"
 #include "runtime/monty/protocol.h"
 
 namespace shunt::runtime::monty {
@@ -23,6 +24,8 @@ class ProgramHost final : public Host {
   bool CallSystem(const Message::Field& call, Values& result) override;
   std::optional<std::string_view> Variable(std::string_view name) override;
 
+  HeldFiles& held_files() { return held_; }
+
  private:
   void ReadInput(bool all, bool binary, Values& result);
   void AddArguments(Values& result) const;
@@ -31,6 +34,7 @@ class ProgramHost final : public Host {
   const Files* const files_ = nullptr;
   Context* const ctx_ = nullptr;
   const std::vector<std::string> argv_{""};
+  HeldFiles held_;
 };
 
 }  // namespace shunt::runtime::monty

@@ -28,6 +28,12 @@ OpenMode ModeFor(RedirectOp op) {
 
 bool IsNumber(std::string_view text) { return !text.empty() && std::ranges::all_of(text, IsDigit); }
 
+bool CommitFile(Shell& shell, std::string_view name, Stream& file) {
+  const Result<void> committed = file.Commit();
+  if (!committed) Warn(shell, "{}: {}", name, committed.error().Message());
+  return committed.has_value();
+}
+
 }  // namespace
 
 RedirectionScope::Target RedirectionScope::Expand(const syntax::Redirection& redirection) {
@@ -179,7 +185,8 @@ void RedirectionScope::Replace(int fd, StreamPtr stream) {
 
 void RedirectionScope::Keep() {
   for (auto& [fd, stream] : saved_) {
-    if (stream.use_count() == 1) written_.emplace_back(std::to_string(fd), std::move(stream));
+    StreamPtr closed = std::move(stream);  // One at a time, since several may be the same file.
+    if (closed.use_count() == 1) written_.emplace_back(std::to_string(fd), std::move(closed));
   }
   saved_.clear();
 }
@@ -193,12 +200,21 @@ void RedirectionScope::Restore() {
 int RedirectionScope::Finish(int status) {
   Restore();
   for (const auto& [name, stream] : std::exchange(written_, {})) {
-    if (const Result<void> committed = stream->Commit(); !committed) {
-      Warn(shell_, "{}: {}", name, committed.error().Message());
-      status = std::max(status, 1);
-    }
+    if (!CommitFile(shell_, name, *stream)) status = std::max(status, 1);
   }
   return status;
+}
+
+void CommitOwnFiles(Shell& shell) {
+  const std::vector<int> numbers = shell.fds.OpenNumbers();
+  for (const int fd : numbers) {
+    const StreamPtr& stream = shell.fds.Get(fd);
+    const auto owners =
+        std::ranges::count_if(numbers, [&](int other) { return shell.fds.Get(other) == stream; });
+    if (stream.use_count() == owners && !CommitFile(shell, std::to_string(fd), *stream)) {
+      shell.status = std::max(shell.status, 1);
+    }
+  }
 }
 
 }  // namespace shunt::shell

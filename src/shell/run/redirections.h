@@ -52,4 +52,8 @@ class RedirectionScope {
   std::vector<std::pair<std::string, StreamPtr>> written_;
 };
 
+// For a shell that ends, or ends its line: completes the files that `exec` has left open and that
+// no other shell holds. If that fails, so does the shell.
+void CommitOwnFiles(Shell& shell);
+
 }  // namespace shunt::shell

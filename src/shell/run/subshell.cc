@@ -122,7 +122,7 @@ int RunToExit(Shell& shell, const std::function<void()>& body) {
   const ScopeExit unregister([&] {
     if (shell.subshell_pid != 0) shell.dispatcher->processes->Remove(*Task::Current());
   });
-  const int signal = RunCatching(shell, body);
+  int signal = RunCatching(shell, body);
   shell.flow = Flow::kNext;
   if (signal != SIGKILL && shell.traps.armed[kExitTrap]) {
     if (const int second = RunCatching(shell, [&] { RunExitTrap(shell); })) {
@@ -130,6 +130,7 @@ int RunToExit(Shell& shell, const std::function<void()>& body) {
     }
     shell.flow = Flow::kNext;
   }
+  if (signal == 0) signal = RunCatching(shell, [&] { CommitOwnFiles(shell); });
   shell.fatal_signal = signal;
   if (signal != 0) shell.status = Killed(signal).status();
   return shell.status;

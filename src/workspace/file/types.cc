@@ -19,6 +19,15 @@ const Type& FindMountType(std::string_view name, const Value& place) {
       {"ram"},
       {"disk", {{"root", &Value::Directory, kRequired}}},
       {"overlay", {{"root", &Value::Directory, kRequired}}},
+      {"s3",
+       {{"bucket", &Value::NonEmptyText, kRequired},
+        {"region", &Value::Text},
+        {"endpoint_url", &Value::NonEmptyText},
+        {"path_style", &Value::Text},
+        {"key_prefix", &Value::Text},
+        {"aws_access_key_id", &Value::NonEmptyText},
+        {"aws_secret_access_key", &Value::NonEmptyText},
+        {"aws_session_token", &Value::Text}}},
   };
   return FindType(kTypes, "vfs", name, place);
 }

@@ -1,0 +1,246 @@
+#include "vfs/s3/s3.h"
+
+#include <fmt/core.h>
+
+#include <ctime>
+
+#include "base/path.h"
+#include "base/scope_exit.h"
+#include "base/text.h"
+#include "vfs/s3/prefetcher.h"
+#include "vfs/s3/status_cache.h"
+#include "vfs/s3/transfers.h"
+#include "vfs/store/store_backend.h"
+
+namespace shunt {
+namespace s3 {
+namespace {
+
+using store::ObjectEntry;
+using store::ObjectInfo;
+using Status = StatusCache::Status;
+
+constexpr std::size_t kLongestKey = 1024;
+constexpr std::uint64_t kLargestCopy = std::uint64_t{5} << 30;
+
+// Whole seconds, which is all that a header has.
+FileTime ParseTime(const std::string& text, const char* format) {
+  static const locale_t kEnglish = newlocale(LC_TIME_MASK, "C", nullptr);
+  std::tm parts{};
+  if (strptime_l(text.c_str(), format, &parts, kEnglish) == nullptr) return {};
+  return {timegm(&parts)};
+}
+
+Result<ObjectInfo> FileOf(std::string_view size, FileTime modified, std::string version) {
+  const std::optional<std::int64_t> bytes = ParseInteger(size);
+  if (bytes.value_or(-1) < 0) return Fail(EPROTO, "S3 gave no size for an object");
+  return ObjectInfo{false, static_cast<std::uint64_t>(*bytes), modified, std::move(version)};
+}
+
+// A directory is a prefix that some key has. An empty one is an empty object named "PREFIX/".
+class Bucket final : public store::ObjectStore {
+ public:
+  explicit Bucket(Settings settings) : service_(std::make_shared<Service>(std::move(settings))) {}
+
+  std::string_view description() const override { return "An S3 mount"; }
+
+  Result<Status> Stat(std::string_view path, Age age) override {
+    if (std::optional<Status> known = cache_->Find(path, age)) return *std::move(known);
+    const std::uint64_t ticket = cache_->Ticket();
+    Status status = SHUNT_TRY(Examine(path));
+    cache_->Put(ticket, std::string(path), status, StatusCache::Origin::kAsked);
+    return status;
+  }
+
+  Result<std::vector<ObjectEntry>> List(std::string_view path) override {
+    const std::uint64_t ticket = cache_->Ticket();
+    const std::string prefix = PrefixOf(path);
+    std::map<std::string, ObjectInfo> found;
+    MemoryCharge charge;
+    for (std::string token;;) {
+      const XmlElement page = SHUNT_TRY(ListPage(prefix, token, "1000"));
+      SHUNT_TRY(AddEntries(page, prefix, found, charge));
+      if (page.Text("IsTruncated") != "true") break;
+      const std::string before = std::exchange(token, page.Text("NextContinuationToken"));
+      if (token.empty() || token == before) return Fail(EPROTO, "S3 cut a listing short");
+    }
+    std::vector<ObjectEntry> entries;
+    for (const auto& [name, info] : found) {
+      cache_->Put(ticket, JoinPath(path, name), info, StatusCache::Origin::kListed);
+      entries.push_back({name, info});
+    }
+    return entries;
+  }
+
+  Result<std::unique_ptr<store::Source>> Read(std::string_view path,
+                                              const ObjectInfo& info) override {
+    const std::string key = KeyOf(path);
+    if (prefetcher_.Continues(key)) {
+      for (const ObjectEntry& next : cache_->ListedAfter(path, Prefetcher::kAhead)) {
+        prefetcher_.Start(KeyOf(next.name), next.info);
+      }
+    }
+    if (std::optional<Chunk> content = prefetcher_.Take(key, info))
+      return store::MakeSource(*std::move(content));
+    return Download(service_, key, info);
+  }
+
+  std::unique_ptr<store::Upload> Write(std::string_view path) override {
+    return StartUpload(service_, KeyOf(path),
+                       [cache = cache_, name = std::string(path)] { cache->Forget(name); });
+  }
+
+  Result<void> MakeDirectory(std::string_view path) override {
+    return Change(path, {"PUT", PrefixOf(path)});
+  }
+
+  Result<void> Remove(std::string_view path, bool is_directory) override {
+    // What List() leaves out is in the directory all the same.
+    if (is_directory && SHUNT_TRY(Probe(path)) == Content::kKeys) return Fail(ENOTEMPTY);
+    SHUNT_TRY(Change(path, {"DELETE", is_directory ? PrefixOf(path) : KeyOf(path)}));
+    // Or the parent would go with its last key.
+    const std::string_view parent = store::ParentOf(path);
+    if (parent.empty() || SHUNT_TRY(Probe(parent)) != Content::kNothing) return {};
+    return MakeDirectory(parent);
+  }
+
+  Result<bool> Copy(std::string_view from, const ObjectInfo& info, std::string_view to) override {
+    if (info.size > kLargestCopy) return false;
+    const std::string source =
+        Encode(fmt::format("/{}/{}", service_->settings().bucket, KeyOf(from)), "/");
+    Request request{"PUT", KeyOf(to)};
+    if (from == to) request.headers = SHUNT_TRY(RestatedMetadata(from));
+    request.headers["x-amz-copy-source"] = source;
+    SHUNT_TRY(Change(to, request));
+    return true;
+  }
+
+ private:
+  enum class Content { kNothing, kMarker, kKeys };
+
+  std::string KeyOf(std::string_view path) const {
+    return service_->settings().prefix + std::string(path);
+  }
+  std::string PrefixOf(std::string_view path) const {
+    return KeyOf(path) + (path.empty() ? "" : "/");
+  }
+
+  Result<void> Change(std::string_view path, const Request& request) {
+    const ScopeExit forget([&] { cache_->Forget(path); });
+    SHUNT_TRY(service_->Call(request));
+    return {};
+  }
+
+  // S3 copies an object onto itself only if its metadata is given anew.
+  Result<Headers> RestatedMetadata(std::string_view path) {
+    Headers headers = SHUNT_TRY(service_->Call({"HEAD", KeyOf(path)})).headers;
+    std::erase_if(headers, [](const auto& header) {
+      const std::string& name = header.first;
+      return header.second.empty() || (!name.starts_with("x-amz-meta-") &&
+                                       name != "x-amz-storage-class" && name != "cache-control" &&
+                                       (!name.starts_with("content-") || name == "content-length"));
+    });
+    headers["x-amz-metadata-directive"] = "REPLACE";
+    return headers;
+  }
+
+  Result<XmlElement> ListPage(const std::string& prefix, const std::string& token,
+                              const char* most) {
+    Request request{"GET",
+                    "",
+                    {{"list-type", "2"},
+                     {"delimiter", "/"},
+                     {"encoding-type", "url"},
+                     {"max-keys", most},
+                     {"prefix", prefix}}};
+    if (!token.empty()) request.query["continuation-token"] = token;
+    return service_->Ask(request, "ListBucketResult");
+  }
+
+  // None for an element that is no entry.
+  static std::optional<std::string> KeyIn(const XmlElement& element, bool encoded) {
+    if (element.name != "Contents" && element.name != "CommonPrefixes") return std::nullopt;
+    const std::string key = element.Text(element.name == "Contents" ? "Key" : "Prefix");
+    return encoded ? Decode(key) : key;
+  }
+
+  static bool IsEncoded(const XmlElement& page) { return page.Text("EncodingType") == "url"; }
+
+  Result<Content> Probe(std::string_view path) {
+    const std::string prefix = PrefixOf(path);
+    Content content = Content::kNothing;
+    // A page may be empty though more follow, as after many deletions.
+    std::string token;
+    do {
+      const XmlElement page = SHUNT_TRY(ListPage(prefix, token, "2"));
+      for (const XmlElement& element : page.children) {
+        const std::optional<std::string> key = KeyIn(element, IsEncoded(page));
+        if (key && key != prefix) return Content::kKeys;
+        if (key) content = Content::kMarker;
+      }
+      token = page.Text("NextContinuationToken");
+    } while (!token.empty());
+    return content;
+  }
+
+  Result<Status> Examine(std::string_view path) {
+    if (KeyOf(path).size() > kLongestKey) return Fail(ENAMETOOLONG);
+    const Result<HttpResponse> head = service_->Call({"HEAD", KeyOf(path)});
+    if (!head) {
+      // A refused HEAD has no body to say why. A refused listing has.
+      if (head.error().code == EIO) return std::unexpected(head.error());
+      if (SHUNT_TRY(Probe(path)) != Content::kNothing) return ObjectInfo{.is_directory = true};
+      if (head.error().code != ENOENT) return std::unexpected(head.error());
+      return std::nullopt;
+    }
+    ObjectInfo file = SHUNT_TRY(FileOf(head->Header("content-length"),
+                                       ParseTime(head->Header("last-modified"), "%a, %d %b %Y %T"),
+                                       head->Header("etag")));
+    // Some programs mark a directory with an empty object of its name.
+    if (file.size == 0 && Probe(path) == Content::kKeys) return ObjectInfo{.is_directory = true};
+    return file;
+  }
+
+  static Result<void> AddEntries(const XmlElement& page, const std::string& prefix,
+                                 std::map<std::string, ObjectInfo>& found, MemoryCharge& charge) {
+    const bool encoded = IsEncoded(page);
+    for (const XmlElement& element : page.children) {
+      const std::optional<std::string> key = KeyIn(element, encoded);
+      if (!key || key == prefix) continue;
+      if (!key->starts_with(prefix)) return Fail(EPROTO, "S3 listed a key of another directory");
+      ObjectInfo info{.is_directory = key->ends_with('/')};
+      const std::string name =
+          key->substr(prefix.size(), key->size() - prefix.size() - (info.is_directory ? 1 : 0));
+      if (!info.is_directory) {
+        info =
+            SHUNT_TRY(FileOf(element.Text("Size"), ParseTime(element.Text("LastModified"), "%FT%T"),
+                             element.Text("ETag")));
+      }
+      // An object is listed before the prefix of the same name.
+      const auto same = found.find(name);
+      if (!store::IsFileName(name) || (same != found.end() && same->second.size > 0)) {
+        store::Notify(
+            fmt::format("the S3 key '{}' has no path, and was left out", Encode(*key, "/ ")));
+        continue;
+      }
+      charge.Add(2 * (sizeof(ObjectEntry) + name.size() + info.version.size()));
+      found[name] = std::move(info);
+    }
+    return {};
+  }
+
+  const std::shared_ptr<Service> service_;
+  const std::shared_ptr<StatusCache> cache_ = std::make_shared<StatusCache>();
+  Prefetcher prefetcher_{service_};
+};
+
+}  // namespace
+}  // namespace s3
+
+Result<BackendPtr> MakeS3Backend(const std::map<std::string, std::string>& config,
+                                 std::uint64_t device) {
+  return MakeStoreBackend(std::make_shared<s3::Bucket>(SHUNT_TRY(s3::Settings::Read(config))),
+                          device);
+}
+
+}  // namespace shunt

@@ -1,0 +1,118 @@
+#include "vfs/s3/settings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace shunt::s3 {
+namespace {
+
+using Config = std::map<std::string, std::string>;
+
+constexpr int kDefaultAttempts = 5;
+
+std::string Variable(const char* name) {
+  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return value == nullptr ? "" : std::string(TrimSpace(value));
+}
+
+// The first of the key and the variables that is not empty.
+std::string Setting(const Config& config, const char* key,
+                    std::initializer_list<const char*> variables = {}) {
+  const auto found = config.find(key);
+  std::string value(found == config.end() ? "" : TrimSpace(found->second));
+  for (const char* const name : variables) {
+    if (value.empty()) value = Variable(name);
+  }
+  return value;
+}
+
+bool IsMadeOf(std::string_view text, std::string_view punctuation) {
+  return !text.empty() &&
+         std::ranges::all_of(text, [&](char c) { return IsAlnum(c) || punctuation.contains(c); });
+}
+
+// The three belong together, so they are all the mount's or all the host's.
+Result<void> ReadCredentials(const Config& config, Settings& settings) {
+  settings.access_key = Setting(config, "aws_access_key_id");
+  settings.secret_key = Setting(config, "aws_secret_access_key");
+  settings.session_token = Setting(config, "aws_session_token");
+  const auto all = [&] {
+    return settings.access_key + settings.secret_key + settings.session_token;
+  };
+  const bool from_host = all().empty();
+  if (from_host) {
+    settings.access_key = Variable("AWS_ACCESS_KEY_ID");
+    settings.secret_key = Variable("AWS_SECRET_ACCESS_KEY");
+    settings.session_token = Variable("AWS_SESSION_TOKEN");
+  }
+  if (!all().empty() && (settings.access_key.empty() || settings.secret_key.empty())) {
+    return Fail(EINVAL, from_host ? "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+                                  : "give both aws_access_key_id and aws_secret_access_key");
+  }
+  if (std::ranges::any_of(all(), [](unsigned char c) { return c < ' '; })) {
+    return Fail(EINVAL, "a credential holds a line break or another control character");
+  }
+  return {};
+}
+
+Result<void> ReadAddress(const Config& config, Settings& settings) {
+  std::string endpoint =
+      Setting(config, "endpoint_url", {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
+  const std::string style = ToLower(Setting(config, "path_style"));
+  if (!style.empty() && style != "true" && style != "false") {
+    return Fail(EINVAL, "path_style must be true or false");
+  }
+  // A dot in the bucket would not match Amazon's certificate.
+  const bool in_path =
+      style.empty() ? !endpoint.empty() || settings.bucket.contains('.') : style == "true";
+  if (endpoint.empty()) {
+    endpoint = fmt::format("https://s3.{}.amazonaws.com{}", settings.region,
+                           settings.region.starts_with("cn-") ? ".cn" : "");
+  }
+  while (endpoint.ends_with('/')) endpoint.pop_back();
+  const std::size_t colon = endpoint.find("://");
+  settings.scheme = ToLower(endpoint.substr(0, colon));
+  const std::string rest = colon == std::string::npos ? "" : endpoint.substr(colon + 3);
+  settings.host = ToLower(rest.substr(0, rest.find('/')));
+  settings.base_path = rest.substr(settings.host.size());
+  if ((settings.scheme != "http" && settings.scheme != "https") ||
+      !IsMadeOf(settings.host, "-._:[]") || !IsMadeOf(settings.base_path + '/', "-._/")) {
+    return Fail(EINVAL, "endpoint_url must look like https://HOST or http://HOST:PORT");
+  }
+  if (in_path) {
+    settings.base_path += '/' + settings.bucket;
+  } else {
+    settings.host.insert(0, settings.bucket + '.');
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Settings> Settings::Read(const Config& config) {
+  Settings settings{.bucket = Setting(config, "bucket"),
+                    .prefix = Setting(config, "key_prefix"),
+                    .region = Setting(config, "region", {"AWS_REGION", "AWS_DEFAULT_REGION"}),
+                    .ca_bundle = Variable("AWS_CA_BUNDLE")};
+  if (!IsMadeOf(settings.bucket, "-._") || !IsAlnum(settings.bucket.front())) {
+    return Fail(EINVAL, "bucket must be a bare name, with any folder in key_prefix");
+  }
+  if (settings.region.empty()) settings.region = "us-east-1";
+  if (!IsMadeOf(settings.region, "-_"))
+    return Fail(EINVAL, "region must be a name such as us-east-1");
+  settings.prefix.erase(0, settings.prefix.find_first_not_of('/'));
+  if (!settings.prefix.empty() && !settings.prefix.ends_with('/')) settings.prefix += '/';
+  const std::string attempts = Variable("AWS_MAX_ATTEMPTS");
+  settings.attempts = attempts.empty() ? kDefaultAttempts : ParseInteger<int>(attempts).value_or(0);
+  if (settings.attempts < 1) return Fail(EINVAL, "AWS_MAX_ATTEMPTS must be a positive number");
+  SHUNT_TRY(ReadCredentials(config, settings));
+  SHUNT_TRY(ReadAddress(config, settings));
+  return settings;
+}
+
+}  // namespace shunt::s3

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "base/result.h"
+
+namespace shunt::s3 {
+
+struct Settings {
+  // No error repeats a credential or the endpoint, which might hold one.
+  static Result<Settings> Read(const std::map<std::string, std::string>& config);
+
+  std::string bucket;
+  std::string prefix;  // Empty, or ends in a slash.
+  std::string region;
+  std::string scheme;
+  std::string host;        // With the port, and with the bucket unless that is in the path.
+  std::string base_path;   // What comes before "/KEY".
+  std::string access_key;  // Without one, requests are not signed.
+  std::string secret_key;
+  std::string session_token;
+  std::string ca_bundle;
+  int attempts = 0;
+};
+
+}  // namespace shunt::s3

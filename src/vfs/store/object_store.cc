@@ -1,0 +1,42 @@
+#include "vfs/store/object_store.h"
+
+#include <fmt/core.h>
+
+#include "base/task.h"
+#include "vfs/resolve.h"
+
+namespace shunt::store {
+namespace {
+
+class HeldSource final : public Source {
+ public:
+  explicit HeldSource(Chunk content) : content_(std::move(content)), charge_(size()) {}
+
+  std::uint64_t size() const override { return content_.bytes.size(); }
+  Result<Chunk> ReadAt(std::uint64_t offset) override {
+    return Chunk{content_.bytes.substr(offset), content_.owner};
+  }
+
+ private:
+  const Chunk content_;
+  const MemoryCharge charge_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> MakeSource(Chunk content) {
+  return std::make_unique<HeldSource>(std::move(content));
+}
+
+bool IsFileName(std::string_view name) {
+  return !name.empty() && name != "." && name != ".." && name.size() <= kLongestName &&
+         !name.contains('/') && !name.contains('\0');
+}
+
+void Notify(std::string_view message) {
+  if (const Task* const task = Task::Current()) {
+    task->budget().quota()->AddNotice(fmt::format("shunt: {}\n", message));
+  }
+}
+
+}  // namespace shunt::store

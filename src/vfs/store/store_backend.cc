@@ -1,0 +1,252 @@
+#include "vfs/store/store_backend.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/path.h"
+#include "vfs/store/streams.h"
+
+namespace shunt {
+namespace store {
+namespace {
+
+using Age = ObjectStore::Age;
+using DraftPtr = std::shared_ptr<Draft>;
+
+constexpr std::uint32_t kFileMode = 0644;
+constexpr std::uint32_t kDirectoryMode = 0755;
+
+// The store stamps what it stores, so the present is the one time that can be set.
+bool IsNow(FileTime time) {
+  constexpr std::int64_t kSlack = 30;  // For a `touch` of many files.
+  const std::int64_t now = FileTime::Now().seconds;
+  return time.seconds <= now && time.seconds >= now - kSlack;
+}
+
+class StoreBackend final : public Backend {
+ public:
+  StoreBackend(std::shared_ptr<ObjectStore> store, std::uint64_t device)
+      : store_(std::move(store)), device_(device | kDeviceBit) {}
+
+  Result<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
+    for (;; path = ParentOf(path)) {
+      if (const auto info = SHUNT_TRY(Stat(path))) return Reached{path.size(), InfoOf(path, *info)};
+    }
+  }
+
+  Result<StreamPtr> Open(const Client& /*client*/, std::string_view path, OpenMode mode) override {
+    if (Changes(mode)) return OpenToChange(path, mode);
+    if (DraftPtr draft = FindDraft(path)) {
+      return OpenDraft(std::move(draft), path, InfoOf(path, {}), mode);
+    }
+    ObjectInfo info = SHUNT_TRY(Find(path));
+    if (info.is_directory) return Fail(EISDIR);
+    std::unique_ptr<Source> source = SHUNT_TRY(store_->Read(path, info));
+    info.size = source->size();
+    return OpenSource(std::move(source), InfoOf(path, info), mode);
+  }
+
+  Result<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
+    std::vector<DirEntry> entries;
+    for (const auto& [name, draft] : DraftsWithin(path)) {
+      if (ParentOf(name) == path)
+        entries.push_back({std::string(BaseName(name)), FileType::kRegular});
+    }
+    for (ObjectEntry& entry : SHUNT_TRY(store_->List(path))) {
+      entries.push_back({std::move(entry.name), InfoOf({}, entry.info).type});
+    }
+    std::ranges::sort(entries, {}, &DirEntry::name);
+    entries.erase(std::ranges::unique(entries, {}, &DirEntry::name).begin(), entries.end());
+    return entries;
+  }
+
+  Result<void> MakeDirectory(std::string_view path, std::uint32_t /*mode*/) override {
+    // So that of two tasks that take a directory as a lock, one loses.
+    const std::lock_guard lock(changing_);
+    if (SHUNT_TRY(Stat(path, Age::kCurrent))) return Fail(EEXIST);
+    return store_->MakeDirectory(path);
+  }
+
+  Result<void> RemoveFile(std::string_view path) override {
+    const DraftPtr draft = FindDraft(path);
+    if (draft == nullptr || SHUNT_TRY(store_->Stat(path, Age::kCurrent))) {
+      SHUNT_TRY(store_->Remove(path, /*is_directory=*/false));
+    }
+    if (draft != nullptr) draft->MoveTo(std::nullopt);
+    return {};
+  }
+
+  Result<void> RemoveDirectory(std::string_view path) override {
+    SHUNT_TRY(CheckReplaceable(path, SHUNT_TRY(Find(path)), /*by_directory=*/true));
+    return store_->Remove(path, /*is_directory=*/true);
+  }
+
+  // Nothing is removed until everything is copied.
+  Result<void> Rename(std::string_view from, std::string_view to) override {
+    const std::map<std::string, DraftPtr> moved = DraftsWithin(from);
+    for (const auto& [name, draft] : moved) SHUNT_TRY(draft->Commit());
+    const std::optional<ObjectInfo> source = SHUNT_TRY(store_->Stat(from, Age::kCurrent));
+    if (!source) return Fail(ENOENT);
+    const std::optional<ObjectInfo> target = SHUNT_TRY(Stat(to));
+    if (target) SHUNT_TRY(CheckReplaceable(to, *target, source->is_directory));
+
+    MemoryCharge charge;
+    const std::vector<ObjectEntry> tree = SHUNT_TRY(Gather({std::string(from), *source}, charge));
+    const auto new_name = [&](std::string_view name) {
+      return fmt::format("{}{}", to, name.substr(from.size()));
+    };
+    for (const auto& [name, info] : tree) {
+      if (!info.is_directory) {
+        SHUNT_TRY(Copy(name, info, new_name(name)));
+      } else if (!target || name != from) {
+        SHUNT_TRY(store_->MakeDirectory(new_name(name)));
+      }
+    }
+    if (const DraftPtr replaced = FindDraft(to)) replaced->MoveTo(std::nullopt);
+    for (const auto& [name, draft] : moved) {
+      draft->MoveTo(new_name(name));
+      const std::lock_guard lock(mutex_);
+      drafts_.erase(name);
+      drafts_[new_name(name)] = draft;
+    }
+    for (auto entry = tree.rbegin(); entry != tree.rend(); ++entry) {
+      SHUNT_TRY(store_->Remove(entry->name, entry->info.is_directory));
+    }
+    return {};
+  }
+
+  Result<void> Link(std::string_view /*from*/, std::string_view /*to*/) override {
+    return Unsupported("has no hard links");
+  }
+
+  Result<void> Symlink(std::string_view /*target*/, std::string_view /*path*/) override {
+    return Unsupported("has no symbolic links");
+  }
+
+  Result<void> SetAttributes(std::string_view path, const Attributes& attributes) override {
+    const ObjectInfo info = SHUNT_TRY(Find(path));
+    if (attributes.mode && *attributes.mode != InfoOf(path, info).mode) {
+      return Unsupported("keeps no file modes");
+    }
+    const std::optional<FileTime> time =
+        attributes.modified ? attributes.modified : attributes.accessed;
+    if (time && !IsNow(*time)) return Unsupported("cannot set a file's time");
+    if (!attributes.modified || info.is_directory || info.modified.seconds >= time->seconds)
+      return {};
+    return FindDraft(path) ? Result<void>() : Copy(path, info, path);
+  }
+
+ private:
+  std::unexpected<IoError> Unsupported(std::string_view lack) const {
+    return Fail(EOPNOTSUPP, fmt::format("{} {}", store_->description(), lack));
+  }
+
+  FileInfo InfoOf(std::string_view path, const ObjectInfo& object) const {
+    return Describe({.type = object.is_directory ? FileType::kDirectory : FileType::kRegular,
+                     .mode = object.is_directory ? kDirectoryMode : kFileMode,
+                     .device = device_,
+                     .inode = (std::hash<std::string_view>{}(path) >> 1) | 1},
+                    object);
+  }
+
+  Result<std::optional<ObjectInfo>> Stat(std::string_view path, Age age = Age::kRecent) {
+    if (path.empty()) return ObjectInfo{.is_directory = true};
+    if (const DraftPtr draft = FindDraft(path)) return draft->info();
+    return store_->Stat(path, age);
+  }
+
+  Result<ObjectInfo> Find(std::string_view path) {
+    std::optional<ObjectInfo> info = SHUNT_TRY(Stat(path));
+    if (!info) return Fail(ENOENT);
+    return *std::move(info);
+  }
+
+  DraftPtr FindDraft(std::string_view path) {
+    DraftPtr draft;  // Its end may wait for the store, so it outlives the lock.
+    const std::lock_guard lock(mutex_);
+    if (const auto found = drafts_.find(path); found != drafts_.end()) draft = found->second.lock();
+    return draft != nullptr && draft->is_open() ? draft : nullptr;
+  }
+
+  std::map<std::string, DraftPtr> DraftsWithin(std::string_view top) {
+    std::map<std::string, DraftPtr> found;
+    if (const std::lock_guard lock(mutex_); true) {
+      for (const auto& [path, draft] : drafts_) {
+        if (top.empty() || IsWithin(path, top)) found.emplace(path, draft.lock());
+      }
+    }
+    std::erase_if(found,
+                  [](const auto& entry) { return !entry.second || !entry.second->is_open(); });
+    return found;
+  }
+
+  // Writers of one file share its draft, or the last to finish would undo the others' work.
+  Result<StreamPtr> OpenToChange(std::string_view path, OpenMode mode) {
+    const std::lock_guard lock(changing_);
+    DraftPtr draft = FindDraft(path);
+    if (draft == nullptr) {
+      draft = std::make_shared<Draft>(store_, std::string(path), SHUNT_TRY(OldContent(path, mode)));
+      const std::lock_guard table_lock(mutex_);
+      std::erase_if(drafts_, [](const auto& entry) { return entry.second.expired(); });
+      drafts_[std::string(path)] = draft;
+    } else if (mode.create && mode.exclusive) {
+      return Fail(EEXIST);
+    } else if (mode.truncate) {
+      SHUNT_TRY(draft->Resize(0));
+    }
+    return OpenDraft(std::move(draft), path, InfoOf(path, {}), mode);
+  }
+
+  Result<std::unique_ptr<Source>> OldContent(std::string_view path, OpenMode mode) {
+    const std::optional<ObjectInfo> info = SHUNT_TRY(store_->Stat(path, Age::kCurrent));
+    if (!info && !mode.create) return Fail(ENOENT);
+    if (info && mode.create && mode.exclusive) return Fail(EEXIST);
+    if (info && info->is_directory) return Fail(EISDIR);
+    if (!info || mode.truncate) return nullptr;
+    return store_->Read(path, *info);
+  }
+
+  Result<void> CheckReplaceable(std::string_view path, const ObjectInfo& info, bool by_directory) {
+    if (info.is_directory != by_directory) return Fail(by_directory ? ENOTDIR : EISDIR);
+    if (by_directory && !SHUNT_TRY(List({}, path)).empty()) return Fail(ENOTEMPTY);
+    return {};
+  }
+
+  // `top` and all below it, by path, each directory before its entries.
+  Result<std::vector<ObjectEntry>> Gather(ObjectEntry top, MemoryCharge& charge) {
+    std::vector<ObjectEntry> tree{std::move(top)};
+    for (std::size_t next = 0; next < tree.size(); ++next) {
+      if (!tree[next].info.is_directory) continue;
+      for (ObjectEntry& entry : SHUNT_TRY(store_->List(tree[next].name))) {
+        entry.name = JoinPath(tree[next].name, entry.name);
+        charge.Add(sizeof entry + entry.name.size());
+        tree.push_back(std::move(entry));
+      }
+    }
+    return tree;
+  }
+
+  Result<void> Copy(std::string_view from, const ObjectInfo& info, std::string_view to) {
+    if (SHUNT_TRY(store_->Copy(from, info, to))) return {};
+    Draft copy(store_, std::string(to), SHUNT_TRY(store_->Read(from, info)));
+    copy.Touch();
+    return copy.Commit();
+  }
+
+  const std::shared_ptr<ObjectStore> store_;
+  const std::uint64_t device_;
+  TaskMutex changing_;  // From the check that a name is free until it is taken.
+  std::mutex mutex_;
+  std::map<std::string, std::weak_ptr<Draft>, std::less<>> drafts_;
+};
+
+}  // namespace
+}  // namespace store
+
+BackendPtr MakeStoreBackend(std::shared_ptr<store::ObjectStore> objects, std::uint64_t device) {
+  return std::make_shared<store::StoreBackend>(std::move(objects), device);
+}
+
+}  // namespace shunt

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "vfs/backend.h"
+
+namespace shunt {
+namespace store {
+
+class ObjectStore;
+
+// Set in the device number of every such backend.
+inline constexpr std::uint64_t kDeviceBit = std::uint64_t{1} << 62;
+
+}  // namespace store
+
+// Files over an object store. `device` tells them from those of other mounts.
+BackendPtr MakeStoreBackend(std::shared_ptr<store::ObjectStore> objects, std::uint64_t device);
+
+// Whether writing the file keeps its old content until the new one is complete.
+inline bool IsReplacedWhole(const FileInfo& info) {
+  return info.is_regular() && (info.device & store::kDeviceBit) != 0;
+}
+
+}  // namespace shunt

@@ -1,0 +1,119 @@
+#include "vfs/store/streams.h"
+
+#include <fmt/core.h>
+
+#include <exception>
+
+#include "vfs/file_stream.h"
+
+namespace shunt::store {
+namespace {
+
+class SourceStream final : public FileStream {
+ public:
+  SourceStream(std::unique_ptr<Source> source, const FileInfo& info, OpenMode mode)
+      : FileStream(mode), source_(std::move(source)), info_(info) {}
+
+  FileInfo Info() override { return info_; }
+
+ private:
+  Result<Chunk> ReadAt(std::uint64_t offset, std::size_t /*wanted*/) override {
+    return offset < source_->size() ? source_->ReadAt(offset) : Chunk();
+  }
+
+  const std::unique_ptr<Source> source_;
+  const FileInfo info_;
+};
+
+class DraftStream final : public FileStream {
+ public:
+  DraftStream(std::shared_ptr<Draft> draft, std::string_view path, const FileInfo& info,
+              OpenMode mode)
+      : FileStream(mode),
+        draft_(std::move(draft)),
+        path_(path),
+        info_(info),
+        writes_(Changes(mode)),
+        unsaved_(writes_) {
+    if (writes_) draft_->AddWriter();
+  }
+
+  ~DraftStream() override {
+    if (unsaved_ && committed_ && std::uncaught_exceptions() == 0) CommitLateWrites();
+    if (writes_) draft_->RemoveWriter();
+  }
+
+  DraftStream(const DraftStream&) = delete;
+  DraftStream& operator=(const DraftStream&) = delete;
+
+  FileInfo Info() override { return Describe(info_, draft_->info()); }
+
+  // A descriptor that stays open is committed after every line, but reports a failure once.
+  Result<void> Commit() override {
+    if (!unsaved_.exchange(false)) return {};
+    Result<void> stored = draft_->Commit();
+    committed_ = true;
+    return stored;
+  }
+
+ private:
+  Result<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
+    return draft_->Read(offset, wanted);
+  }
+
+  Result<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
+                                std::string_view bytes) override {
+    if (offset > kLargestFile - bytes.size()) return Fail(EFBIG);
+    Result<std::uint64_t> end = draft_->Write(offset, bytes);
+    if (end) unsaved_ = true;
+    return end;
+  }
+
+  Result<void> SetSize(std::uint64_t size) override {
+    SHUNT_TRY(draft_->Resize(size));
+    unsaved_ = true;
+    return {};
+  }
+
+  Result<void> SetTimes(const Attributes& /*times*/) override { return Fail(EOPNOTSUPP); }
+
+  // A job and the shell that started it may end at once, each leaving the commit to the other.
+  void CommitLateWrites() {
+    try {
+      CheckBudgetNow();
+      if (const Result<void> stored = draft_->Commit(); !stored) {
+        Notify(fmt::format("{}: {}", path_, stored.error().Message()));
+      }
+    } catch (const Stop&) {
+      // The line reports what stopped it.
+    }
+  }
+
+  const std::shared_ptr<Draft> draft_;
+  const std::string path_;
+  const FileInfo info_;
+  const bool writes_;
+  std::atomic<bool> unsaved_;
+  std::atomic<bool> committed_{false};
+};
+
+}  // namespace
+
+FileInfo Describe(FileInfo identity, const ObjectInfo& object) {
+  constexpr std::uint64_t kBlock = 512;
+  identity.size = object.size;
+  identity.blocks = (object.size + kBlock - 1) / kBlock;
+  identity.accessed = identity.modified = identity.changed = object.modified;
+  return identity;
+}
+
+StreamPtr OpenSource(std::unique_ptr<Source> source, const FileInfo& info, OpenMode mode) {
+  return std::make_shared<SourceStream>(std::move(source), info, mode);
+}
+
+StreamPtr OpenDraft(std::shared_ptr<Draft> draft, std::string_view path, const FileInfo& info,
+                    OpenMode mode) {
+  return std::make_shared<DraftStream>(std::move(draft), path, info, mode);
+}
+
+}  // namespace shunt::store

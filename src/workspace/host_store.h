@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "shunt/file_access.h"
+#include "vfs/backend.h"
+
+namespace shunt::workspace {
+
+// A mount that the host's own code serves.
+BackendPtr AdaptHostStore(std::shared_ptr<FileStore> host, std::uint64_t device);
+
+}  // namespace shunt::workspace

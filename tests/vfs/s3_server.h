@@ -1,0 +1,32 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+namespace shunt {
+
+// MinIO on loopback, with one bucket.
+class S3Server {
+ public:
+  // Starts on first use, and ends with the program.
+  static S3Server& Shared();
+  ~S3Server();
+
+  // The config of a mount that is empty.
+  std::map<std::string, std::string> NewMount();
+
+ private:
+  S3Server();
+
+  std::map<std::string, std::string> Config() const;
+
+  std::filesystem::path folder_;
+  std::string address_;
+  pid_t pid_ = 0;
+  int mounts_ = 0;
+};
+
+}  // namespace shunt
