@@ -82,6 +82,8 @@ class Workers {
   // CurrentLimits().memory. Throws Unreachable if none can be started.
   WorkerLease Acquire(const WorkerProgram& program, WorkerUse use);
 
+  const std::string& directory() const { return directory_; }
+
  private:
   friend class WorkerLease;
   using Pool = WorkerLease::Pool;

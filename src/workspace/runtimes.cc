@@ -1,7 +1,10 @@
 #include "workspace/runtimes.h"
 
 #include "base/nearest.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "policy/catalog.h"
+#include "runtime/sandbox/sandbox.h"
 #include "shell/session_shell.h"
 #include "workspace/config_errors.h"
 #include "workspace/host_runtime.h"
@@ -18,6 +21,26 @@ std::string Setting(const RuntimeConfig& config, const std::string& key) {
   return found == config.config.end() ? std::string() : found->second;
 }
 
+Expected<runtime::SandboxOptions> ReadSandboxOptions(const RuntimeConfig& config) {
+  const std::string files = Setting(config, "files");
+  if (!files.empty() && files != "mount" && files != "none") {
+    return Invalid("`files` is 'mount' or 'none', not '{}'", files);
+  }
+  runtime::SandboxOptions options{.mounts_workspace = files != "none"};
+  const std::string host_paths = Setting(config, "host_paths");
+  for (const std::string_view written : Split(host_paths, '\n')) {
+    if (written.empty()) continue;
+    std::string path = NormalizePath("/", written);
+    if (!IsAbsolute(written) || !runtime::CanShowInSandbox(path)) {
+      return Invalid(
+          "host_paths: '{}' must be an absolute path below /, and not in /proc, /sys or /dev",
+          written);
+    }
+    options.host_paths.push_back(std::move(path));
+  }
+  return options;
+}
+
 Expected<RuntimePtr> MakeRuntime(const RuntimeConfig& config, const WorkersPtr& workers) {
   if (config.implementation != nullptr) return AdaptHostRuntime(config.implementation);
   const std::string& type = config.type.empty() ? config.name : config.type;
@@ -25,12 +48,16 @@ Expected<RuntimePtr> MakeRuntime(const RuntimeConfig& config, const WorkersPtr& 
     SHUNT_TRY(CheckSettings(config.config, {"container"}, {"host"}));
     return runtime::MakeDocker({Setting(config, "container"), Setting(config, "host")});
   }
+  if (type == "sandbox") {
+    SHUNT_TRY(CheckSettings(config.config, {}, {"files", "host_paths"}));
+    return runtime::MakeSandbox(SHUNT_TRY(ReadSandboxOptions(config)), workers);
+  }
   SHUNT_TRY(CheckSettings(config.config, {}, {}));
   if (type == "monty") return runtime::MakeMonty(workers);
   if (type == "quickjs") return runtime::MakeQuickJs(workers);
   if (IsWorkspace(type)) return nullptr;
   return Invalid("unknown type '{}'{}", type,
-                 SuggestWord(type, {"monty", "quickjs", "docker", "workspace"}));
+                 SuggestWord(type, {"monty", "quickjs", "sandbox", "docker", "workspace"}));
 }
 
 Expected<void> AddCapture(const std::string& capture, policy::RuntimeEntry& entry) {

@@ -36,6 +36,7 @@ const Type& FindRuntimeType(std::string_view name, const Value& place) {
   static const std::vector<Type> kTypes{
       {"monty"},
       {"quickjs"},
+      {"sandbox", {{"files", &Value::NonEmptyText}, {"host_paths", &Value::Directories}}},
       {"docker", {{"container", &Value::NonEmptyText, kRequired}, {"host", &Value::NonEmptyText}}},
       {"workspace"},
       {"vfs"},

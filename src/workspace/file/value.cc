@@ -110,6 +110,15 @@ std::string Value::Directory() const {
   return directory;
 }
 
+std::string Value::Directories() const {
+  std::vector<std::string> directories;
+  for (const Value& item : Items()) {
+    directories.push_back(item.Directory());
+    if (directories.back().contains('\n')) item.Reject("the path holds a newline");
+  }
+  return Join(directories, "\n");
+}
+
 ScriptSource Value::InlineScript() const {
   ScriptSource script;
   const auto read_language = [&](const Value& v) {

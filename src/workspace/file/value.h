@@ -37,6 +37,8 @@ class Value {
   std::string NonEmptyText() const;
   // An existing directory of the host, as an absolute path.
   std::string Directory() const;
+  // A list of those, one on each line.
+  std::string Directories() const;
   // From a path, or from a mapping that holds its text.
   ScriptSource Script() const;
   std::vector<Value> Items() const;

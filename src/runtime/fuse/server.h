@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/unique_fd.h"
+#include "vfs/files.h"
+
+namespace shunt::runtime::fuse {
+
+// A place that the far side fills with files of its own. It appears, with its parents, whatever the
+// workspace has there.
+struct Shadow {
+  std::string path;  // Normalised.
+  std::string link;  // What it points to. Empty for a directory to mount something on.
+};
+
+struct Options {
+  // Who owns every file, as the user namespace that made the mount numbers them.
+  std::uint32_t user = 0;
+  std::uint32_t group = 0;
+  std::vector<Shadow> shadows;
+};
+
+// Answers the kernel's requests on `device`, a /dev/fuse descriptor that has been mounted, until
+// the mount is gone. Each request is an operation on `files` in the current task, so it is admitted
+// and within the budget; the kernel keeps no name or attribute of the workspace's. A Stop passes
+// through, and closing `device` then fails whatever still waits on the mount.
+void Serve(UniqueFd device, const Files& files, const Options& options);
+
+}  // namespace shunt::runtime::fuse
