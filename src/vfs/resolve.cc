@@ -144,9 +144,12 @@ std::unexpected<IoError> Resolver::Stuck(int code) const {
   if (gate_ != nullptr) {
     const std::string_view path = file_.path;
     const std::size_t end = file_.info.is_directory() ? NextEnd(path, reached_) : reached_;
-    const Result<void> admitted =
-        gate_->Admit(caller_, FileOp::kStat, OrRoot(path.substr(0, end)), /*probing=*/true);
-    if (!admitted) return std::unexpected(admitted.error());
+    const std::string_view place = OrRoot(path.substr(0, end));
+    // The probe asks nobody, and only the second call records why the path is refused.
+    if (!gate_->Admit(caller_, FileOp::kStat, place, /*probing=*/true)) {
+      const Result<void> admitted = gate_->Admit(caller_, FileOp::kStat, place, /*probing=*/false);
+      if (!admitted) return std::unexpected(admitted.error());
+    }
   }
   return Fail(code);
 }
