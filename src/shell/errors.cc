@@ -12,9 +12,13 @@ void WriteError(const Shell& shell, std::string_view bytes) {
   }
 }
 
+std::string_view MessagePrefix(const Shell& shell) {
+  if (!shell.call_stack.empty()) return shell.call_stack.back().source;
+  return shell.name == kSessionName ? "bash" : std::string_view(shell.name);
+}
+
 void PrintError(const Shell& shell, std::string_view message) {
-  const std::string_view source =
-      shell.call_stack.empty() ? shell.name : shell.call_stack.back().source;
+  const std::string_view source = MessagePrefix(shell);
   WriteError(shell, shell.line == 0
                         ? fmt::format("{}: {}\n", source, message)
                         : fmt::format("{}: line {}: {}\n", source, shell.line, message));

@@ -26,6 +26,11 @@ struct ShellError {
 // Writes to the shell's stderr as it is. A closed or failing stderr is no error.
 void WriteError(const Shell& shell, std::string_view bytes);
 
+// $0 of a session: where the program appears to live. Its messages start with plain "bash".
+inline constexpr std::string_view kSessionName = "/usr/bin/bash";
+// The running script, or else $0.
+std::string_view MessagePrefix(const Shell& shell);
+
 // Prints "bash: line N: MESSAGE".
 void PrintError(const Shell& shell, std::string_view message);
 

@@ -84,6 +84,7 @@ SessionShell::SessionShell(std::span<const Environment::Variable> exported)
   Shell& shell = state_->shell;
   shell.pid = shell.subshell_pid = state_->processes->session_pid();
   shell.parent_pid = 1;
+  shell.name = kSessionName;
   const Environment environment({exported.begin(), exported.end()});
   InitializeVariables(shell, environment);
   if (!environment.Get("HOME")) SetVariable(shell, "HOME", "/");

@@ -53,7 +53,9 @@ char Report(Shell& shell, const Scan& scan, Scan::Found found, bool is_silent) {
   if (is_mistake && GetVariable(shell, "OPTERR") != "0") {
     const std::string_view fault =
         found == Scan::Found::kUnknown ? "illegal option" : "option requires an argument";
-    WriteError(shell, fmt::format("{}: {} -- {}\n", shell.name, fault, scan.letter));
+    WriteError(shell,
+               fmt::format("{}: {} -- {}\n", shell.name == kSessionName ? "bash" : shell.name,
+                           fault, scan.letter));
   }
   return found == Scan::Found::kOption ? scan.letter : '?';
 }

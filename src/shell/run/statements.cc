@@ -37,7 +37,7 @@ syntax::Parsed<const syntax::Command*> ReadStatement(const Shell& shell,
 }
 
 int ReportSyntaxError(Shell& shell, std::string_view origin, const syntax::SyntaxError& error) {
-  std::string prefix = shell.call_stack.empty() ? shell.name : shell.call_stack.back().source;
+  std::string prefix(MessagePrefix(shell));
   if (!origin.empty()) prefix.append(": ").append(origin);
   WriteError(shell, FormatSyntaxError(prefix, error));
   return shell.status = kSyntaxErrorStatus;
