@@ -6,6 +6,7 @@
 #   make test     build, and run every test
 #   make lint     check the layers, the format and the linters' findings
 #   make format   format the C++ and Python files
+#   make docs     build, and write docs/commands.md from the commands' specs
 #   make clean    remove the build folder
 
 BUILD ?= build
@@ -17,7 +18,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 with_python = -DSHUNT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
 files = git ls-files -z --cached --others --exclude-standard
 
-.PHONY: all run wheel test lint format clean
+.PHONY: all run wheel test lint format docs clean
 .NOTPARALLEL:
 
 all:
@@ -60,6 +61,9 @@ format:
 	@scripts/setup lint
 	$(files) '*.cc' '*.h' | xargs -0 -n 100 -P $(JOBS) clang-format-19 -i
 	.venv/bin/ruff format --quiet
+
+docs: all
+	python3 scripts/commands_page.py $(SHUNT) > docs/commands.md
 
 clean:
 	rm -rf $(BUILD)
