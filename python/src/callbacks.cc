@@ -117,6 +117,11 @@ auto Released(Step step) {
   return step();
 }
 
+template <typename Step>
+auto OnFiles(Step step) {
+  return OrRaise(Released(step), RaiseAs::kOsError);
+}
+
 void BindInvocation(nb::module_& module) {
   using Handle = const InvocationHandle&;
   nb::class_<InvocationHandle>(module, "Invocation")
@@ -188,20 +193,20 @@ nb::object CallFiles(FileAccess& files, nb::handle operation, nb::handle path, n
   const std::string name = ToBytes(operation);
   const std::string where = ToBytes(path);
   const std::string bytes = ToBytes(data);
-  if (name == "read") return AsBytes(OrRaise(Released([&] { return files.Read(where); })));
-  if (name == "stat") return ToTuple(OrRaise(Released([&] { return files.Stat(where); })));
+  if (name == "read") return AsBytes(OnFiles([&] { return files.Read(where); }));
+  if (name == "stat") return ToTuple(OnFiles([&] { return files.Stat(where); }));
   if (name == "list") {
     nb::list names;
-    for (const std::string& entry : OrRaise(Released([&] { return files.List(where); })))
+    for (const std::string& entry : OnFiles([&] { return files.List(where); }))
       names.append(ToText(entry));
     return names;
   }
-  OrRaise(Released([&]() -> Expected<void> {
+  OnFiles([&]() -> Expected<void> {
     if (name == "write") return files.Write(where, bytes);
     if (name == "mkdir") return files.MakeDirectory(where);
     if (name == "remove") return files.Remove(where);
     return std::unexpected(Error{"unknown file operation " + name});
-  }));
+  });
   return nb::none();
 }
 

@@ -193,9 +193,9 @@ nb::str ToText(std::string_view bytes) {
   return nb::borrow<nb::str>(OrThrow(PyUnicode_DecodeUTF8(bytes.data(), size, "surrogateescape")));
 }
 
-void Raise(const Error& error) {
+void Raise(const Error& error, RaiseAs kind) {
   const nb::str message = ToText(error.message);
-  if (error.code != 0) {
+  if (kind == RaiseAs::kOsError) {
     PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, message).ptr());
   } else {
     PyErr_SetObject(PyExc_ValueError, message.ptr());

@@ -99,12 +99,13 @@ nb::str ToText(std::string_view bytes);
 
 inline nb::bytes AsBytes(std::string_view bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
-// OSError for a file operation, else ValueError.
-[[noreturn]] void Raise(const Error& error);
+enum class RaiseAs { kValueError, kOsError };
+
+[[noreturn]] void Raise(const Error& error, RaiseAs kind);
 
 template <typename T>
-T OrRaise(Expected<T> outcome) {
-  if (!outcome) Raise(outcome.error());
+T OrRaise(Expected<T> outcome, RaiseAs kind = RaiseAs::kValueError) {
+  if (!outcome) Raise(outcome.error(), kind);
   if constexpr (!std::is_void_v<T>) return *std::move(outcome);
 }
 
