@@ -61,14 +61,14 @@ class Supervisor {
   Supervisor& operator=(const Supervisor&) = delete;
 
   // If it has failed already, Finish() tells why.
-  void Send(Message message, std::span<const int> fds) const {
-    const bool sent = Envelope::Send(control_.get(), message, fds);
+  void Send(Message message, int fd) const {
+    const bool sent = Envelope::Send(control_.get(), message, fd);
     Require(sent || errno == EPIPE || errno == ECONNRESET, "reach its worker");
   }
 
-  bool Receive(Message& message, std::vector<UniqueFd>& fds) const {
+  bool Receive(Message& message, UniqueFd& fd) const {
     WaitForFd(control_.get(), POLLIN);
-    return Envelope::Receive(control_.get(), message, fds);
+    return Envelope::Receive(control_.get(), message, fd);
   }
 
   ChildExit Finish() {
@@ -95,42 +95,44 @@ class Run {
   Run(Layout layout, const Process& process, const Files& files)
       : files_(files),
         view_{.shadows = std::move(layout.shadows)},
-        streams_(process.fds),
+        streams_(process),
         supervisor_(std::move(layout.worker_argv)) {}
 
   void Start(const Process& process, const std::vector<std::string>& variables) {
     const UniqueFd command = StoreCommand(process, variables);
-    const auto [in, out, err] = streams_.far_ends();
-    supervisor_.Send({Message::Kind::kCommand, process.umask, process.argv.size()},
-                     std::array{command.get(), in, out, err});
-    streams_.CloseFarOutputs();
+    streams_.HandOver([this](int number, int fd) {
+      supervisor_.Send({Message::Kind::kStream, static_cast<std::uint64_t>(number)}, fd);
+    });
+    supervisor_.Send({Message::Kind::kCommand, process.umask, process.argv.size()}, command.get());
   }
 
   Outcome Await() {
     Message message;
-    for (std::vector<UniqueFd> fds; supervisor_.Receive(message, fds);) Handle(message, fds);
+    for (UniqueFd fd; supervisor_.Receive(message, fd);) Handle(message, fd);
     const ChildExit exit = supervisor_.Finish();
-    if (feeder_ == nullptr || exit.signal != 0) throw Unreachable{ExplainFailure(exit)};
-    feeder_->Signal(SIGKILL);
+    if (feeders_.empty() || exit.signal != 0) throw Unreachable{ExplainFailure(exit)};
+    for (Task* feeder : feeders_) feeder->Signal(SIGKILL);
     tasks_.Join();
     streams_.GiveBackInput();
     return {exit.status, refusal_};
   }
 
  private:
-  void Handle(const Message& message, std::vector<UniqueFd>& fds) {
+  void Handle(const Message& message, UniqueFd& fd) {
     switch (message.kind) {
       case Message::Kind::kMounted:
-        if (fds.empty()) throw Unreachable{"cannot receive /dev/fuse: too many open files"};
+        if (!fd) throw Unreachable{"cannot receive /dev/fuse: too many open files"};
         view_.user = message.first;
         view_.group = message.second;
-        Add([this, device = std::move(fds.front())]() mutable {
+        Add([this, device = std::move(fd)]() mutable {
           fuse::Serve(std::move(device), files_, view_);
         });
         break;
       case Message::Kind::kEntered:
         Add([this] { streams_.CarryOutput(); });
-        feeder_ = &Add([this] { streams_.FeedInput(); });
+        for (std::size_t i = 0; i < streams_.input_count(); ++i) {
+          feeders_.push_back(&Add([this, i] { streams_.FeedInput(i); }));
+        }
         break;
       case Message::Kind::kUsage:
         if (message.second > CurrentLimits().jobs) ExceedLimit(Limit::kJobs);
@@ -156,7 +158,7 @@ class Run {
   Supervisor supervisor_;
   MemoryCharge memory_;
   std::optional<Message> refusal_;
-  Task* feeder_ = nullptr;
+  std::vector<Task*> feeders_;  // Empty until the sandbox stands.
   // Last, so that it ends first: no process can die while it waits for the mount.
   TaskGroup tasks_;
 };

@@ -6,8 +6,6 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
-#include <span>
-#include <vector>
 
 #include "base/unique_fd.h"
 
@@ -19,7 +17,8 @@
 //
 //     sandbox enter
 //
-// That takes a kCommand message and becomes the program. The worker's status is the program's.
+// That takes the kStream and kCommand messages and becomes the program. The worker's status is the
+// program's.
 
 namespace shunt::runtime::sandbox {
 
@@ -34,12 +33,17 @@ inline constexpr const char* kStagedGroups = "/sys/group";
 
 // Where bubblewrap finds the seccomp filter.
 inline constexpr int kFilterFd = 5;
+// The numbers of a program's streams are below this.
+inline constexpr int kStreamNumbers = 256;
 
 struct Message {
   enum class Kind : std::uint64_t {
-    // From shunt: the umask and the number of words. It carries a file of strings that each end in
-    // NUL (the directory, the words, the variables), then stdin, stdout and stderr.
+    // From shunt.
+    kStream,  // Its number in the program. It carries a pipe's end.
+    // The umask and the number of words. It carries a file of strings that each end in NUL: the
+    // directory, the words, the variables.
     kCommand,
+    // From the worker.
     kMounted,      // The user and group that own the files. It carries /dev/fuse.
     kEntered,      // The sandbox stands.
     kNoDirectory,  // An errno.
@@ -52,43 +56,40 @@ struct Message {
   std::uint64_t second = 0;
 };
 
-// A message in transit on a SOCK_SEQPACKET socket, with its descriptors.
+// A message in transit on a SOCK_SEQPACKET socket. It may carry one descriptor.
 class Envelope {
  public:
-  static bool Send(int socket, Message message, std::span<const int> fds = {}, int flags = 0) {
+  static bool Send(int socket, Message message, int fd = -1, int flags = 0) {
     Envelope envelope(message);
     msghdr& header = envelope.header_;
     cmsghdr* const rights = CMSG_FIRSTHDR(&header);
-    *rights = {CMSG_LEN(fds.size_bytes()), SOL_SOCKET, SCM_RIGHTS};
-    if (!fds.empty()) std::memcpy(CMSG_DATA(rights), fds.data(), fds.size_bytes());
-    header.msg_controllen = fds.empty() ? 0 : CMSG_SPACE(fds.size_bytes());
+    *rights = {CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};
+    std::memcpy(CMSG_DATA(rights), &fd, sizeof fd);
+    if (fd < 0) header.msg_controllen = 0;
     return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL | flags)) > 0;
   }
 
   // False once the other end has closed.
-  static bool Receive(int socket, Message& message, std::vector<UniqueFd>& fds) {
+  static bool Receive(int socket, Message& message, UniqueFd& carried) {
     Envelope envelope(message);
     ssize_t size = 0;
     do {  // A peer that left a message unread is reported once, ahead of what it sent.
       size = recvmsg(socket, &envelope.header_, MSG_CMSG_CLOEXEC);
     } while (size < 0 && (errno == EINTR || errno == ECONNRESET));
     if (size <= 0) return false;
-    fds.clear();
+    int fd = -1;
     if (const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header_)) {
-      std::vector<int> numbers((rights->cmsg_len - CMSG_LEN(0)) / sizeof(int));
-      std::memcpy(numbers.data(), CMSG_DATA(rights), numbers.size() * sizeof(int));
-      for (const int number : numbers) fds.emplace_back(number);
+      std::memcpy(&fd, CMSG_DATA(rights), sizeof fd);
     }
+    carried = UniqueFd(fd);
     return true;
   }
 
  private:
-  static constexpr std::size_t kMostFds = 4;
-
   explicit Envelope(Message& message) : body_{&message, sizeof message} {}
 
   iovec body_;
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(kMostFds * sizeof(int))> rights_{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights_{};
   msghdr header_{.msg_iov = &body_,
                  .msg_iovlen = 1,
                  .msg_control = rights_.data(),

@@ -1,56 +1,105 @@
 #include "runtime/sandbox/streams.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
 
 #include "base/budget.h"
 #include "base/scope_exit.h"
 #include "base/unreachable.h"
 #include "base/wait.h"
+#include "runtime/sandbox/protocol.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
 
 constexpr std::size_t kPipeSize = 64 << 10;
+constexpr std::size_t kMostPipes = 64;
+
+bool IsNamed(int number, const std::vector<std::string>& words) {
+  const std::string path = fmt::format("/dev/fd/{}", number);
+  return std::ranges::any_of(words, [&](const std::string& word) { return word.ends_with(path); });
+}
+
+bool IsWritable(Stream& stream) {
+  try {
+    stream.Write({});
+  } catch (const StreamError&) {
+    return false;
+  } catch (const BrokenPipe&) {
+    // The program will find that out.
+  }
+  return true;
+}
+
+// False at the end, or when the reader has gone: the program then gets its own SIGPIPE.
+bool Carry(int pipe, Stream& stream, std::span<char> buffer) {
+  const ssize_t count = read(pipe, buffer.data(), buffer.size());
+  if (count <= 0) return count < 0;
+  try {
+    stream.Write({buffer.data(), static_cast<std::size_t>(count)});
+    return true;
+  } catch (const BrokenPipe&) {
+    return false;
+  }
+}
 
 }  // namespace
 
-Streams::Streams(const Descriptors& fds) : fds_(fds), pipes_{MakePipe(true), MakePipe(false)} {
-  if (fds.Get(1) != fds.Get(2)) pipes_[2] = MakePipe(false);
+Streams::Streams(const Process& process) {
+  const Descriptors& fds = process.fds;
+  for (const int number : {0, 1, 2}) Add(number, fds[number], number == 0);
+  if (fds.Get(0) == nullptr) inputs_.front().near = {};
+  for (const int number : fds.OpenNumbers()) {
+    if (number > 2 && IsNamed(number, process.argv))
+      Add(number, fds[number], !IsWritable(fds[number]));
+  }
 }
 
-Streams::Pipe Streams::MakePipe(bool is_input) {
+void Streams::Add(int number, Stream& stream, bool is_input) {
+  if (number >= kStreamNumbers || inputs_.size() + outputs_.size() >= kMostPipes) {
+    throw Unreachable{fmt::format("cannot pass on /dev/fd/{}: it takes {} descriptors, below {}",
+                                  number, kMostPipes, kStreamNumbers)};
+  }
+  std::vector<Pipe>& pipes = is_input ? inputs_ : outputs_;
+  if (const auto same = std::ranges::find(pipes, &stream, &Pipe::stream); same != pipes.end()) {
+    same->numbers.push_back(number);
+    return;
+  }
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) {
     throw Unreachable{"cannot make a pipe: " + IoError{errno}.Message()};
   }
-  Pipe pipe{UniqueFd(ends[is_input ? 1 : 0]), UniqueFd(ends[is_input ? 0 : 1])};
-  fcntl(pipe.near.get(), F_SETFL, O_NONBLOCK);
-  // The program may be another user, and may open it again as /dev/stdout.
-  fchmod(pipe.far.get(), DEFFILEMODE);
-  return pipe;
+  if (is_input) std::swap(ends[0], ends[1]);
+  pipes.push_back({{number}, &stream, UniqueFd(ends[0]), UniqueFd(ends[1])});
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  // The program may be another user, and may open it again through /dev/fd.
+  fchmod(ends[1], DEFFILEMODE);
 }
 
-std::array<int, 3> Streams::far_ends() const {
-  return {pipes_[0].far.get(), pipes_[1].far.get(), pipes_[pipes_[2].far ? 2 : 1].far.get()};
-}
-
-void Streams::CloseFarOutputs() {
-  pipes_[1].far = {};
-  pipes_[2].far = {};
+void Streams::HandOver(const std::function<void(int number, int fd)>& attach) {
+  for (const std::vector<Pipe>* pipes : {&inputs_, &outputs_}) {
+    for (const Pipe& pipe : *pipes) {
+      for (const int number : pipe.numbers) attach(number, pipe.far.get());
+    }
+  }
+  for (Pipe& pipe : outputs_) pipe.far = {};
 }
 
 // The far end stays open here too, so a write never raises SIGPIPE.
-void Streams::FeedInput() {
-  const UniqueFd pipe = std::move(pipes_[0].near);
-  const StreamPtr& source = fds_.Get(0);
-  while (source != nullptr) {
+void Streams::FeedInput(std::size_t index) {
+  const UniqueFd pipe = std::move(inputs_[index].near);
+  Stream& source = *inputs_[index].stream;
+  while (pipe) {
     CheckBudgetNow();
-    Chunk chunk = source->Read(Stream::kAnySize, Stream::kNoDelimiter);
+    Chunk chunk = source.Read(Stream::kAnySize, Stream::kNoDelimiter);
     if (chunk.bytes.empty()) return;
     const ScopeExit keep_rest([&] {
-      if (!chunk.bytes.empty()) source->Unread(std::move(chunk));
+      if (!chunk.bytes.empty()) source.Unread(std::move(chunk));
     });
     while (!chunk.bytes.empty()) {
       const ssize_t count = write(pipe.get(), chunk.bytes.data(), chunk.bytes.size());
@@ -61,38 +110,29 @@ void Streams::FeedInput() {
 }
 
 void Streams::GiveBackInput() {
-  const int pipe = pipes_[0].far.get();
-  int size = 0;
-  if (ioctl(pipe, FIONREAD, &size) != 0 || size <= 0) return;
-  std::string rest(size, '\0');
-  if (read(pipe, rest.data(), rest.size()) == size) fds_[0].Unread(Chunk::Own(std::move(rest)));
-}
-
-void Streams::CarryOutput() {
-  // After a failed write, the program must not wait for us.
-  const ScopeExit close_both([this] {
-    pipes_[1].near = {};
-    pipes_[2].near = {};
-  });
-  std::string buffer(kPipeSize, '\0');
-  while (pipes_[1].near || pipes_[2].near) {
-    std::array events{pollfd{pipes_[1].near.get(), POLLIN}, pollfd{pipes_[2].near.get(), POLLIN}};
-    WaitForFds(events);
-    for (const int number : {1, 2}) {
-      if (events[number - 1].revents != 0 && !Carry(number, buffer)) pipes_[number].near = {};
-    }
+  for (const Pipe& pipe : inputs_) {
+    int size = 0;
+    if (ioctl(pipe.far.get(), FIONREAD, &size) != 0 || size <= 0) continue;
+    std::string rest(size, '\0');
+    if (read(pipe.far.get(), rest.data(), rest.size()) != size) continue;
+    pipe.stream->Unread(Chunk::Own(std::move(rest)));
   }
 }
 
-// False at the end, or when the reader has gone: the program then gets its own SIGPIPE.
-bool Streams::Carry(int number, std::span<char> buffer) {
-  const ssize_t count = read(pipes_[number].near.get(), buffer.data(), buffer.size());
-  if (count <= 0) return count < 0;
-  try {
-    fds_[number].Write({buffer.data(), static_cast<std::size_t>(count)});
-    return true;
-  } catch (const BrokenPipe&) {
-    return false;
+void Streams::CarryOutput() {
+  // Held here, so that after a failed write the program does not wait for us.
+  std::vector<Pipe> pipes = std::move(outputs_);
+  std::string buffer(kPipeSize, '\0');
+  std::vector<pollfd> events;
+  while (!pipes.empty()) {
+    events.clear();
+    for (const Pipe& pipe : pipes) events.push_back({pipe.near.get(), POLLIN});
+    WaitForFds(events);
+    for (std::size_t i = 0; i < pipes.size(); ++i) {
+      if (events[i].revents != 0 && !Carry(events[i].fd, *pipes[i].stream, buffer))
+        pipes[i].near = {};
+    }
+    std::erase_if(pipes, [](const Pipe& pipe) { return !pipe.near; });
   }
 }
 

@@ -1,41 +1,42 @@
 #pragma once
 
-#include <array>
-#include <span>
+#include <functional>
+#include <vector>
 
-#include "base/descriptors.h"
 #include "base/unique_fd.h"
+#include "command/process.h"
 
 namespace shunt::runtime::sandbox {
 
-// The pipes that stand for a command's three streams in a real process.
+// The pipes that stand for a command's streams in a real process: the standard three, and those
+// that its arguments name as /dev/fd/N.
 class Streams {
  public:
   // Throws Unreachable.
-  explicit Streams(const Descriptors& fds);
+  explicit Streams(const Process& process);
 
-  // The program's stdin, stdout and stderr.
-  std::array<int, 3> far_ends() const;
-  // Once the program has its own copies.
-  void CloseFarOutputs();
+  // Calls `attach` with each of the program's descriptor numbers and the pipe end to put there.
+  void HandOver(const std::function<void(int number, int fd)>& attach);
 
-  // Each of these two needs a task of its own. The first may never end unless it is killed.
-  void FeedInput();
+  // Each of these needs a task of its own. Feeding may never end unless it is killed.
+  std::size_t input_count() const { return inputs_.size(); }
+  void FeedInput(std::size_t index);
   void CarryOutput();
-  // After both: what the program has not read stays for the next reader of stdin.
+  // After them: what the program has not read stays for the stream's next reader.
   void GiveBackInput();
 
  private:
   struct Pipe {
+    std::vector<int> numbers;  // After 2>&1 there are two, so that the order of writes holds.
+    Stream* stream;
     UniqueFd near;
     UniqueFd far;
   };
 
-  static Pipe MakePipe(bool is_input);
-  bool Carry(int number, std::span<char> buffer);
+  void Add(int number, Stream& stream, bool is_input);
 
-  const Descriptors& fds_;
-  std::array<Pipe, 3> pipes_;  // After 2>&1 there is no third, so that the order holds.
+  std::vector<Pipe> inputs_;
+  std::vector<Pipe> outputs_;
 };
 
 }  // namespace shunt::runtime::sandbox

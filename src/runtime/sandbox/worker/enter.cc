@@ -32,8 +32,36 @@ void Lower(int resource, rlim_t most) {
   Require(setrlimit(resource, &limit) == 0, "set a limit");
 }
 
-int Report(Message::Kind failure) {
-  Envelope::Send(kControlFd, {failure, static_cast<std::uint64_t>(errno)});
+// Out of the way of the program's streams, and closed when it starts.
+UniqueFd MoveAside(UniqueFd fd) {
+  UniqueFd moved(fcntl(fd.get(), F_DUPFD_CLOEXEC, kStreamNumbers));
+  Require(static_cast<bool>(moved), "receive a descriptor");
+  return moved;
+}
+
+struct Order {
+  std::vector<std::pair<int, UniqueFd>> streams;
+  Message command;
+  UniqueFd strings;
+};
+
+Order ReceiveOrder(int control) {
+  Order order;
+  while (!order.strings) {
+    UniqueFd carried;
+    Require(Envelope::Receive(control, order.command, carried), "receive the command");
+    carried = MoveAside(std::move(carried));
+    if (order.command.kind == Message::Kind::kCommand) {
+      order.strings = std::move(carried);
+    } else {
+      order.streams.emplace_back(order.command.first, std::move(carried));
+    }
+  }
+  return order;
+}
+
+int Report(int control, Message::Kind failure) {
+  Envelope::Send(control, {failure, static_cast<std::uint64_t>(errno)});
   return EXIT_FAILURE;
 }
 
@@ -41,10 +69,9 @@ int Report(Message::Kind failure) {
 
 // The agent's variables take effect only here, where LD_PRELOAD can do no harm.
 int Enter() {
-  Message command;
-  std::vector<UniqueFd> fds;
-  Require(Envelope::Receive(kControlFd, command, fds) && fds.size() == 4, "receive the command");
-  std::vector<char*> strings = MapStrings(fds[0].get());
+  const UniqueFd control = MoveAside(UniqueFd(kControlFd));
+  const auto [streams, command, file] = ReceiveOrder(control.get());
+  std::vector<char*> strings = MapStrings(file.get());
   const auto words_end = 1 + static_cast<std::ptrdiff_t>(command.second);
   strings.insert(strings.begin() + words_end, nullptr);
   strings.push_back(nullptr);
@@ -52,14 +79,13 @@ int Enter() {
   Lower(RLIMIT_CORE, 0);
   Lower(RLIMIT_NPROC, kMostTasks);
   umask(command.first);
-  for (int fd = 0; fd < 3; ++fd) Require(dup2(fds[fd + 1].get(), fd) == fd, "attach a stream");
-  fcntl(kControlFd, F_SETFD, FD_CLOEXEC);
-  Envelope::Send(kControlFd, {Message::Kind::kEntered});
+  for (const auto& [number, fd] : streams) Require(dup2(fd.get(), number) >= 0, "attach a stream");
+  Envelope::Send(control.get(), {Message::Kind::kEntered});
 
-  if (chdir(strings[0]) != 0) return Report(Message::Kind::kNoDirectory);
+  if (chdir(strings[0]) != 0) return Report(control.get(), Message::Kind::kNoDirectory);
   environ = &strings[words_end + 1];
   execvp(strings[1], &strings[1]);
-  return Report(Message::Kind::kNoProgram);
+  return Report(control.get(), Message::Kind::kNoProgram);
 }
 
 }  // namespace shunt::runtime::sandbox

@@ -98,7 +98,7 @@ void MountView(Identity identity) {
   Require(mount("shunt", kStagedView, "fuse", MS_NOSUID | MS_NODEV, options.c_str()) == 0,
           "mount the workspace", kAdvice);
   const Message mounted{Message::Kind::kMounted, identity.user, identity.group};
-  Require(Envelope::Send(kControlFd, mounted, std::array{device.get()}), "reach shunt");
+  Require(Envelope::Send(kControlFd, mounted, device.get()), "reach shunt");
 }
 
 void MountProc() {

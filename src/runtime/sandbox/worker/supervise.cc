@@ -73,7 +73,7 @@ void Watch(pid_t child, Usage limits) {
       Envelope::Send(kControlFd, message);
       return;
     }
-    if (usage != told && Envelope::Send(kControlFd, message, {}, MSG_DONTWAIT)) told = usage;
+    if (usage != told && Envelope::Send(kControlFd, message, -1, MSG_DONTWAIT)) told = usage;
     const auto work = duration_cast<milliseconds>((steady_clock::now() - start) * kPauseToWork);
     pause = std::clamp(work, kShortestPause, kLongestPause);
   }

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/child.h"
 #include "runtime/sandbox/protocol.h"
