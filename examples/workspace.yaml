@@ -7,6 +7,7 @@ mounts:
 runtimes:
   - monty
   - quickjs
+  - sandbox  # The host's own programs, for the names that the workspace does not know.
   # Docker is not contacted until a line is routed here.
   - name: docker
     captures: [python3]

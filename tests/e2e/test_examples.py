@@ -1,15 +1,29 @@
 """What `make run` shows."""
 
+import shutil
 import subprocess
 
 from harness.shells import ROOT
 
 
-def test_the_tour_needs_no_docker(shunt):
+def tour(shunt):
     env = {**shunt.env, "SHUNT": str(shunt.program)}
     done = subprocess.run([ROOT / "examples" / "tour"], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-    pipeline, python, denied, explained = done.stdout.split("\n# ")[1:]
+    return done.stdout.split("\n# ")[1:]
+
+
+def test_the_tour_goes_on_without_the_sandbox(shunt):
+    (shunt.folder / "bin").mkdir()
+    for name in ["bash", "dirname"]:
+        (shunt.folder / "bin" / name).symlink_to(shutil.which(name))
+    shunt.env["PATH"] = str(shunt.folder / "bin")
+    assert "left out\nshunt: runtime sandbox: bwrap is not in PATH" in tour(shunt)[2]
+
+
+def test_the_tour_needs_no_docker(shunt):
+    pipeline, python, crossing, denied, explained = tour(shunt)
+    assert crossing.endswith("\n Lisbon 180\n-Osaka 90\n+Osaka 75\n Quito 210\n")
     assert pipeline.endswith("\n1,Lisbon,shipped,120\n3,Lisbon,returned,40\n")
     assert python.endswith("\nLisbon 180\nOsaka 75\nQuito 210\n")
     assert "cd: policy denied: changes under /prod go through review\n" in denied
