@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "base/path.h"
+#include "vfs/store/store_backend.h"
 
 namespace shunt::commands {
 namespace {
@@ -56,10 +57,13 @@ Result<void> ExtractionRoot::Extract(const ArchiveMember& member, ArchiveReader&
   if (info.is_directory()) return MakeDirectory(std::move(path), attributes);
   if (path == root_) return Fail(EISDIR);
   if (member.is_hard_link) return MakeHardLink(member.target, path);
-  SHUNT_TRY(Clear(path));
-  if (info.is_symlink()) attributes.mode.reset();
-  SHUNT_TRY(info.is_symlink() ? files_.Symlink(member.target, path)
-                              : MakeFile(path, mode, archive));
+  if (info.is_symlink()) {
+    attributes.mode.reset();
+    SHUNT_TRY(Clear(path));
+    SHUNT_TRY(files_.Symlink(member.target, path));
+  } else {
+    SHUNT_TRY(MakeFile(path, mode, archive));
+  }
   // Not every mount keeps modes and times.
   std::ignore = files_.SetAttributes(path, attributes, Follow::kNo);
   return {};
@@ -95,7 +99,10 @@ Result<void> ExtractionRoot::MakeHardLink(std::string_view original,
 
 Result<void> ExtractionRoot::MakeFile(const std::string& path, std::uint32_t mode,
                                       ArchiveReader& archive) const {
-  OpenMode how = kOpenNew;
+  // Removing such a file first would lose it if the new one could not be stored.
+  const bool overwrites = IsReplacedWhole(files_.Stat(path, Follow::kNo).value_or(FileInfo()));
+  if (!overwrites) SHUNT_TRY(Clear(path));
+  OpenMode how = overwrites ? kOpenWrite : kOpenNew;
   how.permissions = mode;
   Output out(SHUNT_TRY(files_.Open(path, how)));
   try {
