@@ -49,6 +49,7 @@ test: wheel
 lint:
 	@scripts/setup lint
 	.venv/bin/python scripts/check_layers.py
+	.venv/bin/python scripts/check_names.py
 	$(files) '*.cc' '*.h' | xargs -0 -n 100 -P $(JOBS) clang-format-19 --dry-run --Werror
 	$(files) | xargs -0 grep -lZIE '^#!/.*\b(ba)?sh$$' --exclude='*.*' | xargs -0 shellcheck .ci/run
 	.venv/bin/ruff format --check --quiet
