@@ -90,6 +90,8 @@ class Session {
   void Cancel() const;
   // Cancels that line and kills the jobs. Later lines fail.
   void Close() const;
+  // The same, but a state file keeps the session for the next start.
+  void Suspend() const;
 
   SessionDescription Describe() const;
   FileAccess& files() const;

@@ -89,6 +89,9 @@ class Workspace {
   // Decides an audit record or a stored context again, and runs nothing.
   Expected<Replayed> Replay(std::string_view json) const;
 
+  // Suspends every session, and lets go of the state file.
+  void Close() const;
+
   // Parses each script, and tries each runtime.
   std::vector<Finding> Check() const;
 

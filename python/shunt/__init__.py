@@ -12,6 +12,7 @@ from shunt._invocation import AsyncInvocation, Invocation, Stopped
 from shunt._program import PROGRAM
 from shunt._results import (
     AskAnswer,
+    Change,
     Explanation,
     Finding,
     PendingAsk,
@@ -22,6 +23,7 @@ from shunt._results import (
     Result,
 )
 from shunt._session import RunOptions, Session
+from shunt._store import FileStore
 from shunt._stream import Chunk, Stream
 from shunt._workspace import Mount, Workspace
 from shunt.policy import Ask, Deny, Policy, Route, RouteContext, ScriptSource
@@ -35,12 +37,14 @@ __all__ = [
     "AskAnswer",
     "AsyncFiles",
     "AsyncInvocation",
+    "Change",
     "Chunk",
     "Command",
     "Deny",
     "EvaluatorMixin",
     "Explanation",
     "FileStatus",
+    "FileStore",
     "Files",
     "Finding",
     "Invocation",

@@ -14,6 +14,7 @@ from shunt._callbacks import POLICY_SECONDS, Callback, Waiter, invoke
 from shunt._commands import Command, serve
 from shunt._contexts import CommandContext, OpContext, Record, RouteContext, SessionContext
 from shunt._results import PendingAsk
+from shunt._store import FileStore, serve_store
 from shunt.policy import Ask, Deny, Policy, Route, ScriptSource
 from shunt.runtime import EvaluatorMixin, Runtime, RuntimeEntry
 
@@ -87,6 +88,10 @@ class Builder:
         script = entry.get("script") if isinstance(entry, Mapping) else getattr(entry, "script", 0)
         if callable(script):
             self.config.set_willing(index, self._register("a runtime's script", _willing, script))
+
+    def set_store(self, path: str, store: FileStore) -> None:
+        callback = self._register(f"the mount {path}", serve_store, store)
+        self.config.set_store("/" + os.path.normpath(path).lstrip("/"), callback)
 
     def set_route(self, function: Callable[..., object]) -> None:
         self.config.set_route(self._register("route_policy", _judge, function, RouteContext))

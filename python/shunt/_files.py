@@ -13,9 +13,9 @@ class FileStatus:
     """`mode` holds the permission bits, and `modified` seconds since the Unix epoch."""
 
     kind: Literal["file", "directory", "other"]
-    size: int
-    mode: int
-    modified: float
+    size: int = 0
+    mode: int = 0
+    modified: float = 0
 
 
 class Files:

@@ -19,12 +19,23 @@ class Refusal:
     ask_id: str | None
 
 
+@dataclass(frozen=True)
+class Change(Record):
+    """How one path differs. It `conflicts` if the host has changed it too."""
+
+    path: str
+    kind: Literal["added", "modified", "deleted"]
+    is_directory: bool
+    conflicts: bool
+
+
 @dataclass(slots=True)
 class Result:
     """The end of a line.
 
     `refusal` is the line's first, even after `2>/dev/null` or `|| true`. `runtimes` names the
-    runtime that served each command which left the workspace.
+    runtime that served each command which left the workspace. Only a dry run has `changes` and
+    `diff`.
     """
 
     exit_code: int
@@ -32,6 +43,8 @@ class Result:
     stderr_bytes: bytes
     refusal: Refusal | None
     runtimes: dict[str, str]
+    changes: list[Change] | None = None
+    diff: str | None = None
 
     @property
     def stdout(self) -> str:

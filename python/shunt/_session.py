@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 from shunt import _core
 from shunt._callbacks import Callback, Link, Stopped, frames, invoke, links, running_loop
 from shunt._files import AsyncFiles, Files, PathLike
-from shunt._results import Explanation, Refusal, Result
+from shunt._results import Change, Explanation, Refusal, Result
 from shunt._stream import OnOutput, Stream, StreamName
 from shunt._threads import threads
 from shunt._turns import Turns, offload
@@ -35,6 +35,8 @@ class RunOptions(TypedDict, total=False):
     """Seconds, in place of `limits.timeout`."""
     runtime: str | None
     """Stands in for every route."""
+    dry_run: bool
+    """Changes nothing, and reports what would change."""
     on_output: OnOutput | None
     """Gets each stream's name and bytes as they come, in place of the result."""
 
@@ -51,7 +53,7 @@ class Session:
         self._run = native.run
         self._callbacks = callbacks
         self.id = native.id()
-        self._link = links[self.id] = Link()
+        self._link = links.setdefault(self.id, Link())  # A fork's sessions have the same ids.
         self._turns = Turns(self._link)
         _sessions.add(self)
 
@@ -75,7 +77,7 @@ class Session:
             self._prepare_to_block("run", "shell")
         if options:
             return self._execute(line, _checked(options))
-        status, out, err, refusal, runtimes = self._run(line, options)
+        status, out, err, refusal, runtimes, _ = self._run(line, options)
         return Result(status, out, err, refusal and _refusal(*refusal), runtimes)
 
     async def shell(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Result:
@@ -156,10 +158,14 @@ class Session:
             deliver = partial(self._deliver, on_output, options["cancel"], failures)
             callback = Callback("on_output", deliver)
             options["on_output"] = callback.id
-        status, out, err, refusal, runtimes = self._run(line, options)
+        status, out, err, refusal, runtimes, foreseen = self._run(line, options)
         if failures:
             raise failures.pop()
-        return Result(status, out, err, refusal and _refusal(*refusal), runtimes)
+        result = Result(status, out, err, refusal and _refusal(*refusal), runtimes)
+        if foreseen:
+            result.changes = [Change.from_dict(json.loads(change)) for change in foreseen[0]]
+            result.diff = foreseen[1]
+        return result
 
     def _deliver(
         self,

@@ -8,12 +8,14 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
 from shunt import _core
+from shunt._callbacks import Callback
 from shunt._commands import Command
 from shunt._config import Builder, describe_runtime, read_answer, read_document
 from shunt._contexts import RouteContext
 from shunt._files import PathLike
-from shunt._results import AskAnswer, Explanation, Finding, PendingAsk, Replayed
+from shunt._results import AskAnswer, Change, Explanation, Finding, PendingAsk, Replayed
 from shunt._session import Session
+from shunt._store import FileStore
 from shunt.policy import Policy, RouteFunction, ScriptSource
 from shunt.runtime import Runtime, RuntimeEntry
 
@@ -42,6 +44,8 @@ class HostOptions(TypedDict, total=False):
     """Answers while the line waits. With None, or an exception, the ask stays pending."""
     audit: PathLike | Callable[[dict[str, Any]], object] | None
     """A file to append each line's record to, or a function that takes it."""
+    state: PathLike | None
+    """A file that keeps the workspace across restarts."""
     audit_values: bool
     """Whether records hold the values of variables."""
 
@@ -54,7 +58,7 @@ class Workspace(Session):
 
     def __init__(
         self,
-        mounts: Mapping[str, Settings] | None = None,
+        mounts: Mapping[str, Settings | FileStore] | None = None,
         *,
         mode: Mode = "exec",
         runtimes: Iterable[str | RuntimeEntry | Runtime | Settings] | None = None,
@@ -70,9 +74,10 @@ class Workspace(Session):
         if isinstance(runtimes, str):
             raise TypeError("runtimes is a list")
         entries = list(runtimes or ())
+        stores = {path: own for path, own in (mounts or {}).items() if isinstance(own, FileStore)}
         document = {
             "mode": mode,
-            "mounts": mounts,
+            "mounts": mounts and {**mounts, **dict.fromkeys(stores, Mount())},
             "runtimes": None if runtimes is None else [describe_runtime(each) for each in entries],
             "route_policy": None if callable(route_policy) else route_policy,
             "env": env,
@@ -81,6 +86,8 @@ class Workspace(Session):
             "profile": profile,
         }
         builder = Builder(read_document(document))
+        for path, store in stores.items():
+            builder.set_store(path, store)
         for index, entry in enumerate(entries):
             builder.add_runtime(index, entry)
         if callable(route_policy):
@@ -110,12 +117,57 @@ class Workspace(Session):
 
     def session(self, *, agent_id: str = "", profile: str | None = None) -> Session:
         """Another shell over the same files. `profile` is by default the workspace's."""
-        session = Session(self._workspace.new_session(agent_id, profile or ""), self._callbacks)
         with self._lock:
             if self._is_closed:
                 raise RuntimeError("the workspace is closed")
-            self._sessions.add(session)
-        return session
+            return self._adopt(self._workspace.new_session(agent_id, profile or ""))
+
+    def find_session(self, session_id: str) -> Session:
+        """One that is open, or that came from the state file, a snapshot or a fork's original."""
+        with self._lock:
+            known = self if session_id == self.id else self._sessions.get(session_id)
+            return known or self._adopt(self._workspace.find_session(session_id))
+
+    def session_ids(self) -> list[str]:
+        return self._workspace.sessions()
+
+    def changes(self, *paths: PathLike) -> list[Change]:
+        """How the overlays differ from their folders, at or below `paths`, or anywhere."""
+        rows = self._workspace.changes(_texts(paths))
+        return [Change.from_dict(json.loads(row)) for row in rows]
+
+    def diff(self, *paths: PathLike) -> str:
+        return self._workspace.diff(_texts(paths))
+
+    def apply(self, *paths: PathLike) -> None:
+        """Writes the changes to the host. ValueError names those that it had to leave."""
+        self._workspace.apply(_texts(paths))
+
+    def discard(self, *paths: PathLike) -> None:
+        self._workspace.discard(_texts(paths))
+
+    def snapshot(self, name: str = "") -> str:
+        """Of the RAM and overlay mounts and the sessions. Returns its name."""
+        self._prepare_to_pause("snapshot")
+        return self._workspace.snapshot(name)
+
+    def snapshots(self) -> list[str]:
+        return self._workspace.snapshots()
+
+    def restore(self, snapshot: str) -> None:
+        """Cancels the running lines, and goes back."""
+        self._prepare_to_pause("restore")
+        self._workspace.restore(snapshot)
+
+    def drop_snapshot(self, snapshot: str) -> None:
+        self._workspace.drop_snapshot(snapshot)
+
+    def fork(self, snapshot: str = "", *, state: PathLike = "") -> "Workspace":
+        """A separate workspace with the same policies, as of a snapshot or of now."""
+        self._prepare_to_pause("fork")
+        fork = Workspace.__new__(Workspace)
+        fork._hold(self._workspace.fork(snapshot, os.fspath(state)), self._callbacks)
+        return fork
 
     def asks(self) -> list[PendingAsk]:
         """What waits for approval in any session, oldest first."""
@@ -144,13 +196,20 @@ class Workspace(Session):
         return [Finding(*row) for row in self._workspace.check()]
 
     def close(self) -> None:
-        """Closes every session."""
-        super().close()
+        """Ends every session. A state file keeps them, and is free to be opened again."""
         with self._lock:
             self._is_closed = True
-            sessions = list(self._sessions)
+        self._workspace.close()
+
+    def _adopt(self, native: _core.Session) -> Session:
+        session = self._sessions[native.id()] = Session(native, self._callbacks)
+        return session
+
+    def _prepare_to_pause(self, name: str) -> None:
+        with self._lock:
+            sessions = [self, *self._sessions.values()]
         for session in sessions:
-            session.close()
+            session._prepare_to_block(name, "asyncio.to_thread")
 
     def _open(self, builder: Builder, host: HostOptions) -> None:
         if unknown := host.keys() - HostOptions.__optional_keys__:
@@ -162,8 +221,16 @@ class Workspace(Session):
         if (audit := host.get("audit")) is not None:
             builder.set_audit(audit)
         builder.config.audit_values = host.get("audit_values", False)
-        self._workspace = _core.Workspace.create(builder.config)
+        builder.config.set_state(os.fspath(host.get("state") or ""))
+        self._hold(_core.Workspace.create(builder.config), builder.callbacks)
+
+    def _hold(self, native: _core.Workspace, callbacks: list[Callback]) -> None:
+        self._workspace = native
         self._lock = threading.Lock()
-        self._sessions: weakref.WeakSet[Session] = weakref.WeakSet()
+        self._sessions: weakref.WeakValueDictionary[str, Session] = weakref.WeakValueDictionary()
         self._is_closed = False
-        super().__init__(self._workspace.default_session(), builder.callbacks)
+        super().__init__(native.default_session(), callbacks)
+
+
+def _texts(paths: Iterable[PathLike]) -> list[str]:
+    return [os.fspath(path) for path in paths]

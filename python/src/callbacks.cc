@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "state.h"
+
 namespace shunt::python {
 namespace {
 
@@ -235,6 +237,8 @@ void BindConfig(nb::module_& module) {
                   [](nb::handle text) { return OrRaise(Config::FromText(ToBytes(text))); })
       .def_rw("profile", &Config::profile)
       .def_rw("audit_values", &Config::audit_values)
+      .def("set_state", [](Config& self, nb::handle path) { self.state = ToBytes(path); })
+      .def("set_store", [](Config& self, nb::handle path, CallbackId id) { self.mounts.at(ToBytes(path)).implementation = MakeStore(id); })
       .def("add_policy", AddPolicy, nb::arg(), maybe, maybe, maybe, maybe)
       .def("set_runtime", SetRuntime, nb::arg(), nb::arg(), maybe, nb::arg())
       .def("set_willing", SetWilling)

@@ -7,6 +7,7 @@
 #include "interrupt.h"
 #include "shunt/version.h"
 #include "shunt/workspace.h"
+#include "state.h"
 
 namespace shunt::python {
 namespace {
@@ -33,6 +34,8 @@ RunOptions ReadOptions(const nb::dict& given) {
         options.env[ToBytes(variable)] = ToBytes(text);
     } else if (name == "on_output") {
       options.on_output = OutputCallback(nb::cast<CallbackId>(value));
+    } else if (name == "dry_run") {
+      options.dry_run = nb::cast<bool>(value);
     } else if (name == "cancel") {
       options.cancel = nb::cast<const CancelToken&>(value);
     }
@@ -66,8 +69,13 @@ nb::tuple Run(const OwnedSession& self, nb::handle line, const nb::dict& options
   nb::dict runtimes;
   for (const auto& [command, runtime] : result.runtimes)
     runtimes[ToText(command)] = ToText(runtime);
-  return nb::make_tuple(result.exit_code, AsBytes(result.out), AsBytes(result.err), refusal,
-                        runtimes);
+  nb::object foreseen = nb::none();
+  if (result.changes) {
+    nb::list changes;
+    for (const Change& change : *result.changes) changes.append(change.ToJson());
+    foreseen = nb::make_tuple(changes, ToText(result.diff));
+  }
+  return nb::make_tuple(result.exit_code, AsBytes(result.out), AsBytes(result.err), refusal, runtimes, foreseen);
 }
 
 void CloseAllForExit(const nb::list& owned) {
@@ -77,7 +85,7 @@ void CloseAllForExit(const nb::list& owned) {
   CloseForExit(
       [sessions = std::move(sessions)] {
         for (const Session& session : sessions) session.Cancel();
-        for (const Session& session : sessions) session.Close();
+        for (const Session& session : sessions) session.Suspend();
       },
       kPatience);
 }
@@ -145,22 +153,18 @@ nb::list Check(const OwnedWorkspace& self) {
 
 void BindWorkspace(nb::module_& module) {
   using Self = const OwnedWorkspace&;
-  nb::class_<OwnedWorkspace>(module, "Workspace")
-      .def_static("create", Create)
+  nb::class_<OwnedWorkspace> workspace(module, "Workspace");
+  BindState(workspace);
+  workspace.def_static("create", Create)
       .def("default_session", [](Self self) { return OwnedSession(self.Get().default_session()); })
-      .def("new_session",
-           [](Self self, nb::handle agent_id, nb::handle profile) {
-             return OwnedSession(
-                 OrRaise(self.Get().NewSession({ToBytes(agent_id), ToBytes(profile)})));
-           })
+      
       .def("asks",
            [](Self self) {
              nb::list asks;
              for (const PendingAsk& ask : self.Get().Asks()) asks.append(ask.ToJson());
              return asks;
            })
-      .def("answer", [](Self self, nb::handle id,
-                        AskAnswer answer) { OrRaise(self.Get().Answer(ToBytes(id), answer)); })
+      
       .def("replay", Replay)
       .def("check", Check);
 }

@@ -78,7 +78,7 @@ bool LineRunner::Absorb(int signal) {
 
 void LineRunner::CleanUp() {
   if (terminal_) tcsetattr(STDIN_FILENO, TCSANOW, &*terminal_);
-  session_.Close();
+  session_.Suspend();
   running_.lock();  // For good: no line is to follow.
 }
 

@@ -30,6 +30,8 @@ void Session::Cancel() const { core_->Cancel(); }
 
 void Session::Close() const { core_->Close(); }
 
+void Session::Suspend() const { core_->Suspend(); }
+
 FileAccess& Session::files() const { return *core_; }
 
 const std::string& Session::id() const { return core_->id(); }

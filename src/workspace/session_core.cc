@@ -25,10 +25,7 @@ SessionCore::~SessionCore() {
   if (!workspace_->keeper.is_durable()) workspace_->asks.Forget(id());
 }
 
-void SessionCore::Close() {
-  // A state file keeps the default session, whose handle a program closes when it leaves.
-  const bool stays =
-      workspace_->keeper.is_durable() && id() == workspace_->keeper.default_session();
+void SessionCore::Suspend() {
   const bool is_inside = IsInside();
   const OwnTask task(quota_, kNoTimeout);
   turns_.Close();
@@ -37,7 +34,12 @@ void SessionCore::Close() {
   lock.unlock();
   shell->KillJobs();
   if (!is_inside) shell->WaitForJobs();
-  if (stays || closed_.exchange(true)) return;
+}
+
+void SessionCore::Close() {
+  Suspend();
+  if (closed_.exchange(true)) return;
+  const OwnTask task(quota_, kNoTimeout);
   workspace_->open_sessions.Remove(id(), this);
   workspace_->asks.Forget(id());
   std::ignore = workspace_->keeper.Save([this](WorkspaceImage& kept) { kept.Put(id(), nullptr); });

@@ -44,6 +44,7 @@ class SessionCore final : public FileAccessAdapter {
   LineResult Run(std::string_view text, const RunOptions& options);
   Explanation Explain(std::string_view text, const RunOptions& options);
   void Cancel() { turns_.CancelRunning(); }
+  void Suspend();
   void Close();
 
   SessionDescription Describe() const;

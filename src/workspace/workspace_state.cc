@@ -72,6 +72,14 @@ std::vector<std::string> Workspace::Sessions() const {
   return workspace::SessionIds(*core_);
 }
 
+void Workspace::Close() const {
+  const std::vector<workspace::SessionPtr> sessions = core_->open_sessions.All();
+  for (const workspace::SessionPtr& session : sessions) session->Cancel();
+  for (const workspace::SessionPtr& session : sessions) session->Suspend();
+  const workspace::OwnTask task(std::make_shared<Quota>(core_->limits), workspace::kNoTimeout);
+  core_->keeper.CloseState();
+}
+
 Expected<void> Workspace::Answer(std::string_view ask_id, AskAnswer answer) const {
   if (!core_->asks.Answer(ask_id, answer))
     return std::unexpected(Error{fmt::format("no ask '{}' is pending", ask_id), ENOENT});

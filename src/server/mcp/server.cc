@@ -172,7 +172,7 @@ std::optional<AskAnswer> Server::Ask(const PendingAsk& ask) {
 
 void Server::Close() {
   queue_.Close();
-  session_.Close();
+  session_.Suspend();
 }
 
 }  // namespace shunt::mcp

@@ -13,6 +13,12 @@ Keeper::Keeper(MountSetPtr mounts, policy::AskLedger& asks)
 
 template <typename Body>
 Expected<void> Keeper::WithFile(Body body) {
+  if (file_ == nullptr) return Invalid("the workspace is closed");
+  return Reporting(body);
+}
+
+template <typename Body>
+Expected<void> Keeper::Reporting(Body body) {
   try {
     body();
     return {};
@@ -23,7 +29,7 @@ Expected<void> Keeper::WithFile(Body body) {
 
 Expected<void> Keeper::OpenState(const std::string& path, bool must_be_new) {
   path_ = path;
-  SHUNT_TRY(WithFile([&] {
+  SHUNT_TRY(Reporting([&] {
     auto file = std::make_unique<StateFile>(path);
     saved_ = file->Load({});
     if (must_be_new && !saved_.trees.empty()) throw DatabaseError{"it holds a workspace already"};
@@ -37,6 +43,12 @@ Expected<void> Keeper::OpenState(const std::string& path, bool must_be_new) {
   if (must_be_new) return Save();
   kept_.sessions = saved_.sessions;
   return Within("state file " + path, Mount(saved_.trees));
+}
+
+void Keeper::CloseState() {
+  const std::lock_guard lock(mutex_);
+  std::ignore = Write({});  // What jobs wrote since the last line, which nobody was promised.
+  file_.reset();
 }
 
 MountSetPtr Keeper::mounts() const {
@@ -70,7 +82,7 @@ Expected<void> Keeper::Save(const Edit& edit) {
 
 // After a failure the file and `saved_` are as they were, so the next save makes up for it.
 Expected<void> Keeper::Write(const std::string& snapshot) {
-  if (file_ == nullptr) return {};
+  if (!is_durable()) return {};
   return WithFile([&] {
     WorkspaceImage now{mounts()->Capture(), kept_.sessions};
     const std::uint64_t version = asks_.version();

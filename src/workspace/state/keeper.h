@@ -25,7 +25,10 @@ class Keeper {
   Expected<void> OpenState(const std::string& path, bool must_be_new);
   void SetDefaultSession(std::string id) { default_session_ = std::move(id); }
 
-  bool is_durable() const { return file_ != nullptr; }
+  // Every later use of the file fails.
+  void CloseState();
+
+  bool is_durable() const { return !path_.empty(); }
   const std::string& default_session() const { return default_session_; }
   MountSetPtr mounts() const;
 
@@ -50,6 +53,8 @@ class Keeper {
 
   template <typename Body>
   Expected<void> WithFile(Body body);
+  template <typename Body>
+  Expected<void> Reporting(Body body);
   Expected<void> Write(const std::string& snapshot);
   Expected<std::vector<Snapshot>::iterator> Named(const std::string& name);
   Expected<void> Mount(const Trees& trees);
