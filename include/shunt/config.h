@@ -38,6 +38,8 @@ struct RuntimeConfig {
   std::variant<std::monostate, ScriptSource, WillingFunction> script;
   // Your own runtime, in place of a type. By default it captures "@external".
   std::shared_ptr<Runtime> implementation;
+  // For monty and quickjs: leave a program that the engine cannot run to a later capturer.
+  bool when_fits = false;
 };
 
 // A command of the host's own. It is admitted like any other, runs in every mode, and is called

@@ -25,6 +25,10 @@ bool IsDeclaration(std::string_view name) {
   return IsOneOf(name, {"declare", "typeset", "local", "export", "readonly"});
 }
 
+bool ReadsProgramFromInput(std::string_view name) {
+  return IsOneOf(name, {"python3", "python", "node", "js"});
+}
+
 std::string_view LeadingName(std::string_view text) {
   return {text.begin(), std::ranges::find_if(text, [](char c) { return !IsAlnum(c) && c != '_'; })};
 }
@@ -99,6 +103,8 @@ Usage Analyzer::List(std::span<const Field> fields, syntax::Nodes<syntax::Redire
     command.dynamic |= !std::ranges::all_of(touched.reads, IsAbsolute) ||
                        !std::ranges::all_of(touched.writes, IsAbsolute);
   }
+  if (command.builtin && ReadsProgramFromInput(command.command)) NoteInput(redirections, facts);
+  result_.charge.Add(facts.input ? facts.input->size() : 0);
   result_.dynamic |= command.dynamic;
   result_.commands.push_back(std::move(command));
   result_.facts.push_back(std::move(facts));
@@ -121,6 +127,22 @@ void Analyzer::AddRedirectionPaths(syntax::Nodes<syntax::Redirection> redirectio
         usage.reads.push_back(target.partial);
       }
       if (op != RedirectOp::kRead) usage.writes.push_back(target.partial);
+    }
+  }
+}
+
+void Analyzer::NoteInput(syntax::Nodes<syntax::Redirection> redirections,
+                         CommandFacts& facts) const {
+  for (const syntax::Redirection& redirection : redirections) {
+    if (redirection.fd != 0 || !redirection.variable.empty()) continue;
+    facts.input = facts.input_file = std::nullopt;
+    const bool is_here = redirection.here != nullptr;
+    Field field = known_.ExpandWhole(is_here ? redirection.here->body : redirection.target);
+    if (!field.known) continue;
+    if (is_here || redirection.op == RedirectOp::kHereString) {
+      facts.input = std::move(field.text);
+    } else if (redirection.op == RedirectOp::kRead) {
+      facts.input_file = std::move(field.text);
     }
   }
 }

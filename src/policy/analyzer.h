@@ -48,6 +48,7 @@ class Analyzer {
              bool in_shell);
   void AddRedirectionPaths(syntax::Nodes<syntax::Redirection> redirections, Usage& usage,
                            bool& dynamic) const;
+  void NoteInput(syntax::Nodes<syntax::Redirection> redirections, CommandFacts& facts) const;
   // Lists what a command runs, and notes what it changes. `in_shell` is false where functions and
   // aliases do not apply.
   void Follow(std::span<const Field> fields, const Usage& usage, bool in_shell);

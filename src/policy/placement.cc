@@ -44,6 +44,37 @@ Seat Placement::Place(std::string_view command, bool in_process) const {
   return {nullptr, captured ? Why::kNoneWilling : Why::kUnknown};
 }
 
+Seat Placement::SeatAfter(const RuntimeEntry& entry, std::string_view command) const {
+  Seat seat{nullptr, Seat::Why::kNoneWilling};
+  for (const RuntimeEntry& later : entries_.subspan(&entry - entries_.data() + 1)) {
+    if (later.runtime == nullptr || !IsWilling(later)) continue;
+    if (later.CapturesByName(command)) return {&later, Seat::Why::kFirstWilling};
+    if (later.captures_external && seat.entry == nullptr) seat = {&later, Seat::Why::kExternal};
+  }
+  return seat;
+}
+
+bool Placement::DependsOnFit(const Seat& seat, std::string_view command) const {
+  return seat.entry != nullptr && seat.entry->when_fits && seat.why != Seat::Why::kRouted &&
+         SeatAfter(*seat.entry, command).entry != nullptr;
+}
+
+Seat Placement::PlaceByFit(Seat seat, std::string_view command, runtime::Candidate& candidate,
+                           std::vector<std::string>& reasons) const {
+  while (DependsOnFit(seat, command)) {
+    runtime::Misfit misfit;
+    try {
+      misfit = seat.entry->runtime->FindMisfit(candidate);
+    } catch (const Unreachable& failure) {
+      misfit = fmt::format("cannot be judged ({})", failure.cause);
+    }
+    if (!misfit) break;
+    reasons.push_back(fmt::format("{} steps aside: the program {}", seat.entry->name, *misfit));
+    seat = SeatAfter(*seat.entry, command);
+  }
+  return seat;
+}
+
 const RuntimeEntry* Placement::LineTaker(std::span<const RouteCommand> commands) const {
   if (routed_ != nullptr) return routed_->captures_line ? routed_ : nullptr;
   for (const RuntimeEntry& entry : entries_) {

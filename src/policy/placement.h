@@ -28,6 +28,7 @@ struct RuntimeEntry {
   bool captures_line = false;
   bool serves_host_commands = false;  // Only the first entry can.
   std::variant<std::monostate, ScriptSource, WillingFunction> script;
+  bool when_fits = false;
 };
 
 // By name, where "vfs" is the workspace. Null if there is none.
@@ -63,6 +64,11 @@ class Placement {
 
   // `in_process` says whether the workspace can serve the name itself.
   Seat Place(std::string_view command, bool in_process) const;
+  // Whether the entry in `seat` serves `command` only if the program fits there.
+  bool DependsOnFit(const Seat& seat, std::string_view command) const;
+  // Moves on from `seat` while the program does not fit, and adds each reason to `reasons`.
+  Seat PlaceByFit(Seat seat, std::string_view command, runtime::Candidate& candidate,
+                  std::vector<std::string>& reasons) const;
   // The entry that takes a whole line with these commands, or null.
   const RuntimeEntry* LineTaker(std::span<const RouteCommand> commands) const;
 
@@ -72,6 +78,8 @@ class Placement {
 
  private:
   bool IsWilling(const RuntimeEntry& entry) const;
+  // Where `command` goes if `entry` steps aside. The entry is null if there is nowhere.
+  Seat SeatAfter(const RuntimeEntry& entry, std::string_view command) const;
 
   std::span<const RuntimeEntry> entries_;
   const RuntimeEntry* routed_ = nullptr;

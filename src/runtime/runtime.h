@@ -1,6 +1,7 @@
 #pragma once
 
 #include <expected>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +24,24 @@ struct Call {
   // The workspace's other runtimes that capture this command, for a hint when something is lacking.
   std::span<const std::string> alternatives;
 };
+
+// A command that has not started, as a runtime may look at it.
+class Candidate {
+ public:
+  virtual std::span<const std::string> argv() const = 0;
+  virtual const Environment& env() const = 0;
+  // Read-only, from the command's directory.
+  virtual const Files& files() const = 0;
+  // The text of a script, where "-" is stdin, which the command still gets afterwards. None if it
+  // cannot be had.
+  virtual std::optional<std::string> ReadProgram(const std::string& path) = 0;
+
+ protected:
+  ~Candidate() = default;
+};
+
+// Why an engine should leave a program to another, as in "imports pandas". None if it fits.
+using Misfit = std::optional<std::string>;
 
 // Evaluates policy scripts. Thread-safe; no state lasts from one call to the next.
 class Evaluator {
@@ -57,6 +76,9 @@ class Runtime {
   // whole line arrives as `sh -c LINE` unless RunLine() is overridden.
   virtual int Run(Context& ctx, const Call& call) = 0;
   virtual int RunLine(Context& ctx, std::string_view line);
+
+  // For `when: fits`. It runs none of the program, and may throw Unreachable.
+  virtual Misfit FindMisfit(Candidate& /*command*/) { return std::nullopt; }
 
   // Tries the runtime for `shunt check`. Either way, says what it found in a few words.
   virtual std::expected<std::string, std::string> Probe() = 0;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "policy/catalog.h"
+#include "workspace/candidates.h"
 
 namespace shunt::workspace {
 namespace {
@@ -22,14 +24,15 @@ Outcome OutcomeOf(const Refusal& refusal, Purpose purpose) {
 
 class Explainer {
  public:
-  Explainer(const WorkspaceCore& core, policy::Admission& admission, const Decision& decision,
+  Explainer(const WorkspaceCore& core, policy::Admission& admission, const AnalyzedLine& line, const Decision& decision,
             Purpose purpose)
-      : core_(core), admission_(admission), decision_(decision), purpose_(purpose) {}
+      : core_(core), admission_(admission), line_(line), decision_(decision), purpose_(purpose) {}
 
-  Explanation::Placement Explain(const RouteCommand& command,
-                                 const policy::CommandFacts& facts) const {
+  Explanation::Placement Explain(std::size_t index) const {
+    const RouteCommand& command = line_.ctx.commands[index];
+    const policy::CommandFacts& facts = line_.facts[index];
     Explanation::Placement placement{command.command};
-    const policy::RuntimeEntry* entry = Place(command, facts, placement);
+    const policy::RuntimeEntry* entry = Place(index, placement);
     if (const std::optional<Refusal> refusal = Foresee(command, facts, entry, placement.runtime)) {
       placement.outcome = OutcomeOf(*refusal, purpose_);
       placement.why = refusal->reason;
@@ -42,9 +45,9 @@ class Explainer {
   }
 
  private:
-  const policy::RuntimeEntry* Place(const RouteCommand& command, const policy::CommandFacts& facts,
-                                    Explanation::Placement& placement) const {
-    const std::string& name = command.command;
+  const policy::RuntimeEntry* Place(std::size_t index, Explanation::Placement& placement) const {
+    const std::string& name = line_.ctx.commands[index].command;
+    const policy::CommandFacts& facts = line_.facts[index];
     const policy::Placement& seats = decision_.routing.placement;
     const auto settle = [&](const policy::RuntimeEntry* entry, std::string why) {
       placement.runtime = entry != nullptr ? entry->name : policy::kWorkspace;
@@ -61,6 +64,10 @@ class Explainer {
       return settle(nullptr, "a script, whose #! line picks the runtime");
     }
     const policy::Seat seat = seats.Place(name, policy::FindProgram(name) != nullptr);
+    if (seats.DependsOnFit(seat, name)) {
+      auto [entry, why] = PlaceByFit(index, seat);
+      return settle(entry, std::move(why));
+    }
     switch (seat.why) {
       case Why::kRouted: return settle(seat.entry, "routed by " + RouterName());
       case Why::kFirstWilling:
@@ -74,6 +81,20 @@ class Explainer {
                                           : "not known until the line runs";
     }
     return nullptr;
+  }
+
+  // A record or a replay comes after the line, when its program may have changed or gone.
+  std::pair<const policy::RuntimeEntry*, std::string> PlaceByFit(std::size_t index,
+                                                                 const policy::Seat& first) const {
+    const std::string undecided = "if the program fits there, which is judged when it starts";
+    if (purpose_ != Purpose::kExplain || !line_.facts[index].words_known || decision_.routing.refusal)
+      return {first.entry, undecided};
+    ForeseenCommand command(line_, index, admission_);
+    std::vector<std::string> reasons;
+    const policy::Seat seat = decision_.routing.placement.PlaceByFit(
+        first, line_.ctx.commands[index].command, command, reasons);
+    if (!reasons.empty()) return {seat.entry, Join(reasons, "; ")};
+    return {seat.entry, command.is_unknown() ? undecided : "the program fits there"};
   }
 
   std::string RouterName() const {
@@ -120,6 +141,7 @@ class Explainer {
 
   const WorkspaceCore& core_;
   policy::Admission& admission_;
+  const AnalyzedLine& line_;
   const Decision& decision_;
   const Purpose purpose_;
 };
@@ -142,11 +164,11 @@ Explanation ExplainDecision(const WorkspaceCore& core, policy::Admission& admiss
   if (routing.refusal) weigh(OutcomeOf(*routing.refusal, purpose), routing.refusal->reason);
   if (purpose != Purpose::kExplain && !routing.asks.empty())
     weigh(Outcome::kAsk, routing.asks.front().reason);
-  const Explainer explainer(core, admission, decision, purpose);
+  const Explainer explainer(core, admission, line, decision, purpose);
   for (std::size_t i = 0; i < line.facts.size(); ++i) {
     CheckBudget();
     const auto& command =
-        explanation.commands.emplace_back(explainer.Explain(line.ctx.commands[i], line.facts[i]));
+        explanation.commands.emplace_back(explainer.Explain(i));
     weigh(command.outcome, command.why);
   }
   return explanation;

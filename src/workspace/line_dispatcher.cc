@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "commands/table.h"
 #include "policy/catalog.h"
+#include "workspace/candidates.h"
 #include "workspace/program_lookup.h"
 #include "workspace/turns.h"
 
@@ -105,12 +106,29 @@ Result<int> LineDispatcher::StartProgram(const Process& process, std::string_vie
     admission_.Note(refusal);
     return Complain(process, policy::DescribeRefusal(name, refusal), policy::kRefusedStatus);
   }
+  if (!seat.leaves_workspace() && program == nullptr) return Fail(ENOENT);
+  if (placement_.DependsOnFit(seat, name)) return StartWhereItFits(process, name, seat, needs_listing);
+  return StartSeated(process, name, seat, program, needs_listing);
+}
+
+int LineDispatcher::StartWhereItFits(const Process& process, std::string_view name,
+                                     const policy::Seat& first, bool needs_listing) {
+  StartWaitingTasks();
+  return RunInTask(process, *this, [&](Context& /*ctx*/) {
+    StartingCommand command(process, admission_);
+    std::vector<std::string> reasons;
+    const policy::Seat seat = placement_.PlaceByFit(first, name, command, reasons);
+    return StartSeated(command.TakeProcess(), name, seat, nullptr, needs_listing);
+  });
+}
+
+int LineDispatcher::StartSeated(const Process& process, std::string_view name,
+                                const policy::Seat& seat, const Command* program, bool needs_listing) {
   if (seat.leaves_workspace() && admission_.is_dry_run() && !seat.entry->runtime->is_confined()) {
     const Refusal refusal = DryRunRefusal(*seat.entry);
     admission_.Note(refusal);
     return Complain(process, policy::DescribeRefusal(name, refusal), policy::kRefusedStatus);
   }
-  if (!seat.leaves_workspace() && program == nullptr) return Fail(ENOENT);
   if (const std::optional<int> status = Admit(process, seat.entry, needs_listing)) return *status;
   if (seat.leaves_workspace()) return StartOnRuntime(process, name, *seat.entry);
   return RunInTask(process, *this, [program](Context& ctx) { return program->Run(ctx); });

@@ -46,6 +46,11 @@ class LineDispatcher final : public shell::Dispatcher {
 
   Result<int> Start(const Process& process, bool needs_listing);
   Result<int> StartProgram(const Process& process, std::string_view name, bool needs_listing);
+  int StartWhereItFits(const Process& process, std::string_view name, const policy::Seat& first,
+                       bool needs_listing);
+  // `program` is only for a seat in the workspace.
+  int StartSeated(const Process& process, std::string_view name, const policy::Seat& seat,
+                  const Command* program, bool needs_listing);
   Result<int> StartFile(const Process& process, const std::string& path);
   int StartOnRuntime(const Process& process, std::string_view name,
                      const policy::RuntimeEntry& entry);

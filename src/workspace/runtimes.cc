@@ -81,7 +81,10 @@ Expected<policy::RuntimeEntry> MakeEntry(const RuntimeConfig& config, const Work
   policy::RuntimeEntry entry{
       .name = IsWorkspace(config.name) ? std::string(policy::kWorkspace) : config.name,
       .runtime = SHUNT_TRY(MakeRuntime(config, workers)),
-      .script = config.script};
+      .script = config.script,
+      .when_fits = config.when_fits};
+  if (entry.when_fits && (entry.runtime == nullptr || !entry.runtime->is_confined()))
+    return Invalid("`when: fits` is only for monty and quickjs");
   if (entry.name.empty()) return Invalid("it has no name");
   if (IsWorkspace(entry.name) != (entry.runtime == nullptr)) {
     return Invalid("the name 'workspace' and the type 'workspace' only go together");

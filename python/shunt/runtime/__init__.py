@@ -25,6 +25,7 @@ class RuntimeEntry:
     captures: Sequence[str] | None = None
     config: Mapping[str, object] | None = None
     script: Willing | None = None
+    when: Literal["fits"] | None = None
 
 
 class Runtime:

@@ -7,6 +7,7 @@
 
 #include "base/result.h"
 #include "base/text.h"
+#include "runtime/monty/layout.h"
 #include "runtime/monty/outline.h"
 #include "runtime/monty/stand_ins.h"
 
@@ -20,15 +21,15 @@ struct Condition {
 };
 
 constexpr std::string_view kChangesDict = "]= del setdefault update pop clear";
-constexpr std::string_view kKeyReadsFiles = "getsize getmtime stat isdir is_dir";
+constexpr std::string_view kOrdersFiles = "getsize getmtime stat isdir isfile exists open pathlib";
 constexpr std::array kConditions{
     Condition{"print", "file= stdout="},
     Condition{"dumps", "default="},
     Condition{"environ", kChangesDict},
     Condition{"getenv", kChangesDict},
-    Condition{"sorted", kKeyReadsFiles},
-    Condition{"min", kKeyReadsFiles},
-    Condition{"max", kKeyReadsFiles},
+    Condition{"sorted", kOrdersFiles},
+    Condition{"min", kOrdersFiles},
+    Condition{"max", kOrdersFiles},
     Condition{"enumerate", "next"},
     Condition{"filter", "next"},
     Condition{"map", "next"},
@@ -148,6 +149,7 @@ class Adapter {
     if (tokens_.Is(i, "(")) return RewriteGenerator(i);
     if (tokens_.Is(i - 1, ".") && IsCall(i)) return RewriteMethodCall(i);
     if (!tokens_.IsVariable(i)) return;
+    if (const std::size_t end = LookUpKeyEnd(tokens_, i)) RewriteBoundMethod(i, end - 1);
     if (tokens_.Is(i, "str") && tokens_.Is(i + 1, ".")) return RewriteUnboundMethod(i);
     if (tokens_.Is(i, "del")) return RewriteDelete(i);
     if (tokens_.Is(i, "SystemExit") && IsCall(i)) return Replace(i, i, Helper("system_exit"));
@@ -160,6 +162,8 @@ class Adapter {
 
   void RewriteMethodCall(std::size_t name) {
     const std::size_t close = tokens_[name + 1].partner;
+    if (IsAmong(tokens_[name].text, "read_text write_text") && outline_.modules.contains("pathlib"))
+      DropUtf8(close);
     if (tokens_.Is(name, "writelines")) {
       Replace(name, name + 1, fmt::format("write({}(", Helper("join_lines")));
       Append(close, ")");
@@ -169,6 +173,23 @@ class Adapter {
                !tokens_.Encloses(name + 1, "newline")) {
       Append(close, R"(.replace('\r\n', '\n').replace('\r', '\n'))");
     }
+  }
+
+  // Monty's paths know no other encoding, and refuse to be told.
+  void DropUtf8(std::size_t close) {
+    const std::size_t value = close - (tokens_.Is(close - 1, ",") ? 2 : 1);
+    const std::string_view literal = tokens_[value].literal;
+    if (!tokens_.Is(value - 2, "encoding") || !tokens_.Is(value - 1, "=") || literal.size() < 2 ||
+        !IsAmong(literal.substr(1, literal.size() - 2), "utf-8 utf8 UTF-8")) {
+      return;
+    }
+    Replace(value - 2, close, ")");
+  }
+
+  // As in `key=counts.get`.
+  void RewriteBoundMethod(std::size_t first, std::size_t last) {
+    Append(first - 1, "lambda _shunt_item: ");
+    Append(last, "(_shunt_item)");
   }
 
   // As in `key=str.lower`.

@@ -54,9 +54,9 @@ class ArgsSink final : public WordSink {
 
 }  // namespace
 
-PythonArgs ParsePythonArgs(const Context& ctx) {
+PythonArgs ParsePythonArgs(std::span<const std::string> argv) {
   ArgsSink sink;
-  const Request request = ParseWords(PythonSpec(), std::span(ctx.process.argv).subspan(1), sink);
+  const Request request = ParseWords(PythonSpec(), argv.subspan(1), sink);
   if (request == Request::kHelp) sink.args.help = true;
   return std::move(sink.args);
 }

@@ -19,6 +19,6 @@ struct PythonArgs {
 };
 
 // Throws CommandError for words that the spec does not allow.
-PythonArgs ParsePythonArgs(const Context& ctx);
+PythonArgs ParsePythonArgs(std::span<const std::string> argv);
 
 }  // namespace shunt::runtime::monty

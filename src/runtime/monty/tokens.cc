@@ -77,6 +77,7 @@ class Scanner {
     const bool has_fields = prefix.find_first_of("fF") != std::string_view::npos;
     const bool triple = rest_.starts_with("'''") || rest_.starts_with(R"(""")");
     const std::string_view quote = rest_.substr(0, triple ? 3 : 1);
+    const std::size_t index = tokens_.size();
     Emit(Kind::kLiteral, quote.size());
     while (!rest_.empty() && !rest_.starts_with(quote)) {
       if (has_fields && rest_.starts_with("{{")) {
@@ -90,6 +91,7 @@ class Scanner {
       }
     }
     Skip(quote.size());
+    if (!has_fields) tokens_[index].literal = {quote.begin() - prefix.size(), rest_.begin()};
   }
 
   void ScanField() {
@@ -117,7 +119,12 @@ class Scanner {
 
 }  // namespace
 
-Tokens::Tokens(std::string_view source) { Scanner(source, tokens_, charge_).ScanAll(); }
+Tokens::Tokens(std::string_view source) : source_(source) { Scanner(source, tokens_, charge_).ScanAll(); }
+
+std::size_t Tokens::Indent(std::size_t index) const {
+  const char* const line = index == 0 ? source_.begin() : tokens_[index - 1].text.end();
+  return std::string_view(line, source_.end()).find_first_not_of(" \t");
+}
 
 bool Tokens::Encloses(std::size_t open, std::string_view text) const {
   for (std::size_t i = open + 1; i < (*this)[open].partner; i = Skip(i)) {

@@ -20,6 +20,7 @@ struct Token {
   Kind kind = Kind::kEnd;
   std::string_view text;
   std::size_t partner = 0;  // The index of the matching bracket; the token's own if it has none.
+  std::string_view literal{};  // All of a string as written, unless it is an f-string.
 };
 
 // Python source as tokens, without comments. An f-string gives its fields, each in its braces. Any
@@ -35,6 +36,9 @@ class Tokens {
   }
   bool Is(std::size_t index, std::string_view text) const { return (*this)[index].text == text; }
   bool IsName(std::size_t index) const { return (*this)[index].kind == Token::Kind::kName; }
+  bool IsString(std::size_t index) const {
+    return (*this)[index].text.starts_with('"') || (*this)[index].text.starts_with('\'');
+  }
   // A name that does not follow a dot.
   bool IsVariable(std::size_t index) const { return IsName(index) && !Is(index - 1, "."); }
   bool EndsStatement(std::size_t index) const {
@@ -44,8 +48,11 @@ class Tokens {
   std::size_t Skip(std::size_t index) const { return std::max(index, (*this)[index].partner) + 1; }
   // Whether `text` stands directly inside the bracket at `open`.
   bool Encloses(std::size_t open, std::string_view text) const;
+  // The width of the blanks before a token that starts a line.
+  std::size_t Indent(std::size_t index) const;
 
  private:
+  std::string_view source_;
   std::vector<Token> tokens_;
   MemoryCharge charge_;
 };

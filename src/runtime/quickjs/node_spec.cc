@@ -54,16 +54,22 @@ class ArgsSink final : public WordSink {
 
 }  // namespace
 
-std::optional<NodeArgs> ParseNodeArgs(Context& ctx) {
+NodeArgs ReadNodeArgs(std::span<const std::string> argv) {
   ArgsSink sink;
-  if (ParseWords(NodeSpec(), std::span(ctx.process.argv).subspan(1), sink) == Request::kHelp) {
+  sink.args.help = ParseWords(NodeSpec(), argv.subspan(1), sink) == Request::kHelp;
+  return std::move(sink.args);
+}
+
+std::optional<NodeArgs> ParseNodeArgs(Context& ctx) {
+  NodeArgs args = ReadNodeArgs(ctx.process.argv);
+  if (args.help) {
     ctx.out.Write(NodeSpec().Help());
-  } else if (sink.args.version) {
+  } else if (args.version) {
     ctx.out.Print("{} (shunt) {}, on QuickJS\n", ctx.name, kVersion);
-  } else if (sink.args.check && sink.args.code) {
+  } else if (args.check && args.code) {
     throw CommandError{"either --check or --eval can be used, not both", kUsageStatus};
   } else {
-    return std::move(sink.args);
+    return args;
   }
   return std::nullopt;
 }

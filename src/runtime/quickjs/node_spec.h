@@ -17,8 +17,11 @@ struct NodeArgs {
   bool print = false;
   bool check = false;
   bool version = false;
+  bool help = false;
 };
 
+// Throws CommandError for words that the spec does not allow.
+NodeArgs ReadNodeArgs(std::span<const std::string> argv);
 // None if the words only asked for help or the version, which has then been printed.
 std::optional<NodeArgs> ParseNodeArgs(Context& ctx);
 

@@ -81,6 +81,30 @@ class QuickJs final : public Runtime, public Evaluator {
     return outcome.status;
   }
 
+  Misfit FindMisfit(Candidate& command) override {
+    NodeArgs args;
+    try {
+      args = ReadNodeArgs(command.argv());
+    } catch (const CommandError& error) {
+      return fmt::format("has an option that QuickJS lacks ({})", error.message);
+    }
+    if (args.help || args.version) return "asks about the interpreter";
+    Job job("fit");
+    if (!args.code) {
+      std::string script = args.script.value_or("-");
+      args.code = command.ReadProgram(script);
+      if (!args.code && script != "-") args.code = command.ReadProgram(script += ".js");
+      if (!args.code) return std::nullopt;
+      if (script != "-" && script != "/dev/stdin") job.Add("script", script);
+    }
+    job.Add("source", *args.code).Add("cwd", command.files().caller().cwd);
+    job.Add("zone", command.env().Get("TZ").value_or(""));
+    HostCalls host(command.files(), nullptr);
+    Outcome outcome = Perform(job.AddEach("preloads", args.preloads), &host, WorkerUse::kAgent);
+    if (outcome.status != 0) throw Unreachable{outcome.text};
+    return outcome.text.empty() ? Misfit() : std::move(outcome.text);
+  }
+
   std::expected<std::string, std::string> Evaluate(const ScriptSource& script,
                                                    std::string_view inputs,
                                                    const Files& files) override {

@@ -64,6 +64,11 @@ std::vector<std::string> ReadCaptures(const Value& value) {
   return captures;
 }
 
+bool ReadWhen(const Value& value) {
+  value.Choose("condition", value.NonEmptyText(), {"fits"});
+  return true;
+}
+
 RuntimeConfig ReadRuntime(const Value& value) {
   RuntimeConfig runtime;
   if (value.is_map()) {
@@ -72,6 +77,7 @@ RuntimeConfig ReadRuntime(const Value& value) {
         {"type", [&](const Value& v) { runtime.type = v.NonEmptyText(); }},
         {"captures", [&](const Value& v) { runtime.captures = ReadCaptures(v); }},
         {"script", [&](const Value& v) { runtime.script = v.Script(); }},
+        {"when", [&](const Value& v) { runtime.when_fits = ReadWhen(v); }},
         {"config", ReadLater},
     });
   } else {

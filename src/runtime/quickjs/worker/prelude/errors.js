@@ -40,12 +40,15 @@ function requireType(value, type, name) {
 
 const unsupported = (what) => coded('ERR_NOT_SUPPORTED', `${what} is not supported on QuickJS`);
 
+const refusals = new WeakSet();
+
 // Makes each of `names` fail by name. QuickJS itself would only say "not a function".
 function refuseCalls(target, owner, names) {
   for (const name of names) {
     target[name] = function () {
       throw unsupported(`${owner}.${name}`);
     };
+    refusals.add(target[name]);
   }
 }
 
@@ -55,6 +58,6 @@ function refuseOptions(options, owner, names) {
 }
 
 module.exports = {
-  addHeading, coded, framesOf, headingOf, refuseCalls, refuseOptions, requireType, summarize,
-  unsupported, wrongType,
+  addHeading, coded, framesOf, headingOf, refusals, refuseCalls, refuseOptions, requireType,
+  summarize, unsupported, wrongType,
 };

@@ -30,9 +30,10 @@ const LACKING = new Set([
 const cache = Object.create(null);
 let main;
 
-function readSource(file) {
-  return require('fs').readFileSync(file, 'utf8').replace(/^\ufeff/, '').replace(/^#!/, '//');
-}
+const isNodeModule = (name) => Object.hasOwn(BUILT_IN, name) || LACKING.has(name);
+
+const cleanSource = (text) => text.replace(/^\ufeff/, '').replace(/^#!/, '//');
+const readSource = (file) => cleanSource(require('fs').readFileSync(file, 'utf8'));
 
 const isFile = (path) => require('fs').existsSync(path) && require('fs').statSync(path).isFile();
 
@@ -142,6 +143,7 @@ function defineGlobals(name) {
 }
 
 module.exports = {
-  compile, createRequire, defineGlobals, load, looksLikeModule, readSource, resolve,
+  cleanSource, compile, createRequire, defineGlobals, isNodeModule, load, looksLikeModule,
+  readSource, resolve,
   runMain: (file, body) => runFile(file, body, true),
 };

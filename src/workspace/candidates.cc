@@ -1,0 +1,70 @@
+#include "workspace/candidates.h"
+
+#include <algorithm>
+
+#include "base/memory_stream.h"
+#include "base/path.h"
+
+namespace shunt::workspace {
+namespace {
+
+bool IsInput(std::string_view path) { return path == "-" || path == "/dev/stdin"; }
+
+Process ProcessOf(const AnalyzedLine& line, std::size_t index) {
+  return {.argv = line.ctx.commands[index].words,
+          .env = Environment({line.ctx.env.begin(), line.ctx.env.end()}),
+          .cwd = line.facts[index].cwd};
+}
+
+}  // namespace
+
+BasicCandidate::BasicCandidate(Process process, policy::Admission& admission)
+    : process_(std::move(process)), files_(admission.ScriptFiles(process_.cwd)) {}
+
+std::optional<std::string> BasicCandidate::ReadRegularFile(const std::string& path) const {
+  const Result<FileInfo> info = files_.Stat(path);
+  if (!info || !info->is_regular()) return std::nullopt;
+  Result<std::string> text = files_.ReadFile(path);
+  return text ? std::optional(*std::move(text)) : std::nullopt;
+}
+
+std::optional<std::string> StartingCommand::ReadProgram(const std::string& path) {
+  if (!IsInput(path)) return ReadRegularFile(path);
+  try {
+    if (!input_) input_ = Reader(process_.fds[0]).ReadAll();
+  } catch (const StreamError&) {
+    // The runtime meets the same error, and reports it.
+  }
+  return input_;
+}
+
+Process StartingCommand::TakeProcess() {
+  if (input_) process_.fds.Set(0, MakeTextSource(*std::move(input_)));
+  return std::move(process_);
+}
+
+ForeseenCommand::ForeseenCommand(const AnalyzedLine& line, std::size_t index,
+                                 policy::Admission& admission)
+    : BasicCandidate(ProcessOf(line, index), admission), line_(line), index_(index) {}
+
+std::optional<std::string> ForeseenCommand::ReadProgram(const std::string& path) {
+  const policy::CommandFacts& facts = line_.facts[index_];
+  const std::optional<std::string> file = IsInput(path) ? facts.input_file : path;
+  std::optional<std::string> text;
+  if (!file) {
+    text = facts.input;
+  } else if (!IsWrittenEarlier(NormalizePath(facts.cwd, *file))) {
+    text = ReadRegularFile(*file);
+  }
+  is_unknown_ = is_unknown_ || !text;
+  return text;
+}
+
+bool ForeseenCommand::IsWrittenEarlier(const std::string& path) const {
+  const auto covers = [&](const std::string& written) { return IsWithin(path, written); };
+  return std::ranges::any_of(std::span(line_.ctx.commands).first(index_), [&](const auto& earlier) {
+    return std::ranges::any_of(earlier.writes, covers);
+  });
+}
+
+}  // namespace shunt::workspace
