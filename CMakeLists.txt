@@ -46,6 +46,7 @@ include(cmake/Workers.cmake)
 include(cmake/Monty.cmake)
 include(cmake/Jq.cmake)
 include(cmake/QuickJs.cmake)
+include(cmake/Remote.cmake)
 include(cmake/Sandbox.cmake)
 include(cmake/Install.cmake)
 

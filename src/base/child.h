@@ -54,6 +54,8 @@ class Child {
   // Kills the child if it still runs, and collects it.
   ChildExit Finish();
 
+  // For a caller that must not block in Write().
+  int socket() const { return socket_.get(); }
   pid_t pid() const { return pid_; }
 
  private:

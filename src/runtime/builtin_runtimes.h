@@ -17,13 +17,6 @@ std::shared_ptr<Workers> MakeWorkers(std::string directory);
 std::shared_ptr<Runtime> MakeMonty(std::shared_ptr<Workers> workers);
 std::shared_ptr<Runtime> MakeQuickJs(std::shared_ptr<Workers> workers);
 
-struct DockerOptions {
-  std::string container;
-  std::string host;  // As DOCKER_HOST has it. Empty for that variable, else the usual socket.
-};
-
-std::shared_ptr<Runtime> MakeDocker(DockerOptions options);
-
 // The specs of python3 and node. They serve Command::Inspect(), whichever runtime gets the command.
 const Command& PythonSpec();
 const Command& NodeSpec();

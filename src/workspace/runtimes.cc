@@ -8,6 +8,7 @@
 #include "shell/session_shell.h"
 #include "workspace/config_errors.h"
 #include "workspace/host_runtime.h"
+#include "workspace/remote_runtimes.h"
 
 namespace shunt::workspace {
 namespace {
@@ -44,10 +45,8 @@ Expected<runtime::SandboxOptions> ReadSandboxOptions(const RuntimeConfig& config
 Expected<RuntimePtr> MakeRuntime(const RuntimeConfig& config, const WorkersPtr& workers) {
   if (config.implementation != nullptr) return AdaptHostRuntime(config.implementation);
   const std::string& type = config.type.empty() ? config.name : config.type;
-  if (type == "docker") {
-    SHUNT_TRY(CheckSettings(config.config, {"container"}, {"host"}));
-    return runtime::MakeDocker({Setting(config, "container"), Setting(config, "host")});
-  }
+  if (type == "docker") return MakeDockerRuntime(config.config, workers);
+  if (type == "ssh") return MakeSshRuntime(config.config, workers);
   if (type == "sandbox") {
     SHUNT_TRY(CheckSettings(config.config, {}, {"files", "host_paths"}));
     return runtime::MakeSandbox(SHUNT_TRY(ReadSandboxOptions(config)), workers);
@@ -57,7 +56,7 @@ Expected<RuntimePtr> MakeRuntime(const RuntimeConfig& config, const WorkersPtr& 
   if (type == "quickjs") return runtime::MakeQuickJs(workers);
   if (IsWorkspace(type)) return nullptr;
   return Invalid("unknown type '{}'{}", type,
-                 SuggestWord(type, {"monty", "quickjs", "sandbox", "docker", "workspace"}));
+                 SuggestWord(type, {"monty", "quickjs", "sandbox", "docker", "ssh", "workspace"}));
 }
 
 Expected<void> AddCapture(const std::string& capture, policy::RuntimeEntry& entry) {

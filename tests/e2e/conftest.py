@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 from docker_engine import docker  # noqa: F401
+from far_sides import far  # noqa: F401
 from harness.shells import SHUNT
 from mcp_wire import serve  # noqa: F401
+from ssh_server import sshd  # noqa: F401
 
 
 @dataclass

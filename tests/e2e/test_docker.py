@@ -6,6 +6,9 @@ import time
 
 import pytest
 
+from docker_engine import IMAGE
+from far_sides import eventually, session
+
 
 def use_container(shunt, name="my-box", captures='[python3, "@external"]', limits="{}"):
     shunt.workspace(f"""
@@ -23,13 +26,28 @@ def box(shunt, docker):
     return shunt
 
 
+@pytest.fixture(scope="module")
+def sealed(docker):
+    """A container with nowhere to put the helper."""
+    with docker.container("sealed", "--read-only") as name:
+        yield name
+
+
+@pytest.fixture(params=["helper", "plain exec"])
+def either(request, box):
+    """A container that is reached in each of the two ways. Its name is in `container`."""
+    box.container = "my-box" if request.param == "helper" else request.getfixturevalue("sealed")
+    use_container(box, box.container)
+    return box
+
+
 def python(code: str) -> str:
     return f"python3 -uc 'import os, sys, time; {code}'"
 
 
-def assert_gone(docker, word: str):
+def assert_gone(docker, container: str, word: str):
     deadline = time.monotonic() + 30
-    while word in (listing := docker.cli("exec", "my-box", "ps")):
+    while word in (listing := docker.cli("exec", container, "ps")):
         assert time.monotonic() < deadline, listing
 
 
@@ -39,52 +57,53 @@ def test_a_script_runs_on_the_containers_python(box):
     assert result["runtimes"] == {"python3": "docker"}
 
 
-def test_both_outputs_and_the_status_come_back(box):
-    result = box.run(python('print("o"); sys.stderr.write("e\\x1e"); sys.exit(7)'))
+def test_both_outputs_and_the_status_come_back(either):
+    result = either.run(python('print("o"); sys.stderr.write("e\\x1e"); sys.exit(7)'))
     assert (result.status, result.out, result.err) == (7, "o\n", "e\x1e")
 
 
-def test_death_by_a_signal_gives_the_shells_status(box):
-    result = box.run(python("os.kill(os.getpid(), 9)"))
+def test_death_by_a_signal_gives_the_shells_status(either):
+    result = either.run(python("os.kill(os.getpid(), 9)"))
     assert (result.status, result.err) == (137, "")
 
 
-def test_arguments_arrive_untouched(box):
-    result = box.run(python("print(sys.argv[1:])") + """ '' 'a b' '$(x);*' '"' -- é""")
+def test_arguments_arrive_untouched(either):
+    result = either.run(python("print(sys.argv[1:])") + """ '' 'a b' '$(x);*' '"' -- é""")
     assert result.out == """['', 'a b', '$(x);*', '"', '--', 'é']\n"""
 
 
-def test_only_exported_variables_arrive(box):
+def test_only_exported_variables_arrive(either):
     show = python('print([os.getenv(n) for n in ("A", "B", "C", "DOCKER_HOST")])')
-    assert box.run(f"export A=$'1\\n2'; B=2; C=3 {show}").out == "['1\\n2', None, '3', None]\n"
+    assert either.run(f"export A=$'1\\n2'; B=2; C=3 {show}").out == "['1\\n2', None, '3', None]\n"
 
 
 def test_the_working_directory_is_the_sessions(box):
     assert box.run("mkdir /jobs; cd /jobs; python3 train.py").out.startswith("trained 1 ")
 
 
-def test_a_directory_that_the_container_lacks_is_an_error(box):
-    result = box.run("mkdir /mine; cd /mine; python3 -V")
+def test_a_directory_that_the_container_lacks_is_an_error(either):
+    result = either.run("mkdir /mine; cd /mine; python3 -V")
     assert (result.status, result.out) == (125, "")
     assert "/mine" in result.err and "files" in result.err
 
 
-def test_an_unknown_name_is_looked_up_in_the_container(box):
-    assert box.run("busybox echo hi").out == "hi\n"
-    result = box.run("nonesuch")
+def test_an_unknown_name_is_looked_up_in_the_container(either):
+    assert either.run("busybox echo hi").out == "hi\n"
+    result = either.run("nonesuch")
     assert result.status == 127
-    assert "not found in container 'my-box'" in result.err
+    assert f"not found in container '{either.container}'" in result.err
 
 
-def test_an_argument_that_is_not_utf8_is_refused(box):
+def test_plain_exec_refuses_an_argument_that_is_not_utf8(box, sealed):
+    use_container(box, sealed)
     result = box.run("busybox echo $'\\xff'")
     assert (result.status, result.out) == (126, "")
     assert "not UTF-8" in result.err
 
 
-def test_large_binary_streams_pass_unharmed(box):
+def test_large_binary_streams_pass_unharmed(either):
     data = bytes(range(256)) * 20_000
-    assert os.fsencode(box.run("cat | busybox cat | cat", stdin=data).out) == data
+    assert os.fsencode(either.run("cat | busybox cat | cat", stdin=data).out) == data
 
 
 def test_stdin_and_stdout_are_streamed(box):
@@ -97,18 +116,18 @@ def test_stdin_and_stdout_are_streamed(box):
         assert process.wait(60) == 0
 
 
-def test_stdin_that_a_command_leaves_stays_for_the_next(box):
-    assert box.run("seq 3 | while read n; do busybox echo $n; done").out == "1\n2\n3\n"
-    assert box.run("seq 500000 | { busybox true; wc -l; }").out == "500000\n"
+def test_stdin_that_a_command_leaves_stays_for_the_next(either):
+    assert either.run("seq 3 | while read n; do busybox echo $n; done").out == "1\n2\n3\n"
+    assert either.run("seq 500000 | { busybox true; wc -l; }").out == "500000\n"
 
 
-def test_endless_input_does_not_hold_up_the_end(box):
-    assert box.run("yes | busybox head -1").out == "y\n"
+def test_endless_input_does_not_hold_up_the_end(either):
+    assert either.run("yes | busybox head -1").out == "y\n"
 
 
-def test_a_closed_pipe_kills_the_command(box, docker):
-    assert box.run("busybox yes piped | head -1").out == "piped\n"
-    assert_gone(docker, "piped")
+def test_a_closed_pipe_kills_the_command(either, docker):
+    assert either.run("busybox yes piped | head -1").out == "piped\n"
+    assert_gone(docker, either.container, "piped")
 
 
 TREE = "busybox sh -c '(setsid sleep 7001 &); env -i sleep 7002 & echo up; sleep 7003'"
@@ -118,15 +137,15 @@ def test_the_time_limit_kills_the_process_tree(box, docker):
     use_container(box, limits="{timeout: 3}")
     result = box.run(TREE)
     assert (result.status, result.out) == (124, "up\n")
-    assert_gone(docker, "sleep 700")
+    assert_gone(docker, "my-box", "sleep 700")
 
 
-def test_cancellation_kills_the_process_tree(box, docker):
-    with box.start(*box.options, "-c", TREE) as process:
+def test_cancellation_kills_the_process_tree(either, docker):
+    with either.start(*either.options, "-c", TREE) as process:
         assert process.stdout.readline() == b"up\n"
         process.send_signal(signal.SIGINT)
         assert process.wait(60) != 0
-    assert_gone(docker, "sleep 700")
+    assert_gone(docker, either.container, "sleep 700")
 
 
 def test_a_kill_spares_other_commands(box):
@@ -188,3 +207,69 @@ def test_check_tries_the_container(box):
     result = box.cli("check", "workspace.yaml")
     assert result.status != 0
     assert "does not exist" in result.out + result.err
+
+
+def test_check_says_when_the_helper_cannot_run(box, sealed):
+    assert "with the resident helper" in box.cli("check", "workspace.yaml").out
+    use_container(box, sealed)
+    result = box.cli("check", "workspace.yaml")
+    assert result.status == 0
+    assert "exec of its own" in result.out and "writable and executable" in result.out
+
+
+def test_a_restarted_container_is_reached_again(box, docker):
+    with docker.container("restarted") as name:
+        use_container(box, name)
+        with session(box) as run:
+            run("busybox sh -c 'echo 1 >>/tmp/log'")
+            docker.cli("restart", "--time=0", name)
+            assert run("busybox sh -c 'echo 2 >>/tmp/log; cat /tmp/log'")["stdout"] == "1\n2\n"
+
+
+def use_image(box, config=f"image: {IMAGE}"):
+    box.workspace(f"{{mode: exec, runtimes: [{{name: docker, config: {{{config}}}}}]}}")
+
+
+def owned(docker) -> list[str]:
+    return docker.cli("ps", "--all", "--quiet", "--filter=label=shunt.owned").split()
+
+
+def test_an_image_gets_one_container_without_a_network(box, docker):
+    use_image(box)
+    with session(box) as run:
+        assert owned(docker) == []
+        run("busybox touch /tmp/mark")
+        assert run("busybox ls /tmp/mark")["stdout"] == "/tmp/mark\n"
+        (container,) = owned(docker)
+        assert docker.cli("inspect", "-f", "{{.HostConfig.NetworkMode}}", container) == "none\n"
+    assert owned(docker) == []
+
+
+def test_the_network_can_be_chosen(box):
+    use_image(box, f"image: {IMAGE}, network: 'container:my-box'")
+    assert box.run("busybox hostname").out == "my-box\n"
+
+
+def test_the_container_of_an_image_goes_when_shunt_is_killed(box, docker):
+    use_image(box)
+    with box.start(*box.options, "-c", TREE) as process:
+        assert process.stdout.readline() == b"up\n"
+        process.kill()
+    eventually(lambda: not owned(docker))
+
+
+def test_the_container_of_an_image_is_replaced_if_it_dies(box, docker):
+    use_image(box)
+    with session(box) as run:
+        run("busybox true")
+        docker.cli("kill", *owned(docker))
+        assert run("busybox echo again")["stdout"] == "again\n"
+    eventually(lambda: not owned(docker))
+
+
+def test_a_launch_that_fails_leaves_no_container(box, docker):
+    use_image(box, "image: nonesuch")
+    assert_unreachable(box.run("busybox true"), "has no image 'nonesuch'")
+    use_image(box, f"image: {IMAGE}, network: nonesuch")
+    assert_unreachable(box.run("busybox true"), "nonesuch")
+    eventually(lambda: not owned(docker))

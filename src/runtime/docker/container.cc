@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/task.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/wait.h"
@@ -15,6 +16,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::size_t kBufferSize = 64 << 10;
+constexpr const char* kLabel = "shunt.owned";
 constexpr int kNotFound = 404;
 constexpr int kConflict = 409;
 
@@ -61,12 +63,12 @@ std::optional<Exec::Piece> Exec::NextOutput() {
   // A frame starts with its stream's number, three zeros and its size in big-endian order.
   constexpr std::size_t kHeaderSize = 8;
   while (frame_left_ == 0) {
-    std::string header;
-    while (header.size() < kHeaderSize) {
-      const std::string_view part = Take(kHeaderSize - header.size());
+    while (header_.size() < kHeaderSize) {
+      const std::string_view part = Take(kHeaderSize - header_.size());
       if (part.empty()) return std::nullopt;
-      header += part;
+      header_ += part;
     }
+    const std::string header = std::exchange(header_, {});
     frame_is_stderr_ = header[0] != 1;
     for (const unsigned char byte : header.substr(4)) frame_left_ = frame_left_ << 8 | byte;
   }
@@ -126,9 +128,55 @@ void Container::RequireRunning() const {
   }
 }
 
+Socket Container::Launch(const std::string& image, const std::string& network) const {
+  // While it waits, the shell also reaps the orphans that it inherits.
+  constexpr const char* kUntilStdinEnds = "exec 3<&0; while read -r _; do :; done <&3 & wait";
+  const Json config{{"Image", image},
+                    {"Entrypoint", {"/bin/sh", "-c", kUntilStdinEnds}},
+                    {"Labels", {{kLabel, ""}}},
+                    {"AttachStdin", true},
+                    {"OpenStdin", true},
+                    {"StdinOnce", true},
+                    {"Healthcheck", {{"Test", Json::array({"NONE"})}}},
+                    {"HostConfig", {{"AutoRemove", true}, {"NetworkMode", network}}}};
+  const std::string body = config.dump(-1, ' ', false, Json::error_handler_t::replace);
+  const HttpResponse created = Request({"POST", Path("containers", "create") + "?name=" + name_, body});
+  if (created.status == kNotFound) {
+    throw Unreachable{fmt::format("the engine has no image '{}'; pull or build it first", image)};
+  }
+  if (!created.ok()) throw Unreachable{Complaint(created)};
+
+  const Deadline until = AnswerDeadline();
+  Socket lifeline(host_, until);
+  const std::string attach = Path("containers", name_, "attach?stream=1&stdin=1&stdout=1");
+  const HttpResponse attached = Exchange(lifeline, {"POST", attach, {}, true}, until);
+  if (!attached.ok()) throw Unreachable{Complaint(attached)};
+  const HttpResponse started = Request({"POST", Path("containers", name_, "start")});
+  if (!started.ok()) throw Unreachable{Complaint(started)};
+  return lifeline;
+}
+
+void Container::Remove() const { Request({"DELETE", Path("containers", name_) + "?force=1&v=1"}); }
+
+void Container::RemoveUnstarted() const {
+  constexpr std::time_t kLongestLaunch = 120;
+  const Json filters{{"label", Json::array({kLabel})}, {"status", Json::array({"created"})}};
+  const HttpResponse listed =
+      Request({"GET", Path("containers", "json") + "?all=1&filters=" + EscapeSegment(filters.dump())});
+  if (!listed.ok()) throw Unreachable{Complaint(listed)};
+  try {
+    for (const Json& one : Json::parse(listed.body)) {
+      if (one.at("Created").get<std::time_t>() > std::time(nullptr) - kLongestLaunch) continue;
+      Request({"DELETE", Path("containers", one.at("Id").get<std::string>()) + "?v=1"});
+    }
+  } catch (const Json::exception&) {
+    throw Unreachable{"the Docker engine's answer is not a list of containers"};
+  }
+}
+
 std::string Container::Path(std::string_view kind, std::string_view id,
                             std::string_view action) const {
-  return fmt::format("/v{}/{}/{}/{}", EscapeSegment(api_version_), kind, EscapeSegment(id), action);
+  return fmt::format("/v{}/{}/{}{}{}", EscapeSegment(api_version_), kind, EscapeSegment(id), action.empty() ? "" : "/", action);
 }
 
 HttpResponse Container::Request(const HttpRequest& request) const {
@@ -142,6 +190,19 @@ void Container::Refused(const HttpResponse& response) const {
     RequireRunning();
   }
   throw Unreachable{Complaint(response)};
+}
+
+void TryBriefly(const std::function<void()>& undo) noexcept {
+  const auto budget =
+      std::make_shared<Budget>(std::make_shared<Quota>(Limits{}), std::chrono::seconds(5));
+  Task task(*budget);
+  const TaskScope scope(task);
+  try {
+    undo();
+  } catch (const Unreachable&) {
+    // What made this necessary is the failure to report.
+  } catch (const Stop&) {
+  }
 }
 
 }  // namespace shunt::runtime::docker

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,9 @@ class Exec {
   std::optional<Piece> NextOutput();
   // What is sent here is the process's stdin.
   Socket& input() { return socket_; }
+  int fd() const { return socket_.fd(); }
+  // Whether NextOutput() can go on without the connection.
+  bool HasBuffered() const { return start_ < end_; }
   const std::string& id() const { return id_; }
 
  private:
@@ -34,6 +38,7 @@ class Exec {
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t end_;
+  std::string header_;  // As much of the next frame's as has come.
   std::size_t frame_left_ = 0;
   bool frame_is_stderr_ = false;
 };
@@ -50,11 +55,17 @@ class Container {
   int ExitStatus(const Exec& exec) const;
   void RequireRunning() const;
 
+  // Makes and starts the container. The engine removes it once the returned connection closes.
+  Socket Launch(const std::string& image, const std::string& network) const;
+  void Remove() const;
+  // Removes what a process that was killed in the middle of Launch() has left.
+  void RemoveUnstarted() const;
+
   const std::string& name() const { return name_; }
   const std::string& api_version() const { return api_version_; }
 
  private:
-  std::string Path(std::string_view kind, std::string_view id, std::string_view action) const;
+  std::string Path(std::string_view kind, std::string_view id, std::string_view action = {}) const;
   HttpResponse Request(const HttpRequest& request) const;
   [[noreturn]] void Refused(const HttpResponse& response) const;
 
@@ -62,5 +73,9 @@ class Container {
   std::string name_;
   std::string api_version_;
 };
+
+// Runs `undo` for a few seconds at most, also with no task or in one that is being stopped, and lets
+// no failure out.
+void TryBriefly(const std::function<void()>& undo) noexcept;
 
 }  // namespace shunt::runtime::docker

@@ -25,6 +25,7 @@ class Socket {
   // The next bytes, in `buffer`. None means the end.
   std::string_view Receive(std::span<char> buffer, Deadline until = kNever);
 
+  int fd() const { return fd_.get(); }
   [[noreturn]] void Fail(std::string_view cause) const;
 
  private:

@@ -4,7 +4,6 @@
 
 #include <random>
 
-#include "base/task.h"
 #include "base/text.h"
 #include "runtime/runtime.h"
 
@@ -105,20 +104,13 @@ void Supervisor::Note(std::string_view record) {
 
 void Supervisor::KillTree(const Container& container) const noexcept {
   if (!report_.pid || report_.status) return;
-  const auto budget =
-      std::make_shared<Budget>(std::make_shared<Quota>(Limits{}), std::chrono::seconds(5));
-  Task task(*budget);
-  const TaskScope scope(task);
-  try {
+  TryBriefly([&] {
     Exec killer = container.Start(
         {"/bin/sh", "-c", kKillScript, "sh", std::to_string(*report_.pid), token_}, {});
     killer.input().FinishSending();
     while (killer.NextOutput()) {
     }
-  } catch (const Unreachable&) {
-    // What ended the command is the failure to report.
-  } catch (const Stop&) {
-  }
+  });
 }
 
 }  // namespace shunt::runtime::docker

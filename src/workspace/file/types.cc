@@ -1,5 +1,7 @@
 #include "workspace/file/types.h"
 
+#include "workspace/remote_runtimes.h"
+
 namespace shunt::workspace::file {
 namespace {
 
@@ -37,7 +39,8 @@ const Type& FindRuntimeType(std::string_view name, const Value& place) {
       {"monty"},
       {"quickjs"},
       {"sandbox", {{"files", &Value::NonEmptyText}, {"host_paths", &Value::Directories}}},
-      {"docker", {{"container", &Value::NonEmptyText, kRequired}, {"host", &Value::NonEmptyText}}},
+      {"docker", {{"container", &Value::NonEmptyText}, {"image", &Value::NonEmptyText}, {"network", &Value::NonEmptyText}, {"host", &Value::NonEmptyText}, {"files", &Value::NonEmptyText}, {"paths", &Value::WorkspacePaths}}, CheckDockerSettings},
+{"ssh", {{"host", &Value::NonEmptyText, kRequired}, {"config_file", &Value::File}, {"files", &Value::NonEmptyText}, {"paths", &Value::WorkspacePaths}}, CheckSshSettings},
       {"workspace"},
       {"vfs"},
   };
@@ -54,6 +57,8 @@ std::map<std::string, std::string> ReadSettings(const Type& type, const Value& c
     fields.push_back({setting.key, read, setting.need});
   }
   config.ReadFields(fields);
+  if (type.check == nullptr) return settings;
+  if (const Expected<void> checked = type.check(settings); !checked) config.Reject(checked.error().message);
   return settings;
 }
 

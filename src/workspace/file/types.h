@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "shunt/error.h"
 #include "workspace/file/value.h"
 
 // The types of mount and runtime, and what the `config` of each may hold.
@@ -20,6 +21,8 @@ struct Setting {
 struct Type {
   std::string_view name;
   std::vector<Setting> settings;
+  // Judges the settings together.
+  Expected<void> (*check)(const std::map<std::string, std::string>&) = nullptr;
 };
 
 // `place` is where a mistake is reported.

@@ -119,6 +119,24 @@ std::string Value::Directories() const {
   return Join(directories, "\n");
 }
 
+std::string Value::File() const {
+  const std::string path = HostPath();
+  std::error_code error;
+  const fs::path file = fs::canonical(path, error);
+  if (error) RejectPath(path, path + ": " + error.message());
+  if (fs::is_directory(file, error)) Reject(path + ": Is a directory");
+  return file;
+}
+
+std::string Value::WorkspacePaths() const {
+  std::vector<std::string> paths;
+  for (const Value& item : Items()) {
+    paths.push_back(item.NonEmptyText());
+    if (paths.back().contains('\n')) item.Reject("the path holds a newline");
+  }
+  return Join(paths, "\n");
+}
+
 ScriptSource Value::InlineScript() const {
   ScriptSource script;
   const auto read_language = [&](const Value& v) {

@@ -39,6 +39,10 @@ class Value {
   std::string Directory() const;
   // A list of those, one on each line.
   std::string Directories() const;
+  // An existing file of the host, as an absolute path.
+  std::string File() const;
+  // A list of absolute paths in the workspace, one on each line.
+  std::string WorkspacePaths() const;
   // From a path, or from a mapping that holds its text.
   ScriptSource Script() const;
   std::vector<Value> Items() const;

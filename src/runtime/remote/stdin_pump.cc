@@ -1,10 +1,10 @@
-#include "runtime/docker/stdin_pump.h"
+#include "runtime/remote/stdin_pump.h"
 
 #include <csignal>
 
 #include "base/scope_exit.h"
 
-namespace shunt::runtime::docker {
+namespace shunt::runtime::remote {
 namespace {
 
 // More than the sockets and pipes between here and the command can hold.
@@ -12,15 +12,21 @@ constexpr std::size_t kMostInFlight = 8 << 20;
 
 }  // namespace
 
-StdinPump::StdinPump(StreamPtr source, Socket& socket)
-    : source_(std::move(source)), socket_(socket) {
+StdinPump::StdinPump(StreamPtr source, Sink sink)
+    : source_(std::move(source)), sink_(std::move(sink)) {
   task_ = &group_.Add([this] {
-    const ScopeExit finish([this] { socket_.FinishSending(); });
+    std::exception_ptr failure;
     try {
-      if (source_ != nullptr) Pump();
+      try {
+        if (source_ != nullptr) Pump();
+      } catch (const StreamError&) {
+        failure = std::current_exception();
+      }
+      sink_.finish();
     } catch (const Killed&) {
       // The command has ended.
     }
+    if (failure) std::rethrow_exception(failure);
   });
 }
 
@@ -33,7 +39,7 @@ void StdinPump::Pump() {
       if (!chunk.bytes.empty()) source_->Unread(std::move(chunk));
     });
     while (!chunk.bytes.empty()) {
-      const std::size_t sent = socket_.SendSome(chunk.bytes);
+      const std::size_t sent = sink_.send_some(chunk.bytes);
       if (sent == 0) return;
       Remember(chunk.bytes.substr(0, sent));
       chunk.bytes.remove_prefix(sent);
@@ -45,6 +51,7 @@ void StdinPump::Pump() {
 void StdinPump::Remember(std::string_view sent) {
   if (recent_.size() > 2 * kMostInFlight) recent_.erase(0, recent_.size() - kMostInFlight);
   recent_ += sent;
+  sent_ += sent.size();
 }
 
 void StdinPump::Stop() {
@@ -58,4 +65,4 @@ void StdinPump::GiveBack(std::size_t count) {
   if (count > 0) source_->Unread(Chunk::Own(recent_.substr(recent_.size() - count)));
 }
 
-}  // namespace shunt::runtime::docker
+}  // namespace shunt::runtime::remote

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/remote/far_side.h"
+#include "runtime/runtime.h"
+
+namespace shunt::runtime {
+
+struct DockerOptions {
+  std::string container;  // One that runs already. Either this or `image` is empty.
+  std::string image;
+  std::string network;  // For a container from `image`.
+  std::string host;     // As DOCKER_HOST has it. Empty for that variable, else the usual socket.
+};
+
+std::shared_ptr<Runtime> MakeDocker(DockerOptions options, remote::Options common);
+
+}  // namespace shunt::runtime

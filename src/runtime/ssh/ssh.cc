@@ -1,0 +1,108 @@
+#include "runtime/ssh/ssh.h"
+
+#include <unistd.h>
+
+#include <array>
+
+#include "base/child.h"
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace shunt::runtime {
+namespace {
+
+// No prompt could be answered. Agents' programs get neither the user's agent nor a forwarded port.
+constexpr std::array kSettings{"BatchMode=yes",      "ClearAllForwardings=yes",
+                               "ForwardAgent=no",    "ForwardX11=no",
+                               "RemoteCommand=none", "RequestTTY=no",
+                               "ServerAliveInterval=15"};
+
+Child::Options ClientOptions(const SshOptions& options, const std::string& script) {
+  Child::Options client{.argv = {"/usr/bin/env", "ssh"}};
+  if (!options.config_file.empty()) client.argv.insert(client.argv.end(), {"-F", options.config_file});
+  for (const char* setting : kSettings) client.argv.insert(client.argv.end(), {"-o", setting});
+  client.argv.insert(client.argv.end(), {"--", options.host, "exec /bin/sh -c '" + script + "'"});
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    client.env.emplace_back(*variable);
+  }
+  return client;
+}
+
+class Client final : public remote::Transport {
+ public:
+  Client(const SshOptions& options, const std::string& script) : host_(options.host) {
+    Result<std::unique_ptr<Child>> child = Child::Start(ClientOptions(options, script));
+    if (!child) throw Unreachable{"cannot start ssh: " + child.error().Message()};
+    child_ = *std::move(child);
+  }
+
+  int fd() const override { return child_->socket(); }
+
+  std::optional<std::string_view> Receive() override {
+    const std::size_t count = child_->Read(buffer_);
+    if (count == 0) return std::nullopt;
+    return std::string_view(buffer_.data(), count);
+  }
+
+  std::string ExplainEnd() override {
+    const ChildExit exit = child_->Finish();
+    std::vector<std::string> lines;
+    for (const std::string_view line : Split(exit.errors, '\n')) {
+      const std::string_view text = TrimSpace(line);
+      if (!text.empty() && !text.starts_with("@@")) lines.push_back(ToValidUtf8(text));
+    }
+    if (lines.empty()) return fmt::format("ssh to '{}' has ended", host_);
+    return fmt::format("ssh to '{}' failed: {}", host_, Join(lines, " "));
+  }
+
+ private:
+  const std::string host_;
+  std::unique_ptr<Child> child_;
+  std::array<char, 128 << 10> buffer_;
+};
+
+class Ssh final : public Runtime {
+ public:
+  Ssh(const SshOptions& options, remote::Options common)
+      : far_side_(fmt::format("host '{}'", options.host), std::move(common),
+                  [options](const std::string& script) {
+                    return std::make_unique<Client>(options, script);
+                  }) {}
+
+  std::vector<std::string> DefaultCaptures() const override { return {"@external"}; }
+  bool has_own_files() const override { return true; }
+
+  int Run(Context& ctx, const Call& call) override {
+    return far_side_.Run(Connect(), ctx, ctx.process.argv, call.for_policy);
+  }
+
+  int RunLine(Context& ctx, std::string_view line) override {
+    return far_side_.Run(Connect(), ctx, remote::ShellWords(line), false);
+  }
+
+  std::expected<std::string, std::string> Probe() override {
+    try {
+      Connect();
+      return far_side_.name() + " answers, and the helper runs there";
+    } catch (const Unreachable& failure) {
+      return std::unexpected(failure.cause);
+    }
+  }
+
+ private:
+  std::shared_ptr<remote::Link> Connect() {
+    const auto link = far_side_.Connect();
+    if (!link) throw Unreachable{link.error()};
+    return *link;
+  }
+
+  remote::FarSide far_side_;
+};
+
+}  // namespace
+
+std::shared_ptr<Runtime> MakeSsh(const SshOptions& options, remote::Options common) {
+  return std::make_shared<Ssh>(options, std::move(common));
+}
+
+}  // namespace shunt::runtime
