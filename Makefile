@@ -4,6 +4,7 @@
 #   make run      build, and show the example workspace
 #   make wheel    build, and pack the Python package into build/wheel
 #   make test     build, and run every test
+#   make bench    measure against bash and the peers; needs npm and micromamba
 #   make lint     check the layers, the format and the linters' findings
 #   make format   format the C++ and Python files
 #   make docs     build, and write docs/commands.md from the commands' specs
@@ -18,7 +19,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 with_python = -DSHUNT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
 files = git ls-files -z --cached --others --exclude-standard
 
-.PHONY: all run wheel test lint format docs clean
+.PHONY: all run wheel test bench lint format docs clean
 .NOTPARALLEL:
 
 all:
@@ -45,6 +46,9 @@ test: wheel
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --output-on-failure
 	.venv/bin/pytest --quiet
 	scripts/test-wheel $(BUILD)/wheel/*.whl --quiet
+
+bench: wheel
+	scripts/bench $(BUILD)/bench $(BUILD)/wheel/*.whl $(BENCH_FLAGS)
 
 lint:
 	@scripts/setup lint

@@ -148,8 +148,8 @@ def remove_folder(folder: Path) -> None:
     output_of(*AS_ROOT, "rm", "-rf", folder)
 
 
-@pytest.fixture(scope="session")
-def docker() -> Iterator[Engine]:
+@contextmanager
+def private_engine() -> Iterator[Engine]:
     """An engine in which the container my-box runs."""
     with ExitStack() as cleanup:
         # A socket's path must fit in 107 bytes, which pytest's own folders do not leave room for.
@@ -160,4 +160,10 @@ def docker() -> Iterator[Engine]:
         write_image(archive)
         engine.cli("import", archive, IMAGE)
         cleanup.enter_context(engine.container(CONTAINER))
+        yield engine
+
+
+@pytest.fixture(scope="session")
+def docker() -> Iterator[Engine]:
+    with private_engine() as engine:
         yield engine

@@ -44,7 +44,11 @@ class Branches {
   bool empty() const { return branches_.empty(); }
 
   void Write(const Chunk& chunk) {
-    std::erase_if(branches_, [&](const Branch& branch) { return !WriteTo(branch, chunk); });
+    std::erase_if(branches_,
+                  [&](const Branch& branch) { return !is_dying_ && !WriteTo(branch, chunk); });
+    if (!is_dying_) return;
+    Close();  // A mount that stores whole files keeps what was written, as a disk does.
+    throw BrokenPipe();
   }
 
   int Close() {
@@ -69,7 +73,10 @@ class Branches {
     } catch (const StreamError& failure) {
       Failed(branch.name, failure.error);
     } catch (const BrokenPipe&) {
-      if (on_error_ == OnError::kDieOfPipe) throw;
+      if (on_error_ == OnError::kDieOfPipe) {
+        is_dying_ = true;
+        return false;
+      }
       if (on_error_ == OnError::kWarn || on_error_ == OnError::kExit) Failed(branch.name, {EPIPE});
     }
     return false;
@@ -84,6 +91,7 @@ class Branches {
   Context& ctx_;
   const OnError on_error_;
   std::vector<Branch> branches_;
+  bool is_dying_ = false;
   int status_ = 0;
 };
 

@@ -39,7 +39,7 @@ class DraftStream final : public FileStream {
   }
 
   ~DraftStream() override {
-    if (unsaved_ && committed_ && std::uncaught_exceptions() == 0) CommitLateWrites();
+    if (unsaved_) Settle();
     if (writes_) draft_->RemoveWriter();
   }
 
@@ -77,12 +77,15 @@ class DraftStream final : public FileStream {
 
   Result<void> SetTimes(const Attributes& /*times*/) override { return Fail(EOPNOTSUPP); }
 
-  // A job and the shell that started it may end at once, each leaving the commit to the other.
-  void CommitLateWrites() {
+  void Settle() {
     try {
       CheckBudgetNow();
-      if (const Result<void> stored = draft_->Commit(); !stored) {
-        Notify(fmt::format("{}: {}", path_, stored.error().Message()));
+      if (std::uncaught_exceptions() > 0) {
+        Notify(fmt::format("{}: not stored, as its writer ended early", path_));
+      } else if (committed_) {
+        // A job and the shell that started it may end at once, each leaving this to the other.
+        const Result<void> stored = draft_->Commit();
+        if (!stored) Notify(fmt::format("{}: {}", path_, stored.error().Message()));
       }
     } catch (const Stop&) {
       // The line reports what stopped it.
