@@ -238,7 +238,10 @@ void BindConfig(nb::module_& module) {
       .def_rw("profile", &Config::profile)
       .def_rw("audit_values", &Config::audit_values)
       .def("set_state", [](Config& self, nb::handle path) { self.state = ToBytes(path); })
-      .def("set_store", [](Config& self, nb::handle path, CallbackId id) { self.mounts.at(ToBytes(path)).implementation = MakeStore(id); })
+      .def("set_store",
+           [](Config& self, nb::handle path, CallbackId id) {
+             self.mounts.at(ToBytes(path)).implementation = MakeStore(id);
+           })
       .def("add_policy", AddPolicy, nb::arg(), maybe, maybe, maybe, maybe)
       .def("set_runtime", SetRuntime, nb::arg(), nb::arg(), maybe, nb::arg())
       .def("set_willing", SetWilling)

@@ -75,7 +75,8 @@ nb::tuple Run(const OwnedSession& self, nb::handle line, const nb::dict& options
     for (const Change& change : *result.changes) changes.append(change.ToJson());
     foreseen = nb::make_tuple(changes, ToText(result.diff));
   }
-  return nb::make_tuple(result.exit_code, AsBytes(result.out), AsBytes(result.err), refusal, runtimes, foreseen);
+  return nb::make_tuple(result.exit_code, AsBytes(result.out), AsBytes(result.err), refusal,
+                        runtimes, foreseen);
 }
 
 void CloseAllForExit(const nb::list& owned) {
@@ -157,14 +158,14 @@ void BindWorkspace(nb::module_& module) {
   BindState(workspace);
   workspace.def_static("create", Create)
       .def("default_session", [](Self self) { return OwnedSession(self.Get().default_session()); })
-      
+
       .def("asks",
            [](Self self) {
              nb::list asks;
              for (const PendingAsk& ask : self.Get().Asks()) asks.append(ask.ToJson());
              return asks;
            })
-      
+
       .def("replay", Replay)
       .def("check", Check);
 }

@@ -28,26 +28,37 @@ auto Call(Self self, Method method, const Arguments&... arguments) {
 
 FileStatus ReadStatus(nb::handle fields) {
   const bool is_directory = nb::cast<bool>(fields[0]);
-  return {is_directory ? FileStatus::Kind::kDirectory : FileStatus::Kind::kFile, nb::cast<std::uint64_t>(fields[1]), 0, nb::cast<double>(fields[2])};
+  return {is_directory ? FileStatus::Kind::kDirectory : FileStatus::Kind::kFile,
+          nb::cast<std::uint64_t>(fields[1]), 0, nb::cast<double>(fields[2])};
 }
 
 class PythonStore final : public FileStore {
  public:
   explicit PythonStore(CallbackId id) : id_(id) {}
 
-  Expected<std::string> Read(std::string_view path) override { return Ask("read", path, {}, ToBytes); }
-  Expected<FileStatus> Stat(std::string_view path) override { return Ask("stat", path, {}, ReadStatus); }
-  Expected<std::vector<std::string>> List(std::string_view path) override { return Ask("list", path, {}, ToStrings); }
-  Expected<void> Write(std::string_view path, std::string_view bytes) override { return Tell("write", path, bytes); }
+  Expected<std::string> Read(std::string_view path) override {
+    return Ask("read", path, {}, ToBytes);
+  }
+  Expected<FileStatus> Stat(std::string_view path) override {
+    return Ask("stat", path, {}, ReadStatus);
+  }
+  Expected<std::vector<std::string>> List(std::string_view path) override {
+    return Ask("list", path, {}, ToStrings);
+  }
+  Expected<void> Write(std::string_view path, std::string_view bytes) override {
+    return Tell("write", path, bytes);
+  }
   Expected<void> MakeDirectory(std::string_view path) override { return Tell("mkdir", path, {}); }
   Expected<void> Remove(std::string_view path) override { return Tell("remove", path, {}); }
 
  private:
   template <typename T>
-  Expected<T> Ask(const char* operation, std::string_view path, std::string_view bytes, T (*read)(nb::handle)) const {
+  Expected<T> Ask(const char* operation, std::string_view path, std::string_view bytes,
+                  T (*read)(nb::handle)) const {
     Expected<T> outcome;
     WithPython([&] {
-      const nb::object answer = Dispatch(id_, nb::make_tuple(operation, ToText(path), AsBytes(bytes)));
+      const nb::object answer =
+          Dispatch(id_, nb::make_tuple(operation, ToText(path), AsBytes(bytes)));
       const int code = nb::cast<int>(answer[0]);
       outcome = code == 0 ? Expected<T>(read(answer[1])) : std::unexpected(Error{{}, code});
     });
@@ -72,27 +83,49 @@ void BindState(nb::class_<Owned<Workspace>>& workspace) {
       .def("changes",
            [](Self self, Text paths) {
              nb::list rows;
-             for (const Change& change : OrRaise(Call(self, &Workspace::Changes, ToStrings(paths)))) rows.append(change.ToJson());
+             for (const Change& change : OrRaise(Call(self, &Workspace::Changes, ToStrings(paths))))
+               rows.append(change.ToJson());
              return rows;
            })
-      .def("diff", [](Self self, Text paths) { return ToText(OrRaise(Call(self, &Workspace::Diff, ToStrings(paths)))); })
-      .def("apply", [](Self self, Text paths) { OrRaise(Call(self, &Workspace::Apply, ToStrings(paths))); })
-      .def("discard", [](Self self, Text paths) { OrRaise(Call(self, &Workspace::Discard, ToStrings(paths))); })
-      .def("snapshot", [](Self self, Text name) { return ToText(OrRaise(Call(self, &Workspace::Snapshot, ToBytes(name)))); })
+      .def("diff",
+           [](Self self, Text paths) {
+             return ToText(OrRaise(Call(self, &Workspace::Diff, ToStrings(paths))));
+           })
+      .def("apply",
+           [](Self self, Text paths) { OrRaise(Call(self, &Workspace::Apply, ToStrings(paths))); })
+      .def(
+          "discard",
+          [](Self self, Text paths) { OrRaise(Call(self, &Workspace::Discard, ToStrings(paths))); })
+      .def("snapshot",
+           [](Self self, Text name) {
+             return ToText(OrRaise(Call(self, &Workspace::Snapshot, ToBytes(name))));
+           })
       .def("snapshots", [](Self self) { return ToList(Call(self, &Workspace::Snapshots)); })
-      .def("restore", [](Self self, Text name) { OrRaise(Call(self, &Workspace::Restore, ToBytes(name))); })
-      .def("drop_snapshot", [](Self self, Text name) { OrRaise(Call(self, &Workspace::DropSnapshot, ToBytes(name))); })
+      .def("restore",
+           [](Self self, Text name) { OrRaise(Call(self, &Workspace::Restore, ToBytes(name))); })
+      .def("drop_snapshot",
+           [](Self self, Text name) {
+             OrRaise(Call(self, &Workspace::DropSnapshot, ToBytes(name)));
+           })
       .def("fork",
            [](Self self, Text snapshot, Text state) {
-             return Owned(OrRaise(Call(self, &Workspace::Fork, ForkOptions{ToBytes(snapshot), ToBytes(state)})));
+             return Owned(OrRaise(
+                 Call(self, &Workspace::Fork, ForkOptions{ToBytes(snapshot), ToBytes(state)})));
            })
       .def("new_session",
            [](Self self, Text agent_id, Text profile) {
-             return Owned(OrRaise(Call(self, &Workspace::NewSession, SessionOptions{ToBytes(agent_id), ToBytes(profile)})));
+             return Owned(OrRaise(Call(self, &Workspace::NewSession,
+                                       SessionOptions{ToBytes(agent_id), ToBytes(profile)})));
            })
-      .def("find_session", [](Self self, Text id) { return Owned(OrRaise(Call(self, &Workspace::FindSession, ToBytes(id)))); })
+      .def("find_session",
+           [](Self self, Text id) {
+             return Owned(OrRaise(Call(self, &Workspace::FindSession, ToBytes(id))));
+           })
       .def("sessions", [](Self self) { return ToList(Call(self, &Workspace::Sessions)); })
-      .def("answer", [](Self self, Text id, AskAnswer answer) { OrRaise(Call(self, &Workspace::Answer, ToBytes(id), answer)); })
+      .def("answer",
+           [](Self self, Text id, AskAnswer answer) {
+             OrRaise(Call(self, &Workspace::Answer, ToBytes(id), answer));
+           })
       .def("close", [](Self self) { Call(self, &Workspace::Close); });
 }
 

@@ -9,7 +9,8 @@ namespace shunt::python {
 
 void BindState(nb::class_<Owned<Workspace>>& workspace);
 
-// `id` is called with an operation's name, a path and bytes. It answers an errno value and a result.
+// `id` is called with an operation's name, a path and bytes. It answers an errno value and a
+// result.
 std::shared_ptr<FileStore> MakeStore(CallbackId id);
 
 }  // namespace shunt::python

@@ -16,7 +16,7 @@ namespace shunt::policy {
 struct CommandFacts {
   std::string cwd;
   bool is_function_or_alias = false;
-  bool words_known = true;  // They and the directory are what they will be when it runs.
+  bool words_known = true;             // They and the directory are what they will be when it runs.
   std::optional<std::string> input{};  // The text of a here-document on its stdin, if known.
   std::optional<std::string> input_file{};  // The file on its stdin, if known.
 };

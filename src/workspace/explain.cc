@@ -24,8 +24,8 @@ Outcome OutcomeOf(const Refusal& refusal, Purpose purpose) {
 
 class Explainer {
  public:
-  Explainer(const WorkspaceCore& core, policy::Admission& admission, const AnalyzedLine& line, const Decision& decision,
-            Purpose purpose)
+  Explainer(const WorkspaceCore& core, policy::Admission& admission, const AnalyzedLine& line,
+            const Decision& decision, Purpose purpose)
       : core_(core), admission_(admission), line_(line), decision_(decision), purpose_(purpose) {}
 
   Explanation::Placement Explain(std::size_t index) const {
@@ -87,7 +87,8 @@ class Explainer {
   std::pair<const policy::RuntimeEntry*, std::string> PlaceByFit(std::size_t index,
                                                                  const policy::Seat& first) const {
     const std::string undecided = "if the program fits there, which is judged when it starts";
-    if (purpose_ != Purpose::kExplain || !line_.facts[index].words_known || decision_.routing.refusal)
+    if (purpose_ != Purpose::kExplain || !line_.facts[index].words_known ||
+        decision_.routing.refusal)
       return {first.entry, undecided};
     ForeseenCommand command(line_, index, admission_);
     std::vector<std::string> reasons;
@@ -167,8 +168,7 @@ Explanation ExplainDecision(const WorkspaceCore& core, policy::Admission& admiss
   const Explainer explainer(core, admission, line, decision, purpose);
   for (std::size_t i = 0; i < line.facts.size(); ++i) {
     CheckBudget();
-    const auto& command =
-        explanation.commands.emplace_back(explainer.Explain(i));
+    const auto& command = explanation.commands.emplace_back(explainer.Explain(i));
     weigh(command.outcome, command.why);
   }
   return explanation;

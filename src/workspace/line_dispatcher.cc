@@ -107,7 +107,8 @@ Result<int> LineDispatcher::StartProgram(const Process& process, std::string_vie
     return Complain(process, policy::DescribeRefusal(name, refusal), policy::kRefusedStatus);
   }
   if (!seat.leaves_workspace() && program == nullptr) return Fail(ENOENT);
-  if (placement_.DependsOnFit(seat, name)) return StartWhereItFits(process, name, seat, needs_listing);
+  if (placement_.DependsOnFit(seat, name))
+    return StartWhereItFits(process, name, seat, needs_listing);
   return StartSeated(process, name, seat, program, needs_listing);
 }
 
@@ -123,7 +124,8 @@ int LineDispatcher::StartWhereItFits(const Process& process, std::string_view na
 }
 
 int LineDispatcher::StartSeated(const Process& process, std::string_view name,
-                                const policy::Seat& seat, const Command* program, bool needs_listing) {
+                                const policy::Seat& seat, const Command* program,
+                                bool needs_listing) {
   if (seat.leaves_workspace() && admission_.is_dry_run() && !seat.entry->runtime->is_confined()) {
     const Refusal refusal = DryRunRefusal(*seat.entry);
     admission_.Note(refusal);

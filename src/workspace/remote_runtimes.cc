@@ -10,8 +10,6 @@
 namespace shunt::workspace {
 namespace {
 
-
-
 std::string Get(const RemoteSettings& settings, const std::string& key, std::string fallback = {}) {
   const auto found = settings.find(key);
   return found == settings.end() || found->second.empty() ? std::move(fallback) : found->second;
@@ -34,19 +32,23 @@ Expected<std::vector<std::string>> ReadFolders(std::string_view paths) {
   return folders;
 }
 
-Expected<runtime::remote::Options> ReadCommon(const RemoteSettings& settings, std::shared_ptr<Workers> workers) {
+Expected<runtime::remote::Options> ReadCommon(const RemoteSettings& settings,
+                                              std::shared_ptr<Workers> workers) {
   const std::string files = Get(settings, "files", "none");
   const std::string paths = Get(settings, "paths");
-  if (files == "mount") {
-    return Invalid("`files: mount` is not supported by this runtime; use `files: sync`, or the sandbox");
+  if (files == "mount" && Get(settings, "image").empty()) {
+    return Invalid(
+        "`files: mount` is only for the sandbox, and for docker with 'image'; use `files: sync`");
   }
-  if (files != "none" && files != "sync") {
-    return Invalid("unknown value '{}' for `files`{}", files, SuggestWord(files, {"none", "sync"}));
+  if (files != "none" && files != "sync" && files != "mount") {
+    return Invalid("unknown value '{}' for `files`{}", files,
+                   SuggestWord(files, {"none", "sync", "mount"}));
   }
   if ((files == "sync") == paths.empty()) {
     return Invalid("`files: sync` and `paths`, the folders to sync, only go together");
   }
-  runtime::remote::Options common{.workers = std::move(workers)};
+  runtime::remote::Options common{.mounts_workspace = files == "mount",
+                                  .workers = std::move(workers)};
   if (!paths.empty()) common.synced_folders = SHUNT_TRY(ReadFolders(paths));
   return common;
 }
@@ -54,7 +56,8 @@ Expected<runtime::remote::Options> ReadCommon(const RemoteSettings& settings, st
 }  // namespace
 
 Expected<void> CheckDockerSettings(const RemoteSettings& settings) {
-  SHUNT_TRY(CheckSettings(settings, {}, {"container", "image", "network", "host", "files", "paths"}));
+  SHUNT_TRY(
+      CheckSettings(settings, {}, {"container", "image", "network", "host", "files", "paths"}));
   const bool has_image = !Get(settings, "image").empty();
   if (has_image != Get(settings, "container").empty()) {
     return has_image ? Invalid("give 'container' or 'image', not both")
@@ -80,6 +83,7 @@ Expected<std::shared_ptr<runtime::Runtime>> MakeDockerRuntime(const RemoteSettin
   return runtime::MakeDocker({.container = Get(settings, "container"),
                               .image = Get(settings, "image"),
                               .network = Get(settings, "network", "none"),
+                              .mounts_workspace = Get(settings, "files") == "mount",
                               .host = Get(settings, "host")},
                              std::move(common));
 }

@@ -136,15 +136,15 @@ def test_a_wrong_condition_is_refused(shunt, entry, message):
         ('python3 -c "$(cat a.py)"', "monty", "judged when it starts"),
         ("node -e 'require(\"child_process\")'", "sandbox", "imports child_process"),
         ("node -e 'import {createHash} from \"node:crypto\"'", "sandbox", "imports node:crypto"),
-        ("node -e 'const f = require(\"fs\"); f.watch(\".\")'", "sandbox", "uses fs.watch"),
+        ('node -e \'const f = require("fs"); f.watch(".")\'', "sandbox", "uses fs.watch"),
         ("node -e 'const {parseArgs} = require(\"util\")'", "sandbox", "uses util.parseArgs"),
         ("node -p 'crypto.randomUUID()'", "sandbox", "imports crypto"),
         ("node -p '`${new URL(\"a:b\")}`'", "sandbox", "uses URL"),
         ("node -p 'process.memoryUsage()'", "sandbox", "uses process.memoryUsage"),
         ("node -e 'let let'", "sandbox", "does not parse there"),
-        ("node -p '/fetch/.test(\"URL\") // require(\"net\")'", "quickjs", "the program fits"),
+        ('node -p \'/fetch/.test("URL") // require("net")\'', "quickjs", "the program fits"),
         ("node -p 'process.env.A ?? fs.readFileSync(process.argv[1])'", "quickjs", "fits"),
-        ("node -e 'import fs from \"fs\"; await fs.promises.stat(\"/\")'", "quickjs", "fits"),
+        ('node -e \'import fs from "fs"; await fs.promises.stat("/")\'', "quickjs", "fits"),
     ],
 )
 def test_explain_gives_the_reason(fits, line, runtime, why):
@@ -160,7 +160,7 @@ def test_the_files_that_javascript_requires_are_judged_too(shunt, module, runtim
         "mode: exec\nruntimes: [{name: quickjs, when: fits}, {name: other, type: quickjs}]"
     )
     result = shunt.json(
-        f"cd /tmp; echo 'require(\"./a\"); require(\"{module}\")' > b.js;"
+        f'cd /tmp; echo \'require("./a"); require("{module}")\' > b.js;'
         " echo 'console.log(1); require(\"./b\")' > a.js; node a.js"
     )
     assert (result["stdout"], result["runtimes"]) == ("1\n", {"node": runtime})

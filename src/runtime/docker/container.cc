@@ -128,9 +128,15 @@ void Container::RequireRunning() const {
   }
 }
 
-Socket Container::Launch(const std::string& image, const std::string& network) const {
+Socket Container::Launch(const std::string& image, const std::string& network,
+                         const std::optional<Binds>& binds) const {
   // While it waits, the shell also reaps the orphans that it inherits.
   constexpr const char* kUntilStdinEnds = "exec 3<&0; while read -r _; do :; done <&3 & wait";
+  Json host{{"AutoRemove", true}, {"NetworkMode", network}, {"ReadonlyRootfs", binds.has_value()}};
+  for (const std::string& path : binds.value_or(Binds{}).paths) {
+    host["Mounts"].push_back(
+        {{"Type", "bind"}, {"Source", binds->source + path}, {"Target", path}});
+  }
   const Json config{{"Image", image},
                     {"Entrypoint", {"/bin/sh", "-c", kUntilStdinEnds}},
                     {"Labels", {{kLabel, ""}}},
@@ -138,9 +144,10 @@ Socket Container::Launch(const std::string& image, const std::string& network) c
                     {"OpenStdin", true},
                     {"StdinOnce", true},
                     {"Healthcheck", {{"Test", Json::array({"NONE"})}}},
-                    {"HostConfig", {{"AutoRemove", true}, {"NetworkMode", network}}}};
+                    {"HostConfig", host}};
   const std::string body = config.dump(-1, ' ', false, Json::error_handler_t::replace);
-  const HttpResponse created = Request({"POST", Path("containers", "create") + "?name=" + name_, body});
+  const HttpResponse created =
+      Request({"POST", Path("containers", "create") + "?name=" + name_, body});
   if (created.status == kNotFound) {
     throw Unreachable{fmt::format("the engine has no image '{}'; pull or build it first", image)};
   }
@@ -161,8 +168,8 @@ void Container::Remove() const { Request({"DELETE", Path("containers", name_) + 
 void Container::RemoveUnstarted() const {
   constexpr std::time_t kLongestLaunch = 120;
   const Json filters{{"label", Json::array({kLabel})}, {"status", Json::array({"created"})}};
-  const HttpResponse listed =
-      Request({"GET", Path("containers", "json") + "?all=1&filters=" + EscapeSegment(filters.dump())});
+  const HttpResponse listed = Request(
+      {"GET", Path("containers", "json") + "?all=1&filters=" + EscapeSegment(filters.dump())});
   if (!listed.ok()) throw Unreachable{Complaint(listed)};
   try {
     for (const Json& one : Json::parse(listed.body)) {
@@ -176,7 +183,8 @@ void Container::RemoveUnstarted() const {
 
 std::string Container::Path(std::string_view kind, std::string_view id,
                             std::string_view action) const {
-  return fmt::format("/v{}/{}/{}{}{}", EscapeSegment(api_version_), kind, EscapeSegment(id), action.empty() ? "" : "/", action);
+  return fmt::format("/v{}/{}/{}{}{}", EscapeSegment(api_version_), kind, EscapeSegment(id),
+                     action.empty() ? "" : "/", action);
 }
 
 HttpResponse Container::Request(const HttpRequest& request) const {

@@ -43,6 +43,12 @@ class Exec {
   bool frame_is_stderr_ = false;
 };
 
+// Paths of the container that show what lies at the same paths below a folder of the host.
+struct Binds {
+  std::string source;
+  std::vector<std::string> paths;
+};
+
 // One container, through the Engine API. Failures throw Unreachable.
 class Container {
  public:
@@ -56,7 +62,9 @@ class Container {
   void RequireRunning() const;
 
   // Makes and starts the container. The engine removes it once the returned connection closes.
-  Socket Launch(const std::string& image, const std::string& network) const;
+  // With `binds`, its own files are read-only, so that no write to them is lost without a word.
+  Socket Launch(const std::string& image, const std::string& network,
+                const std::optional<Binds>& binds) const;
   void Remove() const;
   // Removes what a process that was killed in the middle of Launch() has left.
   void RemoveUnstarted() const;
@@ -74,8 +82,8 @@ class Container {
   std::string api_version_;
 };
 
-// Runs `undo` for a few seconds at most, also with no task or in one that is being stopped, and lets
-// no failure out.
+// Runs `undo` for a few seconds at most, also with no task or in one that is being stopped, and
+// lets no failure out.
 void TryBriefly(const std::function<void()>& undo) noexcept;
 
 }  // namespace shunt::runtime::docker

@@ -2,8 +2,11 @@
 
 #include <cstdlib>
 
+#include "runtime/docker/mounted.h"
 #include "runtime/docker/own_container.h"
 #include "runtime/docker/plain_exec.h"
+#include "vfs/ram.h"
+#include "vfs/view.h"
 
 namespace shunt::runtime {
 namespace docker {
@@ -62,7 +65,7 @@ class Docker final : public Runtime {
   }
 
   std::vector<std::string> DefaultCaptures() const override { return {"@external"}; }
-  bool has_own_files() const override { return true; }
+  bool has_own_files() const override { return !options_.mounts_workspace; }
 
   int Run(Context& ctx, const Call& call) override { return Execute(ctx, ctx.process.argv, call); }
 
@@ -72,22 +75,37 @@ class Docker final : public Runtime {
 
   std::expected<std::string, std::string> Probe() override {
     try {
+      if (options_.mounts_workspace) return ProbeMount();
       const auto link = Connect();
       const Container container = FindContainer();
       if (!link) RequireWorking(container);
-      return fmt::format("{} is running (Engine API {}), {}", far_side_.name(), container.api_version(),
-                         link ? "with the resident helper"
-                              : "but each command takes a slow exec of its own, as " + link.error());
+      return fmt::format(
+          "{} is running (Engine API {}), {}", far_side_.name(), container.api_version(),
+          link ? "with the resident helper"
+               : "but each command takes a slow exec of its own, as " + link.error());
     } catch (const Unreachable& failure) {
       return std::unexpected(failure.cause);
     }
   }
 
  private:
+  void RefuseTls() const {
+    if (!wants_tls_) return;
+    throw Unreachable{"DOCKER_TLS_VERIFY or DOCKER_TLS asks for TLS, which is not supported"};
+  }
+
+  std::string ProbeMount() const {
+    RefuseTls();
+    const MountTable mounts(
+        {{"/", MakeRamBackend(std::make_shared<StorageAccount>(CurrentLimits().storage))}});
+    View view(mounts);
+    WithMountedContainer(options_, {view, {}}, RequireWorking);
+    return fmt::format("each command gets a container of image '{}', on the workspace through FUSE",
+                       options_.image);
+  }
+
   Container FindContainer() {
-    if (wants_tls_) {
-      throw Unreachable{"DOCKER_TLS_VERIFY or DOCKER_TLS asks for TLS, which is not supported"};
-    }
+    RefuseTls();
     if (options_.image.empty()) return Container(options_.host, options_.container);
     const std::lock_guard lock(launching_);
     if (!own_ || !own_->IsRunning()) own_.emplace(options_.host, options_.image, options_.network);
@@ -96,11 +114,20 @@ class Docker final : public Runtime {
 
   std::expected<std::shared_ptr<remote::Link>, std::string> Connect() {
     auto link = far_side_.Connect();
-    if (!link && far_side_.syncs()) throw Unreachable{"`files: sync` is not possible, as " + link.error()};
+    if (!link && far_side_.syncs())
+      throw Unreachable{"`files: sync` is not possible, as " + link.error()};
     return link;
   }
 
   int Execute(Context& ctx, const std::vector<std::string>& argv, const Call& call) {
+    if (options_.mounts_workspace) {
+      RefuseTls();
+      int status = 0;
+      WithMountedContainer(options_, ctx.files, [&](const Container& container) {
+        status = RunByExec(container, far_side_, ctx, argv);
+      });
+      return status;
+    }
     if (const auto link = Connect()) return far_side_.Run(*link, ctx, argv, call.for_policy);
     return RunByExec(FindContainer(), far_side_, ctx, argv);
   }

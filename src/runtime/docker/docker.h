@@ -11,8 +11,9 @@ namespace shunt::runtime {
 struct DockerOptions {
   std::string container;  // One that runs already. Either this or `image` is empty.
   std::string image;
-  std::string network;  // For a container from `image`.
-  std::string host;     // As DOCKER_HOST has it. Empty for that variable, else the usual socket.
+  std::string network;            // For a container from `image`.
+  bool mounts_workspace = false;  // Likewise.
+  std::string host;  // As DOCKER_HOST has it. Empty for that variable, else the usual socket.
 };
 
 std::shared_ptr<Runtime> MakeDocker(DockerOptions options, remote::Options common);

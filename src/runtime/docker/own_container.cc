@@ -8,13 +8,14 @@
 
 namespace shunt::runtime::docker {
 
-OwnContainer::OwnContainer(std::string host, const std::string& image, const std::string& network)
+OwnContainer::OwnContainer(std::string host, const std::string& image, const std::string& network,
+                           const std::optional<Binds>& binds)
     : container_(std::move(host), "shunt-" + RandomHex(6)) {
   const ScopeExit undo([this] {
     if (!lifeline_) Remove();
   });
   container_.RemoveUnstarted();
-  lifeline_ = container_.Launch(image, network);
+  lifeline_ = container_.Launch(image, network, binds);
 }
 
 bool OwnContainer::IsRunning() const {

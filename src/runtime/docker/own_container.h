@@ -11,7 +11,8 @@ namespace shunt::runtime::docker {
 class OwnContainer {
  public:
   // Throws Unreachable.
-  OwnContainer(std::string host, const std::string& image, const std::string& network);
+  OwnContainer(std::string host, const std::string& image, const std::string& network,
+               const std::optional<Binds>& binds = {});
   ~OwnContainer() { Remove(); }
   OwnContainer(const OwnContainer&) = delete;
   OwnContainer& operator=(const OwnContainer&) = delete;

@@ -54,7 +54,9 @@ void Relay(Context& ctx, Exec& exec, Supervisor& supervisor) {
   ctx.in.Release();
   exec.input().Send("\n");
   Socket& input = exec.input();
-  remote::StdinPump pump(ctx.process.fds.Get(0), {[&](std::string_view bytes) { return input.SendSome(bytes); }, [&] { input.FinishSending(); }});
+  remote::StdinPump pump(ctx.process.fds.Get(0),
+                         {[&](std::string_view bytes) { return input.SendSome(bytes); },
+                          [&] { input.FinishSending(); }});
   while (const std::optional<Exec::Piece> piece = exec.NextOutput()) {
     if (!piece->is_stderr) {
       ctx.out.Write(piece->bytes);
@@ -63,8 +65,8 @@ void Relay(Context& ctx, Exec& exec, Supervisor& supervisor) {
       ctx.WriteError(text);
     }
     if (!supervisor.report().status) continue;
- pump.Stop();
- input.FinishSending();
+    pump.Stop();
+    input.FinishSending();
   }
   pump.Stop();
   pump.GiveBack(supervisor.report().unread.value_or(0));
@@ -93,24 +95,24 @@ void RequireSurvived(const Container& container) {
 
 int RunByExec(const Container& container, const remote::FarSide& far_side, Context& ctx,
               const std::vector<std::string>& argv) {
-    for (const std::string& word : argv) RequireUtf8(word, "an argument");
-    RequireUtf8(ctx.process.cwd, "the working directory");
-    std::vector<std::string> variables = ExportedVariables(ctx.env);
+  for (const std::string& word : argv) RequireUtf8(word, "an argument");
+  RequireUtf8(ctx.process.cwd, "the working directory");
+  std::vector<std::string> variables = ExportedVariables(ctx.env);
 
-    Supervisor supervisor;
-    const Report& report = supervisor.report();
-    // Runs once the connection is closed, so that the engine is not stuck on output for us.
-    const ScopeExit kill_unfinished([&] { supervisor.KillTree(container); });
-    Exec exec = supervisor.Start(container, ctx.process.cwd, argv, std::move(variables));
+  Supervisor supervisor;
+  const Report& report = supervisor.report();
+  // Runs once the connection is closed, so that the engine is not stuck on output for us.
+  const ScopeExit kill_unfinished([&] { supervisor.KillTree(container); });
+  Exec exec = supervisor.Start(container, ctx.process.cwd, argv, std::move(variables));
 
-    const std::string complaint = AwaitSupervisor(exec, supervisor);
-if (report.refusal == Report::Refusal::kNoProgram) far_side.FailOnProgram(ENOENT);
-if (report.refusal == Report::Refusal::kNoDirectory) far_side.FailOnDirectory(ctx.process.cwd);
-if (!report.pid) FailToStart(container, complaint);
-    if (!complaint.empty()) ctx.WriteError(complaint);
-    Relay(ctx, exec, supervisor);
-    if (report.status.value_or(kKilledStatus) == kKilledStatus) RequireSurvived(container);
-    return report.status ? *report.status : container.ExitStatus(exec);
-  }
+  const std::string complaint = AwaitSupervisor(exec, supervisor);
+  if (report.refusal == Report::Refusal::kNoProgram) far_side.FailOnProgram(ENOENT);
+  if (report.refusal == Report::Refusal::kNoDirectory) far_side.FailOnDirectory(ctx.process.cwd);
+  if (!report.pid) FailToStart(container, complaint);
+  if (!complaint.empty()) ctx.WriteError(complaint);
+  Relay(ctx, exec, supervisor);
+  if (report.status.value_or(kKilledStatus) == kKilledStatus) RequireSurvived(container);
+  return report.status ? *report.status : container.ExitStatus(exec);
+}
 
 }  // namespace shunt::runtime::docker

@@ -43,7 +43,7 @@ Answer Operations::Perform(Request& request) {
     case FUSE_GETATTR: return GetAttributes(node);
     case FUSE_SETATTR: return SetAttributes(request);
     case FUSE_ACCESS: return Access(request);
-    case FUSE_READLINK: return tree_.ReadLink(SHUNT_TRY(nodes_.Path(node)));
+    case FUSE_READLINK: return ReadLink(node);
     case FUSE_MKDIR: return MakeDirectory(request);
     case FUSE_MKNOD: return MakeNode(request);
     case FUSE_SYMLINK: return Symlink(request);
@@ -111,6 +111,12 @@ Answer Operations::MakeNode(Request& request) {
   open.permissions = mode & ALLPERMS;
   SHUNT_TRY(files_.WriteFile(path, {}, open));
   return Enter(path);
+}
+
+Answer Operations::ReadLink(NodeId node) {
+  const std::string path = SHUNT_TRY(nodes_.Path(node));
+  if (!options_.reads_top_links && DirName(path) == "/") return Fail(ELOOP);
+  return tree_.ReadLink(path);
 }
 
 Answer Operations::Symlink(Request& request) {

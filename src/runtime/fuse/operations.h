@@ -31,6 +31,7 @@ class Operations {
   Answer Access(Request& request) const;
   Answer MakeDirectory(Request& request);
   Answer MakeNode(Request& request);
+  Answer ReadLink(NodeId node);
   Answer Symlink(Request& request);
   Answer Link(Request& request);
   Answer Remove(Request& request);

@@ -21,6 +21,8 @@ struct Options {
   std::uint32_t user = 0;
   std::uint32_t group = 0;
   std::vector<Shadow> shadows;
+  // Off where the host binds from the mount: it would follow such a link into its own files.
+  bool reads_top_links = true;
 };
 
 // Answers the kernel's requests on `device`, a /dev/fuse descriptor that has been mounted, until

@@ -35,9 +35,9 @@ class Finder {
     Learn();
     for (std::size_t i = 0; i < tokens_.size(); ++i) {
       CheckBudget();
-      for (const auto rule : {&Finder::Interpreter, &Finder::Definition, &Finder::Errors,
-                              &Finder::Callback, &Finder::Generator, &Finder::Iterator,
-                              &Finder::SetOrder}) {
+      for (const auto rule :
+           {&Finder::Interpreter, &Finder::Definition, &Finder::Errors, &Finder::Callback,
+            &Finder::Generator, &Finder::Iterator, &Finder::SetOrder}) {
         if (Misfit misfit = (this->*rule)(i)) return misfit;
       }
     }
@@ -230,11 +230,11 @@ class Finder {
     if (!end) return std::nullopt;
     const std::size_t open = layout_.Bracket(first);
     const bool is_argument = IsIn(first - 1, "( , *") && IsIn(*end, ", )");
-    const bool is_seen =
-        IsLoopSource(first) || (open + 1 == first && IsField(open) && tokens_.Is(*end, "}")) ||
-        (tokens_.Is(*end, ".") && tokens_.Is(*end + 1, "pop")) ||
-        (is_argument && IsAmong(layout_.Callee(open), kShowsOrder)) ||
-        (is_argument && tokens_.Encloses(open, "key"));
+    const bool is_seen = IsLoopSource(first) ||
+                         (open + 1 == first && IsField(open) && tokens_.Is(*end, "}")) ||
+                         (tokens_.Is(*end, ".") && tokens_.Is(*end + 1, "pop")) ||
+                         (is_argument && IsAmong(layout_.Callee(open), kShowsOrder)) ||
+                         (is_argument && tokens_.Encloses(open, "key"));
     if (!is_seen || IgnoresOrder(open) || IgnoresOrder(layout_.Bracket(open))) return std::nullopt;
     return "may show the order of a set";
   }

@@ -20,8 +20,8 @@ struct Range {
 // The arguments of the call whose bracket is at `open`.
 std::vector<Range> ArgumentsOf(const Tokens& tokens, std::size_t open);
 
-// Where `key=OBJECT.METHOD` ends, if `first` is such an OBJECT and METHOD one that looks an item up.
-// Otherwise zero.
+// Where `key=OBJECT.METHOD` ends, if `first` is such an OBJECT and METHOD one that looks an item
+// up. Otherwise zero.
 std::size_t LookUpKeyEnd(const Tokens& tokens, std::size_t first);
 
 // How the tokens of a program that parses nest in brackets and blocks.

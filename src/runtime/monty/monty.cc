@@ -215,7 +215,8 @@ class Monty final : public Runtime, public Evaluator {
     ProgramHost host(files);
     Session session(*workers_, WorkerUse::kAgent, host, zone);
     const auto value = Execute(session, {"", questions.source}, files.caller().cwd, {});
-    const auto answer = value ? ToJson(value->nodes, value->root) : std::unexpected(value.error().message);
+    const auto answer =
+        value ? ToJson(value->nodes, value->root) : std::unexpected(value.error().message);
     session.Close();
     if (!answer) throw Unreachable{answer.error()};
     const auto index = ParseInteger<std::int64_t>(*answer).value_or(-1);

@@ -16,7 +16,8 @@ constexpr std::string_view kBuiltins =
     "abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod "
     "compile complex delattr dict dir divmod enumerate exit filter float format frozenset globals "
     "hash help hex id input int isinstance issubclass iter len list map max memoryview min next "
-    "object oct open ord pow print property quit range repr reversed round set setattr slice sorted "
+    "object oct open ord pow print property quit range repr reversed round set setattr slice "
+    "sorted "
     "staticmethod str sum super tuple type vars zip __import__ __doc__ __spec__ __builtins__ "
     "__package__ Exception BaseException ExceptionGroup GeneratorExit KeyboardInterrupt "
     "StopIteration StopAsyncIteration";

@@ -119,7 +119,9 @@ class Scanner {
 
 }  // namespace
 
-Tokens::Tokens(std::string_view source) : source_(source) { Scanner(source, tokens_, charge_).ScanAll(); }
+Tokens::Tokens(std::string_view source) : source_(source) {
+  Scanner(source, tokens_, charge_).ScanAll();
+}
 
 std::size_t Tokens::Indent(std::size_t index) const {
   const char* const line = index == 0 ? source_.begin() : tokens_[index - 1].text.end();

@@ -19,7 +19,7 @@ struct Token {
 
   Kind kind = Kind::kEnd;
   std::string_view text;
-  std::size_t partner = 0;  // The index of the matching bracket; the token's own if it has none.
+  std::size_t partner = 0;     // The index of the matching bracket; the token's own if it has none.
   std::string_view literal{};  // All of a string as written, unless it is an f-string.
 };
 

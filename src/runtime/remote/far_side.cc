@@ -31,7 +31,8 @@ std::string RunRequest(const Context& ctx, const std::vector<std::string>& argv)
   fields.insert(fields.end(), argv.begin(), argv.end());
   for (const auto& [name, value] : ctx.env.variables()) fields.push_back(name + '=' + value);
   std::string request = Pack(fields);
-  if (request.size() > kLargestMessage) throw CommandError{IoError{E2BIG}.Message(), kCannotRunStatus};
+  if (request.size() > kLargestMessage)
+    throw CommandError{IoError{E2BIG}.Message(), kCannotRunStatus};
   return request;
 }
 
@@ -112,7 +113,8 @@ FarSide::Exit FarSide::Execute(const std::shared_ptr<Link>& link, Context& ctx,
   ctx.in.Release();
   StdinPump pump(ctx.process.fds.Get(0), StdinOf(channel));
   const Message last = RelayOutput(channel, ctx);
-  if (last.kind != Kind::kExit && last.kind != Kind::kNoDirectory && last.kind != Kind::kNoProgram) {
+  if (last.kind != Kind::kExit && last.kind != Kind::kNoDirectory &&
+      last.kind != Kind::kNoProgram) {
     FailOnBadMessage();
   }
   channel.Abandon();
@@ -130,8 +132,9 @@ FarSide::Exit FarSide::Execute(const std::shared_ptr<Link>& link, Context& ctx,
 void FarSide::FailOnDirectory(std::string_view cwd) const {
   throw Unreachable{fmt::format(
       "{} has no directory {} to run in: {}", name_, cwd,
-      syncs() ? "of the workspace it sees only the folders in `paths` (files: sync)"
-              : "it sees its own files, not the workspace's (files: none)")};
+      options_.mounts_workspace ? "the image's system folders hide the workspace's (files: mount)"
+      : syncs() ? "of the workspace it sees only the folders in `paths` (files: sync)"
+                : "it sees its own files, not the workspace's (files: none)")};
 }
 
 void FarSide::FailOnProgram(int error) const {

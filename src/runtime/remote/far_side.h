@@ -21,8 +21,9 @@ class Turn;
 
 // What every remote runtime is told.
 struct Options {
-  // Normalised, and none within another. With none, it is `files: none`.
+  // Normalised, and none within another. Empty unless it is `files: sync`.
   std::vector<std::string> synced_folders;
+  bool mounts_workspace = false;
   std::shared_ptr<Workers> workers;
 };
 

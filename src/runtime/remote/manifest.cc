@@ -4,7 +4,6 @@
 
 #include "base/digest.h"
 #include "base/unreachable.h"
-
 #include "vfs/walk.h"
 
 namespace shunt::runtime::remote {
@@ -82,7 +81,8 @@ Result<std::string> ReadVersion(const Files& files, const std::string& path) {
   return ReadVersion(entry, *file, [](std::string_view) {});
 }
 
-Result<std::string> ReadVersion(const Entry& entry, Stream& content, const std::function<void(std::string_view)>& see) {
+Result<std::string> ReadVersion(const Entry& entry, Stream& content,
+                                const std::function<void(std::string_view)>& see) {
   Digest digest = StartDigest();
   try {
     while (true) {

@@ -35,7 +35,8 @@ Result<Entry> Describe(const Files& files, const std::string& path);
 std::string VersionOf(const Entry& entry, std::string_view content);
 Result<std::string> ReadVersion(const Files& files, const std::string& path);
 // Shows `see` each piece of the content on the way.
-Result<std::string> ReadVersion(const Entry& entry, Stream& content, const std::function<void(std::string_view)>& see);
+Result<std::string> ReadVersion(const Entry& entry, Stream& content,
+                                const std::function<void(std::string_view)>& see);
 // Whether they differ in nothing but the time.
 bool HaveSameContent(std::string_view version, std::string_view other);
 

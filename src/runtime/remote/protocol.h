@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-// What shunt and the helper say to each other. The link carries frames, which make up channels: byte
-// streams with back-pressure, each served by a process of its own. A channel carries messages.
+// What shunt and the helper say to each other. The link carries frames, which make up channels:
+// byte streams with back-pressure, each served by a process of its own. A channel carries messages.
 // shunt uploads the helper that it was built with, so both ends share version and byte order.
 
 namespace shunt::runtime::remote {

@@ -67,9 +67,9 @@ std::string Listen(Transport& transport, const std::string& token) {
     }
   }
   const std::string cause = transport.ExplainEnd();
-  throw Unreachable{
-      !cause.empty() ? cause
-                     : "cannot start /bin/sh there: " + ToValidUtf8(TrimSpace(heard).substr(0, 500))};
+  throw Unreachable{!cause.empty() ? cause
+                                   : "cannot start /bin/sh there: " +
+                                         ToValidUtf8(TrimSpace(heard).substr(0, 500))};
 }
 
 // If it fails, the script's next words say why.

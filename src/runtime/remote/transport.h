@@ -18,7 +18,8 @@ class Transport {
   virtual int fd() const = 0;
   // Whether Receive() has something even though fd() is not readable.
   virtual bool HasBuffered() const { return false; }
-  // The next of the script's stdout, which may be empty, or none at the end. Valid until the next call.
+  // The next of the script's stdout, which may be empty, or none at the end. Valid until the next
+  // call.
   virtual std::optional<std::string_view> Receive() = 0;
   // Why the pipe has ended, in one line, or empty if that is not known. Asked once.
   virtual std::string ExplainEnd() = 0;

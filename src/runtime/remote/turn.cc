@@ -13,9 +13,7 @@ void FailOnRefusal(const Message& message) {
 
 }  // namespace
 
-IoError FarError(const std::string& field) {
-  return {static_cast<std::uint8_t>(ToNumber(field))};
-}
+IoError FarError(const std::string& field) { return {static_cast<std::uint8_t>(ToNumber(field))}; }
 
 void Turn::Begin() {
   if (has_begun_) throw Unreachable{"cannot sync: another command was stopped while it synced"};
@@ -63,9 +61,8 @@ std::string Turn::Put(const Files& files, const std::string& path) {
   const Result<StreamPtr> file = files.Open(path);
   if (!file) FailToSync(path, file.error());
   channel_->Send(Kind::kPut, entry->Payload());
-  const Result<std::string> version = ReadVersion(*entry, **file, [this](std::string_view bytes) {
-    channel_->Send(Kind::kContent, bytes);
-  });
+  const Result<std::string> version = ReadVersion(
+      *entry, **file, [this](std::string_view bytes) { channel_->Send(Kind::kContent, bytes); });
   if (!version) FailToSync(path, version.error());
   channel_->Send(Kind::kContent);
   return *version;

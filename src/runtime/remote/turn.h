@@ -44,7 +44,7 @@ class Turn {
   TaskMutex mutex_;
   std::optional<Channel> channel_;  // Dropped if an exchange is cut short.
   bool has_begun_ = false;
-  Manifest sent_;                   // What both sides had when they last agreed.
+  Manifest sent_;  // What both sides had when they last agreed.
 };
 
 // Holds the turn's channel for one request and its answer.

@@ -34,7 +34,8 @@ Result<void> Store(const Files& files, const std::string& path, const Entry& ent
   const bool is_file = entry.type == Entry::Type::kFile;
   const bool is_directory = entry.type == Entry::Type::kDirectory;
   const Result<FileInfo> old = files.Stat(path, Follow::kNo);
-  const bool stays = old && ((is_file && old->is_regular()) || (is_directory && old->is_directory()));
+  const bool stays =
+      old && ((is_file && old->is_regular()) || (is_directory && old->is_directory()));
   if (old && !stays) SHUNT_TRY(Remove(files, path, *old));
   if (entry.type == Entry::Type::kLink) return files.Symlink(entry.target, path);
   if (is_directory) {
@@ -67,7 +68,8 @@ bool Turn::WriteBack(Context& ctx) {
     if (message.kind == Kind::kFailure) {
       report(path, FarError(fields[1]));
     } else if (message.kind == Kind::kRemove) {
-      if (const Result<void> done = ApplyRemoval(ctx.files, path); !done) report(path, done.error());
+      if (const Result<void> done = ApplyRemoval(ctx.files, path); !done)
+        report(path, done.error());
     } else if (message.kind == Kind::kPut) {
       const Result<std::string> version = ApplyEntry(ctx.files, Entry::From(message.payload));
       sent_.Set(path, version.value_or("?"));
@@ -113,7 +115,8 @@ Result<void> Turn::ApplyRemoval(const Files& files, const std::string& path) {
   const std::string current = SHUNT_TRY(CurrentVersion(files, path));
   if (current.empty()) return {};
   if (!HaveSameContent(current, sent)) {
-    return Fail(EEXIST, "conflict: the command removed it, but it changed in the workspace and stays");
+    return Fail(EEXIST,
+                "conflict: the command removed it, but it changed in the workspace and stays");
   }
   SHUNT_TRY(MakeParents(files, RequireSynced(path), path));
   const Result<void> removed = Remove(files, path, SHUNT_TRY(files.Stat(path, Follow::kNo)));
@@ -146,7 +149,10 @@ Result<std::string> Turn::ApplyEntry(const Files& files, const Entry& entry) {
     aside = fmt::format("{}.conflict.{}", entry.path, number);
   }
   SHUNT_TRY(Store(files, aside, entry, content));
-  return Fail(EEXIST, fmt::format("conflict: it changed in the workspace too, so the command's version is in {}", aside));
+  return Fail(
+      EEXIST,
+      fmt::format("conflict: it changed in the workspace too, so the command's version is in {}",
+                  aside));
 }
 
 }  // namespace shunt::runtime::remote

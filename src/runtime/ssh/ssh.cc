@@ -12,14 +12,14 @@ namespace shunt::runtime {
 namespace {
 
 // No prompt could be answered. Agents' programs get neither the user's agent nor a forwarded port.
-constexpr std::array kSettings{"BatchMode=yes",      "ClearAllForwardings=yes",
-                               "ForwardAgent=no",    "ForwardX11=no",
-                               "RemoteCommand=none", "RequestTTY=no",
-                               "ServerAliveInterval=15"};
+constexpr std::array kSettings{
+    "BatchMode=yes",      "ClearAllForwardings=yes", "ForwardAgent=no",       "ForwardX11=no",
+    "RemoteCommand=none", "RequestTTY=no",           "ServerAliveInterval=15"};
 
 Child::Options ClientOptions(const SshOptions& options, const std::string& script) {
   Child::Options client{.argv = {"/usr/bin/env", "ssh"}};
-  if (!options.config_file.empty()) client.argv.insert(client.argv.end(), {"-F", options.config_file});
+  if (!options.config_file.empty())
+    client.argv.insert(client.argv.end(), {"-F", options.config_file});
   for (const char* setting : kSettings) client.argv.insert(client.argv.end(), {"-o", setting});
   client.argv.insert(client.argv.end(), {"--", options.host, "exec /bin/sh -c '" + script + "'"});
   for (char** variable = environ; *variable != nullptr; ++variable) {

@@ -39,8 +39,20 @@ const Type& FindRuntimeType(std::string_view name, const Value& place) {
       {"monty"},
       {"quickjs"},
       {"sandbox", {{"files", &Value::NonEmptyText}, {"host_paths", &Value::Directories}}},
-      {"docker", {{"container", &Value::NonEmptyText}, {"image", &Value::NonEmptyText}, {"network", &Value::NonEmptyText}, {"host", &Value::NonEmptyText}, {"files", &Value::NonEmptyText}, {"paths", &Value::WorkspacePaths}}, CheckDockerSettings},
-{"ssh", {{"host", &Value::NonEmptyText, kRequired}, {"config_file", &Value::File}, {"files", &Value::NonEmptyText}, {"paths", &Value::WorkspacePaths}}, CheckSshSettings},
+      {"docker",
+       {{"container", &Value::NonEmptyText},
+        {"image", &Value::NonEmptyText},
+        {"network", &Value::NonEmptyText},
+        {"host", &Value::NonEmptyText},
+        {"files", &Value::NonEmptyText},
+        {"paths", &Value::WorkspacePaths}},
+       CheckDockerSettings},
+      {"ssh",
+       {{"host", &Value::NonEmptyText, kRequired},
+        {"config_file", &Value::File},
+        {"files", &Value::NonEmptyText},
+        {"paths", &Value::WorkspacePaths}},
+       CheckSshSettings},
       {"workspace"},
       {"vfs"},
   };
@@ -58,7 +70,8 @@ std::map<std::string, std::string> ReadSettings(const Type& type, const Value& c
   }
   config.ReadFields(fields);
   if (type.check == nullptr) return settings;
-  if (const Expected<void> checked = type.check(settings); !checked) config.Reject(checked.error().message);
+  if (const Expected<void> checked = type.check(settings); !checked)
+    config.Reject(checked.error().message);
   return settings;
 }
 

@@ -36,7 +36,8 @@ class Hub {
 
  private:
   bool Step() {
-    std::vector<pollfd> fds{{STDIN_FILENO, POLLIN}, {outbound_.empty() ? -1 : STDOUT_FILENO, POLLOUT}};
+    std::vector<pollfd> fds{{STDIN_FILENO, POLLIN},
+                            {outbound_.empty() ? -1 : STDOUT_FILENO, POLLOUT}};
     for (const auto& [id, channel] : channels_) {
       const bool reads = channel.credit > 0 || channel.closing;
       const auto events =

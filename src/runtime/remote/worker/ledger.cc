@@ -41,7 +41,8 @@ std::string Ledger::FindHome() {
     std::string home = std::string(parent) + "/.shunt-sync-" + std::to_string(geteuid());
     mkdir(home.c_str(), 0700);
     struct stat status{};
-    if (lstat(home.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid()) {
+    if (lstat(home.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+        status.st_uid == geteuid()) {
       return home;
     }
   }
@@ -66,7 +67,8 @@ bool Ledger::Save() {
   if (text == saved_) return true;
   const std::string draft = path_ + ".new";
   const UniqueFd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600));
-  if (!file || !WriteAll(file.get(), text) || rename(draft.c_str(), path_.c_str()) != 0) return false;
+  if (!file || !WriteAll(file.get(), text) || rename(draft.c_str(), path_.c_str()) != 0)
+    return false;
   saved_ = std::move(text);
   return true;
 }

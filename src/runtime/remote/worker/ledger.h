@@ -7,8 +7,9 @@
 
 namespace shunt::runtime::remote {
 
-// The files of one synced folder that shunt has put there, or that its commands have made. No others
-// are ever removed. It outlasts the helper, and holding it is what makes sessions take turns.
+// The files of one synced folder that shunt has put there, or that its commands have made. No
+// others are ever removed. It outlasts the helper, and holding it is what makes sessions take
+// turns.
 class Ledger {
  public:
   struct Record {

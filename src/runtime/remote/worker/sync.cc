@@ -144,8 +144,8 @@ class Mirror {
 
   std::map<std::string, Ledger> ledgers_;
   std::map<std::string, std::string> known_;  // The stamps that shunt has heard of or caused.
-  std::vector<Message> answers_;              // Held back, since shunt does not read while it sends.
-  std::string left_alone_;                    // The last path, if it was not stored.
+  std::vector<Message> answers_;  // Held back, since shunt does not read while it sends.
+  std::string left_alone_;        // The last path, if it was not stored.
   bool has_fresh_stamps_ = false;
   bool runs_commands_ = false;
 };

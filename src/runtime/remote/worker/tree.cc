@@ -35,7 +35,8 @@ int ReceiveContent(int file) {
 }
 
 int WriteDraft(const Entry& entry, const std::string& draft) {
-  if (entry.type == Entry::Type::kLink) return ErrorOf(symlink(entry.target.c_str(), draft.c_str()));
+  if (entry.type == Entry::Type::kLink)
+    return ErrorOf(symlink(entry.target.c_str(), draft.c_str()));
   const UniqueFd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600));
   const int open_error = file ? 0 : errno;
   const int error = ReceiveContent(file.get());

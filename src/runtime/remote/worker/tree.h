@@ -9,8 +9,8 @@
 
 namespace shunt::runtime::remote {
 
-// What stat(2) says of a file, such that any change to the file changes it. Empty for a file that is
-// absent, or neither regular, a directory nor a link.
+// What stat(2) says of a file, such that any change to the file changes it. Empty for a file that
+// is absent, or neither regular, a directory nor a link.
 std::string StampOf(const std::string& path);
 
 struct Survey {
