@@ -78,6 +78,7 @@ class Runtime {
   virtual int RunLine(Context& ctx, std::string_view line);
 
   // For `when: fits`. It runs none of the program, and may throw Unreachable.
+  virtual bool judges_fit() const { return false; }
   virtual Misfit FindMisfit(Candidate& /*command*/) { return std::nullopt; }
 
   // Tries the runtime for `shunt check`. Either way, says what it found in a few words.

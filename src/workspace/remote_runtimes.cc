@@ -10,9 +10,10 @@
 namespace shunt::workspace {
 namespace {
 
-std::string Get(const RemoteSettings& settings, const std::string& key, std::string fallback = {}) {
+std::string Get(const RemoteSettings& settings, const std::string& key,
+                const std::string& fallback = {}) {
   const auto found = settings.find(key);
-  return found == settings.end() || found->second.empty() ? std::move(fallback) : found->second;
+  return found == settings.end() || found->second.empty() ? fallback : found->second;
 }
 
 Expected<std::vector<std::string>> ReadFolders(std::string_view paths) {

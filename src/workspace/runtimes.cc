@@ -82,7 +82,7 @@ Expected<policy::RuntimeEntry> MakeEntry(const RuntimeConfig& config, const Work
       .runtime = SHUNT_TRY(MakeRuntime(config, workers)),
       .script = config.script,
       .when_fits = config.when_fits};
-  if (entry.when_fits && (entry.runtime == nullptr || !entry.runtime->is_confined()))
+  if (entry.when_fits && (entry.runtime == nullptr || !entry.runtime->judges_fit()))
     return Invalid("`when: fits` is only for monty and quickjs");
   if (entry.name.empty()) return Invalid("it has no name");
   if (IsWorkspace(entry.name) != (entry.runtime == nullptr)) {

@@ -1,4 +1,4 @@
-"""`when: fits`: which programs an engine leaves to the next runtime, and that it gets them whole."""
+"""`when: fits`: which programs an engine leaves to the next runtime, which gets them whole."""
 
 import re
 import subprocess

@@ -1,8 +1,10 @@
 """Runaway lines end with a message that names the limit, and the session goes on."""
 
-import os
+import json
 
 import pytest
+
+from workers import status_of
 
 MIB = 1 << 20
 BIG = "big=$(printf %2000000s); "
@@ -72,7 +74,8 @@ def limit(shunt, key):
 )
 def test_a_runaway_line_names_its_limit(shunt, key, line):
     limit(shunt, key)
-    _, runaway, after = shunt.lines("kept=1; cd /tmp", line, "echo $kept $PWD $# ${FUNCNAME-top}")
+    results = shunt.lines("kept=1; cd /tmp", line, "echo $kept $PWD $# ${FUNCNAME-top}")
+    runaway, after = results[1:3]  # A job's notice may come after them.
 
     assert runaway["exit_code"] == (124 if key == "timeout" else 125)
     assert f"(limits.{key})" in runaway["stderr"]
@@ -83,11 +86,12 @@ def test_a_runaway_line_names_its_limit(shunt, key, line):
 @pytest.mark.parametrize("line", RUNAWAYS["memory"], ids=lambda text: text.removeprefix(BIG)[:40])
 def test_the_process_stays_within_twice_the_memory_limit(shunt, line):
     shunt.workspace("limits: {memory: 64MiB}")
-    with shunt.start(*shunt.options, "-c", line) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-
-    assert os.waitstatus_to_exitcode(status) == 125
-    assert usage.ru_maxrss * 1024 < 128 * MIB
+    # ru_maxrss would count what the test's own process held when it forked.
+    with shunt.start(*shunt.options, "--json") as process:
+        process.stdin.write(line.encode() + b"\n")
+        process.stdin.flush()
+        assert json.loads(process.stdout.readline())["exit_code"] == 125
+        assert int(status_of(process.pid)["VmHWM"].split()[0]) * 1024 < 128 * MIB
 
 
 def test_output_so_far_is_kept_and_nothing_catches_the_limit(shunt):

@@ -122,8 +122,8 @@ def test_every_use_runs_into_the_rule(shunt):
     results = run_with_secrets(shunt, SECRETS["deny"][0], lines).values()
 
     unrefused = [use for use, r in zip(FILE_USES, results, strict=True) if not r["refusal"]]
-    # Asking for access, or for a path below a file, fails without a refusal.
-    assert [use.split()[0] for use in unrefused] == ["mktemp", "cat", "which", "[[", "type"]
+    # Asking for access fails without a refusal.
+    assert [use.split()[0] for use in unrefused] == ["which", "[[", "type"]
 
 
 def test_every_command_is_covered():

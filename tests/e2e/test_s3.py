@@ -377,5 +377,5 @@ def test_names_a_mistake_in_the_config(shunt, s3, changes, status, message):
 
 def test_a_writer_whose_pipe_closes_stores_its_file_or_says_so(shunt, s3):
     assert shunt.run("seq 900000 | tee /s3/f | head -n 1; head -n 1 /s3/f").out == "1\n1\n"
-    result = shunt.run("seq 900000 | awk '{ print > \"/s3/g\"; print }' | head -n 1")
-    assert "g: not stored" in result.err
+    result = shunt.run("seq 900000 | sed 'w /s3/g' | head -n 1; head -n 1 /s3/g")
+    assert result.out == "1\n1\n" or "g: not stored" in result.err

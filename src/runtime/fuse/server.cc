@@ -49,7 +49,7 @@ Answer Perform(Operations& operations, Request& request) {
 }
 
 void Send(int device, std::uint64_t unique, Answer answer) {
-  std::string body = answer ? *std::move(answer) : std::string();
+  std::string body = answer ? std::move(*answer) : std::string();
   fuse_out_header header{.len = static_cast<std::uint32_t>(sizeof header + body.size()),
                          .error = answer ? 0 : -answer.error().code,
                          .unique = unique};

@@ -129,11 +129,14 @@ class Finder {
     if (makes_error && (!tokens_.IsString(i + 3) || ArgumentsOf(tokens_, i + 2).size() > 1))
       return fmt::format("raises {} with what may not be one string", Text(i + 1));
     if (!tokens_.Is(i, "except")) return std::nullopt;
-    const Range kinds{i + 1, tokens_.Skip(i + 1)};
+    Range kinds{i + 1, tokens_.Skip(i + 1)};
+    while (tokens_.Is(kinds.end, ".")) kinds.end += 2;
     if (!tokens_.Is(kinds.end, "as")) return std::nullopt;
     if (Mentions(kinds, "KeyError LookupError")) return "looks at a KeyError";
     if (Mentions(kinds, kFileErrors) && (Imports("os") || Imports("pathlib")))
       return "looks at the error of a file operation";
+    if (Mentions(kinds, "JSONDecodeError ValueError Exception") && Imports("json"))
+      return "looks at the error of a JSON text";
     return std::nullopt;
   }
 

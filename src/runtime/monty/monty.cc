@@ -146,6 +146,8 @@ class Monty final : public Runtime, public Evaluator {
     throw Unreachable{"Monty runs Python, so it cannot take a whole line"};
   }
 
+  bool judges_fit() const override { return true; }
+
   Misfit FindMisfit(Candidate& command) override {
     PythonArgs args;
     try {

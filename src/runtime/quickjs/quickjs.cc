@@ -81,6 +81,8 @@ class QuickJs final : public Runtime, public Evaluator {
     return outcome.status;
   }
 
+  bool judges_fit() const override { return true; }
+
   Misfit FindMisfit(Candidate& command) override {
     NodeArgs args;
     try {
