@@ -16,32 +16,33 @@ from sources import ROOT, includes
 
 CLANG = "clang++-22"
 CLANG_TIDY = "clang-tidy-22"
-LANGUAGE = ["-std=c++23", "-pthread"]
+LANGUAGE = ["-std=c++23", "-pthread", "-D_GLIBCXX_ASSERTIONS"]
 PRECOMPILED = ROOT / "cmake" / "precompiled.h"
+PRECOMPILED_LIBRARY = ROOT / "cmake" / "precompiled_library.h"
 
 
 @dataclass
 class Unit:
     source: Path
     flags: list[str]
+    precompiled: Path
 
 
 def preprocessor_flags(command: str) -> list[str]:
     """The build's other flags are for g++, and would not match clang's precompiled header."""
     words = shlex.split(command.replace(" -isystem ", " -isystem"))
-    return [word for word in words if word.startswith(("-I", "-isystem", "-D"))]
+    wanted = [word for word in words if word.startswith(("-I", "-isystem", "-D"))]
+    return [word for word in wanted if "_FORTIFY_SOURCE" not in word]
 
 
 def load_units(build: Path) -> list[Unit]:
-    units = {
-        Path(entry["file"]).resolve(): preprocessor_flags(entry["command"])
-        for entry in json.loads((build / "compile_commands.json").read_text())
-    }
-    return [
-        Unit(path, flags)
-        for path, flags in units.items()
-        if not path.is_relative_to(build) and "site-packages" not in path.parts
-    ]
+    units = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        path = Path(entry["file"]).resolve()
+        header = PRECOMPILED_LIBRARY if "/shunt.dir/" in entry["command"] else PRECOMPILED
+        if not path.is_relative_to(build) and "site-packages" not in path.parts:
+            units[path] = Unit(path, preprocessor_flags(entry["command"]), header)
+    return list(units.values())
 
 
 @functools.cache
@@ -62,10 +63,10 @@ def fingerprint(unit: Unit) -> str:
     return digest.hexdigest()
 
 
-def precompile(folder: Path) -> Path:
-    output = folder / "precompiled.pch"
-    options = ["-fpch-instantiate-templates", "-x", "c++-header"]
-    subprocess.run([CLANG, *LANGUAGE, *options, PRECOMPILED, "-o", output], check=True)
+def precompile(header: Path, folder: Path) -> Path:
+    output = folder / f"{header.stem}.pch"
+    options = ["-fpch-instantiate-templates", f"-I{ROOT}/src", f"-I{ROOT}/include", "-xc++-header"]
+    subprocess.run([CLANG, *LANGUAGE, *options, header, "-o", output], check=True)
     return output
 
 
@@ -94,9 +95,11 @@ def main() -> int:
     due = [(unit, stamp) for unit, stamp in units if not stamp.exists()]
     failures = 0
     if due:
-        header = precompile(passed)
+        headers = {one: precompile(one, passed) for one in [PRECOMPILED, PRECOMPILED_LIBRARY]}
         with ThreadPoolExecutor(arguments.jobs) as pool:
-            runs = [pool.submit(check, unit, header, stamp) for unit, stamp in due]
+            runs = [
+                pool.submit(check, unit, headers[unit.precompiled], stamp) for unit, stamp in due
+            ]
         failures = sum(not run.result() for run in runs)
     print(f"clang-tidy: {len(units)} files, {len(due)} checked anew, {failures} with findings")
     return 1 if failures else 0

@@ -48,9 +48,10 @@ class Session:
     refused is a Result, never an exception.
     """
 
+    __slots__ = ("__weakref__", "_callbacks", "_link", "_native", "_turns", "id")
+
     def __init__(self, native: _core.Session, callbacks: list[Callback]) -> None:
         self._native = native
-        self._run = native.run
         self._callbacks = callbacks
         self.id = native.id()
         self._link = links.setdefault(self.id, Link())  # A fork's sessions have the same ids.
@@ -77,7 +78,7 @@ class Session:
             self._prepare_to_block("run", "shell")
         if options:
             return self._execute(line, _checked(options))
-        status, out, err, refusal, runtimes, _ = self._run(line, options)
+        status, out, err, refusal, runtimes, _ = self._native.run(line, options)
         return Result(status, out, err, refusal and _refusal(*refusal), runtimes)
 
     async def shell(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Result:
@@ -158,7 +159,7 @@ class Session:
             deliver = partial(self._deliver, on_output, options["cancel"], failures)
             callback = Callback("on_output", deliver)
             options["on_output"] = callback.id
-        status, out, err, refusal, runtimes, foreseen = self._run(line, options)
+        status, out, err, refusal, runtimes, foreseen = self._native.run(line, options)
         if failures:
             raise failures.pop()
         result = Result(status, out, err, refusal and _refusal(*refusal), runtimes)

@@ -1,7 +1,6 @@
 """Awaiting a session's blocking calls."""
 
 import asyncio
-import collections
 import contextvars
 import threading
 from collections.abc import Callable
@@ -35,10 +34,12 @@ async def offload(function: Callable[..., T], *args: object) -> T:
 class Turns:
     """A session's awaited lines. They start in order, and only the first holds a thread."""
 
+    __slots__ = ("_link", "_lock", "queue")
+
     def __init__(self, link: Link) -> None:
         self._link = link
         self._lock = threading.Lock()
-        self.queue: collections.deque[tuple[Caller, Job]] = collections.deque()
+        self.queue: list[tuple[Caller, Job]] = []  # An empty deque would take 600 bytes.
 
     def has_line_of(self, loop: asyncio.AbstractEventLoop | None) -> bool:
         with self._lock:
@@ -74,7 +75,7 @@ class Turns:
                 self._link.caller, job = self.queue[0]
             announce = job()
             with self._lock:
-                self.queue.popleft()
+                del self.queue[0]
                 if not self.queue:
                     return announce
             announce()

@@ -202,7 +202,8 @@ class Workspace(Session):
         self._workspace.close()
 
     def _adopt(self, native: _core.Session) -> Session:
-        session = self._sessions[native.id()] = Session(native, self._callbacks)
+        session = Session(native, self._callbacks)
+        self._sessions[session.id] = session
         return session
 
     def _prepare_to_pause(self, name: str) -> None:

@@ -36,6 +36,9 @@ inline void CheckBudget() {
     detail::OnTick(now.tv_nsec);
 }
 
+// Names the tick that this thread's last CheckBudget() saw.
+inline long LatestTick() { return detail::last_tick; }
+
 // Ends the line if the thread's stack is nearly full. Call it in every recursive function.
 inline void CheckStack() {
   const auto position = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));

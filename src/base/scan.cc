@@ -1,40 +1,18 @@
 #include "base/scan.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
 
 #include "base/budget.h"
+#include "base/lanes.h"
 #include "base/text.h"
 
 namespace shunt {
 namespace {
 
-constexpr std::size_t kWidth = 16;
-using Lanes = signed char __attribute__((vector_size(kWidth)));
-using Halves = std::array<std::uint64_t, 2>;
-static_assert(std::endian::native == std::endian::little);
-
-[[gnu::always_inline]] inline Lanes Load(const char* bytes) {
-  Lanes lanes;
-  std::memcpy(&lanes, bytes, kWidth);
-  return lanes;
-}
-
-[[gnu::always_inline]] inline Lanes Splat(char byte) {
-  return Lanes{} + static_cast<signed char>(byte);
-}
-
-// One bit for each lane of a comparison.
-std::uint32_t Bits(Lanes mask) {
-  const auto pack = [](std::uint64_t half) {
-    return static_cast<std::uint32_t>(((half & 0x8080808080808080) * 0x0002040810204081) >> 56);
-  };
-  const auto halves = std::bit_cast<Halves>(mask);
-  return pack(halves[0]) | pack(halves[1]) << 8;
-}
+constexpr std::size_t kNone = std::string_view::npos;
 
 // Higher for a byte that is rarer in prose, code and logs.
 std::size_t Rarity(char byte) {
@@ -42,22 +20,34 @@ std::size_t Rarity(char byte) {
   return std::min(kCommonFirst.find(byte), kCommonFirst.size());
 }
 
+// Tries each start from `from` to before `stop`, which is at least kLaneCount.
+template <typename Candidates, typename Confirm>
+std::size_t Scan(std::size_t from, std::size_t stop, Candidates candidates, Confirm confirm) {
+  while (from < stop) {
+    std::uint32_t bits = 0;
+    while (from + kLaneCount <= stop && (bits = candidates(from)) == 0) from += kLaneCount;
+    // The last load overlaps those before it.
+    if (bits == 0 && from < stop)
+      bits = candidates(stop - kLaneCount) >> (from + kLaneCount - stop);
+    for (; bits != 0; bits &= bits - 1) {
+      if (const std::size_t at = from + std::countr_zero(bits); confirm(at)) return at;
+    }
+    from += kLaneCount;
+  }
+  return kNone;
+}
+
 }  // namespace
 
 std::size_t CountByte(std::string_view text, char byte) {
-  constexpr std::size_t kMostRounds = 127;  // Before a lane's count could overflow.
-  const Lanes wanted = Splat(byte);
-  std::size_t count = 0;
-  while (text.size() >= kWidth) {
-    const std::size_t size = std::min(text.size() / kWidth, kMostRounds) * kWidth;
-    const char* const bytes = text.data();
-    Lanes sums{};
-#pragma GCC unroll 4
-    for (std::size_t at = 0; at < size; at += kWidth) sums -= Load(bytes + at) == wanted;
-    for (std::size_t lane = 0; lane < kWidth; ++lane) count += sums[lane];
-    text.remove_prefix(size);
-  }
-  return count + std::ranges::count(text, byte);
+  return WithBestLanes([text, byte](auto lanes) {
+    std::size_t count = 0;
+    std::size_t at = 0;
+    for (; at + kLaneCount <= text.size(); at += kLaneCount) {
+      count += std::popcount(lanes.Equal(text.data() + at, byte));
+    }
+    return count + std::ranges::count(text.substr(at), byte);
+  });
 }
 
 std::size_t FindLastByte(std::string_view text, char byte) {
@@ -80,8 +70,8 @@ Finder::Finder(std::string needle, bool fold)
     }
     return best;
   };
-  first_ = ProbeAt(rarest(needle_.size()));
-  second_ = ProbeAt(rarest(first_.offset));
+  probes_.first = ProbeAt(rarest(needle_.size()));
+  probes_.second = ProbeAt(rarest(probes_.first.offset));
 }
 
 Finder::Probe Finder::ProbeAt(std::size_t offset) const {
@@ -95,37 +85,60 @@ bool Finder::MatchesAt(const char* start) const {
   return std::memcmp(start, needle_.data(), needle_.size()) == 0;
 }
 
-std::size_t Finder::Find(std::string_view text, std::size_t from) const {
-  if (needle_.size() <= 1 && !fold_) return text.find(needle_, from);
-  if (text.size() < needle_.size()) return std::string_view::npos;
-  const std::size_t stop = text.size() - needle_.size() + 1;
-  const char* const firsts = text.data() + first_.offset;
-  const char* const seconds = text.data() + second_.offset;
-  const Lanes first = Splat(first_.byte);
-  const Lanes first_case = Splat(first_.case_bit);
-  const Lanes second = Splat(second_.byte);
-  const Lanes second_case = Splat(second_.case_bit);
-  const auto candidates = [&](std::size_t at) -> Lanes {
-    return ((Load(firsts + at) | first_case) == first) &
-           ((Load(seconds + at) | second_case) == second);
-  };
+template <typename Lanes>
+std::uint32_t Finder::Probes::At(const char* start) const {
+  return Lanes::Equal(start + first.offset, first.byte, first.case_bit) &
+         Lanes::Equal(start + second.offset, second.byte, second.case_bit);
+}
 
-  for (; from + 2 * kWidth <= stop; from += 2 * kWidth) {
-    const Lanes low = candidates(from);
-    const Lanes high = candidates(from + kWidth);
-    const auto either = std::bit_cast<Halves>(low | high);
-    if ((either[0] | either[1]) == 0) continue;
-    for (std::uint32_t bits = Bits(low) | Bits(high) << kWidth; bits != 0; bits &= bits - 1) {
-      const std::size_t at = from + std::countr_zero(bits);
-      if (MatchesAt(text.data() + at)) return at;
+bool Finder::MatchesAt(std::string_view text, std::size_t at) const {
+  const Probe& probe = probes_.first;
+  return text.size() - at >= size() && (text[at + probe.offset] | probe.case_bit) == probe.byte &&
+         MatchesAt(text.data() + at);
+}
+
+std::size_t Finder::Find(std::string_view text, std::size_t from) const {
+  if (size() <= 1 && !fold_) return text.find(needle_, from);
+  if (text.size() + 1 < size() + kLaneCount) {
+    for (; from < text.size(); ++from) {
+      if (MatchesAt(text, from)) return from;
     }
+    return kNone;
   }
-  for (; from < stop; ++from) {
-    if ((firsts[from] | first_.case_bit) == first_.byte && MatchesAt(text.data() + from)) {
-      return from;
-    }
+  return WithBestLanes([&]<typename Lanes>(Lanes) {
+    return Scan(
+        from, text.size() - size() + 1,
+        [probes = probes_, start = text.data()](std::size_t at) {
+          return probes.At<Lanes>(start + at);
+        },
+        [&](std::size_t at) { return MatchesAt(text.data() + at); });
+  });
+}
+
+std::size_t Finder::FindAny(std::span<const Finder> finders, std::string_view text,
+                            std::size_t from) {
+  const auto any_matches = [&](std::size_t at) {
+    return std::ranges::any_of(finders, [&](const Finder& one) { return one.MatchesAt(text, at); });
+  };
+  std::size_t longest = 0;
+  for (const Finder& finder : finders) longest = std::max(longest, finder.size());
+  if (text.size() + 1 >= longest + kLaneCount) {
+    const std::size_t stop = text.size() - longest + 1;
+    const std::size_t found = WithBestLanes([&]<typename Lanes>(Lanes) {
+      const auto candidates = [finders, start = text.data()](std::size_t at) {
+        std::uint32_t bits = 0;
+        for (const Finder& finder : finders) bits |= finder.probes_.At<Lanes>(start + at);
+        return bits;
+      };
+      return Scan(from, stop, candidates, any_matches);
+    });
+    if (found != kNone) return found;
+    from = std::max(from, stop);
   }
-  return std::string_view::npos;
+  for (; from < text.size(); ++from) {
+    if (any_matches(from)) return from;
+  }
+  return kNone;
 }
 
 }  // namespace shunt

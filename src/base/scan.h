@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,6 +23,9 @@ class Finder {
 
   // As text.find(needle, from).
   std::size_t Find(std::string_view text, std::size_t from = 0) const;
+  // The first place where any of them, none empty, is found.
+  static std::size_t FindAny(std::span<const Finder> finders, std::string_view text,
+                             std::size_t from);
   std::size_t size() const { return needle_.size(); }
 
  private:
@@ -30,13 +35,22 @@ class Finder {
     char case_bit = 0;  // Set in the text's byte before comparing.
   };
 
+  struct Probes {
+    // A bit for each of the next starts at which both agree.
+    template <typename Lanes>
+    std::uint32_t At(const char* start) const;
+
+    Probe first;
+    Probe second;
+  };
+
   Probe ProbeAt(std::size_t offset) const;
   bool MatchesAt(const char* start) const;
+  bool MatchesAt(std::string_view text, std::size_t at) const;
 
   std::string needle_;
   bool fold_;
-  Probe first_;
-  Probe second_;
+  Probes probes_;
 };
 
 // Whether `size` bytes are the same but for the case of ASCII letters. `lower` has no capitals.

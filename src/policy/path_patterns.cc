@@ -10,6 +10,10 @@ namespace {
 
 constexpr std::size_t kByteValues = 256;
 
+std::uint8_t PairOf(char first, char second) {
+  return static_cast<std::uint8_t>(first * 31 + second);
+}
+
 std::string_view WithoutFinalSlash(std::string_view pattern) {
   if (pattern.size() > 1 && pattern.ends_with('/')) pattern.remove_suffix(1);
   return pattern;
@@ -44,6 +48,29 @@ std::expected<void, std::string> CheckPathPattern(std::string_view pattern) {
   return {};
 }
 
+void PathPatterns::AddPairs(std::string_view text, Pairs& pairs) {
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    pairs[PairOf(text[at - 1], text[at])] = true;
+  }
+}
+
+PathPatterns::Glob::Glob(std::string_view text, Match its_match) : pattern(text), match(its_match) {
+  if (text.find_first_of("[(\\") != std::string_view::npos) return;
+  // A slash beside "**" may stand for nothing.
+  const auto is_literal = [](char c) { return c != '*' && c != '?' && c != '/'; };
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    if (is_literal(text[at - 1]) && is_literal(text[at]))
+      pairs.push_back(PairOf(text[at - 1], text[at]));
+  }
+}
+
+bool PathPatterns::Glob::MayMatch(const Pairs& present) const {
+  for (const std::uint8_t pair : pairs) {
+    if (!present[pair]) return false;
+  }
+  return true;
+}
+
 void PathPatterns::Add(std::string_view pattern, std::size_t id) {
   empty_ = false;
   pattern = WithoutFinalSlash(pattern);
@@ -52,7 +79,7 @@ void PathPatterns::Add(std::string_view pattern, std::size_t id) {
     names_by_last_byte_.resize(kByteValues);
     names_by_last_byte_[ends_openly ? 0 : static_cast<unsigned char>(pattern.back())].push_back(
         names_.size());
-    names_.push_back({Pattern(pattern), {id, 0}});
+    names_.emplace_back(pattern, Match{id, 0});
     return;
   }
   const Match match{id, std::min(pattern.size(), pattern.find_first_of("*?["))};
@@ -65,10 +92,10 @@ void PathPatterns::Add(std::string_view pattern, std::size_t id) {
     if (node == nodes_.size()) nodes_.emplace_back();
   }
   if (rest.empty()) return nodes_[node].literals.push_back(match);
-  nodes_[node].globs.push_back({Pattern(rest), match});
+  nodes_[node].globs.emplace_back(rest, match);
   // A first "**/", or the "*/" that a pattern starts with, may also stand for no directory at all.
   if (rest.starts_with("**/") || pattern.starts_with("*/")) {
-    nodes_[node].globs.push_back({Pattern(rest.substr(rest.find('/') + 1)), match});
+    nodes_[node].globs.emplace_back(rest.substr(rest.find('/') + 1), match);
   }
 }
 
@@ -87,21 +114,25 @@ const PathPatterns::Node* PathPatterns::Descend(std::string_view path, Visit vis
 }
 
 void PathPatterns::Find(std::string_view path, std::vector<Match>& matches) const {
+  Pairs present{};
+  AddPairs(path, present);
   Descend(path, [&](const Node& node, std::string_view rest) {
     for (const Match& match : node.literals) matches.push_back(match);
     if (rest.empty()) return;
     for (const Glob& glob : node.globs) {
-      if (CoversRest(glob.pattern, rest)) matches.push_back(glob.match);
+      if (glob.MayMatch(present) && CoversRest(glob.pattern, rest)) matches.push_back(glob.match);
     }
   });
-  if (!names_.empty()) FindNames(path, matches);
+  if (!names_.empty()) FindNames(path, present, matches);
 }
 
-void PathPatterns::FindNames(std::string_view path, std::vector<Match>& matches) const {
+void PathPatterns::FindNames(std::string_view path, const Pairs& present,
+                             std::vector<Match>& matches) const {
   for (std::string_view name = TakeComponent(path); !name.empty(); name = TakeComponent(path)) {
     for (const unsigned char last : {'\0', name.back()}) {
       for (const std::size_t index : names_by_last_byte_[last]) {
-        if (names_[index].pattern.Matches(name)) matches.push_back(names_[index].match);
+        const Glob& glob = names_[index];
+        if (glob.MayMatch(present) && glob.pattern.Matches(name)) matches.push_back(glob.match);
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <expected>
 #include <functional>
 #include <map>
@@ -40,9 +41,17 @@ class PathPatterns {
   bool MayCoverBelow(std::string_view directory) const;
 
  private:
+  // A hash of each pair of neighbouring bytes. A glob can only match a path that has all of its
+  // own.
+  using Pairs = std::array<bool, 256>;
+
   struct Glob {
+    Glob(std::string_view text, Match its_match);
+    bool MayMatch(const Pairs& present) const;
+
     Pattern pattern;
     Match match;
+    std::vector<std::uint8_t> pairs;
   };
 
   // One directory that the literal start of some pattern names.
@@ -55,7 +64,8 @@ class PathPatterns {
   // Calls `visit(node, rest of the path)` from the root down. Returns the node of `path` itself.
   template <typename Visit>
   const Node* Descend(std::string_view path, Visit visit) const;
-  void FindNames(std::string_view path, std::vector<Match>& matches) const;
+  static void AddPairs(std::string_view text, Pairs& pairs);
+  void FindNames(std::string_view path, const Pairs& present, std::vector<Match>& matches) const;
 
   bool empty_ = true;
   std::vector<Node> nodes_{1};

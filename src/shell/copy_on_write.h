@@ -1,7 +1,8 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
+
+#include "base/sole_owner.h"
 
 namespace shunt::shell {
 
@@ -16,9 +17,7 @@ class CopyOnWrite {
   const T* operator->() const { return &**this; }
 
   T& Write() {
-    if (value_.use_count() != 1) value_ = std::make_shared<T>(**this);
-    // The last other owner may have let go on another thread, after reading.
-    std::atomic_thread_fence(std::memory_order_acquire);
+    if (!IsSoleOwner(value_)) value_ = std::make_shared<T>(**this);
     return *value_;
   }
 

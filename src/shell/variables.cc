@@ -56,7 +56,7 @@ void InitializeVariables(Shell& shell, const Environment& environment) {
   for (const auto& [name, value] : environment.variables()) {
     if (syntax::IsName(name) && name != "_") Import(shell, name, value);
   }
-  Initialize(shell, "PWD", shell.cwd);
+  if (PeekVariable(shell, "PWD") != shell.cwd) Initialize(shell, "PWD", shell.cwd);
 }
 
 std::optional<std::string> GetVariable(Shell& shell, syntax::Name name) {
@@ -74,12 +74,8 @@ std::optional<std::string> PeekVariable(const Shell& shell, syntax::Name name) {
 }
 
 bool SetVariable(Shell& shell, syntax::Name name, std::string_view value) {
-  // Most assignments are to a string that exists and has no attribute to act on.
-  const auto [variable, level] = shell.variables.Find(name);
-  if (variable != nullptr && variable->is_set && variable->special == nullptr &&
-      (variable->attributes & ~kExported) == 0 && !shell.options.allexport &&
-      shell.dispatcher != nullptr && !shell.dispatcher->judges_variables()) {
-    shell.variables.Modify(name, level).text.Set(value);
+  if (Text* text = FindWritableText(shell, name)) {
+    text->Set(value);
     return true;
   }
   std::string copy(value);

@@ -20,10 +20,11 @@ class HistorySource {
   ~HistorySource() = default;
 };
 
-// For the few files whose content depends on who looks.
+// Who looks. The content of a few files depends on that.
 struct Client {
   const Descriptors* fds = nullptr;
   const HistorySource* history = nullptr;
+  LastDirectory* last_directory = nullptr;
 };
 
 // How far a path leads.

@@ -7,14 +7,9 @@
 #include <utility>
 #include <vector>
 
-namespace shunt {
+#include "base/sole_owner.h"
 
-// Whether what `pointer` owns may be changed in place. Unlike a bare use_count(), making a copy
-// orders this thread after the last reads of an owner that has just let go on another.
-template <typename T>
-bool IsSoleOwner(const std::shared_ptr<T>& pointer) {
-  return std::shared_ptr<T>(pointer).use_count() == 2;
-}
+namespace shunt {
 
 // The object, first made or copied if need be, so that no other owner sees a change to it.
 template <typename T>

@@ -13,9 +13,10 @@
 
 #include "base/budget.h"
 #include "base/path.h"
+#include "base/sole_owner.h"
 #include "base/unique_fd.h"
-#include "vfs/copy_on_write.h"
 #include "vfs/file_stream.h"
+#include "vfs/last_directory.h"
 
 namespace shunt {
 namespace {
@@ -83,7 +84,9 @@ Result<UniqueFd> OpenBeneath(int directory, const std::string& path, int flags,
 
 class DiskFile final : public FileStream {
  public:
-  DiskFile(UniqueFd fd, OpenMode mode) : FileStream(mode), fd_(std::move(fd)) {}
+  // A short read that stops at `expected_size` stands for the end.
+  DiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size = 0)
+      : FileStream(mode), fd_(std::move(fd)), expected_size_(expected_size) {}
 
   FileInfo Info() override {
     Result<FileInfo> info = StatAt(fd_.get());
@@ -93,7 +96,9 @@ class DiskFile final : public FileStream {
 
  private:
   Result<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
+    if (offset == end_) return Chunk();
     wanted = std::min<std::uint64_t>({wanted, kReadSize, kLargestFile - offset});
+    if (offset < expected_size_) wanted = std::min(wanted, expected_size_ - offset + 1);
     if (buffer_size_ < wanted || !IsSoleOwner(buffer_)) {
       buffer_ = std::make_shared_for_overwrite<char[]>(wanted);
       buffer_size_ = wanted;
@@ -102,6 +107,7 @@ class DiskFile final : public FileStream {
         TEMP_FAILURE_RETRY(pread(fd_.get(), buffer_.get(), wanted, static_cast<off_t>(offset)));
     SHUNT_TRY(Checked(count));
     const std::string_view bytes(buffer_.get(), count);
+    if (bytes.size() < wanted && offset + count == expected_size_) end_ = expected_size_;
     // Whoever keeps the chunk of a small file should not keep a large buffer with it.
     if (bytes.size() < buffer_size_ / 8)
       return count == 0 ? Chunk() : Chunk::Own(std::string(bytes));
@@ -133,6 +139,8 @@ class DiskFile final : public FileStream {
   }
 
   const UniqueFd fd_;
+  const std::uint64_t expected_size_;
+  std::optional<std::uint64_t> end_;
   std::shared_ptr<char[]> buffer_;
   std::size_t buffer_size_ = 0;
 };
@@ -151,7 +159,14 @@ class Disk final : public Backend {
       : directory_(std::move(directory)), root_name_(std::move(root_name)) {}
 
   // One name at a time: the kernel would not apply the search bits for a privileged host.
-  Result<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
+  Result<Reached> Lookup(const Client& client, std::string_view path) override {
+    LastDirectory* const last = path.contains('/') ? client.last_directory : nullptr;
+    if (last != nullptr && last->Is(this, DirName(path))) {
+      if (last->opens_listed_file)
+        return Reached{path.size(), {.type = FileType::kRegular, .mode = 0444}};
+      const Result<FileInfo> info = StatAt(last->fd.get(), std::string(BaseName(path)).c_str());
+      if (info) return Reached{path.size(), *info};
+    }
     Reached reached{0, SHUNT_TRY(StatAt(directory_.get(), is_file() ? root_name_.c_str() : ""))};
     if (is_file()) {
       if (!reached.info.is_regular()) return Fail(ESTALE);
@@ -169,13 +184,18 @@ class Disk final : public Backend {
       }
       reached = {path.size() - rest.size(), *info};
     }
+    if (last != nullptr && reached.length == path.size()) {
+      last->Set(this, DirName(path));
+      last->fd = std::move(held);
+    }
     return reached;
   }
 
-  Result<StreamPtr> Open(const Client& /*client*/, std::string_view path, OpenMode mode) override {
+  Result<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) override {
     // Should the host swap in a pipe or a terminal just now, opening it neither blocks nor counts.
     int flags = O_NONBLOCK | O_NOCTTY | (mode.append ? O_APPEND : 0);
     flags |= !mode.write ? O_RDONLY : mode.read ? O_RDWR : O_WRONLY;
+    if (mode.once) return OpenOnce(client.last_directory, path, flags);
     const std::string name = HostPath(path);
     if (mode.create && !is_file()) {
       const std::uint32_t permissions = mode.permissions & ~kSetIdBits;
@@ -240,7 +260,8 @@ class Disk final : public Backend {
     // Undoes the host's umask, as for a new file.
     const Result<FileInfo> made = StatAt(place.directory, place.name.c_str());
     if (made && made->is_directory() && (made->mode & mode) != mode) {
-      fchmodat(place.directory, place.name.c_str(), made->mode | mode, AT_SYMLINK_NOFOLLOW);
+      std::ignore =
+          fchmodat(place.directory, place.name.c_str(), made->mode | mode, AT_SYMLINK_NOFOLLOW);
     }
     return {};
   }
@@ -286,6 +307,18 @@ class Disk final : public Backend {
 
   std::string HostPath(std::string_view path) const {
     return path.empty() ? root_name_ : JoinPath(is_file() ? root_name_ : "", path);
+  }
+
+  Result<StreamPtr> OpenOnce(const LastDirectory* last, std::string_view path, int flags) const {
+    CheckBudget();  // Admission may have taken longer than `last` is good for.
+    const bool is_near = last != nullptr && last->Is(this, DirName(path));
+    UniqueFd fd =
+        SHUNT_TRY(is_near ? OpenBeneath(last->fd.get(), std::string(BaseName(path)), flags)
+                          : OpenBeneath(directory_.get(), HostPath(path), flags));
+    const FileInfo info = SHUNT_TRY(StatAt(fd.get()));
+    if (!info.is_regular()) return Fail(info.is_directory() ? EISDIR : ENXIO);
+    if (!Permits(info, Permission::kRead)) return Fail(EACCES);
+    return std::make_shared<DiskFile>(std::move(fd), kOpenReadOnce, info.size);
   }
 
   Result<FileInfo> StepInto(UniqueFd& held, const std::string& name) const {

@@ -8,7 +8,7 @@ namespace shunt {
 namespace {
 
 // Whoever reads up to a delimiter wants a line, and lines are short.
-constexpr std::size_t kLineGuess = 4 << 10;
+constexpr std::size_t kLineGuess = 1 << 10;
 // Between two checks of the budget.
 constexpr std::size_t kLargestWrite = 1 << 20;
 

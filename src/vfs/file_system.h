@@ -14,6 +14,8 @@
 
 namespace shunt {
 
+struct LastDirectory;
+
 // On whose behalf a file operation is done.
 struct Caller {
   std::string_view cwd = "/";  // Absolute.
@@ -21,6 +23,7 @@ struct Caller {
   const Descriptors* fds = nullptr;    // What /dev/stdin and /dev/fd/N mean.
   std::string_view command;            // For admission. Empty for the shell's own operations.
   std::span<const std::string> words;  // Of the command. An approval is bound to them.
+  LastDirectory* last_directory = nullptr;
 };
 
 // Whether a symbolic link in the last component is followed.
@@ -34,9 +37,14 @@ struct OpenMode {
   bool append = false;
   bool exclusive = false;
   std::uint32_t permissions = 0666;  // Of a new file, before the umask.
+  // It is read straight through. The view then tells the backend its size, so that a short read
+  // which stops there can stand for the end.
+  bool once = false;
+  std::uint64_t expected_size = 0;
 };
 
 inline constexpr OpenMode kOpenRead{.read = true};
+inline constexpr OpenMode kOpenReadOnce{.read = true, .once = true};
 inline constexpr OpenMode kOpenWrite{.write = true, .create = true, .truncate = true};
 inline constexpr OpenMode kOpenAppend{.write = true, .create = true, .append = true};
 inline constexpr OpenMode kOpenNew{.write = true, .create = true, .exclusive = true};

@@ -8,6 +8,7 @@
 #include "base/budget.h"
 #include "base/path.h"
 #include "vfs/file_stream.h"
+#include "vfs/last_directory.h"
 
 namespace shunt {
 namespace {
@@ -48,17 +49,28 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     return tree;
   }
 
-  Result<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
+  Result<Reached> Lookup(const Client& client, std::string_view path) override {
     const std::shared_lock lock(mutex_);
+    LastDirectory* const last = path.contains('/') ? client.last_directory : nullptr;
+    if (last != nullptr && last->Is(this, DirName(path))) {
+      const Inode* directory = inodes_.Find(last->inode);
+      const Entry* entry = directory ? directory->entries.Find(BaseName(path)) : nullptr;
+      if (entry != nullptr) return Reached{path.size(), Describe(entry->number, At(entry->number))};
+    }
     InodeNumber number = kRoot;
+    InodeNumber parent = kRoot;
     const Inode* inode = &At(number);
     std::size_t length = 0;
     for (std::string_view rest = path; !rest.empty() && inode->is_searchable();) {
       const Entry* entry = inode->entries.Find(TakeComponent(rest));
       if (entry == nullptr) break;
-      number = entry->number;
+      parent = std::exchange(number, entry->number);
       inode = &At(number);
       length = path.size() - rest.size();
+    }
+    if (last != nullptr && length == path.size()) {
+      last->Set(this, DirName(path));
+      last->inode = parent;
     }
     return Reached{length, Describe(number, *inode)};
   }

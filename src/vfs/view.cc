@@ -9,8 +9,6 @@
 namespace shunt {
 namespace {
 
-using Ending = Resolved::Ending;
-
 class DirectoryStream final : public Stream {
  public:
   explicit DirectoryStream(const FileInfo& info) : info_(info) {}
@@ -255,7 +253,8 @@ Result<void> View::RemoveFile(const Caller& caller, std::string_view path) {
 Result<void> View::RemoveDirectory(const Caller& caller, std::string_view path) {
   constexpr FileOp kOp = FileOp::kRemoveDirectory;
   const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, kOp, path, LastLink::kKeep));
-  if (file.ending != Ending::kName) return Fail(file.ending == Ending::kDot ? EINVAL : ENOTEMPTY);
+  if (file.ending != Resolved::Ending::kName)
+    return Fail(file.ending == Resolved::Ending::kDot ? EINVAL : ENOTEMPTY);
   SHUNT_TRY(CheckExists(file));
   if (mounts_.IsPinned(file.path)) return Fail(file.info.is_directory() ? EBUSY : ENOTDIR);
   SHUNT_TRY(CheckMountWritable(file));
@@ -269,7 +268,7 @@ Result<void> View::Rename(const Caller& caller, std::string_view from, std::stri
   const Resolved target =
       SHUNT_TRY(ResolveAdmitted(caller, FileOp::kRenameTo, to, LastLink::kKeep));
   for (const Resolved* file : {&source, &target}) {
-    if (file->ending != Ending::kName || mounts_.IsPinned(file->path)) return Fail(EBUSY);
+    if (file->ending != Resolved::Ending::kName || mounts_.IsPinned(file->path)) return Fail(EBUSY);
   }
   SHUNT_TRY(CheckExists(source));
   if (source.mount != target.mount) return Fail(EXDEV);

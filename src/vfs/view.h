@@ -37,7 +37,9 @@ class View final : public FileSystem {
                              const Attributes& attributes, Follow follow) override;
 
  private:
-  Client ClientOf(const Caller& caller) const { return {caller.fds, history_}; }
+  Client ClientOf(const Caller& caller) const {
+    return {caller.fds, history_, caller.last_directory};
+  }
   Result<Resolved> Resolve(const Caller& caller, std::string_view path, LastLink last) const;
   Result<void> Admit(const Caller& caller, FileOp op, const Resolved& file) const;
   Result<Resolved> ResolveAdmitted(const Caller& caller, FileOp op, std::string_view path,

@@ -36,8 +36,21 @@ std::string_view Walker::relative_path() const {
 }
 
 const Result<FileInfo>& Walker::Info() {
-  if (!info_) info_ = files_.Stat(path_, follow_);
+  if (!info_) info_ = Nearby().Stat(path_, follow_);
   return *info_;
+}
+
+Result<StreamPtr> Walker::Open() {
+  last_directory_.opens_listed_file = type_ == FileType::kRegular && !info_;
+  Result<StreamPtr> stream = Nearby().Open(path_, kOpenReadOnce);
+  last_directory_.opens_listed_file = false;
+  return stream;
+}
+
+Files Walker::Nearby() {
+  Caller caller = files_.caller();
+  caller.last_directory = &last_directory_;
+  return {files_.file_system(), caller};
 }
 
 Walker::Event Walker::Advance() {

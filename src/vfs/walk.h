@@ -9,6 +9,7 @@
 
 #include "base/budget.h"
 #include "vfs/files.h"
+#include "vfs/last_directory.h"
 
 namespace shunt {
 
@@ -55,6 +56,8 @@ class Walker {
   Follow follow() const { return follow_; }
   // Asked for at most once per file; on kLeave it is that of kEnter, if it was asked for then.
   const Result<FileInfo>& Info();
+  // For reading straight through.
+  Result<StreamPtr> Open();
   const IoError& error() const { return error_; }
   std::string_view loop_start() const { return std::string_view(path_).substr(0, loop_length_); }
 
@@ -69,6 +72,7 @@ class Walker {
     MemoryCharge charge;
   };
 
+  Files Nearby();
   Event Advance();
   Event Examine(std::optional<FileType> listed_type, bool follow_link);
   Event Failed(Event event, IoError error);
@@ -78,6 +82,7 @@ class Walker {
 
   const Files files_;
   const FollowLinks links_;
+  LastDirectory last_directory_;
   std::string path_;
   std::vector<Level> levels_;
   bool started_ = false;

@@ -79,21 +79,28 @@ std::vector<std::string> RequiredTexts(const Node& node) {
   return best;
 }
 
-TextsFinder::TextsFinder(const std::vector<std::string>& texts, bool fold) {
-  for (const std::string& text : texts) finders_.emplace_back(text, fold);
+std::vector<std::string> FurtherTexts(const Node& node) {
+  constexpr std::size_t kMostTexts = 3;
+  std::vector<std::string> texts;
+  if (node.kind != Kind::kSequence) return texts;
+  const std::vector<std::string> best = RequiredTexts(node);
+  for (const Node& child : node.children) {
+    const bool is_new = child.kind == Kind::kText && best != std::vector{child.text};
+    if (is_new && texts.size() < kMostTexts) texts.push_back(child.text);
+  }
+  return texts;
 }
 
-// The window grows, so that a rare text is not sought far beyond a common one.
-std::size_t TextsFinder::FindAny(std::string_view text, std::size_t from) const {
-  if (finders_.empty()) return from;
-  for (std::size_t window = 256; from < text.size(); from += std::exchange(window, 2 * window)) {
-    std::size_t first = from + window;
-    for (const Finder& finder : finders_) {
-      first = std::min(first, finder.Find(text.substr(0, first + finder.size() - 1), from));
-    }
-    if (first < from + window) return first;
-  }
-  return std::string_view::npos;
+bool IsOnlyTexts(const Node& node) {
+  CheckStack();
+  if (node.kind == Kind::kText) return true;
+  if (node.kind == Kind::kChoice) return std::ranges::all_of(node.children, IsOnlyTexts);
+  const bool only_wraps = node.kind == Kind::kGroup || node.kind == Kind::kSequence;
+  return only_wraps && node.children.size() == 1 && IsOnlyTexts(node.children.front());
+}
+
+TextsFinder::TextsFinder(const std::vector<std::string>& texts, bool fold) {
+  for (const std::string& text : texts) finders_.emplace_back(text, fold);
 }
 
 void SharePrefixes(Node& choice, bool bytes) {

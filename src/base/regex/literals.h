@@ -12,6 +12,11 @@ namespace shunt::regex {
 // A few texts of which every match contains one, as long as can be found. Empty if none is known.
 std::vector<std::string> RequiredTexts(const Node& node);
 
+// The other texts in a sequence, which every match contains as well.
+std::vector<std::string> FurtherTexts(const Node& node);
+// Whether the expression matches just the texts that RequiredTexts() gives.
+bool IsOnlyTexts(const Node& node);
+
 // Finds the first of a few texts.
 class TextsFinder {
  public:
@@ -19,13 +24,12 @@ class TextsFinder {
 
   // `from` itself if there are no texts.
   std::size_t Find(std::string_view text, std::size_t from = 0) const {
-    return finders_.size() == 1 ? finders_.front().Find(text, from) : FindAny(text, from);
+    if (finders_.size() == 1) return finders_.front().Find(text, from);
+    return finders_.empty() ? from : Finder::FindAny(finders_, text, from);
   }
   bool empty() const { return finders_.empty(); }
 
  private:
-  std::size_t FindAny(std::string_view text, std::size_t from) const;
-
   std::vector<Finder> finders_;
 };
 

@@ -20,11 +20,19 @@ class PosixMatcher final : public Matcher {
       : tree_(std::move(tree)),
         program_(tree_),
         required_(RequiredTexts(tree_.root), tree_.options.ignore_case),
-        is_literal_(tree_.root.kind == Node::Kind::kText) {}
+        is_literal_(tree_.root.kind == Node::Kind::kText),
+        is_only_texts_(!required_.empty() && IsOnlyTexts(tree_.root)) {
+    for (std::string& text : FurtherTexts(tree_.root)) {
+      further_.emplace_back(std::move(text), tree_.options.ignore_case);
+    }
+  }
 
   bool Contains(std::string_view text) const override {
+    for (const Finder& finder : further_) {
+      if (finder.Find(text) == kNone) return false;
+    }
     if (required_.Find(text) == kNone) return false;
-    if (is_literal_) return true;
+    if (is_only_texts_) return true;
     if (const Automaton* automaton = AutomatonFor(text.size())) {
       if (!automaton->Contains(text)) return false;
       if (automaton->Vouches(text)) return true;
@@ -93,7 +101,7 @@ class PosixMatcher final : public Matcher {
                             bool& is_certain) const override {
     const bool within_lines = delimiter == '\n' && tree_.options.newlines == RegexNewlines::kLines;
     if (!required_.empty()) {
-      is_certain = is_literal_ && within_lines;
+      is_certain = is_only_texts_ && within_lines;
       return required_.Find(lines, from);
     }
     if (!within_lines) return from;
@@ -121,7 +129,9 @@ class PosixMatcher final : public Matcher {
   const Tree tree_;
   const Program program_;
   const TextsFinder required_;
+  std::vector<Finder> further_;
   const bool is_literal_;
+  const bool is_only_texts_;
 
   mutable std::atomic<std::size_t> bytes_searched_{0};
   mutable std::atomic<bool> has_automaton_{false};

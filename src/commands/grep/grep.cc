@@ -147,13 +147,13 @@ class Search {
     }
   }
 
-  void SearchEntry(const Walker& walk, std::string_view name) {
+  void SearchEntry(Walker& walk, std::string_view name) {
     const bool reads_devices = args_.devices == Devices::kRead ||
                                (args_.devices == Devices::kReadIfNamed && args_.follow_links);
     const bool wanted = walk.type() == FileType::kSymlink ? args_.follow_links
                                                           : !IsDevice(walk.type()) || reads_devices;
     if (!wanted || files_.Skips(walk.name())) return;
-    const Result<StreamPtr> stream = ctx_.files.Open(walk.path());
+    const Result<StreamPtr> stream = walk.Open();
     if (!stream) return Report(name, stream.error().Message());
     SearchStream(**stream, name, true);
   }

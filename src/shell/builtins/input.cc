@@ -151,7 +151,12 @@ void FieldCursor::SkipSpace() {
 
 std::string_view FieldCursor::TakeField() {
   const size_t start = next_;
-  while (!done() && SeparatorAt(next_) == 0) ++next_;
+  const auto may_separate = [this](char byte) { return starts_[static_cast<unsigned char>(byte)]; };
+  while (true) {
+    next_ = std::find_if(text_.begin() + next_, text_.end(), may_separate) - text_.begin();
+    if (done() || SeparatorAt(next_) > 0) break;
+    ++next_;
+  }
   const std::string_view field = text_.substr(start, next_ - start);
   SkipSpace();
   next_ += SeparatorAt(next_);

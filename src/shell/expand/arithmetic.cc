@@ -149,6 +149,7 @@ class Evaluator {
   int64_t Load(const Expression& node) {
     if (node.subscript == nullptr) {
       if (const Text* text = FindPlainText(shell_, node.name)) {
+        if (const std::optional<int64_t> number = text->number()) return *number;
         return EvaluateText(shell_, text->view(), depth_ + 1);
       }
     }
@@ -176,7 +177,11 @@ class Evaluator {
 
   int64_t Save(const Expression& node, int64_t value) {
     if (node.subscript != nullptr) return Save(Locate(shell_, node.name, node.subscript), value);
-    if (!SetVariable(shell_, node.name, Decimal(value).view())) throw ArithmeticError();
+    if (Text* text = FindWritableText(shell_, node.name)) {
+      text->SetNumber(value);
+    } else if (!SetVariable(shell_, node.name, Decimal(value).view())) {
+      throw ArithmeticError();
+    }
     return value;
   }
 

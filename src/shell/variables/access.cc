@@ -133,6 +133,17 @@ const Text* FindPlainText(const Shell& shell, const syntax::Name& name) {
   return is_plain ? &variable->text : nullptr;
 }
 
+Text* FindWritableText(Shell& shell, const syntax::Name& name) {
+  if (shell.options.allexport || shell.dispatcher == nullptr ||
+      shell.dispatcher->judges_variables())
+    return nullptr;
+  const Variables::Found found = shell.variables.Find(name);
+  const Variable* variable = found.variable;
+  const bool is_plain = variable != nullptr && variable->is_set && variable->special == nullptr &&
+                        (variable->attributes & ~kExported) == 0;
+  return is_plain ? &shell.variables.Modify(name, found).text : nullptr;
+}
+
 std::optional<std::string_view> Read(const Variable* variable, const Place& place) {
   if (variable == nullptr) return std::nullopt;
   const std::string* element = nullptr;

@@ -192,6 +192,7 @@ constexpr Constant kConstants[] = {
     {"IFS", " \t\n"},
     {"MACHTYPE", kMachine},
     {"OPTERR", "1"},
+    {"PWD", "/"},
     {"OPTIND", "1", kInteger},
     {"OSTYPE", "linux-gnu"},
     {"PATH", kDefaultSearchPath},

@@ -14,7 +14,9 @@ constexpr unsigned kInEnvironment = kExported | kWatched;
 uint64_t FilterBit(const syntax::Name& name) { return uint64_t{1} << (name.hash % 64); }
 
 bool IsCalled(const Variable& variable, const syntax::Name& name) {
-  return variable.hash == name.hash && variable.name == name.text;
+  if (variable.hash != name.hash || variable.name.size() != name.text.size()) return false;
+  // Names are too short to repay a call to memcmp.
+  return std::ranges::mismatch(name.text, variable.name).in1 == name.text.end();
 }
 
 // Adds a copy of `text` to `list`, if there is room for all that `bytes` has counted.
@@ -114,9 +116,16 @@ Variable* VariableTable::Find(const syntax::Name& name) {
   return const_cast<Variable*>(std::as_const(*this).Find(name));
 }
 
+Variable* VariableTable::Own(const Variable* variable) {
+  const std::less<> before;
+  const bool is_inside = !before(variable, variables_.data()) &&
+                         before(variable, variables_.data() + variables_.size());
+  return is_inside ? const_cast<Variable*>(variable) : nullptr;
+}
+
 Variable& VariableTable::Add(const syntax::Name& name) {
   Variable variable{.name = std::string(name.text), .hash = name.hash};
-  if (variables_.empty()) variables_.reserve(4);
+  if (variables_.empty()) variables_.reserve(2);
   variables_.push_back(std::move(variable));
   if (2 * variables_.size() <= slots_.size()) {
     slots_[SlotOf(variables_.back().name)] = static_cast<uint32_t>(variables_.size());
@@ -208,6 +217,15 @@ Variable& Variables::Modify(const syntax::Name& name, Level level) {
   variable->attributes &= ~kRemoved;
   if (variable->Has(kInEnvironment)) environment.reset();
   return *variable;
+}
+
+Variable& Variables::Modify(const syntax::Name& name, Found found) {
+  CopyOnWrite<VariableTable>& table =
+      found.level == kGlobal ? globals_ : scopes_[found.level - 1].table;
+  Variable* const own = table.Write().Own(found.variable);
+  if (own == nullptr) return Modify(name, found.level);
+  if (own->Has(kInEnvironment)) environment.reset();
+  return *own;
 }
 
 void Variables::Remove(const syntax::Name& name, Level level) {

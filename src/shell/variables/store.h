@@ -74,6 +74,8 @@ class VariableTable {
   void ChargeFor(const syntax::Name& name);
 
   const std::vector<Variable>& all() const { return variables_; }
+  // `variable` itself if it is one of this table's, else null.
+  Variable* Own(const Variable* variable);
 
  private:
   static constexpr size_t kMostWithoutIndex = 6;
@@ -144,6 +146,8 @@ class Variables {
   Found Find(const syntax::Name& name, Level from = SIZE_MAX) const;
   // The variable in that very scope, which is declared there if need be.
   Variable& Modify(const syntax::Name& name, Level level);
+  // The same for what Find() has just given, which saves a second search.
+  Variable& Modify(const syntax::Name& name, Found found);
   void Remove(const syntax::Name& name, Level level);
 
   // Every visible name, sorted.

@@ -1,9 +1,11 @@
 #include "shell/variables/values.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <atomic>
 #include <utility>
 
+#include "base/sole_owner.h"
 #include "base/unicode.h"
 
 namespace shunt::shell {
@@ -38,9 +40,18 @@ bool Text::IsAscii() const {
   return shared_ != nullptr ? shared_->is_ascii : shunt::IsAscii(short_);
 }
 
+void Text::SetNumber(int64_t number) {
+  const fmt::format_int digits(number);
+  if (short_.size() != digits.size()) short_.resize(digits.size());
+  std::copy_n(digits.data(), digits.size(), short_.data());
+  shared_.reset();
+  number_ = number;
+}
+
 void Text::Set(std::string_view text) {
   if (text.size() > kLongestUnshared) return Adopt(std::string(text));
   short_.assign(text);
+  number_ = kNoNumber;
   shared_.reset();
 }
 
@@ -51,15 +62,15 @@ void Text::Adopt(std::string text) {
   const bool is_ascii = shunt::IsAscii(text);
   shared_ = std::make_shared<Shared>(std::move(text), std::move(charge), is_ascii);
   short_.clear();
+  number_ = kNoNumber;
 }
 
 void Text::Append(std::string_view text) {
   const size_t size = view().size() + text.size();
   if (size <= kLongestUnshared) {
     short_ += text;
-  } else if (shared_.use_count() == 1) {
-    // The last other owner may have let go on another thread, after reading.
-    std::atomic_thread_fence(std::memory_order_acquire);
+    number_ = kNoNumber;
+  } else if (IsSoleOwner(shared_)) {
     shared_->charge.Set(size);
     shared_->is_ascii = shared_->is_ascii && shunt::IsAscii(text);
     shared_->text += text;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,12 @@ class Text {
   // Takes constant time, so that walking a long string by index stays linear.
   bool IsAscii() const;
 
+  // Set if the text is known to be this number's digits, which saves reading them.
+  std::optional<int64_t> number() const {
+    return number_ == kNoNumber ? std::nullopt : std::optional(number_);
+  }
+
+  void SetNumber(int64_t number);
   void Set(std::string_view text);
   void Adopt(std::string text);
   void Append(std::string_view text);
@@ -36,6 +43,9 @@ class Text {
     bool is_ascii = true;
   };
 
+  static constexpr int64_t kNoNumber = INT64_MIN;
+
+  int64_t number_ = kNoNumber;
   std::string short_;
   std::shared_ptr<Shared> shared_;
 };

@@ -121,7 +121,8 @@ class Search {
 
   void SearchFile(const Target& target) {
     const bool is_stdin = target.was_named && target.path == "-";
-    const Result<StreamPtr> stream = is_stdin ? ctx_.OpenInput("-") : ctx_.files.Open(target.path);
+    const Result<StreamPtr> stream =
+        is_stdin ? ctx_.OpenInput("-") : ctx_.files.Open(target.path, kOpenReadOnce);
     if (!stream) return Fail(target.path, stream.error().Message());
     if (output_.is_regular() && (*stream)->Info().IsSameFile(output_)) return;
     const std::string_view name = is_stdin ? "<stdin>" : std::string_view(target.path);
