@@ -5,7 +5,8 @@ import { Bash, InMemoryFs, MountableFs, ReadWriteFs } from "just-bash";
 const fs = new MountableFs({ base: new InMemoryFs() });
 fs.mount("/data", new ReadWriteFs({ root: process.argv[2], maxFileReadSize: 2 ** 30 }));
 const limits = ["CommandCount", "LoopIterations", "AwkIterations", "SedIterations", "JqIterations",
-  "WorkUnits", "StringLength", "ArrayElements", "OutputSize", "LiveBytes", "InputBytes"];
+  "WorkUnits", "StringLength", "ArrayElements", "OutputSize", "LiveBytes", "InputBytes",
+  "BraceExpansionResults", "TraversalEntries", "TraversalWork", "GlobOperations"];
 const executionLimits = Object.fromEntries(limits.map((name) => [`max${name}`, 2 ** 31]));
 const bash = new Bash({ fs, executionLimits });
 // It starts every line afresh, so the directory is carried over here.
