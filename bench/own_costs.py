@@ -66,6 +66,12 @@ def threads(bench: Bench) -> None:
         1.7,
         ratio_of(lambda: seconds_on(1), lambda: seconds_on(2)),
     )
+    bash, loop = Program("bash", "-c", cwd=bench.data), f"({work.LOOPS['arithmetic']})"
+    ceiling = ratio_of(
+        lambda: bash.run([f"{loop}; {loop}"]).seconds,
+        lambda: bash.run([f"{loop} & {loop}; wait"]).seconds,
+    )
+    print(f"\nTwo bash processes on this machine, over one: {ceiling}")
 
 
 def cancelling(bench: Bench) -> None:
@@ -132,7 +138,7 @@ def growth(bench: Bench) -> None:
         with Served("shunt", bench.data, "cd /data") as served:
             small = min(served.run([line.format("big.log")]).seconds for _ in range(3))
             before = served.peak_memory()
-            large = served.run([line.format("huge.log")]).seconds
+            large = min(served.run([line.format("huge.log")]).seconds for _ in range(2))
             print_row(job, figure(large / small), f"{(served.peak_memory() - before) >> 20} MB")
     workspace = shunt.Workspace()
     for job, line in work.GROWING.items():

@@ -123,7 +123,8 @@ void PathPatterns::Find(std::string_view path, std::vector<Match>& matches) cons
       if (glob.MayMatch(present) && CoversRest(glob.pattern, rest)) matches.push_back(glob.match);
     }
   });
-  if (!names_.empty()) FindNames(path, present, matches);
+  const auto may_match = [&](const Glob& glob) { return glob.MayMatch(present); };
+  if (std::ranges::any_of(names_, may_match)) FindNames(path, present, matches);
 }
 
 void PathPatterns::FindNames(std::string_view path, const Pairs& present,
