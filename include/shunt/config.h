@@ -57,8 +57,9 @@ Expected<AuditSink> OpenAuditFile(const std::string& path);
 struct WorkspaceConfig {
   // The message of an error starts with the file and line.
   static Expected<WorkspaceConfig> FromFile(const std::string& path);
-  // The same YAML, or JSON, from memory. Its paths start at the process's directory.
-  static Expected<WorkspaceConfig> FromText(const std::string& text);
+  // The same YAML, or JSON, from memory. Its paths start at `directory`.
+  static Expected<WorkspaceConfig> FromText(const std::string& text,
+                                            const std::string& directory = ".");
 
   Mode mode = Mode::kWrite;
   std::map<std::string, MountConfig> mounts;

@@ -22,6 +22,8 @@ constexpr const char* kAbout = R"(A virtual bash terminal that routes each line 
   shunt [OPTIONS]                          open a terminal, or run the lines on stdin
   shunt explain [OPTIONS] LINE             show where a line would run, and why
   shunt mcp [OPTIONS]                      serve one session over MCP, on stdin and stdout
+  shunt serve [OPTIONS]                    serve many workspaces and sessions over HTTP
+  shunt asks [allow|deny ID]               list or answer the asks of such a server
   shunt check FILE                         validate a workspace file and try its runtimes
   shunt replay -f FILE LOG                 decide logged lines again, and list what changes
 
@@ -104,6 +106,48 @@ std::expected<Arguments, int> ParseMcp(const Words& words, Arguments arguments) 
   }
   arguments.action = Action::kMcp;
   return arguments;
+}
+
+std::expected<Arguments, int> ParseServe(const Words& words) {
+  Arguments arguments{.action = Action::kServe};
+  server::http::Options& options = arguments.serving;
+  CLI::App app("Serve workspaces over HTTP. The operator's token is SHUNT_TOKEN, or is made up.",
+               "shunt serve");
+  app.option_defaults()->always_capture_default();
+  app.add_option("--host", options.host, "The address to listen on");
+  app.add_option("--port", options.port, "The port; 0 takes a free one");
+  AddText(app, "-f,--file", "FILE", options.workspace_file, "The file of the workspace 'default'");
+  AddText(app, "--state", "DIR", options.state_folder, "Keep everything in DIR");
+  app.add_option("--allow-host", options.allowed_hosts, "Another name of this server")
+      ->default_str("");
+  const auto add_limit = [&](const char* name, std::size_t& limit, const char* help) {
+    app.add_option(name, limit, help)->check(CLI::PositiveNumber);
+  };
+  add_limit("--max-body", options.most_body, "Bytes in a request's body");
+  add_limit("--max-connections", options.most_connections, "Open connections");
+  add_limit("--max-lines", options.most_lines, "Lines that run or wait");
+  if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
+  return arguments;
+}
+
+std::expected<Arguments, int> ParseAsks(const Words& words) {
+  Arguments arguments{.action = Action::kAsks};
+  CLI::App app("List or answer the asks of a running server, with the token in SHUNT_TOKEN.",
+               "shunt asks");
+  AddText(app, "--url", "URL", arguments.url, "The server; by default SHUNT_URL, or the local one");
+  app.add_flag_callback(
+      "--json", [&arguments] { arguments.json = true; }, "Print each ask as one JSON object");
+  app.add_flag_callback(
+      "--session", [&arguments] { arguments.for_session = true; },
+      "Allow for the rest of the session");
+  app.add_option("ANSWER", arguments.operands, "allow ID, or deny ID");
+  if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
+  const std::string answer = arguments.operands.size() == 2 ? arguments.operands.front() : "";
+  if (answer == "allow" ||
+      (!arguments.for_session && (answer == "deny" || arguments.operands.empty())))
+    return arguments;
+  Complain("usage: shunt asks [--url URL] [--json | allow ID [--session] | deny ID]");
+  return std::unexpected(kUsageError);
 }
 
 std::expected<Arguments, int> ParseExplain(const Words& words, Arguments arguments) {
@@ -191,6 +235,13 @@ std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
     return ParseExplain({rest->begin() + 1, rest->end()}, arguments);
   } else if (!line && first == "mcp") {
     return ParseMcp({rest->begin() + 1, rest->end()}, arguments);
+  } else if (!line && (first == "serve" || first == "asks")) {
+    if (argv[1] != first) {
+      Complain("the options of " + first + " go after it");
+      return std::unexpected(kUsageError);
+    }
+    const Words words(rest->begin() + 1, rest->end());
+    return first == "serve" ? ParseServe(words) : ParseAsks(words);
   } else if (!line && first == "replay") {
     return ParseReplay({rest->begin() + 1, rest->end()}, arguments);
   } else if (!line && first == "check") {

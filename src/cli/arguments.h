@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "server/http/options.h"
+
 namespace shunt::cli {
 
 inline constexpr int kUsageError = 2;
@@ -18,7 +20,9 @@ struct Arguments {
     kCheck,
     kReplay,
     kStateCommand,
-    kMcp
+    kMcp,
+    kServe,
+    kAsks,
   };
 
   Action action = Action::kReadLines;
@@ -34,6 +38,9 @@ struct Arguments {
   std::string line;                   // For kRunLine and kExplain.
   std::string log;                    // For kReplay.
   std::vector<std::string> operands;  // $0, $1 and so on. For kRunScript, $0 is the script.
+  server::http::Options serving;
+  std::optional<std::string> url;  // These two are for kAsks.
+  bool for_session = false;
 };
 
 // After help, the version or a mistake, each of which it prints, the error is the exit status.

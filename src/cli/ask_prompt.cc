@@ -39,8 +39,7 @@ char ReadKey(const std::string& prompt) {
 std::optional<AskAnswer> PromptForApproval(const PendingAsk& ask) {
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
-  std::string words;
-  for (const std::string& word : ask.words) words += Printable(word) + ' ';
+  std::string words = FormatWords(ask.words) + ' ';
   if (!ask.path.empty()) words += fmt::format("(on {}) ", Printable(ask.path));
   const char key = ReadKey(
       fmt::format("{}requires approval: {}\nAllow? [y] once, [s] for the session, [n] no: ", words,

@@ -5,11 +5,13 @@
 
 #include "cli/arguments.h"
 #include "cli/ask_prompt.h"
+#include "cli/asks.h"
 #include "cli/host_io.h"
 #include "cli/line_runner.h"
 #include "cli/mcp_stdio.h"
 #include "cli/replay.h"
 #include "cli/reports.h"
+#include "cli/serve.h"
 #include "cli/state_commands.h"
 #include "cli/stdin_lines.h"
 #include "cli/terminal.h"
@@ -79,6 +81,8 @@ Expected<Workspace> OpenWorkspace(const Arguments& arguments, AskFunction on_ask
 }
 
 int Main(const Arguments& arguments) {
+  if (arguments.action == Action::kServe) return ServeHttp(arguments.serving);
+  if (arguments.action == Action::kAsks) return RunAsks(arguments);
   if (arguments.action == Action::kMcp)
     return ServeMcp([&](AskFunction ask) { return OpenWorkspace(arguments, std::move(ask)); });
   const Expected<Workspace> workspace = OpenWorkspace(arguments);
@@ -94,6 +98,8 @@ int Main(const Arguments& arguments) {
     case Action::kReplay: return Replay(*workspace, arguments.log, arguments.json);
     case Action::kStateCommand: return RunStateCommand(*workspace, arguments);
     case Action::kMcp:
+    case Action::kServe:
+    case Action::kAsks:
     case Action::kReadLines: break;
   }
   return ReadLines(*workspace, arguments);

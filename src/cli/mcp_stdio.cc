@@ -14,7 +14,7 @@
 namespace shunt::cli {
 namespace {
 
-class StdoutChannel final : public mcp::Channel {
+class StdoutChannel final : public server::mcp::Channel {
  public:
   void Respond(std::string_view response) override { Send(response); }
   void Send(std::string_view message) override {
@@ -29,11 +29,12 @@ class StdoutChannel final : public mcp::Channel {
   std::atomic<int> error_ = 0;
 };
 
-Expected<void> ReadMessages(mcp::Server& server, const std::shared_ptr<StdoutChannel>& channel) {
-  mcp::Incoming message;
+Expected<void> ReadMessages(server::mcp::Server& protocol,
+                            const std::shared_ptr<StdoutChannel>& channel) {
+  server::Incoming message;
   const auto deliver = [&] {
     const bool is_blank = message.text().find_first_not_of(" \t\r") == std::string::npos;
-    if (!is_blank || !message.excess().empty()) server.Receive(message, channel);
+    if (!is_blank || !message.excess().empty()) protocol.Receive(message, channel);
     message = {};
   };
   for (std::string chunk; channel->error() == 0; chunk.clear()) {
@@ -57,26 +58,31 @@ Expected<void> ReadMessages(mcp::Server& server, const std::shared_ptr<StdoutCha
 }  // namespace
 
 int ServeMcp(const std::function<Expected<Workspace>(AskFunction)>& open) {
-  std::optional<mcp::Server> server;  // It is there before any line can ask.
+  std::optional<server::mcp::Tools> tools;
+  std::optional<server::mcp::Server> protocol;  // It is there before any line can ask.
   const Expected<Workspace> workspace =
-      open([&server](const PendingAsk& ask) { return server->Ask(ask); });
+      open([&protocol](const PendingAsk& ask) { return protocol->Ask(ask); });
   if (!workspace) {
     Complain(workspace.error().message);
     return kUsageError;
   }
+  const auto close = [&] {
+    protocol->Close();
+    workspace->default_session().Suspend();
+  };
   std::mutex starting;
   std::unique_lock start(starting);
   const SignalWatcher watcher([](int /*signal*/) { return false; },
                               [&] {
                                 const std::lock_guard started(starting);
-                                server->Close();
+                                close();
                               });
-  server.emplace(workspace->default_session());
+  protocol.emplace(tools.emplace(workspace->default_session()));
   start.unlock();
 
   const auto channel = std::make_shared<StdoutChannel>();
-  const Expected<void> read = ReadMessages(*server, channel);
-  server->Close();
+  const Expected<void> read = ReadMessages(*protocol, channel);
+  close();
   if (read) return StatusAfterWrite(channel->error());
   Complain("stdin: " + read.error().message);
   return kUsageError;

@@ -57,6 +57,19 @@ std::string Printable(std::string_view text) {
   return shown;
 }
 
+std::string FormatWords(const std::vector<std::string>& words) {
+  std::string text;
+  for (const std::string& word : words) {
+    std::string shown = Printable(word);
+    const bool is_plain = !word.empty() && shown.find_first_of(" '\\") == std::string::npos;
+    for (std::size_t at = 0; (at = shown.find('\'', at)) != std::string::npos; at += 4)
+      shown.replace(at, 1, R"('\'')");
+    if (!text.empty()) text += ' ';
+    text += is_plain ? shown : '\'' + shown + '\'';
+  }
+  return text;
+}
+
 std::string FormatExplanation(const Explanation& explanation) {
   std::string text = fmt::format("outcome: {}\n", ToString(explanation.outcome));
   if (!explanation.reason.empty()) text += "reason: " + Printable(explanation.reason) + "\n";

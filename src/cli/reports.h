@@ -13,6 +13,8 @@ namespace shunt::cli {
 // With control characters spelled out, so that an agent's words cannot steer the terminal.
 std::string Printable(std::string_view text);
 
+// Printable, and quoted where the ends of a word would not show.
+std::string FormatWords(const std::vector<std::string>& words);
 std::string FormatExplanation(const Explanation& explanation);
 std::string FormatFindings(const std::vector<Finding>& findings);
 

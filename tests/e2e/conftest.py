@@ -12,6 +12,7 @@ import pytest
 from docker_engine import docker  # noqa: F401
 from far_sides import far  # noqa: F401
 from harness.shells import SHUNT
+from http_server import operator, start_server  # noqa: F401
 from mcp_wire import serve  # noqa: F401
 from ssh_server import sshd  # noqa: F401
 

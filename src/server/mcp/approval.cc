@@ -7,7 +7,7 @@
 
 #include "server/mcp/display.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 // The agent's words must not pass for part of the question, nor two words for one.
@@ -50,4 +50,4 @@ std::optional<AskAnswer> ReadApproval(const Json& reply) {
   return std::nullopt;
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

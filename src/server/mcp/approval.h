@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "server/mcp/json.h"
+#include "server/json.h"
 #include "shunt/profile.h"
 
 // An ask as a form that the client shows to its user.
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 // The params of elicitation/create.
 Json ApprovalQuestion(const PendingAsk& ask);
@@ -15,4 +15,4 @@ Json ApprovalQuestion(const PendingAsk& ask);
 // Nothing if the user dismissed the form, or the reply is not one of its choices.
 std::optional<AskAnswer> ReadApproval(const Json& reply);
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

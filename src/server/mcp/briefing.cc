@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -67,4 +67,4 @@ std::string BriefModel(const SessionDescription& session) {
          "holds all of it. A policy may refuse a command or a path, and the result then says why.";
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

@@ -4,9 +4,9 @@
 
 #include "shunt/session.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 // The description of the shell tool.
 std::string BriefModel(const SessionDescription& session);
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

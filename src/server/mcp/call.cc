@@ -6,7 +6,7 @@
 
 #include "server/mcp/approval.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 using std::chrono::seconds;
@@ -60,6 +60,14 @@ void Call::Cancel(const std::string& request_id) {
   Interrupt();
   const std::lock_guard lock(mutex_);
   request_.reset();
+}
+
+void Call::CancelIfClientIsGone() {
+  std::unique_lock lock(mutex_);
+  if (!request_ || !request_->channel->is_gone()) return;
+  const std::string id = request_->id;
+  lock.unlock();
+  Cancel(id);
 }
 
 void Call::Interrupt() {
@@ -158,4 +166,4 @@ bool Call::Resume(const std::string& question, std::size_t fingerprint, const Re
   return true;
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

@@ -10,7 +10,7 @@
 #include "server/mcp/tools.h"
 #include "shunt/profile.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 using Clock = std::chrono::steady_clock;
 
@@ -33,6 +33,7 @@ class Call {
 
   // If `request_id` is the call's, stops it. It then gets no response.
   void Cancel(const std::string& request_id);
+  void CancelIfClientIsGone();
   // Stops the line, whose result says so.
   void Interrupt();
   void ReportProgress();
@@ -73,4 +74,4 @@ class Call {
   std::optional<AskAnswer> answer_;
 };
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

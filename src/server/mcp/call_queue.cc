@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 // How long a file tool waits for an earlier line, and Close() for each call.
@@ -83,6 +83,7 @@ void CallQueue::Tick() {
     const std::deque<CallPtr> calls = open_;
     lock.unlock();
     for (const CallPtr& call : calls) {
+      call->CancelIfClientIsGone();
       call->ReportProgress();
       // A client need never retry, and the parked call must not hold up the others for that.
       if (calls.size() > 1) call->AbandonIfOverdue();
@@ -108,4 +109,4 @@ void CallQueue::Close() {
   });
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

@@ -9,7 +9,7 @@
 
 #include "server/mcp/call.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 using CallPtr = std::shared_ptr<Call>;
 
@@ -50,4 +50,4 @@ class CallQueue {
   std::thread tick_thread_;
 };
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

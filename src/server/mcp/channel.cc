@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 class BatchChannel final : public Channel {
@@ -20,6 +20,7 @@ class BatchChannel final : public Channel {
     responses_ += response;
   }
   void Send(std::string_view message) override { outer_->Send(message); }
+  bool is_gone() const override { return outer_->is_gone(); }
 
  private:
   const ChannelPtr outer_;
@@ -33,4 +34,4 @@ ChannelPtr MakeBatchChannel(ChannelPtr outer) {
   return std::make_shared<BatchChannel>(std::move(outer));
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

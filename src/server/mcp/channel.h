@@ -3,7 +3,7 @@
 #include <memory>
 #include <string_view>
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 // The way back to the client, which a transport gives with each message. The server lets go of it
 // once it has no more to say about that message. It is called from many threads, each time with one
@@ -15,6 +15,8 @@ class Channel {
   virtual void Respond(std::string_view response) = 0;
   // A notification or a request of the server's, ahead of the response.
   virtual void Send(std::string_view message) = 0;
+  // Whether nobody is left to hear, which cancels the call.
+  virtual bool is_gone() const { return false; }
 };
 
 using ChannelPtr = std::shared_ptr<Channel>;
@@ -22,4 +24,4 @@ using ChannelPtr = std::shared_ptr<Channel>;
 // Gathers responses, and passes them to `outer` as one array when it is let go.
 ChannelPtr MakeBatchChannel(ChannelPtr outer);
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

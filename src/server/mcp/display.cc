@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 constexpr std::size_t kEscapeSize = 4;
@@ -97,4 +97,4 @@ std::string Unescape(std::string_view text) {
   return bytes;
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

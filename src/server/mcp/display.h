@@ -6,7 +6,7 @@
 
 // Any bytes, as text for a model. NUL and what is not UTF-8 are written as \xNN.
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 // The most text that one result carries, apart from notices.
 inline constexpr std::size_t kMostShown = std::size_t{32} << 10;
@@ -36,4 +36,4 @@ std::string Abridge(std::string_view bytes, std::size_t room = 4096);
 // Turns each \x80 to \xff back into its byte.
 std::string Unescape(std::string_view text);
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

@@ -7,7 +7,7 @@
 
 #include "server/mcp/display.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
@@ -128,4 +128,4 @@ Expected<Edited> ApplyEdit(std::string_view file, Edit edit) {
                  Folded(edit.new_string, fold).text(), edit.replace_all);
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

@@ -6,7 +6,7 @@
 
 #include "shunt/error.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 inline constexpr std::size_t kLargestFile = std::size_t{64} << 20;
 
@@ -25,4 +25,4 @@ struct Edited {
 // Every byte that the edit does not change is kept.
 Expected<Edited> ApplyEdit(std::string_view file, Edit edit);
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

@@ -7,7 +7,7 @@
 
 #include "server/mcp/display.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -107,4 +107,4 @@ Expected<std::string> EditFile(FileAccess& files, const std::string& path, Edit 
                      edited->count == 1 ? "" : "s", Abridge(path));
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

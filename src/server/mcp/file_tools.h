@@ -9,7 +9,7 @@
 
 // The tools read, write and edit. Each returns its text for the model.
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 // `first` counts lines from 1.
 Expected<std::string> ReadLines(FileAccess& files, const std::string& path, std::size_t first,
@@ -18,4 +18,4 @@ Expected<std::string> WriteFile(FileAccess& files, const std::string& path,
                                 std::string_view content);
 Expected<std::string> EditFile(FileAccess& files, const std::string& path, Edit edit);
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

@@ -7,7 +7,7 @@
 
 #include "server/mcp/display.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 constexpr std::string_view kFolder = "/tmp/shunt-output";
@@ -113,4 +113,4 @@ std::string ReportLine(const LineResult& result) {
   return text.empty() ? "[no output]\n" : text;
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

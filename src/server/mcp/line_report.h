@@ -7,7 +7,7 @@
 
 #include "shunt/session.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 // Makes the results of a session's lines fit for a model. One thread uses it at a time.
 class OutputFitter {
@@ -30,4 +30,4 @@ class OutputFitter {
 // The text form of a result that has been fitted.
 std::string ReportLine(const LineResult& result);
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

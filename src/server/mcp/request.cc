@@ -4,7 +4,7 @@
 
 #include "shunt/version.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 void Respond(const Request& request, const std::string& key, const Json& value) {
@@ -13,16 +13,6 @@ void Respond(const Request& request, const std::string& key, const Json& value) 
 }
 
 }  // namespace
-
-std::string Dump(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-const Json& Member(const Json& object, const char* key) {
-  static const Json kNull;
-  const auto found = object.find(key);
-  return found == object.end() ? kNull : *found;
-}
 
 Json ServerInfo() { return {{"name", "shunt"}, {"version", kVersion}}; }
 
@@ -55,4 +45,4 @@ void Request::Send(std::string_view method, const Json& params, std::string_view
   channel->Send(Dump(message));
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

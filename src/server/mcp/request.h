@@ -3,15 +3,17 @@
 #include <string>
 #include <string_view>
 
+#include "server/json.h"
 #include "server/mcp/channel.h"
-#include "server/mcp/json.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 // Revisions of the protocol. Those that are served are dates, so they compare as text.
 inline constexpr std::string_view kStatelessRevision = "2026-07-28";
 inline constexpr std::string_view kHandshakeRevisions[] = {"2025-11-25", "2025-06-18", "2025-03-26",
                                                            "2024-11-05"};
+
+inline constexpr const char* kRevisionKey = "io.modelcontextprotocol/protocolVersion";
 
 // What a client speaks.
 struct Dialect {
@@ -30,6 +32,7 @@ enum class RpcError {
   kUnknownMethod = -32601,
   kInvalidParams = -32602,
   kInternal = -32603,
+  kHeaderMismatch = -32020,
   kUnsupportedRevision = -32022,
 };
 
@@ -52,4 +55,4 @@ struct Request {
 
 Json ServerInfo();
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

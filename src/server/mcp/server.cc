@@ -5,10 +5,9 @@
 
 #include "server/mcp/display.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
-constexpr const char* kRevisionKey = "io.modelcontextprotocol/protocolVersion";
 constexpr const char* kCapabilitiesKey = "io.modelcontextprotocol/clientCapabilities";
 
 bool IsId(const Json& value) { return value.is_string() || value.is_number_integer(); }
@@ -37,7 +36,8 @@ void Reject(const Incoming& message, const ChannelPtr& channel, RpcError code,
 
 }  // namespace
 
-void Server::Receive(const Incoming& message, const ChannelPtr& channel) {
+void Server::Receive(const Incoming& message, const ChannelPtr& channel,
+                     const std::optional<Dialect>& stated) {
   if (!message.excess().empty()) {
     return Reject(message, channel, RpcError::kInvalidRequest,
                   "the message " + std::string(message.excess()));
@@ -51,12 +51,18 @@ void Server::Receive(const Incoming& message, const ChannelPtr& channel) {
   } catch (const Json::exception& error) {
     return Reject(message, channel, RpcError::kParse, error.what());
   }
-  if (!parsed.is_array() || parsed.empty()) return Dispatch(parsed, channel);
+  if (!parsed.is_array() || parsed.empty()) return Dispatch(parsed, channel, stated);
   const ChannelPtr batch = MakeBatchChannel(channel);
-  for (const Json& part : parsed) Dispatch(part, batch);
+  for (const Json& part : parsed) Dispatch(part, batch, stated);
 }
 
-void Server::Dispatch(const Json& message, const ChannelPtr& channel) {
+Dialect Server::Negotiated() {
+  const std::lock_guard lock(mutex_);
+  return negotiated_;
+}
+
+void Server::Dispatch(const Json& message, const ChannelPtr& channel,
+                      const std::optional<Dialect>& stated) {
   const Json& id = Member(message, "id");
   const Json& method = Member(message, "method");
   const Json& params = Member(message, "params");
@@ -76,7 +82,7 @@ void Server::Dispatch(const Json& message, const ChannelPtr& channel) {
   } else if (!params.is_null() && !params.is_object()) {
     request.Fail(RpcError::kInvalidParams, "params must be an object");
   } else {
-    Serve(TextOf(method), params, request);
+    Serve(TextOf(method), params, {channel, request.id, {}, stated.value_or(Negotiated())});
   }
 }
 
@@ -105,11 +111,7 @@ void Server::Serve(const std::string& method, const Json& params, Request reques
 bool Server::ChooseDialect(const std::string& method, const Json& params, Request& request) {
   const Json& revision = Member(Member(params, "_meta"), kRevisionKey);
   const Json& capabilities = Member(Member(params, "_meta"), kCapabilitiesKey);
-  if (revision.is_null() && method != "server/discover") {
-    const std::lock_guard lock(mutex_);
-    request.dialect = negotiated_;
-    return true;
-  }
+  if (revision.is_null() && method != "server/discover") return true;
   if (!revision.is_string() || !capabilities.is_object()) {
     request.Fail(RpcError::kInvalidParams,
                  std::string("_meta needs ") + kRevisionKey + " and " + kCapabilitiesKey);
@@ -170,9 +172,4 @@ std::optional<AskAnswer> Server::Ask(const PendingAsk& ask) {
   return call == nullptr ? std::nullopt : call->Ask(ask);
 }
 
-void Server::Close() {
-  queue_.Close();
-  session_.Suspend();
-}
-
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

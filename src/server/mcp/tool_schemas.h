@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 // The tools as clients see them, in the order of ToolUse::Tool. Arguments are checked against
 // these schemas too. What depends on the workspace is filled in when they are listed.
@@ -84,4 +84,4 @@ inline constexpr std::string_view kToolSchemas = R"json([
 }
 ])json";
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

@@ -11,7 +11,7 @@
 #include "server/mcp/file_tools.h"
 #include "server/mcp/tool_schemas.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 namespace {
 
 using Tool = ToolUse::Tool;
@@ -130,4 +130,4 @@ ToolResult Tools::Run(const ToolUse& use, const CancelToken& cancel,
   return {ReportLine(line), line.exit_code != 0 || line.refusal.has_value(), line};
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

@@ -5,13 +5,13 @@
 #include <optional>
 #include <string>
 
+#include "server/json.h"
 #include "server/mcp/edit.h"
-#include "server/mcp/json.h"
 #include "server/mcp/line_report.h"
 #include "server/mcp/request.h"
 #include "shunt/session.h"
 
-namespace shunt::mcp {
+namespace shunt::server::mcp {
 
 // A call of one of the four tools, with its arguments checked.
 struct ToolUse {
@@ -55,4 +55,4 @@ class Tools {
   OutputFitter fitter_;
 };
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server::mcp

@@ -178,11 +178,12 @@ Expected<WorkspaceConfig> WorkspaceConfig::FromFile(const std::string& path) {
   }
 }
 
-Expected<WorkspaceConfig> WorkspaceConfig::FromText(const std::string& text) {
+Expected<WorkspaceConfig> WorkspaceConfig::FromText(const std::string& text,
+                                                    const std::string& directory) {
   namespace file = workspace::file;
   try {
     const file::YamlNode root = file::ParseYaml(file::WithUnixNewlines(text));
-    return file::ReadWorkspace(file::Value(root, "."), {});
+    return file::ReadWorkspace(file::Value(root, directory), {});
   } catch (const file::Mistake& mistake) {
     const std::string place = text.contains('\n') ? fmt::format("line {}: ", mistake.line) : "";
     return std::unexpected(Error{place + mistake.message});

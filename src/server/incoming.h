@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace shunt::mcp {
+namespace shunt::server {
 
 // One message, as a transport receives it in pieces. It holds bounded memory, and finds the id even
 // of a message that cannot be parsed: a client waits for ever on an error that has none.
@@ -32,4 +32,4 @@ class Incoming {
   bool escaped_ = false;
 };
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server

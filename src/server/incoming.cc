@@ -1,8 +1,8 @@
-#include "server/mcp/incoming.h"
+#include "server/incoming.h"
 
 #include <utility>
 
-namespace shunt::mcp {
+namespace shunt::server {
 namespace {
 
 constexpr std::size_t kMostBytes = std::size_t{16} << 20;
@@ -44,4 +44,4 @@ void Incoming::EndMember() {
   member_.clear();
 }
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 #include <string>
 
-namespace shunt::mcp {
+namespace shunt::server {
 
 using Json = nlohmann::json;
 
@@ -13,4 +13,4 @@ std::string Dump(const Json& value);
 // Null if `object` lacks the key, or is no object.
 const Json& Member(const Json& object, const char* key);
 
-}  // namespace shunt::mcp
+}  // namespace shunt::server

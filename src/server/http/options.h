@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace shunt::server::http {
+
+inline constexpr std::uint16_t kDefaultPort = 8765;
+
+struct Options {
+  std::string host = "127.0.0.1";
+  std::uint16_t port = kDefaultPort;
+  std::vector<std::string> allowed_hosts;
+  std::optional<std::string> state_folder;
+  std::optional<std::string> workspace_file;
+  std::size_t most_body = std::size_t{16} << 20;
+  std::size_t most_connections = 1024;
+  std::size_t most_lines = 512;
+};
+
+}  // namespace shunt::server::http

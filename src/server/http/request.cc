@@ -1,0 +1,118 @@
+#include "server/http/request.h"
+
+#include <fmt/format.h>
+#include <resolv.h>
+
+#include <algorithm>
+
+#include "server/incoming.h"
+
+namespace shunt::server::http {
+
+SessionPtr Request::Session() const { return Session(exchange.Query("session_id")); }
+
+SessionPtr Request::Session(const std::optional<std::string>& id) const {
+  if (own_session != nullptr) {
+    if (id && id != own_session->session.id())
+      throw Failure{403, "this token is another session's"};
+    return own_session;
+  }
+  SessionPtr session = hosted->FindSession(id.value_or(hosted->workspace.default_session().id()));
+  if (session == nullptr)
+    throw Failure{404, fmt::format("there is no session '{}'", id.value_or(""))};
+  return session;
+}
+
+void Request::Reply(const Json& body, int status) const {
+  exchange.Reply(status, "application/json", Dump(body));
+}
+
+void Request::ReplyText(std::string_view json) const {
+  exchange.Reply(200, "application/json", json);
+}
+
+Fields::Fields(const Request& request, std::initializer_list<std::string_view> keys) {
+  Incoming body;
+  body.Append(request.exchange.Body());
+  if (!body.excess().empty()) throw Failure{413, fmt::format("the body {}", body.excess())};
+  if (body.text().contains('\0')) throw Failure{400, "the body holds a NUL byte"};
+  try {
+    if (!body.text().empty()) object_ = Json::parse(body.text());
+  } catch (const Json::exception& error) {
+    throw Failure{400, fmt::format("the body is not JSON: {:.300}", error.what())};
+  }
+  if (!object_.is_object()) throw Failure{400, "the body must be a JSON object"};
+  for (const auto& item : object_.items()) {
+    if (std::ranges::count(keys, item.key()) > 0) continue;
+    throw Failure{400, fmt::format("unknown key '{:.100}'; there are: {}", item.key(),
+                                   fmt::join(keys, ", "))};
+  }
+}
+
+std::optional<std::string> Fields::Text(const char* key) const {
+  const Json& value = (*this)[key];
+  if (value.is_null()) return std::nullopt;
+  if (!value.is_string()) FailOnField(key, "a string");
+  return value.get<std::string>();
+}
+
+std::optional<std::string> Fields::Bytes(const std::string& key) const {
+  const std::string other = key + "_base64";
+  const std::optional<std::string> encoded = Text(other.c_str());
+  if (!encoded) return Text(key.c_str());
+  if (Text(key.c_str())) throw Failure{400, fmt::format("give '{}' or '{}', not both", key, other)};
+  std::string bytes(encoded->size(), '\0');
+  const int size =
+      b64_pton(encoded->c_str(), reinterpret_cast<unsigned char*>(bytes.data()), bytes.size());
+  if (size < 0 || encoded->contains('\0')) FailOnField(other, "base64");
+  bytes.resize(size);
+  return bytes;
+}
+
+std::vector<std::string> Fields::Texts(const char* key) const {
+  const Json& value = (*this)[key];
+  if (value.is_null()) return {};
+  if (!value.is_array() ||
+      !std::all_of(value.begin(), value.end(), std::mem_fn(&Json::is_string))) {
+    FailOnField(key, "a list of strings");
+  }
+  return value.get<std::vector<std::string>>();
+}
+
+void FailOnField(std::string_view key, std::string_view wanted) {
+  throw Failure{400, fmt::format("'{}' must be {}", key, wanted)};
+}
+
+LineSlot::LineSlot(const Request& request, HostedSession& session)
+    : service_(request.service), session_(session) {
+  const std::size_t most = service_.options.most_lines;
+  const bool is_full = service_.lines++ >= most;
+  // One agent must not be able to lock out the others.
+  const bool is_greedy = session_.lines++ >= (most + 1) / 2 && request.own_session != nullptr;
+  if (!is_full && !is_greedy) return;
+  --service_.lines;
+  --session_.lines;
+  throw Failure{429,
+                fmt::format("{} limit of {} lines that run or wait is reached (--max-lines)",
+                            is_full ? "the" : "this session's half of the", most),
+                "Retry-After: 1\r\n"};
+}
+
+LineSlot::~LineSlot() {
+  --service_.lines;
+  --session_.lines;
+}
+
+std::string ToBase64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+  text.resize(b64_ntop(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+                       text.data(), text.size()));
+  return text;
+}
+
+void PutBytes(Json& object, const std::string& key, const std::string& bytes) {
+  object[key] = Json::parse(Dump(bytes));
+  if (object[key] != bytes) object[key + "_base64"] = ToBase64(bytes);
+}
+
+}  // namespace shunt::server::http

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "server/http/exchange.h"
+#include "server/http/listener.h"
+#include "server/http/registry.h"
+#include "server/json.h"
+
+namespace shunt::server::http {
+
+// What the routes of one server share.
+struct Service {
+  const Options& options;
+  Registry& registry;
+  Listener& listener;
+  std::atomic<std::size_t> lines{0};  // That run or wait.
+};
+
+// A request whose token may do what it asks. Its methods throw Failure.
+struct Request {
+  // The token's own session; for the operator, that of `session_id` or else the default one.
+  SessionPtr Session() const;
+  SessionPtr Session(const std::optional<std::string>& id) const;
+  void Reply(const Json& body, int status = 200) const;
+  void ReplyText(std::string_view json) const;
+
+  Service& service;
+  Exchange& exchange;
+  SessionPtr own_session;  // Null for the operator.
+  WorkspacePtr hosted;     // Of a path that names one.
+  std::string name;        // The path's second variable part.
+};
+
+// A request's body: an object with only these keys. No body is an empty object, and null is as a
+// missing key. Its methods throw Failure.
+class Fields {
+ public:
+  Fields(const Request& request, std::initializer_list<std::string_view> keys);
+
+  const Json& operator[](const char* key) const { return Member(object_, key); }
+  std::optional<std::string> Text(const char* key) const;
+  // From `key`, or from KEY_base64.
+  std::optional<std::string> Bytes(const std::string& key) const;
+  std::vector<std::string> Texts(const char* key) const;
+
+ private:
+  Json object_ = Json::object();
+};
+
+[[noreturn]] void FailOnField(std::string_view key, std::string_view wanted);
+
+// Counts one line against the server's limit, for a scope.
+class LineSlot {
+ public:
+  LineSlot(const Request& request, HostedSession& session);
+  ~LineSlot();
+  LineSlot(const LineSlot&) = delete;
+  LineSlot& operator=(const LineSlot&) = delete;
+
+ private:
+  Service& service_;
+  HostedSession& session_;
+};
+
+std::string ToBase64(std::string_view bytes);
+// Sets `key`, and also KEY_base64 if the bytes are not UTF-8.
+void PutBytes(Json& object, const std::string& key, const std::string& bytes);
+
+}  // namespace shunt::server::http

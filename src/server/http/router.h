@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "server/http/request.h"
+
+namespace shunt::server::http {
+
+// Checks where a request comes from and what its token may do, and calls its route.
+void Route(Service& service, const std::string& operator_token, Exchange& exchange);
+
+}  // namespace shunt::server::http
