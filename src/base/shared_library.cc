@@ -4,11 +4,11 @@
 
 namespace shunt {
 
-SharedLibrary::SharedLibrary(const char* name)
-    : name_(name), handle_(dlopen(name, RTLD_LAZY | RTLD_LOCAL)) {}
-
 Result<void> SharedLibrary::Check() const {
-  if (handle_ == nullptr) return Fail(ELIBACC, std::string("Cannot load ") + name_);
+  if (handle_ != nullptr) return {};
+  void* const handle = dlopen(name_, RTLD_LAZY | RTLD_LOCAL);
+  if (handle == nullptr) return Fail(ELIBACC, std::string("Cannot load ") + dlerror());
+  handle_ = handle;
   return {};
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "base/result.h"
 
 namespace shunt {
@@ -8,15 +10,15 @@ namespace shunt {
 // program that never asks for it. Keep one in a function's static variable: it stays loaded.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(const char* name);
+  explicit SharedLibrary(const char* name) : name_(name) {}
 
-  // Fails if the library is not installed. Nothing may be looked up then.
+  // Loads it, unless an earlier call has. Nothing may be looked up until that has succeeded.
   Result<void> Check() const;
   void* Find(const char* symbol) const;
 
  private:
   const char* name_;
-  void* handle_;
+  mutable std::atomic<void*> handle_{nullptr};
 };
 
 // The function that the library's header declares as `function`. Each use looks it up once.

@@ -2,7 +2,7 @@
 
 #include <cctz/civil_time.h>
 #include <cctz/time_zone.h>
-#include <unistd.h>
+#include <fcntl.h>
 
 #include <algorithm>
 #include <charconv>
@@ -10,7 +10,9 @@
 #include <clocale>
 
 #include "base/budget.h"
+#include "base/exhaustion.h"
 #include "base/text.h"
+#include "base/unique_fd.h"
 
 namespace shunt {
 namespace {
@@ -32,8 +34,12 @@ std::optional<cctz::time_zone> LoadZone(std::string_view name) {
   }
   const std::string path = std::string(kDatabase).append(name);
   cctz::time_zone zone;
-  if (access(path.c_str(), R_OK) != 0 || !cctz::load_time_zone(path, &zone)) return std::nullopt;
-  return zone;
+  // cctz remembers a failure for good, so it is only asked for a file that can be opened.
+  if (!UniqueFd(open(path.c_str(), O_RDONLY | O_CLOEXEC))) {
+    StopIfOutOfDescriptors(errno);
+    return std::nullopt;
+  }
+  return cctz::load_time_zone(path, &zone) ? std::optional(zone) : std::nullopt;
 }
 
 bool TakeIf(std::string_view& text, char wanted) {

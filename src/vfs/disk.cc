@@ -12,6 +12,7 @@
 #include <cstdlib>
 
 #include "base/budget.h"
+#include "base/exhaustion.h"
 #include "base/path.h"
 #include "base/sole_owner.h"
 #include "base/unique_fd.h"
@@ -78,6 +79,7 @@ Result<UniqueFd> OpenBeneath(int directory, const std::string& path, int flags,
                .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
   const long fd =
       TEMP_FAILURE_RETRY(syscall(SYS_openat2, directory, path.c_str(), &how, sizeof how));
+  if (fd < 0 && (flags & (O_PATH | O_DIRECTORY)) != 0) StopIfOutOfDescriptors(errno);
   SHUNT_TRY(Checked(fd));
   return UniqueFd(static_cast<int>(fd));
 }

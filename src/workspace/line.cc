@@ -45,6 +45,8 @@ std::optional<Ending> SessionCore::Line::Guard(Body body) {
     budget_.End({BrokenPipe::kStatus, {}, Ending::Reach::kLineOnly});
   } catch (const Stop&) {
     budget_.End({kShuntFailedStatus, "shunt: the line was stopped\n"});
+  } catch (const std::bad_alloc&) {
+    budget_.End({kShuntFailedStatus, "shunt: the host is out of memory\n"});
   } catch (const std::exception& error) {
     budget_.End({kShuntFailedStatus, fmt::format("shunt: internal error: {}\n", error.what())});
   } catch (...) {
