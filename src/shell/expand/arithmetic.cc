@@ -209,6 +209,23 @@ class Evaluator {
   std::array<int64_t, kMostOperands> operands_;
 };
 
+// bash evaluates as it reads, so under `set -u` an unbound name up to the token of a syntax error
+// ends the shell first.
+void RequireBound(Shell& shell, std::string_view text, std::string_view message) {
+  constexpr std::string_view kLead = "(error token is \"";
+  const size_t rest = message.size() - message.rfind(kLead) - kLead.size() - 2;
+  const auto is_in_word = [](char c) { return IsAlnum(c) || c == '_' || c == '#'; };
+  for (size_t at = 0; at < text.size() && at + rest <= text.size(); ++at) {
+    const std::string_view word(text.begin() + at,
+                                std::find_if_not(text.begin() + at, text.end(), is_in_word));
+    at += word.size();
+    const std::string_view after = TrimSpace(text.substr(at));
+    if (!syntax::IsName(word) || (after.starts_with('=') && !after.starts_with("=="))) continue;
+    const Variable* variable = Inspect(shell, Locate(shell, word));
+    if (variable == nullptr || !variable->is_set) AbortShell(shell, "{}: unbound variable", word);
+  }
+}
+
 int64_t ParseAndEvaluate(Shell& shell, std::string_view text, int depth) {
   CheckBudget();
   if (depth >= kDeepestRecursion) {
@@ -217,7 +234,10 @@ int64_t ParseAndEvaluate(Shell& shell, std::string_view text, int depth) {
   }
   const auto arena = std::make_shared<syntax::Arena>();
   const syntax::Parsed<const Expression*> parsed = syntax::ParseArithmetic(*arena, text);
-  if (!parsed.has_value()) throw ArithmeticError{parsed.error().message};
+  if (!parsed.has_value()) {
+    if (shell.options.nounset) RequireBound(shell, text, parsed.error().message);
+    throw ArithmeticError{parsed.error().message};
+  }
   // `text` may be the value of a variable that the expression changes.
   const std::string_view copy = arena->Copy(text);
   const MemoryCharge charge(arena->bytes());

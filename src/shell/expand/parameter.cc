@@ -53,10 +53,10 @@ class Expansion {
   void Run() {
     const Op op = parameter_.op;
     if (op == Op::kBad) FailBad();
-    if (op == Op::kNames) return out_.AddValue(ListNames(), quoted_);
+    if (op == Op::kNames) return Add(ListNames());
     Resolve();
     if (op >= Op::kDefault && op <= Op::kAlternative) return Test();
-    out_.AddValue(Compute(), quoted_);
+    Add(Compute());
   }
 
  private:
@@ -132,6 +132,18 @@ class Expansion {
       AbortShell(shell_, "{}: unbound variable", Spell(parameter_));
     }
     return value;
+  }
+
+  // Where words are not split, bash joins "$@" by spaces, but after most operators by IFS.
+  void Add(Value value) {
+    const Op op = parameter_.op;
+    const bool always = op == Op::kNames || op == Op::kTransform ||
+                        (op >= Op::kRemoveShortPrefix && op <= Op::kRemoveLongSuffix);
+    if (value.list == '@' && !out_.splits() && (always || (quoted_ && op != Op::kNone)) &&
+        !Separators(shell_).empty()) {
+      value.list = '*';
+    }
+    out_.AddValue(std::move(value), quoted_);
   }
 
   Value ListNames() {
