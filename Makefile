@@ -4,6 +4,8 @@
 #   make run      build, and show the example workspace
 #   make wheel    build, and pack the Python package into build/wheel
 #   make test     build, and run every test
+#   make sanitize run the tests under AddressSanitizer with UBSan, and under ThreadSanitizer
+#   make fuzz     run each fuzz target for five minutes
 #   make bench    measure against bash and the peers; needs npm and micromamba
 #   make lint     check the layers, the format and the linters' findings
 #   make format   format the C++ and Python files
@@ -19,7 +21,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 with_python = -DSHUNT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
 files = git ls-files -z --cached --others --exclude-standard
 
-.PHONY: all run wheel test bench lint format docs clean
+.PHONY: all run wheel test sanitize sanitize-address sanitize-thread fuzz bench lint format docs clean always
 .NOTPARALLEL:
 
 all:
@@ -46,6 +48,22 @@ test: wheel
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --output-on-failure
 	.venv/bin/pytest --quiet
 	scripts/test-wheel $(BUILD)/wheel/*.whl --quiet
+
+sanitize: sanitize-address sanitize-thread
+
+sanitize-address sanitize-thread: sanitize-%: $(BUILD)/%/shunt
+	scripts/sanitize $(BUILD)/$* $*
+
+fuzz: $(BUILD)/address/shunt
+	PYTHONPATH=tests .venv/bin/python -m fuzz.run $(BUILD)/address --jobs $(JOBS) $(FUZZ_FLAGS)
+
+$(BUILD)/address/shunt: sanitizers = -DSHUNT_SANITIZE=address,undefined -DSHUNT_FUZZ=ON
+$(BUILD)/thread/shunt: sanitizers = -DSHUNT_SANITIZE=thread
+$(BUILD)/address/shunt $(BUILD)/thread/shunt: always
+	@scripts/setup lint
+	CXX=clang++-22 cmake -S . -B $(@D) -G Ninja --log-level=WARNING $(sanitizers) \
+	  -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS=-O1 $(CMAKE_FLAGS)
+	cmake --build $(@D) --parallel $(JOBS)
 
 bench: wheel
 	scripts/bench $(BUILD)/bench $(BUILD)/wheel/*.whl $(BENCH_FLAGS)

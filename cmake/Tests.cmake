@@ -23,3 +23,8 @@ endforeach()
 
 set_source_files_properties(tests/vfs/s3_server.cc PROPERTIES
   COMPILE_DEFINITIONS SHUNT_MINIO="${PROJECT_SOURCE_DIR}/.venv/minio/bin/minio")
+
+# Only `make fuzz` builds these, but clang-tidy must know them.
+add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL tests/fuzz/fuzz.cc tests/fuzz/impostor.cc)
+target_include_directories(fuzz_sources PRIVATE include src)
+target_compile_definitions(fuzz_sources PRIVATE SHUNT_IMPOSTOR="")

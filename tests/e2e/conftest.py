@@ -11,7 +11,7 @@ import pytest
 
 from docker_engine import docker  # noqa: F401
 from far_sides import far  # noqa: F401
-from harness.shells import SHUNT
+from harness.shells import SANITIZER_OPTIONS, SHUNT
 from http_server import operator, start_server  # noqa: F401
 from mcp_wire import serve  # noqa: F401
 from ssh_server import sshd  # noqa: F401
@@ -40,6 +40,7 @@ class Shunt:
             "HOME": str(folder),
             "LC_ALL": "C.UTF-8",
             "DOCKER_HOST": f"unix://{folder}/docker.sock",
+            **SANITIZER_OPTIONS,
         }
         self.options: list[str] = []
 

@@ -1,13 +1,15 @@
-"""The machine runs out of something. One command fails and says why, and the next line works."""
+"""Something runs out or dies. One command fails and says why, and the next line works."""
 
 import os
 import resource
 import shutil
+import signal
 
 import pytest
 
 from far_sides import session
-from workers import status_of
+from ssh_server import HOST
+from workers import status_of, workers_of
 
 
 def start_inside(shunt, *wrapper):
@@ -35,8 +37,8 @@ def pid_of(shunt):
         "seq 900000 >/big; tar cf /d/new /big",
         "seq 900000 | awk '{ print > \"/d/new\" }'",
         "sed -i 's/.*/&&&&&&&&&&&&&&&&/' /d/kept",
-        "python3 -c 'open(\"/d/new\", \"w\").write(\"x\" * 9000000)'",
-        "node -e 'fs.writeFileSync(\"/d/new\", \"x\".repeat(9e6))'",
+        'python3 -c \'open("/d/new", "w").write("x" * 9000000)\'',
+        'node -e \'fs.writeFileSync("/d/new", "x".repeat(9e6))\'',
     ],
 )
 def test_a_full_disk(shunt, line):
@@ -44,7 +46,9 @@ def test_a_full_disk(shunt, line):
     shunt.workspace("{mode: exec, mounts: {/d: {vfs: disk, config: {root: d}}}}")
     mount = 'mount -t tmpfs -o size=1m none d && exec "$@"'
     start_inside(shunt, "unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh")
-    _, full, after = shunt.lines("seq 30000 >/d/kept", line, "rm -f /d/new; ls -A /d; tail -1 /d/kept")
+    _, full, after = shunt.lines(
+        "seq 30000 >/d/kept", line, "rm -f /d/new; ls -A /d; tail -1 /d/kept"
+    )
     assert full["exit_code"] != 0
     assert "no space left on device" in full["stderr"].lower()
     assert after["stdout"] == "kept\n30000\n"
@@ -87,6 +91,7 @@ def test_no_descriptor_is_left(shunt, line):
         assert run(line)["stdout"] == "1\n"
 
 
+@pytest.mark.plain_build
 @pytest.mark.parametrize(
     "line",
     [
@@ -110,3 +115,26 @@ def test_no_thread_can_start(shunt, line):
         assert "cannot start a thread" in result["stderr"] or "memory" in result["stderr"]
         resource.prlimit(pid(), resource.RLIMIT_AS, (soft, hard))
         assert run(line)["stdout"] == "1\n"
+
+
+def kill_mid_command(shunt):
+    line = "busybox sh -c 'echo up; sleep 99'; echo $?; busybox echo again"
+    with shunt.start(*shunt.options, "-c", line) as process:
+        assert process.stdout.readline() == b"up\n"
+        (child,) = workers_of(process.pid)
+        os.kill(child, signal.SIGKILL)
+        out, err = process.communicate(timeout=60)
+    assert out == b"125\nagain\n"
+    return err.decode()
+
+
+def test_the_sandboxs_worker_is_killed(shunt):
+    shunt.workspace("{mode: exec, runtimes: [sandbox]}")
+    assert "its worker was killed by SIGKILL" in kill_mid_command(shunt)
+
+
+def test_the_ssh_client_is_killed(shunt, sshd):
+    shunt.write("ssh_config", sshd.client_config())
+    config = f"{{host: {HOST}, config_file: ssh_config}}"
+    shunt.workspace(f"{{mode: exec, runtimes: [{{name: ssh, config: {config}}}]}}")
+    assert "the connection broke" in kill_mid_command(shunt)

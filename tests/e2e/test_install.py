@@ -6,6 +6,8 @@ import pytest
 
 from harness.shells import ROOT, SHUNT
 
+pytestmark = pytest.mark.plain_build
+
 
 def output_of(*argv):
     done = subprocess.run(argv, capture_output=True, text=True)

@@ -83,6 +83,7 @@ def test_a_runaway_line_names_its_limit(shunt, key, line):
     assert after["stdout"].endswith(" top\n")
 
 
+@pytest.mark.plain_build
 @pytest.mark.parametrize("line", RUNAWAYS["memory"], ids=lambda text: text.removeprefix(BIG)[:40])
 def test_the_process_stays_within_twice_the_memory_limit(shunt, line):
     shunt.workspace("limits: {memory: 64MiB}")

@@ -175,6 +175,25 @@ def test_a_script_in_another_encoding_is_refused(shunt, encoding):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "script", "message"),
+    [
+        ("p.py", "", ""),
+        ("p.py", "if True:\n\tx = None\nx", ""),
+        ("p.py", "(" * 200_000, "too deeply nested"),
+        ("p.js", "[" * 200_000, "stack overflow"),
+        ("p.py", "x = 1\n" * 200_000, "larger than 1 MiB"),
+    ],
+    ids=["empty", "tabs", "deep", "deep JavaScript", "huge"],
+)
+def test_an_odd_script_works_or_is_refused(shunt, name, script, message):
+    shunt.write(f"dössier à part/{name}", script.encode())
+    shunt.write("dössier à part/w.yaml", f"route_policy: ./{name}")
+    result = shunt.cli("-f", "dössier à part/w.yaml", "-c", "echo ran")
+    assert result.out == ("" if message else "ran\n")
+    assert message in result.err
+
+
 def test_paths_are_relative_to_the_file(shunt):
     shunt.write("a folder/w.yaml", SAMPLE.replace("./", "../"))
     shunt.options = ["-f", "a folder/w.yaml"]

@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SHUNT = Path(os.environ.get("SHUNT", ROOT / "build" / "shunt")).absolute()
 CASES = ROOT / "tests" / "cases"
 TIMEOUT = 30
+SANITIZER_OPTIONS = {key: text for key, text in os.environ.items() if key.endswith("SAN_OPTIONS")}
 
 # It shares the script's first line, so that line numbers stay those of the script.
 PRELUDE = "mkdir /tmp/case; cd /tmp/case; "
@@ -53,7 +54,8 @@ def run_on_bash(case: Case) -> Outcome:
 
 def run_on_shunt(case: Case) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
-        return run([str(SHUNT)], case, {"DOCKER_HOST": f"unix://{folder}/docker.sock"})
+        env = {"DOCKER_HOST": f"unix://{folder}/docker.sock", **SANITIZER_OPTIONS}
+        return run([str(SHUNT)], case, env)
 
 
 def find_difference(case: Case) -> str | None:
