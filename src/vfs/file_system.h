@@ -37,10 +37,7 @@ struct OpenMode {
   bool append = false;
   bool exclusive = false;
   std::uint32_t permissions = 0666;  // Of a new file, before the umask.
-  // It is read straight through. The view then tells the backend its size, so that a short read
-  // which stops there can stand for the end.
-  bool once = false;
-  std::uint64_t expected_size = 0;
+  bool once = false;  // It is read straight through, so a short read may stand for its end.
 };
 
 inline constexpr OpenMode kOpenRead{.read = true};

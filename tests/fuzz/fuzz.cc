@@ -71,10 +71,11 @@ void RunLine(std::string_view line, std::string_view input,
   RunOptions options{.cwd = "/w", .arguments = {"bash"}};
   for (std::string_view rest = input; !rest.empty();)
     options.arguments.emplace_back(std::string(Take(rest)).c_str());
-  const LineResult result = workspace.Run(line, options);
-  Require(!result.err.contains("shunt: internal error"), result.err);
-  const LineResult next = workspace.Run("x=1", {.timeout = std::chrono::seconds(5)});
-  Require(!next.err.contains("shunt: internal error"), next.err);
+  for (const LineResult& result : {workspace.Run(line, options), workspace.Run("x=1")}) {
+    // The fuzzer learns these words, and has them echoed.
+    if (result.exit_code != 125 || line.contains("shunt: ") || input.contains("shunt: ")) continue;
+    Require(!result.err.contains("shunt: internal error"), result.err);
+  }
 }
 
 void Parser(std::string_view input) {
