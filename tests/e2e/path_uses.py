@@ -41,6 +41,7 @@ TOOLS = [
     "diff -X @F . .",
     "du --files0-from=@F",
     "egrep . @F",
+    "zgrep . @F",
     "env cat @F",
     "env @F",
     "fgrep '' @F",

@@ -109,7 +109,8 @@ class Inflater {
 
 class InflatedStream final : public PulledStream {
  public:
-  explicit InflatedStream(StreamPtr stream) : in_(std::move(stream)) {}
+  InflatedStream(StreamPtr stream, bool passes_other_data)
+      : in_(std::move(stream)), passes_other_data_(passes_other_data) {}
 
  private:
   Chunk Pull() override {
@@ -119,13 +120,16 @@ class InflatedStream final : public PulledStream {
         if (!bytes.empty()) return Chunk::Own(std::string(bytes));
         if (!member_->fault().empty()) ThrowReadError({EIO, std::string(member_->fault())});
       }
-      ended_ = in_.NextBytes(kMagic.size()) != kMagic;
+      const std::string_view start = in_.NextBytes(kMagic.size());
+      ended_ = start != kMagic;
+      if (ended_ && passes_other_data_) return Chunk::Own(std::string(start));
       member_.emplace(in_);
     }
-    return {};
+    return passes_other_data_ ? in_.Take() : Chunk{};
   }
 
   Reader in_;
+  const bool passes_other_data_;
   std::optional<Inflater> member_;
   bool ended_ = false;
 };
@@ -190,8 +194,8 @@ GzipOutcome Decompress(Reader& in, Output* out, bool passes_other_data) {
   return outcome;
 }
 
-StreamPtr Decompressing(StreamPtr stream) {
-  return std::make_shared<InflatedStream>(std::move(stream));
+StreamPtr Decompressing(StreamPtr stream, bool passes_other_data) {
+  return std::make_shared<InflatedStream>(std::move(stream), passes_other_data);
 }
 
 bool StartsAsGzip(Stream& stream) {

@@ -35,8 +35,8 @@ GzipOutcome Compress(Reader& in, Output& out, int level, GzipLabel label);
 // Without `out` it only checks. With `passes_other_data`, what is not in the format is copied.
 GzipOutcome Decompress(Reader& in, Output* out, bool passes_other_data);
 
-// The contents of `stream`, which is in the format. Reading throws a StreamError at a fault.
-StreamPtr Decompressing(StreamPtr stream);
+// The contents of `stream`, as Decompress() gives them. Reading throws a StreamError at a fault.
+StreamPtr Decompressing(StreamPtr stream, bool passes_other_data = false);
 // It looks at the start of `stream` without taking it.
 bool StartsAsGzip(Stream& stream);
 

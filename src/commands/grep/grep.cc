@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "command/inputs.h"
+#include "commands/archives/gzip_stream.h"
 #include "commands/grep/grep_printer.h"
 #include "vfs/walk.h"
 
@@ -102,7 +103,19 @@ class Search {
     if (!args_.silent) ctx_.Warn("{}: {}", name, message);
   }
 
+  // zgrep starts one grep for each file, on the output of `gzip -cdf`.
+  void SearchCompressed(const std::string& path) {
+    Result<StreamPtr> stream = ctx_.OpenInput(path);
+    if (!stream && stream.error().code == ENOENT) stream = ctx_.OpenInput(path + ".gz");
+    if (!stream) return Report(path, stream.error().Message());
+    const bool is_labelled = path == "-" && args_.listing == Listing::kNone;
+    printer_.ForgetGroups();
+    SearchStream(*Decompressing(*stream, true), is_labelled ? args_.label : path,
+                 args_.paths().size() > 1);
+  }
+
   void SearchOperand(const std::string& path) {
+    if (args_.decompresses) return SearchCompressed(path);
     const Result<StreamPtr> stream = ctx_.OpenInput(path);
     if (!stream) return Report(path, stream.error().Message());
     const bool shows_name = args_.paths().size() > 1;

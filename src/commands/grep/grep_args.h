@@ -56,6 +56,7 @@ struct Args : PatternWords {
   Directories directories = Directories::kRead;
   Devices devices = Devices::kReadIfNamed;
   bool follow_links = false;
+  bool decompresses = false;
   std::vector<NameRule> name_rules;
 };
 

@@ -12,6 +12,8 @@ class Printer final : private SearchClient {
   SearchResult Search(Reader& in, std::string_view name, bool shows_name);
   // What -c, -l and -L print for the last input.
   void PrintSummary(std::uint64_t count);
+  // No separator comes before the next group of lines.
+  void ForgetGroups() { printed_ = false; }
 
  private:
   // Parameters of the terminal's "select graphic rendition".

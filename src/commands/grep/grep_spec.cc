@@ -156,7 +156,18 @@ void AddFileOptions(Spec<Args>& spec) {
              "skip directories that match GLOB");
 }
 
-Command Make(Text name, Text summary, void (*rewrite)(std::vector<std::string>&)) {
+int RunDecompressing(Context& ctx, const Args& given) {
+  if (given.directories != Directories::kRead || !given.name_rules.empty()) {
+    Die("-d, -r, -R, --include and --exclude are not supported");
+  }
+  if (given.delimiter == '\0' || given.null_after_name) Die("-z and -Z are not supported");
+  Args args = given;
+  args.decompresses = true;
+  return Run(ctx, args);
+}
+
+Command Make(Text name, Text summary, void (*rewrite)(std::vector<std::string>&),
+             int (*run)(Context&, const Args&) = Run) {
   Spec<Args> spec(name, "[OPTION]... PATTERNS [FILE]...", summary);
   AddMatchingOptions(spec);
   AddOutputOptions(spec);
@@ -166,7 +177,7 @@ Command Make(Text name, Text summary, void (*rewrite)(std::vector<std::string>&)
       .Rewrite(rewrite)
       .FailsWith(2)
       .Details("The status is 0 if a line was selected, 1 if none was, and 2 after an error.")
-      .Runs(Run);
+      .Runs(run);
 }
 
 }  // namespace
@@ -181,6 +192,11 @@ Command Egrep() {
 Command Fgrep() {
   return Make("fgrep", "The same as grep -F.",
               [](auto& words) { words.insert(words.begin(), "-F"); });
+}
+
+Command Zgrep() {
+  return Make("zgrep", "As grep, on files that may be compressed with gzip.", nullptr,
+              RunDecompressing);
 }
 
 }  // namespace shunt::commands
