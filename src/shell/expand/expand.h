@@ -34,7 +34,7 @@ void ExpandWords(Shell& shell, syntax::Nodes<syntax::Word> words, std::vector<st
 void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments& arguments);
 
 // To one string, with tildes but without braces, splitting or globs: the subject of case, an
-// operand in [[ ]], a here-string, a here-document's body.
+// operand in [[ ]], a here-string.
 std::string ExpandToString(Shell& shell, const syntax::Word& word);
 // The same for the operand of [[ -v ]]: the key in name[key] is quoted, so that it expands once.
 std::string ExpandToReference(Shell& shell, const syntax::Word& word);
@@ -62,5 +62,7 @@ std::optional<int64_t> TryEvaluate(Shell& shell, std::string_view text,
                                    std::string_view command = "[[");
 // The text of `arithmetic` after its expansions, which `set -x` shows.
 std::string ExpandArithmeticText(Shell& shell, const syntax::Arithmetic& arithmetic);
+
+std::string ExpandHereDocument(Shell& shell, const syntax::Word& body);
 
 }  // namespace shunt::shell

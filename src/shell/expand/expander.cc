@@ -140,6 +140,13 @@ std::string ExpandValue(Shell& shell, const syntax::Word& word) {
   return out.Take();
 }
 
+std::string ExpandHereDocument(Shell& shell, const syntax::Word& body) {
+  if (body.is_constant) return std::string(body.value);
+  Fields out(shell, Fields::Reader::kNone);
+  Expander(shell, out, /*in_document=*/true).AddWord(body);
+  return out.Take();
+}
+
 std::string ExpandQuotedParts(Shell& shell, syntax::Nodes<Part> parts) {
   Fields out(shell, Fields::Reader::kNone);
   Expander(shell, out).AddQuotedParts(parts);

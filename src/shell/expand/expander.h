@@ -34,7 +34,8 @@ enum class Tildes : uint8_t {
 
 class Expander {
  public:
-  Expander(Shell& shell, Fields& out) : shell_(shell), out_(out) {}
+  Expander(Shell& shell, Fields& out, bool in_document = false)
+      : shell_(shell), out_(out), in_document_(in_document) {}
 
   void AddWord(const syntax::Word& word, Tildes tildes = Tildes::kAtStart);
   // As if they stood between double quotes.
@@ -48,6 +49,7 @@ class Expander {
   // The word or the double quotes being expanded, which the message for a bad substitution shows.
   std::string_view context() const { return context_; }
   bool splits() const { return out_.splits(); }
+  bool in_document() const { return in_document_; }
 
  private:
   void AddUnquotedParts(const syntax::Word& word, bool is_operand);
@@ -57,6 +59,7 @@ class Expander {
 
   Shell& shell_;
   Fields& out_;
+  const bool in_document_;
   std::string_view context_;
   Tildes tildes_ = Tildes::kAtStart;
   bool saw_list_ = false;  // These double quotes hold a "$@", so they make no field by themselves.

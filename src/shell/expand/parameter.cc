@@ -134,15 +134,29 @@ class Expansion {
     return value;
   }
 
+  // In a here-document, bash joins by spaces all but a few forms with a star.
+  bool DocumentJoinsByIfs() const {
+    const Op op = parameter_.op;
+    if (op == Op::kNone || (op >= Op::kDefault && op <= Op::kError))
+      return parameter_.subscript != nullptr;
+    const bool edits = op >= Op::kReplaceFirst && op <= Op::kToggleAll && op != Op::kSlice;
+    return (edits || op == Op::kNames) && Separators(shell_).empty();
+  }
+
   // Where words are not split, bash joins "$@" by spaces, but after most operators by IFS.
   void Add(Value value) {
     const Op op = parameter_.op;
     const bool always = op == Op::kNames || op == Op::kTransform ||
                         (op >= Op::kRemoveShortPrefix && op <= Op::kRemoveLongSuffix);
-    if (value.list == '@' && !out_.splits() && (always || (quoted_ && op != Op::kNone)) &&
-        !Separators(shell_).empty()) {
+    if (value.list == '@' && !out_.splits() && !out_.in_document() &&
+        (always || (quoted_ && op != Op::kNone)) && !Separators(shell_).empty()) {
       value.list = '*';
     }
+    AddUnchanged(std::move(value));
+  }
+
+  void AddUnchanged(Value value) {
+    if (value.list == '*' && out_.in_document() && !DocumentJoinsByIfs()) value.list = '@';
     out_.AddValue(std::move(value), quoted_);
   }
 
@@ -210,7 +224,7 @@ class Expansion {
     Value value = Fetch();
     const bool is_missing = !value.is_set || (parameter_.colon && IsEmpty(value));
     if (is_missing == (parameter_.op == Op::kAlternative)) {
-      out_.AddValue(std::move(value), quoted_);
+      AddUnchanged(std::move(value));
     } else if (parameter_.op == Op::kAssign) {
       AssignDefault();
     } else if (parameter_.op == Op::kError) {

@@ -80,7 +80,14 @@ int RunUntimed(Shell& shell, const syntax::Pipeline& pipeline) {
     if (pipeline.stages.size() > 1) status = RunStages(shell, pipeline);
   }
   const bool is_leaving = shell.flow == Flow::kExit || shell.flow == Flow::kReturn;
-  return pipeline.negated && !is_leaving ? status == 0 : status;
+  if (!pipeline.negated || is_leaving) return status;
+  // PIPESTATUS has the status before the negation, except for these two.
+  using enum syntax::CommandKind;
+  if (pipeline.stages.size() == 1 && (pipeline.stages.front()->kind == kArithmetic ||
+                                      pipeline.stages.front()->kind == kConditional)) {
+    shell.pipe_statuses = {status == 0 ? 1 : 0};
+  }
+  return status == 0;
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ RedirectionScope::Target RedirectionScope::ExpandInShell(const syntax::Redirecti
       Warn(shell_, "warning: here-document at line {} delimited by end-of-file (wanted `{}')",
            here->first_line, here->delimiter);
     }
-    return ExpandToString(shell_, here->body);
+    return ExpandHereDocument(shell_, here->body);
   }
   if (redirection.op == RedirectOp::kHereString) {
     return ExpandToString(shell_, redirection.target) + '\n';
