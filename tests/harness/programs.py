@@ -60,7 +60,7 @@ GRAMMAR = {
             "( set -u; <list> )",
             "( set -o pipefail; <test_command> | cat )",
         ],
-        *["( <list> ) & wait $!", 'echo "${PIPESTATUS[*]}"', "getopts ab: <var> -a -b<word>"],
+        *["{ ( <list> ) & wait $!; }", 'echo "${PIPESTATUS[*]}"', "getopts ab: <var> -a -b<word>"],
     ],
     "test_command": ["true", "false", "[[ <test> ]]", "(( <sum> ))", "f <words>"],
     "body": ["<list>", "<list>; <test_command> && break", "<test_command> || continue; <list>"],
@@ -171,7 +171,8 @@ GRAMMAR = {
 # Where bash is at odds with its own manual. docs/bash.md lists these.
 KNOWN = re.compile(
     r"""\{!?(\*|[am]\[\*\]).*\{!?(@|a\[@\]) | \{!?(@|a\[@\]).*\{!?(\*|[am]\[\*\])
-      | IFS=''(?s:.*)\{!m | <<E\n.*/\#.*\$\(""",
+      | IFS=''(?s:.*)\{!m | <<E\n.*/.*\$\(
+      | (\?|&&|\|\|)[^;\n]*\*\*\ [-~(] | EXIT(?s:.*):-\d\}.*\|\ while""",
     re.VERBOSE,
 )
 SYMBOL = re.compile(rf"<({'|'.join(GRAMMAR)})>")

@@ -140,7 +140,7 @@ class Expansion {
     if (op == Op::kNone || (op >= Op::kDefault && op <= Op::kError))
       return parameter_.subscript != nullptr;
     const bool edits = op >= Op::kReplaceFirst && op <= Op::kToggleAll && op != Op::kSlice;
-    return (edits || op == Op::kNames) && Separators(shell_).empty();
+    return edits || op == Op::kNames;
   }
 
   // Where words are not split, bash joins "$@" by spaces, but after most operators by IFS.
