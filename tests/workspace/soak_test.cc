@@ -94,6 +94,7 @@ void RunRound(const std::vector<Session>& sessions, long lines, unsigned seed) {
 
 TEST(Soak, MemoryThreadsDescriptorsAndChildrenStayFlat) {
   constexpr unsigned kRounds = 5;
+  constexpr double kCommonWeight = 10;
   const char* const wanted = std::getenv("SHUNT_SOAK_LINES");
   const long lines = wanted != nullptr ? std::stol(wanted) : 50'000;
   const Workspace workspace = Workspace::Create(WorkspaceConfig::FromText(R"(
@@ -104,6 +105,10 @@ TEST(Soak, MemoryThreadsDescriptorsAndChildrenStayFlat) {
   for (int i = 0; i < 1000; ++i) {
     sessions.push_back(workspace.NewSession().value());
     sessions.back().Run(fmt::format("D=/tmp/{}; mkdir $D", i));
+    // A session's tables grow at their first use, which must not be taken for a leak.
+    for (const Work& work : kWork) {
+      if (work.weight >= kCommonWeight) Perform(sessions.back(), work);
+    }
   }
   std::vector<Usage> usages;
   for (unsigned round = 0; round < kRounds; ++round) {
