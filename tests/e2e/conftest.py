@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import textwrap
 from dataclasses import dataclass
@@ -25,6 +26,14 @@ class Result:
 
     def json(self):
         return json.loads(self.out)
+
+
+class Process(subprocess.Popen):
+    def __exit__(self, failure, *details):
+        # A test that failed must not go on to wait for a line that never ends.
+        if failure:
+            self.kill()
+        return super().__exit__(failure, *details)
 
 
 class Shunt:
@@ -62,15 +71,12 @@ class Shunt:
         """Starts the program with exactly these arguments, by default on three pipes."""
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
         options = {"cwd": self.folder, "env": self.env, **pipes, **popen_options}
-        return subprocess.Popen([self.program, *args], **options)
+        return Process([self.program, *args], **options)
 
     def cli(self, *args, stdin: str | bytes = b"", timeout: float = 60) -> Result:
         """Runs the program with exactly these arguments."""
         with self.start(*args) as process:
-            try:
-                streams = process.communicate(os.fsencode(stdin), timeout)
-            finally:
-                process.kill()
+            streams = process.communicate(os.fsencode(stdin), timeout)
         return Result(process.returncode, *(s.decode(errors="surrogateescape") for s in streams))
 
     def run(self, line: str, *options, **keywords) -> Result:
@@ -91,6 +97,11 @@ class Shunt:
 @pytest.fixture
 def shunt(tmp_path) -> Shunt:
     return Shunt(tmp_path)
+
+
+def pytest_configure():
+    # A background job starts with SIGINT ignored, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def forbid_skip(report):

@@ -226,7 +226,8 @@ def test_after_kill_9_every_acknowledged_line_and_ask_is_there(start_server):
                 "stdout"
             ].split()
             assert set(done) <= set(kept)
-            assert last == kept[-1]
+            # Another session's save may have stored the file of the line that was cut short.
+            assert last in (done[-1], kept[-1])
         assert [ask["id"] for ask in operator.ok("GET", f"{W}/asks")] == asks
     assert agents[1].run("echo $A", places[1])["stdout"] == "b\n"
 

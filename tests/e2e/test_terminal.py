@@ -39,7 +39,6 @@ class Terminal:
 
 def take_terminal():
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @contextmanager

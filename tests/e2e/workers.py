@@ -1,11 +1,17 @@
 """Finds the worker processes of a running shunt."""
 
+from contextlib import suppress
 from pathlib import Path
 
 
 def workers_of(pid: int) -> list[int]:
-    tasks = Path(f"/proc/{pid}/task").glob("*/children")
-    return [int(child) for task in tasks for child in task.read_text().split()]
+    children: list[int] = []
+    # The process, or a thread of it, may end at any moment.
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                children += map(int, (task / "children").read_text().split())
+    return children
 
 
 def status_of(pid: int) -> dict[str, str]:
