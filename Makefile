@@ -46,6 +46,7 @@ test: wheel
 	$(configure) -DSHUNT_TESTS=ON
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --output-on-failure
+	SHUNT=$(SHUNT)_checked ASAN_OPTIONS=abort_on_error=1 tests/run-cases
 	.venv/bin/pytest --quiet
 	scripts/test-wheel $(BUILD)/wheel/*.whl --quiet
 

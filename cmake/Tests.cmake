@@ -28,3 +28,12 @@ set_source_files_properties(tests/vfs/s3_server.cc PROPERTIES
 add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL tests/fuzz/fuzz.cc tests/fuzz/impostor.cc)
 target_include_directories(fuzz_sources PRIVATE include src)
 target_compile_definitions(fuzz_sources PRIVATE SHUNT_IMPOSTOR="")
+
+# CI has no time to compile everything twice. Merely linking AddressSanitizer finds leaks, bad frees,
+# and overruns in calls such as memcpy.
+if(NOT SHUNT_SANITIZE)
+  add_executable(shunt_checked $<TARGET_OBJECTS:shunt_cli>)
+  get_target_property(cli_libraries shunt_cli LINK_LIBRARIES)
+  target_link_libraries(shunt_checked PRIVATE ${cli_libraries})
+  target_link_options(shunt_checked PRIVATE -fsanitize=address)
+endif()
