@@ -36,7 +36,8 @@ LineEditor::LineEditor() {
   el_set(editor_, EL_HIST, history, history_);
   // While a line is edited, Ctrl-C is a key and no signal.
   el_set(editor_, EL_SETTY, "-d", "-isig", nullptr);
-  el_set(editor_, EL_ADDFN, "shunt-interrupt", "Drop the line", &Interrupt);
+  // The narrow form of this call leaks both strings.
+  el_wset(editor_, EL_ADDFN, L"shunt-interrupt", L"Drop the line", &Interrupt);
   for (const auto& [key, function] : kKeys) el_set(editor_, EL_BIND, key, function, nullptr);
   el_source(editor_, nullptr);
 }
@@ -73,7 +74,7 @@ LineEditor& LineEditor::Of(EditLine* editor) {
 
 char* LineEditor::Prompt(EditLine* editor) { return Of(editor).prompt_.data(); }
 
-unsigned char LineEditor::Interrupt(EditLine* editor, int /*key*/) {
+unsigned char LineEditor::Interrupt(EditLine* editor, wint_t /*key*/) {
   Of(editor).interrupted_ = true;
   return CC_EOF;
 }

@@ -23,7 +23,7 @@ class LineEditor {
  private:
   static LineEditor& Of(EditLine* editor);
   static char* Prompt(EditLine* editor);
-  static unsigned char Interrupt(EditLine* editor, int key);
+  static unsigned char Interrupt(EditLine* editor, wint_t key);
 
   EditLine* editor_;
   History* history_;

@@ -93,7 +93,9 @@ class Search {
       return directories_.Add(glob, false);
     }
     if (rule.kind != kExcludeFrom) return files_.Add(glob, rule.kind == kInclude);
-    for (const std::string& line : ReadPatterns(ctx_, {.files = {rule.text}}, charge_)) {
+    // As a temporary of the loop's range, Clang would leak this if the read throws.
+    const PatternWords source{.files = {rule.text}};
+    for (const std::string& line : ReadPatterns(ctx_, source, charge_)) {
       files_.Add(TrimSpace(line), false);
     }
   }
