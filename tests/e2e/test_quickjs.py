@@ -2,14 +2,10 @@
 
 import os
 import signal
-from pathlib import Path
 
 import pytest
 
-
-def workers_of(process) -> list[int]:
-    lists = Path(f"/proc/{process.pid}/task").glob("*/children")
-    return [int(pid) for children in lists for pid in children.read_text().split()]
+from workers import workers_of
 
 
 def test_js_is_another_name_for_node(shunt):
@@ -117,7 +113,7 @@ def test_endless_recursion_is_an_ordinary_error(shunt):
 def test_a_dead_worker_fails_one_command(shunt):
     with shunt.start("-c", "node -e 'console.log(1); for (;;);'; echo $?; node -p 2") as process:
         assert process.stdout.readline() == b"1\n"
-        (worker,) = workers_of(process)
+        (worker,) = workers_of(process.pid)
         os.kill(worker, signal.SIGKILL)
         out, err = process.communicate(timeout=60)
     assert out == b"125\n2\n"
