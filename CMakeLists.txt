@@ -28,7 +28,7 @@ pkg_check_modules(SHUNT_LIBS REQUIRED re2 libpcre2-8 libutf8proc libseccomp yaml
 include(cmake/Libraries.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
-list(FILTER library_sources EXCLUDE REGEX "/src/(cli|server)/|/worker/")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|server)/|/worker/|/warm/")
 add_library(shunt STATIC ${library_sources})
 target_include_directories(shunt PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_include_directories(shunt SYSTEM PRIVATE ${SHUNT_LIBS_INCLUDE_DIRS})

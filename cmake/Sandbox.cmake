@@ -1,16 +1,36 @@
-# The program that builds a sandbox and watches over it.
+# The program that confines and traces sandboxed programs, and the library that keeps CPython warm.
 
 file(GLOB sandbox_sources CONFIGURE_DEPENDS src/runtime/sandbox/worker/*.cc)
 add_executable(shunt_sandbox ${sandbox_sources})
 set_target_properties(shunt_sandbox PROPERTIES
-  OUTPUT_NAME sandbox RUNTIME_OUTPUT_DIRECTORY "${SHUNT_WORKER_DIR}" SHUNT_PREFER_STATIC ON)
-target_include_directories(shunt_sandbox PRIVATE src)
-target_include_directories(shunt_sandbox SYSTEM PRIVATE ${SECCOMP_INCLUDE_DIRS})
-# It starts twice for each command, once where only the system's libraries exist. A sanitizer's
-# runtime would need threads and /proc, which it cannot have between namespaces.
-target_compile_options(shunt_sandbox PRIVATE -fno-sanitize=all)
-target_link_options(shunt_sandbox PRIVATE
-  -fno-sanitize=all -static-libstdc++ -static-libgcc LINKER:--as-needed)
-shunt_link(shunt_sandbox seccomp)
-add_dependencies(shunt shunt_sandbox)
-install(TARGETS shunt_sandbox RUNTIME DESTINATION ${SHUNT_WORKER_DESTINATION})
+  OUTPUT_NAME sandbox RUNTIME_OUTPUT_DIRECTORY "${SHUNT_WORKER_DIR}")
+
+add_library(shunt_warm MODULE src/runtime/sandbox/warm/warm.cc)
+set_target_properties(shunt_warm PROPERTIES
+  PREFIX "" OUTPUT_NAME warm LIBRARY_OUTPUT_DIRECTORY "${SHUNT_WORKER_DIR}")
+target_include_directories(shunt_warm PRIVATE "${PROJECT_BINARY_DIR}/generated")
+# Its copy of the C++ library must not stand in for the one that a Python package loads.
+target_link_options(shunt_warm PRIVATE LINKER:--gc-sections
+  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/runtime/sandbox/warm/exports.map")
+
+foreach(target shunt_sandbox shunt_warm)
+  target_include_directories(${target} PRIVATE src)
+  target_include_directories(${target} SYSTEM PRIVATE ${SECCOMP_INCLUDE_DIRS})
+  # A sanitizer's runtime would need system calls that the filter refuses.
+  target_compile_options(${target} PRIVATE -fno-sanitize=all)
+  target_link_options(${target} PRIVATE
+    -fno-sanitize=all -static-libstdc++ -static-libgcc LINKER:--as-needed)
+  add_dependencies(shunt ${target})
+  install(TARGETS ${target} DESTINATION ${SHUNT_WORKER_DESTINATION})
+endforeach()
+
+# Python source that is built in becomes a string literal.
+function(shunt_embed_python source name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(READ ${source} text)
+  file(CONFIGURE OUTPUT generated/${name} CONTENT "R\"python(@text@)python\"\n" @ONLY)
+endfunction()
+shunt_embed_python(src/runtime/sandbox/warm/prepare.py warm_prepare.inc)
+shunt_embed_python(src/runtime/sandbox/missing_import.py missing_import.inc)
+set_source_files_properties(src/runtime/sandbox/fit.cc PROPERTIES
+  INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/generated")

@@ -38,7 +38,7 @@ struct RuntimeConfig {
   std::variant<std::monostate, ScriptSource, WillingFunction> script;
   // Your own runtime, in place of a type. By default it captures "@external".
   std::shared_ptr<Runtime> implementation;
-  // For monty and quickjs: leave a program that the engine cannot run to a later capturer.
+  // For the sandbox: leave a command or a Python module that the host lacks to a later capturer.
   bool when_fits = false;
 };
 
@@ -63,8 +63,11 @@ struct WorkspaceConfig {
 
   Mode mode = Mode::kWrite;
   std::map<std::string, MountConfig> mounts;
-  // By default monty, quickjs and workspace.
+  // By default sandbox, monty, quickjs and workspace.
   std::optional<std::vector<RuntimeConfig>> runtimes;
+  // The interpreter of a sandbox that names none, without the packages that were installed beside
+  // it. By default, the python3 on this program's PATH.
+  std::string default_python;
   // A bare ScriptSource is an expression script.
   std::variant<std::monostate, ScriptSource, PolicyProgram, RouteFunction> route_policy;
   std::vector<Policy> policies;

@@ -66,6 +66,7 @@ struct SessionDescription {
   struct Runtime {
     std::string name;
     std::vector<std::string> captures;  // Command names, "@external" or "*".
+    std::string summary;                // What it offers, in a few words. It may be empty.
   };
 
   std::vector<Mount> mounts;      // Sorted.

@@ -14,4 +14,4 @@ def main() -> None:
     # Python ignores these, and the program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    os.execv(PROGRAM, ["shunt", *sys.argv[1:]])
+    os.execve(PROGRAM, ["shunt", *sys.argv[1:]], {"SHUNT_PYTHON": sys.executable, **os.environ})

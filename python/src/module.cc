@@ -117,6 +117,8 @@ void BindSession(nb::module_& module) {
 }
 
 OwnedWorkspace Create(WorkspaceConfig& config) {
+  const nb::object interpreter = nb::module_::import_("sys").attr("executable");
+  if (!interpreter.is_none()) config.default_python = ToBytes(interpreter);
   // The GIL keeps another thread from forking while the shared engine is locked.
   const Engine engine = Engine::Shared();
   Expected<Workspace> made = [&] {

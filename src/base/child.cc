@@ -130,7 +130,7 @@ Result<std::unique_ptr<Child>> Child::Start(const Options& options) {
   child->socket_ = std::move(socket.ours);
   child->errors_ = std::move(errors.ours);
   child->lifeline_ = std::move(lifeline.ours);
-  SHUNT_TRY(KillOnHangUp(lifeline.theirs.get(), child->pid_));
+  if (!options.ends_by_itself) SHUNT_TRY(KillOnHangUp(lifeline.theirs.get(), child->pid_));
   return child;
 }
 

@@ -37,6 +37,8 @@ class Child {
     std::vector<std::string> argv;  // The first is the program's path.
     std::vector<std::string> env;   // NAME=VALUE.
     int extra_fd = -1;              // Appears in the child as kExtraFd.
+    // It notices our end through `extra_fd`, and has work to do then, so the kernel leaves it be.
+    bool ends_by_itself = false;
   };
 
   static Result<std::unique_ptr<Child>> Start(const Options& options);

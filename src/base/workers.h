@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <typeindex>
 #include <utility>
 #include <vector>
 
@@ -84,6 +85,15 @@ class Workers {
 
   const std::string& directory() const { return directory_; }
 
+  // The one T of these workers' workspaces, made on first use. It must be thread-safe itself.
+  template <typename T>
+  T& Shared() {
+    const std::lock_guard lock(mutex_);
+    std::shared_ptr<void>& shared = shared_[typeid(T)];
+    if (shared == nullptr) shared = std::make_shared<T>();
+    return *static_cast<T*>(shared.get());
+  }
+
  private:
   friend class WorkerLease;
   using Pool = WorkerLease::Pool;
@@ -95,6 +105,7 @@ class Workers {
   const std::string directory_;
   std::mutex mutex_;
   std::map<std::pair<std::string, WorkerUse>, Pool> pools_;
+  std::map<std::type_index, std::shared_ptr<void>> shared_;
 };
 
 }  // namespace shunt

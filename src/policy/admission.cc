@@ -18,13 +18,14 @@ std::string DescribeRefusal(std::string_view command, const Refusal& refusal) {
 
 Admission::Admission(const Setup& setup)
     : setup_(setup),
-      script_gate_(setup.clearance.rules),
+      repositories_(setup.clearance.rules, *setup.mounts),
+      script_gate_(setup.clearance.rules, repositories_),
       view_(*setup.mounts,
             clearance().judges_files() || hides_paths() || setup.is_audited
                 ? static_cast<Gate*>(this)
                 : nullptr,
-            setup.history),
-      script_view_(*setup.mounts, &script_gate_, setup.history) {}
+            setup.history, setup.surroundings),
+      script_view_(*setup.mounts, &script_gate_, setup.history, setup.surroundings) {}
 
 Judgment Admission::Judge(const Attempt& attempt) {
   const Rules& rules = clearance().rules;
@@ -82,6 +83,10 @@ std::optional<Refusal> Admission::Settle(std::span<const Refusal> asks,
 }
 
 std::optional<Refusal> Admission::AdmitCommand(const Attempt& attempt) {
+  return Conclude(ProgramName(attempt.words.front()), DecideCommand(attempt));
+}
+
+std::optional<Refusal> Admission::DecideCommand(const Attempt& attempt) {
   if (has_approved_runs_) {
     const std::lock_guard lock(mutex_);
     std::erase_if(approved_runs_,
@@ -89,10 +94,8 @@ std::optional<Refusal> Admission::AdmitCommand(const Attempt& attempt) {
   }
   if (!clearance().judges_commands() && !attempt.has_own_files) return std::nullopt;
   Judgment judgment = Judge(attempt);
-  if (!judgment.refusal) {
-    judgment.refusal = Settle(judgment.asks, attempt.words, attempt.cwd, AskLedger::Use::kSpend);
-  }
-  return Conclude(ProgramName(attempt.words.front()), std::move(judgment.refusal));
+  if (judgment.refusal) return judgment.refusal;
+  return Settle(judgment.asks, attempt.words, attempt.cwd, AskLedger::Use::kSpend);
 }
 
 std::optional<Refusal> Admission::AdmitPaths(const RouteCommand& command, std::string_view cwd) {
@@ -131,6 +134,20 @@ std::optional<Refusal> Admission::Conclude(std::string_view command,
 void Admission::Note(const Refusal& refusal) {
   const std::lock_guard lock(mutex_);
   if (!first_refusal_) first_refusal_ = refusal;
+}
+
+void Admission::NoteChild(std::span<const std::string> words, std::string_view cwd,
+                          const std::optional<Refusal>& refusal) {
+  if (!setup_.is_audited) return;
+  const std::lock_guard lock(mutex_);
+  audit_charge_.Add(sizeof(ChildRecord) + cwd.size());
+  for (const std::string& word : words) audit_charge_.Add(sizeof word + word.size());
+  children_.push_back({{words.begin(), words.end()}, std::string(cwd), refusal});
+}
+
+std::vector<ChildRecord> Admission::children() const {
+  const std::lock_guard lock(mutex_);
+  return children_;
 }
 
 std::optional<Refusal> Admission::first_refusal() const {

@@ -12,6 +12,7 @@
 
 #include "policy/asks.h"
 #include "policy/clearance.h"
+#include "policy/repository_guard.h"
 #include "vfs/view.h"
 
 namespace shunt::policy {
@@ -20,6 +21,13 @@ namespace shunt::policy {
 std::string DescribeRefusal(std::string_view command, const Refusal& refusal);
 
 inline constexpr int kRefusedStatus = 126;
+
+// A process that a real program started, or tried to.
+struct ChildRecord {
+  std::vector<std::string> words;
+  std::string cwd;
+  std::optional<Refusal> refusal;
+};
 
 // Admits the commands, file operations and variable writes of one line and its jobs. A pending ask
 // ends the line. Thread-safe. What it is given must outlive it.
@@ -33,6 +41,7 @@ class Admission final : private Gate {
     const HistorySource* history = nullptr;
     bool is_audited = false;
     bool is_dry_run = false;
+    Surroundings* surroundings = nullptr;
   };
 
   // A command as it is about to run.
@@ -64,7 +73,11 @@ class Admission final : private Gate {
                                 std::string_view cwd, AskLedger::Use use,
                                 std::string_view path = {});
 
+  // Judges, and settles the asks. Conclude() must follow.
+  std::optional<Refusal> DecideCommand(const Attempt& attempt);
+
   // These return the refusal, having noted it.
+  std::optional<Refusal> Conclude(std::string_view command, std::optional<Refusal> refusal);
   std::optional<Refusal> AdmitCommand(const Attempt& attempt);
   std::optional<Refusal> AdmitPaths(const RouteCommand& command, std::string_view cwd);
   std::optional<Refusal> AdmitVariable(std::string_view name,
@@ -72,7 +85,10 @@ class Admission final : private Gate {
 
   void Note(const Refusal& refusal);
   std::optional<Refusal> first_refusal() const;
-  // These two are only kept for an audit. The paths are sorted.
+  // These are only kept for an audit. The paths are sorted.
+  void NoteChild(std::span<const std::string> words, std::string_view cwd,
+                 const std::optional<Refusal>& refusal);
+  std::vector<ChildRecord> children() const;
   std::vector<std::string> changed_paths() const;
   // Adds what the pre_command hooks said when a command with these words was admitted.
   void RecallHooks(const std::vector<std::string>& words, Judgment& judgment) const;
@@ -80,7 +96,7 @@ class Admission final : private Gate {
  private:
   class ScriptGate final : public Gate {
    public:
-    explicit ScriptGate(const Rules& rules) : rules_(rules) {}
+    ScriptGate(const Rules& rules, RepositoryGuard& repositories) : rules_(rules), repositories_(repositories) {}
     bool Hides(std::string_view path) override { return rules_.HidesPath(path); }
     bool hides_paths() const override { return rules_.hides_paths(); }
     Result<void> Admit(const Caller& caller, FileOp op, std::string_view path,
@@ -89,6 +105,7 @@ class Admission final : private Gate {
 
    private:
     const Rules& rules_;
+    RepositoryGuard& repositories_;
   };
 
   bool Hides(std::string_view path) override { return clearance().rules.HidesPath(path); }
@@ -99,7 +116,7 @@ class Admission final : private Gate {
 
   Result<void> ConcludeFileOp(const Caller& caller, FileOp op, std::string_view path,
                               Judgment judgment);
-  std::optional<Refusal> Conclude(std::string_view command, std::optional<Refusal> refusal);
+  Result<void> GuardRepository(const Caller& caller, FileOp op, std::string_view path, bool probing);
   template <typename Context>
   void Identify(Context& ctx) const {
     ctx.session_id = setup_.identity.session_id;
@@ -108,6 +125,7 @@ class Admission final : private Gate {
   }
 
   const Setup setup_;
+  RepositoryGuard repositories_;
   ScriptGate script_gate_;
   View view_;
   View script_view_;
@@ -115,7 +133,8 @@ class Admission final : private Gate {
   mutable std::mutex mutex_;
   std::optional<Refusal> first_refusal_;
   std::set<std::string, std::less<>> changed_;
-  MemoryCharge changed_charge_;
+  std::vector<ChildRecord> children_;
+  MemoryCharge audit_charge_;
   std::map<std::vector<std::string>, Judgment> objections_;
   // One approval covers all that a run of a command does: its words, and the asks' reasons.
   std::set<std::pair<std::vector<std::string>, std::string>> approved_runs_;

@@ -30,14 +30,20 @@ const char* NameOf(FileOp op) {
 Result<void> Admission::ScriptGate::Admit(const Caller& /*caller*/, FileOp op,
                                           std::string_view path, bool /*probing*/) {
   if (Changes(op) && !IsWithin(path, "/dev")) return Fail(EROFS);
-  if (rules_.JudgePath(path, {}) != nullptr) return Fail(EACCES);
+  if (rules_.JudgePath(path, {}) != nullptr || repositories_.Judge(op, path)) return Fail(EACCES);
   return {};
 }
 
 Result<void> Admission::Admit(const Caller& caller, FileOp op, std::string_view path,
                               bool probing) {
-  const Refusal* rule =
-      clearance().rules.judges_paths() ? clearance().rules.JudgePath(path, caller.words) : nullptr;
+  SHUNT_TRY(GuardRepository(caller, op, path, probing));
+  const Rules& rules = clearance().rules;
+  const Refusal* rule = rules.judges_paths() ? rules.JudgePath(path, caller.words) : nullptr;
+  // What a program's child does is the doing of both.
+  if (rules.judges_paths() && !caller.child_words.empty() &&
+      (rule == nullptr || rule->kind != Refusal::Kind::kDeny)) {
+    if (const Refusal* childs = rules.JudgePath(path, caller.child_words)) rule = childs;
+  }
   if (rule == nullptr && clearance().pre_ops.empty()) return {};
 
   Judgment judgment;
@@ -55,6 +61,16 @@ Result<void> Admission::Admit(const Caller& caller, FileOp op, std::string_view 
   if (!probing) return ConcludeFileOp(caller, op, path, std::move(judgment));
   if (judgment.refusal) return Fail(EACCES);
   return {};
+}
+
+Result<void> Admission::GuardRepository(const Caller& caller, FileOp op, std::string_view path,
+                                        bool probing) {
+  std::optional<Refusal> refusal = repositories_.Judge(op, path);
+  if (!refusal) return {};
+  std::string message = "Permission denied: " + refusal->reason;
+  refusal->policy = "profile " + clearance().profile;
+  if (!probing) Conclude(caller.command, std::move(refusal));
+  return Fail(EACCES, std::move(message));
 }
 
 Result<void> Admission::ConcludeFileOp(const Caller& caller, FileOp op, std::string_view path,
@@ -108,7 +124,7 @@ void Admission::Changed(FileOp op, std::string_view path) {
   if (!setup_.is_audited || op == FileOp::kLinkFrom || IsWithin(path, "/dev")) return;
   const std::lock_guard lock(mutex_);
   if (changed_.contains(path)) return;
-  changed_charge_.Add(path.size() + sizeof(std::string));
+  audit_charge_.Add(path.size() + sizeof(std::string));
   changed_.emplace(path);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -73,6 +74,17 @@ bool IsInOrder(std::span<const Pattern> patterns, std::span<const std::string> w
   return patterns.empty();
 }
 
+// The words from git's subcommand on. Its own options come before that.
+std::span<const std::string> FromGitSubcommand(std::span<const std::string> words) {
+  constexpr std::array kTakeValue{"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--super-prefix",
+                                  "--config-env", "--attr-source", "--shallow-file"};
+  while (!words.empty() && words.front().starts_with('-')) {
+    const bool has_value = words.size() > 1 && std::ranges::count(kTakeValue, words.front()) > 0;
+    words = words.subspan(has_value ? 2 : 1);
+  }
+  return words;
+}
+
 }  // namespace
 
 const Usage& CommandWords::usage() {
@@ -89,6 +101,7 @@ std::expected<CommandPattern, std::string> CommandPattern::Parse(std::string_vie
   words->front() = std::string(ProgramName(words->front()));
   CommandPattern pattern;
   pattern.words_ = Compile(*words);
+  pattern.names_subcommand_ = words->size() > 1 && !(*words)[1].starts_with('-') && (*words)[1] != "*";
 
   const Command* spec = FindSpec(words->front());
   if (spec == nullptr || spec->options.empty() || HasGlobAsOption(*words)) return pattern;
@@ -123,6 +136,11 @@ bool CommandPattern::Covers(CommandWords& command) const {
   const auto given = command.words().subspan(1);
   if (IsPrefix(wanted, given)) return true;
   if (has_meaning_ && FindSpec(ProgramName(typed)) != nullptr) return MatchesByMeaning(command);
+  if (names_subcommand_ && BaseName(typed) == "git") {
+    const auto from_subcommand = FromGitSubcommand(given);
+    return IsPrefix(wanted.first(1), from_subcommand) &&
+           IsInOrder(wanted.subspan(1), from_subcommand.subspan(1));
+  }
   return IsInOrder(wanted, given);
 }
 

@@ -32,7 +32,8 @@ class CommandPattern {
   static std::expected<CommandPattern, std::string> Parse(std::string_view text);
 
   // For deny and ask, where a doubt counts as a match: the command may be named by any path, and
-  // one without a spec may have other words between the pattern's.
+  // one without a spec may have other words between the pattern's. git's subcommand must stand
+  // where git takes it.
   bool Covers(CommandWords& command) const;
   // For allow.
   bool Allows(CommandWords& command) const;
@@ -42,6 +43,7 @@ class CommandPattern {
   bool MatchesByMeaning(CommandWords& command) const;
 
   std::vector<Pattern> words_;
+  bool names_subcommand_ = false;  // Its second word is neither an option nor just any word.
   // Set if the name has a spec that tells options from operands.
   bool has_meaning_ = false;
   std::vector<Pattern> options_;

@@ -29,7 +29,7 @@ Seat Placement::Place(std::string_view command, bool in_process) const {
   }
   bool captured = false;
   for (const RuntimeEntry& entry : entries_) {
-    if (!entry.CapturesByName(command)) continue;
+    if (!entry.CapturesByName(command) || entry.needs_route) continue;
     if (IsWilling(entry)) return {&entry, Why::kFirstWilling};
     captured = true;
   }
@@ -47,7 +47,7 @@ Seat Placement::Place(std::string_view command, bool in_process) const {
 Seat Placement::SeatAfter(const RuntimeEntry& entry, std::string_view command) const {
   Seat seat{nullptr, Seat::Why::kNoneWilling};
   for (const RuntimeEntry& later : entries_.subspan(&entry - entries_.data() + 1)) {
-    if (later.runtime == nullptr || !IsWilling(later)) continue;
+    if (later.runtime == nullptr || later.needs_route || !IsWilling(later)) continue;
     if (later.CapturesByName(command)) return {&later, Seat::Why::kFirstWilling};
     if (later.captures_external && seat.entry == nullptr) seat = {&later, Seat::Why::kExternal};
   }
@@ -98,7 +98,10 @@ std::vector<std::string> Placement::Alternatives(std::string_view command,
                                                  const RuntimeEntry& taken) const {
   std::vector<std::string> names;
   for (const RuntimeEntry& entry : entries_) {
-    if (&entry == &taken || entry.runtime == nullptr) continue;
+    // One that judges fit has been asked already.
+    if (&entry == &taken || entry.runtime == nullptr || entry.needs_route ||
+        (entry.when_fits && &entry < &taken))
+      continue;
     if (entry.CapturesByName(command) || entry.captures_external || entry.captures_line) {
       names.push_back(entry.name);
     }

@@ -29,6 +29,7 @@ struct RuntimeEntry {
   bool serves_host_commands = false;  // Only the first entry can.
   std::variant<std::monostate, ScriptSource, WillingFunction> script;
   bool when_fits = false;
+  bool needs_route = false;  // It serves a command only where a route or the caller names it.
 };
 
 // By name, where "vfs" is the workspace. Null if there is none.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/path.h"
 #include "base/result.h"
 #include "base/text.h"
 #include "policy/catalog.h"
@@ -52,7 +53,10 @@ std::expected<Rules, std::string> Rules::Compile(const std::string& name, const 
   for (const Rule& rule : profile.deny) SHUNT_TRY(rules.Add(rule, Refusal::Kind::kDeny, policy));
   for (const Rule& rule : profile.ask) SHUNT_TRY(rules.Add(rule, Refusal::Kind::kPending, policy));
   SHUNT_TRY(AddAll(profile.hide_paths, 0, rules.hidden_));
-  SHUNT_TRY(AddAll(profile.show_paths, 0, rules.shown_));
+  for (const std::string& pattern : profile.show_paths) {
+    SHUNT_TRY(AddAll({&pattern, 1}, rules.shown_names_.size(), rules.shown_));
+    rules.shown_names_.emplace_back(BaseName(pattern));
+  }
   for (const std::string& pattern : profile.hide_variables) {
     SHUNT_TRY(CheckVariablePattern(pattern));
     rules.hidden_variables_.emplace_back(pattern);
@@ -119,6 +123,12 @@ bool Rules::HidesPath(std::string_view path) const {
   const std::optional<std::size_t> hiding = LongestLiteral(hidden_, path);
   // The directories on the way to something that is shown stay visible.
   return hiding && LongestLiteral(shown_, path) <= hiding && !shown_.LeadsThrough(path);
+}
+
+bool Rules::ShowsByName(std::string_view path) const {
+  std::vector<Match> matches;
+  shown_.Find(path, matches);
+  return std::ranges::any_of(matches, [&](const Match& match) { return shown_names_[match.id] == BaseName(path); });
 }
 
 bool Rules::HidesVariable(std::string_view name) const {

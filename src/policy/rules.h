@@ -35,6 +35,8 @@ class Rules {
   Listing CheckListing(CommandWords& command) const;
   bool ListsName(std::string_view name) const;
   bool HidesPath(std::string_view path) const;
+  // Whether a pattern of `show` ends in this path's own name, and covers it.
+  bool ShowsByName(std::string_view path) const;
   bool HidesVariable(std::string_view name) const;
   // Whether moving `directory` could change which rule covers something in it.
   bool DependsOnPlace(std::string_view directory) const;
@@ -55,6 +57,7 @@ class Rules {
   PathPatterns paths_;
   PathPatterns hidden_;
   PathPatterns shown_;
+  std::vector<std::string> shown_names_;  // The last component of each, by its id.
   std::vector<Pattern> hidden_variables_;
 };
 

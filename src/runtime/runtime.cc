@@ -5,10 +5,10 @@
 
 namespace shunt::runtime {
 
-int Runtime::RunLine(Context& ctx, std::string_view line) {
+int Runtime::RunLine(Context& ctx, std::string_view line, const Call& call) {
   const Process shell = ctx.Child({"sh", "-c", std::string(line)});
   Context inner(shell, ctx.launcher);
-  const int status = Run(inner, {});
+  const int status = Run(inner, call);
   inner.out.Flush();
   return status;
 }

@@ -15,6 +15,27 @@ namespace shunt::runtime {
 
 using shunt::Unreachable;
 
+// A process that a command starts where shunt can see it.
+struct ChildCommand {
+  std::span<const std::string> words;
+  std::string_view cwd;
+  std::string_view real_name;  // Of the host's program, behind any link.
+  bool needs_listing = true;
+  bool is_typed = false;  // It is the command itself, which is admitted under the name that it has.
+};
+
+// Admits the children of one command. One task uses it.
+class ChildGate {
+ public:
+  // The message of a refusal, as a whole line. A pending ask ends the line instead.
+  virtual std::optional<std::string> Admit(const ChildCommand& child) = 0;
+  // Whether the profile's allow list, if it has one, covers these words.
+  virtual bool Lists(std::span<const std::string> words) = 0;
+
+ protected:
+  ~ChildGate() = default;
+};
+
 // What a runtime is told beyond the command's own Context.
 struct Call {
   // The program is a policy's, so it gets a worker that agents' programs cannot hold up.
@@ -23,6 +44,8 @@ struct Call {
   std::string_view script_name;
   // The workspace's other runtimes that capture this command, for a hint when something is lacking.
   std::span<const std::string> alternatives;
+  std::string_view agent_id;
+  ChildGate* children = nullptr;  // Null for a policy's program.
 };
 
 // A command that has not started, as a runtime may look at it.
@@ -40,7 +63,7 @@ class Candidate {
   ~Candidate() = default;
 };
 
-// Why an engine should leave a program to another, as in "imports pandas". None if it fits.
+// Why a runtime should leave a program to another, as in "imports pandas". None if it fits.
 using Misfit = std::optional<std::string>;
 
 // Evaluates policy scripts. Thread-safe; no state lasts from one call to the next.
@@ -75,7 +98,18 @@ class Runtime {
   // Runs ctx.process.argv and returns its status. It may throw as a command does, or Unreachable. A
   // whole line arrives as `sh -c LINE` unless RunLine() is overridden.
   virtual int Run(Context& ctx, const Call& call) = 0;
-  virtual int RunLine(Context& ctx, std::string_view line);
+  virtual int RunLine(Context& ctx, std::string_view line, const Call& call);
+
+  // The paths of its programs called `name`, best first. None if it cannot tell without running it.
+  virtual std::optional<std::vector<std::string>> Locate(std::string_view /*name*/,
+                                                         std::string_view /*search_path*/,
+                                                         const Files& /*files*/) {
+    return std::nullopt;
+  }
+  // The files that its programs see beside the session's, which the shell may then read too.
+  virtual Surroundings* surroundings() { return nullptr; }
+  // What a model should know of it, in a few words.
+  virtual std::string Summary() { return {}; }
 
   // For `when: fits`. It runs none of the program, and may throw Unreachable.
   virtual bool judges_fit() const { return false; }

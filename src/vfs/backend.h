@@ -31,6 +31,7 @@ struct Client {
 struct Reached {
   std::size_t length = 0;  // Of the leading components that exist. 0 is the mount's root.
   FileInfo info;           // Of the last of them.
+  bool is_passage = false;  // It only leads to the system's files, so the workspace may make it.
 };
 
 constexpr bool Permits(const FileInfo& info, Permission wanted) {

@@ -1,152 +1,22 @@
 #include "vfs/disk.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
-#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdlib>
 
 #include "base/budget.h"
-#include "base/exhaustion.h"
 #include "base/path.h"
-#include "base/sole_owner.h"
 #include "base/unique_fd.h"
-#include "vfs/file_stream.h"
+#include "vfs/disk_file.h"
 #include "vfs/last_directory.h"
 
 namespace shunt {
 namespace {
 
 constexpr std::uint32_t kSetIdBits = S_ISUID | S_ISGID;
-// Just under the size from which malloc maps fresh pages for each block.
-constexpr std::size_t kReadSize = 124 << 10;
-
-Result<void> Checked(long outcome) {
-  if (outcome < 0) return Fail(errno);
-  return {};
-}
-
-FileType TypeOf(mode_t mode) {
-  switch (mode & S_IFMT) {
-    case S_IFDIR: return FileType::kDirectory;
-    case S_IFLNK: return FileType::kSymlink;
-    case S_IFCHR: return FileType::kCharDevice;
-    case S_IFBLK: return FileType::kBlockDevice;
-    case S_IFIFO: return FileType::kPipe;
-    case S_IFSOCK: return FileType::kSocket;
-    default: return FileType::kRegular;
-  }
-}
-
-FileTime TimeOf(const timespec& time) {
-  return {time.tv_sec, static_cast<std::int32_t>(time.tv_nsec)};
-}
-
-timespec TimespecOf(const std::optional<FileTime>& time) {
-  return time ? timespec{time->seconds, time->nanoseconds} : timespec{0, UTIME_OMIT};
-}
-
-std::array<timespec, 2> TimespecsOf(const Attributes& times) {
-  return {TimespecOf(times.accessed), TimespecOf(times.modified)};
-}
-
-// `name` is one component, or empty for `fd` itself.
-Result<FileInfo> StatAt(int fd, const char* name = "") {
-  struct stat status{};
-  SHUNT_TRY(Checked(fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)));
-  return FileInfo{.type = TypeOf(status.st_mode),
-                  .mode = status.st_mode & 07777,
-                  .links = static_cast<std::uint32_t>(status.st_nlink),
-                  .size = static_cast<std::uint64_t>(status.st_size),
-                  .blocks = static_cast<std::uint64_t>(status.st_blocks),
-                  .device = status.st_dev,
-                  .inode = status.st_ino,
-                  .accessed = TimeOf(status.st_atim),
-                  .modified = TimeOf(status.st_mtim),
-                  .changed = TimeOf(status.st_ctim)};
-}
-
-// The kernel refuses every link and every way out of `directory`.
-Result<UniqueFd> OpenBeneath(int directory, const std::string& path, int flags,
-                             std::uint32_t mode = 0) {
-  open_how how{.flags = static_cast<std::uint64_t>(flags | O_CLOEXEC),
-               .mode = mode,
-               .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS};
-  const long fd =
-      TEMP_FAILURE_RETRY(syscall(SYS_openat2, directory, path.c_str(), &how, sizeof how));
-  if (fd < 0 && (flags & (O_PATH | O_DIRECTORY)) != 0) StopIfOutOfDescriptors(errno);
-  SHUNT_TRY(Checked(fd));
-  return UniqueFd(static_cast<int>(fd));
-}
-
-class DiskFile final : public FileStream {
- public:
-  // A short read that stops at `expected_size` stands for the end.
-  DiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size = 0)
-      : FileStream(mode), fd_(std::move(fd)), expected_size_(expected_size) {}
-
-  FileInfo Info() override {
-    Result<FileInfo> info = StatAt(fd_.get());
-    if (!info) ThrowReadError(std::move(info.error()));
-    return *info;
-  }
-
- private:
-  Result<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
-    if (offset == end_) return Chunk();
-    wanted = std::min<std::uint64_t>({wanted, kReadSize, kLargestFile - offset});
-    if (offset < expected_size_) wanted = std::min(wanted, expected_size_ - offset + 1);
-    if (buffer_size_ < wanted || !IsSoleOwner(buffer_)) {
-      buffer_ = std::make_shared_for_overwrite<char[]>(wanted);
-      buffer_size_ = wanted;
-    }
-    const ssize_t count =
-        TEMP_FAILURE_RETRY(pread(fd_.get(), buffer_.get(), wanted, static_cast<off_t>(offset)));
-    SHUNT_TRY(Checked(count));
-    const std::string_view bytes(buffer_.get(), count);
-    if (bytes.size() < wanted && offset + count == expected_size_) end_ = expected_size_;
-    // Whoever keeps the chunk of a small file should not keep a large buffer with it.
-    if (bytes.size() < buffer_size_ / 8)
-      return count == 0 ? Chunk() : Chunk::Own(std::string(bytes));
-    return Chunk{bytes, buffer_};
-  }
-
-  Result<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
-                                std::string_view bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count = TEMP_FAILURE_RETRY(
-          offset ? pwrite(fd_.get(), bytes.data(), bytes.size(), static_cast<off_t>(*offset))
-                 : write(fd_.get(), bytes.data(), bytes.size()));
-      SHUNT_TRY(Checked(count));
-      bytes.remove_prefix(count);
-      if (offset) *offset += count;
-    }
-    if (offset) return *offset;
-    const off_t end = lseek(fd_.get(), 0, SEEK_CUR);
-    SHUNT_TRY(Checked(end));
-    return end;
-  }
-
-  Result<void> SetSize(std::uint64_t size) override {
-    return Checked(TEMP_FAILURE_RETRY(ftruncate(fd_.get(), static_cast<off_t>(size))));
-  }
-
-  Result<void> SetTimes(const Attributes& times) override {
-    return Checked(futimens(fd_.get(), TimespecsOf(times).data()));
-  }
-
-  const UniqueFd fd_;
-  const std::uint64_t expected_size_;
-  std::optional<std::uint64_t> end_;
-  std::shared_ptr<char[]> buffer_;
-  std::size_t buffer_size_ = 0;
-};
-
 // A name in a directory that is held open, so that no change above it can redirect a call.
 struct Place {
   int directory;
@@ -206,7 +76,7 @@ class Disk final : public Backend {
       if (fd) {
         // Undoes the host's umask. A filesystem without modes may refuse, and that is no fault.
         fchmod(fd->get(), permissions);
-        return std::make_shared<DiskFile>(*std::move(fd), mode);
+        return OpenDiskFile(*std::move(fd), mode);
       }
       if (mode.exclusive || fd.error().code != EEXIST) return std::unexpected(fd.error());
     }
@@ -218,33 +88,12 @@ class Disk final : public Backend {
       SHUNT_TRY(Checked(fchmod(fd.get(), info.mode & ~kSetIdBits)));
     }
     if (mode.truncate) SHUNT_TRY(Checked(ftruncate(fd.get(), 0)));
-    return std::make_shared<DiskFile>(std::move(fd), mode);
+    return OpenDiskFile(std::move(fd), mode);
   }
 
   Result<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
-    const UniqueFd fd =
-        SHUNT_TRY(OpenBeneath(directory_.get(), HostPath(path), O_RDONLY | O_DIRECTORY));
-    std::vector<DirEntry> entries;
-    alignas(dirent64) std::array<char, 16 << 10> buffer;
-    while (const ssize_t size = getdents64(fd.get(), buffer.data(), buffer.size())) {
-      SHUNT_TRY(Checked(size));
-      CheckBudget();
-      RequireMemory(entries.size() * sizeof(DirEntry));
-      for (ssize_t offset = 0; offset < size;) {
-        const auto* record = reinterpret_cast<const dirent64*>(buffer.data() + offset);
-        offset += record->d_reclen;
-        const std::string_view name = record->d_name;
-        if (name == "." || name == "..") continue;
-        if (record->d_type != DT_UNKNOWN) {
-          entries.push_back({std::string(name), TypeOf(DTTOIF(record->d_type))});
-        } else {
-          entries.push_back(
-              {std::string(name), StatAt(fd.get(), record->d_name).value_or(FileInfo()).type});
-        }
-      }
-    }
-    std::ranges::sort(entries, {}, &DirEntry::name);
-    return entries;
+    return ListDirectory(
+        SHUNT_TRY(OpenBeneath(directory_.get(), HostPath(path), O_RDONLY | O_DIRECTORY)));
   }
 
   Result<std::string> ReadLink(std::string_view path) override {
@@ -320,7 +169,7 @@ class Disk final : public Backend {
     const FileInfo info = SHUNT_TRY(StatAt(fd.get()));
     if (!info.is_regular()) return Fail(info.is_directory() ? EISDIR : ENXIO);
     if (!Permits(info, Permission::kRead)) return Fail(EACCES);
-    return std::make_shared<DiskFile>(std::move(fd), kOpenReadOnce, info.size);
+    return OpenDiskFile(std::move(fd), kOpenReadOnce, info.size);
   }
 
   Result<FileInfo> StepInto(UniqueFd& held, const std::string& name) const {

@@ -11,7 +11,6 @@
 namespace shunt {
 namespace {
 
-constexpr std::size_t kPageSize = 256 << 10;
 // The bookkeeping of a page, so that scattered single bytes cannot pass the limit unseen.
 constexpr std::size_t kPageOverhead = 96;
 

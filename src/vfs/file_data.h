@@ -19,6 +19,8 @@ Chunk Zeros(std::size_t most);
 // another owner can see never change. Holes take no room, and a copy costs one pointer.
 class FileData {
  public:
+  static constexpr std::size_t kPageSize = 256 << 10;
+
   std::uint64_t size() const { return size_; }
   // What it has taken from storage.
   std::size_t stored() const { return stored_; }

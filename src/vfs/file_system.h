@@ -15,6 +15,7 @@
 namespace shunt {
 
 struct LastDirectory;
+class Surroundings;
 
 // On whose behalf a file operation is done.
 struct Caller {
@@ -24,6 +25,11 @@ struct Caller {
   std::string_view command;            // For admission. Empty for the shell's own operations.
   std::span<const std::string> words;  // Of the command. An approval is bound to them.
   LastDirectory* last_directory = nullptr;
+
+  // The rest is for real programs.
+  std::span<const std::string> child_words;     // Of the command's child that acts, if any.
+  Surroundings* surroundings = nullptr;         // In place of the view's.
+  std::vector<std::string>* reached = nullptr;  // Gets each path as it was resolved.
 };
 
 // Whether a symbolic link in the last component is followed.

@@ -28,13 +28,18 @@ Result<void> Files::MakeDirectories(std::string_view path) const {
   if (path.empty()) return Fail(ENOENT);
   for (std::string_view rest = path; !TakeComponent(rest).empty();) {
     const std::string_view prefix = path.substr(0, path.size() - rest.size());
-    if (IsDirectory(prefix)) continue;
+    if (HasDirectory(prefix)) continue;
     const Result<void> made = MakeDirectory(prefix);
     if (made || IsDirectory(prefix)) continue;
     const bool is_parent = rest.find_first_not_of('/') != std::string_view::npos;
     return is_parent && made.error().code == EEXIST ? Fail(ENOTDIR) : made;
   }
   return {};
+}
+
+bool Files::HasDirectory(std::string_view path) const {
+  const Result<FileInfo> info = Stat(path);
+  return info && info->is_directory() && !info->is_system;
 }
 
 bool Files::IsDirectory(std::string_view path) const {

@@ -56,6 +56,14 @@ class Files {
   Result<void> MakeDirectories(std::string_view path) const;
 
   bool IsDirectory(std::string_view path) const;
+  // Whether it is one of the workspace's own, and not the system's.
+  bool HasDirectory(std::string_view path) const;
+
+  Files Within(Surroundings& surroundings) const {
+    Files files = *this;
+    files.caller_.surroundings = &surroundings;
+    return files;
+  }
 
   const Caller& caller() const { return caller_; }
   FileSystem& file_system() const { return *fs_; }

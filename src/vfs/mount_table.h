@@ -20,6 +20,7 @@ struct Mount {
   std::string path;
   BackendPtr backend;
   bool read_only = false;
+  bool is_governed = true;  // By rules and hooks.
 };
 
 // Which backend serves which path. Immutable. Every path given to it is absolute and normalised.

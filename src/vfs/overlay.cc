@@ -85,7 +85,7 @@ Result<std::optional<FileInfo>> Overlay::LowerInfo(std::string_view path) {
   return reached.length == path.size() ? std::optional(reached.info) : std::nullopt;
 }
 
-Result<Overlay::Found> Overlay::Locate(std::string_view path) {
+Result<Overlay::Found> Overlay::Locate(std::string_view path, const Client& client) {
   Reached upper = SHUNT_TRY(upper_->Lookup({}, Upper(path)));
   upper.length -= std::min(upper.length, kFiles.size() + 1);
   const bool goes_on = upper.length < path.size();
@@ -93,7 +93,7 @@ Result<Overlay::Found> Overlay::Locate(std::string_view path) {
     return Found{upper, true};
   // No mark lies deeper than one name below what is copied up.
   if (IsCovered(path.substr(0, path.find('/', upper.length + 1)))) return Found{upper, true};
-  const Reached lower = SHUNT_TRY(lower_->Lookup({}, path));
+  const Reached lower = SHUNT_TRY(lower_->Lookup(client, path));
   if (lower.length > upper.length) return Found{lower, false};
   if (lower.length == upper.length) {
     // A directory stays the same file when it is copied up, or a walk would lose its way.
@@ -109,8 +109,8 @@ Result<Overlay::Found> Overlay::Find(std::string_view path) {
   return Fail(found.reached.info.is_directory() ? ENOENT : ENOTDIR);
 }
 
-Result<Reached> Overlay::Lookup(const Client& /*client*/, std::string_view path) {
-  return SHUNT_TRY(Locate(path)).reached;
+Result<Reached> Overlay::Lookup(const Client& client, std::string_view path) {
+  return SHUNT_TRY(Locate(path, {.last_directory = client.last_directory})).reached;
 }
 
 Result<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {

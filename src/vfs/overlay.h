@@ -68,7 +68,7 @@ class Overlay final : public Backend {
   static std::string Below(std::string_view directory, std::string_view name);
   static std::string_view Parent(std::string_view path);
 
-  Result<Found> Locate(std::string_view path);
+  Result<Found> Locate(std::string_view path, const Client& client = {});
   Result<Found> Find(std::string_view path);
   bool IsMarked(std::string_view path) { return upper_->ReadLink(MarkOf(path)).has_value(); }
   bool IsCovered(std::string_view path);

@@ -1,14 +1,20 @@
 #include "vfs/ram.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <map>
 #include <mutex>
 #include <shared_mutex>
 
 #include "base/budget.h"
+#include "base/cleanup.h"
 #include "base/path.h"
+#include "base/scope_exit.h"
 #include "vfs/file_stream.h"
 #include "vfs/last_directory.h"
+#include "vfs/lendable.h"
+#include "vfs/lent_data.h"
 
 namespace shunt {
 namespace {
@@ -18,7 +24,6 @@ using Entry = RamEntry;
 constexpr InodeNumber kRoot = RamTree::kRoot;
 constexpr std::size_t kInodeCost = RamTree::kInodeCost;
 constexpr std::size_t kEntryCost = RamTree::kEntryCost;
-constexpr std::uint64_t kBlockSize = 4096;
 
 // A name in a directory, and what it refers to if anything.
 struct Slot {
@@ -42,8 +47,14 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   RamTree Tree() override {
     const std::shared_lock lock(mutex_);
     RamTree tree{inodes_, last_number_, storage_.bytes()};
+    for (const auto& [number, lent] : lent_) {
+      if (!lent.is_writable) continue;
+      StorageShare growth(std::make_shared<StorageAccount>(SIZE_MAX), tree.bytes - lent.charged());
+      lent.CopyTo(tree.inodes.Edit(number), growth);
+      tree.bytes = growth.bytes();
+    }
     for (const InodeNumber orphan : orphans_) {
-      tree.bytes -= kInodeCost + At(orphan).data.stored();
+      tree.bytes -= kInodeCost + tree.At(orphan).data.stored();
       tree.inodes.Erase(orphan);
     }
     return tree;
@@ -87,7 +98,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       return OpenEntry(Create(slot, FileType::kRegular, mode.permissions), mode);
     }
     if (mode.create && mode.exclusive) return Fail(EEXIST);
-    if (mode.truncate && slot.entry->type == FileType::kRegular) Resize(slot.entry->number, 0);
+    if (mode.truncate && slot.entry->type == FileType::kRegular) SHUNT_TRY(Resize(slot.entry->number, 0));
     return OpenEntry(*slot.entry, mode);
   }
 
@@ -170,7 +181,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
 
   Result<void> SetAttributes(std::string_view path, const Attributes& attributes) override {
     const std::lock_guard lock(mutex_);
-    Inode& inode = inodes_.Edit(SHUNT_TRY(Find(path)).number);
+    Inode& inode = EditTimes(SHUNT_TRY(Find(path)).number);
     if (attributes.mode) {
       if (inode.type == FileType::kSymlink) return Fail(ELOOP);
       inode.mode = *attributes.mode & 07777;
@@ -180,7 +191,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   }
 
  private:
-  class OpenFile final : public FileStream {
+  class OpenFile final : public FileStream, public Lendable {
    public:
     // The caller holds the lock, in either way.
     OpenFile(std::shared_ptr<Ram> ram, InodeNumber number, OpenMode mode)
@@ -188,22 +199,64 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       const std::lock_guard lock(ram_->open_mutex_);
       ++ram_->open_[number_].streams;
     }
-    ~OpenFile() override { ram_->Close(number_); }
+    ~OpenFile() override {
+      if (is_lent_) RunCleanup([this] { EndLoan(); });
+      ram_->Close(number_);
+    }
 
     FileInfo Info() override {
       const std::shared_lock lock(ram_->mutex_);
       return ram_->Describe(number_, ram_->At(number_));
     }
 
+    Result<UniqueFd> Lend(int flags) override {
+      const std::lock_guard lock(ram_->mutex_);
+      LentData* lent = ram_->FindLent(number_);
+      if (lent == nullptr) {
+        LentData made = SHUNT_TRY(LentData::From(ram_->At(number_)));
+        lent = &ram_->lent_.emplace(number_, std::move(made)).first->second;
+      }
+      if (!std::exchange(is_lent_, true)) ++lent->loans;
+      lent->is_writable |= (flags & O_ACCMODE) != O_RDONLY;
+      return Reopen(lent->file().fd(), flags);
+    }
+
+    bool backs_loan() const override { return true; }
+
+    bool IsStillLent() override {
+      const std::lock_guard lock(ram_->mutex_);
+      return is_lent_ && ram_->FindLent(number_)->file().IsOpenElsewhere();
+    }
+
+    void ChargeLoan() override {
+      const std::lock_guard lock(ram_->mutex_);
+      if (is_lent_) ram_->FindLent(number_)->Charge(ram_->At(number_), ram_->storage_);
+    }
+
+    void EndLoan() override {
+      if (!std::exchange(is_lent_, false)) return;
+      const std::lock_guard lock(ram_->mutex_);
+      LentData& lent = *ram_->FindLent(number_);
+      if (--lent.loans > 0) return;
+      const ScopeExit forget([this] { ram_->lent_.erase(number_); });
+      lent.Refund(ram_->storage_);
+      if (lent.is_writable && !ram_->EndsWithItsStream(number_)) lent.CopyTo(ram_->inodes_.Edit(number_), ram_->storage_);
+    }
+
    private:
-    Result<Chunk> ReadAt(std::uint64_t offset, std::size_t /*wanted*/) override {
+    Result<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
       const std::shared_lock lock(ram_->mutex_);
+      if (const LentData* lent = ram_->FindLent(number_)) {
+        constexpr std::size_t kMostAtOnce = 64 << 10;
+        return Chunk::Own(SHUNT_TRY(lent->file().Read(offset, std::min(wanted, kMostAtOnce))));
+      }
       return ram_->At(number_).data.Read(offset);
     }
 
     Result<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
                                   std::string_view bytes) override {
       const std::lock_guard lock(ram_->mutex_);
+      if (LentData* lent = ram_->FindLent(number_)) return WriteLent(*lent, offset, bytes);
       Inode& inode = ram_->inodes_.Edit(number_);
       const std::uint64_t start = offset.value_or(inode.data.size());
       if (bytes.size() > kLargestFile - start) return Fail(EFBIG);
@@ -212,20 +265,30 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       return start + bytes.size();
     }
 
+    Result<std::uint64_t> WriteLent(LentData& lent, std::optional<std::uint64_t> offset,
+                                    std::string_view bytes) {
+      lent.is_writable = true;
+      const std::uint64_t end =
+          SHUNT_TRY(offset ? lent.file().Write(*offset, bytes) : lent.file().Append(bytes));
+      ram_->EditTimes(number_).Touch(FileTime::Now());
+      lent.Charge(ram_->At(number_), ram_->storage_);
+      return end;
+    }
+
     Result<void> SetSize(std::uint64_t size) override {
       const std::lock_guard lock(ram_->mutex_);
-      ram_->Resize(number_, size);
-      return {};
+      return ram_->Resize(number_, size);
     }
 
     Result<void> SetTimes(const Attributes& times) override {
       const std::lock_guard lock(ram_->mutex_);
-      ram_->inodes_.Edit(number_).SetTimes(times);
+      ram_->EditTimes(number_).SetTimes(times);
       return {};
     }
 
     const std::shared_ptr<Ram> ram_;
     const InodeNumber number_;
+    bool is_lent_ = false;
   };
 
   struct OpenCount {
@@ -235,22 +298,35 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
 
   const Inode& At(InodeNumber number) const { return *inodes_.Find(number); }
 
-  FileInfo Describe(InodeNumber number, const Inode& inode) const {
-    const std::uint64_t size = inode.is_directory() ? kBlockSize : inode.data.size();
+  LentData* FindLent(InodeNumber number) {
+    const auto found = lent_.find(number);
+    return found != lent_.end() ? &found->second : nullptr;
+  }
+
+  Inode& EditTimes(InodeNumber number) {
+    Inode& inode = inodes_.Edit(number);
+    if (LentData* lent = FindLent(number)) lent->SettleTimes(inode);
+    return inode;
+  }
+
+  FileInfo Describe(InodeNumber number, const Inode& inode) {
+    const std::uint64_t size = inode.is_directory() ? RamTree::kBlockSize : inode.data.size();
     const std::uint64_t used = inode.type == FileType::kRegular
                                    ? std::min<std::uint64_t>(size, inode.data.stored())
                                : inode.is_directory() ? size
                                                       : 0;
-    return {.type = inode.type,
+    FileInfo info{.type = inode.type,
             .mode = inode.mode,
             .links = inode.links,
             .size = size,
-            .blocks = (used + kBlockSize - 1) / kBlockSize * (kBlockSize / 512),
+            .blocks = RamTree::BlocksFor(used),
             .device = device_,
             .inode = number,
             .accessed = inode.accessed,
             .modified = inode.modified,
             .changed = inode.changed};
+    if (const LentData* lent = FindLent(number)) lent->Describe(info);
+    return info;
   }
 
   static Result<InodeNumber> AsDirectory(Entry entry) {
@@ -294,6 +370,11 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     return std::make_shared<OpenFile>(shared_from_this(), entry.number, mode);
   }
 
+  bool EndsWithItsStream(InodeNumber number) {
+    const std::lock_guard lock(open_mutex_);
+    return open_[number].unlinked && open_[number].streams == 1;
+  }
+
   void Close(InodeNumber number) {
     {
       const std::lock_guard lock(open_mutex_);
@@ -308,10 +389,15 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     Destroy(number);
   }
 
-  void Resize(InodeNumber number, std::uint64_t size) {
-    Inode& inode = inodes_.Edit(number);
+  Result<void> Resize(InodeNumber number, std::uint64_t size) {
+    if (LentData* lent = FindLent(number)) {
+      lent->is_writable = true;
+      SHUNT_TRY(lent->file().Resize(size));
+    }
+    Inode& inode = EditTimes(number);
     inode.data.Resize(size, storage_);
     inode.Touch(FileTime::Now());
+    return {};
   }
 
   Entry Create(const Slot& slot, FileType type, std::uint32_t mode) {
@@ -383,6 +469,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   CowMap<InodeNumber, Inode> inodes_;
   InodeNumber last_number_ = kRoot;
   std::vector<InodeNumber> orphans_;  // Unlinked, but still open.
+  std::map<InodeNumber, LentData> lent_;
 
   // Apart from the tree, so that opening a file to read changes nothing that a fork shares.
   std::mutex open_mutex_;

@@ -45,6 +45,12 @@ struct RamTree {
   // What bookkeeping is charged to storage, so that empty files cannot fill the host's memory.
   static constexpr std::size_t kInodeCost = 192;
   static constexpr std::size_t kEntryCost = 64;
+  static constexpr std::uint64_t kBlockSize = 4096;
+
+  // In the units of st_blocks.
+  static constexpr std::uint64_t BlocksFor(std::uint64_t bytes) {
+    return (bytes + kBlockSize - 1) / kBlockSize * (kBlockSize / 512);
+  }
 
   const Inode& At(InodeNumber number) const { return *inodes.Find(number); }
 

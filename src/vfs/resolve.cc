@@ -45,9 +45,9 @@ Result<Resolved> Resolver::Resolve(std::string_view path, LastLink last) && {
     CheckBudget();
     const std::string_view stop = AppendNames();
     SHUNT_TRY(Descend());
+    file_.exists = reached_ == file_.path.size();
     if (PassesHiddenPath()) return Fail(ENOENT);
 
-    file_.exists = reached_ == file_.path.size();
     file_.trailing_slash = stop.empty() && !rest_.empty();
     const bool at_end = file_.exists && stop.empty();
     const bool needs_directory = !at_end || (file_.trailing_slash && last != LastLink::kKeep);
@@ -69,6 +69,7 @@ Result<Resolved> Resolver::Resolve(std::string_view path, LastLink last) && {
     TakeComponent(rest_);
   }
   if (file_.path.empty()) file_.path = "/";
+  if (caller_.reached != nullptr) caller_.reached->push_back(file_.path);
   return std::move(file_);
 }
 
@@ -91,27 +92,67 @@ std::string_view Resolver::AppendNames() {
 
 Result<void> Resolver::Descend() {
   const std::string_view path = OrRoot(file_.path);
-  file_.mount = &mounts_.Find(path);
-  const std::string_view relative = file_.mount->Relative(path);
-  const Reached reached = SHUNT_TRY(file_.backend().Lookup(client_, relative));
+  if (const Mount* above = surroundings_ != nullptr ? surroundings_->Above(path) : nullptr)
+    return DescendIn(*above, path);
+  SHUNT_TRY(DescendIn(mounts_.Find(path), path));
+  ImplyPinned(path);
+  if (surroundings_ == nullptr || reached_ == file_.path.size() || !file_.info.is_directory())
+    return {};
+  const Mount* system = surroundings_->Below(path, reached_);
+  return system != nullptr ? TrySystem(*system, path) : Result<void>();
+}
+
+Result<void> Resolver::DescendIn(const Mount& mount, std::string_view path) {
+  const Reached reached = SHUNT_TRY(mount.backend->Lookup(client_, mount.Relative(path)));
+  const std::size_t root_length = mount.path.size() == 1 ? 0 : mount.path.size();
+  reached_ = reached.length == 0 ? root_length : root_length + 1 + reached.length;
+  file_.mount = &mount;
   file_.info = reached.info;
   file_.implied = false;
-  const std::size_t root_length = file_.mount->path.size() == 1 ? 0 : file_.mount->path.size();
-  reached_ = reached.length == 0 ? root_length : root_length + 1 + reached.length;
+  return {};
+}
 
+void Resolver::ImplyPinned(std::string_view path) {
   const std::size_t pinned = mounts_.PinnedLength(path);
-  if (pinned <= file_.mount->path.size() || reached_ > pinned) return {};
+  if (pinned <= file_.mount->path.size() || reached_ > pinned) return;
   if (reached_ < pinned || !file_.info.is_directory()) {
-    file_.info = ImpliedDirectory(path.substr(0, pinned), reached.info);
+    file_.info = ImpliedDirectory(path.substr(0, pinned), file_.info);
     file_.implied = true;
     reached_ = pinned;
+  }
+}
+
+// The system's files serve a path if they hold more of it than the workspace does.
+Result<void> Resolver::TrySystem(const Mount& system, std::string_view path) {
+  const Reached host = SHUNT_TRY(system.backend->Lookup({}, path.substr(1)));
+  if (host.length == 0) return {};
+  const std::size_t length = host.length + 1;
+  if (length <= reached_) {
+    // The workspace may have a directory /lib, while the host's is a link.
+    if (!host.info.is_symlink()) return {};
+    const std::string_view link = path.substr(0, length);
+    std::string onward =
+        NormalizePath(DirName(link), SHUNT_TRY(system.backend->ReadLink(link.substr(1))));
+    onward += path.substr(length, NextEnd(path, reached_) - length);
+    if (SHUNT_TRY(system.backend->Lookup({}, onward.substr(1))).length + 1 < onward.size())
+      return {};
+  }
+  reached_ = length;
+  file_.implied = host.is_passage;
+  if (host.is_passage) {
+    file_.info = ImpliedDirectory(path.substr(0, length), file_.info);
+    file_.info.mode = host.info.mode;
+    file_.info.is_system = true;
+  } else {
+    file_.info = host.info;
+    file_.mount = &system;
   }
   return {};
 }
 
 // Includes the name that is missing, so that it cannot be created either.
 bool Resolver::PassesHiddenPath() const {
-  if (gate_ == nullptr || !gate_->hides_paths()) return false;
+  if (gate_ == nullptr || !gate_->hides_paths() || !file_.is_governed()) return false;
   const std::string_view path = file_.path;
   const std::size_t end = file_.info.is_directory() ? NextEnd(path, reached_) : reached_;
   for (std::size_t length = 0; length < end;) {
@@ -141,7 +182,7 @@ Result<void> Resolver::ExpandLink() {
 
 // Why a path breaks off tells what a directory holds, so the gate's refusal comes first.
 std::unexpected<IoError> Resolver::Stuck(int code) const {
-  if (gate_ != nullptr) {
+  if (gate_ != nullptr && file_.is_governed() && !file_.is_passage()) {
     const std::string_view path = file_.path;
     const std::size_t end = file_.info.is_directory() ? NextEnd(path, reached_) : reached_;
     const std::string_view place = OrRoot(path.substr(0, end));

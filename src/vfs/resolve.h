@@ -9,6 +9,7 @@
 #include "vfs/backend.h"
 #include "vfs/gate.h"
 #include "vfs/mount_table.h"
+#include "vfs/surroundings.h"
 
 namespace shunt {
 
@@ -29,12 +30,15 @@ struct Resolved {
 
   Backend& backend() const { return *mount->backend; }
   std::string_view relative() const { return mount->Relative(path); }
+  // A directory that exists only as the way to the system's files.
+  bool is_passage() const { return implied && info.is_system; }
+  bool is_governed() const { return mount->is_governed && !(exists && is_passage()); }
 
   std::string path;  // Absolute, normalised and free of links.
   const Mount* mount = nullptr;
   bool exists = false;
   FileInfo info;         // Of the parent, if the file does not exist.
-  bool implied = false;  // `info` is of a mount point's parent that no backend holds.
+  bool implied = false;  // `info` is of a passage or a mount point's parent that no backend holds.
   bool trailing_slash = false;
   Ending ending = Ending::kName;
 };
@@ -42,19 +46,23 @@ struct Resolved {
 // Resolves one path as Linux does. Each run of plain names costs one call to a backend.
 class Resolver {
  public:
-  Resolver(const MountTable& mounts, Gate* gate, const Caller& caller, Client client)
-      : mounts_(mounts), gate_(gate), caller_(caller), client_(client) {}
+  Resolver(const MountTable& mounts, Surroundings* surroundings, Gate* gate, const Caller& caller, Client client)
+      : mounts_(mounts), surroundings_(surroundings), gate_(gate), caller_(caller), client_(client) {}
 
   Result<Resolved> Resolve(std::string_view path, LastLink last) &&;
 
  private:
   std::string_view AppendNames();
   Result<void> Descend();
+  Result<void> DescendIn(const Mount& mount, std::string_view path);
+  void ImplyPinned(std::string_view path);
+  Result<void> TrySystem(const Mount& system, std::string_view path);
   bool PassesHiddenPath() const;
   Result<void> ExpandLink();
   std::unexpected<IoError> Stuck(int code) const;
 
   const MountTable& mounts_;
+  Surroundings* const surroundings_;
   Gate* const gate_;
   const Caller& caller_;
   const Client client_;

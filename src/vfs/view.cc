@@ -78,11 +78,11 @@ Result<void> MakeImpliedDirectories(const Resolved& file) {
 }  // namespace
 
 Result<Resolved> View::Resolve(const Caller& caller, std::string_view path, LastLink last) const {
-  return Resolver(mounts_, gate_, caller, ClientOf(caller)).Resolve(path, last);
+  return Resolver(mounts_, SurroundingsOf(caller), gate_, caller, ClientOf(caller)).Resolve(path, last);
 }
 
 Result<void> View::Admit(const Caller& caller, FileOp op, const Resolved& file) const {
-  if (gate_ == nullptr) return {};
+  if (gate_ == nullptr || !(Changes(op) ? file.mount->is_governed : file.is_governed())) return {};
   return gate_->Admit(caller, op, file.path, /*probing=*/false);
 }
 
@@ -94,7 +94,7 @@ Result<Resolved> View::ResolveAdmitted(const Caller& caller, FileOp op, std::str
 }
 
 Result<void> View::Report(Result<void> outcome, FileOp op, const Resolved& file) const {
-  if (outcome && gate_ != nullptr) gate_->Changed(op, file.path);
+  if (outcome && gate_ != nullptr && file.mount->is_governed) gate_->Changed(op, file.path);
   return outcome;
 }
 
@@ -115,7 +115,7 @@ Result<void> View::PrepareNewEntry(const Resolved& file) const {
 // A directory has a link for each subdirectory, which would give away the hidden ones.
 FileInfo View::VisibleInfo(const Caller& caller, const Resolved& file) const {
   FileInfo info = file.info;
-  if (!info.is_directory() || info.links <= 2 || gate_ == nullptr || !gate_->hides_paths()) {
+  if (!info.is_directory() || info.links <= 2 || gate_ == nullptr || !gate_->hides_paths() || !file.is_governed()) {
     return info;
   }
   info.links = 2;
@@ -158,7 +158,7 @@ Result<StreamPtr> View::Open(const Caller& caller, std::string_view path, OpenMo
   }
   mode.permissions &= ~caller.umask & 07777;
   Result<StreamPtr> stream = file.backend().Open(ClientOf(caller), file.relative(), mode);
-  if (stream && changes && gate_ != nullptr) gate_->Changed(FileOp::kWrite, file.path);
+  if (stream && changes) SHUNT_TRY(Report({}, FileOp::kWrite, file));
   return stream;
 }
 
@@ -168,8 +168,10 @@ Result<std::vector<DirEntry>> View::List(const Caller& caller, std::string_view 
   if (!file.info.is_directory()) return Fail(ENOTDIR);
   SHUNT_TRY(CheckPermission(file, Permission::kRead));
 
+  if (file.is_passage()) return ListPassage(caller, file);
   std::vector<DirEntry> entries;
   if (!file.implied) entries = SHUNT_TRY(file.backend().List(ClientOf(caller), file.relative()));
+  if (!file.is_governed()) return entries;
   AddPinnedEntries(caller, file.path, entries);
   if (gate_ != nullptr && gate_->hides_paths()) {
     std::string child = JoinPath(file.path, "");
@@ -179,6 +181,12 @@ Result<std::vector<DirEntry>> View::List(const Caller& caller, std::string_view 
     });
   }
   return entries;
+}
+
+// One that the workspace could write to seems empty, as it would be once it is made.
+Result<std::vector<DirEntry>> View::ListPassage(const Caller& caller, const Resolved& file) const {
+  if (Permits(file.info, Permission::kWrite)) return {};
+  return SurroundingsOf(caller)->Below(file.path, 0)->backend->List({}, file.path.substr(1));
 }
 
 void View::AddPinnedEntries(const Caller& caller, std::string_view directory,
@@ -217,7 +225,7 @@ Result<std::string> View::RealPath(const Caller& caller, std::string_view path) 
 
 Result<void> View::Access(const Caller& caller, std::string_view path, Permission wanted) {
   const Resolved file = SHUNT_TRY(Resolve(caller, path, LastLink::kFollow));
-  if (gate_ != nullptr) {
+  if (gate_ != nullptr && file.is_governed()) {
     FileOp op = wanted == Permission::kWrite ? FileOp::kWrite : FileOp::kRead;
     if (file.exists && file.info.is_directory() && wanted != Permission::kWrite) {
       op = wanted == Permission::kRead ? FileOp::kList : FileOp::kStat;
@@ -231,8 +239,15 @@ Result<void> View::Access(const Caller& caller, std::string_view path, Permissio
 Result<void> View::MakeDirectory(const Caller& caller, std::string_view path, std::uint32_t mode) {
   constexpr FileOp kOp = FileOp::kMakeDirectory;
   const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, kOp, path, LastLink::kKeep));
-  if (file.exists) return Fail(EEXIST);
-  SHUNT_TRY(PrepareNewEntry(file));
+  if (file.is_passage()) {
+    // The workspace may have an /etc or a /usr/local of its own beside the system's.
+    SHUNT_TRY(CheckMountWritable(file));
+    SHUNT_TRY(MakeImpliedDirectories(file));
+    if (file.exists) return Report({}, kOp, file);
+  } else {
+    if (file.exists) return Fail(EEXIST);
+    SHUNT_TRY(PrepareNewEntry(file));
+  }
   return Report(file.backend().MakeDirectory(file.relative(), mode & ~caller.umask & 01777), kOp,
                 file);
 }
@@ -284,7 +299,7 @@ Result<void> View::Rename(const Caller& caller, std::string_view from, std::stri
   if (is_directory && DirName(source.path) != DirName(target.path)) {
     SHUNT_TRY(CheckPermission(source, Permission::kWrite));
   }
-  if (is_directory && gate_ != nullptr)
+  if (is_directory && gate_ != nullptr && source.is_governed())
     SHUNT_TRY(gate_->AdmitMove(caller, source.path, target.path));
   SHUNT_TRY(PrepareNewEntry(target));
   SHUNT_TRY(Report(source.backend().Rename(source.relative(), target.relative()),

@@ -10,13 +10,13 @@ namespace shunt {
 struct Resolved;
 enum class LastLink : std::uint8_t;
 
-// The mounts as one tree, seen through a gate. It is three pointers, and owns none of them; the
+// The mounts as one tree, seen through a gate. It is four pointers, and owns none of them; the
 // streams that it opens may outlive it.
 class View final : public FileSystem {
  public:
   explicit View(const MountTable& mounts, Gate* gate = nullptr,
-                const HistorySource* history = nullptr)
-      : mounts_(mounts), gate_(gate), history_(history) {}
+                const HistorySource* history = nullptr, Surroundings* surroundings = nullptr)
+      : mounts_(mounts), gate_(gate), history_(history), surroundings_(surroundings) {}
 
   Result<FileInfo> Stat(const Caller& caller, std::string_view path, Follow follow) override;
   Result<StreamPtr> Open(const Caller& caller, std::string_view path, OpenMode mode) override;
@@ -40,6 +40,9 @@ class View final : public FileSystem {
   Client ClientOf(const Caller& caller) const {
     return {caller.fds, history_, caller.last_directory};
   }
+  Surroundings* SurroundingsOf(const Caller& caller) const {
+    return caller.surroundings != nullptr ? caller.surroundings : surroundings_;
+  }
   Result<Resolved> Resolve(const Caller& caller, std::string_view path, LastLink last) const;
   Result<void> Admit(const Caller& caller, FileOp op, const Resolved& file) const;
   Result<Resolved> ResolveAdmitted(const Caller& caller, FileOp op, std::string_view path,
@@ -49,12 +52,14 @@ class View final : public FileSystem {
   Result<void> CheckParentWritable(const Resolved& file) const;
   Result<void> PrepareNewEntry(const Resolved& file) const;
   FileInfo VisibleInfo(const Caller& caller, const Resolved& file) const;
+  Result<std::vector<DirEntry>> ListPassage(const Caller& caller, const Resolved& file) const;
   void AddPinnedEntries(const Caller& caller, std::string_view directory,
                         std::vector<DirEntry>& entries) const;
 
   const MountTable& mounts_;
   Gate* const gate_;
   const HistorySource* const history_;
+  Surroundings* const surroundings_;
 };
 
 }  // namespace shunt

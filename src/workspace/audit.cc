@@ -89,6 +89,11 @@ std::string AuditRecord::ToJson() const {
   record["runtimes"] = result.runtimes;
   record["refusal"] = workspace::ToJson(result.refusal);
   record["files_changed"] = files_changed;
+  record["children"] = Json::array();
+  for (const policy::ChildRecord& child : children) {
+    record["children"].push_back(
+        {{"words", child.words}, {"cwd", child.cwd}, {"refusal", workspace::ToJson(child.refusal)}});
+  }
   record["dry_run"] = dry_run;
   record["exit_code"] = result.exit_code;
   record["duration"] = duration.count();
@@ -110,6 +115,27 @@ void WithholdValues(RecordedDecision& decision, AnalyzedLine blind) {
   }
   explanation.ctx = std::move(blind.ctx);
   decision.facts = std::move(blind.facts);
+}
+
+std::vector<policy::ChildRecord> WithholdFromChildren(std::vector<policy::ChildRecord> children,
+                                                      const RecordedDecision& decision,
+                                                      std::string_view line, const Environment& env) {
+  if (decision.has_values) return children;
+  // A value that the line expands, or exports for this command alone, could be in any word.
+  const bool may_pass_values = line.contains('$');
+  const auto holds_value = [&](const std::string& word) {
+    return std::ranges::any_of(env.variables(), [&](const Environment::Variable& variable) {
+      return !variable.second.empty() && variable.first != "PWD" && variable.first != "OLDPWD" &&
+             word.contains(variable.second);
+    });
+  };
+  for (policy::ChildRecord& child : children) {
+    for (std::string& word : child.words) {
+      const bool is_name = &word == child.words.data();
+      if (!line.contains(word) && ((may_pass_values && !is_name) || holds_value(word))) word = kWithheld;
+    }
+  }
+  return children;
 }
 
 Expected<StoredLine> ReadStoredLine(std::string_view json) {

@@ -34,12 +34,18 @@ struct AuditRecord {
   const RecordedDecision& decision;
   const LineResult& result;
   std::vector<std::string> files_changed;
+  std::vector<policy::ChildRecord> children;
   bool dry_run;
 };
 
 // Replaces the context in `decision` by `blind`, which was analysed without the session's
 // variables.
 void WithholdValues(RecordedDecision& decision, AnalyzedLine blind);
+
+// Takes out each word that may hold a variable's value, unless `decision` keeps the values.
+std::vector<policy::ChildRecord> WithholdFromChildren(std::vector<policy::ChildRecord> children,
+                                                      const RecordedDecision& decision,
+                                                      std::string_view line, const Environment& env);
 
 // One line of a log, or one bare context.
 struct StoredLine {

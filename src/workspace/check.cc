@@ -48,6 +48,8 @@ class Checker {
     const std::string subject = "runtime " + entry.name;
     if (const auto* script = std::get_if<ScriptSource>(&entry.script)) CheckScript(*script);
     if (entry.runtime == nullptr) return;
+    // A workspace that runs no program works where the default sandbox would not.
+    if (!core_.config.runtimes && core_.mode != Mode::kExec && entry.when_fits) return;
     Try(subject, [&] { return entry.runtime->Probe(); });
     if (!entry.runtime->has_own_files()) return;
     if (core_.mode != Mode::kExec) {

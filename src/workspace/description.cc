@@ -40,8 +40,9 @@ SessionDescription SessionCore::Describe() const {
   }
   std::ranges::sort(description.mounts, {}, &SessionDescription::Mount::path);
   for (const policy::RuntimeEntry& entry : workspace_->router.entries()) {
-    if (entry.runtime != nullptr && (workspace_->mode == Mode::kExec || !entry.needs_exec_mode()))
-      description.runtimes.push_back({entry.name, CapturesOf(entry)});
+    if (entry.runtime == nullptr || entry.needs_route) continue;
+    if (workspace_->mode == Mode::kExec || !entry.needs_exec_mode())
+      description.runtimes.push_back({entry.name, CapturesOf(entry), entry.runtime->Summary()});
   }
   return description;
 }

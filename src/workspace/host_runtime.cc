@@ -99,7 +99,7 @@ class HostRuntime final : public runtime::Runtime {
 
   std::vector<std::string> DefaultCaptures() const override { return {"@external"}; }
   int Run(Context& ctx, const runtime::Call& /*call*/) override { return Serve(ctx, std::nullopt); }
-  int RunLine(Context& ctx, std::string_view line) override {
+  int RunLine(Context& ctx, std::string_view line, const runtime::Call& /*call*/) override {
     const Process shell = ctx.Child({"sh", "-c", std::string(line)});
     Context inner(shell, ctx.launcher);
     return Serve(inner, line);

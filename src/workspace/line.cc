@@ -109,6 +109,7 @@ std::string SessionCore::Line::Audit(const LineResult& result, std::string_view 
                            recorded,
                            result,
                            admission.changed_paths(),
+                           WithholdFromChildren(admission.children(), recorded, text_, Exported()),
                            options_.dry_run};
   const auto written = policy::CallHost([&] {
     core_.audit(record.ToJson());

@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "commands/table.h"
 #include "policy/catalog.h"
+#include "vfs/surroundings.h"
 #include "workspace/candidates.h"
+#include "workspace/child_admission.h"
 #include "workspace/program_lookup.h"
 #include "workspace/turns.h"
 
@@ -70,11 +72,14 @@ bool LineDispatcher::IsKnown(std::string_view name) const {
   return policy::FindProgram(name) != nullptr || placement_.IsCapturedByName(name);
 }
 
+Files LineDispatcher::FilesOf(const Process& process) {
+  return {file_system(), {process.cwd, process.umask, &process.fds}};
+}
+
 Result<int> LineDispatcher::Start(const Process& process, bool needs_listing) {
   CheckStack();
   const std::string& typed = process.argv.front();
   if (typed.empty()) return Fail(ENOENT);
-  const Files files(file_system(), {process.cwd, process.umask, &process.fds});
   if (typed.contains('/')) {
     const std::string path = NormalizePath(process.cwd, typed);
     const std::string_view name = policy::ProgramName(path);
@@ -82,7 +87,9 @@ Result<int> LineDispatcher::Start(const Process& process, bool needs_listing) {
     return StartFile(process, typed);
   }
   const bool is_known = IsKnown(typed);
-  const Result<std::string> path = FindInPath(typed, is_known, process.env.SearchPath(), files);
+  // The system's programs are for a runtime to find.
+  const Result<std::string> path = FindInPath(typed, is_known, process.env.SearchPath(),
+                                              FilesOf(process).Within(NoSurroundings()));
   if (!path && is_known) return Fail(ENOENT);
   return !path || path->empty() ? StartProgram(process, typed, needs_listing)
                                 : StartFile(process, *path);
@@ -96,6 +103,10 @@ Result<int> LineDispatcher::StartProgram(const Process& process, std::string_vie
   needs_listing = needs_listing && rules().judges_commands() && !shell::IsBuiltin(name);
   if (seat.why == Why::kUnknown || (needs_listing && !rules().ListsName(policy::ProgramName(name))))
     return Fail(ENOENT);
+  if (seat.entry != nullptr && !IsKnown(name) && !placement_.DependsOnFit(seat, name)) {
+    const auto found = seat.entry->runtime->Locate(name, process.env.SearchPath(), FilesOf(process));
+    if (found && found->empty()) return Fail(ENOENT);
+  }
   if (seat.why == Why::kNoneWilling) {
     const Refusal refusal = NoRuntimeRefusal();
     admission_.Note(refusal);
@@ -171,7 +182,10 @@ int LineDispatcher::StartOnRuntime(const Process& process, std::string_view name
   NoteRuntime(name, entry);
   const std::vector<std::string> alternatives = placement_.Alternatives(name, entry);
   return RunOnRuntime(process, *this, entry, [&](Context& ctx) {
-    return entry.runtime->Run(ctx, {.alternatives = alternatives});
+    ChildAdmission children(admission_, entry.name);
+    return entry.runtime->Run(ctx, {.alternatives = alternatives,
+                                    .agent_id = admission_.identity().agent_id,
+                                    .children = &children});
   });
 }
 
@@ -226,12 +240,15 @@ int LineDispatcher::HandOver(const policy::RuntimeEntry& taker, const AnalyzedLi
       return Complain(shell, policy::DescribeRefusal(command.command, *refusal),
                       policy::kRefusedStatus);
   }
+  ChildAdmission children(admission_, taker.name);
   for (const RouteCommand& command : line.ctx.commands) {
     if (!command.command.empty()) NoteRuntime(command.command, taker);
+    children.AddAdmitted(command.words);
   }
   shell.argv = {"sh", "-c", line.ctx.line};
+  const runtime::Call call{.agent_id = admission_.identity().agent_id, .children = &children};
   return RunOnRuntime(shell, *this, taker,
-                      [&](Context& ctx) { return taker.runtime->RunLine(ctx, line.ctx.line); });
+                      [&](Context& ctx) { return taker.runtime->RunLine(ctx, line.ctx.line, call); });
 }
 
 void LineDispatcher::NoteRuntime(std::string_view command, const policy::RuntimeEntry& entry) {
@@ -246,7 +263,13 @@ std::map<std::string, std::string> LineDispatcher::TakeRuntimes() {
 
 std::vector<std::string> LineDispatcher::Locate(std::string_view name, std::string_view search_path,
                                                 const Files& files) {
-  return SearchPath(name, IsKnown(name) && rules().ListsName(name), search_path, files);
+  const bool is_listed = rules().ListsName(name);
+  const policy::Seat seat = placement_.Place(name, policy::FindProgram(name) != nullptr);
+  if (is_listed && seat.leaves_workspace() && core_.mode == Mode::kExec) {
+    auto found = seat.entry->runtime->Locate(name, search_path, files);
+    if (found && (!found->empty() || !placement_.DependsOnFit(seat, name))) return *std::move(found);
+  }
+  return SearchPath(name, is_listed && IsKnown(name), search_path, files.Within(NoSurroundings()));
 }
 
 const Command* LineDispatcher::FindSpec(std::string_view name) {

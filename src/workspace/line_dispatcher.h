@@ -43,6 +43,7 @@ class LineDispatcher final : public shell::Dispatcher {
  private:
   const policy::Rules& rules() const { return admission_.clearance().rules; }
   bool IsKnown(std::string_view name) const;
+  Files FilesOf(const Process& process);
 
   Result<int> Start(const Process& process, bool needs_listing);
   Result<int> StartProgram(const Process& process, std::string_view name, bool needs_listing);

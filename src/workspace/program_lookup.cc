@@ -78,6 +78,7 @@ Result<std::vector<std::string>> ReadInterpreter(const std::string& path, const 
   if (info.is_directory()) return Fail(EISDIR);
   if (!info.is_regular()) return Fail(EACCES);
   SHUNT_TRY(files.Access(path, Permission::kExecute));
+  if (info.is_system) return Fail(ENOEXEC, "cannot execute: no runtime runs the host's programs");
   try {
     Reader reader(SHUNT_TRY(files.Open(path)));
     const std::string_view head = reader.NextBytes(kHeadSize);

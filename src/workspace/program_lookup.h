@@ -21,7 +21,7 @@ Result<std::string> FindInPath(std::string_view name, bool is_known, std::string
                                const Files& files);
 
 // The words that run the script at `path`, up to the path itself: those of its #! line, or bash.
-// The errors are those of execve(2), with ENOEXEC for a binary file.
+// The errors are those of execve(2), with ENOEXEC for a binary file or one of the system's.
 Result<std::vector<std::string>> ReadInterpreter(const std::string& path, const Files& files);
 
 }  // namespace shunt::workspace

@@ -69,6 +69,14 @@ bool CapturesBuiltin(const policy::RuntimeEntry& entry) {
   return entry.runtime != nullptr && std::ranges::any_of(entry.captures, shell::IsBuiltin);
 }
 
+Surroundings* FindSurroundings(std::span<const policy::RuntimeEntry> entries) {
+  for (const policy::RuntimeEntry& entry : entries) {
+    if (entry.runtime != nullptr && entry.runtime->surroundings() != nullptr)
+      return entry.runtime->surroundings();
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Expected<std::shared_ptr<WorkspaceCore>> WorkspaceCore::Create(WorkspaceConfig config,
@@ -96,6 +104,7 @@ WorkspaceCore::WorkspaceCore(WorkspaceConfig settings, policy::Router line_route
       workers(std::move(pools)),
       router(std::move(line_router)),
       captures_builtins(std::ranges::any_of(router.entries(), CapturesBuiltin)),
+      surroundings(mode == Mode::kExec ? FindSurroundings(router.entries()) : nullptr),
       keeper(std::move(mounts), asks) {}
 
 Expected<const Access*> WorkspaceCore::FindAccess(const std::string& profile) const {

@@ -42,6 +42,8 @@ class WorkspaceCore {
   const policy::Router router;
   // Some runtime captures a name that is also one of the shell's builtins, such as echo.
   const bool captures_builtins;
+  // What the shell sees of the host: that which the first sandbox's programs do. It may be null.
+  Surroundings* const surroundings;
   const AuditSink& audit = config.audit;
   const bool audit_values = config.audit_values;
   policy::AskLedger asks{config.on_ask};

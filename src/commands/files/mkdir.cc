@@ -26,7 +26,7 @@ class Maker {
 
   bool Make(std::string_view path) {
     if (args_.parents) {
-      if (ctx_.files.IsDirectory(path)) return true;
+      if (ctx_.files.HasDirectory(path)) return true;
       if (!MakeParents(path)) return false;
     }
     Result<void> made = MakeOne(path, mode_.value_or(0777), mode_ ? 0 : ctx_.process.umask);

@@ -69,7 +69,7 @@ class Docker final : public Runtime {
 
   int Run(Context& ctx, const Call& call) override { return Execute(ctx, ctx.process.argv, call); }
 
-  int RunLine(Context& ctx, std::string_view line) override {
+  int RunLine(Context& ctx, std::string_view line, const Call& /*call*/) override {
     return Execute(ctx, remote::ShellWords(line), {});
   }
 

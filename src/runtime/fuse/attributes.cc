@@ -41,16 +41,11 @@ fuse_attr Operations::Describe(const FileInfo& info) const {
           .ctimensec = static_cast<std::uint32_t>(info.changed.nanoseconds),
           .mode = TypeBits(info.type) | info.mode,
           .nlink = info.links,
-          .uid = options_.user,
-          .gid = options_.group,
           .blksize = kBestTransfer};
 }
 
-// The kernel may keep only the names that never change, which spares /usr a request for each use.
 fuse_entry_out Operations::Remember(const std::string& path, const FileInfo& info) {
-  constexpr std::uint64_t kYear = 365ULL * 24 * 60 * 60;
   return {.nodeid = nodes_.Remember(path, info),
-          .entry_valid = tree_.IsFixed(path) ? kYear : 0,
           .attr = Describe(info)};
 }
 
@@ -59,7 +54,7 @@ Result<FileInfo> Operations::Stat(NodeId node) const {
   for (const auto& [handle, file] : open_files_) {
     if (file.node == node) return file.stream->Info();
   }
-  const FileInfo info = SHUNT_TRY(tree_.Stat(SHUNT_TRY(nodes_.Path(node))));
+  const FileInfo info = SHUNT_TRY(files_.Stat(SHUNT_TRY(nodes_.Path(node)), Follow::kNo));
   if (!nodes_.Matches(node, info)) return Fail(ESTALE);  // The kernel looks the path up again.
   return info;
 }
@@ -70,8 +65,8 @@ Answer Operations::GetAttributes(NodeId node) const {
 
 Answer Operations::SetAttributes(Request& request) {
   const auto change = request.Take<fuse_setattr_in>();
-  if (((change.valid & FATTR_UID) != 0 && change.uid != options_.user) ||
-      ((change.valid & FATTR_GID) != 0 && change.gid != options_.group)) {
+  if (((change.valid & FATTR_UID) != 0 && change.uid != 0) ||
+      ((change.valid & FATTR_GID) != 0 && change.gid != 0)) {
     return Fail(EPERM);
   }
   if ((change.valid & FATTR_SIZE) != 0) SHUNT_TRY(Resize(request.node(), change));

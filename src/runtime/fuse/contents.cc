@@ -95,7 +95,7 @@ void Operations::Finish() {
 
 Answer Operations::OpenDirectory(NodeId node) {
   Listing listing;
-  listing.Reset(SHUNT_TRY(tree_.List(SHUNT_TRY(nodes_.Path(node)))));
+  listing.Reset(SHUNT_TRY(files_.List(SHUNT_TRY(nodes_.Path(node)))));
   listings_.emplace(++last_handle_, std::move(listing));
   return BytesOf(fuse_open_out{.fh = last_handle_});
 }
@@ -106,7 +106,7 @@ Answer Operations::ReadDirectory(Request& request) {
   if (found == listings_.end()) return Fail(EBADF);
   Listing& listing = found->second;
   const bool is_rewound = std::exchange(listing.was_read, true) && range.offset == 0;
-  if (is_rewound) listing.Reset(SHUNT_TRY(tree_.List(SHUNT_TRY(nodes_.Path(request.node())))));
+  if (is_rewound) listing.Reset(SHUNT_TRY(files_.List(SHUNT_TRY(nodes_.Path(request.node())))));
   return listing.Encode(range.offset, range.size);
 }
 

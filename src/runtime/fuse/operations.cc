@@ -32,7 +32,7 @@ std::string DescribeSpace() {
 }  // namespace
 
 Operations::Operations(const Files& files, const Options& options)
-    : files_(WithoutUmask(files)), options_(options), tree_(files_, options.shadows) {}
+    : files_(WithoutUmask(files).Within(NoSurroundings())), options_(options) {}
 
 Answer Operations::Perform(Request& request) {
   const NodeId node = request.node();
@@ -76,7 +76,7 @@ Result<std::string> Operations::TakePath(NodeId directory, Request& request) con
 }
 
 Answer Operations::Enter(const std::string& path) {
-  return BytesOf(Remember(path, SHUNT_TRY(tree_.Stat(path))));
+  return BytesOf(Remember(path, SHUNT_TRY(files_.Stat(path, Follow::kNo))));
 }
 
 void Operations::ForgetMany(Request& request) {
@@ -91,7 +91,7 @@ Answer Operations::Access(Request& request) const {
   const std::uint32_t mask = request.Take<fuse_access_in>().mask;
   const std::string path = SHUNT_TRY(nodes_.Path(request.node()));
   for (const Permission wanted : {Permission::kRead, Permission::kWrite, Permission::kExecute}) {
-    if ((mask & std::to_underlying(wanted)) != 0) SHUNT_TRY(tree_.Access(path, wanted));
+    if ((mask & std::to_underlying(wanted)) != 0) SHUNT_TRY(files_.Access(path, wanted));
   }
   return {};
 }
@@ -116,7 +116,7 @@ Answer Operations::MakeNode(Request& request) {
 Answer Operations::ReadLink(NodeId node) {
   const std::string path = SHUNT_TRY(nodes_.Path(node));
   if (!options_.reads_top_links && DirName(path) == "/") return Fail(ELOOP);
-  return tree_.ReadLink(path);
+  return files_.ReadLink(path);
 }
 
 Answer Operations::Symlink(Request& request) {
@@ -134,7 +134,6 @@ Answer Operations::Link(Request& request) {
 
 Answer Operations::Remove(Request& request) {
   const std::string path = SHUNT_TRY(TakePath(request.node(), request));
-  if (tree_.IsFixed(path)) return Fail(EBUSY);
   SHUNT_TRY(request.header().opcode == FUSE_RMDIR ? files_.RemoveDirectory(path)
                                                   : files_.RemoveFile(path));
   nodes_.Remove(path);
@@ -146,7 +145,6 @@ Answer Operations::Rename(Request& request, NodeId directory, std::uint32_t flag
   if ((flags & ~RENAME_NOREPLACE) != 0) return Fail(EINVAL);
   const std::string from = SHUNT_TRY(TakePath(request.node(), request));
   const std::string to = SHUNT_TRY(TakePath(directory, request));
-  if (tree_.IsFixed(from) || tree_.IsFixed(to)) return Fail(EBUSY);
   SHUNT_TRY(files_.Rename(from, to));
   nodes_.Move(from, to);
   return {};

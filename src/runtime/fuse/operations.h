@@ -6,7 +6,8 @@
 #include "runtime/fuse/handles.h"
 #include "runtime/fuse/message.h"
 #include "runtime/fuse/nodes.h"
-#include "runtime/fuse/tree.h"
+#include "runtime/fuse/server.h"
+#include "vfs/surroundings.h"
 
 namespace shunt::runtime::fuse {
 
@@ -60,7 +61,6 @@ class Operations {
 
   const Files files_;
   const Options& options_;
-  const Tree tree_;
   Nodes nodes_;
   std::unordered_map<std::uint64_t, OpenFile> open_files_;
   std::unordered_map<std::uint64_t, Listing> listings_;

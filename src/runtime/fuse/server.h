@@ -1,26 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "base/unique_fd.h"
 #include "vfs/files.h"
 
 namespace shunt::runtime::fuse {
 
-// A place that the far side fills with files of its own. It appears, with its parents, whatever the
-// workspace has there.
-struct Shadow {
-  std::string path;  // Normalised.
-  std::string link;  // What it points to. Empty for a directory to mount something on.
-};
-
 struct Options {
-  // Who owns every file, as the user namespace that made the mount numbers them.
-  std::uint32_t user = 0;
-  std::uint32_t group = 0;
-  std::vector<Shadow> shadows;
   // Off where the host binds from the mount: it would follow such a link into its own files.
   bool reads_top_links = true;
 };

@@ -7,12 +7,27 @@
 
 #include "base/result.h"
 #include "base/text.h"
-#include "runtime/monty/layout.h"
 #include "runtime/monty/outline.h"
 #include "runtime/monty/stand_ins.h"
 
 namespace shunt::runtime::monty {
 namespace {
+
+// Whether `word` is in `words`, which spaces separate.
+bool IsAmong(std::string_view word, std::string_view words) {
+  return std::ranges::count(Split(words, ' '), word) > 0;
+}
+
+// Where `key=OBJECT.METHOD` ends, if `first` is such an OBJECT and METHOD one that looks an item
+// up. Otherwise zero.
+std::size_t LookUpKeyEnd(const Tokens& tokens, std::size_t first) {
+  if (!tokens.Is(first - 2, "key") || !tokens.Is(first - 1, "=") || !tokens.IsName(first)) return 0;
+  std::size_t last = first;
+  while (tokens.Is(last + 1, ".") && tokens.IsName(last + 2)) last += 2;
+  const bool matches = last > first && IsAmong(tokens[last].text, "get count index") &&
+                       IsAmong(tokens[last + 1].text, ", )");
+  return matches ? last + 1 : 0;
+}
 
 // Monty's own version of these is faster, and right unless the program says one of the words.
 struct Condition {

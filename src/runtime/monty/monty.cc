@@ -5,11 +5,9 @@
 #include "base/unicode.h"
 #include "runtime/builtin_runtimes.h"
 #include "runtime/monty/adapt.h"
-#include "runtime/monty/differences.h"
 #include "runtime/monty/json_values.h"
 #include "runtime/monty/program_host.h"
 #include "runtime/monty/python_spec.h"
-#include "runtime/monty/questions.h"
 #include "runtime/monty/stand_ins.h"
 #include "runtime/monty/traceback.h"
 
@@ -113,6 +111,7 @@ class Monty final : public Runtime, public Evaluator {
 
   std::vector<std::string> DefaultCaptures() const override { return {"python3", "python"}; }
   bool is_confined() const override { return true; }
+  std::string Summary() override { return "a subset of Python, without packages"; }
   Evaluator* evaluator() override { return this; }
   Language language() const override { return Language::kPython; }
 
@@ -142,28 +141,8 @@ class Monty final : public Runtime, public Evaluator {
     return 1;
   }
 
-  int RunLine(Context& /*ctx*/, std::string_view /*line*/) override {
+  int RunLine(Context& /*ctx*/, std::string_view /*line*/, const Call& /*call*/) override {
     throw Unreachable{"Monty runs Python, so it cannot take a whole line"};
-  }
-
-  bool judges_fit() const override { return true; }
-
-  Misfit FindMisfit(Candidate& command) override {
-    PythonArgs args;
-    try {
-      args = ParsePythonArgs(command.argv());
-    } catch (const CommandError& error) {
-      return fmt::format("has an option that Monty lacks ({})", error.message);
-    }
-    if (args.help || args.version) return "asks about the interpreter";
-    if (args.module) {
-      if (FindStandIn(fmt::format("_main.{}", *args.module)) != nullptr) return std::nullopt;
-      return fmt::format("is the module {}", *args.module);
-    }
-    if (!args.code) args.code = command.ReadProgram(args.operands.empty() ? "-" : args.operands[0]);
-    if (!args.code) return std::nullopt;
-    const auto program = MakeProgram("", *std::move(args.code));
-    return program ? Judge(*program, command) : "is not UTF-8 text";
   }
 
   std::expected<std::string, std::string> Evaluate(const ScriptSource& script,
@@ -199,37 +178,10 @@ class Monty final : public Runtime, public Evaluator {
   }
 
  private:
-  Misfit Judge(const Program& program, const Candidate& command) {
-    const auto adapted = Adapt(program.source, "");
-    const auto fault = adapted ? Compile(adapted->code, WorkerUse::kAgent) : adapted.error();
-    if (fault) return fmt::format("does not parse there ({})", fault->message);
-
-    const Tokens tokens(program.source);
-    const Outline outline(tokens);
-    const Layout layout(tokens);
-    Misfit lack = FindLack(MakeQuestions(tokens, outline, layout), command.files(),
-                           ZoneFor(program, command.env()));
-    return lack ? lack : FindDifference(tokens, outline, layout);
-  }
-
-  Misfit FindLack(const Questions& questions, const Files& files, std::string_view zone) {
-    if (questions.reasons.empty()) return std::nullopt;
-    ProgramHost host(files);
-    Session session(*workers_, WorkerUse::kAgent, host, zone);
-    const auto value = Execute(session, {"", questions.source}, files.caller().cwd, {});
-    const auto answer =
-        value ? ToJson(value->nodes, value->root) : std::unexpected(value.error().message);
-    session.Close();
-    if (!answer) throw Unreachable{answer.error()};
-    const auto index = ParseInteger<std::int64_t>(*answer).value_or(-1);
-    if (index < 0 || std::cmp_greater_equal(index, questions.reasons.size())) return std::nullopt;
-    return questions.reasons[index];
-  }
-
   // Monty compiles a whole feed before it runs the first line, which here ends it.
-  std::optional<Exception> Compile(std::string_view code, WorkerUse use = WorkerUse::kPolicy) {
+  std::optional<Exception> Compile(std::string_view code) {
     ProgramHost host;
-    Session session(*workers_, use, host);
+    Session session(*workers_, WorkerUse::kPolicy, host);
     auto ended = FeedProgram(session, fmt::format("raise SystemExit\n{}", code), "/", {});
     session.Close();
     if (ended || ended.error().type == "SystemExit") return std::nullopt;

@@ -119,13 +119,8 @@ class Scanner {
 
 }  // namespace
 
-Tokens::Tokens(std::string_view source) : source_(source) {
+Tokens::Tokens(std::string_view source) {
   Scanner(source, tokens_, charge_).ScanAll();
-}
-
-std::size_t Tokens::Indent(std::size_t index) const {
-  const char* const line = index == 0 ? source_.begin() : tokens_[index - 1].text.end();
-  return std::string_view(line, source_.end()).find_first_not_of(" \t");
 }
 
 bool Tokens::Encloses(std::size_t open, std::string_view text) const {

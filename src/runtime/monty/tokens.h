@@ -36,9 +36,6 @@ class Tokens {
   }
   bool Is(std::size_t index, std::string_view text) const { return (*this)[index].text == text; }
   bool IsName(std::size_t index) const { return (*this)[index].kind == Token::Kind::kName; }
-  bool IsString(std::size_t index) const {
-    return (*this)[index].text.starts_with('"') || (*this)[index].text.starts_with('\'');
-  }
   // A name that does not follow a dot.
   bool IsVariable(std::size_t index) const { return IsName(index) && !Is(index - 1, "."); }
   bool EndsStatement(std::size_t index) const {
@@ -48,11 +45,8 @@ class Tokens {
   std::size_t Skip(std::size_t index) const { return std::max(index, (*this)[index].partner) + 1; }
   // Whether `text` stands directly inside the bracket at `open`.
   bool Encloses(std::size_t open, std::string_view text) const;
-  // The width of the blanks before a token that starts a line.
-  std::size_t Indent(std::size_t index) const;
 
  private:
-  std::string_view source_;
   std::vector<Token> tokens_;
   MemoryCharge charge_;
 };

@@ -54,14 +54,10 @@ class ArgsSink final : public WordSink {
 
 }  // namespace
 
-NodeArgs ReadNodeArgs(std::span<const std::string> argv) {
-  ArgsSink sink;
-  sink.args.help = ParseWords(NodeSpec(), argv.subspan(1), sink) == Request::kHelp;
-  return std::move(sink.args);
-}
-
 std::optional<NodeArgs> ParseNodeArgs(Context& ctx) {
-  NodeArgs args = ReadNodeArgs(ctx.process.argv);
+  ArgsSink sink;
+  sink.args.help = ParseWords(NodeSpec(), std::span(ctx.process.argv).subspan(1), sink) == Request::kHelp;
+  NodeArgs& args = sink.args;
   if (args.help) {
     ctx.out.Write(NodeSpec().Help());
   } else if (args.version) {

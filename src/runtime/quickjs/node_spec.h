@@ -21,7 +21,6 @@ struct NodeArgs {
 };
 
 // Throws CommandError for words that the spec does not allow.
-NodeArgs ReadNodeArgs(std::span<const std::string> argv);
 // None if the words only asked for help or the version, which has then been printed.
 std::optional<NodeArgs> ParseNodeArgs(Context& ctx);
 

@@ -66,6 +66,7 @@ class QuickJs final : public Runtime, public Evaluator {
 
   std::vector<std::string> DefaultCaptures() const override { return {"node", "js"}; }
   bool is_confined() const override { return true; }
+  std::string Summary() override { return "a subset of Node.js, without packages"; }
   Evaluator* evaluator() override { return this; }
   Language language() const override { return Language::kJavaScript; }
 
@@ -79,32 +80,6 @@ class QuickJs final : public Runtime, public Evaluator {
     if (!outcome.text.empty()) ctx.WriteError(outcome.text + "\n");
     host.CloseAll();
     return outcome.status;
-  }
-
-  bool judges_fit() const override { return true; }
-
-  Misfit FindMisfit(Candidate& command) override {
-    NodeArgs args;
-    try {
-      args = ReadNodeArgs(command.argv());
-    } catch (const CommandError& error) {
-      return fmt::format("has an option that QuickJS lacks ({})", error.message);
-    }
-    if (args.help || args.version) return "asks about the interpreter";
-    Job job("fit");
-    if (!args.code) {
-      std::string script = args.script.value_or("-");
-      args.code = command.ReadProgram(script);
-      if (!args.code && script != "-") args.code = command.ReadProgram(script += ".js");
-      if (!args.code) return std::nullopt;
-      if (script != "-" && script != "/dev/stdin") job.Add("script", script);
-    }
-    job.Add("source", *args.code).Add("cwd", command.files().caller().cwd);
-    job.Add("zone", command.env().Get("TZ").value_or(""));
-    HostCalls host(command.files(), nullptr);
-    Outcome outcome = Perform(job.AddEach("preloads", args.preloads), &host, WorkerUse::kAgent);
-    if (outcome.status != 0) throw Unreachable{outcome.text};
-    return outcome.text.empty() ? Misfit() : std::move(outcome.text);
   }
 
   std::expected<std::string, std::string> Evaluate(const ScriptSource& script,

@@ -7,6 +7,7 @@
 #include "runtime/remote/link.h"
 #include "runtime/remote/stdin_pump.h"
 #include "runtime/remote/turn.h"
+#include "vfs/surroundings.h"
 
 namespace shunt::runtime::remote {
 namespace {
@@ -84,7 +85,7 @@ int FarSide::Run(const std::shared_ptr<Link>& link, Context& ctx,
                  const std::vector<std::string>& argv, bool for_policy) {
   if (!syncs() || for_policy) return Execute(link, ctx, argv).status;
   const std::shared_ptr<Turn> turn = JoinTurn(link);
-  turn->Send(ctx.files);
+  turn->Send(ctx.files.Within(NoSurroundings()));
   const Exit exit = Execute(link, ctx, argv);
   if (exit.was_killed) {
     ctx.Warn("killed by a signal, so its changes to files are not written back");

@@ -1,5 +1,6 @@
 #include "base/path.h"
 #include "runtime/remote/turn.h"
+#include "vfs/surroundings.h"
 
 namespace shunt::runtime::remote {
 namespace {
@@ -56,6 +57,7 @@ bool Turn::WriteBack(Context& ctx) {
   Exchange exchange(*this);
   if (!channel_) Begin();
   channel_->Send(Kind::kCollect);
+  const Files files = ctx.files.Within(NoSurroundings());
   bool is_complete = true;
   const auto report = [&](const std::string& path, const IoError& error) {
     ctx.Warn("cannot write back {}: {}", path, error.Message());
@@ -68,10 +70,10 @@ bool Turn::WriteBack(Context& ctx) {
     if (message.kind == Kind::kFailure) {
       report(path, FarError(fields[1]));
     } else if (message.kind == Kind::kRemove) {
-      if (const Result<void> done = ApplyRemoval(ctx.files, path); !done)
+      if (const Result<void> done = ApplyRemoval(files, path); !done)
         report(path, done.error());
     } else if (message.kind == Kind::kPut) {
-      const Result<std::string> version = ApplyEntry(ctx.files, Entry::From(message.payload));
+      const Result<std::string> version = ApplyEntry(files, Entry::From(message.payload));
       sent_.Set(path, version.value_or("?"));
       version ? agreed.Set(path, *version) : report(path, version.error());
     } else {

@@ -1,147 +1,55 @@
 #include "runtime/sandbox/launch.h"
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
+#include <fcntl.h>
 
 #include <csignal>
 
-#include "base/child.h"
+#include "base/memory_stream.h"
+#include "base/path.h"
+#include "base/reader.h"
+#include "base/scope_exit.h"
 #include "base/task.h"
 #include "base/text.h"
-#include "base/wait.h"
-#include "runtime/sandbox/streams.h"
+#include "base/worker_path.h"
+#include "base/workers.h"
+#include "runtime/sandbox/warm/names.h"
+#include "vfs/disk_file.h"
+#include "vfs/ram.h"
+#include "vfs/view.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
 
-void Require(bool succeeded, std::string_view action) {
-  if (!succeeded) throw Unreachable{fmt::format("cannot {}: {}", action, IoError{errno}.Message())};
-}
-
-// In a file, so that no variable shows on a command line.
-UniqueFd StoreCommand(const Process& process, const std::vector<std::string>& variables) {
-  std::string text;
-  const auto add = [&](const std::string& string) { text.append(string.c_str()).push_back('\0'); };
-  add(process.cwd);
-  for (const std::string& word : process.argv) add(word);
-  for (const std::string& variable : variables) add(variable);
-  UniqueFd file(memfd_create("command", MFD_CLOEXEC));
-  Require(file && write(file.get(), text.data(), text.size()) == std::ssize(text),
-          "store the command");
-  return file;
-}
-
-// The worker program, and the socket to it.
-class Supervisor {
+// The files of a command that does not get the session's.
+class ScratchFiles {
  public:
-  explicit Supervisor(std::vector<std::string> argv) {
-    std::array<int, 2> ends{};
-    Require(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0,
-            "make a socket");
-    control_ = UniqueFd(ends[0]);
-    const UniqueFd theirs(ends[1]);
-    Result<std::unique_ptr<Child>> child =
-        Child::Start({.argv = std::move(argv), .extra_fd = theirs.get()});
-    if (!child) throw Unreachable{"cannot start its worker: " + child.error().Message()};
-    child_ = *std::move(child);
-    ended_ = UniqueFd(static_cast<int>(syscall(SYS_pidfd_open, child_->pid(), 0)));
-    Require(static_cast<bool>(ended_), "watch its worker");
-  }
+  explicit ScratchFiles(const std::shared_ptr<StorageAccount>& storage)
+      : mounts_({{"/", MakeRamBackend(storage), /*read_only=*/true},
+                 {"/tmp", MakeRamBackend(storage)}}) {}
 
-  // Hanging up makes it kill the sandbox and wait until that is empty. The budget may have ended,
-  // so this wait is not one of base/wait.h.
-  ~Supervisor() {
-    constexpr int kPatienceMs = 2000;
-    control_ = {};
-    pollfd event{ended_.get(), POLLIN};
-    TEMP_FAILURE_RETRY(poll(&event, 1, kPatienceMs));
-  }
-
-  Supervisor(const Supervisor&) = delete;
-  Supervisor& operator=(const Supervisor&) = delete;
-
-  // If it has failed already, Finish() tells why.
-  void Send(Message message, int fd) const {
-    const bool sent = Envelope::Send(control_.get(), message, fd);
-    Require(sent || errno == EPIPE || errno == ECONNRESET, "reach its worker");
-  }
-
-  bool Receive(Message& message, UniqueFd& fd) const {
-    WaitForFd(control_.get(), POLLIN);
-    return Envelope::Receive(control_.get(), message, fd);
-  }
-
-  ChildExit Finish() {
-    WaitForFd(ended_.get(), POLLIN);
-    return child_->Finish();
-  }
+  Files files() { return {view_, {}}; }
 
  private:
-  UniqueFd control_;
-  std::unique_ptr<Child> child_;
-  UniqueFd ended_;
+  const MountTable mounts_;
+  View view_{mounts_};
 };
 
-std::string ExplainFailure(const ChildExit& exit) {
-  const std::string_view said = TrimSpace(exit.errors);
-  if (said.empty()) return "its worker " + exit.Describe();
-  if (!said.starts_with("bwrap:")) return std::string(said);
-  return fmt::format("{} (it needs bubblewrap 0.8 or later, and user namespaces for any user)",
-                     said);
-}
-
-class Run {
+// Moves the command's streams while it runs.
+class Pumps {
  public:
-  Run(Layout layout, const Process& process, const Files& files)
-      : files_(files),
-        view_{.shadows = std::move(layout.shadows)},
-        streams_(process),
-        supervisor_(std::move(layout.worker_argv)) {}
-
-  void Start(const Process& process, const std::vector<std::string>& variables) {
-    const UniqueFd command = StoreCommand(process, variables);
-    streams_.HandOver([this](int number, int fd) {
-      supervisor_.Send({Message::Kind::kStream, static_cast<std::uint64_t>(number)}, fd);
-    });
-    supervisor_.Send({Message::Kind::kCommand, process.umask, process.argv.size()}, command.get());
+  explicit Pumps(Streams& streams) : streams_(streams) {
+    Add([this] { streams_.CarryOutput(); });
+    for (std::size_t i = 0; i < streams.input_count(); ++i)
+      feeders_.push_back(&Add([this, i] { streams_.FeedInput(i); }));
   }
 
-  Outcome Await() {
-    Message message;
-    for (UniqueFd fd; supervisor_.Receive(message, fd);) Handle(message, fd);
-    const ChildExit exit = supervisor_.Finish();
-    if (feeders_.empty() || exit.signal != 0) throw Unreachable{ExplainFailure(exit)};
+  void Finish() {
     for (Task* feeder : feeders_) feeder->Signal(SIGKILL);
     tasks_.Join();
     streams_.GiveBackInput();
-    return {exit.status, refusal_};
   }
 
  private:
-  void Handle(const Message& message, UniqueFd& fd) {
-    switch (message.kind) {
-      case Message::Kind::kMounted:
-        if (!fd) throw Unreachable{"cannot receive /dev/fuse: too many open files"};
-        view_.user = message.first;
-        view_.group = message.second;
-        Add([this, device = std::move(fd)]() mutable {
-          fuse::Serve(std::move(device), files_, view_);
-        });
-        break;
-      case Message::Kind::kEntered:
-        Add([this] { streams_.CarryOutput(); });
-        for (std::size_t i = 0; i < streams_.input_count(); ++i) {
-          feeders_.push_back(&Add([this, i] { streams_.FeedInput(i); }));
-        }
-        break;
-      case Message::Kind::kUsage:
-        if (message.second > CurrentLimits().jobs) ExceedLimit(Limit::kJobs);
-        memory_.Set(message.first);
-        break;
-      default: refusal_ = message;
-    }
-  }
-
   Task& Add(TaskBody body) {
     return tasks_.Add([body = std::move(body)]() mutable {
       try {
@@ -152,24 +60,130 @@ class Run {
     });
   }
 
-  const Files& files_;
-  fuse::Options view_;
-  Streams streams_;
-  Supervisor supervisor_;
-  MemoryCharge memory_;
-  std::optional<Message> refusal_;
-  std::vector<Task*> feeders_;  // Empty until the sandbox stands.
-  // Last, so that it ends first: no process can die while it waits for the mount.
+  Streams& streams_;
+  std::vector<Task*> feeders_;
   TaskGroup tasks_;
 };
 
+// Whether CPython starts the same with these words and variables as the warm one did.
+bool StartsAsUsual(const Process& process) {
+  const std::string_view first = process.argv.size() > 1 ? process.argv[1] : std::string_view("-");
+  const bool has_value = process.argv.size() > 2;
+  const bool is_script = !first.starts_with('-') && first.ends_with(".py");
+  if (first != "-" && !is_script && !((first == "-c" || first == "-m") && has_value)) return false;
+  return std::ranges::none_of(process.env.variables(), [](const Environment::Variable& variable) {
+    for (const std::string_view start : {"PYTHON", "_PYTHON", "__PYVENV", "LD_", "LC_", "LOCPATH",
+                                         "MALLOC_", "GLIBC_", "SETUPTOOLS_", "COVERAGE_", "COV_CORE"}) {
+      if (variable.first.starts_with(start)) return true;
+    }
+    return std::ranges::any_of(kDefaultVariables, [&](const auto& usual) {
+      return usual.first == variable.first && usual.second != variable.second;
+    });
+  });
+}
+
+void PlaceWarmFiles(const std::string& library, const Files& files) {
+  UniqueFd file(open(library.c_str(), O_RDONLY | O_CLOEXEC));
+  // Without them the interpreter just ends, and is not kept warm.
+  if (!file) return;
+  std::ignore = files.WriteFile(kWarmLibrary, Reader(OpenDiskFile(std::move(file), kOpenRead)).ReadAll());
+  std::ignore = files.WriteFile(kWarmScript, "");
+}
+
 }  // namespace
 
-Outcome Launch(Layout layout, const Process& process, const std::vector<std::string>& variables,
-               const Files& files) {
-  Run run(std::move(layout), process, files);
-  run.Start(process, variables);
-  return run.Await();
+ProgramRunner::ProgramRunner(const Layout& layout, Workers& workers)
+    : layout_(layout), workers_(workers), pool_(workers.Shared<BoxPool>()) {}
+
+Outcome ProgramRunner::Run(const Job& job) const {
+  std::string kind = layout_.Fingerprint(job.path);
+  std::unique_ptr<Box> box = TakeWarmBox(job, kind);
+  if (box == nullptr) box = pool_.Take(kind = layout_.Fingerprint(""));
+  if (box == nullptr) box = MakeBox();
+  const Outcome outcome = RunIn(box, job);
+  pool_.Keep(kind, std::move(box));
+  return outcome;
+}
+
+std::unique_ptr<Box> ProgramRunner::MakeBox() const {
+  std::vector<std::string> argv = layout_.shown_paths();
+  argv.insert(argv.begin(), FindWorkerFile(workers_.directory(), "sandbox"));
+  return std::make_unique<Box>(std::move(argv));
+}
+
+std::unique_ptr<Box> ProgramRunner::TakeWarmBox(const Job& job, const std::string& kind) const {
+  if (!layout_.MayKeepWarm(job.path) || !StartsAsUsual(job.process) || pool_.HasGivenUp(kind))
+    return nullptr;
+  // The session may have its own files where the interpreter's lie.
+  if (job.files && !job.files->Stat(job.path, Follow::kNo).value_or(FileInfo()).is_system)
+    return nullptr;
+  std::unique_ptr<Box> box = pool_.Take(kind);
+  if (box == nullptr) box = WarmUp(job.path);
+  if (box == nullptr) {
+    pool_.GiveUp(kind);
+    return nullptr;
+  }
+  const auto exists = [&](const std::string& path) {
+    return job.files->Access(path, Permission::kRead).has_value();
+  };
+  if (!job.files || std::ranges::none_of(box->absent_paths, exists)) return box;
+  pool_.Keep(kind, std::move(box));
+  return nullptr;
+}
+
+// It starts confined like any program, and with nothing of a session.
+std::unique_ptr<Box> ProgramRunner::WarmUp(const std::string& path) const {
+  const auto output = std::make_shared<CaptureStream>();
+  const Process process{.argv = {path, kWarmScript},
+                        .fds = {nullptr, output, output},
+                        .env = Environment().With("LD_PRELOAD", kWarmLibrary)};
+  std::unique_ptr<Box> box = MakeBox();
+  const bool is_warm = RunIn(box, {process, path}, /*is_warm_up=*/true).became_nursery;
+  // What it prints as it starts, each command would have to print.
+  return is_warm && output->Take().empty() ? std::move(box) : nullptr;
+}
+
+Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_warm_up) const {
+  const Process& process = job.process;
+  const auto scratch = std::make_shared<StorageAccount>(SIZE_MAX);
+  std::optional<ScratchFiles> own;
+  const auto report = [&](std::string_view text) {
+    try {
+      process.fds[2].Write(text);
+    } catch (const StreamError&) {
+      // There is nowhere left to say it.
+    }
+  };
+  World world({job.files ? *job.files : own.emplace(scratch).files(), layout_.mount(), job.agent_id,
+               job.children, scratch, report});
+  const Result<std::string> cwd = world.FilesAt("/").RealPath(process.cwd);
+  if (!cwd && !job.files) {
+    throw Unreachable{fmt::format("cannot run in {}: with `files: none`, it does not see the workspace",
+                                  process.cwd)};
+  }
+  if (is_warm_up) {
+    PlaceWarmFiles(FindWorkerFile(workers_.directory(), "warm.so"), world.FilesAt("/"));
+    world.own_files.RecordAbsent(box->absent_paths);
+  }
+
+  Streams streams(process);
+  std::optional<Pumps> pumps;
+  Broker broker(*box, world);
+  bool has_ended = false;
+  // The processes must be gone before their files are put away.
+  const ScopeExit kill([&] {
+    if (!has_ended) box.reset();
+  });
+  const Image image{.executable = world.FilesAt("/").RealPath(job.path).value_or(job.path),
+                    .path = job.path,
+                    .words = process.argv};
+  broker.Begin({image, layout_.Variables(process.env), cwd.value_or(process.cwd), process.umask, is_warm_up},
+               streams);
+  pumps.emplace(streams);
+  const Outcome outcome = broker.Serve();
+  has_ended = true;
+  pumps->Finish();
+  return outcome;
 }
 
 }  // namespace shunt::runtime::sandbox

@@ -1,24 +1,45 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
-#include <vector>
 
 #include "command/process.h"
+#include "runtime/runtime.h"
+#include "runtime/sandbox/broker/broker.h"
 #include "runtime/sandbox/layout.h"
-#include "runtime/sandbox/protocol.h"
 
 namespace shunt::runtime::sandbox {
 
-struct Outcome {
-  int status = 0;
-  std::optional<Message> refusal;  // kNoDirectory or kNoProgram.
-};
+// Runs commands in the boxes of an engine. Thread-safe.
+class ProgramRunner {
+ public:
+  struct Job {
+    const Process& process;
+    std::string path;  // Of its program.
+    // With none, it sees an empty /tmp.
+    std::optional<Files> files;
+    std::string_view agent_id;
+    ChildGate* children = nullptr;
+  };
 
-// Runs `process` to its end in a sandbox of its own, with `variables` in place of its environment.
-// However this returns or throws, the sandbox's processes and mounts are gone. Throws Unreachable
-// if no sandbox can be made.
-Outcome Launch(Layout layout, const Process& process, const std::vector<std::string>& variables,
-               const Files& files);
+  // `layout` and `workers` outlive it.
+  ProgramRunner(const Layout& layout, Workers& workers);
+
+  // However this returns or throws, the command's processes are gone. Throws Unreachable if no
+  // sandbox can be made.
+  Outcome Run(const Job& job) const;
+
+ private:
+  std::unique_ptr<Box> MakeBox() const;
+  // Null if the job needs a fresh interpreter, or is none.
+  std::unique_ptr<Box> TakeWarmBox(const Job& job, const std::string& kind) const;
+  std::unique_ptr<Box> WarmUp(const std::string& path) const;
+  // Destroys the box unless the command ends by itself.
+  Outcome RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_warm_up = false) const;
+
+  const Layout& layout_;
+  Workers& workers_;
+  BoxPool& pool_;
+};
 
 }  // namespace shunt::runtime::sandbox

@@ -1,138 +1,197 @@
 #include "runtime/sandbox/layout.h"
 
+#include <fcntl.h>
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <array>
-#include <climits>
 #include <cstdlib>
+#include <map>
+#include <mutex>
 
 #include "base/path.h"
 #include "base/text.h"
-#include "runtime/sandbox/protocol.h"
+#include "base/workers.h"
+#include "runtime/sandbox/host_files.h"
+#include "vfs/disk_file.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
 
-constexpr std::array kSystemFolders{"/usr",   "/bin",   "/sbin",   "/lib",
-                                    "/lib32", "/lib64", "/libx32", "/etc"};
-constexpr const char* kWorkerInside = "/dev/.shunt";
+using Kind = SystemEntry::Kind;
 
-std::string FindBubblewrap() {
-  const char* const search_path = std::getenv("PATH");
-  for (const std::string_view folder :
-       Split(search_path != nullptr ? search_path : kDefaultSearchPath, ':')) {
-    std::string path = JoinPath(folder, "bwrap");
-    if (IsAbsolute(path) && access(path.c_str(), X_OK) == 0) return path;
+// Each is at the top, in /usr, or both.
+constexpr std::array kSoftwareFolders{"bin", "sbin", "lib", "lib32", "lib64", "libx32"};
+constexpr std::array kOtherUsrFolders{"games", "include", "libexec", "share"};
+// What programs need of /etc in order to start. None of it is about the host or its users.
+constexpr std::array kSettings{
+    "alternatives",  "crypto-policies", "fonts",         "ld.so.cache",     "ld.so.conf",
+    "ld.so.conf.d",  "localtime",       "magic",         "matplotlibrc",    "mime.types",
+    "os-release",    "pki/ca-trust",    "pki/tls/certs", "pki/tls/cert.pem", "protocols",
+    "services",      "ssl/cert.pem",    "ssl/certs",     "ssl/openssl.cnf", "terminfo",
+    "timezone",      "debian_version"};
+// Packages link to these from /usr.
+constexpr std::array kVersionedSettings{"java-", "python3."};
+
+SystemEntries SystemSoftware() {
+  SystemEntries entries;
+  const auto add = [&](std::string_view folder, std::string_view name) {
+    std::string path = JoinPath(folder, name);
+    if (ExistsOnHost(path)) entries.emplace(std::move(path), SystemEntry{Kind::kPackaged});
+  };
+  for (const char* name : kSoftwareFolders) {
+    add("/", name);
+    add("/usr", name);
   }
-  throw Unreachable{"bwrap is not in PATH. Install bubblewrap 0.8 or later"};
+  for (const char* name : kOtherUsrFolders) add("/usr", name);
+  for (const char* name : kSettings) add("/etc", name);
+  for (const std::string& name : ListOnHost("/etc")) {
+    const auto starts = [&](const char* start) { return name.starts_with(start); };
+    if (std::ranges::any_of(kVersionedSettings, starts)) add("/etc", name);
+  }
+  entries["/etc/passwd"] = {Kind::kText, fmt::format("root:x:0:0:root:/root:/bin/bash\n"
+                                                     "{0}:x:{1}:{1}:{0}:/:/bin/bash\n",
+                                                     kUserName, kUserId)};
+  entries["/etc/group"] = {Kind::kText, fmt::format("root:x:0:\n{}:x:{}:\n", kUserName, kUserId)};
+  entries["/etc/hosts"] = {Kind::kText,
+                           fmt::format("127.0.0.1 localhost {}\n::1 ip6-localhost\n", kHostName)};
+  entries["/etc/nsswitch.conf"] = {Kind::kText, "passwd: files\ngroup: files\nhosts: files\n"};
+  return entries;
 }
 
-// Empty if it is no link.
-std::string ReadHostLink(const char* path) {
-  std::array<char, PATH_MAX> target{};
-  return readlink(path, target.data(), target.size() - 1) > 0 ? target.data() : "";
-}
-
-class Planner {
+// A shim takes a tenth of a second, so an engine asks each only once.
+class ShimAnswers {
  public:
-  explicit Planner(const SandboxOptions& options) : options_(options) {}
-
-  Layout Plan(const std::string& worker) && {
-    const std::string id = std::to_string(kUserId);
-    Add({FindBubblewrap(), "--unshare-all", "--unshare-user", "--disable-userns", "--uid", id,
-         "--gid", id, "--hostname", std::string(kHostName), "--seccomp", std::to_string(kFilterFd),
-         "--chdir", "/"});
-    if (options_.mounts_workspace) {
-      Add({"--bind", kStagedView, "/"});
-    } else {
-      Add({"--bind", kStagedTmp, "/tmp"});
-    }
-    AddSystem(worker);
-    std::vector<std::string> host_paths = options_.host_paths;
-    std::ranges::sort(host_paths);  // A folder comes before those in it.
-    for (const std::string& path : host_paths) AddHostPath(path);
-    if (!options_.mounts_workspace) Add({"--remount-ro", "/"});
-    Add({kWorkerInside, "enter"});
-
-    const Limits& limits = CurrentLimits();
-    std::vector<std::string> argv{worker, "supervise", std::to_string(limits.memory),
-                                  std::to_string(limits.jobs),
-                                  options_.mounts_workspace ? "mount" : "none"};
-    argv.insert(argv.end(), sources_.begin(), sources_.end());
-    argv.emplace_back("--");
-    argv.insert(argv.end(), bubblewrap_.begin(), bubblewrap_.end());
-    return {std::move(argv), std::move(shadows_)};
+  std::string Find(std::string_view name, const std::vector<std::string>& question) {
+    const std::string found = FindOnHostPath(name);
+    if (found.empty()) return {};
+    if (const std::lock_guard lock(mutex_); answers_.contains(found)) return answers_[found];
+    std::string answer = AskShim(found, question);
+    const std::lock_guard lock(mutex_);
+    return answers_[found] = std::move(answer);
   }
 
  private:
-  void Add(std::initializer_list<std::string> words) {
-    bubblewrap_.insert(bubblewrap_.end(), words);
-  }
-
-  std::string Stage(const std::string& source) {
-    sources_.push_back(source);
-    return JoinPath(kStage, std::to_string(sources_.size() - 1));
-  }
-
-  void AddSystem(const std::string& worker) {
-    for (const char* folder : kSystemFolders) {
-      if (access(folder, F_OK) != 0) continue;
-      const std::string link = ReadHostLink(folder);
-      shadows_.push_back({folder, link});
-      if (link.empty()) {
-        Add({"--ro-bind", folder, folder});
-      } else if (!options_.mounts_workspace) {
-        Add({"--symlink", link, folder});
-      }
-    }
-    shadows_.insert(shadows_.end(), {{"/proc"}, {"/dev"}});
-    Add({"--ro-bind", kStagedUsers, "/etc/passwd", "--ro-bind", kStagedGroups, "/etc/group"});
-    Add({"--proc", "/proc", "--dev", "/dev", "--bind", kStagedShm, "/dev/shm"});
-    Add({"--ro-bind", Stage(worker), kWorkerInside, "--remount-ro", "/dev"});
-  }
-
-  void AddHostPath(const std::string& path) {
-    const auto covers = [&](const fuse::Shadow& shadow) { return IsWithin(path, shadow.path); };
-    if (std::ranges::any_of(shadows_, covers)) return;
-    shadows_.push_back({path});
-    Add({"--ro-bind", Stage(path), path});
-  }
-
-  const SandboxOptions& options_;
-  std::vector<std::string> sources_;
-  std::vector<std::string> bubblewrap_;
-  std::vector<fuse::Shadow> shadows_;
+  std::mutex mutex_;
+  std::map<std::string, std::string> answers_;
 };
 
-// The programs of host paths come ahead of the system's, and behind what the session put first.
-std::string SearchPathFor(const SandboxOptions& options, std::string_view session_path) {
-  std::vector<std::string> folders;
-  for (const std::string_view folder : Split(session_path, ':')) folders.emplace_back(folder);
-  auto place = std::ranges::find(folders, "/usr/bin");
-  for (const std::string& path : options.host_paths) {
-    std::string programs = JoinPath(path, "bin");
-    if (access(programs.c_str(), X_OK) == 0) place = folders.insert(place, std::move(programs)) + 1;
+std::string FindInHostPaths(const SandboxOptions& options, std::string_view name) {
+  for (const std::string& folder : options.host_paths) {
+    std::string path = fmt::format("{}/bin/{}", folder, name);
+    if (ExistsOnHost(path)) return path;
   }
-  return Join(folders, ":");
+  return {};
+}
+
+std::expected<Python, std::string> FindPython(const SandboxOptions& options, Workers& workers) {
+  if (!options.python.empty()) return InspectPython(options.python, Packages::kOfEnvironment);
+  if (const std::string listed = FindInHostPaths(options, "python3"); !listed.empty())
+    return InspectPython(listed, Packages::kOfEnvironment);
+  std::string usual = options.default_python;
+  if (const char* named = std::getenv("SHUNT_PYTHON"); usual.empty() && named != nullptr) usual = named;
+  if (usual.empty()) {
+    usual = workers.Shared<ShimAnswers>().Find("python3",
+                                               {"-ISc", "import sys; print(sys.executable)"});
+  }
+  if (usual.empty()) return std::unexpected("there is no CPython on shunt's PATH");
+  return InspectPython(usual, Packages::kOfDistribution);
 }
 
 }  // namespace
 
-Layout PlanLayout(const SandboxOptions& options, const std::string& worker) {
-  return Planner(options).Plan(worker);
+bool IsInSystemDirectory(std::string_view path) {
+  const std::string_view top = TakeComponent(path);
+  return top == "usr" || top == "etc" || std::ranges::count(kSoftwareFolders, top) > 0;
 }
 
-std::vector<std::string> PlanVariables(const SandboxOptions& options, const Environment& env) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kDefaults{
-      {{"HOME", "/"}, {"LANG", "C.UTF-8"}, {"TZ", "UTC"}}};
-  Environment whole = env.With("PATH", SearchPathFor(options, env.SearchPath()));
-  for (const auto& [name, value] : kDefaults) {
+Layout::Layout(const SandboxOptions& options, Workers& workers) {
+  SystemEntries entries = SystemSoftware();
+  if (!options.python.empty()) AddProgramFolder(DirName(options.python));
+  for (const std::string& path : options.host_paths) {
+    entries[path] = {Kind::kChosen};
+    if (ExistsOnHost(JoinPath(path, "bin"))) AddProgramFolder(JoinPath(path, "bin"));
+  }
+  AddPython(options, workers, entries);
+  has_node_ = !FindInHostPaths(options, "node").empty();
+  if (!has_node_) {
+    const std::string node =
+        ShowNode(workers.Shared<ShimAnswers>().Find("node", {"-p", "process.execPath"}), entries);
+    has_node_ = !node.empty();
+    if (has_node_) AddProgramFolder(DirName(node));
+  }
+
+  for (const auto& [path, entry] : entries) {
+    if (entry.kind == Kind::kPackaged || entry.kind == Kind::kChosen) shown_paths_.push_back(path);
+    // Landlock holds on to a folder itself, so one that was made anew needs another box.
+    if (entry.kind == Kind::kChosen)
+      fingerprint_ += std::to_string(StatAt(AT_FDCWD, path.c_str()).value_or(FileInfo()).inode);
+    fingerprint_.append(path).push_back('\0');
+  }
+  mount_ = {"/", MakeSystemFiles(entries), /*read_only=*/true, /*is_governed=*/false};
+}
+
+void Layout::AddPython(const SandboxOptions& options, Workers& workers, SystemEntries& entries) {
+  python_ = FindPython(options, workers);
+  if (!python_) {
+    python_.error() +=
+        ". Install python3, or name an interpreter with `python` in the sandbox's config; or list "
+        "`monty` first in `runtimes` for a subset of Python";
+    return;
+  }
+  AddProgramFolder(DirName(python_->program));
+  is_python_fixed_ = true;
+  std::vector<std::string> writable;
+  std::ranges::transform(options.writable_folders, std::back_inserter(writable), RealPathOnHost);
+  for (const auto& [path, entry] : python_->entries) {
+    const auto covers = [&](const std::string& folder) { return IsWithin(path, folder); };
+    const auto overlaps = [&](const std::string& folder) { return covers(folder) || IsWithin(folder, path); };
+    if (std::ranges::any_of(writable, overlaps)) is_python_fixed_ = false;
+    if (entry.kind != Kind::kMasked || std::ranges::none_of(options.host_paths, covers))
+      entries.emplace(path, entry);
+  }
+}
+
+void Layout::AddProgramFolder(std::string_view folder) {
+  if (folder != "/usr/bin" && std::ranges::count(program_folders_, folder) == 0)
+    program_folders_.emplace_back(folder);
+}
+
+std::string Layout::SearchPath(std::string_view session_path) const {
+  std::vector<std::string> folders;
+  for (const std::string_view folder : Split(session_path, ':')) folders.emplace_back(folder);
+  const auto system = std::ranges::find_if(
+      folders, [](const std::string& folder) { return folder == "/usr/bin" || folder == "/bin"; });
+  if (system != folders.end()) folders.insert(system, program_folders_.begin(), program_folders_.end());
+  return Join(folders, ":");
+}
+
+std::vector<std::string> Layout::Variables(const Environment& env) const {
+  Environment whole = env.With("PATH", SearchPath(env.SearchPath()));
+  for (const auto& [name, value] : kDefaultVariables) {
     if (!whole.Get(name)) whole = whole.With(name, value);
   }
   std::vector<std::string> variables;
-  for (const auto& [name, value] : whole.variables()) {
+  for (const auto& [name, value] : whole.variables())
     variables.push_back(fmt::format("{}={}", name, value));
-  }
   return variables;
+}
+
+// An interpreter that the agent could change would carry its code from one command to the next.
+bool Layout::MayKeepWarm(std::string_view program) const {
+  if (!is_python_fixed_ || DirName(program) != DirName(python_->program)) return false;
+  return program == python_->program || BaseName(program) == "python3" || BaseName(program) == "python";
+}
+
+std::string Layout::Fingerprint(std::string_view warm_program) const {
+  if (!MayKeepWarm(warm_program)) return fingerprint_;
+  std::string print = fingerprint_ + std::string(warm_program);
+  const auto add = [&](const std::string& path) {
+    const FileTime changed = StatAt(AT_FDCWD, path.c_str()).value_or(FileInfo()).changed;
+    print += fmt::format(" {}.{}", changed.seconds, changed.nanoseconds);
+  };
+  add(python_->program);
+  std::ranges::for_each(python_->package_folders, add);
+  return print;
 }
 
 }  // namespace shunt::runtime::sandbox

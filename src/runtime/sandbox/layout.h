@@ -1,23 +1,58 @@
 #pragma once
 
+#include <array>
+#include <expected>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "runtime/fuse/server.h"
+#include "command/process.h"
+#include "runtime/sandbox/installations.h"
 #include "runtime/sandbox/sandbox.h"
+#include "vfs/mount_table.h"
 
 namespace shunt::runtime::sandbox {
 
-// What a sandbox holds, and how to ask the worker and bubblewrap for it.
-struct Layout {
-  std::vector<std::string> worker_argv;
-  std::vector<fuse::Shadow> shadows;
+// What a program gets unless the session exports its own.
+inline constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kDefaultVariables{
+    {{"HOME", "/"}, {"LANG", "C.UTF-8"}, {"TZ", "UTC"}}};
+
+// Whether `path` lies in one of the top directories that hold the system's software.
+bool IsInSystemDirectory(std::string_view path);
+
+// What one sandbox runtime shows of the host, and where its programs are. Making one looks at the
+// host; afterwards it is immutable.
+class Layout {
+ public:
+  Layout(const SandboxOptions& options, Workers& workers);
+
+  const Mount& mount() const { return mount_; }
+  const std::vector<std::string>& shown_paths() const { return shown_paths_; }
+  // The error says how to get one.
+  const std::expected<Python, std::string>& python() const { return python_; }
+  bool has_node() const { return has_node_; }
+
+  // The session's PATH, with the folders of Python, node and `host_paths` ahead of the system's.
+  std::string SearchPath(std::string_view session_path) const;
+  // NAME=VALUE.
+  std::vector<std::string> Variables(const Environment& env) const;
+
+  bool MayKeepWarm(std::string_view program) const;
+  // Boxes with the same fingerprint can stand in for each other. For a warm interpreter, it changes
+  // when a package is installed.
+  std::string Fingerprint(std::string_view warm_program) const;
+
+ private:
+  void AddPython(const SandboxOptions& options, Workers& workers, SystemEntries& entries);
+  void AddProgramFolder(std::string_view folder);
+
+  Mount mount_;
+  std::vector<std::string> shown_paths_;
+  std::vector<std::string> program_folders_;
+  std::string fingerprint_;
+  std::expected<Python, std::string> python_;
+  bool is_python_fixed_ = false;  // No agent can change it through a disk mount.
+  bool has_node_ = false;
 };
-
-// Under the current limits. Throws Unreachable if a program that it needs is missing.
-Layout PlanLayout(const SandboxOptions& options, const std::string& worker);
-
-// The exported variables as NAME=VALUE, and those that real programs cannot do without.
-std::vector<std::string> PlanVariables(const SandboxOptions& options, const Environment& env);
 
 }  // namespace shunt::runtime::sandbox

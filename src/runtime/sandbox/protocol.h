@@ -1,5 +1,6 @@
 #pragma once
 
+#include <seccomp.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -9,51 +10,56 @@
 
 #include "base/unique_fd.h"
 
-// What shunt and the `sandbox` worker program agree on. The worker is started as
+// What shunt and the `sandbox` worker agree on. The worker is started as `sandbox PATH...`, with
+// the parts of the host that may be executed.
 //
-//     sandbox supervise MEMORY PROCESSES mount|none SOURCE... -- BWRAP ARG...
-//
-// It makes namespaces, lays out kStage in them, and runs bubblewrap, which in turn runs
-//
-//     sandbox enter
-//
-// That takes the kStream and kCommand messages and becomes the program. The worker's status is the
-// program's.
+// It forks the nursery, which confines itself, and from then on traces that and all its
+// descendants. The nursery keeps a few children waiting in Service::kAttach. For each command,
+// shunt gives one of them the streams and the words, and it becomes the command's first process.
 
 namespace shunt::runtime::sandbox {
 
-// A tmpfs that only the worker and bubblewrap see. It covers a folder that every host has and that
-// neither needs. The Nth SOURCE is bound to "N" in it.
-inline constexpr const char* kStage = "/sys";
-inline constexpr const char* kStagedView = "/sys/view";
-inline constexpr const char* kStagedTmp = "/sys/tmp";
-inline constexpr const char* kStagedShm = "/sys/shm";
-inline constexpr const char* kStagedUsers = "/sys/passwd";
-inline constexpr const char* kStagedGroups = "/sys/group";
-
-// Where bubblewrap finds the seccomp filter.
-inline constexpr int kFilterFd = 5;
 // The numbers of a program's streams are below this.
 inline constexpr int kStreamNumbers = 256;
+// Threads and processes of one command, together.
+inline constexpr std::size_t kMostTasks = 4096;
+
+// Two system calls that no program needs stand for calls to the broker. Their numbers are real
+// ones, since a container's own filter refuses any other.
+
+// The worker turns execve into this, with the arguments of execveat. The answer has a descriptor of
+// the program in its low half, and the length of the path in its high half.
+inline constexpr int kPrepareExecCall = SCMP_SYS(remap_file_pages);
+// Its first argument is a Service.
+inline constexpr int kServiceCall = SCMP_SYS(mq_getsetattr);
+
+enum class Service : std::uint8_t {
+  // Waits for a command, and installs its streams. The answer is a descriptor of strings that each
+  // end in NUL: the number of words, the program's path, the words, the variables.
+  kAttach,
+  kCannotStart,  // With an errno.
+  kBecomeNursery,
+};
 
 struct Message {
   enum class Kind : std::uint64_t {
     // From shunt.
-    kStream,  // Its number in the program. It carries a pipe's end.
-    // The umask and the number of words. It carries a file of strings that each end in NUL: the
-    // directory, the words, the variables.
-    kCommand,
+    kBegin,    // A child of the nursery starts a command: its id, and the memory and job limits.
+    kPromote,  // The command's one process replaces the nursery, which ends the command.
+    kResume,   // After kExecuted: the process, and its stack pointer, or zero to kill it.
     // From the worker.
-    kMounted,      // The user and group that own the files. It carries /dev/fuse.
-    kEntered,      // The sandbox stands.
-    kNoDirectory,  // An errno.
-    kNoProgram,    // An errno.
-    kUsage,        // Bytes of memory, and processes. Past a limit, the worker has killed them.
+    kConfined,  // It carries the descriptor on which the stopped calls arrive.
+    kForked,    // The thread that did it, the new one, and whether that is of the same process.
+    kExecuted,  // The process, the thread that did it, and the stack pointer. Nothing has run yet.
+    kGone,      // A thread.
+    kUsage,     // Bytes of memory, processes and threads. Past a limit, the worker kills them.
+    kEnded,     // The first process's status. All the others are gone too.
   };
 
-  Kind kind = Kind::kCommand;
+  Kind kind = Kind::kEnded;
   std::uint64_t first = 0;
   std::uint64_t second = 0;
+  std::uint64_t third = 0;
 };
 
 // A message in transit on a SOCK_SEQPACKET socket. It may carry one descriptor.
@@ -69,13 +75,14 @@ class Envelope {
     return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL | flags)) > 0;
   }
 
-  // False once the other end has closed.
-  static bool Receive(int socket, Message& message, UniqueFd& carried) {
+  // False, with EPIPE, once the other end has closed.
+  static bool Receive(int socket, Message& message, UniqueFd& carried, int flags = 0) {
     Envelope envelope(message);
     ssize_t size = 0;
     do {  // A peer that left a message unread is reported once, ahead of what it sent.
-      size = recvmsg(socket, &envelope.header_, MSG_CMSG_CLOEXEC);
+      size = recvmsg(socket, &envelope.header_, MSG_CMSG_CLOEXEC | flags);
     } while (size < 0 && (errno == EINTR || errno == ECONNRESET));
+    if (size == 0) errno = EPIPE;
     if (size <= 0) return false;
     int fd = -1;
     if (const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header_)) {

@@ -1,12 +1,15 @@
 #include "runtime/sandbox/sandbox.h"
 
+#include <atomic>
+
 #include "base/memory_stream.h"
 #include "base/path.h"
-#include "base/worker_path.h"
+#include "base/text.h"
+#include "base/wait.h"
 #include "base/workers.h"
+#include "runtime/sandbox/fit.h"
 #include "runtime/sandbox/launch.h"
-#include "vfs/ram.h"
-#include "vfs/view.h"
+#include "runtime/sandbox/summary.h"
 
 namespace shunt::runtime {
 namespace sandbox {
@@ -15,74 +18,140 @@ namespace {
 constexpr int kCannotRunStatus = 126;
 constexpr int kNotFoundStatus = 127;
 
-class Sandbox final : public Runtime {
+bool IsPython(std::string_view name) { return name == "python3" || name == "python"; }
+
+class Sandbox final : public Runtime, private Surroundings {
  public:
   Sandbox(SandboxOptions options, std::shared_ptr<Workers> workers)
       : options_(std::move(options)), workers_(std::move(workers)) {}
 
-  std::vector<std::string> DefaultCaptures() const override { return {"@external"}; }
+  std::vector<std::string> DefaultCaptures() const override {
+    return {"python3", "python", "node", "@external"};
+  }
   bool is_confined() const override { return options_.mounts_workspace; }
   bool has_own_files() const override { return !options_.mounts_workspace; }
+  bool judges_fit() const override { return true; }
+  Surroundings* surroundings() override { return this; }
+  std::string Summary() override { return Summarize(layout()); }
 
-  int Run(Context& ctx, const Call& /*call*/) override {
+  int Run(Context& ctx, const Call& call) override {
     ctx.in.Release();
     ctx.out.Flush();
-    return Execute(ctx.process, ctx.files);
+    return Execute(ctx.process, ctx.files, call);
   }
 
-  int RunLine(Context& ctx, std::string_view line) override {
-    return Execute(ctx.Child({"bash", "-c", std::string(line)}), ctx.files);
+  int RunLine(Context& ctx, std::string_view line, const Call& call) override {
+    const Process shell = ctx.Child({"bash", "-c", std::string(line)});
+    return Execute(shell, ctx.files, call);
+  }
+
+  std::optional<std::vector<std::string>> Locate(std::string_view name, std::string_view search_path,
+                                                 const Files& files) override {
+    if (name.contains('/') && !options_.mounts_workspace) return std::nullopt;
+    std::vector<std::string> paths;
+    const Files seen = files.Within(*this);
+    if (name.contains('/')) {
+      if (seen.Stat(name)) paths.emplace_back(name);
+      return paths;
+    }
+    const bool lacks_usual = IsPython(name) ? !layout().python() : name == "node" && !layout().has_node();
+    const std::string whole_path = layout().SearchPath(search_path);
+    for (const std::string_view folder : Split(whole_path, ':')) {
+      std::string path = JoinPath(folder.empty() ? "." : folder, name);
+      if (!seen.Access(path, Permission::kExecute) || std::ranges::count(paths, path) > 0) continue;
+      const Result<FileInfo> info = seen.Stat(path);
+      if (info && info->is_regular() && !(lacks_usual && info->is_system)) paths.push_back(std::move(path));
+    }
+    return paths;
+  }
+
+  Misfit FindMisfit(Candidate& command) override {
+    const std::string path = FindProgram(command.argv().front(), command.env(), command.files());
+    if (path.empty()) return "is not on the host";
+    if (!IsPython(BaseName(path))) return std::nullopt;
+    return FindMissingImport(command, [&](const Process& process) {
+      ProgramRunner(layout(), *workers_).Run({process, path, FilesOfJob(command.files())});
+    });
   }
 
   std::expected<std::string, std::string> Probe() override {
-    const auto storage = std::make_shared<StorageAccount>(CurrentLimits().storage);
-    const MountTable mounts({{"/", MakeRamBackend(storage)}});
-    View view(mounts);
     const auto output = std::make_shared<CaptureStream>();
-    const Process process{.argv = {"/bin/sh", "-c", "test -d /proc/self"},
-                          .fds = {nullptr, output, output}};
-    try {
-      if (Execute(process, {view, {}}) != 0) return std::unexpected(output->Take());
-    } catch (const CommandError& failure) {
-      return std::unexpected("/bin/sh: " + failure.message);
-    }
-    return options_.mounts_workspace ? "bubblewrap runs programs, on the workspace through FUSE"
-                                     : "bubblewrap runs programs, without the workspace's files";
+    const Process process{.argv = {"sh", "-c", "test -d /proc/self/fd"}, .fds = {nullptr, output, output}};
+    const Outcome outcome = ProgramRunner(layout(), *workers_).Run({process, "/bin/sh"});
+    if (outcome.start_error != 0) return std::unexpected("/bin/sh: " + IoError{outcome.start_error}.Message());
+    if (outcome.status != 0) return std::unexpected(output->Take());
+    const auto& python = layout().python();
+    if (!python && !options_.python.empty()) return std::unexpected(python.error());
+    return fmt::format("runs programs {}; {}",
+                       options_.mounts_workspace ? "on the session's files" : "without the session's files",
+                       python ? "python3 is " + python->program : python.error());
   }
 
  private:
-  int Execute(const Process& process, const Files& files) const {
-    const std::string worker = FindWorkerFile(workers_->directory(), "sandbox");
-    const Outcome outcome =
-        Launch(PlanLayout(options_, worker), process, PlanVariables(options_, process.env), files);
-    if (outcome.refusal) FailToStart(process, *outcome.refusal);
-    return outcome.status;
+  // Looking at the host costs time and memory, so a workspace that runs no program never does.
+  const Layout& layout() {
+    if (const Layout* ready = ready_) return *ready;
+    const std::lock_guard lock(making_);
+    if (layout_ == nullptr) ready_ = (layout_ = std::make_unique<Layout>(options_, *workers_)).get();
+    return *layout_;
   }
 
-  [[noreturn]] void FailToStart(const Process& process, const Message& refusal) const {
-    const IoError error{static_cast<int>(refusal.first)};
-    if (refusal.kind == Message::Kind::kNoDirectory) {
-      throw Unreachable{
-          fmt::format("cannot run in {}: {} ({})", process.cwd, error.Message(),
-                      options_.mounts_workspace
-                          ? "with `files: mount`, the host's system folders hide the workspace's"
-                          : "with `files: none`, it does not see the workspace")};
+  const Mount* Below(std::string_view path, std::size_t reached) override {
+    const auto meets = [&](const std::string& shown) {
+      return IsWithin(path, shown) || IsWithin(shown, path);
+    };
+    // Where an interpreter is installed is not known yet, but its files name it.
+    const bool lacks_parent = path.find('/', reached + 1) != std::string_view::npos;
+    const bool may_be_shown = ready_ != nullptr || IsInSystemDirectory(path) ||
+                              std::ranges::any_of(options_.host_paths, meets) ||
+                              (!options_.python.empty() && meets(std::string(DirName(DirName(options_.python))))) ||
+                              (lacks_parent && (path.contains("python") || path.contains("node")));
+    return may_be_shown ? &layout().mount() : nullptr;
+  }
+
+  std::optional<Files> FilesOfJob(const Files& files) {
+    return options_.mounts_workspace ? std::optional(files.Within(*this)) : std::nullopt;
+  }
+
+  // Empty if there is none.
+  std::string FindProgram(const std::string& typed, const Environment& env, const Files& files) {
+    std::optional<std::vector<std::string>> found = Locate(typed, env.SearchPath(), files);
+    if (!found) return typed;
+    // What a runtime captures by name is in each of the system's directories.
+    if (found->empty() && IsInSystemDirectory(typed) && IsAbsolute(typed))
+      found = Locate(BaseName(typed), kDefaultSearchPath, files);
+    return found->empty() ? "" : found->front();
+  }
+
+  int Execute(const Process& process, const Files& files, const Call& call) {
+    const std::string& typed = process.argv.front();
+    const std::string path = FindProgram(typed, process.env, files);
+    if (path.empty()) {
+      const bool lacks_python = IsPython(BaseName(typed)) && !layout().python();
+      throw CommandError{lacks_python ? layout().python().error() : "command not found", kNotFoundStatus};
     }
-    if (error.code != ENOENT) throw CommandError{error.Message(), kCannotRunStatus};
-    const bool is_path = process.argv.front().contains('/');
-    throw CommandError{is_path ? error.Message() : "command not found", kNotFoundStatus};
+    const Outcome outcome = ProgramRunner(layout(), *workers_)
+                                .Run({process, path, FilesOfJob(files), call.agent_id, call.children});
+    switch (outcome.start_error) {
+      case 0: return outcome.status;
+      case ENOENT: throw CommandError{"cannot execute: required file not found", kNotFoundStatus};
+      case ENOEXEC: throw CommandError{"cannot execute binary file: Exec format error", kCannotRunStatus};
+      default: throw CommandError{IoError{outcome.start_error}.Message(), kCannotRunStatus};
+    }
   }
 
   const SandboxOptions options_;
   const std::shared_ptr<Workers> workers_;
+  TaskMutex making_;
+  std::unique_ptr<const Layout> layout_;
+  std::atomic<const Layout*> ready_{nullptr};
 };
 
 }  // namespace
 }  // namespace sandbox
 
 bool CanShowInSandbox(std::string_view path) {
-  return path != "/" && !IsWithin(path, "/proc") && !IsWithin(path, "/dev") &&
-         !IsWithin(path, sandbox::kStage);
+  return path != "/" && !IsWithin(path, "/proc") && !IsWithin(path, "/dev") && !IsWithin(path, "/sys");
 }
 
 std::shared_ptr<Runtime> MakeSandbox(SandboxOptions options, std::shared_ptr<Workers> workers) {

@@ -9,16 +9,23 @@
 
 namespace shunt::runtime {
 
+// Paths are the host's, and absolute.
 struct SandboxOptions {
   bool mounts_workspace = true;
-  // Folders of the host that programs may read, beyond the system's.
+  // Folders that programs may read, beyond the system's.
   std::vector<std::string> host_paths;
+  // An interpreter to use with its environment's packages.
+  std::string python;
+  // Else, one to use without them. By default, $SHUNT_PYTHON or the one on shunt's PATH.
+  std::string default_python;
+  // The roots of the workspace's disk mounts.
+  std::vector<std::string> writable_folders;
 };
 
 // Whether a normalised path may be one of `host_paths`.
 bool CanShowInSandbox(std::string_view path);
 
-// Runs the host's own programs under bubblewrap.
+// Runs the host's own programs, with their system calls answered by the broker.
 std::shared_ptr<Runtime> MakeSandbox(SandboxOptions options, std::shared_ptr<Workers> workers);
 
 }  // namespace shunt::runtime

@@ -76,7 +76,7 @@ class Ssh final : public Runtime {
     return far_side_.Run(Connect(), ctx, ctx.process.argv, call.for_policy);
   }
 
-  int RunLine(Context& ctx, std::string_view line) override {
+  int RunLine(Context& ctx, std::string_view line, const Call& /*call*/) override {
     return far_side_.Run(Connect(), ctx, remote::ShellWords(line), false);
   }
 

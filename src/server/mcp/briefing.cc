@@ -30,13 +30,11 @@ std::string NameCapture(const std::string& capture) {
 
 std::string ListRuntimes(const SessionDescription& session) {
   Words runtimes;
-  for (const auto& [name, captures] : session.runtimes) {
+  for (const auto& [name, captures, summary] : session.runtimes) {
     Words served;
     for (const std::string& capture : captures) served.push_back(NameCapture(capture));
-    const char* note = "";
-    if (name == "monty") note = " (a subset of Python, without packages)";
-    if (name == "quickjs") note = " (a subset of Node.js, without packages)";
-    runtimes.push_back(fmt::format("{}{} runs {}", name, note, Join(served)));
+    runtimes.push_back(fmt::format("{} runs {}{}", name, Join(served),
+                                   summary.empty() ? "" : fmt::format(" ({})", summary)));
   }
   return Join(runtimes, "; ");
 }

@@ -128,6 +128,13 @@ std::string Value::File() const {
   return file;
 }
 
+// The last link is kept, since it is what ties an interpreter to its virtual environment.
+std::string Value::Program() const {
+  File();
+  const fs::path path = fs::absolute(HostPath());
+  return fs::canonical(path.parent_path()) / path.filename();
+}
+
 std::string Value::WorkspacePaths() const {
   std::vector<std::string> paths;
   for (const Value& item : Items()) {

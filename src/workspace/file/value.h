@@ -41,6 +41,8 @@ class Value {
   std::string Directories() const;
   // An existing file of the host, as an absolute path.
   std::string File() const;
+  // The same, but a link in its last component stays.
+  std::string Program() const;
   // A list of absolute paths in the workspace, one on each line.
   std::string WorkspacePaths() const;
   // From a path, or from a mapping that holds its text.

@@ -1,6 +1,5 @@
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/statvfs.h>
 
 #include <cstdlib>
 #include <optional>
@@ -38,8 +37,7 @@ std::vector<std::string> NumberedEntries(const std::string& path) {
   return entries;
 }
 
-// What a thread's process holds beyond the files that it has mapped.
-std::optional<std::uint64_t> MemoryOf(const std::string& thread, Precision precision) {
+std::optional<std::uint64_t> ReadMemory(const std::string& thread, Precision precision) {
   if (precision == Precision::kShares) {
     const Fields shares{"\nPss_Anon:", "\nPss_Shmem:", "\nSwapPss:"};
     if (const auto bytes = SumFields(thread + "/smaps_rollup", shares)) return bytes;
@@ -47,27 +45,16 @@ std::optional<std::uint64_t> MemoryOf(const std::string& thread, Precision preci
   return SumFields(thread + "/status", {"\nRssAnon:", "\nRssShmem:", "\nVmSwap:"});
 }
 
-std::uint64_t MemoryOfProcess(const std::string& process, Precision precision) {
-  if (const auto bytes = MemoryOf(process, precision)) return *bytes;
-  // Its first thread has ended, and others may go on.
-  for (const std::string& thread : NumberedEntries(process + "/task")) {
-    if (const auto bytes = MemoryOf(thread, precision)) return *bytes;
-  }
-  return 0;
-}
-
 }  // namespace
 
-Usage MeasureUsage(Precision precision) {
-  Usage usage;
-  for (const std::string& process : NumberedEntries("/proc")) {
-    usage.memory += MemoryOfProcess(process, precision);
-    ++usage.processes;
+std::uint64_t MemoryOf(pid_t process, Precision precision) {
+  const std::string folder = "/proc/" + std::to_string(process);
+  if (const auto bytes = ReadMemory(folder, precision)) return *bytes;
+  // Its first thread has ended, and others may go on.
+  for (const std::string& thread : NumberedEntries(folder + "/task")) {
+    if (const auto bytes = ReadMemory(thread, precision)) return *bytes;
   }
-  struct statvfs stage{};
-  if (statvfs(kStage, &stage) == 0)
-    usage.memory += (stage.f_blocks - stage.f_bfree) * stage.f_frsize;
-  return usage;
+  return 0;
 }
 
 }  // namespace shunt::runtime::sandbox

@@ -105,7 +105,6 @@ host.serve = (fields) => {
   if (job.kind === 'run') return { status: load('main').run(job), text: '' };
   try {
     if (job.kind === 'evaluate') return { status: 0, text: evaluate(job) };
-    if (job.kind === 'fit') return { status: 0, text: load('fit').findMisfit(job) ?? '' };
     host.parseScript(job.source, job.name);
     return { status: 0, text: '' };
   } catch (error) {

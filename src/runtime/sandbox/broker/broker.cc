@@ -1,0 +1,246 @@
+#include "runtime/sandbox/broker/broker.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "base/memory_file.h"
+#include "base/text.h"
+#include "base/wait.h"
+#include "runtime/sandbox/broker/handlers.h"
+
+namespace shunt::runtime::sandbox {
+namespace {
+
+using Kind = Message::Kind;
+
+constexpr std::chrono::milliseconds kTick{10};
+// The kernel turns this into EINTR or a new try, as the signal's handler asks.
+constexpr int kRestartIfAsked = 512;
+
+// In a file, so that no variable shows on a command line.
+Result<MemoryFile> StoreOrder(const Start& start) {
+  std::string text;
+  const auto add = [&](const std::string& string) { text.append(string.c_str()).push_back('\0'); };
+  add(std::to_string(start.image.words.size()));
+  add(start.image.path);
+  for (const std::string& word : start.image.words) add(word);
+  for (const std::string& variable : start.variables) add(variable);
+  MemoryFile file = SHUNT_TRY(MemoryFile::Create());
+  SHUNT_TRY(file.Write(0, text));
+  return file;
+}
+
+// A signal for the whole process goes to its first thread, if that takes it.
+bool HasSignalWaiting(pid_t thread, bool is_first) {
+  std::array<char, 4096> text{};
+  const UniqueFd file(open(fmt::format("/proc/{}/status", thread).c_str(), O_RDONLY | O_CLOEXEC));
+  if (read(file.get(), text.data(), text.size() - 1) <= 0) return false;
+  const auto mask = [&](const char* field) -> std::uint64_t {
+    const char* const line = std::strstr(text.data(), field);
+    return line == nullptr ? 0 : std::strtoull(line + std::strlen(field), nullptr, 16);
+  };
+  return ((mask("\nSigPnd:") | (is_first ? mask("\nShdPnd:") : 0)) & ~mask("\nSigBlk:")) != 0;
+}
+
+}  // namespace
+
+void Broker::Begin(Start start, Streams& streams) {
+  while (box_.waiting.empty() || !IsStillStopped(box_.waiting.front())) {
+    box_.waiting.empty() ? Step(kNever) : box_.waiting.pop_front();
+  }
+  const seccomp_notif request = box_.waiting.front();
+  box_.waiting.pop_front();
+  const auto require = [](const auto& outcome) {
+    if (!outcome) throw Unreachable{"cannot start a command: " + outcome.error().Message()};
+  };
+  const Result<MemoryFile> order = StoreOrder(start);
+  require(order);
+
+  first_ = static_cast<pid_t>(request.pid);
+  may_become_nursery_ = start.may_become_nursery;
+  world_.guests.AddFirst({first_, std::move(start.cwd), start.umask,
+                          std::make_shared<const Image>(std::move(start.image))});
+  box_.Send({Kind::kBegin, request.pid, CurrentLimits().memory, CurrentLimits().jobs});
+  streams.HandOver([&](int number, int fd) { require(Install(request, fd, 0, number)); });
+  require(Install(request, order->fd(), O_CLOEXEC, -1, /*as_answer=*/true));
+}
+
+Outcome Broker::Serve() {
+  for (Deadline tick = Clock::now() + kTick; !has_ended_;) {
+    Step(tick);
+    if (std::exchange(world_.may_wake, false)) RetryWaiting();
+    if (has_ended_ || Clock::now() < tick) continue;
+    Tend();
+    tick = Clock::now() + kTick;
+  }
+  world_.open_files.ReleaseAll();
+  Tend();
+  if (outcome_.status == 0 && has_lost_data_) outcome_.status = 1;
+  return outcome_;
+}
+
+void Broker::Step(Deadline until) {
+  // The worker announces a thread before it runs, so messages come first.
+  std::array events{pollfd{box_.listener(), POLLIN}, pollfd{box_.control(), POLLIN}};
+  if (!WaitForFds(events, until)) return;
+  seccomp_notif request{};
+  const bool has_request = (events[0].revents & POLLIN) != 0 &&
+                           ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_RECV, &request) == 0;
+  if (events[1].revents != 0 ||
+      (has_request && world_.guests.Find(static_cast<pid_t>(request.pid)) == nullptr)) {
+    while (const std::optional<Message> message = has_ended_ ? std::nullopt : box_.Receive())
+      OnMessage(*message);
+  }
+  if (has_request) OnRequest(request);
+}
+
+void Broker::OnMessage(const Message& message) {
+  const auto thread = static_cast<pid_t>(message.first);
+  switch (message.kind) {
+    case Kind::kForked:
+      return world_.guests.AddChild(thread, static_cast<pid_t>(message.second), message.third != 0);
+    case Kind::kExecuted: return OnExecuted(message);
+    case Kind::kGone: return world_.guests.Remove(thread);
+    case Kind::kUsage:
+      if (message.second > CurrentLimits().jobs || message.third > kMostTasks)
+        ExceedLimit(Limit::kJobs);
+      process_memory_ = message.first;
+      return memory_.Set(process_memory_ + world_.setting.scratch->used());
+    case Kind::kEnded:
+      has_ended_ = true;
+      process_memory_ = 0;
+      outcome_.status = static_cast<int>(message.first);
+      return;
+    default: throw Unreachable{"its worker spoke out of turn"};
+  }
+}
+
+void Broker::OnExecuted(const Message& message) {
+  const Result<Address> stack = FinishExec(world_, static_cast<pid_t>(message.first),
+                                           static_cast<pid_t>(message.second), message.third);
+  if (!stack && stack.error().code == EACCES)
+    Report({EACCES, "a process was killed: it executed another program than was admitted"});
+  box_.Send({Kind::kResume, message.first, stack.value_or(0)});
+}
+
+void Broker::OnRequest(const seccomp_notif& request, Answer* earlier) {
+  const auto thread = static_cast<pid_t>(request.pid);
+  const bool is_guest = world_.guests.Find(thread) != nullptr;
+  if (request.data.nr == kServiceCall) {
+    const bool attaches = request.data.args[0] == static_cast<std::uint64_t>(Service::kAttach);
+    if (attaches && !is_guest) return box_.waiting.push_back(request);
+    return Reply(request, OnService(request));
+  }
+  if (!is_guest) return Reply(request, Fail(ENOSYS));
+
+  const bool was_open = world_.guests.HasMemoryOf(thread);
+  const Result<Memory> memory = world_.guests.MemoryOf(thread);
+  if (!memory) return Reply(request, std::unexpected(memory.error()));
+  // Had the thread been killed, its number could now be another's.
+  if (!was_open && !IsStillStopped(request))
+    return world_.guests.ForgetMemory(*world_.guests.Find(thread));
+
+  SystemCall call(world_, request, *memory,
+            [&](int fd, int flags, int number) { return Install(request, fd, flags, number); });
+  call.earlier = earlier;
+  Result<Answer> answer = Dispatch(call);
+  if (!answer) Report(answer.error());
+  if (answer && answer->kind == Answer::Kind::kLater)
+    return waiting_.push_back({request, *std::move(answer)});
+  Reply(request, answer);
+}
+
+Result<Answer> Broker::OnService(const seccomp_notif& request) {
+  if (std::cmp_not_equal(request.pid, first_)) return Fail(ENOSYS);
+  const auto service = static_cast<Service>(request.data.args[0]);
+  if (service == Service::kCannotStart) {
+    outcome_.start_error = static_cast<int>(request.data.args[1]);
+    return 0;
+  }
+  if (service != Service::kBecomeNursery || !std::exchange(may_become_nursery_, false) ||
+      world_.guests.thread_count() != 1)
+    return Fail(ENOSYS);
+  outcome_.became_nursery = true;
+  box_.Send({Kind::kPromote});
+  return 0;
+}
+
+void Broker::Reply(const seccomp_notif& request, const Result<Answer>& answer) const {
+  seccomp_notif_resp response{request.id};
+  if (!answer) {
+    response.error = -answer.error().code;
+  } else if (answer->kind == Answer::Kind::kDescriptor) {
+    const Result<int> sent = Install(request, answer->fd.get(), static_cast<int>(answer->value), -1,
+                                     /*as_answer=*/true);
+    if (sent) return;
+    response.error = -sent.error().code;
+  } else if (answer->kind == Answer::Kind::kGoOn) {
+    response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+  } else {
+    response.val = answer->value;
+  }
+  // It fails only if the thread has been killed.
+  TEMP_FAILURE_RETRY(ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_SEND, &response));
+}
+
+Result<int> Broker::Install(const seccomp_notif& request, int fd, int flags, int number,
+                            bool as_answer) const {
+  seccomp_notif_addfd addition{.id = request.id,
+                               .srcfd = static_cast<std::uint32_t>(fd),
+                               .newfd = static_cast<std::uint32_t>(std::max(number, 0)),
+                               .newfd_flags = static_cast<std::uint32_t>(flags)};
+  if (number >= 0) addition.flags |= SECCOMP_ADDFD_FLAG_SETFD;
+  if (as_answer) addition.flags |= SECCOMP_ADDFD_FLAG_SEND;
+  // A signal to this thread would leave the call answered with 0, and no descriptor.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const int installed = ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_ADDFD, &addition);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (installed < 0) return Fail(errno);
+  return installed;
+}
+
+bool Broker::IsStillStopped(const seccomp_notif& request) const {
+  return ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_ID_VALID, &request.id) == 0;
+}
+
+void Broker::RetryWaiting() {
+  for (Waiting& waiting : std::exchange(waiting_, {})) {
+    if (IsStillStopped(waiting.request)) OnRequest(waiting.request, &waiting.earlier);
+  }
+}
+
+void Broker::Tend() {
+  // Once the broker has taken a call, the kernel lets no signal interrupt it.
+  std::erase_if(waiting_, [this](const Waiting& waiting) {
+    const auto thread = static_cast<pid_t>(waiting.request.pid);
+    const Guest* guest = world_.guests.Find(thread);
+    if (guest != nullptr && !HasSignalWaiting(thread, guest->id == thread)) return false;
+    Reply(waiting.request, Fail(kRestartIfAsked));
+    return true;
+  });
+  RetryWaiting();
+  world_.loopback.Tend();
+  world_.open_files.Tend();
+  for (const std::string& failure : world_.open_files.TakeFailures()) {
+    world_.setting.report(fmt::format("shunt: cannot store {}\n", failure));
+    has_lost_data_ = true;
+  }
+  memory_.Set(process_memory_ + world_.setting.scratch->used());
+}
+
+// A program gets only the number, so what more there is to say goes to stderr, once.
+void Broker::Report(const IoError& error) {
+  constexpr std::size_t kMostReported = 16;
+  const bool is_worth_it = !error.detail.empty() && error.code != EOPNOTSUPP;
+  if (is_worth_it && reported_.size() < kMostReported && reported_.insert(error.detail).second)
+    world_.setting.report(fmt::format("shunt: {}\n", error.detail));
+}
+
+}  // namespace shunt::runtime::sandbox

@@ -1,0 +1,114 @@
+// Calls that make a descriptor of a file, or lock one.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/mman.h>
+
+#include "base/random_id.h"
+#include "runtime/sandbox/broker/handlers.h"
+#include "vfs/disk_file.h"
+
+namespace shunt::runtime::sandbox {
+namespace {
+
+bool Has(int flags, int wanted) { return (flags & wanted) == wanted; }
+
+// Each end waits until the other is open.
+Result<Answer> OpenNamedPipe(SystemCall& call, SpecialFile& named, int flags) {
+  const int access = flags & O_ACCMODE;
+  const bool is_retry = call.earlier != nullptr;
+  UniqueFd end = is_retry ? std::move(call.earlier->fd)
+                          : SHUNT_TRY(Reopen(named.pipe.get(), access | O_NONBLOCK));
+  pollfd other{end.get(), 0};
+  const auto opens = static_cast<std::int64_t>(named.opens);
+  const bool has_met = poll(&other, 1, 0) == 0 || (is_retry && call.earlier->value != opens);
+  if (!has_met && !Has(flags, O_NONBLOCK))
+    return Answer::Of(Answer::Kind::kLater, opens, std::move(end));
+  if (!has_met && access == O_WRONLY) return Fail(ENXIO);
+  ++named.opens;
+  call.world.may_wake = true;
+  SHUNT_TRY(Checked(fcntl(end.get(), F_SETFL, flags & O_NONBLOCK)));
+  return Answer::Descriptor(std::move(end), flags);
+}
+
+Result<Answer> OpenAt(SystemCall& call, const PathAt& at, int flags, int mode) {
+  OpenFiles& open_files = call.world.open_files;
+  const Files files = call.FilesFor(at);
+  const Follow follow = Has(flags, O_NOFOLLOW) ? Follow::kNo : Follow::kYes;
+  if ((flags & (O_PATH | O_DIRECTORY | O_NOFOLLOW)) != 0) {
+    const Result<FileInfo> info = files.Stat(at.path, follow);
+    if (!info && (info.error().code != ENOENT || !Has(flags, O_CREAT) || Has(flags, O_PATH)))
+      return std::unexpected(info.error());
+    if (info && Has(flags, O_DIRECTORY) && !info->is_directory()) return Fail(ENOTDIR);
+    if (Has(flags, O_PATH)) {
+      return Answer::Descriptor(
+          SHUNT_TRY(open_files.HandOverPlaceholder(call.reached().back(), *info)), flags);
+    }
+    if (info && info->is_symlink()) return Fail(Has(flags, O_CREAT | O_EXCL) ? EEXIST : ELOOP);
+  }
+
+  const int access = flags & O_ACCMODE;
+  StreamPtr stream = SHUNT_TRY(files.Open(at.path, {.read = access != O_WRONLY,
+                                                    .write = access != O_RDONLY,
+                                                    .create = Has(flags, O_CREAT),
+                                                    .truncate = Has(flags, O_TRUNC),
+                                                    .append = Has(flags, O_APPEND),
+                                                    .exclusive = Has(flags, O_EXCL),
+                                                    .permissions = static_cast<mode_t>(mode) & ALLPERMS}));
+  const std::string path = call.reached().back();
+  if (SpecialFile* special = call.world.special_files.Find(path))
+    return special->pipe ? OpenNamedPipe(call, *special, flags) : Fail(ENXIO);
+  const bool is_directory =
+      dynamic_cast<Lendable*>(stream.get()) == nullptr && stream->Info().is_directory();
+  return Answer::Descriptor(
+      SHUNT_TRY(is_directory ? open_files.HandOverPlaceholder(path, stream->Info())
+                             : open_files.HandOver(files, path, std::move(stream), flags)),
+      flags);
+}
+
+}  // namespace
+
+Result<Answer> Open(SystemCall& call, int directory, Address path, int flags, int mode) {
+  if (Has(flags, O_TMPFILE)) return Fail(EOPNOTSUPP);
+  if (!Has(flags, O_PATH) && (Has(flags, O_CREAT | O_DIRECTORY) || Has(flags, O_ACCMODE)))
+    return Fail(EINVAL);
+  return OpenAt(call, SHUNT_TRY(call.ReadPath(directory, path)), flags, mode);
+}
+
+// As a removed file in /dev/shm, it counts against the memory limit.
+Result<Answer> MakeMemoryFile(SystemCall& call, int flags) {
+  if ((flags & ~(MFD_CLOEXEC | MFD_ALLOW_SEALING)) != 0) return Fail(EINVAL);
+  const PathAt at{"/", fmt::format("{}/.{}", kSharedMemoryPath, NewUuid())};
+  const int open_flags = O_RDWR | O_CREAT | O_EXCL | (Has(flags, MFD_CLOEXEC) ? O_CLOEXEC : 0);
+  Answer answer = SHUNT_TRY(OpenAt(call, at, open_flags, ACCESSPERMS));
+  SHUNT_TRY(call.FilesFor(at).RemoveFile(at.path));
+  call.world.open_files.Removed(at.path);
+  return answer;
+}
+
+// A lock on one of the system's files would be felt outside the sandbox, and guards nothing.
+Result<Answer> Lock(SystemCall& call, int fd) {
+  const struct stat status = SHUNT_TRY(StatDescriptor(call.thread, fd));
+  const OpenFile* file = call.world.open_files.Find(HostId::Of(status));
+  if (file == nullptr) return 0;
+  if (file->placeholder) return Fail(ENOLCK);
+  return Answer::Of(Answer::Kind::kGoOn);
+}
+
+Result<Answer> Control(SystemCall& call, int fd, int command, int argument) {
+  switch (command) {
+    case F_SETLK:
+    case F_SETLKW:
+    case F_OFD_SETLK:
+    case F_OFD_SETLKW: return Lock(call, fd);
+    case F_GETLK:
+    case F_OFD_GETLK: {
+      if (SHUNT_TRY(call.FindOpenFile(fd)) != nullptr) return Answer::Of(Answer::Kind::kGoOn);
+      return Done(call.memory.Store<decltype(flock::l_type)>(call.Word(2), F_UNLCK));
+    }
+    case F_SETOWN: return ActOn(call, argument == 0 ? call.thread : argument);
+    default: return Fail(EINVAL);
+  }
+}
+
+}  // namespace shunt::runtime::sandbox

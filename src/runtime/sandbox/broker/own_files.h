@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/sandbox/broker/open_files.h"
+#include "vfs/storage.h"
+#include "vfs/surroundings.h"
+
+namespace shunt::runtime::sandbox {
+
+inline constexpr std::string_view kSharedMemoryPath = "/dev/shm";
+
+// What one command sees beside the workspace: the system's files, and a /proc, a /dev and a git
+// identity of its own.
+class OwnFiles final : public Surroundings {
+ public:
+  // What /proc is made from.
+  struct Sources {
+    const Guests& guests;
+    OpenFiles& open_files;
+    const Mount& system;
+    const pid_t& asker;  // The thread whose call is being answered.
+  };
+
+  OwnFiles(const Sources& sources, std::string_view agent_id,
+           const std::shared_ptr<StorageAccount>& storage);
+
+  const Mount* Above(std::string_view path) override;
+  const Mount* Below(std::string_view path, std::size_t reached) override;
+
+  // From now on, adds to `paths` each one that neither the workspace nor the system has.
+  void RecordAbsent(std::vector<std::string>& paths) { absent_ = &paths; }
+
+ private:
+  const Mount& system_;
+  const Mount proc_;
+  const Mount devices_;
+  const Mount shared_memory_;
+  const Mount git_settings_;
+  std::vector<std::string>* absent_ = nullptr;
+};
+
+BackendPtr MakeProcFiles(const OwnFiles::Sources& sources);
+BackendPtr MakeDeviceFiles();
+
+// One of the host's devices or pipes, on its way to a program.
+StreamPtr WrapDescriptor(UniqueFd fd);
+int AccessFlags(OpenMode mode);
+// A file of /proc or /dev that the broker makes up.
+FileInfo DescribeMadeUp(FileType type);
+
+}  // namespace shunt::runtime::sandbox

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/stream.h"
+#include "base/unique_fd.h"
+#include "runtime/sandbox/broker/memory.h"
+
+// The formats of what execve loads, and of what it leaves on the stack.
+
+namespace shunt::runtime::sandbox {
+
+// As much of a file as Linux looks at.
+inline constexpr std::size_t kProgramHeadSize = 256;
+
+// The interpreter of a #! line, and its one argument if any. Empty if there is none.
+std::vector<std::string> ParseInterpreterLine(std::string_view head);
+bool IsElf(std::string_view head);
+
+// A copy that nobody can change, and that the kernel may execute. Throws StreamError.
+Result<UniqueFd> MakeSealedCopy(Stream& program);
+// The dynamic loader that an ELF file names. Empty for a static one.
+Result<std::string> ReadLoaderPath(int fd);
+
+// Gives a process that has just been loaded other words, another path for itself, and the session's
+// user. Returns its new stack pointer.
+Result<Address> ReplaceWords(const Memory& memory, Address stack,
+                             const std::vector<std::string>& words, std::string_view path);
+
+}  // namespace shunt::runtime::sandbox

@@ -1,0 +1,51 @@
+"""Makes a fork of the warm interpreter what a fresh one would be for `words` and `variables`.
+
+If prepare() raises, a fresh interpreter is started in its place.
+"""
+
+import os
+import sys
+
+
+def adopt(variables: list[bytes], marker: str) -> None:
+    os.environb.clear()
+    os.environb.update(variable.split(b"=", 1) for variable in variables)  # type: ignore[misc]
+    sys.path_importer_cache.pop(marker, None)
+
+
+def compile_command(source: str) -> object:
+    code = compile(source + "\n", "<string>", "exec", dont_inherit=True)
+    if sys.version_info >= (3, 13):
+        import linecache
+
+        # So that a traceback shows its lines. Later releases keep them by code, and not by name.
+        by_code = hasattr(linecache, "_interactive_cache")
+        linecache._register_code(code if by_code else "<string>", source + "\n", "<string>")
+    return code
+
+
+def prepare(raw_words: list[bytes], variables: list[bytes], marker: str) -> tuple[bytes, object]:
+    adopt(variables, marker)
+    words = [os.fsdecode(word) for word in raw_words]
+    if hasattr(sys, "orig_argv"):
+        sys.orig_argv[:] = words
+    first = words[1] if len(words) > 1 else ""
+    if first in ("-c", "-m"):
+        sys.argv[:] = [first, *words[3:]]
+        if first == "-c":
+            sys.path[0] = ""
+            return b"c", compile_command(words[2])
+        sys.path[0] = os.getcwd()
+        import runpy
+
+        return b"m", (runpy._run_module_as_main, (words[2], True))  # type: ignore[attr-defined]
+    sys.argv[:] = [first, *words[2:]]
+    if first in ("", "-"):
+        sys.path[0] = ""
+        return b"-", b"<stdin>"
+    path = first if first.startswith("/") else f"{os.getcwd()}/{first}"
+    if not os.path.isfile(path):
+        raise FileNotFoundError(path)
+    sys.path[0] = os.path.dirname(os.path.realpath(path))
+    sys.path_importer_cache[path] = None
+    return b"f", os.fsencode(path)

@@ -1,0 +1,122 @@
+// Preloaded into a CPython that is started, inside the sandbox, to run the script kWarmScript. When
+// it opens that script it has done all its starting up. It then stays there as the nursery, and its
+// children go on with the commands' programs, through the calls that CPython's own main() makes.
+
+#include <dlfcn.h>
+
+#include <csignal>
+#include <cstdio>
+#include <string_view>
+
+#include "runtime/sandbox/nursery.h"
+#include "runtime/sandbox/warm/names.h"
+
+namespace shunt::runtime::sandbox {
+namespace {
+
+using Object = struct PythonObject*;
+
+constexpr const char* kPrepareSource =
+#include "warm_prepare.inc"
+    ;
+
+// One of CPython's functions. If it lacks one, this process ends and commands start fresh ones.
+template <typename Function>
+Function* Find(const char* name) {
+  void* const found = dlsym(RTLD_DEFAULT, name);
+  if (found == nullptr) _exit(EXIT_FAILURE);
+  return reinterpret_cast<Function*>(found);
+}
+
+class Interpreter {
+ public:
+  Interpreter() {
+    constexpr int kFileInput = 257;
+    Find<int()>("PyGILState_Ensure")();
+    const Object globals = Find<Object()>("PyDict_New")();
+    const auto run = Find<Object(const char*, int, Object, Object, void*)>("PyRun_StringFlags");
+    if (run(kPrepareSource, kFileInput, globals, globals, nullptr) == nullptr) _exit(EXIT_FAILURE);
+    prepare_ = Find<Object(Object, const char*)>("PyDict_GetItemString")(globals, "prepare");
+    main_ = Find<Object(Object)>("PyModule_GetDict")(
+        Find<Object(const char*)>("PyImport_AddModule")("__main__"));
+  }
+
+  pid_t Fork() const {
+    before_fork_();
+    const pid_t child = fork();
+    child == 0 ? after_fork_in_child_() : after_fork_in_parent_();
+    return child;
+  }
+
+  [[noreturn]] void Serve() const {
+    Order order;
+    const Object plan = call_(prepare_, build_("(NNs)", ListOf(order.words),
+                                               ListOf(order.variables), kWarmScript));
+    if (plan == nullptr) order.Execute();
+    int status = Run(*bytes_(item_(plan, 0)), item_(plan, 1), order) ? EXIT_SUCCESS : EXIT_FAILURE;
+    const bool was_interrupted = status != EXIT_SUCCESS && from_sys_("last_type") == *interrupt_;
+    constexpr int kUnflushedStatus = 120;
+    if (finalize_() < 0) status = kUnflushedStatus;
+    if (was_interrupted && std::signal(SIGINT, SIG_DFL) != SIG_ERR) std::raise(SIGINT);
+    std::exit(status);
+  }
+
+ private:
+  Object ListOf(const std::vector<char*>& strings) const {
+    const Object list = build_("[]");
+    for (const char* string : strings) append_(list, build_("y", string));
+    return list;
+  }
+
+  // SystemExit ends the process from within.
+  bool Run(char kind, Object program, Order& order) const {
+    if (kind == 'c' || kind == 'm') {
+      const Object result = kind == 'c' ? evaluate_(program, main_, main_)
+                                        : call_(item_(program, 0), item_(program, 1));
+      if (result == nullptr) print_error_();
+      return result != nullptr;
+    }
+    std::FILE* const file = kind == 'f' ? std::fopen(bytes_(program), "rbe") : stdin;
+    if (file == nullptr) order.Execute();
+    return run_file_(file, bytes_(program), kind == 'f' ? 1 : 0, nullptr) == 0;
+  }
+
+  void (*before_fork_)() = Find<void()>("PyOS_BeforeFork");
+  void (*after_fork_in_parent_)() = Find<void()>("PyOS_AfterFork_Parent");
+  void (*after_fork_in_child_)() = Find<void()>("PyOS_AfterFork_Child");
+  Object (*build_)(const char*, ...) = Find<Object(const char*, ...)>("Py_BuildValue");
+  int (*append_)(Object, Object) = Find<int(Object, Object)>("PyList_Append");
+  Object (*item_)(Object, ssize_t) = Find<Object(Object, ssize_t)>("PyTuple_GetItem");
+  char* (*bytes_)(Object) = Find<char*(Object)>("PyBytes_AsString");
+  Object (*call_)(Object, Object) = Find<Object(Object, Object)>("PyObject_CallObject");
+  Object (*evaluate_)(Object, Object, Object) = Find<Object(Object, Object, Object)>("PyEval_EvalCode");
+  int (*run_file_)(std::FILE*, const char*, int, void*) =
+      Find<int(std::FILE*, const char*, int, void*)>("PyRun_AnyFileExFlags");
+  void (*print_error_)() = Find<void()>("PyErr_Print");
+  Object (*from_sys_)(const char*) = Find<Object(const char*)>("PySys_GetObject");
+  int (*finalize_)() = Find<int()>("Py_FinalizeEx");
+  Object* interrupt_ = Find<Object>("PyExc_KeyboardInterrupt");
+  Object prepare_ = nullptr;
+  Object main_ = nullptr;
+};
+
+[[noreturn]] void BecomeNursery() {
+  const Interpreter interpreter;
+  if (CallService(Service::kBecomeNursery) != 0) _exit(EXIT_FAILURE);
+  close_range(0, STDERR_FILENO, 0);
+  RaiseChildren([&] { return interpreter.Fork(); });
+  interpreter.Serve();
+}
+
+}  // namespace
+}  // namespace shunt::runtime::sandbox
+
+extern "C" [[gnu::visibility("default")]] std::FILE* fopen64(const char* path, const char* mode) {
+  using shunt::runtime::sandbox::kWarmScript;
+  static bool is_warm = false;
+  if (!is_warm && path == std::string_view(kWarmScript)) {
+    is_warm = true;
+    shunt::runtime::sandbox::BecomeNursery();
+  }
+  return std::fopen(path, mode);
+}

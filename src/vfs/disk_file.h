@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <ctime>
+#include <string>
+#include <vector>
+
+#include "base/unique_fd.h"
+#include "vfs/file_system.h"
+
+// The system calls behind the backends that serve the host's files.
+
+namespace shunt {
+
+inline Result<void> Checked(long outcome) {
+  if (outcome < 0) return Fail(errno);
+  return {};
+}
+
+std::array<timespec, 2> TimespecsOf(const Attributes& times);
+
+// `name` is empty for `fd` itself. A link in its last component is not followed.
+Result<FileInfo> StatAt(int fd, const char* name = "");
+
+// The kernel refuses every link and every way out of `directory`.
+Result<UniqueFd> OpenBeneath(int directory, const std::string& path, int flags,
+                             std::uint32_t mode = 0);
+Result<UniqueFd> OpenWithoutLinks(const std::string& path, int flags);
+
+// Sorted by the names' bytes.
+Result<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd);
+
+// A regular file as a stream. A short read that stops at `expected_size` stands for the end.
+StreamPtr OpenDiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size = 0);
+
+}  // namespace shunt

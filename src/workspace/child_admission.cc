@@ -1,0 +1,43 @@
+#include "workspace/child_admission.h"
+
+#include <algorithm>
+
+#include "policy/catalog.h"
+
+namespace shunt::workspace {
+
+std::optional<std::string> ChildAdmission::Admit(const runtime::ChildCommand& child) {
+  const std::optional<Refusal> refusal = Judge(child);
+  if (!child.is_typed || refusal) admission_.NoteChild(child.words, child.cwd, refusal);
+  // A pending ask ends the line here.
+  admission_.Conclude(policy::ProgramName(child.words.front()), refusal);
+  if (!refusal) return std::nullopt;
+  return policy::DescribeRefusal(policy::ProgramName(child.words.front()), *refusal);
+}
+
+std::optional<Refusal> ChildAdmission::Judge(const runtime::ChildCommand& child) {
+  const auto earlier = std::ranges::find_if(
+      admitted_, [&](const auto& words) { return std::ranges::equal(words, child.words); });
+  if (earlier != admitted_.end()) {
+    admitted_.erase(earlier);
+  } else if (!child.is_typed) {
+    if (auto refusal = admission_.DecideCommand({child.words, child.cwd, runtime_, child.needs_listing}))
+      return refusal;
+  }
+  // A link gives a program another name, but not other rules.
+  policy::CommandWords named(child.words);
+  if (child.real_name.empty() || child.real_name == child.words.front() ||
+      admission_.clearance().rules.JudgeCommand(named) != nullptr)
+    return std::nullopt;
+  std::vector<std::string> real(child.words.begin(), child.words.end());
+  real.front() = child.real_name;
+  return admission_.DecideCommand(
+      {.words = real, .cwd = child.cwd, .runtime = runtime_, .needs_listing = false, .hears_hooks = false});
+}
+
+bool ChildAdmission::Lists(std::span<const std::string> words) {
+  policy::CommandWords command(words);
+  return admission_.clearance().rules.CheckListing(command) == policy::Rules::Listing::kAllowed;
+}
+
+}  // namespace shunt::workspace
