@@ -7,6 +7,7 @@ from pathlib import Path
 
 import against_peers
 import own_costs
+import real_programs
 import work
 from report import Report
 
@@ -20,6 +21,7 @@ SECTIONS = {
         against_peers.trees,
         against_peers.jq,
         against_peers.start_up,
+        real_programs.programs,
         own_costs.density,
         own_costs.threads,
         own_costs.cancelling,

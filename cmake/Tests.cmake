@@ -26,7 +26,7 @@ set_source_files_properties(tests/vfs/s3_server.cc PROPERTIES
 
 # Only `make fuzz` builds these, but clang-tidy must know them.
 add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL tests/fuzz/fuzz.cc tests/fuzz/impostor.cc)
-target_include_directories(fuzz_sources PRIVATE include src)
+target_include_directories(fuzz_sources PRIVATE include src tests)
 target_compile_definitions(fuzz_sources PRIVATE SHUNT_IMPOSTOR="")
 
 # CI has no time to compile everything twice. Merely linking AddressSanitizer finds leaks, bad frees,

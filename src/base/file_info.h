@@ -39,12 +39,14 @@ struct FileInfo {
   }
 
   FileType type = FileType::kRegular;
-  bool is_system = false;  // It is part of the host's software, and not of the workspace.
-  std::uint32_t mode = 0;  // The low twelve bits of st_mode.
+  bool is_system = false;    // It is part of the host's software, and not of the workspace.
+  bool lacks_modes = false;  // Its store keeps none, so a program there runs without one.
+  std::uint32_t mode = 0;    // The low twelve bits of st_mode.
   std::uint32_t links = 1;
   // On the host. They decide nothing here.
   std::uint32_t owner = kUserId;
   std::uint32_t group = kUserId;
+  std::uint32_t device_kind = 0;  // st_rdev.
   std::uint64_t size = 0;
   std::uint64_t blocks = 0;  // Of 512 bytes.
   std::uint64_t device = 0;

@@ -96,7 +96,8 @@ class Admission final : private Gate {
  private:
   class ScriptGate final : public Gate {
    public:
-    ScriptGate(const Rules& rules, RepositoryGuard& repositories) : rules_(rules), repositories_(repositories) {}
+    ScriptGate(const Rules& rules, RepositoryGuard& repositories)
+        : rules_(rules), repositories_(repositories) {}
     bool Hides(std::string_view path) override { return rules_.HidesPath(path); }
     bool hides_paths() const override { return rules_.hides_paths(); }
     Result<void> Admit(const Caller& caller, FileOp op, std::string_view path,
@@ -116,7 +117,8 @@ class Admission final : private Gate {
 
   Result<void> ConcludeFileOp(const Caller& caller, FileOp op, std::string_view path,
                               Judgment judgment);
-  Result<void> GuardRepository(const Caller& caller, FileOp op, std::string_view path, bool probing);
+  Result<void> GuardRepository(const Caller& caller, FileOp op, std::string_view path,
+                               bool probing);
   template <typename Context>
   void Identify(Context& ctx) const {
     ctx.session_id = setup_.identity.session_id;

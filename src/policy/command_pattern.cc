@@ -76,8 +76,15 @@ bool IsInOrder(std::span<const Pattern> patterns, std::span<const std::string> w
 
 // The words from git's subcommand on. Its own options come before that.
 std::span<const std::string> FromGitSubcommand(std::span<const std::string> words) {
-  constexpr std::array kTakeValue{"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--super-prefix",
-                                  "--config-env", "--attr-source", "--shallow-file"};
+  constexpr std::array kTakeValue{"-C",
+                                  "-c",
+                                  "--git-dir",
+                                  "--work-tree",
+                                  "--namespace",
+                                  "--super-prefix",
+                                  "--config-env",
+                                  "--attr-source",
+                                  "--shallow-file"};
   while (!words.empty() && words.front().starts_with('-')) {
     const bool has_value = words.size() > 1 && std::ranges::count(kTakeValue, words.front()) > 0;
     words = words.subspan(has_value ? 2 : 1);
@@ -101,7 +108,8 @@ std::expected<CommandPattern, std::string> CommandPattern::Parse(std::string_vie
   words->front() = std::string(ProgramName(words->front()));
   CommandPattern pattern;
   pattern.words_ = Compile(*words);
-  pattern.names_subcommand_ = words->size() > 1 && !(*words)[1].starts_with('-') && (*words)[1] != "*";
+  pattern.names_subcommand_ =
+      words->size() > 1 && !(*words)[1].starts_with('-') && (*words)[1] != "*";
 
   const Command* spec = FindSpec(words->front());
   if (spec == nullptr || spec->options.empty() || HasGlobAsOption(*words)) return pattern;

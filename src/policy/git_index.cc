@@ -32,7 +32,8 @@ std::size_t TakeNumber(std::string_view& rest) {
 
 }  // namespace
 
-std::optional<std::vector<std::string>> ParseGitIndex(std::string_view index, std::size_t hash_size) {
+std::optional<std::vector<std::string>> ParseGitIndex(std::string_view index,
+                                                      std::size_t hash_size) {
   if (index.size() < kHeaderSize || !index.starts_with("DIRC")) return std::nullopt;
   const std::uint32_t version = BigEndian(index.substr(4, 4));
   if (version < 2 || version > 4) return std::nullopt;

@@ -34,7 +34,8 @@ class Inspection {
     const std::string config = files_.ReadFile(JoinPath(directory, "config")).value_or("");
     constexpr std::size_t kSha1Size = 20;
     constexpr std::size_t kSha256Size = 32;
-    const std::size_t hash_size = config.contains("objectformat = sha256") ? kSha256Size : kSha1Size;
+    const std::size_t hash_size =
+        config.contains("objectformat = sha256") ? kSha256Size : kSha1Size;
     std::string found = OfIndexes(directory, tree, hash_size);
     for (const std::string& linked : Subdirectories(JoinPath(directory, "worktrees"))) {
       const std::string marker = files_.ReadFile(JoinPath(linked, "gitdir")).value_or("");
@@ -71,7 +72,8 @@ class Inspection {
     return {};
   }
 
-  std::string OfIndexes(const std::string& directory, const std::string& tree, std::size_t hash_size) {
+  std::string OfIndexes(const std::string& directory, const std::string& tree,
+                        std::size_t hash_size) {
     for (const DirEntry& entry : files_.List(directory).value_or(std::vector<DirEntry>())) {
       if (entry.name != "index" && !entry.name.starts_with("sharedindex.")) continue;
       const std::string path = JoinPath(directory, entry.name);
@@ -82,7 +84,8 @@ class Inspection {
         const Refusal* rule = rules_.JudgePath(file, {});
         const bool is_hidden = rules_.HidesPath(file);
         if (is_hidden || (rule != nullptr && rule->kind == Refusal::Kind::kDeny))
-          return fmt::format("git tracks {}, which the profile {}", file, is_hidden ? "hides" : "denies");
+          return fmt::format("git tracks {}, which the profile {}", file,
+                             is_hidden ? "hides" : "denies");
       }
     }
     return {};
@@ -100,7 +103,8 @@ std::optional<Refusal> RepositoryGuard::Judge(FileOp op, std::string_view path) 
   if (directory.empty() || (op == FileOp::kStat && directory == path)) return std::nullopt;
   // Another repository may have been moved to that place.
   const Mount& mount = mounts_.Find(directory);
-  const FileInfo info = mount.backend->Lookup({}, mount.Relative(directory)).value_or(Reached()).info;
+  const FileInfo info =
+      mount.backend->Lookup({}, mount.Relative(directory)).value_or(Reached()).info;
   const std::string key = fmt::format("{} {} {}", info.device, info.inode, directory);
   std::unique_lock lock(mutex_);
   auto known = reasons_.find(key);

@@ -128,7 +128,8 @@ bool Rules::HidesPath(std::string_view path) const {
 bool Rules::ShowsByName(std::string_view path) const {
   std::vector<Match> matches;
   shown_.Find(path, matches);
-  return std::ranges::any_of(matches, [&](const Match& match) { return shown_names_[match.id] == BaseName(path); });
+  return std::ranges::any_of(
+      matches, [&](const Match& match) { return shown_names_[match.id] == BaseName(path); });
 }
 
 bool Rules::HidesVariable(std::string_view name) const {

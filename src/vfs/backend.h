@@ -29,8 +29,8 @@ struct Client {
 
 // How far a path leads.
 struct Reached {
-  std::size_t length = 0;  // Of the leading components that exist. 0 is the mount's root.
-  FileInfo info;           // Of the last of them.
+  std::size_t length = 0;   // Of the leading components that exist. 0 is the mount's root.
+  FileInfo info;            // Of the last of them.
   bool is_passage = false;  // It only leads to the system's files, so the workspace may make it.
 };
 

@@ -132,6 +132,7 @@ Result<FileInfo> StatAt(int fd, const char* name) {
                   .links = static_cast<std::uint32_t>(status.st_nlink),
                   .owner = status.st_uid,
                   .group = status.st_gid,
+                  .device_kind = static_cast<std::uint32_t>(status.st_rdev),
                   .size = static_cast<std::uint64_t>(status.st_size),
                   .blocks = static_cast<std::uint64_t>(status.st_blocks),
                   .device = status.st_dev,
@@ -153,27 +154,27 @@ Result<UniqueFd> OpenWithoutLinks(const std::string& path, int flags) {
 }
 
 Result<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd) {
-    std::vector<DirEntry> entries;
-    alignas(dirent64) std::array<char, 16 << 10> buffer;
-    while (const ssize_t size = getdents64(fd.get(), buffer.data(), buffer.size())) {
-      SHUNT_TRY(Checked(size));
-      CheckBudget();
-      RequireMemory(entries.size() * sizeof(DirEntry));
-      for (ssize_t offset = 0; offset < size;) {
-        const auto* record = reinterpret_cast<const dirent64*>(buffer.data() + offset);
-        offset += record->d_reclen;
-        const std::string_view name = record->d_name;
-        if (name == "." || name == "..") continue;
-        if (record->d_type != DT_UNKNOWN) {
-          entries.push_back({std::string(name), TypeOf(DTTOIF(record->d_type))});
-        } else {
-          entries.push_back(
-              {std::string(name), StatAt(fd.get(), record->d_name).value_or(FileInfo()).type});
-        }
+  std::vector<DirEntry> entries;
+  alignas(dirent64) std::array<char, 16 << 10> buffer;
+  while (const ssize_t size = getdents64(fd.get(), buffer.data(), buffer.size())) {
+    SHUNT_TRY(Checked(size));
+    CheckBudget();
+    RequireMemory(entries.size() * sizeof(DirEntry));
+    for (ssize_t offset = 0; offset < size;) {
+      const auto* record = reinterpret_cast<const dirent64*>(buffer.data() + offset);
+      offset += record->d_reclen;
+      const std::string_view name = record->d_name;
+      if (name == "." || name == "..") continue;
+      if (record->d_type != DT_UNKNOWN) {
+        entries.push_back({std::string(name), TypeOf(DTTOIF(record->d_type)), record->d_ino});
+      } else {
+        entries.push_back(
+            {std::string(name), StatAt(fd.get(), record->d_name).value_or(FileInfo()).type});
       }
     }
-    std::ranges::sort(entries, {}, &DirEntry::name);
-    return entries;
+  }
+  std::ranges::sort(entries, {}, &DirEntry::name);
+  return entries;
 }
 
 StreamPtr OpenDiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size) {

@@ -55,6 +55,7 @@ inline constexpr OpenMode kOpenNew{.write = true, .create = true, .exclusive = t
 struct DirEntry {
   std::string name;
   FileType type;
+  std::uint64_t inode = 0;  // If the listing tells it.
 };
 
 // What is not set stays as it is.

@@ -63,7 +63,8 @@ void LentData::Charge(const Inode& inode, StorageShare& storage) {
 void LentData::CopyStretch(std::uint64_t start, std::uint64_t end, FileData& data,
                            StorageShare& storage) const {
   while (start < end) {
-    const std::size_t size = std::min(end - start, FileData::kPageSize - start % FileData::kPageSize);
+    const std::size_t size =
+        std::min(end - start, FileData::kPageSize - start % FileData::kPageSize);
     const std::string bytes = file_.Read(start, size).value_or("");
     if (!Holds(data, start, bytes)) data.Write(start, bytes, storage);
     start += size;

@@ -145,6 +145,10 @@ Result<std::vector<DirEntry>> Overlay::List(const Client& client, std::string_vi
   if (!below || !below->is_directory()) return upper;
   std::vector<DirEntry> lower = SHUNT_TRY(lower_->List(client, path));
   std::erase_if(lower, [&](const DirEntry& entry) { return IsMarked(Below(path, entry.name)); });
+  for (DirEntry& entry : upper) {
+    // Lookup() tells which of the two a directory counts as.
+    if (entry.type == FileType::kDirectory) entry.inode = 0;
+  }
   std::vector<DirEntry> merged;
   std::ranges::set_union(upper, lower, std::back_inserter(merged), {}, &DirEntry::name,
                          &DirEntry::name);

@@ -98,7 +98,8 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       return OpenEntry(Create(slot, FileType::kRegular, mode.permissions), mode);
     }
     if (mode.create && mode.exclusive) return Fail(EEXIST);
-    if (mode.truncate && slot.entry->type == FileType::kRegular) SHUNT_TRY(Resize(slot.entry->number, 0));
+    if (mode.truncate && slot.entry->type == FileType::kRegular)
+      SHUNT_TRY(Resize(slot.entry->number, 0));
     return OpenEntry(*slot.entry, mode);
   }
 
@@ -110,7 +111,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     }
     std::vector<DirEntry> listing;
     entries.ForEach([&](const std::string& name, const Entry& entry) {
-      listing.push_back({name, entry.type});
+      listing.push_back({name, entry.type, entry.number});
     });
     return listing;
   }
@@ -240,7 +241,8 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       if (--lent.loans > 0) return;
       const ScopeExit forget([this] { ram_->lent_.erase(number_); });
       lent.Refund(ram_->storage_);
-      if (lent.is_writable && !ram_->EndsWithItsStream(number_)) lent.CopyTo(ram_->inodes_.Edit(number_), ram_->storage_);
+      if (lent.is_writable && !ram_->EndsWithItsStream(number_))
+        lent.CopyTo(ram_->inodes_.Edit(number_), ram_->storage_);
     }
 
    private:
@@ -316,15 +318,15 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
                                : inode.is_directory() ? size
                                                       : 0;
     FileInfo info{.type = inode.type,
-            .mode = inode.mode,
-            .links = inode.links,
-            .size = size,
-            .blocks = RamTree::BlocksFor(used),
-            .device = device_,
-            .inode = number,
-            .accessed = inode.accessed,
-            .modified = inode.modified,
-            .changed = inode.changed};
+                  .mode = inode.mode,
+                  .links = inode.links,
+                  .size = size,
+                  .blocks = RamTree::BlocksFor(used),
+                  .device = device_,
+                  .inode = number,
+                  .accessed = inode.accessed,
+                  .modified = inode.modified,
+                  .changed = inode.changed};
     if (const LentData* lent = FindLent(number)) lent->Describe(info);
     return info;
   }

@@ -46,8 +46,13 @@ struct Resolved {
 // Resolves one path as Linux does. Each run of plain names costs one call to a backend.
 class Resolver {
  public:
-  Resolver(const MountTable& mounts, Surroundings* surroundings, Gate* gate, const Caller& caller, Client client)
-      : mounts_(mounts), surroundings_(surroundings), gate_(gate), caller_(caller), client_(client) {}
+  Resolver(const MountTable& mounts, Surroundings* surroundings, Gate* gate, const Caller& caller,
+           Client client)
+      : mounts_(mounts),
+        surroundings_(surroundings),
+        gate_(gate),
+        caller_(caller),
+        client_(client) {}
 
   Result<Resolved> Resolve(std::string_view path, LastLink last) &&;
 

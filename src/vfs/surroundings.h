@@ -25,7 +25,9 @@ class Surroundings {
 // For a caller that is to see the workspace alone.
 inline Surroundings& NoSurroundings() {
   static struct None final : Surroundings {
-    const Mount* Below(std::string_view /*path*/, std::size_t /*reached*/) override { return nullptr; }
+    const Mount* Below(std::string_view /*path*/, std::size_t /*reached*/) override {
+      return nullptr;
+    }
   } none;
   return none;
 }

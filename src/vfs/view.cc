@@ -78,7 +78,8 @@ Result<void> MakeImpliedDirectories(const Resolved& file) {
 }  // namespace
 
 Result<Resolved> View::Resolve(const Caller& caller, std::string_view path, LastLink last) const {
-  return Resolver(mounts_, SurroundingsOf(caller), gate_, caller, ClientOf(caller)).Resolve(path, last);
+  return Resolver(mounts_, SurroundingsOf(caller), gate_, caller, ClientOf(caller))
+      .Resolve(path, last);
 }
 
 Result<void> View::Admit(const Caller& caller, FileOp op, const Resolved& file) const {
@@ -115,7 +116,8 @@ Result<void> View::PrepareNewEntry(const Resolved& file) const {
 // A directory has a link for each subdirectory, which would give away the hidden ones.
 FileInfo View::VisibleInfo(const Caller& caller, const Resolved& file) const {
   FileInfo info = file.info;
-  if (!info.is_directory() || info.links <= 2 || gate_ == nullptr || !gate_->hides_paths() || !file.is_governed()) {
+  if (!info.is_directory() || info.links <= 2 || gate_ == nullptr || !gate_->hides_paths() ||
+      !file.is_governed()) {
     return info;
   }
   info.links = 2;
@@ -202,7 +204,7 @@ void View::AddPinnedEntries(const Caller& caller, std::string_view directory,
     const std::string name(BaseName(child));
     const auto place = std::ranges::lower_bound(entries, name, {}, &DirEntry::name);
     if (place != entries.end() && place->name == name) {
-      place->type = type;
+      *place = {name, type};
     } else {
       entries.insert(place, {name, type});
     }

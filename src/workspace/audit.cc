@@ -91,8 +91,9 @@ std::string AuditRecord::ToJson() const {
   record["files_changed"] = files_changed;
   record["children"] = Json::array();
   for (const policy::ChildRecord& child : children) {
-    record["children"].push_back(
-        {{"words", child.words}, {"cwd", child.cwd}, {"refusal", workspace::ToJson(child.refusal)}});
+    record["children"].push_back({{"words", child.words},
+                                  {"cwd", child.cwd},
+                                  {"refusal", workspace::ToJson(child.refusal)}});
   }
   record["dry_run"] = dry_run;
   record["exit_code"] = result.exit_code;
@@ -119,7 +120,8 @@ void WithholdValues(RecordedDecision& decision, AnalyzedLine blind) {
 
 std::vector<policy::ChildRecord> WithholdFromChildren(std::vector<policy::ChildRecord> children,
                                                       const RecordedDecision& decision,
-                                                      std::string_view line, const Environment& env) {
+                                                      std::string_view line,
+                                                      const Environment& env) {
   if (decision.has_values) return children;
   // A value that the line expands, or exports for this command alone, could be in any word.
   const bool may_pass_values = line.contains('$');
@@ -132,7 +134,8 @@ std::vector<policy::ChildRecord> WithholdFromChildren(std::vector<policy::ChildR
   for (policy::ChildRecord& child : children) {
     for (std::string& word : child.words) {
       const bool is_name = &word == child.words.data();
-      if (!line.contains(word) && ((may_pass_values && !is_name) || holds_value(word))) word = kWithheld;
+      if (!line.contains(word) && ((may_pass_values && !is_name) || holds_value(word)))
+        word = kWithheld;
     }
   }
   return children;

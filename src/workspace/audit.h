@@ -45,7 +45,8 @@ void WithholdValues(RecordedDecision& decision, AnalyzedLine blind);
 // Takes out each word that may hold a variable's value, unless `decision` keeps the values.
 std::vector<policy::ChildRecord> WithholdFromChildren(std::vector<policy::ChildRecord> children,
                                                       const RecordedDecision& decision,
-                                                      std::string_view line, const Environment& env);
+                                                      std::string_view line,
+                                                      const Environment& env);
 
 // One line of a log, or one bare context.
 struct StoredLine {

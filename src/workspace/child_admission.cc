@@ -21,7 +21,8 @@ std::optional<Refusal> ChildAdmission::Judge(const runtime::ChildCommand& child)
   if (earlier != admitted_.end()) {
     admitted_.erase(earlier);
   } else if (!child.is_typed) {
-    if (auto refusal = admission_.DecideCommand({child.words, child.cwd, runtime_, child.needs_listing}))
+    if (auto refusal =
+            admission_.DecideCommand({child.words, child.cwd, runtime_, child.needs_listing}))
       return refusal;
   }
   // A link gives a program another name, but not other rules.
@@ -31,8 +32,11 @@ std::optional<Refusal> ChildAdmission::Judge(const runtime::ChildCommand& child)
     return std::nullopt;
   std::vector<std::string> real(child.words.begin(), child.words.end());
   real.front() = child.real_name;
-  return admission_.DecideCommand(
-      {.words = real, .cwd = child.cwd, .runtime = runtime_, .needs_listing = false, .hears_hooks = false});
+  return admission_.DecideCommand({.words = real,
+                                   .cwd = child.cwd,
+                                   .runtime = runtime_,
+                                   .needs_listing = false,
+                                   .hears_hooks = false});
 }
 
 bool ChildAdmission::Lists(std::span<const std::string> words) {

@@ -104,7 +104,8 @@ Result<int> LineDispatcher::StartProgram(const Process& process, std::string_vie
   if (seat.why == Why::kUnknown || (needs_listing && !rules().ListsName(policy::ProgramName(name))))
     return Fail(ENOENT);
   if (seat.entry != nullptr && !IsKnown(name) && !placement_.DependsOnFit(seat, name)) {
-    const auto found = seat.entry->runtime->Locate(name, process.env.SearchPath(), FilesOf(process));
+    const auto found =
+        seat.entry->runtime->Locate(name, process.env.SearchPath(), FilesOf(process));
     if (found && found->empty()) return Fail(ENOENT);
   }
   if (seat.why == Why::kNoneWilling) {
@@ -247,8 +248,9 @@ int LineDispatcher::HandOver(const policy::RuntimeEntry& taker, const AnalyzedLi
   }
   shell.argv = {"sh", "-c", line.ctx.line};
   const runtime::Call call{.agent_id = admission_.identity().agent_id, .children = &children};
-  return RunOnRuntime(shell, *this, taker,
-                      [&](Context& ctx) { return taker.runtime->RunLine(ctx, line.ctx.line, call); });
+  return RunOnRuntime(shell, *this, taker, [&](Context& ctx) {
+    return taker.runtime->RunLine(ctx, line.ctx.line, call);
+  });
 }
 
 void LineDispatcher::NoteRuntime(std::string_view command, const policy::RuntimeEntry& entry) {
@@ -267,7 +269,8 @@ std::vector<std::string> LineDispatcher::Locate(std::string_view name, std::stri
   const policy::Seat seat = placement_.Place(name, policy::FindProgram(name) != nullptr);
   if (is_listed && seat.leaves_workspace() && core_.mode == Mode::kExec) {
     auto found = seat.entry->runtime->Locate(name, search_path, files);
-    if (found && (!found->empty() || !placement_.DependsOnFit(seat, name))) return *std::move(found);
+    if (found && (!found->empty() || !placement_.DependsOnFit(seat, name)))
+      return *std::move(found);
   }
   return SearchPath(name, is_listed && IsKnown(name), search_path, files.Within(NoSurroundings()));
 }

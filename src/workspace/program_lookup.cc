@@ -77,12 +77,14 @@ Result<std::vector<std::string>> ReadInterpreter(const std::string& path, const 
   const FileInfo info = SHUNT_TRY(files.Stat(path));
   if (info.is_directory()) return Fail(EISDIR);
   if (!info.is_regular()) return Fail(EACCES);
-  SHUNT_TRY(files.Access(path, Permission::kExecute));
+  const Result<void> executable = files.Access(path, Permission::kExecute);
+  if (!info.lacks_modes) SHUNT_TRY(executable);
   if (info.is_system) return Fail(ENOEXEC, "cannot execute: no runtime runs the host's programs");
   try {
     Reader reader(SHUNT_TRY(files.Open(path)));
     const std::string_view head = reader.NextBytes(kHeadSize);
     const std::string_view line = head.substr(0, head.find('\n'));
+    if (!head.starts_with("\177ELF")) SHUNT_TRY(executable);
     if (line.contains('\0')) return Fail(ENOEXEC, "cannot execute binary file: Exec format error");
     return ParseShebang(line.starts_with("#!") ? line.substr(2) : "");
   } catch (const StreamError& failure) {

@@ -22,7 +22,8 @@ std::string Setting(const RuntimeConfig& config, const std::string& key) {
   return found == config.config.end() ? std::string() : found->second;
 }
 
-Expected<runtime::SandboxOptions> ReadSandboxOptions(const RuntimeConfig& config, const WorkspaceConfig& workspace) {
+Expected<runtime::SandboxOptions> ReadSandboxOptions(const RuntimeConfig& config,
+                                                     const WorkspaceConfig& workspace) {
   const std::string files = Setting(config, "files");
   if (!files.empty() && files != "mount" && files != "none") {
     return Invalid("`files` is 'mount' or 'none', not '{}'", files);
@@ -50,7 +51,8 @@ Expected<runtime::SandboxOptions> ReadSandboxOptions(const RuntimeConfig& config
   return options;
 }
 
-Expected<RuntimePtr> MakeRuntime(const RuntimeConfig& config, const WorkspaceConfig& workspace, const WorkersPtr& workers) {
+Expected<RuntimePtr> MakeRuntime(const RuntimeConfig& config, const WorkspaceConfig& workspace,
+                                 const WorkersPtr& workers) {
   if (config.implementation != nullptr) return AdaptHostRuntime(config.implementation);
   const std::string& type = config.type.empty() ? config.name : config.type;
   if (type == "docker") return MakeDockerRuntime(config.config, workers);
@@ -84,14 +86,18 @@ Expected<void> AddCapture(const std::string& capture, policy::RuntimeEntry& entr
   return {};
 }
 
-Expected<policy::RuntimeEntry> MakeEntry(const RuntimeConfig& config, const WorkspaceConfig& workspace, const WorkersPtr& workers) {
+Expected<policy::RuntimeEntry> MakeEntry(const RuntimeConfig& config,
+                                         const WorkspaceConfig& workspace,
+                                         const WorkersPtr& workers) {
   policy::RuntimeEntry entry{
       .name = IsWorkspace(config.name) ? std::string(policy::kWorkspace) : config.name,
       .runtime = SHUNT_TRY(MakeRuntime(config, workspace, workers)),
       .script = config.script,
       .when_fits = config.when_fits};
   if (entry.when_fits && (entry.runtime == nullptr || !entry.runtime->judges_fit()))
-    return Invalid("`when: fits` is only for the sandbox. To run every program, list `sandbox` in place of this entry or ahead of it; to keep this one for some lines, name it in a route policy");
+    return Invalid(
+        "`when: fits` is only for the sandbox. To run every program, list `sandbox` in place of "
+        "this entry or ahead of it; to keep this one for some lines, name it in a route policy");
   if (entry.name.empty()) return Invalid("it has no name");
   if (IsWorkspace(entry.name) != (entry.runtime == nullptr)) {
     return Invalid("the name 'workspace' and the type 'workspace' only go together");
@@ -119,15 +125,16 @@ Expected<policy::RuntimeEntry> MakeHostEntry(const std::map<std::string, HostCom
 
 Expected<std::vector<policy::RuntimeEntry>> MakeRuntimes(const WorkspaceConfig& config,
                                                          const WorkersPtr& workers) {
-  static const std::vector<RuntimeConfig> kDefaults{{.name = "sandbox", .when_fits = true}, {"monty"}, {"quickjs"}};
+  static const std::vector<RuntimeConfig> kDefaults{
+      {.name = "sandbox", .when_fits = true}, {"monty"}, {"quickjs"}};
   std::vector<policy::RuntimeEntry> entries;
   if (!config.commands.empty())
     entries.push_back(SHUNT_TRY(Within("commands", MakeHostEntry(config.commands))));
   for (const RuntimeConfig& runtime : config.runtimes ? *config.runtimes : kDefaults) {
     if (policy::FindEntry(entries, runtime.name) != nullptr)
       return Invalid("duplicate runtime '{}'", runtime.name);
-    entries.push_back(
-        SHUNT_TRY(Within(fmt::format("runtime '{}'", runtime.name), MakeEntry(runtime, config, workers))));
+    entries.push_back(SHUNT_TRY(
+        Within(fmt::format("runtime '{}'", runtime.name), MakeEntry(runtime, config, workers))));
     // Where CPython is missing, a subset must not answer in its place.
     entries.back().needs_route = !config.runtimes && runtime.name == "monty";
   }

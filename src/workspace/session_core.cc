@@ -114,7 +114,7 @@ policy::Admission::Setup SessionCore::AdmissionSetup() const {
   return {access_.clearance, identity_,
           workspace_->asks,  mounts->Table(access_.mount_modes),
           &history_,         static_cast<bool>(workspace_->audit),
-          is_copy_, workspace_->surroundings};
+          is_copy_,          workspace_->surroundings};
 }
 
 std::vector<Environment::Variable> SessionCore::Visible(

@@ -15,6 +15,7 @@ from far_sides import far  # noqa: F401
 from harness.shells import SANITIZER_OPTIONS, SHUNT
 from http_server import operator, start_server  # noqa: F401
 from mcp_wire import serve  # noqa: F401
+from sandboxed import s3  # noqa: F401
 from ssh_server import sshd  # noqa: F401
 
 

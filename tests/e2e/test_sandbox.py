@@ -1,9 +1,8 @@
-"""The sandbox runtime, on the real bubblewrap and the kernel's FUSE."""
+"""The sandbox runtime, with its streams, files and limits."""
 
 import os
 import shlex
 import signal
-import socket
 import subprocess
 import time
 import uuid
@@ -11,14 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from sandboxed import SYSTEM_PYTHON, configure, outcome, python
 from workers import status_of, workers_of
-
-BUILD = """
-    mkdir /work && cd /work && git init -q &&
-    echo 'int main(void) { return 7; }' > a.c && git add a.c &&
-    git -c user.name=A -c user.email=a@example.com commit -qm first && git gc -q &&
-    git log --format=%s && gcc a.c -o a && git status --short && ./a"""
-BUILT = (7, "first\n?? a\n", "")
 
 RULES = """
 profile: p
@@ -51,20 +44,8 @@ def ruled(shunt):
     return shunt
 
 
-def python(code):
-    return "python3 -c " + shlex.quote(code)
-
-
-def outcome(result):
-    return result.status, result.out, result.err
-
-
 def descendants(pid):
     return [found for child in workers_of(pid) for found in [child, *descendants(child)]]
-
-
-def test_git_and_gcc_work_on_a_ram_mount(box):
-    assert outcome(box.run(BUILD)) == BUILT
 
 
 def test_arguments_variables_directory_and_streams(box):
@@ -81,7 +62,7 @@ sys.exit(3)"""
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("no-such-program", (127, "", "no-such-program: command not found\n")),
+        ("no-such-program", (127, "", "bash: line 1: no-such-program: command not found\n")),
         ("dash -c 'kill -TERM $$'", (143, "", "")),
         ("dash -c 'echo 1; echo 2 >&2; echo 3' 2>&1", (0, "1\n2\n3\n", "")),
         ("dash -c yes | head -1; echo ${PIPESTATUS[0]}", (0, "y\n141\n", "")),
@@ -95,6 +76,10 @@ sys.exit(3)"""
         ("dash -c 'sleep 100 & echo left'", (0, "left\n", "")),
         ("timeout 0.2 dash -c 'sleep 100'", (124, "", "")),
         ("dash -c 'whoami; uname -n'", (0, "agent\nshunt\n", "")),
+        ("dash -c 'cat /tmp'", (1, "", "cat: /tmp: Is a directory\n")),
+        ("printf '\\0' > /x; chmod +x /x; /x", (126, "", "x: cannot execute binary file: Exec format error\n")),
+        ("bash -c 'dash -c \"trap \\\"echo got\\\" USR1; kill -USR1 0\"'", (0, "got\n", "")),
+        ("dash -c 'mkfifo /dev/shm/p; echo a > /dev/shm/p & cat /dev/shm/p'", (0, "a\n", "")),
         ("dash -c 'cat \"$@\"' - <(echo a) <(seq 2)", (0, "a\n1\n2\n", "")),
     ],
 )
@@ -120,7 +105,11 @@ print(f.read(), os.fstat(f.fileno()).st_size, fcntl.flock(f, fcntl.LOCK_EX))
 for call in [(os.rmdir, "c"), (os.mkdir, "c"), (open, "soft"), (open, "c"), (os.mkdir, "n" * 300)]:
     attempt(*call)
 for n in range(700): open(f"c/b/{n:040}", "x").close()
-print(len(set(os.listdir("c/b"))))
+print(len(set(os.listdir("c/b"))), all(e.inode() == e.stat().st_ino for e in os.scandir("c")))
+d = os.open("c", os.O_RDONLY); os.rename("c", "e"); os.fchdir(d); print(os.listdir(d), os.listdir())
+print(os.stat("b", dir_fd=d).st_nlink, os.path.basename(os.getcwd()), os.fsync(d))
+sparse = open("sparse", "wb"); sparse.seek(1 << 40); sparse.write(b"x"); sparse.close()
+print(os.path.getsize("sparse"), os.remove("sparse"))
 db = sqlite3.connect("db"); db.execute("pragma journal_mode=wal")
 db.execute("create table t as select 5"); print(db.execute("select * from t").fetchall())
 """
@@ -130,7 +119,7 @@ db.execute("create table t as select 5"); print(db.execute("select * from t").fe
 def test_files_behave_as_on_the_host(shunt, vfs):
     for name in ["host", "root"]:
         (shunt.folder / name).mkdir()
-    command = ["/usr/bin/python3", "-c", FILE_OPERATIONS]
+    command = [SYSTEM_PYTHON, "-c", FILE_OPERATIONS]
     expected = subprocess.check_output(command, cwd=shunt.folder / "host", text=True)
     config = "{}" if vfs == "ram" else "{root: root}"
     use(shunt, rest=f"mounts: {{/m: {{vfs: {vfs}, config: {config}}}}}")
@@ -168,17 +157,88 @@ def test_a_pending_ask_ends_the_line(ruled):
     assert result["refusal"]["kind"] == "pending"
 
 
-def test_the_host_is_out_of_reach(box):
-    private = box.write("private", "text")
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        code = f"""
-import os, socket
-print(socket.socket().connect_ex({server.getsockname()}) != 0, socket.if_nameindex())
-print(os.path.exists("{private}"), os.access("/etc/shadow", os.R_OK))
-print([os.access(path, os.W_OK) for path in ["/usr", "/etc", "/dev"]])
-print(len([name for name in os.listdir("/proc") if name.isdigit()]))"""
-        result = box.run(python(code))
-    assert result.out == "True [(1, 'lo')]\nFalse False\n[False, False, False]\n2\n"
+def test_a_job_and_the_shell_share_an_open_file(box):
+    code = """
+import fcntl, mmap, os, time
+f = open("/log", "a+b", 0); fcntl.flock(f, fcntl.LOCK_EX); f.write(b"one\\n")
+while os.path.getsize("/log") < 8: time.sleep(0.01)
+mmap.mmap(f.fileno(), 0)[:1] = b"O"; f.write(b"three\\n")"""
+    line = f"""{python(code)} & until [ -s /log ]; do sleep 0.01; done
+        tail -1 /log; flock -n /log true || echo locked; echo two >> /log; wait; cat /log"""
+    assert outcome(box.run(line)) == (0, "one\nlocked\nOne\ntwo\nthree\n", "")
+
+
+def test_what_a_program_wrote_outlasts_its_timeout(box):
+    line = "timeout 1 dash -c 'exec > /f; echo kept; sleep 100'; cat /f"
+    assert box.run(line).out == "kept\n"
+
+
+def test_a_state_file_holds_what_a_running_job_has_written(shunt):
+    line = "dash -c 'exec > /f; echo kept; sleep 100' & until [ -s /f ]; do sleep 0.01; done"
+    with shunt.start("--state", "state", "--json") as process:
+        process.stdin.write(line.encode() + b"\n")
+        process.stdin.flush()
+        process.stdout.readline()
+        process.kill()
+    assert shunt.run("cat /f", "--state", "state").out == "kept\n"
+
+
+def test_signals_never_interrupt_a_call_on_a_path(box):
+    code = """
+import os, signal
+signal.signal(signal.SIGALRM, lambda *_: None); signal.setitimer(signal.ITIMER_REAL, 1e-4, 1e-4)
+for n in range(3000): os.mkdir(f"/tmp/{n}"); os.stat(f"/tmp/{n}"); os.rmdir(f"/tmp/{n}")
+signal.setitimer(signal.ITIMER_REAL, 0)"""
+    assert outcome(box.run(python(code))) == (0, "", "")
+
+
+def test_a_command_has_a_loopback_and_terminals_of_its_own(box):
+    code = """
+import http.server, os, pty, signal, socket, threading, urllib.request
+server = http.server.HTTPServer(("localhost", 80), http.server.SimpleHTTPRequestHandler)
+threading.Thread(target=server.serve_forever, daemon=True).start()
+print(urllib.request.urlopen("http://localhost/tmp/f").read())
+listener = socket.create_server(("127.0.0.1", 0)); place = listener.getsockname()
+client = socket.create_connection(place); end, peer = listener.accept()
+print(peer == client.getsockname(), client.getpeername() == place == end.getsockname())
+signal.signal(signal.SIGALRM, signal.default_int_handler); signal.setitimer(0, 0.05)
+try: listener.accept()
+except KeyboardInterrupt: listener.close(); print(socket.socket().connect_ex(place))
+socket.socket(socket.AF_UNIX).bind("/tmp/s")
+master, slave = pty.openpty(); print(os.ttyname(slave).startswith("/dev/pts/"))"""
+    result = box.run(f"printf text > /tmp/f; {python(code)}; ls /tmp")
+    assert (result.status, result.out) == (0, "b'text'\nTrue True\n111\nTrue\nf\n"), result.err
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("head -c 3 \"$(python3 -c 'import os; print(os.__file__)')\"", 'r""'),
+        ("ls -A /; find / -name os.py; dash -c 'ls -A /'", ".bash_history\ndev\ntmp\n" * 2),
+        ("echo x > /usr/lib/x || touch /usr/x || rm /etc/passwd || echo no", "no\n"),
+        ("test -e /usr/src || test -e /etc/shadow || cut -d: -f1 /etc/passwd", "root\nagent\n"),
+        ("mkdir -p /etc /usr/local/bin; echo a > /etc/a; dash -c 'cat /etc/a; whoami'", "a\nagent\n"),
+        ("command -v git; which perl; type gcc", "/usr/bin/git\n/usr/bin/perl\ngcc is /usr/bin/gcc\n"),
+        ("[ $(which python3) = $(python3 -c 'import sys; print(sys.executable)') ] && echo y", "y\n"),
+        ("command -v no-such-program || /usr/bin/env -S 'perl -e print(1)'", "1"),
+    ],
+)  # fmt: skip
+def test_the_shell_reaches_the_systems_software(shunt, line, expected):
+    assert shunt.run(line).out == expected
+
+
+def test_a_mount_at_the_root_may_have_its_own_lib_and_bin(shunt):
+    shunt.write("root/lib/own.py", "print('own')")
+    shunt.write("root/bin/tool", "")
+    configure(shunt, mounts={"/": {"vfs": "disk", "config": {"root": "root"}}})
+    line = "python3 lib/own.py; /bin/dash -c 'echo new > /lib/new; ls /lib /bin'"
+    assert outcome(shunt.run(line)) == (0, "own\n/bin:\ntool\n\n/lib:\nnew\nown.py\n", "")
+
+
+def test_path_rules_leave_the_systems_software_alone(shunt):
+    profile = {"paths": {"hide": ["/*", "*.py"], "show": ["/tmp"]}}
+    configure(shunt, profiles={"p": profile}, profile="p")
+    assert outcome(shunt.run("cd /tmp; " + python("import json; print(1)"))) == (0, "1\n", "")
 
 
 def test_python_finds_the_packages_of_a_host_path(shunt):
@@ -219,6 +279,9 @@ def test_a_whole_line_runs_in_bash(shunt):
         ("memory", "os.fork(); os.fork(); held = b'x' * (30 << 20); time.sleep(100)"),
         ("memory", "os.system('head -c 100M /dev/zero > /dev/shm/f'); time.sleep(100)"),
         ("storage", "open('/f', 'wb').write(b'x' * (9 << 20))"),
+        ("memory", "f = open(os.memfd_create('m'), 'wb'); f.write(b'x' * (40 << 20)); f.write(b'x' * (40 << 20)); time.sleep(100)"),
+        ("storage", "f = open('/f', 'wb'); os.remove('/f')\nwhile True: f.write(b'x' * 4096)"),
+        ("jobs", "while True: os.fork()"),
         ("output", "while True: print('x' * 1000)"),
         ("jobs", "for _ in range(30): os.system('sleep 100 &')\ntime.sleep(100)"),
     ],
@@ -247,8 +310,7 @@ def test_nothing_is_left_behind(box, ending):
         assert process.stdout.readline() == b"up\n"
         tree = [pid for pid in descendants(process.pid) if status_of(pid).get("Name") != "ls"]
         assert len(tree) >= 5
-        assert not any(secret in Path(f"/proc/{pid}/cmdline").read_text() for pid in tree[:4])
-        assert " fuse shunt " not in Path("/proc/self/mountinfo").read_text()
+        assert not any(secret in Path(f"/proc/{pid}/cmdline").read_text() for pid in tree)
         process.send_signal(ending)
         process.communicate(timeout=30)
     deadline = time.monotonic() + (30 if ending == signal.SIGKILL else 0)
@@ -257,58 +319,12 @@ def test_nothing_is_left_behind(box, ending):
     assert not any(map(status_of, tree))
 
 
-# Machines differ in who may open /dev/fuse, so root makes a device of the wanted mode, in a mount
-# namespace that only this test has.
-AS_USER = """
-    mount -t tmpfs test /mnt; cd /mnt; mkdir build; mount --bind "$1" build; cp "$2" .
-    mknod -m "$3" fuse c 10 229; mount --bind fuse /dev/fuse; shift 3
-    exec setpriv --reuid 4242 --regid 4242 --clear-groups build/shunt "$@" """
-
-
-def as_ordinary_user(shunt, fuse_mode, *args):
-    setup = [shunt.program.parent, shunt.folder / "workspace.yaml", fuse_mode]
-    command = ["unshare", "--mount", "sh", "-ec", AS_USER, "sh", *setup, *args]
-    if os.geteuid() != 0:
-        command = ["sudo", "--non-interactive", *command]
-    done = subprocess.run(command, env=shunt.env, capture_output=True, text=True, timeout=60)
-    return done.returncode, done.stdout, done.stderr
-
-
-def test_it_needs_no_root(box):
-    assert as_ordinary_user(box, "666", *box.options, "-c", BUILD) == BUILT
-
-
-def test_check_says_what_to_do_about_fuse(box):
-    status, out, _ = as_ordinary_user(box, "600", "check", "workspace.yaml")
-    assert status != 0
-    assert "cannot open /dev/fuse: Permission denied" in out
-    assert "chmod 666 /dev/fuse" in out
-
-
-def test_check_says_what_to_do_about_namespaces(box):
-    forbid = ["bwrap", "--dev-bind", "/", "/", "--unshare-user", "--disable-userns", "--uid", "9"]
-    command = [*forbid, box.program, "check", box.folder / "workspace.yaml"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    assert "cannot make namespaces" in done.stdout
-    assert "user.max_user_namespaces" in done.stdout
-
-
-def test_without_bubblewrap(box):
-    assert box.cli("check", "workspace.yaml").status == 0
-    box.env["PATH"] = str(box.folder)
-    assert "Install bubblewrap" in box.cli("check", "workspace.yaml").out
-    result = box.run("git status")
-    assert (result.status, result.err.split(".")[0]) == (
-        125,
-        "shunt: runtime sandbox: bwrap is not in PATH",
-    )
-
-
 @pytest.mark.parametrize(
     ("config", "message"),
     [
         ("{files: sync}", "'mount' or 'none'"),
         ("{host_paths: [/]}", "must be an absolute path below /"),
+        ("{python: missing}", "missing: No such file"),
         ("{host_paths: [missing]}", "missing: No such file"),
     ],
 )

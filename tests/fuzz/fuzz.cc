@@ -9,6 +9,8 @@
 #include "base/pattern.h"
 #include "base/regex.h"
 #include "base/text.h"
+#include "policy/git_index.h"
+#include "runtime/broker_driver.h"
 #include "shunt/workspace.h"
 #include "syntax/parser.h"
 #include "syntax/printer.h"
@@ -145,13 +147,23 @@ fs::path Stage(std::string_view script) {
 void WorkerFrames(std::string_view input) {
   constexpr std::array kLines{"python3 -c 1 <a", "node -e 1 <a", "jq . a"};
   const char* const line = kLines[TakeByte(input) % kLines.size()];
-  RunLine(line, {}, {}, Engine(Stage(input)));
+  RunLine(line, {}, {.runtimes = {{{"monty"}, {"quickjs"}}}}, Engine(Stage(input)));
 }
 
 void HelperFrames(std::string_view input) {
   RuntimeConfig far{.name = "ssh", .config = {{"host", "impostor"}}};
   if (TakeByte(input) % 2 == 1) far.config.insert({{"files", "sync"}, {"paths", "/w"}});
   RunLine("far <a", {}, {.runtimes = {{far}}}, Engine(Stage(input)));
+}
+
+void SystemCalls(std::string_view input) {
+  using runtime::sandbox::BrokerDriver;
+  if (input.contains(BrokerDriver::kCanary)) return;
+  WithinBudget([&] { Require(BrokerDriver().Run(input), "a hidden file stays hidden"); });
+}
+
+void GitIndex(std::string_view input) {
+  WithinBudget([&] { std::ignore = policy::ParseGitIndex(input, 20); });
 }
 
 using Target = void (*)(std::string_view);
@@ -178,6 +190,8 @@ const std::map<std::string_view, Target> kTargets{
      [](std::string_view input) { std::ignore = WorkspaceConfig::FromText(std::string(input)); }},
     {"worker_frames", WorkerFrames},
     {"helper_frames", HelperFrames},
+    {"system_calls", SystemCalls},
+    {"git_index", GitIndex},
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 """First inputs for each fuzz target, from the project's own tests and docs."""
 
+import random
 import re
 import shlex
 import shutil
@@ -105,4 +106,9 @@ SEEDS: dict[str, Callable[[Path], list[bytes]]] = {
     "workspace_file": texts(workspace_files),
     "worker_frames": lambda build: list(worker_frames(build)),
     "helper_frames": lambda _: helper_frames(),
+    "system_calls": lambda _: [random.Random(seed).randbytes(1300) for seed in range(50)],
+    "git_index": lambda _: [
+        b"DIRC\0\0\0%c\0\0\0\2" % version + (bytes(62) + name) * 2
+        for version, name in [(2, b"a\0"), (4, b"\0a\0")]
+    ],
 }

@@ -45,8 +45,7 @@ fuse_attr Operations::Describe(const FileInfo& info) const {
 }
 
 fuse_entry_out Operations::Remember(const std::string& path, const FileInfo& info) {
-  return {.nodeid = nodes_.Remember(path, info),
-          .attr = Describe(info)};
+  return {.nodeid = nodes_.Remember(path, info), .attr = Describe(info)};
 }
 
 // A file that is open outlives its name. Opening it was admitted.

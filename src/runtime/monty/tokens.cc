@@ -119,9 +119,7 @@ class Scanner {
 
 }  // namespace
 
-Tokens::Tokens(std::string_view source) {
-  Scanner(source, tokens_, charge_).ScanAll();
-}
+Tokens::Tokens(std::string_view source) { Scanner(source, tokens_, charge_).ScanAll(); }
 
 bool Tokens::Encloses(std::size_t open, std::string_view text) const {
   for (std::size_t i = open + 1; i < (*this)[open].partner; i = Skip(i)) {

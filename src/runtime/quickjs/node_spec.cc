@@ -56,7 +56,8 @@ class ArgsSink final : public WordSink {
 
 std::optional<NodeArgs> ParseNodeArgs(Context& ctx) {
   ArgsSink sink;
-  sink.args.help = ParseWords(NodeSpec(), std::span(ctx.process.argv).subspan(1), sink) == Request::kHelp;
+  sink.args.help =
+      ParseWords(NodeSpec(), std::span(ctx.process.argv).subspan(1), sink) == Request::kHelp;
   NodeArgs& args = sink.args;
   if (args.help) {
     ctx.out.Write(NodeSpec().Help());

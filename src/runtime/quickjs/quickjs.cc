@@ -14,8 +14,6 @@ namespace shunt::runtime {
 namespace quickjs {
 namespace {
 
-constexpr WorkerProgram kProgram{"quickjs"};
-
 #ifdef SHUNT_HAS_QUICKJS
 constexpr bool kIsBuilt = true;
 #else
@@ -76,7 +74,7 @@ class QuickJs final : public Runtime, public Evaluator {
     ctx.in.Release();
     HostCalls host(ctx.files, &ctx);
     const Outcome outcome = Perform(DescribeProgram(ctx, *args, call), &host,
-                                    call.for_policy ? WorkerUse::kPolicy : WorkerUse::kAgent);
+                                    call.for_policy ? WorkerUse::kPolicy : WorkerUse::kAgent, ctx.env.Get("TZ").value_or(""));
     if (!outcome.text.empty()) ctx.WriteError(outcome.text + "\n");
     host.CloseAll();
     return outcome.status;
@@ -112,13 +110,13 @@ class QuickJs final : public Runtime, public Evaluator {
     }
   }
 
-  Outcome Perform(const Job& job, HostCalls* host, WorkerUse use) {
+  Outcome Perform(const Job& job, HostCalls* host, WorkerUse use, std::string_view zone = {}) {
     if (!kIsBuilt) {
       throw Unreachable{
           "this shunt was built without JavaScript; install QuickJS, or micromamba to fetch it, "
           "and build again"};
     }
-    WorkerLease worker = workers_->Acquire(kProgram, use);
+    WorkerLease worker = workers_->Acquire({.name = "quickjs", .zone = zone == "UTC" ? "" : zone}, use);
     worker.Send(job.frame());
     while (true) {
       CheckBudget();

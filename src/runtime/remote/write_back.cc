@@ -70,8 +70,7 @@ bool Turn::WriteBack(Context& ctx) {
     if (message.kind == Kind::kFailure) {
       report(path, FarError(fields[1]));
     } else if (message.kind == Kind::kRemove) {
-      if (const Result<void> done = ApplyRemoval(files, path); !done)
-        report(path, done.error());
+      if (const Result<void> done = ApplyRemoval(files, path); !done) report(path, done.error());
     } else if (message.kind == Kind::kPut) {
       const Result<std::string> version = ApplyEntry(files, Entry::From(message.payload));
       sent_.Set(path, version.value_or("?"));

@@ -31,8 +31,8 @@ Box::Box(std::vector<std::string> argv) {
   Require(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0, "make a socket");
   control_ = UniqueFd(ends[0]);
   UniqueFd theirs(ends[1]);
-  Result<std::unique_ptr<Child>> child = Child::Start(
-      {.argv = std::move(argv), .extra_fd = theirs.get(), .ends_by_itself = true});
+  Result<std::unique_ptr<Child>> child =
+      Child::Start({.argv = std::move(argv), .extra_fd = theirs.get(), .ends_by_itself = true});
   if (!child) throw Unreachable{"cannot start its worker: " + child.error().Message()};
   theirs = {};
   worker_ = *std::move(child);

@@ -39,7 +39,8 @@ Misfit FindMissingImport(Candidate& command, const std::function<void(const Proc
   if (!program.source) return std::nullopt;
   const auto answer = std::make_shared<CaptureStream>();
   run({.argv = {command.argv().front(), "-c", kFinder, program.script},
-       .fds = {MakeTextSource(*std::move(program.source)), answer, std::make_shared<CaptureStream>()},
+       .fds = {MakeTextSource(*std::move(program.source)), answer,
+               std::make_shared<CaptureStream>()},
        .env = command.env(),
        .cwd = std::string(command.files().caller().cwd)});
   const std::string missing(TrimSpace(answer->Take()));

@@ -68,7 +68,8 @@ void ShowWithLinks(const std::string& path, SystemEntries& entries) {
 }
 
 void Show(const std::string& path, SystemEntries& entries) {
-  if (StatAt(AT_FDCWD, path.c_str())) entries.emplace(path, SystemEntry{SystemEntry::Kind::kChosen});
+  if (StatAt(AT_FDCWD, path.c_str()))
+    entries.emplace(path, SystemEntry{SystemEntry::Kind::kChosen});
 }
 
 }  // namespace shunt::runtime::sandbox

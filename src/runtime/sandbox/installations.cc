@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 
 #include "base/child.h"
 #include "base/path.h"
@@ -32,7 +33,8 @@ std::string FindLibraryName(const std::string& interpreter) {
   names.emplace(names.begin(), BaseName(interpreter));
   for (const std::string& name : names) {
     for (const char* lib : {"lib", "lib64"}) {
-      if (name.starts_with("python3.") && ExistsOnHost(fmt::format("{}/{}/{}/os.py", prefix, lib, name)))
+      if (name.starts_with("python3.") &&
+          ExistsOnHost(fmt::format("{}/{}/{}/os.py", prefix, lib, name)))
         return name;
     }
   }
@@ -52,7 +54,9 @@ void ShowThose(const std::string& folder, Test is_wanted, SystemEntries& entries
 }
 
 void ShowSharedLibraries(const std::string& prefix, SystemEntries& entries) {
-  const auto is_library = [](const std::string& name) { return name.ends_with(".so") || name.contains(".so."); };
+  const auto is_library = [](const std::string& name) {
+    return name.ends_with(".so") || name.contains(".so.");
+  };
   ShowThose(JoinPath(prefix, "lib"), is_library, entries);
 }
 
@@ -69,7 +73,8 @@ void ShowScripts(const std::string& prefix, SystemEntries& entries) {
   ShowThose(bin, is_script, entries);
 }
 
-void ShowBase(const std::string& base, const std::string& name, bool with_packages, Python& python) {
+void ShowBase(const std::string& base, const std::string& name, bool with_packages,
+              Python& python) {
   std::string prefix = PrefixOf(base);
   SystemEntries& entries = python.entries;
   const auto add_packages = [&](const std::string& folder) {
@@ -77,7 +82,8 @@ void ShowBase(const std::string& base, const std::string& name, bool with_packag
   };
   if (prefix == "/usr") {
     add_packages("/usr/lib/python3/dist-packages");
-    for (const char* lib : {"lib", "lib64"}) add_packages(fmt::format("/usr/{}/{}/site-packages", lib, name));
+    for (const char* lib : {"lib", "lib64"})
+      add_packages(fmt::format("/usr/{}/{}/site-packages", lib, name));
     if (!with_packages) return;
     prefix = "/usr/local";  // Where pip installs for it.
   }
@@ -98,6 +104,15 @@ void ShowBase(const std::string& base, const std::string& name, bool with_packag
   ShowThose(JoinPath(prefix, "bin"), is_interpreter, entries);
 }
 
+// pyenv's shim is a long shell script, and what it would choose is in one small file.
+std::string FindPyenvChoice(const std::string& shim) {
+  const std::string root = PrefixOf(shim);
+  const char* const named = std::getenv("PYENV_VERSION");
+  const std::string version = named != nullptr ? named : ReadHeadOnHost(JoinPath(root, "version"));
+  return RealPathOnHost(
+      fmt::format("{}/versions/{}/bin/{}", root, TrimSpace(version), BaseName(shim)));
+}
+
 }  // namespace
 
 std::expected<Python, std::string> InspectPython(const std::string& program, Packages packages) {
@@ -106,7 +121,8 @@ std::expected<Python, std::string> InspectPython(const std::string& program, Pac
   const std::string home = Setting(settings, "home");
   std::string base = RealPathOnHost(program);
   // An environment may hold a copy in place of a link.
-  if (IsAbsolute(home) && IsWithin(base, environment)) base = RealPathOnHost(JoinPath(home, "python3"));
+  if (IsAbsolute(home) && IsWithin(base, environment))
+    base = RealPathOnHost(JoinPath(home, "python3"));
   const std::string name = BaseName(base).starts_with("python") ? FindLibraryName(base) : "";
   if (name.empty())
     return std::unexpected(fmt::format("{} is not CPython 3 with its standard library", program));
@@ -120,7 +136,8 @@ std::expected<Python, std::string> InspectPython(const std::string& program, Pac
   if (is_virtual) {
     if (!has_base_packages) python.package_folders.clear();
     python.package_folders.push_back(fmt::format("{}/lib/{}/site-packages", environment, name));
-    ShowEach(environment, {"bin", "lib", "lib64", "include", "share", "etc", "pyvenv.cfg"}, python.entries);
+    ShowEach(environment, {"bin", "lib", "lib64", "include", "share", "etc", "pyvenv.cfg"},
+             python.entries);
     if (RealPathOnHost(JoinPath(home, "python3")) == base)
       ShowWithLinks(JoinPath(home, "python3"), python.entries);
   } else if (is_whole) {
@@ -158,7 +175,8 @@ std::string ShowNode(const std::string& program, SystemEntries& entries) {
   if (!BaseName(real).starts_with("node")) return {};
   if (const std::string prefix = PrefixOf(real); prefix != "/usr") {
     Show(real, entries);
-    ShowEach(prefix, {"bin/node", "bin/npm", "bin/npx", "lib/node_modules/npm", "include/node"}, entries);
+    ShowEach(prefix, {"bin/node", "bin/npm", "bin/npx", "lib/node_modules/npm", "include/node"},
+             entries);
     ShowSharedLibraries(prefix, entries);
   }
   return real;
@@ -167,10 +185,12 @@ std::string ShowNode(const std::string& program, SystemEntries& entries) {
 std::string AskShim(const std::string& program, const std::vector<std::string>& words) {
   const bool is_script = ReadHeadOnHost(program).starts_with("#!");
   if (!is_script && BaseName(DirName(program)) != "shims") return program;
+  if (std::string chosen = FindPyenvChoice(program); !chosen.empty()) return chosen;
   // From the root, since a file in the working directory could choose the version.
   Child::Options options{{"/bin/sh", "-c", R"(cd / && exec "$0" "$@")", program}};
   options.argv.insert(options.argv.end(), words.begin(), words.end());
-  for (char** variable = environ; *variable != nullptr; ++variable) options.env.emplace_back(*variable);
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    options.env.emplace_back(*variable);
   const Result<std::unique_ptr<Child>> shim = Child::Start(options);
   if (!shim) return program;
   std::string answer;

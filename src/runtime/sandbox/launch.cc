@@ -72,8 +72,9 @@ bool StartsAsUsual(const Process& process) {
   const bool is_script = !first.starts_with('-') && first.ends_with(".py");
   if (first != "-" && !is_script && !((first == "-c" || first == "-m") && has_value)) return false;
   return std::ranges::none_of(process.env.variables(), [](const Environment::Variable& variable) {
-    for (const std::string_view start : {"PYTHON", "_PYTHON", "__PYVENV", "LD_", "LC_", "LOCPATH",
-                                         "MALLOC_", "GLIBC_", "SETUPTOOLS_", "COVERAGE_", "COV_CORE"}) {
+    for (const std::string_view start :
+         {"PYTHON", "_PYTHON", "__PYVENV", "LD_", "LC_", "LOCPATH", "MALLOC_", "GLIBC_",
+          "SETUPTOOLS_", "COVERAGE_", "COV_CORE"}) {
       if (variable.first.starts_with(start)) return true;
     }
     return std::ranges::any_of(kDefaultVariables, [&](const auto& usual) {
@@ -86,7 +87,8 @@ void PlaceWarmFiles(const std::string& library, const Files& files) {
   UniqueFd file(open(library.c_str(), O_RDONLY | O_CLOEXEC));
   // Without them the interpreter just ends, and is not kept warm.
   if (!file) return;
-  std::ignore = files.WriteFile(kWarmLibrary, Reader(OpenDiskFile(std::move(file), kOpenRead)).ReadAll());
+  std::ignore =
+      files.WriteFile(kWarmLibrary, Reader(OpenDiskFile(std::move(file), kOpenRead)).ReadAll());
   std::ignore = files.WriteFile(kWarmScript, "");
 }
 
@@ -158,8 +160,8 @@ Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_
                job.children, scratch, report});
   const Result<std::string> cwd = world.FilesAt("/").RealPath(process.cwd);
   if (!cwd && !job.files) {
-    throw Unreachable{fmt::format("cannot run in {}: with `files: none`, it does not see the workspace",
-                                  process.cwd)};
+    throw Unreachable{fmt::format(
+        "cannot run in {}: with `files: none`, it does not see the workspace", process.cwd)};
   }
   if (is_warm_up) {
     PlaceWarmFiles(FindWorkerFile(workers_.directory(), "warm.so"), world.FilesAt("/"));
@@ -177,8 +179,9 @@ Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_
   const Image image{.executable = world.FilesAt("/").RealPath(job.path).value_or(job.path),
                     .path = job.path,
                     .words = process.argv};
-  broker.Begin({image, layout_.Variables(process.env), cwd.value_or(process.cwd), process.umask, is_warm_up},
-               streams);
+  broker.Begin(
+      {image, layout_.Variables(process.env), cwd.value_or(process.cwd), process.umask, is_warm_up},
+      streams);
   pumps.emplace(streams);
   const Outcome outcome = broker.Serve();
   has_ended = true;

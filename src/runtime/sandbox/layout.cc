@@ -24,11 +24,11 @@ constexpr std::array kSoftwareFolders{"bin", "sbin", "lib", "lib32", "lib64", "l
 constexpr std::array kOtherUsrFolders{"games", "include", "libexec", "share"};
 // What programs need of /etc in order to start. None of it is about the host or its users.
 constexpr std::array kSettings{
-    "alternatives",  "crypto-policies", "fonts",         "ld.so.cache",     "ld.so.conf",
-    "ld.so.conf.d",  "localtime",       "magic",         "matplotlibrc",    "mime.types",
-    "os-release",    "pki/ca-trust",    "pki/tls/certs", "pki/tls/cert.pem", "protocols",
-    "services",      "ssl/cert.pem",    "ssl/certs",     "ssl/openssl.cnf", "terminfo",
-    "timezone",      "debian_version"};
+    "alternatives", "crypto-policies", "fonts",         "ld.so.cache",      "ld.so.conf",
+    "ld.so.conf.d", "localtime",       "magic",         "matplotlibrc",     "mime.types",
+    "os-release",   "pki/ca-trust",    "pki/tls/certs", "pki/tls/cert.pem", "protocols",
+    "services",     "ssl/cert.pem",    "ssl/certs",     "ssl/openssl.cnf",  "terminfo",
+    "timezone",     "debian_version"};
 // Packages link to these from /usr.
 constexpr std::array kVersionedSettings{"java-", "python3."};
 
@@ -88,7 +88,8 @@ std::expected<Python, std::string> FindPython(const SandboxOptions& options, Wor
   if (const std::string listed = FindInHostPaths(options, "python3"); !listed.empty())
     return InspectPython(listed, Packages::kOfEnvironment);
   std::string usual = options.default_python;
-  if (const char* named = std::getenv("SHUNT_PYTHON"); usual.empty() && named != nullptr) usual = named;
+  if (const char* named = std::getenv("SHUNT_PYTHON"); usual.empty() && named != nullptr)
+    usual = named;
   if (usual.empty()) {
     usual = workers.Shared<ShimAnswers>().Find("python3",
                                                {"-ISc", "import sys; print(sys.executable)"});
@@ -144,7 +145,9 @@ void Layout::AddPython(const SandboxOptions& options, Workers& workers, SystemEn
   std::ranges::transform(options.writable_folders, std::back_inserter(writable), RealPathOnHost);
   for (const auto& [path, entry] : python_->entries) {
     const auto covers = [&](const std::string& folder) { return IsWithin(path, folder); };
-    const auto overlaps = [&](const std::string& folder) { return covers(folder) || IsWithin(folder, path); };
+    const auto overlaps = [&](const std::string& folder) {
+      return covers(folder) || IsWithin(folder, path);
+    };
     if (std::ranges::any_of(writable, overlaps)) is_python_fixed_ = false;
     if (entry.kind != Kind::kMasked || std::ranges::none_of(options.host_paths, covers))
       entries.emplace(path, entry);
@@ -161,7 +164,8 @@ std::string Layout::SearchPath(std::string_view session_path) const {
   for (const std::string_view folder : Split(session_path, ':')) folders.emplace_back(folder);
   const auto system = std::ranges::find_if(
       folders, [](const std::string& folder) { return folder == "/usr/bin" || folder == "/bin"; });
-  if (system != folders.end()) folders.insert(system, program_folders_.begin(), program_folders_.end());
+  if (system != folders.end())
+    folders.insert(system, program_folders_.begin(), program_folders_.end());
   return Join(folders, ":");
 }
 
@@ -179,7 +183,8 @@ std::vector<std::string> Layout::Variables(const Environment& env) const {
 // An interpreter that the agent could change would carry its code from one command to the next.
 bool Layout::MayKeepWarm(std::string_view program) const {
   if (!is_python_fixed_ || DirName(program) != DirName(python_->program)) return false;
-  return program == python_->program || BaseName(program) == "python3" || BaseName(program) == "python";
+  return program == python_->program || BaseName(program) == "python3" ||
+         BaseName(program) == "python";
 }
 
 std::string Layout::Fingerprint(std::string_view warm_program) const {

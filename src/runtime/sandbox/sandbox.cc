@@ -45,7 +45,8 @@ class Sandbox final : public Runtime, private Surroundings {
     return Execute(shell, ctx.files, call);
   }
 
-  std::optional<std::vector<std::string>> Locate(std::string_view name, std::string_view search_path,
+  std::optional<std::vector<std::string>> Locate(std::string_view name,
+                                                 std::string_view search_path,
                                                  const Files& files) override {
     if (name.contains('/') && !options_.mounts_workspace) return std::nullopt;
     std::vector<std::string> paths;
@@ -54,13 +55,15 @@ class Sandbox final : public Runtime, private Surroundings {
       if (seen.Stat(name)) paths.emplace_back(name);
       return paths;
     }
-    const bool lacks_usual = IsPython(name) ? !layout().python() : name == "node" && !layout().has_node();
+    const bool lacks_usual =
+        IsPython(name) ? !layout().python() : name == "node" && !layout().has_node();
     const std::string whole_path = layout().SearchPath(search_path);
     for (const std::string_view folder : Split(whole_path, ':')) {
       std::string path = JoinPath(folder.empty() ? "." : folder, name);
       if (!seen.Access(path, Permission::kExecute) || std::ranges::count(paths, path) > 0) continue;
       const Result<FileInfo> info = seen.Stat(path);
-      if (info && info->is_regular() && !(lacks_usual && info->is_system)) paths.push_back(std::move(path));
+      if (info && info->is_regular() && !(lacks_usual && info->is_system))
+        paths.push_back(std::move(path));
     }
     return paths;
   }
@@ -76,15 +79,18 @@ class Sandbox final : public Runtime, private Surroundings {
 
   std::expected<std::string, std::string> Probe() override {
     const auto output = std::make_shared<CaptureStream>();
-    const Process process{.argv = {"sh", "-c", "test -d /proc/self/fd"}, .fds = {nullptr, output, output}};
+    const Process process{.argv = {"sh", "-c", "test -d /proc/self/fd"},
+                          .fds = {nullptr, output, output}};
     const Outcome outcome = ProgramRunner(layout(), *workers_).Run({process, "/bin/sh"});
-    if (outcome.start_error != 0) return std::unexpected("/bin/sh: " + IoError{outcome.start_error}.Message());
+    if (outcome.start_error != 0)
+      return std::unexpected("/bin/sh: " + IoError{outcome.start_error}.Message());
     if (outcome.status != 0) return std::unexpected(output->Take());
     const auto& python = layout().python();
     if (!python && !options_.python.empty()) return std::unexpected(python.error());
-    return fmt::format("runs programs {}; {}",
-                       options_.mounts_workspace ? "on the session's files" : "without the session's files",
-                       python ? "python3 is " + python->program : python.error());
+    return fmt::format(
+        "runs programs {}; {}",
+        options_.mounts_workspace ? "on the session's files" : "without the session's files",
+        python ? "python3 is " + python->program : python.error());
   }
 
  private:
@@ -92,7 +98,8 @@ class Sandbox final : public Runtime, private Surroundings {
   const Layout& layout() {
     if (const Layout* ready = ready_) return *ready;
     const std::lock_guard lock(making_);
-    if (layout_ == nullptr) ready_ = (layout_ = std::make_unique<Layout>(options_, *workers_)).get();
+    if (layout_ == nullptr)
+      ready_ = (layout_ = std::make_unique<Layout>(options_, *workers_)).get();
     return *layout_;
   }
 
@@ -102,10 +109,11 @@ class Sandbox final : public Runtime, private Surroundings {
     };
     // Where an interpreter is installed is not known yet, but its files name it.
     const bool lacks_parent = path.find('/', reached + 1) != std::string_view::npos;
-    const bool may_be_shown = ready_ != nullptr || IsInSystemDirectory(path) ||
-                              std::ranges::any_of(options_.host_paths, meets) ||
-                              (!options_.python.empty() && meets(std::string(DirName(DirName(options_.python))))) ||
-                              (lacks_parent && (path.contains("python") || path.contains("node")));
+    const bool may_be_shown =
+        ready_ != nullptr || IsInSystemDirectory(path) ||
+        std::ranges::any_of(options_.host_paths, meets) ||
+        (!options_.python.empty() && meets(std::string(DirName(DirName(options_.python))))) ||
+        (lacks_parent && (path.contains("python") || path.contains("node")));
     return may_be_shown ? &layout().mount() : nullptr;
   }
 
@@ -128,14 +136,17 @@ class Sandbox final : public Runtime, private Surroundings {
     const std::string path = FindProgram(typed, process.env, files);
     if (path.empty()) {
       const bool lacks_python = IsPython(BaseName(typed)) && !layout().python();
-      throw CommandError{lacks_python ? layout().python().error() : "command not found", kNotFoundStatus};
+      throw CommandError{lacks_python ? layout().python().error() : "command not found",
+                         kNotFoundStatus};
     }
-    const Outcome outcome = ProgramRunner(layout(), *workers_)
-                                .Run({process, path, FilesOfJob(files), call.agent_id, call.children});
+    const Outcome outcome =
+        ProgramRunner(layout(), *workers_)
+            .Run({process, path, FilesOfJob(files), call.agent_id, call.children});
     switch (outcome.start_error) {
       case 0: return outcome.status;
       case ENOENT: throw CommandError{"cannot execute: required file not found", kNotFoundStatus};
-      case ENOEXEC: throw CommandError{"cannot execute binary file: Exec format error", kCannotRunStatus};
+      case ENOEXEC:
+        throw CommandError{"cannot execute binary file: Exec format error", kCannotRunStatus};
       default: throw CommandError{IoError{outcome.start_error}.Message(), kCannotRunStatus};
     }
   }
@@ -151,7 +162,8 @@ class Sandbox final : public Runtime, private Surroundings {
 }  // namespace sandbox
 
 bool CanShowInSandbox(std::string_view path) {
-  return path != "/" && !IsWithin(path, "/proc") && !IsWithin(path, "/dev") && !IsWithin(path, "/sys");
+  return path != "/" && !IsWithin(path, "/proc") && !IsWithin(path, "/dev") &&
+         !IsWithin(path, "/sys");
 }
 
 std::shared_ptr<Runtime> MakeSandbox(SandboxOptions options, std::shared_ptr<Workers> workers) {

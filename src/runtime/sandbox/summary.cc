@@ -10,20 +10,22 @@
 namespace shunt::runtime::sandbox {
 namespace {
 
-constexpr std::array kMainPrograms{"git", "make", "cmake", "gcc",  "g++",  "clang",   "go",  "cargo",
-                                   "java", "npm", "perl",  "ruby", "php", "sqlite3", "pip", "pytest"};
+constexpr std::array kMainPrograms{"git", "make",    "cmake", "gcc",   "g++",  "clang",
+                                   "go",  "cargo",   "java",  "npm",   "perl", "ruby",
+                                   "php", "sqlite3", "pip",   "pytest"};
 // Of a long list, these are named first.
-constexpr std::array kMainPackages{"matplotlib", "numpy",    "openpyxl",     "pandas", "pillow",
-                                   "polars",     "pyarrow",  "pytest",       "pyyaml", "requests",
-                                   "scikit_learn", "scipy", "torch"};
+constexpr std::array kMainPackages{"matplotlib",   "numpy",   "openpyxl", "pandas", "pillow",
+                                   "polars",       "pyarrow", "pytest",   "pyyaml", "requests",
+                                   "scikit_learn", "scipy",   "torch"};
 
 std::string DescribePython(const Python& python) {
   constexpr std::size_t kMostNamed = 15;
   std::vector<std::string> packages = ListPackages(python);
   const std::string start = "python3 is CPython " + python.version;
   if (packages.empty()) return start + " with the standard library and no packages";
-  std::ranges::stable_partition(
-      packages, [](const std::string& name) { return std::ranges::count(kMainPackages, name) > 0; });
+  std::ranges::stable_partition(packages, [](const std::string& name) {
+    return std::ranges::count(kMainPackages, name) > 0;
+  });
   const std::size_t count = packages.size();
   packages.resize(std::min(count, kMostNamed));
   return fmt::format("{} with the packages {}{}", start, Join(packages, ", "),

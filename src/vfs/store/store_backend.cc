@@ -145,6 +145,7 @@ class StoreBackend final : public Backend {
 
   FileInfo InfoOf(std::string_view path, const ObjectInfo& object) const {
     return Describe({.type = object.is_directory ? FileType::kDirectory : FileType::kRegular,
+                     .lacks_modes = true,
                      .mode = object.is_directory ? kDirectoryMode : kFileMode,
                      .device = device_,
                      .inode = (std::hash<std::string_view>{}(path) >> 1) | 1},

@@ -38,7 +38,10 @@ const Type& FindRuntimeType(std::string_view name, const Value& place) {
   static const std::vector<Type> kTypes{
       {"monty"},
       {"quickjs"},
-      {"sandbox", {{"files", &Value::NonEmptyText}, {"host_paths", &Value::Directories}, {"python", &Value::Program}}},
+      {"sandbox",
+       {{"files", &Value::NonEmptyText},
+        {"host_paths", &Value::Directories},
+        {"python", &Value::Program}}},
       {"docker",
        {{"container", &Value::NonEmptyText},
         {"image", &Value::NonEmptyText},

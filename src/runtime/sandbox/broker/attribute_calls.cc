@@ -78,7 +78,8 @@ Result<Answer> SetMode(SystemCall& call, const Target& target, int mode) {
 
 Result<Answer> SetOwner(SystemCall& call, const Target& target, int user, int group) {
   if (const std::optional<PathAt> at = SHUNT_TRY(Locate(call, target))) {
-    if (SHUNT_TRY(call.FilesFor(*at).Stat(at->path, FollowOf(target))).is_system) return Fail(EROFS);
+    if (SHUNT_TRY(call.FilesFor(*at).Stat(at->path, FollowOf(target))).is_system)
+      return Fail(EROFS);
   }
   const auto stays = [](int id) { return id == -1 || id == kUserId; };
   if (!stays(user) || !stays(group)) return Fail(EPERM);
@@ -88,7 +89,8 @@ Result<Answer> SetOwner(SystemCall& call, const Target& target, int user, int gr
 Result<Answer> SetTimes(SystemCall& call, const Target& target, Address times, TimeFormat format) {
   const auto [accessed, modified] = SHUNT_TRY(ReadTimes(call.memory, times, format));
   const FileTime now = FileTime::Now();
-  return Change(call, target, {.accessed = TimeOf(accessed, now), .modified = TimeOf(modified, now)});
+  return Change(call, target,
+                {.accessed = TimeOf(accessed, now), .modified = TimeOf(modified, now)});
 }
 
 }  // namespace shunt::runtime::sandbox

@@ -144,8 +144,9 @@ void Broker::OnRequest(const seccomp_notif& request, Answer* earlier) {
   if (!was_open && !IsStillStopped(request))
     return world_.guests.ForgetMemory(*world_.guests.Find(thread));
 
-  SystemCall call(world_, request, *memory,
-            [&](int fd, int flags, int number) { return Install(request, fd, flags, number); });
+  SystemCall call(world_, request, *memory, [&](int fd, int flags, int number) {
+    return Install(request, fd, flags, number);
+  });
   call.earlier = earlier;
   Result<Answer> answer = Dispatch(call);
   if (!answer) Report(answer.error());

@@ -33,7 +33,8 @@ Answer Answer::Descriptor(UniqueFd fd, int flags) {
   return Of(Kind::kDescriptor, flags & O_CLOEXEC, std::move(fd));
 }
 
-SystemCall::SystemCall(World& its_world, const seccomp_notif& request, Memory its_memory, Install installer)
+SystemCall::SystemCall(World& its_world, const seccomp_notif& request, Memory its_memory,
+                       Install installer)
     : world(its_world),
       thread(static_cast<pid_t>(request.pid)),
       guest(*world.guests.Find(thread)),

@@ -41,7 +41,8 @@ Result<Answer> MakeNode(SystemCall& call, int directory, Address path, int mode)
   OpenMode creation = kOpenNew;
   creation.permissions = mode & ALLPERMS;
   SHUNT_TRY(files.WriteFile(at.path, "", creation));
-  if (is_pipe) call.world.special_files.Add(call.reached().back(), FileType::kPipe).pipe = std::move(pipe);
+  if (is_pipe)
+    call.world.special_files.Add(call.reached().back(), FileType::kPipe).pipe = std::move(pipe);
   return 0;
 }
 
@@ -56,8 +57,8 @@ Result<Answer> Remove(SystemCall& call, int directory, Address path, int flags) 
   return 0;
 }
 
-Result<Answer> Rename(SystemCall& call, int from_directory, Address from, int to_directory, Address to,
-                      int flags) {
+Result<Answer> Rename(SystemCall& call, int from_directory, Address from, int to_directory,
+                      Address to, int flags) {
   if ((flags & ~RENAME_NOREPLACE) != 0) return Fail(EINVAL);
   World& world = call.world;
   const std::string target = SHUNT_TRY(ReadWholePath(call, to_directory, to));
@@ -77,8 +78,8 @@ Result<Answer> Rename(SystemCall& call, int from_directory, Address from, int to
   return 0;
 }
 
-Result<Answer> Link(SystemCall& call, int from_directory, Address from, int to_directory, Address to,
-                    int flags) {
+Result<Answer> Link(SystemCall& call, int from_directory, Address from, int to_directory,
+                    Address to, int flags) {
   if ((flags & ~AT_SYMLINK_FOLLOW) != 0) return Fail(EINVAL);
   const std::string target = SHUNT_TRY(ReadWholePath(call, to_directory, to));
   const PathAt at{call.guest.cwd, SHUNT_TRY(ReadWholePath(call, from_directory, from))};

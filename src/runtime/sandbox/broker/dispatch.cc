@@ -61,7 +61,8 @@ Result<Answer> Dispatch(SystemCall& call) {
     case SCMP_SYS(lchown): return SetOwner(call, {kHere, w(0), kKeepLink}, i(1), i(2));
     case SCMP_SYS(fchown): return SetOwner(call, {i(0)}, i(1), i(2));
     case SCMP_SYS(fchownat): return SetOwner(call, {i(0), w(1), i(4)}, i(2), i(3));
-    case SCMP_SYS(utimensat): return SetTimes(call, {i(0), path_if_given(1), i(3)}, w(2), kNanoseconds);
+    case SCMP_SYS(utimensat):
+      return SetTimes(call, {i(0), path_if_given(1), i(3)}, w(2), kNanoseconds);
     case SCMP_SYS(futimesat): return SetTimes(call, {i(0), path_if_given(1)}, w(2), kMicroseconds);
     case SCMP_SYS(utimes): return SetTimes(call, {kHere, w(0)}, w(1), kMicroseconds);
     case SCMP_SYS(utime): return SetTimes(call, {kHere, w(0)}, w(1), kSeconds);

@@ -24,10 +24,13 @@ Result<ProgramFile> OpenProgram(SystemCall& call, const PathAt& at) {
   const Files files = call.FilesFor(at);
   ProgramFile program{.info = SHUNT_TRY(files.Stat(at.path))};
   program.real_path = call.reached().back();
-  if (!program.info.is_regular() || !Permits(program.info, Permission::kExecute)) return Fail(EACCES);
+  const bool is_executable = Permits(program.info, Permission::kExecute);
+  if (!program.info.is_regular() || (!is_executable && !program.info.lacks_modes))
+    return Fail(EACCES);
   SHUNT_TRY(call.world.open_files.Flush(program.real_path));
   program.stream = SHUNT_TRY(files.Open(at.path));
   program.head = program.stream->Read(kProgramHeadSize, Stream::kNoDelimiter).bytes;
+  if (!is_executable && !IsElf(program.head)) return Fail(EACCES);
   return program;
 }
 
@@ -97,7 +100,8 @@ class Execution {
   Result<void> Admit(const ProgramFile& program, bool may_be_unlisted) {
     ChildGate* const gate = call_.world.setting.children;
     const Result<FileInfo> named = call_.FilesFor(at_).Stat(at_.path, Follow::kNo);
-    const std::vector<std::string> words = JudgedWords(at_, program, image_, named && named->is_system);
+    const std::vector<std::string> words =
+        JudgedWords(at_, program, image_, named && named->is_system);
     const bool is_typed = std::exchange(is_admitted_, false);
     if (image_.judged_words.empty()) image_.judged_words = words;
     if (gate == nullptr) return {};
@@ -107,7 +111,7 @@ class Execution {
                      .cwd = call_.guest.cwd,
                      .real_name = program.info.is_system ? BaseName(program.real_path) : "",
                      .needs_listing = !is_listed_ && !may_be_unlisted,
-.is_typed = is_typed});
+                     .is_typed = is_typed});
     is_listed_ = is_listed_ || (may_be_unlisted && words.front() != "env" && gate->Lists(words));
     if (!refusal) return {};
     call_.guest.refused_words = words;
@@ -133,7 +137,8 @@ class Execution {
 
 }  // namespace
 
-Result<Answer> PrepareExec(SystemCall& call, int directory, Address path, Address words, int flags) {
+Result<Answer> PrepareExec(SystemCall& call, int directory, Address path, Address words,
+                           int flags) {
   // Or a later execve could pass for the one that was admitted before.
   call.world.guests.TakeExpectedImage(call.thread);
   std::string name = SHUNT_TRY(call.memory.ReadPath(path));

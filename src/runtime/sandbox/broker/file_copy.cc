@@ -34,8 +34,9 @@ void FileCopy::ForEachPiece(Visit visit) const {
 
 std::string FileCopy::Fingerprint() const {
   std::string print = std::to_string(file_.status().size);
-  ForEachPiece(
-      [&](const std::string& piece) { print += fmt::format(" {:x}", std::hash<std::string>{}(piece)); });
+  ForEachPiece([&](const std::string& piece) {
+    print += fmt::format(" {:x}", std::hash<std::string>{}(piece));
+  });
   return print;
 }
 

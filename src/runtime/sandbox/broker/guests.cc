@@ -25,7 +25,8 @@ void Guests::AddChild(pid_t parent, pid_t child, bool is_thread) {
   const auto found = threads_.find(parent);
   if (found == threads_.end()) return;
   std::shared_ptr<Guest> guest = found->second;
-  if (!is_thread) guest = std::make_shared<Guest>(Guest{child, guest->cwd, guest->umask, guest->image});
+  if (!is_thread)
+    guest = std::make_shared<Guest>(Guest{child, guest->cwd, guest->umask, guest->image});
   threads_[child] = std::move(guest);
 }
 

@@ -25,10 +25,10 @@ Result<Answer> Control(SystemCall& call, int fd, int command, int argument);
 Result<Answer> MakeDirectory(SystemCall& call, int directory, Address path, int mode);
 Result<Answer> MakeNode(SystemCall& call, int directory, Address path, int mode);
 Result<Answer> Remove(SystemCall& call, int directory, Address path, int flags);
-Result<Answer> Rename(SystemCall& call, int from_directory, Address from, int to_directory, Address to,
-                      int flags);
-Result<Answer> Link(SystemCall& call, int from_directory, Address from, int to_directory, Address to,
-                    int flags);
+Result<Answer> Rename(SystemCall& call, int from_directory, Address from, int to_directory,
+                      Address to, int flags);
+Result<Answer> Link(SystemCall& call, int from_directory, Address from, int to_directory,
+                    Address to, int flags);
 Result<Answer> Symlink(SystemCall& call, Address target, int directory, Address path);
 Result<Answer> Truncate(SystemCall& call, Address path, std::int64_t size);
 

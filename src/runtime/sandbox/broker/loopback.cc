@@ -15,8 +15,8 @@ Socket* Loopback::Find(HostId id) {
 }
 
 Socket* Loopback::FindBound(std::string_view place) {
-  const auto found =
-      std::ranges::find_if(sockets_, [&](const auto& entry) { return entry.second.place == place; });
+  const auto found = std::ranges::find_if(
+      sockets_, [&](const auto& entry) { return entry.second.place == place; });
   if (found == sockets_.end()) return nullptr;
   // One look can miss a descriptor.
   for (int look = 0; look < 2; ++look) {

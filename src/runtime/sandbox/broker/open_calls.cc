@@ -48,13 +48,14 @@ Result<Answer> OpenAt(SystemCall& call, const PathAt& at, int flags, int mode) {
   }
 
   const int access = flags & O_ACCMODE;
-  StreamPtr stream = SHUNT_TRY(files.Open(at.path, {.read = access != O_WRONLY,
-                                                    .write = access != O_RDONLY,
-                                                    .create = Has(flags, O_CREAT),
-                                                    .truncate = Has(flags, O_TRUNC),
-                                                    .append = Has(flags, O_APPEND),
-                                                    .exclusive = Has(flags, O_EXCL),
-                                                    .permissions = static_cast<mode_t>(mode) & ALLPERMS}));
+  StreamPtr stream =
+      SHUNT_TRY(files.Open(at.path, {.read = access != O_WRONLY,
+                                     .write = access != O_RDONLY,
+                                     .create = Has(flags, O_CREAT),
+                                     .truncate = Has(flags, O_TRUNC),
+                                     .append = Has(flags, O_APPEND),
+                                     .exclusive = Has(flags, O_EXCL),
+                                     .permissions = static_cast<mode_t>(mode) & ALLPERMS}));
   const std::string path = call.reached().back();
   if (SpecialFile* special = call.world.special_files.Find(path))
     return special->pipe ? OpenNamedPipe(call, *special, flags) : Fail(ENXIO);

@@ -33,7 +33,9 @@ Lendable* OpenFile::loan() const {
 }
 
 OpenFiles::~OpenFiles() {
-  while (!files_.empty()) RunCleanup([this] { Release(files_.begin()); });
+  for (auto& [id, file] : files_) {
+    if (file.lender != nullptr) RunCleanup([&] { file.loan()->EndLoan(); });
+  }
 }
 
 OpenFile& OpenFiles::Record(int fd, const std::string& path, const FileInfo& info, int flags) {
@@ -70,11 +72,13 @@ Result<UniqueFd> OpenFiles::HandOverCopy(const Files& files, const std::string& 
   const FileInfo info = files.Stat(path).value_or(stream->Info());
   OpenFile* file = FindCopy(path);
   const bool is_current =
-      file != nullptr && (file->copy->is_writable() || (info.inode != 0 && file->info.size == info.size &&
-                                                        file->info.modified == info.modified));
+      file != nullptr &&
+      (file->copy->is_writable() ||
+       (info.inode != 0 && file->info.size == info.size && file->info.modified == info.modified));
   if (!is_current) {
     StreamPtr content = info.size == 0 && writes ? nullptr : stream;
-    if (content != nullptr && (flags & O_ACCMODE) == O_WRONLY) content = SHUNT_TRY(files.Open(path));
+    if (content != nullptr && (flags & O_ACCMODE) == O_WRONLY)
+      content = SHUNT_TRY(files.Open(path));
     std::unique_ptr<FileCopy> copy = SHUNT_TRY(FileCopy::Make(content.get()));
     if (file != nullptr) file->is_removed = true;
     file = &files_[HostId::Of(copy->file().fd())];
@@ -174,7 +178,8 @@ void OpenFiles::Tend() {
   const Deadline lately = Clock::now() - std::chrono::milliseconds(200);
   for (auto place = files_.begin(); place != files_.end();) {
     const OpenFile& file = place->second;
-    const bool is_due = file.is_removed || file.opened < lately || (file.copy != nullptr && file.is_writable);
+    const bool is_due =
+        file.is_removed || file.opened < lately || (file.copy != nullptr && file.is_writable);
     Lendable* const loan = file.loan();
     place = loan != nullptr && is_due && !loan->IsStillLent() ? Release(place) : std::next(place);
   }

@@ -40,11 +40,12 @@ struct OpenFile {
 class OpenFiles {
  public:
   explicit OpenFiles(const Guests& guests) : guests_(guests) {}
-  // Keeps what was written, even though the line has been stopped.
+  // When the line has been stopped, a RAM file keeps what was written, and a store its old object.
   ~OpenFiles();
 
   // `stream` is `path`, opened through `files` as `flags` say.
-  Result<UniqueFd> HandOver(const Files& files, const std::string& path, StreamPtr stream, int flags);
+  Result<UniqueFd> HandOver(const Files& files, const std::string& path, StreamPtr stream,
+                            int flags);
   Result<UniqueFd> HandOverPlaceholder(const std::string& path, const FileInfo& info);
 
   OpenFile* Find(HostId id);

@@ -20,14 +20,15 @@ constexpr std::string_view kMounts = "shunt / tmpfs rw 0 0\n";
 
 // Sorted.
 const std::vector<DirEntry> kProcessEntries{
-    {"cmdline", FileType::kRegular}, {"comm", FileType::kRegular},
-    {"cwd", FileType::kSymlink},     {"environ", FileType::kRegular},
-    {"exe", FileType::kSymlink},     {"fd", FileType::kDirectory},
-    {"io", FileType::kRegular},      {"limits", FileType::kRegular},
-    {"maps", FileType::kRegular},    {"mounts", FileType::kRegular},
-    {"root", FileType::kSymlink},    {"smaps_rollup", FileType::kRegular},
-    {"stat", FileType::kRegular},    {"statm", FileType::kRegular},
-    {"status", FileType::kRegular},  {"task", FileType::kDirectory},
+    {"cmdline", FileType::kRegular},      {"comm", FileType::kRegular},
+    {"cwd", FileType::kSymlink},          {"environ", FileType::kRegular},
+    {"exe", FileType::kSymlink},          {"fd", FileType::kDirectory},
+    {"io", FileType::kRegular},           {"limits", FileType::kRegular},
+    {"maps", FileType::kRegular},         {"mountinfo", FileType::kRegular},
+    {"mounts", FileType::kRegular},       {"root", FileType::kSymlink},
+    {"smaps_rollup", FileType::kRegular}, {"stat", FileType::kRegular},
+    {"statm", FileType::kRegular},        {"status", FileType::kRegular},
+    {"task", FileType::kDirectory},
 };
 
 Backend& MachineFacts() {
@@ -35,11 +36,10 @@ Backend& MachineFacts() {
     SystemEntries entries{
         {"/proc/mounts", {SystemEntry::Kind::kText, std::string(kMounts)}},
         {"/proc/sys/kernel/hostname", {SystemEntry::Kind::kText, fmt::format("{}\n", kHostName)}}};
-    for (const char* name :
-         {"cpuinfo", "filesystems", "loadavg", "meminfo", "stat", "uptime", "version",
-          "sys/fs/pipe-max-size", "sys/kernel/ngroups_max", "sys/kernel/osrelease",
-          "sys/kernel/pid_max", "sys/kernel/random/uuid", "sys/vm/max_map_count",
-          "sys/vm/overcommit_memory"}) {
+    for (const char* name : {"cpuinfo", "filesystems", "loadavg", "meminfo", "stat", "uptime",
+                             "version", "sys/fs/pipe-max-size", "sys/kernel/ngroups_max",
+                             "sys/kernel/osrelease", "sys/kernel/pid_max", "sys/kernel/random/uuid",
+                             "sys/vm/max_map_count", "sys/vm/overcommit_memory"}) {
       entries.emplace(JoinPath("/proc", name), SystemEntry{SystemEntry::Kind::kPackaged});
     }
     return MakeSystemFiles(entries);
@@ -135,7 +135,9 @@ class ProcFiles final : public Backend {
     const pid_t id = NumberIn(TakeComponent(rest)).value_or(0);
     Place place{id, from_.guests.Find(id)};
     if (place.guest == nullptr) return std::nullopt;
-    const auto reach = [&](const FileInfo& info) { place.reached = {path.size() - rest.size(), info}; };
+    const auto reach = [&](const FileInfo& info) {
+      place.reached = {path.size() - rest.size(), info};
+    };
     reach(DescribeMadeUp(FileType::kDirectory));
     while (!rest.empty() && place.entry.empty()) {
       const auto entry = std::ranges::find(kProcessEntries, TakeComponent(rest), &DirEntry::name);
@@ -172,7 +174,8 @@ class ProcFiles final : public Backend {
     std::array<char, PATH_MAX> target{};
     std::ignore = readlink(DescriptorPath(thread, fd).c_str(), target.data(), target.size() - 1);
     const std::string path = target.data();
-    return IsSystemPath(path) || (S_ISCHR(status->st_mode) && path.starts_with("/dev/")) ? path : "";
+    return IsSystemPath(path) || (S_ISCHR(status->st_mode) && path.starts_with("/dev/")) ? path
+                                                                                         : "";
   }
 
   // One with a name is a link to it, so that opening it is admitted. Any other is the file itself.
@@ -203,6 +206,7 @@ class ProcFiles final : public Backend {
     const Image& image = *place.guest->image;
     const std::string_view name = BaseName(image.path).substr(0, kLongestCommandName);
     if (place.entry == "mounts") return std::string(kMounts);
+    if (place.entry == "mountinfo") return "1 1 0:1 / / rw - tmpfs shunt rw\n";
     if (place.entry == "comm") return fmt::format("{}\n", name);
     if (place.entry == "cmdline") return Join(image.words, {"", 1}) + '\0';
 

@@ -68,7 +68,8 @@ Result<UniqueFd> MakeSealedCopy(Stream& program) {
   if (!copy) return Fail(errno);
   SHUNT_TRY(program.Seek(0, Stream::Whence::kStart));
   MemoryCharge charge;
-  for (Chunk chunk; !(chunk = program.Read(Stream::kAnySize, Stream::kNoDelimiter)).bytes.empty();) {
+  for (Chunk chunk;
+       !(chunk = program.Read(Stream::kAnySize, Stream::kNoDelimiter)).bytes.empty();) {
     charge.Add(chunk.bytes.size());
     if (write(copy.get(), chunk.bytes.data(), chunk.bytes.size()) != std::ssize(chunk.bytes))
       return Fail(ENOMEM);
@@ -81,10 +82,12 @@ Result<UniqueFd> MakeSealedCopy(Stream& program) {
 Result<std::string> ReadLoaderPath(int fd) {
   const Memory file(fd);
   const Result<Elf64_Ehdr> header = file.Load<Elf64_Ehdr>(0);
-  if (!header || header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_phentsize != sizeof(Elf64_Phdr))
+  if (!header || header->e_ident[EI_CLASS] != ELFCLASS64 ||
+      header->e_phentsize != sizeof(Elf64_Phdr))
     return Fail(ENOEXEC);
   for (std::size_t i = 0; i < header->e_phnum; ++i) {
-    const Result<Elf64_Phdr> segment = file.Load<Elf64_Phdr>(header->e_phoff + i * sizeof(Elf64_Phdr));
+    const Result<Elf64_Phdr> segment =
+        file.Load<Elf64_Phdr>(header->e_phoff + i * sizeof(Elf64_Phdr));
     if (!segment) return Fail(ENOEXEC);
     if (segment->p_type != PT_INTERP) continue;
     Result<std::string> path = file.ReadPath(segment->p_offset);

@@ -19,8 +19,8 @@ constexpr int kTypeFlags = SOCK_NONBLOCK | SOCK_CLOEXEC;
 constexpr std::size_t kLongestBacklog = 128;
 
 // The kernel handles these well on any socket, and they affect nothing else.
-constexpr std::array kPlainOptions{SO_REUSEADDR, SO_KEEPALIVE, SO_LINGER,   SO_SNDBUF,
-                                   SO_RCVBUF,    SO_RCVLOWAT,  SO_RCVTIMEO, SO_SNDTIMEO,
+constexpr std::array kPlainOptions{SO_REUSEADDR, SO_KEEPALIVE, SO_LINGER,    SO_SNDBUF,
+                                   SO_RCVBUF,    SO_RCVLOWAT,  SO_RCVTIMEO,  SO_SNDTIMEO,
                                    SO_ERROR,     SO_TYPE,      SO_OOBINLINE, SO_PASSCRED};
 
 template <typename Name>
@@ -40,7 +40,8 @@ enum class Host : bool { kAny, kLoopback };
 std::string MakeName(int family, Host host, std::uint16_t port) {
   const bool is_any = host == Host::kAny;
   if (family == AF_INET)
-    return BytesOf(sockaddr_in{AF_INET, htons(port), {htonl(is_any ? INADDR_ANY : INADDR_LOOPBACK)}});
+    return BytesOf(
+        sockaddr_in{AF_INET, htons(port), {htonl(is_any ? INADDR_ANY : INADDR_LOOPBACK)}});
   if (family == AF_INET6)
     return BytesOf(sockaddr_in6{AF_INET6, htons(port), 0, is_any ? in6addr_any : in6addr_loopback});
   return BytesOf(sa_family_t{AF_UNIX});
@@ -62,7 +63,8 @@ bool IsLocal(int family, std::string_view name) {
 
 Result<std::string> ReadName(SystemCall& call, const Socket& socket, Address address, int size) {
   const std::size_t least = MakeName(socket.family, Host::kAny, 0).size();
-  const std::size_t most = socket.family == AF_UNIX ? sizeof(sockaddr_un) : sizeof(sockaddr_storage);
+  const std::size_t most =
+      socket.family == AF_UNIX ? sizeof(sockaddr_un) : sizeof(sockaddr_storage);
   if (std::cmp_less(size, least) || std::cmp_greater(size, most)) return Fail(EINVAL);
   std::string name = SHUNT_TRY(call.memory.Read(address, socket.family == AF_UNIX ? size : least));
   if (NameFrom<sa_family_t>(name) != socket.family) return Fail(EAFNOSUPPORT);
@@ -108,7 +110,8 @@ Result<void> BindPort(SystemCall& call, Socket& socket, std::string name) {
       return Fail(EADDRINUSE);
   }
   socket.place = std::move(place);
-  socket.local_name = name.replace(offsetof(sockaddr_in, sin_port), sizeof port, BytesOf(htons(port)));
+  socket.local_name =
+      name.replace(offsetof(sockaddr_in, sin_port), sizeof port, BytesOf(htons(port)));
   return {};
 }
 
@@ -128,7 +131,8 @@ Result<void> BindUnix(SystemCall& call, Socket& socket, std::string name) {
   creation.permissions = ACCESSPERMS;
   const Result<void> made = call.FilesFor(at).WriteFile(path, "", creation);
   if (!made) return made.error().code == EEXIST ? Fail(EADDRINUSE) : made;
-  socket.place = PlaceOfFile(call.world.special_files.Add(call.reached().back(), FileType::kSocket));
+  socket.place =
+      PlaceOfFile(call.world.special_files.Add(call.reached().back(), FileType::kSocket));
   socket.local_name = BytesOf(sa_family_t{AF_UNIX}) + path + '\0';
   return {};
 }
@@ -212,7 +216,8 @@ Result<Answer> Connect(SystemCall& call, int fd, Address name, int size) {
     return Answer::Of(Answer::Kind::kLater);
   }
 
-  const auto on_loopback = [&](const Socket& end, std::uint16_t port, const std::string& unix_name) {
+  const auto on_loopback = [&](const Socket& end, std::uint16_t port,
+                               const std::string& unix_name) {
     return is_unix ? unix_name : MakeName(end.family, Host::kLoopback, port);
   };
   const std::uint16_t port = PortOf(listener->local_name);
@@ -272,7 +277,9 @@ Result<Answer> GetSocketOption(SystemCall& call, int fd, int level, int option, 
     return Answer::Of(Answer::Kind::kGoOn);
   const Socket* socket = SHUNT_TRY(FindAny(call, fd));
   const int family = socket != nullptr ? socket->family : AF_UNIX;
-  const auto answer = [&](int number) { return Done(WriteName(call, BytesOf(number), value, size)); };
+  const auto answer = [&](int number) {
+    return Done(WriteName(call, BytesOf(number), value, size));
+  };
   if (level == IPPROTO_TCP && family != AF_UNIX && option == TCP_NODELAY) return answer(1);
   if (level == IPPROTO_IPV6 && family == AF_INET6 && option == IPV6_V6ONLY) return answer(0);
   if (level != SOL_SOCKET) return Fail(family == AF_UNIX ? EOPNOTSUPP : ENOPROTOOPT);
@@ -281,7 +288,8 @@ Result<Answer> GetSocketOption(SystemCall& call, int fd, int level, int option, 
     case SO_PROTOCOL: return answer(family == AF_UNIX ? 0 : IPPROTO_TCP);
     case SO_ACCEPTCONN: return answer(socket != nullptr && socket->is_listening ? 1 : 0);
     case SO_REUSEPORT: return answer(0);
-    case SO_PEERCRED: return Done(WriteName(call, BytesOf(ucred{0, kUserId, kUserId}), value, size));
+    case SO_PEERCRED:
+      return Done(WriteName(call, BytesOf(ucred{0, kUserId, kUserId}), value, size));
     default: return Fail(ENOPROTOOPT);
   }
 }

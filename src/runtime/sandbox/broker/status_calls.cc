@@ -24,7 +24,9 @@ mode_t TypeBits(FileType type) {
 
 // git keeps each file's owner in its index. With another owner than the host's, it would read every
 // file again, and write an index that the host's git then writes back.
-bool SeesHostOwners(const SystemCall& call) { return BaseName(call.guest.image->executable) == "git"; }
+bool SeesHostOwners(const SystemCall& call) {
+  return BaseName(call.guest.image->executable) == "git";
+}
 
 Result<Answer> StoreStatus(SystemCall& call, const FileInfo& info, Address buffer) {
   struct stat status{};
@@ -34,6 +36,7 @@ Result<Answer> StoreStatus(SystemCall& call, const FileInfo& info, Address buffe
   status.st_mode = TypeBits(info.type) | info.mode;
   status.st_uid = info.is_system ? 0 : SeesHostOwners(call) ? info.owner : kUserId;
   status.st_gid = info.is_system ? 0 : SeesHostOwners(call) ? info.group : kUserId;
+  status.st_rdev = info.device_kind;
   status.st_size = static_cast<off_t>(info.size);
   status.st_blksize = kBlockSize;
   status.st_blocks = static_cast<blkcnt_t>(info.blocks);
@@ -66,11 +69,19 @@ FileInfo DescribeStandIn(SystemCall& call, const OpenFile& file) {
   return info;
 }
 
+// It only looks, so that a rule about an entry does not count against a listing.
+std::uint64_t FindInode(SystemCall& call, const OpenFile& directory, const std::string& name) {
+  if (name == ".") return directory.info.inode;
+  const PathAt at{directory.path, name};
+  const Files files = call.FilesFor(at);
+  if (name == ".." || !files.Access(name, Permission::kRead)) return 0;
+  return files.Stat(name, Follow::kNo).value_or(FileInfo()).inode;
+}
+
 void AppendEntry(std::string& records, const DirEntry& entry, std::size_t next, bool knows_types) {
   const std::size_t name_offset = offsetof(dirent64, d_name);
   dirent64 head{};
-  // Finding each entry's number would cost a look at every file. Zero would mean none.
-  head.d_ino = std::hash<std::string>{}(entry.name) | 1;
+  head.d_ino = std::max<std::uint64_t>(entry.inode, 1);  // Zero would mean that there is none.
   head.d_off = static_cast<off64_t>(next);
   head.d_reclen = (name_offset + entry.name.size() + alignof(dirent64)) & ~(alignof(dirent64) - 1);
   head.d_type = knows_types ? IFTODT(TypeBits(entry.type)) : static_cast<unsigned>(DT_UNKNOWN);
@@ -112,7 +123,8 @@ Result<Answer> Access(SystemCall& call, int directory, Address path, int wanted,
   const PathAt at = SHUNT_TRY(call.ReadPath(directory, path));
   const bool keeps_link = (flags & AT_SYMLINK_NOFOLLOW) != 0;
   if (wanted == F_OK || keeps_link) {
-    if (SHUNT_TRY(Describe(call, at, keeps_link ? Follow::kNo : Follow::kYes)).is_symlink()) return 0;
+    if (SHUNT_TRY(Describe(call, at, keeps_link ? Follow::kNo : Follow::kYes)).is_symlink())
+      return 0;
   }
   for (const Permission one : {Permission::kRead, Permission::kWrite, Permission::kExecute}) {
     if ((wanted & static_cast<int>(one)) != 0) SHUNT_TRY(call.FilesFor(at).Access(at.path, one));
@@ -159,6 +171,9 @@ Result<Answer> ListEntries(SystemCall& call, int fd, Address buffer, std::uint32
     const PathAt at{"/", directory->path};
     listing = SHUNT_TRY(call.FilesFor(at).List(at.path));
     listing.insert(listing.begin(), {{".", FileType::kDirectory}, {"..", FileType::kDirectory}});
+    for (DirEntry& entry : listing) {
+      if (entry.inode == 0) entry.inode = FindInode(call, *directory, entry.name);
+    }
     directory->listing_charge.Set(listing.size() * 2 * sizeof(DirEntry));
   }
   std::string records;

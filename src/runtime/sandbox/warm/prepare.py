@@ -13,15 +13,13 @@ def adopt(variables: list[bytes], marker: str) -> None:
     sys.path_importer_cache.pop(marker, None)
 
 
-def compile_command(source: str) -> object:
-    code = compile(source + "\n", "<string>", "exec", dont_inherit=True)
+def keep_source(code: object, source: str) -> None:
+    """So that a traceback shows the lines of `-c`."""
     if sys.version_info >= (3, 13):
         import linecache
 
-        # So that a traceback shows its lines. Later releases keep them by code, and not by name.
         by_code = hasattr(linecache, "_interactive_cache")
-        linecache._register_code(code if by_code else "<string>", source + "\n", "<string>")
-    return code
+        linecache._register_code(code if by_code else "<string>", source, "<string>")
 
 
 def prepare(raw_words: list[bytes], variables: list[bytes], marker: str) -> tuple[bytes, object]:
@@ -34,7 +32,7 @@ def prepare(raw_words: list[bytes], variables: list[bytes], marker: str) -> tupl
         sys.argv[:] = [first, *words[3:]]
         if first == "-c":
             sys.path[0] = ""
-            return b"c", compile_command(words[2])
+            return b"c", raw_words[2] + b"\n"
         sys.path[0] = os.getcwd()
         import runpy
 

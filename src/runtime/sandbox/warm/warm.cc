@@ -3,6 +3,7 @@
 // children go on with the commands' programs, through the calls that CPython's own main() makes.
 
 #include <dlfcn.h>
+#include <sys/mman.h>
 
 #include <csignal>
 #include <cstdio>
@@ -16,6 +17,8 @@ namespace {
 
 using Object = struct PythonObject*;
 
+constexpr int kFileInput = 257;
+
 constexpr const char* kPrepareSource =
 #include "warm_prepare.inc"
     ;
@@ -28,15 +31,46 @@ Function* Find(const char* name) {
   return reinterpret_cast<Function*>(found);
 }
 
+// Memory that the interpreter has written to. Each command writes to most of it again, at its end.
+struct Stretch {
+  void* start;
+  std::size_t size;
+};
+
+std::vector<Stretch> FindUsedMemory() {
+  constexpr std::size_t kPage = 4096;
+  std::vector<Stretch> used;
+  std::FILE* const maps = std::fopen("/proc/self/maps", "re");
+  if (maps == nullptr) return used;
+  std::array<char, 5> access{};
+  for (char *start = nullptr, *end = nullptr;
+       std::fscanf(maps, "%p-%p %4s%*[^\n]", &start, &end, access.data()) == 3;) {
+    std::vector<unsigned char> resident((end - start) / kPage);
+    if (access[1] != 'w' || mincore(start, end - start, resident.data()) != 0) continue;
+    for (std::size_t page = 0; page < resident.size(); ++page) {
+      if ((resident[page] & 1) == 0) continue;
+      char* const address = start + page * kPage;
+      if (used.empty() || static_cast<char*>(used.back().start) + used.back().size != address)
+        used.push_back({address, 0});
+      used.back().size += kPage;
+    }
+  }
+  std::fclose(maps);
+  return used;
+}
+
 class Interpreter {
  public:
   Interpreter() {
-    constexpr int kFileInput = 257;
     Find<int()>("PyGILState_Ensure")();
     const Object globals = Find<Object()>("PyDict_New")();
     const auto run = Find<Object(const char*, int, Object, Object, void*)>("PyRun_StringFlags");
     if (run(kPrepareSource, kFileInput, globals, globals, nullptr) == nullptr) _exit(EXIT_FAILURE);
-    prepare_ = Find<Object(Object, const char*)>("PyDict_GetItemString")(globals, "prepare");
+    const auto look_up = Find<Object(Object, const char*)>("PyDict_GetItemString");
+    prepare_ = look_up(globals, "prepare");
+    keep_source_ = look_up(globals, "keep_source");
+    minor_version_ =
+        static_cast<int>(Find<long(Object)>("PyLong_AsLong")(item_(from_sys_("version_info"), 1)));
     main_ = Find<Object(Object)>("PyModule_GetDict")(
         Find<Object(const char*)>("PyImport_AddModule")("__main__"));
   }
@@ -50,8 +84,8 @@ class Interpreter {
 
   [[noreturn]] void Serve() const {
     Order order;
-    const Object plan = call_(prepare_, build_("(NNs)", ListOf(order.words),
-                                               ListOf(order.variables), kWarmScript));
+    const Object plan =
+        call_(prepare_, build_("(NNs)", ListOf(order.words), ListOf(order.variables), kWarmScript));
     if (plan == nullptr) order.Execute();
     int status = Run(*bytes_(item_(plan, 0)), item_(plan, 1), order) ? EXIT_SUCCESS : EXIT_FAILURE;
     const bool was_interrupted = status != EXIT_SUCCESS && from_sys_("last_type") == *interrupt_;
@@ -68,10 +102,20 @@ class Interpreter {
     return list;
   }
 
+  // Python's own compile() would first build all the classes of `ast`.
+  Object Compile(const char* source, Order& order) const {
+    constexpr int kIgnoreCodingLine = 0x800;
+    std::array flags{kIgnoreCodingLine, minor_version_};
+    const Object code = compile_(source, "<string>", kFileInput, flags.data(), -1);
+    if (code == nullptr || call_(keep_source_, build_("(Os)", code, source)) == nullptr)
+      order.Execute();
+    return code;
+  }
+
   // SystemExit ends the process from within.
   bool Run(char kind, Object program, Order& order) const {
     if (kind == 'c' || kind == 'm') {
-      const Object result = kind == 'c' ? evaluate_(program, main_, main_)
+      const Object result = kind == 'c' ? evaluate_(Compile(bytes_(program), order), main_, main_)
                                         : call_(item_(program, 0), item_(program, 1));
       if (result == nullptr) print_error_();
       return result != nullptr;
@@ -89,22 +133,30 @@ class Interpreter {
   Object (*item_)(Object, ssize_t) = Find<Object(Object, ssize_t)>("PyTuple_GetItem");
   char* (*bytes_)(Object) = Find<char*(Object)>("PyBytes_AsString");
   Object (*call_)(Object, Object) = Find<Object(Object, Object)>("PyObject_CallObject");
-  Object (*evaluate_)(Object, Object, Object) = Find<Object(Object, Object, Object)>("PyEval_EvalCode");
-  int (*run_file_)(std::FILE*, const char*, int, void*) =
-      Find<int(std::FILE*, const char*, int, void*)>("PyRun_AnyFileExFlags");
+  Object (*evaluate_)(Object, Object,
+                      Object) = Find<Object(Object, Object, Object)>("PyEval_EvalCode");
+  int (*run_file_)(std::FILE*, const char*, int,
+                   void*) = Find<int(std::FILE*, const char*, int, void*)>("PyRun_AnyFileExFlags");
   void (*print_error_)() = Find<void()>("PyErr_Print");
   Object (*from_sys_)(const char*) = Find<Object(const char*)>("PySys_GetObject");
   int (*finalize_)() = Find<int()>("Py_FinalizeEx");
   Object* interrupt_ = Find<Object>("PyExc_KeyboardInterrupt");
+  Object (*compile_)(const char*, const char*, int, int*, int) =
+      Find<Object(const char*, const char*, int, int*, int)>("Py_CompileStringExFlags");
+  int minor_version_ = 0;
   Object prepare_ = nullptr;
+  Object keep_source_ = nullptr;
   Object main_ = nullptr;
 };
 
 [[noreturn]] void BecomeNursery() {
   const Interpreter interpreter;
+  const std::vector<Stretch> used = FindUsedMemory();
   if (CallService(Service::kBecomeNursery) != 0) _exit(EXIT_FAILURE);
   close_range(0, STDERR_FILENO, 0);
   RaiseChildren([&] { return interpreter.Fork(); });
+  // While it waits, and in one go, it is far cheaper than page by page as the command runs.
+  for (const Stretch& stretch : used) madvise(stretch.start, stretch.size, MADV_POPULATE_WRITE);
   interpreter.Serve();
 }
 

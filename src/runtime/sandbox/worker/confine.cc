@@ -43,7 +43,8 @@ void DropPrivilege() {
 // Programs get all their files from the broker. So the kernel need open none for them, except to
 // execute it.
 UniqueFd MakeRuleset(std::span<char* const> executable) {
-  const long version = syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+  const long version =
+      syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
   Require(version > 0, "use Landlock",
           "It needs Linux 5.19 or later, with `landlock` among its security modules");
   // By version, how many kinds of right the kernel knows.
@@ -55,15 +56,17 @@ UniqueFd MakeRuleset(std::span<char* const> executable) {
   } const handled{(1U << kFileRights[std::min<std::size_t>(version, kFileRights.size() - 1)]) - 1,
                   version >= kFirstWithNetwork ? 3U : 0U,  // Binding and connecting.
                   version >= kFirstWithScopes ? 3U : 0U};  // Abstract sockets and signals.
-  UniqueFd ruleset(static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
+  UniqueFd ruleset(
+      static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
   Require(static_cast<bool>(ruleset), "make a Landlock ruleset");
   for (const char* path : executable) {
     const UniqueFd place(open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC));
     if (!place) continue;
     const landlock_path_beneath_attr rule{LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE,
                                           place.get()};
-    Require(syscall(SYS_landlock_add_rule, ruleset.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0,
-            std::string("allow ") + path);
+    Require(
+        syscall(SYS_landlock_add_rule, ruleset.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0,
+        std::string("allow ") + path);
   }
   return ruleset;
 }

@@ -55,6 +55,4 @@ void Require(bool succeeded, std::string_view action, std::string_view advice) {
 
 }  // namespace shunt::runtime::sandbox
 
-int main(int argc, char** argv) {
-  shunt::runtime::sandbox::Supervise({argv + 1, argv + argc});
-}
+int main(int argc, char** argv) { shunt::runtime::sandbox::Supervise({argv + 1, argv + argc}); }

@@ -20,7 +20,9 @@ class Registers {
   static constexpr long kRestartIfAsked = -512;
   static constexpr long kRestartAlways = -513;
 
-  explicit Registers(pid_t thread) : thread_(thread) { Transfer(PTRACE_GETREGSET, NT_PRSTATUS, all_); }
+  explicit Registers(pid_t thread) : thread_(thread) {
+    Transfer(PTRACE_GETREGSET, NT_PRSTATUS, all_);
+  }
 
   void Store() { Transfer(PTRACE_SETREGSET, NT_PRSTATUS, all_); }
 

@@ -68,7 +68,8 @@ class Tracer {
  private:
   void Await(std::span<pollfd> events) {
     const auto left = std::chrono::ceil<milliseconds>(next_measure_ - Clock::now());
-    poll(events.data(), events.size(), is_measuring() ? static_cast<int>(std::max(left.count(), 0L)) : -1);
+    poll(events.data(), events.size(),
+         is_measuring() ? static_cast<int>(std::max(left.count(), 0L)) : -1);
     MeasureIfDue();
   }
 
@@ -270,8 +271,9 @@ class Tracer {
     if (memory > memory_limit_ / 2) memory = Measure(Precision::kShares);
     if (memory > memory_limit_) return Exceed(memory);
     Envelope::Send(kControlFd, {Kind::kUsage, memory, processes_, tasks_}, -1, MSG_DONTWAIT);
-    next_measure_ = Clock::now() + std::clamp<Clock::duration>((Clock::now() - start) * kPauseToWork,
-                                                               kShortestPause, kLongestPause);
+    next_measure_ =
+        Clock::now() + std::clamp<Clock::duration>((Clock::now() - start) * kPauseToWork,
+                                                   kShortestPause, kLongestPause);
   }
 
   void Exceed(std::uint64_t memory) {

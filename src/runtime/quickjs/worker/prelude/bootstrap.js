@@ -52,6 +52,24 @@ for (const method of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeStrin
   };
 }
 
+// QuickJS takes other texts for dates than node does, and reads some of them otherwise.
+const NativeDate = Date;
+const parseDate = (text) => load('dates').parse(String(text));
+globalThis.Date = NativeDate.prototype.constructor = function Date(...parts) {
+  if (new.target === undefined) return NativeDate();
+  const isText = parts.length === 1 && (typeof parts[0] === 'string' || parts[0] instanceof String);
+  return Reflect.construct(NativeDate, isText ? [parseDate(parts[0])] : parts, new.target);
+};
+Object.defineProperties(Date, Object.getOwnPropertyDescriptors(NativeDate));
+Date.parse = parseDate;
+
+function prepareFor(source) {
+  if (source.includes('RegExp')) load('last_match');
+  return source;
+}
+const { runScript } = host;
+host.runScript = (source, name) => runScript(prepareFor(source), name);
+
 // QuickJS's stacks lack node's first line, so a program that prints one would lose the message.
 for (const Native of [Error, TypeError, RangeError, SyntaxError, ReferenceError]) {
   const Headed = function (...words) {
@@ -71,7 +89,8 @@ host.rejections = new Map();
 host.trackRejection = (promise, reason, handled) =>
   handled ? host.rejections.delete(promise) : host.rejections.set(promise, reason);
 
-for (const hook of ['resolveImport', 'importSource', 'fillImportMeta']) {
+host.importSource = (id) => prepareFor(load('imports').importSource(id));
+for (const hook of ['resolveImport', 'fillImportMeta']) {
   host[hook] = (...words) => load('imports')[hook](...words);
 }
 

@@ -1,4 +1,4 @@
-// Numbers, dates and the order of strings, for American English in UTC. All else is refused.
+// Numbers, dates and the order of strings, for American English. All else is refused.
 
 const { unsupported } = require('errors');
 
@@ -48,6 +48,7 @@ function formatNumber(value, locale, options = {}) {
 function formatDate(date, method, locale, options = {}) {
   requireKnown(method, locale, options, (name, zone) => name === 'timeZone' && zone === 'UTC');
   if (Number.isNaN(+date)) return 'Invalid Date';
+  if (options.timeZone === undefined) date = new Date(date - date.getTimezoneOffset() * 60_000);
   const hour = date.getUTCHours();
   const day = `${date.getUTCMonth() + 1}/${date.getUTCDate()}/${date.getUTCFullYear()}`;
   const time = `${hour % 12 || 12}${date.toISOString().slice(-11, -5)} ${hour < 12 ? 'AM' : 'PM'}`;
