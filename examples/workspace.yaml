@@ -5,9 +5,8 @@ mounts:
   /jobs: {vfs: ram}
   /prod: {vfs: ram}
 runtimes:
-  - monty
-  - quickjs
-  - sandbox  # The host's own programs, for the names that the workspace does not know.
+  - sandbox  # CPython, git and the host's other programs.
+  - monty  # It evaluates the policy.
   # Docker is not contacted until a line is routed here.
   - name: docker
     captures: [python3]
