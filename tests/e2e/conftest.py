@@ -53,6 +53,7 @@ class Shunt:
             **SANITIZER_OPTIONS,
         }
         self.options: list[str] = []
+        self.runtimes = ""  # For a workspace file that lists none.
 
     def write(self, name: str, content: str | bytes) -> Path:
         """Writes a file of the host. Text is dedented."""
@@ -66,6 +67,8 @@ class Shunt:
     def workspace(self, content: str | bytes) -> Path:
         """Writes the workspace file that run(), json() and explain() then use."""
         self.options = ["-f", "workspace.yaml"]
+        if self.runtimes and "runtimes" not in content:
+            content = f"{textwrap.dedent(content)}\nruntimes: {self.runtimes}\n"
         return self.write("workspace.yaml", content)
 
     def start(self, *args, **popen_options) -> subprocess.Popen:
@@ -98,6 +101,13 @@ class Shunt:
 @pytest.fixture
 def shunt(tmp_path) -> Shunt:
     return Shunt(tmp_path)
+
+
+@pytest.fixture
+def on_workers(shunt):
+    """Has Monty and QuickJS serve python3 and node."""
+    shunt.runtimes = "[monty, quickjs]"
+    shunt.workspace("mode: exec")
 
 
 def pytest_configure():

@@ -7,6 +7,7 @@ import shlex
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("on_workers")
 NOTE = "note: this is Monty"
 
 

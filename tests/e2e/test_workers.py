@@ -8,6 +8,7 @@ import pytest
 
 from workers import status_of, workers_of
 
+pytestmark = pytest.mark.usefixtures("on_workers")
 SPIN = {
     "monty": "python3 -c 'print(1)\nwhile True: pass'",
     "jq": "jq -n --unbuffered '1, (0 | until(false; .))'",
@@ -58,7 +59,7 @@ def test_a_memory_bomb_fails_its_line_alone(shunt, engine, bomb):
 
 @ENGINES
 def test_a_dead_worker_fails_one_command(shunt, engine):
-    with shunt.start("-c", f"{SPIN[engine]}; echo $?; {WORKS[engine]}") as process:
+    with shunt.start(*shunt.options, "-c", f"{SPIN[engine]}; echo $?; {WORKS[engine]}") as process:
         assert process.stdout.readline() == b"1\n"
         (worker,) = workers_of(process.pid)
         os.kill(worker, signal.SIGKILL)
@@ -70,7 +71,7 @@ def test_a_dead_worker_fails_one_command(shunt, engine):
 
 @ENGINES
 def test_an_idle_worker_is_reused_and_replaced_if_it_dies(shunt, engine):
-    with shunt.start("-c", f"for i in 1 2 3; do {WORKS[engine]}; echo idle; read; done") as process:
+    with shunt.start(*shunt.options, "-c", f"for i in 1 2 3; do {WORKS[engine]}; echo idle; read; done") as process:
 
         def run_once():
             assert process.stdout.readline() == b"2\n"
@@ -88,7 +89,7 @@ def test_an_idle_worker_is_reused_and_replaced_if_it_dies(shunt, engine):
 
 @ENGINES
 def test_a_worker_is_confined_and_dies_with_shunt(shunt, engine):
-    with shunt.start("-c", SPIN[engine]) as process:
+    with shunt.start(*shunt.options, "-c", SPIN[engine]) as process:
         assert process.stdout.readline() == b"1\n"
         (worker,) = workers_of(process.pid)
         status = status_of(worker)

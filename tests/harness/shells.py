@@ -55,7 +55,9 @@ def run_on_bash(case: Case) -> Outcome:
 def run_on_shunt(case: Case) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         env = {"DOCKER_HOST": f"unix://{folder}/docker.sock", **SANITIZER_OPTIONS}
-        return run([str(SHUNT)], case, env)
+        workspace = case.path.with_suffix(".yaml")
+        options = ["-f", str(workspace)] if workspace.exists() else []
+        return run([str(SHUNT), *options], case, env)
 
 
 def find_difference(case: Case) -> str | None:

@@ -156,7 +156,7 @@ TEST(Hooks, AreCalledInOrderForNestedCommandsAndRuntimes) {
 
   heard.erase(std::ranges::unique(heard).begin(), heard.end());
   EXPECT_EQ(heard, (Words{"line", "echo@workspace", "x=1", "eval@workspace", "env@workspace",
-                          "cat@workspace", "read /dev/null", "python3@monty", "write /tmp/f",
+                          "cat@workspace", "read /dev/null", "python3@sandbox", "write /tmp/f",
                           "unset@workspace", "x=(unset)"}));
 }
 

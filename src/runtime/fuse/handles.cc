@@ -56,7 +56,7 @@ std::string Listing::Encode(std::uint64_t offset, std::size_t size) const {
 
   std::string bytes;
   for (std::uint64_t i = offset; i < entries_.size(); ++i) {
-    const auto& [name, type] = entries_[i];
+    const auto& [name, type, inode] = entries_[i];
     const std::size_t end = bytes.size() + FUSE_DIRENT_ALIGN(sizeof(Head) + name.size());
     if (end > size) break;
     bytes += BytesOf(Head{kUnknownInode, i + 1, static_cast<std::uint32_t>(name.size()),

@@ -1,0 +1,2 @@
+mode: exec
+runtimes: [quickjs]
