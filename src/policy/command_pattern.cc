@@ -139,9 +139,15 @@ bool CommandPattern::MatchesByMeaning(CommandWords& command) const {
 
 bool CommandPattern::Covers(CommandWords& command) const {
   const std::string& typed = command.words().front();
-  if (!Names(typed) && !Names(BaseName(typed))) return false;
   const auto wanted = std::span(words_).subspan(1);
   const auto given = command.words().subspan(1);
+  // Each of git's subcommands is also a program, such as git-push.
+  if (constexpr std::string_view kDashed = "git-";
+      names_subcommand_ && BaseName(typed).starts_with(kDashed) && Names("git") &&
+      wanted.front().Matches(BaseName(typed).substr(kDashed.size())) &&
+      IsInOrder(wanted.subspan(1), given))
+    return true;
+  if (!Names(typed) && !Names(BaseName(typed))) return false;
   if (IsPrefix(wanted, given)) return true;
   if (has_meaning_ && FindSpec(ProgramName(typed)) != nullptr) return MatchesByMeaning(command);
   if (names_subcommand_ && BaseName(typed) == "git") {

@@ -83,7 +83,8 @@ Result<Resolved> View::Resolve(const Caller& caller, std::string_view path, Last
 }
 
 Result<void> View::Admit(const Caller& caller, FileOp op, const Resolved& file) const {
-  if (gate_ == nullptr || !(Changes(op) ? file.mount->is_governed : file.is_governed())) return {};
+  // Every program looks for files, such as /etc/ld.so.preload, that a passage lacks.
+  if (gate_ == nullptr || !file.mount->is_governed || (file.is_passage() && !Changes(op))) return {};
   return gate_->Admit(caller, op, file.path, /*probing=*/false);
 }
 

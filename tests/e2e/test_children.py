@@ -19,7 +19,7 @@ DENY = {"commands": {"deny": ["git push", {"reason": "removal is off", "commands
         "ln -s /usr/bin/rm other; ./other q",
         "perl -e 'exec { \"/bin/rm\" } qw(ls q)'",
         python("import subprocess; subprocess.run('rm q', shell=True)"),
-        python("import os; os.execv(os.open('/bin/rm', os.O_PATH), ['ls', 'q'])"),
+        python("import os; os.execve(os.open('/bin/rm', os.O_PATH), ['ls', 'q'], {})"),
         python("import os, threading; threading.Thread(target=os.execvp, args=('rm', 'xq')).start()"
                .replace("'xq'", "['x', 'q']")),
         r"printf '#!/bin/rm q\n' > s; chmod +x s; dash -c ./s",

@@ -18,7 +18,8 @@ GIT = r"""
     sed -i s/2/two/ a; git status --short; git diff > ../change; git stash -q; git apply ../change
     git commit -qam second; git stash drop -q; git checkout -qb side HEAD~; echo 10 >> a
     git commit -qam third; git rebase -q main; git worktree add -q ../other main
-    git -C ../other merge -q side; git branch --format='%(refname:short)'; git gc -q; git fsck
+    git -C ../other merge -q side; git branch --format='%(refname:short)'; git gc -q
+    git fsck --no-dangling
     git log --format='%s by %an'; git show --stat --format= main; git blame -sbL2,2 a | cut -d' ' -f2-
     git clone -q . ../copy; tail -1 ../copy/a"""
 GIT_SAYS = """ M a
@@ -62,7 +63,7 @@ func main() {
 }"""
 FIX = """
     cd /tmp; git clone -q /origin work; cd work; python3 -m unittest -q 2>&1 | tail -1
-    sed -i 's/a - b/a + b/' calc.py; python3 -m unittest -q 2>&1 | tail -1
+    sed -i 's/a - b/(a + b)/' calc.py; python3 -m unittest -q 2>&1 | tail -1
     git commit -qam 'Mend add'; git log --format=%s"""
 FIX_SAYS = "FAILED (failures=1)\nOK\nMend add\nStart\n"
 

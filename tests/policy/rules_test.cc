@@ -144,8 +144,13 @@ bool ModelCoversCommand(const std::string& name, const Words& wanted, const Word
            (wanted_options.find_first_not_of(options) == std::string::npos &&
             is_prefix(wanted_operands, operands));
   }
+  std::span<const std::string> rest = given;
+  if (name == "git" && !wanted.empty() && !wanted[0].starts_with('-') && wanted[0] != "*") {
+    while (!rest.empty() && rest[0].starts_with('-')) rest = rest.subspan(1);
+    if (rest.empty() || rest[0] != wanted[0]) return false;
+  }
   std::size_t matched = 0;
-  for (const std::string& word : given)
+  for (const std::string& word : rest)
     matched += matched < wanted.size() && fits(wanted[matched], word) ? 1 : 0;
   return matched == wanted.size();
 }
@@ -154,7 +159,7 @@ TEST(Rules, JudgeCommandsAsTheModelDoes) {
   const Words vocabulary{"-r", "-f", "-rf", "-v", "--force", "--recursive", "x", "y", "*"};
   for (unsigned seed = 0; seed < kProfiles; ++seed) {
     Dice dice(seed);
-    const std::string name = dice.OneOf({"rm", "git"});
+    const std::string name = dice.OneOf({"rm", "git", "make"});
     const Words wanted = dice.Several(vocabulary, 3);
     std::string pattern = name;
     for (const std::string& word : wanted) pattern += " " + word;

@@ -91,7 +91,7 @@ Result<Answer> MakeMemoryFile(SystemCall& call, int flags) {
 Result<Answer> Lock(SystemCall& call, int fd) {
   const struct stat status = SHUNT_TRY(StatDescriptor(call.thread, fd));
   const OpenFile* file = call.world.open_files.Find(HostId::Of(status));
-  if (file == nullptr) return 0;
+  if (file == nullptr || file->info.is_system) return 0;
   if (file->placeholder) return Fail(ENOLCK);
   return Answer::Of(Answer::Kind::kGoOn);
 }

@@ -21,12 +21,13 @@ std::string_view TrimBlanks(std::string_view text) {
 // The words of a stack, upwards.
 class StackReader {
  public:
-  StackReader(const Memory& memory, Address start) : memory_(memory), position_(start) {}
+  StackReader(const Memory& memory, Address start) : memory_(memory), start_(start), position_(start) {}
 
   Address position() const { return position_; }
 
   Result<Address> Next() {
     if (next_ == count_) {
+      if (position_ - start_ > kLongestTable) return Fail(E2BIG);
       next_ = 0;
       count_ = memory_.ReadSome(position_, reinterpret_cast<char*>(words_.data()), sizeof words_) /
                sizeof(Address);
@@ -37,7 +38,10 @@ class StackReader {
   }
 
  private:
+  static constexpr Address kLongestTable = 8 << 20;  // The kernel builds none as long.
+
   const Memory& memory_;
+  Address start_;
   Address position_;
   std::array<Address, 256> words_;
   std::size_t next_ = 0;

@@ -118,6 +118,7 @@ class Interpreter {
       const Object result = kind == 'c' ? evaluate_(Compile(bytes_(program), order), main_, main_)
                                         : call_(item_(program, 0), item_(program, 1));
       if (result == nullptr) print_error_();
+      release_(result);  // It may be the module's globals, whose files are closed at exit.
       return result != nullptr;
     }
     std::FILE* const file = kind == 'f' ? std::fopen(bytes_(program), "rbe") : stdin;
@@ -137,6 +138,7 @@ class Interpreter {
                       Object) = Find<Object(Object, Object, Object)>("PyEval_EvalCode");
   int (*run_file_)(std::FILE*, const char*, int,
                    void*) = Find<int(std::FILE*, const char*, int, void*)>("PyRun_AnyFileExFlags");
+  void (*release_)(Object) = Find<void(Object)>("Py_DecRef");
   void (*print_error_)() = Find<void()>("PyErr_Print");
   Object (*from_sys_)(const char*) = Find<Object(const char*)>("PySys_GetObject");
   int (*finalize_)() = Find<int()>("Py_FinalizeEx");

@@ -3,10 +3,20 @@
 const nativeExec = RegExp.prototype.exec;
 let last = Object.assign([''], { index: 0, input: '' });
 
+// The prelude's own matches, as in console.log(), must not show.
+const isUsersBySource = new Map();
+function isUsers({ source }) {
+  if (!isUsersBySource.has(source)) {
+    const caller = new Error().stack.split('\n').slice(2).find((frame) => !frame.endsWith('(native)'));
+    isUsersBySource.set(source, !caller?.includes('node:'));
+  }
+  return isUsersBySource.get(source);
+}
+
 // replace(), match() and the others all call this once it is not the engine's own.
 host.define(RegExp.prototype, 'exec', function exec(text) {
   const found = nativeExec.call(this, text);
-  if (found !== null) last = Object.assign([...found], { index: found.index, input: found.input });
+  if (found !== null && isUsers(this)) last = Object.assign([...found], { index: found.index, input: found.input });
   return found;
 });
 
