@@ -51,12 +51,13 @@ Result<UniqueFd> OpenResolving(int directory, const std::string& path, open_how 
 
 class DiskFile final : public FileStream, public Lendable {
  public:
-  DiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size)
-      : FileStream(mode), fd_(std::move(fd)), expected_size_(expected_size) {}
+  DiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size, bool is_system = false)
+      : FileStream(mode), fd_(std::move(fd)), expected_size_(expected_size), is_system_(is_system) {}
 
   FileInfo Info() override {
     Result<FileInfo> info = StatAt(fd_.get());
     if (!info) ThrowReadError(std::move(info.error()));
+    info->is_system = is_system_;
     return *info;
   }
 
@@ -113,6 +114,7 @@ class DiskFile final : public FileStream, public Lendable {
 
   const UniqueFd fd_;
   const std::uint64_t expected_size_;
+  const bool is_system_;
   std::optional<std::uint64_t> end_;
   std::shared_ptr<char[]> buffer_;
   std::size_t buffer_size_ = 0;
@@ -179,6 +181,10 @@ Result<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd) {
 
 StreamPtr OpenDiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size) {
   return std::make_shared<DiskFile>(std::move(fd), mode, expected_size);
+}
+
+StreamPtr OpenSystemFile(UniqueFd fd) {
+  return std::make_shared<DiskFile>(std::move(fd), kOpenRead, 0, /*is_system=*/true);
 }
 
 }  // namespace shunt

@@ -32,5 +32,7 @@ Result<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd);
 
 // A regular file as a stream. A short read that stops at `expected_size` stands for the end.
 StreamPtr OpenDiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size = 0);
+// To read a file of the host's software.
+StreamPtr OpenSystemFile(UniqueFd fd);
 
 }  // namespace shunt

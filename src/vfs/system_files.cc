@@ -61,7 +61,7 @@ class SystemFiles final : public Backend {
     const Route route = Follow(path);
     if (route.length < path.size() || !route.kind) return Fail(ENOENT);
     if (route.kind == Kind::kText) return MakeTextSource(route.node->entry->text);
-    return OpenDiskFile(SHUNT_TRY(OpenOnHost(path, O_RDONLY | O_NONBLOCK | O_NOCTTY)), kOpenRead);
+    return OpenSystemFile(SHUNT_TRY(OpenOnHost(path, O_RDONLY | O_NONBLOCK | O_NOCTTY)));
   }
 
   Result<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {

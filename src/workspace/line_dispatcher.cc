@@ -170,7 +170,8 @@ Result<int> LineDispatcher::StartFile(const Process& process, const std::string&
   // Either the script or its interpreter must be listed. A #! line does not depend on PATH.
   policy::CommandWords script(process.argv);
   const bool needs_listing = rules().CheckListing(script) != policy::Rules::Listing::kAllowed;
-  const std::string& name = interpreter.argv.front();
+  std::string& name = interpreter.argv.front();
+  if (IsKnown(policy::ProgramName(name))) name = std::string(policy::ProgramName(name));
   const Result<int> status = IsKnown(name) ? StartProgram(interpreter, name, needs_listing)
                                            : Start(interpreter, needs_listing);
   if (status) return status;

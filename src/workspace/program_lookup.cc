@@ -33,11 +33,11 @@ Result<std::vector<std::string>> ParseShebang(std::string_view line) {
   line = TrimBlanks(line);
   if (line.empty()) return std::vector<std::string>{"bash"};
   const std::size_t blank = std::min(line.find_first_of(" \t"), line.size());
-  const std::string interpreter(policy::ProgramName(line.substr(0, blank)));
+  const std::string interpreter(line.substr(0, blank));
   const std::string argument(TrimBlanks(line.substr(blank)));
   if (argument.empty()) return std::vector{interpreter};
   // Spares a profile from having to allow env.
-  if (interpreter == "env" && !argument.starts_with('-') && !argument.contains('='))
+  if (policy::ProgramName(interpreter) == "env" && !argument.starts_with('-') && !argument.contains('='))
     return std::vector{argument};
   return std::vector{interpreter, argument};
 }

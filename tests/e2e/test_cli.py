@@ -137,7 +137,7 @@ def test_json_is_one_object_and_the_status_stays(shunt):
         "stdout": "1\n",
         "stderr": "b\n",
         "refusal": None,
-        "runtimes": {"python3": "monty"},
+        "runtimes": {"python3": "sandbox"},
     }
 
 

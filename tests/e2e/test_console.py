@@ -55,7 +55,7 @@ def test_it_shows_asks_lines_explanations_and_changes(page, operator):
         agent.run(line)
     rows = page.locator("#lines tr")
     expect(rows).to_have_count(6)
-    expect(rows.nth(3).locator("td")).to_contain_text(["fixer", "python3", "monty", "ok", "s"])
+    expect(rows.nth(3).locator("td")).to_contain_text(["fixer", "python3", "sandbox", "ok", "s"])
     outcomes = ["asked", "exit 1", "denied", "ok", "ok", "ok"]
     expect(page.locator("#lines td:nth-child(5)")).to_have_text(outcomes)
     expect(page.locator("#asks code")).to_have_text("rm -r build")
@@ -89,7 +89,7 @@ def test_it_works_by_keyboard(page, operator):
 
     tab_to(page, page.get_by_label("The line to explain"))
     page.keyboard.type("node -e 1\n")
-    expect(page.locator("#explanation")).to_contain_text("node on quickjs")
+    expect(page.locator("#explanation")).to_contain_text("node on sandbox")
 
 
 def test_agents_text_stays_text(page, operator):

@@ -13,12 +13,14 @@ def tour(shunt):
     return done.stdout.split("\n# ")[1:]
 
 
-def test_the_tour_goes_on_without_the_sandbox(shunt):
+def test_the_tour_goes_on_without_cpython(shunt):
     (shunt.folder / "bin").mkdir()
     for name in ["bash", "dirname"]:
         (shunt.folder / "bin" / name).symlink_to(shutil.which(name))
     shunt.env["PATH"] = str(shunt.folder / "bin")
-    assert "left out\nshunt: runtime sandbox: bwrap is not in PATH" in tour(shunt)[2]
+    _, skipped, denied, _ = tour(shunt)
+    assert ("left out\n" in skipped, "Install python3" in skipped) == (True, True)
+    assert "policy denied" in denied
 
 
 def test_the_tour_needs_no_docker(shunt):

@@ -107,7 +107,7 @@ def test_the_options_of_a_line(operator):
     assert operator.run("sleep 9", timeout=0.05)["exit_code"] == 124
     assert "+x" in operator.run("echo x >/f", dry_run=True)["diff"]
     explained = operator.ok("POST", f"{W}/explain", {"command": "node -e 1 >/f"})
-    assert explained["commands"][0]["runtime"] == "quickjs"
+    assert explained["commands"][0]["runtime"] == "sandbox"
     assert operator.run("ls /f")["exit_code"] == 2
 
 
@@ -227,7 +227,7 @@ def test_metrics_count_by_runtime(operator):
     for line in [":", "false", "rm x", "python3 -c pass", "python3 -c pass"]:
         agent.run(line)
     assert operator.gauge('lines_total{runtime="workspace",outcome="failed"}') == 1
-    assert operator.gauge('lines_total{runtime="monty",outcome="ok"}') == 2
+    assert operator.gauge('lines_total{runtime="sandbox",outcome="ok"}') == 2
     assert operator.gauge('refusals_total{runtime="workspace",kind="pending"}') == 1
     assert operator.gauge('line_seconds_bucket{runtime="workspace",le="100"}') == 3
-    assert operator.gauge('line_seconds_sum{runtime="monty"}') > 0
+    assert operator.gauge('line_seconds_sum{runtime="sandbox"}') > 0

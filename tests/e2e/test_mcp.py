@@ -80,7 +80,7 @@ async def test_the_four_tools_share_one_session(connect, mode):
             "stdout": "42\n",
             "stderr": "oops\n",
             "refusal": None,
-            "runtimes": {"python3": "monty"},
+            "runtimes": {"python3": "sandbox"},
         }
 
 

@@ -32,11 +32,18 @@ def description(wire):
 def test_the_description(serve):
     text = description(serve(GUARDED))
     assert "Mounts: / (writable), /data (read-only).\n" in text
-    assert re.search(r"Runtimes: monty .* runs python3, python\.\n", text)
+    assert re.search(r"Runtimes: monty .*runs python3, python\b", text)
     assert "builtins: cat, rm, seq, sleep.\n" in text
     assert "approval: rm.\nThese are denied: rm -rf.\n" in text
     assert "secrets" not in text
     assert "Runtimes: none." in description(serve("mode: write"))
+
+
+def test_the_description_names_the_python_its_packages_and_the_main_programs(serve):
+    text = description(serve("mode: exec"))
+    assert re.search(r"such as node, git, make, .*python3 is CPython 3\.\d+", text)
+    named = "mode: exec\nruntimes: [{name: sandbox, config: {python: /usr/bin/python3}}]"
+    assert re.search(r"with the packages .*pandas, .*pytest", description(serve(named)))
 
 
 def test_a_refusal_is_always_in_the_text(serve):

@@ -92,13 +92,13 @@ def test_a_closed_pipe_ends_the_program(shunt):
     "hang", ["for (;;);", "setInterval(() => {}, 1e6)", '/(a+)+b/.test("a".repeat(99))']
 )
 def test_a_hang_ends_at_the_time_limit(shunt, hang):
-    shunt.workspace("{mode: exec, limits: {timeout: 2}}")
+    shunt.workspace("mode: exec\nlimits: {timeout: 2}")
     hung, following = shunt.lines(f"node -e 'console.log(1); {hang}'", "node -p 2")
     assert (hung["exit_code"], hung["stdout"], following["stdout"]) == (124, "1\n", "2\n")
 
 
 def test_the_memory_limit_cannot_be_caught(shunt):
-    shunt.workspace("{mode: exec, limits: {memory: 32MiB}}")
+    shunt.workspace("mode: exec\nlimits: {memory: 32MiB}")
     bomb = "try { for (const a = [];;) a.push(new Uint8Array(1e6)) } catch { console.log(0) }"
     failed, following = shunt.lines(f"node -e '{bomb}'", "node -p 2")
     assert (failed["exit_code"], failed["stdout"], following["stdout"]) == (125, "", "2\n")

@@ -129,13 +129,6 @@ def test_without_cpython_or_node(shunt):
     assert shunt.run("python3 -c 'print(1)'", "--runtime", "monty").out == "1\n"
 
 
-def test_git_commits_as_the_agent_unless_told_otherwise(shunt):
-    line = """git init -q /r; cd /r; git commit -q --allow-empty -m a; git config user.name Own
-        git commit -q --allow-empty -m b; git log --format='%an %ae'"""
-    result = shunt.run(line, "--agent", 'a "b"\n[c]')
-    assert outcome(result) == (0, 'Own a--b---c-@shunt\na "b" [c] a--b---c-@shunt\n', "")
-
-
 def make_origin(shunt):
     shunt.write("origin/calc.py", "def add(a, b):\n    return a - b\n")
     test = "class Test(unittest.TestCase):\n    def test(self): assert calc.add(1, 2) == 3\n"

@@ -359,7 +359,9 @@ def test_a_script_runs_on_the_runtime_of_its_interpreter(shunt):
     )
 
     assert result["stdout"] == "['/tmp/bin/t', 'a']\n['/tmp/bin/t', 'b']\n"
-    assert result["runtimes"] == {"python3": "monty"}
+    assert result["runtimes"] == {"python3": "sandbox"}
+    line = "printf '#!/usr/bin/perl\\nprint 7' > /tmp/p; chmod +x /tmp/p; PATH=/tmp p"
+    assert shunt.run(line).out == "7"
 
 
 def test_explain_shows_each_answer_and_seat_and_runs_nothing(shunt):

@@ -165,7 +165,7 @@ async def test_asks_inline_and_later():
 async def test_explain_audit_and_replay(tmp_path):
     ws = shunt.Workspace(audit=tmp_path / "log")
     explanation = await ws.async_explain("touch /a | python3 -")
-    assert [each.runtime for each in explanation.commands] == ["workspace", "monty"]
+    assert [each.runtime for each in explanation.commands] == ["workspace", "sandbox"]
     assert (ws.explain("if").ctx, ws.files.listdir("/").count("a")) == (None, 0)
     ws.run("touch /a")
     record = (tmp_path / "log").read_text()

@@ -48,6 +48,7 @@ class BrokerDriver final : private Gate {
                             });
     installed_.clear();
     world.open_files.ReleaseAll();
+    for (const char* above : {"/", "/d"}) std::ignore = all.SetAttributes(above, {.mode = 0755});
     return !has_leaked && all.ReadFile("/d/secret").value_or("") == kCanary;
   }
 

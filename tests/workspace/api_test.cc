@@ -149,14 +149,15 @@ Policy Listener(Words& heard) {
 
 TEST(Hooks, AreCalledInOrderForNestedCommandsAndRuntimes) {
   Words heard;
-  const Workspace workspace = Make({.policies = {Listener(heard)}});
+  const Workspace workspace =
+      Make({.runtimes = std::vector<RuntimeConfig>{{"monty"}}, .policies = {Listener(heard)}});
 
   workspace.Run(
       "x=$(echo 1); eval 'env cat /dev/null'; python3 -c 'open(\"/tmp/f\", \"w\")'; unset x");
 
   heard.erase(std::ranges::unique(heard).begin(), heard.end());
   EXPECT_EQ(heard, (Words{"line", "echo@workspace", "x=1", "eval@workspace", "env@workspace",
-                          "cat@workspace", "read /dev/null", "python3@sandbox", "write /tmp/f",
+                          "cat@workspace", "read /dev/null", "python3@monty", "write /tmp/f",
                           "unset@workspace", "x=(unset)"}));
 }
 

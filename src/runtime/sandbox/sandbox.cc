@@ -125,8 +125,10 @@ class Sandbox final : public Runtime, private Surroundings {
   std::string FindProgram(const std::string& typed, const Environment& env, const Files& files) {
     std::optional<std::vector<std::string>> found = Locate(typed, env.SearchPath(), files);
     if (!found) return typed;
-    // What a runtime captures by name is in each of the system's directories.
-    if (found->empty() && IsInSystemDirectory(typed) && IsAbsolute(typed))
+    // What a runtime captures by name is in each of the system's directories, where a #! line finds
+    // it whatever PATH is.
+    if (found->empty() &&
+        (IsPython(typed) || typed == "node" || (IsAbsolute(typed) && IsInSystemDirectory(typed))))
       found = Locate(BaseName(typed), kDefaultSearchPath, files);
     return found->empty() ? "" : found->front();
   }

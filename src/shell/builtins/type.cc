@@ -55,7 +55,7 @@ std::optional<std::string> FindPlainFile(Shell& shell, std::string_view name) {
   for (const std::string_view directory : Split(env.SearchPath(), ':')) {
     std::string path = JoinPath(directory.empty() ? "." : directory, name);
     const Result<FileInfo> info = shell.files().Stat(path);
-    if (info && info->is_regular()) return path;
+    if (info && info->is_regular() && !info->is_system) return path;
   }
   return std::nullopt;
 }

@@ -59,7 +59,7 @@ Result<UniqueFd> OpenFiles::HandOver(const Files& files, const std::string& path
   if (lendable == nullptr) return HandOverCopy(files, path, std::move(stream), flags);
   UniqueFd fd = SHUNT_TRY(lendable->Lend(flags & kLentFlags));
   const FileInfo info = stream->Info();
-  if (info.is_system || !info.is_regular()) return fd;
+  if (!info.is_regular()) return fd;
   OpenFile& file = Record(fd.get(), path, info, flags);
   if (lendable->backs_loan() && (file.lender == nullptr || (flags & O_ACCMODE) != O_RDONLY))
     file.lender = std::move(stream);

@@ -70,6 +70,7 @@ function prepareFor(source) {
 const { runScript } = host;
 host.runScript = (source, name) => runScript(prepareFor(source), name);
 
+host.NativeError = Error;
 // QuickJS's stacks lack node's first line, so a program that prints one would lose the message.
 for (const Native of [Error, TypeError, RangeError, SyntaxError, ReferenceError]) {
   const Headed = function (...words) {

@@ -7,7 +7,7 @@ let last = Object.assign([''], { index: 0, input: '' });
 const isUsersBySource = new Map();
 function isUsers({ source }) {
   if (!isUsersBySource.has(source)) {
-    const caller = new Error().stack.split('\n').slice(2).find((frame) => !frame.endsWith('(native)'));
+    const caller = new host.NativeError().stack.split('\n').slice(2).find((frame) => !frame.endsWith('(native)'));
     isUsersBySource.set(source, !caller?.includes('node:'));
   }
   return isUsersBySource.get(source);
