@@ -46,8 +46,8 @@ struct RuntimeConfig {
 // from many threads at once. It returns the exit status; an error or an exception gives 125.
 using HostCommand = std::function<Expected<int>(Invocation&)>;
 
-// Gets one JSON object for each line, without a newline, before the line returns. Sessions call it
-// from many threads at once. If it throws, the line says so and fails.
+// Gets one JSON object for each event, without a newline: see docs/audit.md. Sessions call it from
+// many threads at once. If it throws, what was to be recorded fails.
 using AuditSink = std::function<void(std::string_view record)>;
 
 // A sink that appends JSON Lines to a file of the host.
@@ -78,7 +78,8 @@ struct WorkspaceConfig {
   std::map<std::string, Profile> profiles;
   std::string profile;  // Of the default session, and of any other that names none.
   AskFunction on_ask;
-  std::string state;  // A file of the host that keeps the workspace across restarts.
+  std::string approver = "on_ask";  // Who the audit says gave its answers.
+  std::string state;                // A file of the host that keeps the workspace across restarts.
   AuditSink audit;
   bool audit_values = false;  // Whether records hold the values of variables.
 };

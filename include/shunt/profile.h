@@ -46,6 +46,13 @@ struct Profile {
 
 // Something that waits for the host's approval.
 struct PendingAsk {
+  // What the command would run or read beyond its words.
+  struct Script {
+    std::string path;  // "/dev/stdin" for a here-document or other input.
+    // If it is binary, over 64 KiB, or not for the session to read, a note in brackets says so.
+    std::string text;
+  };
+
   std::string ToJson() const;
 
   std::string id;
@@ -59,6 +66,9 @@ struct PendingAsk {
   std::vector<std::string> words;
   std::string cwd;
   std::string path;  // Set if a file operation asked.
+  // An approval also holds only for these, which the digest covers whole.
+  std::vector<Script> scripts;
+  std::string scripts_digest;
 };
 
 enum class AskAnswer : std::uint8_t { kAllowOnce, kAllowSession, kDeny };

@@ -28,7 +28,22 @@ struct Change {
   std::string path;
   Kind kind = Kind::kAdded;
   bool is_directory = false;
-  bool conflicts = false;  // The host has changed it since the workspace first did.
+  bool conflicts = false;     // The host has changed it since the workspace last read it.
+  bool runs_on_host = false;  // git may run it or obey it, as with a hook or its config.
+  // For a .git directory, which stands for all of git's own data: its new commits and moved refs.
+  std::vector<std::string> notes;
+};
+
+// What an apply would do, for a person to judge.
+struct Review {
+  std::string ToJson() const;
+
+  std::string id;  // For ApplyOptions::review.
+  std::vector<Change> changes;
+  std::string diff;
+  // The changes that git ignores are left out: how many there are, and their topmost paths.
+  std::size_t ignored_count = 0;
+  std::vector<std::string> ignored;
 };
 
 struct LineResult {
@@ -79,6 +94,7 @@ struct Explanation {
 
 // A stored line, decided again.
 struct Replayed {
+  bool is_line = true;                // False for a record of any other event.
   std::optional<Explanation> before;  // Nothing for a bare context.
   Explanation after;
   bool changed = false;  // The outcome, or the runtime of a command.

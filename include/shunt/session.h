@@ -15,6 +15,7 @@
 
 namespace shunt {
 
+class Workspace;
 namespace workspace {
 class SessionCore;
 class CancelState;
@@ -28,6 +29,7 @@ class CancelToken {
   void Cancel() const;
 
  private:
+  friend class Workspace;
   friend class workspace::SessionCore;
   std::shared_ptr<workspace::CancelState> state_;
 };
@@ -50,6 +52,9 @@ struct RunOptions {
   // Runs on a throwaway copy of the session and of every mount, and reports what would change.
   bool dry_run = false;
   bool wait_for_jobs = false;  // Return only when the session's jobs have ended.
+  // With this, a pending ask does not end the line. The call returns as if it did, and the line
+  // waits where it is for this long. Running the same line resumes it, and any other drops it.
+  std::optional<std::chrono::duration<double>> park_for;
 };
 
 struct SessionOptions {

@@ -39,6 +39,19 @@ struct ForkOptions {
   std::string state;     // A new state file for the fork. By default it has none.
 };
 
+struct ReviewOptions {
+  bool ignored = false;     // Also the files that git ignores.
+  bool lists_only = false;  // Leave out the diff and the id.
+};
+
+struct ApplyOptions {
+  bool ignored = false;
+  bool merge = false;  // Combine the edits to a text file that the host has changed too.
+  bool force = false;  // Overwrite what the host has changed.
+  std::string review;  // Refuse whatever differs from what this Review showed.
+  std::optional<CancelToken> cancel;  // It has no effect once the first file is replaced.
+};
+
 // Mounts, runtimes and policies, with any number of sessions. A copy refers to the same workspace.
 // Thread-safe.
 class Workspace {
@@ -64,16 +77,19 @@ class Workspace {
 
   // Oldest first.
   std::vector<PendingAsk> Asks() const;
-  // The answer takes effect when the line is tried again.
-  Expected<void> Answer(std::string_view ask_id, AskAnswer answer) const;
+  // The answer takes effect when the line is tried again. The audit says that `by` gave it.
+  Expected<void> Answer(std::string_view ask_id, AskAnswer answer,
+                        std::string_view by = "host") const;
 
   // The changes of the overlay mounts, at or below `paths`. With no paths, all of them.
   using Paths = std::vector<std::string>;
-  Expected<std::vector<Change>> Changes(const Paths& paths = {}) const;
-  Expected<std::string> Diff(const Paths& paths = {}) const;
-  // Replaces each of the host's files atomically. The error names those that it left, such as one
-  // that the host has changed meanwhile; the others are applied.
-  Expected<void> Apply(const Paths& paths = {}) const;
+  Expected<std::vector<Change>> Changes(const Paths& paths = {},
+                                        const ReviewOptions& options = {}) const;
+  Expected<std::string> Diff(const Paths& paths = {}, const ReviewOptions& options = {}) const;
+  // Both of those at one moment, with an id that an apply can rest on.
+  Expected<shunt::Review> Review(const Paths& paths = {}, const ReviewOptions& options = {}) const;
+  // Writes all of them to the host, or none. The error names each that stands in the way.
+  Expected<void> Apply(const Paths& paths = {}, const ApplyOptions& options = {}) const;
   Expected<void> Discard(const Paths& paths = {}) const;
 
   // Of the RAM and overlay mounts and the sessions. No file data is copied. Without a state file,
@@ -92,7 +108,7 @@ class Workspace {
   // Suspends every session, and lets go of the state file.
   void Close() const;
 
-  // Parses each script, and tries each runtime.
+  // Runs each script on a sample line, and tries each runtime.
   std::vector<Finding> Check() const;
 
  private:

@@ -12,6 +12,7 @@ from shunt._invocation import AsyncInvocation, Invocation, Stopped
 from shunt._program import PROGRAM
 from shunt._results import (
     AskAnswer,
+    AskedScript,
     Change,
     Explanation,
     Finding,
@@ -21,6 +22,7 @@ from shunt._results import (
     Refusal,
     Replayed,
     Result,
+    Review,
 )
 from shunt._session import RunOptions, Session
 from shunt._store import FileStore
@@ -35,6 +37,7 @@ __all__ = [
     "PROGRAM",
     "Ask",
     "AskAnswer",
+    "AskedScript",
     "AsyncFiles",
     "AsyncInvocation",
     "Change",
@@ -56,6 +59,7 @@ __all__ = [
     "Refusal",
     "Replayed",
     "Result",
+    "Review",
     "Route",
     "RouteContext",
     "RunOptions",

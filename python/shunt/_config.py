@@ -204,4 +204,4 @@ def _answer(function: Callable[..., object], text: str) -> _core.AskAnswer | Non
 
 def _record(function: Callable[..., object], text: str) -> None:
     record = json.loads(text)
-    invoke(record["session_id"], function, record)
+    invoke(record["session_id"] or "", function, record)

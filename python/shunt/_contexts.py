@@ -36,8 +36,27 @@ class Record:
         return [VirtualPath(p) for p in value] if key in ("paths", "reads", "writes") else value
 
 
+class CommandNames:
+    """Mirage's names for what a command's context holds."""
+
+    words: list[str]
+    writes: list[VirtualPath]
+
+    @property
+    def argv(self) -> list[str]:
+        return self.words[1:]
+
+    @property
+    def tokens(self) -> list[str]:
+        return self.words
+
+    @property
+    def write(self) -> bool:
+        return bool(self.writes)
+
+
 @dataclass(frozen=True)
-class RouteCommand(Record):
+class RouteCommand(Record, CommandNames):
     """One simple command of a line, as far as it is known before the line runs."""
 
     command: str
@@ -71,7 +90,7 @@ class RouteContext(Record):
 
 
 @dataclass(frozen=True)
-class CommandContext(Record):
+class CommandContext(Record, CommandNames):
     """A command that is about to run on `runtime`, after expansion."""
 
     command: str
@@ -112,3 +131,11 @@ class SessionContext(Record):
     session_id: str = ""
     agent_id: str = ""
     profile: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.name
+
+    @property
+    def verb(self) -> str:
+        return "unset" if self.value is None else "set"

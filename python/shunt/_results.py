@@ -1,6 +1,7 @@
 """What a workspace answers."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from shunt._contexts import Record, RouteContext
@@ -21,12 +22,35 @@ class Refusal:
 
 @dataclass(frozen=True)
 class Change(Record):
-    """How one path differs. It `conflicts` if the host has changed it too."""
+    """How one path differs. It `conflicts` if the host has changed it too.
+
+    `runs_on_host` marks a git hook or setting. A `.git` directory stands for the rest of git's own
+    data, and its `notes` name the new commits.
+    """
 
     path: str
     kind: Literal["added", "modified", "deleted"]
     is_directory: bool
     conflicts: bool
+    runs_on_host: bool = False
+    notes: list[str] = field(default_factory=list, hash=False)
+
+
+@dataclass(frozen=True)
+class Review:
+    """What an apply would do. `ignored` has the topmost paths that git's rules leave out."""
+
+    id: str
+    changes: list[Change]
+    diff: str
+    ignored_count: int
+    ignored: list[str]
+
+    @classmethod
+    def from_json(cls, text: str) -> "Review":
+        data = json.loads(text)
+        changes = [Change.from_dict(change) for change in data["changes"]]
+        return cls(data["review"], changes, data["diff"], data["ignored_count"], data["ignored"])
 
 
 @dataclass(slots=True)
@@ -107,8 +131,16 @@ class Explanation(Record):
 
 
 @dataclass(frozen=True)
+class AskedScript(Record):
+    """A script that a command would run, or its here-document under the path "/dev/stdin"."""
+
+    path: str
+    text: str
+
+
+@dataclass(frozen=True)
 class PendingAsk(Record):
-    """Something that waits for approval, which then holds for these words in this directory."""
+    """Something that waits for approval, which then holds for these words and scripts in `cwd`."""
 
     id: str
     session_id: str
@@ -119,6 +151,11 @@ class PendingAsk(Record):
     words: list[str]
     cwd: str
     path: str | None
+    scripts: list[AskedScript] = field(default_factory=list)
+
+    @classmethod
+    def _read(cls, key: str, value: Any) -> Any:
+        return [AskedScript.from_dict(each) for each in value] if key == "scripts" else value
 
 
 @dataclass(frozen=True)

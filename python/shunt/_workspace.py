@@ -13,7 +13,7 @@ from shunt._commands import Command
 from shunt._config import Builder, describe_runtime, read_answer, read_document
 from shunt._contexts import RouteContext
 from shunt._files import PathLike
-from shunt._results import AskAnswer, Change, Explanation, Finding, PendingAsk, Replayed
+from shunt._results import AskAnswer, Change, Explanation, Finding, PendingAsk, Replayed, Review
 from shunt._session import Session
 from shunt._store import FileStore
 from shunt.policy import Policy, RouteFunction, ScriptSource
@@ -43,7 +43,7 @@ class HostOptions(TypedDict, total=False):
     on_ask: Callable[[PendingAsk], AskAnswer | Awaitable[AskAnswer | None] | None] | None
     """Answers while the line waits. With None, or an exception, the ask stays pending."""
     audit: PathLike | Callable[[dict[str, Any]], object] | None
-    """A file to append each line's record to, or a function that takes it."""
+    """A file to append each record to, or a function that takes it."""
     state: PathLike | None
     """A file that keeps the workspace across restarts."""
     audit_values: bool
@@ -131,17 +131,32 @@ class Workspace(Session):
     def session_ids(self) -> list[str]:
         return self._workspace.sessions()
 
-    def changes(self, *paths: PathLike) -> list[Change]:
-        """How the overlays differ from their folders, at or below `paths`, or anywhere."""
-        rows = self._workspace.changes(_texts(paths))
-        return [Change.from_dict(json.loads(row)) for row in rows]
+    def changes(self, *paths: PathLike, ignored: bool = False) -> list[Change]:
+        """How the overlays differ from their folders, at or below `paths`, or anywhere.
 
-    def diff(self, *paths: PathLike) -> str:
-        return self._workspace.diff(_texts(paths))
+        What git ignores is left out, unless it is named or `ignored` is set.
+        """
+        return Review.from_json(self._workspace.review(_texts(paths), ignored, True)).changes
 
-    def apply(self, *paths: PathLike) -> None:
-        """Writes the changes to the host. ValueError names those that it had to leave."""
-        self._workspace.apply(_texts(paths))
+    def diff(self, *paths: PathLike, ignored: bool = False) -> str:
+        return self._workspace.diff(_texts(paths), ignored)
+
+    def review(self, *paths: PathLike, ignored: bool = False) -> Review:
+        """The changes and their diff at one moment, with an id that `apply` can rest on."""
+        return Review.from_json(self._workspace.review(_texts(paths), ignored, False))
+
+    def apply(
+        self,
+        *paths: PathLike,
+        review: str | None = None,
+        ignored: bool = False,
+        merge: bool = False,
+        force: bool = False,
+    ) -> None:
+        """Writes all of the changes to the host, or none. ValueError names what is in the way."""
+        if review == "":
+            raise ValueError("review is the id of a Review, and cannot be empty")
+        self._workspace.apply(_texts(paths), ignored, merge, force, review or "")
 
     def discard(self, *paths: PathLike) -> None:
         self._workspace.discard(_texts(paths))
@@ -173,9 +188,9 @@ class Workspace(Session):
         """What waits for approval in any session, oldest first."""
         return [PendingAsk.from_dict(json.loads(ask)) for ask in self._workspace.asks()]
 
-    def answer(self, ask_id: str, answer: AskAnswer) -> None:
-        """Takes effect when the line is tried again."""
-        self._workspace.answer(ask_id, read_answer(answer))
+    def answer(self, ask_id: str, answer: AskAnswer, *, by: str = "host") -> None:
+        """Takes effect when the line is tried again. The audit says that `by` gave it."""
+        self._workspace.answer(ask_id, read_answer(answer), by)
 
     def replay(self, record: str | bytes | Settings | RouteContext) -> Replayed:
         """Decides an audit record or a stored context again, and runs nothing."""
@@ -192,7 +207,7 @@ class Workspace(Session):
         )
 
     def check(self) -> list[Finding]:
-        """Parses each script, and tries each runtime."""
+        """Runs each script on a sample line, and tries each runtime."""
         return [Finding(*row) for row in self._workspace.check()]
 
     def close(self) -> None:

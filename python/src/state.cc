@@ -80,19 +80,22 @@ std::shared_ptr<FileStore> MakeStore(CallbackId id) { return std::make_shared<Py
 void BindState(nb::class_<Owned<Workspace>>& workspace) {
   using Text = nb::handle;
   workspace
-      .def("changes",
-           [](Self self, Text paths) {
-             nb::list rows;
-             for (const Change& change : OrRaise(Call(self, &Workspace::Changes, ToStrings(paths))))
-               rows.append(change.ToJson());
-             return rows;
+      .def("review",
+           [](Self self, Text paths, bool ignored, bool lists_only) {
+             return OrRaise(Call(self, &Workspace::Review, ToStrings(paths),
+                                 ReviewOptions{ignored, lists_only}))
+                 .ToJson();
            })
       .def("diff",
-           [](Self self, Text paths) {
-             return ToText(OrRaise(Call(self, &Workspace::Diff, ToStrings(paths))));
+           [](Self self, Text paths, bool ignored) {
+             return ToText(
+                 OrRaise(Call(self, &Workspace::Diff, ToStrings(paths), ReviewOptions{ignored})));
            })
       .def("apply",
-           [](Self self, Text paths) { OrRaise(Call(self, &Workspace::Apply, ToStrings(paths))); })
+           [](Self self, Text paths, bool ignored, bool merge, bool force, Text review) {
+             OrRaise(Call(self, &Workspace::Apply, ToStrings(paths),
+                          ApplyOptions{ignored, merge, force, ToBytes(review)}));
+           })
       .def(
           "discard",
           [](Self self, Text paths) { OrRaise(Call(self, &Workspace::Discard, ToStrings(paths))); })
@@ -123,8 +126,8 @@ void BindState(nb::class_<Owned<Workspace>>& workspace) {
            })
       .def("sessions", [](Self self) { return ToList(Call(self, &Workspace::Sessions)); })
       .def("answer",
-           [](Self self, Text id, AskAnswer answer) {
-             OrRaise(Call(self, &Workspace::Answer, ToBytes(id), answer));
+           [](Self self, Text id, AskAnswer answer, Text by) {
+             OrRaise(Call(self, &Workspace::Answer, ToBytes(id), answer, ToBytes(by)));
            })
       .def("close", [](Self self) { Call(self, &Workspace::Close); });
 }

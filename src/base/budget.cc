@@ -212,6 +212,11 @@ void Budget::Finish() {
   jobs_.clear();
 }
 
+void Budget::MoveDeadline(Deadline deadline) {
+  deadline_ = deadline;
+  WakeSleepers();
+}
+
 void Budget::AddSleeper(Parker& parker) {
   const std::lock_guard lock(mutex_);
   sleepers_.push_back(&parker);

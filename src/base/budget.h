@@ -162,7 +162,12 @@ class Budget : public std::enable_shared_from_this<Budget> {
   const Ending& ending() const { return ending_; }  // Only once ended().
   // Whether this is `line`, or the budget of a job that it started.
   bool BelongsTo(const Budget& line) const { return this == &line || line_.get() == &line; }
+  // The budget of the line: this one, unless it is a job's.
+  const Budget& line() const { return line_ != nullptr ? *line_ : *this; }
+  bool is_finished() const { return finished_; }
+
   Deadline deadline() const { return deadline_; }
+  void MoveDeadline(Deadline deadline);
   const std::shared_ptr<Quota>& quota() const { return quota_; }
 
   // Threads that block register here, so that an ending or a signal reaches them at once.
@@ -176,12 +181,12 @@ class Budget : public std::enable_shared_from_this<Budget> {
 
   const std::shared_ptr<Quota> quota_;
   const std::chrono::duration<double> timeout_;
-  const Deadline deadline_;
+  std::atomic<Deadline> deadline_;
   std::shared_ptr<Budget> line_;  // Set for a job.
   std::atomic<bool> ended_{false};
 
   std::mutex mutex_;
-  bool finished_ = false;
+  std::atomic<bool> finished_{false};
   Ending ending_;
   std::vector<Parker*> sleepers_;
   std::vector<std::weak_ptr<Budget>> jobs_;

@@ -8,6 +8,8 @@ class TextSource final : public PulledStream {
   explicit TextSource(std::string bytes)
       : charge_(bytes.size()), rest_(Chunk::Own(std::move(bytes))) {}
 
+  std::size_t size() const { return charge_.bytes(); }
+
  private:
   // In pieces, so that readers check the budget as they go.
   Chunk Pull() override { return rest_.TakeFront(1 << 20, kNoDelimiter); }
@@ -20,6 +22,11 @@ class TextSource final : public PulledStream {
 
 StreamPtr MakeTextSource(std::string bytes) {
   return std::make_shared<TextSource>(std::move(bytes));
+}
+
+std::optional<std::size_t> TextSourceSize(const Stream& stream) {
+  const auto* text = dynamic_cast<const TextSource*>(&stream);
+  return text != nullptr ? std::optional(text->size()) : std::nullopt;
 }
 
 void CaptureStream::Write(std::string_view bytes) {

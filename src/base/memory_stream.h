@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace shunt {
 
 // A stream to read that yields `bytes`: a here-document, or a call's stdin.
 StreamPtr MakeTextSource(std::string bytes);
+
+// How many bytes the stream had at first, if it is one of those.
+std::optional<std::size_t> TextSourceSize(const Stream& stream);
 
 // Collects what is written to it, against the memory limit.
 class CaptureStream final : public Stream {

@@ -117,6 +117,31 @@ Deadline Task::NextDeadline() const {
   return next;
 }
 
+SignalRelay::SignalRelay() {
+  for (Task* task = current_task; task != nullptr && (task == current_task || task->stands_in_);
+       task = task->parent_) {
+    taken_.emplace_back(task, ~(task->ignored_ | task->trapped_ | kHarmlessByDefault));
+    task->trapped_ |= taken_.back().second;
+  }
+}
+
+SignalRelay::~SignalRelay() {
+  for (const auto& [task, signals] : taken_) {
+    task->trapped_ &= ~signals;
+    task->pending_ &= ~signals;
+  }
+}
+
+int SignalRelay::Take() {
+  for (const auto& [task, signals] : taken_) {
+    if ((task->pending_ & signals) == 0) continue;
+    const int number = std::countr_zero(task->pending_ & signals) + 1;
+    task->pending_ &= ~Bit(number);
+    return number;
+  }
+  return 0;
+}
+
 TaskScope::TaskScope(Task& task) : previous_(std::exchange(current_task, &task)) {}
 
 TaskScope::~TaskScope() { current_task = previous_; }

@@ -7,6 +7,7 @@
 #include <functional>
 #include <list>
 #include <mutex>
+#include <vector>
 
 #include "base/budget.h"
 
@@ -43,6 +44,10 @@ class Task {
   void CancelAlarm();
   bool alarm_rang() const { return alarm_rang_; }
 
+  // From now on it only waits for one command, as a process that has become that command would not
+  // have to. A real program there then gets its signals.
+  void StandInForChild() { stands_in_ = true; }
+
   bool HasTrappedSignal() const { return pending_.load(std::memory_order_relaxed) != 0; }
   // The lowest trapped signal that has arrived, or 0.
   int TakeTrappedSignal();
@@ -55,6 +60,7 @@ class Task {
 
  private:
   friend class DepthGuard;
+  friend class SignalRelay;
 
   Budget& budget_;
   Task* const parent_ = nullptr;
@@ -70,6 +76,23 @@ class Task {
   int alarm_signal_ = 0;
   std::shared_ptr<std::atomic<bool>> alarm_cancelled_;
   std::atomic<bool> alarm_rang_{false};
+  bool stands_in_ = false;
+};
+
+// For a scope, takes the signals that would kill the current task or those that stand in for it,
+// so that a real process can get them. KILL is not among them.
+class SignalRelay {
+ public:
+  SignalRelay();
+  ~SignalRelay();
+  SignalRelay(const SignalRelay&) = delete;
+  SignalRelay& operator=(const SignalRelay&) = delete;
+
+  // One that has arrived, or 0.
+  int Take();
+
+ private:
+  std::vector<std::pair<Task*, std::uint64_t>> taken_;
 };
 
 // Makes a task the current one of this thread, for a scope.

@@ -28,7 +28,7 @@ constexpr const char* kAbout = R"(A virtual bash terminal that routes each line 
   shunt replay -f FILE LOG                 decide logged lines again, and list what changes
 
 With --state FILE:
-  shunt changes|diff|apply|discard [PATH...]  review what the overlays hold
+  shunt review|changes|diff|apply|discard [PATH...]  review what the overlays hold
   shunt snapshot [NAME] | snapshots | restore NAME | drop-snapshot NAME
   shunt fork NEW_FILE [SNAPSHOT]
 )";
@@ -42,9 +42,10 @@ struct StateCommand {
 };
 
 constexpr StateCommand kStateCommands[] = {
+    {"review", "[PATH...]", 0, SIZE_MAX, "Show the changes and their diff, with an id to apply."},
     {"changes", "[PATH...]", 0, SIZE_MAX, "List how the overlays differ from their folders."},
     {"diff", "[PATH...]", 0, SIZE_MAX, "Show the overlays' changes as a unified diff."},
-    {"apply", "[PATH...]", 0, SIZE_MAX, "Write the overlays' changes to their folders."},
+    {"apply", "[PATH...]", 0, SIZE_MAX, "Write all of the changes to their folders, or none."},
     {"discard", "[PATH...]", 0, SIZE_MAX, "Drop the overlays' changes."},
     {"snapshot", "[NAME]", 0, 1, "Take a snapshot, and print its name."},
     {"snapshots", "", 0, 0, "List the snapshots."},
@@ -88,7 +89,8 @@ void AddLineOptions(CLI::App& app, Arguments& arguments) {
 }
 
 void AddAuditOptions(CLI::App& app, Arguments& arguments) {
-  AddText(app, "--audit", "FILE", arguments.audit_file, "Append a record of each line to FILE");
+  AddText(app, "--audit", "FILE", arguments.audit_file,
+          "Append a record of all that is done to FILE");
   app.add_flag_callback(
       "--audit-values", [&arguments] { arguments.audit_values = true; },
       "Keep the values of variables in those records");
@@ -126,6 +128,7 @@ std::expected<Arguments, int> ParseServe(const Words& words) {
   add_limit("--max-body", options.most_body, "Bytes in a request's body");
   add_limit("--max-connections", options.most_connections, "Open connections");
   add_limit("--max-lines", options.most_lines, "Lines that run or wait");
+  add_limit("--max-parked", options.most_parked_seconds, "Seconds that a line waits at an ask");
   if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
   return arguments;
 }
@@ -192,6 +195,21 @@ std::expected<Arguments, int> ParseStateCommand(const StateCommand& command, con
   AddText(app, "--state", "FILE", arguments.state_file, "The state file, which must exist");
   app.add_flag_callback(
       "--json", [&arguments] { arguments.json = true; }, "Print each change as one JSON object");
+  AddAuditOptions(app, arguments);
+  const std::string_view name = command.name;
+  ApplyOptions& applying = arguments.applying;
+  if (name == "review" || name == "changes" || name == "diff" || name == "apply")
+    app.add_flag("--ignored", applying.ignored, "Include the files that git ignores");
+  if (name == "apply") {
+    app.add_flag("--merge", applying.merge,
+                 "Combine the edits to a file that the host has changed");
+    app.add_flag("--force", applying.force, "Overwrite what the host has changed");
+    // An unset variable in a script must not turn the check off.
+    const auto is_given = [](const std::string& id) { return id.empty() ? "it is empty" : ""; };
+    app.add_option("--review", applying.review, "Refuse whatever that review did not show")
+        ->type_name("ID")
+        ->check(is_given);
+  }
   app.add_option("OPERANDS", arguments.operands, command.operands);
   if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
   const std::size_t count = arguments.operands.size();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "server/http/options.h"
+#include "shunt/workspace.h"
 
 namespace shunt::cli {
 
@@ -32,6 +33,7 @@ struct Arguments {
   std::optional<std::string> audit_file;
   std::optional<std::string> state_file;
   std::string state_command;
+  ApplyOptions applying;  // Its `ignored` is also for showing changes.
   bool dry_run = false;
   bool audit_values = false;
   bool json = false;

@@ -41,9 +41,11 @@ std::optional<AskAnswer> PromptForApproval(const PendingAsk& ask) {
   const std::lock_guard lock(one_at_a_time);
   std::string words = FormatWords(ask.words) + ' ';
   if (!ask.path.empty()) words += fmt::format("(on {}) ", Printable(ask.path));
-  const char key = ReadKey(
-      fmt::format("{}requires approval: {}\nAllow? [y] once, [s] for the session, [n] no: ", words,
-                  Printable(ask.reason)));
+  std::string scripts;
+  for (const auto& [path, text] : ask.scripts) scripts += FormatScript(path, text);
+  const char key = ReadKey(fmt::format(
+      "{}requires approval: {}\n{}Allow? [y] once, [s] for the session, [n] no: ", words,
+      Printable(ask.reason), scripts));
   const auto answer = [](std::string_view echo, std::optional<AskAnswer> value) {
     WriteAll(STDERR_FILENO, echo);
     return value;

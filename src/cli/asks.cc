@@ -21,11 +21,15 @@ int Fail(std::string_view message) {
 
 std::string Describe(const Json& ask) {
   const auto text = [&](const char* key) { return Printable(ask.at(key).get<std::string>()); };
-  return fmt::format("{}  {}\n  {}\n  {} in {}, from {}{}\n", text("id"),
+  std::string scripts;
+  for (const Json& script : ask.at("scripts"))
+    scripts +=
+        FormatScript(script.at("path").get<std::string>(), script.at("text").get<std::string>());
+  return fmt::format("{}  {}\n  {}\n  {} in {}, from {}{}\n{}", text("id"),
                      FormatWords(ask.at("words").get<std::vector<std::string>>()), text("reason"),
                      text(ask.at("agent_id") == "" ? "session_id" : "agent_id"),
                      text("workspace_id"), text("cwd"),
-                     ask.at("path").is_null() ? "" : ", on " + text("path"));
+                     ask.at("path").is_null() ? "" : ", on " + text("path"), scripts);
 }
 
 int List(const Json& asks, bool as_json) {
@@ -43,12 +47,14 @@ int Run(const Arguments& arguments, const std::string& url, const std::string& t
   const auto ask =
       std::find_if(asks->begin(), asks->end(), [&](const Json& one) { return one.at("id") == id; });
   if (ask == asks->end()) return Fail(fmt::format("no ask '{}' is pending", id));
+  const char* const user = std::getenv("USER");
   const Expected<Json> answered =
       CallServer(fmt::format("{}/v1/workspaces/{}/asks/{}", url,
                              ask->at("workspace_id").get<std::string>(), id),
                  token,
                  Json{{"answer", arguments.operands.front()},
-                      {"scope", arguments.for_session ? "session" : "once"}});
+                      {"scope", arguments.for_session ? "session" : "once"},
+                      {"by", user != nullptr ? Json(user) : Json()}});
   return answered ? 0 : Fail(answered.error().message);
 }
 

@@ -75,8 +75,11 @@ Expected<Workspace> OpenWorkspace(const Arguments& arguments, AskFunction on_ask
     config->audit_values = arguments.audit_values;
   }
   config->on_ask = std::move(on_ask);
-  if (arguments.action == Action::kReadLines && isatty(STDIN_FILENO) != 0)
+  config->approver = "the MCP client's user";
+  if (arguments.action == Action::kReadLines && isatty(STDIN_FILENO) != 0) {
     config->on_ask = PromptForApproval;
+    config->approver = "the terminal's user";
+  }
   return Workspace::Create(*std::move(config));
 }
 

@@ -58,6 +58,7 @@ int Replay(const Workspace& workspace, const std::string& log, bool json) {
       failed = true;
       continue;
     }
+    if (!replayed->is_line) continue;
     ++decided;
     changed += replayed->changed ? 1 : 0;
     if (!replayed->changed && replayed->before) continue;

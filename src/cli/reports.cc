@@ -57,6 +57,29 @@ std::string Printable(std::string_view text) {
   return shown;
 }
 
+std::string PrintableLines(std::string_view text, std::string_view indent) {
+  std::string shown;
+  for (const char byte : text) {
+    if (shown.empty() || shown.back() == '\n') shown += indent;
+    shown += byte == '\n' || byte == '\t' ? std::string(1, byte) : Printable({&byte, 1});
+  }
+  return shown.empty() || shown.back() == '\n' ? shown : shown + '\n';
+}
+
+std::string FormatScript(std::string_view path, std::string_view text) {
+  return fmt::format("  {}:\n{}", Printable(path), PrintableLines(text, "  | "));
+}
+
+std::string FormatChange(const Change& change) {
+  std::string text = fmt::format("{:8} {}{}{}{}\n", ToString(change.kind), Printable(change.path),
+                                 change.is_directory ? "/" : "",
+                                 change.runs_on_host ? "  (git may run this on the host)" : "",
+                                 change.conflicts ? "  (the host has changed it too)" : "");
+  for (const std::string& note : change.notes)
+    text += fmt::format("{:11}{}\n", "", Printable(note));
+  return text;
+}
+
 std::string FormatWords(const std::vector<std::string>& words) {
   std::string text;
   for (const std::string& word : words) {

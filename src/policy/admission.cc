@@ -1,4 +1,5 @@
-// Admitting commands and variable writes. admission_files.cc has the file operations.
+// Admitting commands and variable writes. admission_files.cc has the file operations, and
+// admission_asks.cc the approvals.
 #include "policy/admission.h"
 
 #include <algorithm>
@@ -21,16 +22,22 @@ Admission::Admission(const Setup& setup)
       repositories_(setup.clearance.rules, *setup.mounts),
       script_gate_(setup.clearance.rules, repositories_),
       view_(*setup.mounts,
-            clearance().judges_files() || hides_paths() || setup.is_audited
+            clearance().judges_files() || hides_paths() || clearance().may_ask() ||
+                    setup.witness != nullptr
                 ? static_cast<Gate*>(this)
                 : nullptr,
             setup.history, setup.surroundings),
       script_view_(*setup.mounts, &script_gate_, setup.history, setup.surroundings) {}
 
+void Admission::SetLine(std::string_view text, Environment env) {
+  line_ = text;
+  env_ = std::move(env);
+}
+
 Judgment Admission::Judge(const Attempt& attempt) {
   const Rules& rules = clearance().rules;
   Judgment judgment;
-  CommandWords command(attempt.words);
+  CommandWords command(attempt.words, attempt.cwd);
   if (const Refusal* rule = rules.JudgeCommand(command)) judgment.Add(*rule);
   if (attempt.needs_listing && rules.CheckListing(command) != Rules::Listing::kAllowed) {
     judgment.Add({Refusal::Kind::kDeny, "it is not on the profile's allow list",
@@ -52,8 +59,9 @@ Judgment Admission::Judge(const Attempt& attempt) {
                      .runtime = std::string(attempt.runtime),
                      .cwd = std::string(attempt.cwd)};
   Identify(ctx);
-  HearHooks(clearance().pre_command, ctx, ScriptFiles(attempt.cwd), judgment);
-  if (setup_.is_audited && (judgment.refusal || !judgment.asks.empty())) {
+  HearHooks(clearance().pre_command, ctx, SettingAt(attempt.cwd, attempt.process),
+            ScriptFiles(attempt.cwd), judgment);
+  if (setup_.witness != nullptr && (judgment.refusal || !judgment.asks.empty())) {
     constexpr std::size_t kMostKept = 1000;
     const std::lock_guard lock(mutex_);
     if (objections_.size() < kMostKept) objections_.emplace(std::move(ctx.words), judgment);
@@ -72,16 +80,6 @@ void Admission::JudgePaths(const RouteCommand& command, Judgment& judgment) cons
   }
 }
 
-std::optional<Refusal> Admission::Settle(std::span<const Refusal> asks,
-                                         std::span<const std::string> words, std::string_view cwd,
-                                         AskLedger::Use use, std::string_view path) {
-  if (asks.empty()) return std::nullopt;
-  PendingAsk subject{
-      .words = {words.begin(), words.end()}, .cwd = std::string(cwd), .path = std::string(path)};
-  Identify(subject);
-  return setup_.asks.Settle(asks, subject, use);
-}
-
 std::optional<Refusal> Admission::AdmitCommand(const Attempt& attempt) {
   return Conclude(ProgramName(attempt.words.front()), DecideCommand(attempt));
 }
@@ -92,18 +90,29 @@ std::optional<Refusal> Admission::DecideCommand(const Attempt& attempt) {
     std::erase_if(approved_runs_,
                   [&](const auto& run) { return std::ranges::equal(run.first, attempt.words); });
   }
-  if (!clearance().judges_commands() && !attempt.has_own_files) return std::nullopt;
-  Judgment judgment = Judge(attempt);
+  const Judgment judgment =
+      clearance().judges_commands() || attempt.has_own_files ? Judge(attempt) : Judgment();
   if (judgment.refusal) return judgment.refusal;
-  return Settle(judgment.asks, attempt.words, attempt.cwd, AskLedger::Use::kSpend);
+  if (!judgment.asks.empty()) return SettleCommand(attempt, judgment.asks);
+  // What it does to a file may yet need an approval, which is then bound to these.
+  if (attempt.run != nullptr && clearance().may_ask_about_files()) {
+    CommandTexts texts = FindScripts(attempt);
+    if (auto input = attempt.process != nullptr ? PeekInput(attempt.words, attempt.process->fds)
+                                                : std::nullopt)
+      texts.push_back(*std::move(input));
+    Track(attempt, std::move(texts), /*is_approved=*/false);
+  }
+  return std::nullopt;
 }
 
 std::optional<Refusal> Admission::AdmitPaths(const RouteCommand& command, std::string_view cwd) {
   Judgment judgment;
   JudgePaths(command, judgment);
   if (!judgment.refusal) {
-    judgment.refusal = Settle(judgment.asks, command.words.empty() ? command.paths : command.words,
-                              cwd, AskLedger::Use::kSpend);
+    judgment.refusal =
+        Settle(judgment.asks,
+               {command.command, command.words.empty() ? command.paths : command.words, cwd},
+               AskLedger::Use::kSpend);
   }
   return Conclude(command.command, std::move(judgment.refusal));
 }
@@ -113,11 +122,12 @@ std::optional<Refusal> Admission::AdmitVariable(std::string_view name,
   SessionContext ctx{.name = std::string(name), .value = std::optional<std::string>(value)};
   Identify(ctx);
   Judgment judgment;
-  HearHooks(clearance().pre_session, ctx, ScriptFiles("/"), judgment);
+  HearHooks(clearance().pre_session, ctx, SettingAt(env_.Get("PWD").value_or("/")),
+            ScriptFiles("/"), judgment);
   if (!judgment.refusal && !judgment.asks.empty()) {
     const std::string write =
         value ? fmt::format("{}={}", name, *value) : fmt::format("unset {}", name);
-    judgment.refusal = Settle(judgment.asks, {&write, 1}, {}, AskLedger::Use::kSpend);
+    judgment.refusal = Settle(judgment.asks, {name, {&write, 1}}, AskLedger::Use::kSpend);
   }
   return Conclude(name, std::move(judgment.refusal));
 }
@@ -132,22 +142,13 @@ std::optional<Refusal> Admission::Conclude(std::string_view command,
 }
 
 void Admission::Note(const Refusal& refusal) {
-  const std::lock_guard lock(mutex_);
-  if (!first_refusal_) first_refusal_ = refusal;
+  if (const std::lock_guard lock(mutex_); !first_refusal_) first_refusal_ = refusal;
+  if (setup_.witness != nullptr) setup_.witness->OnRefusal(refusal);
 }
 
-void Admission::NoteChild(std::span<const std::string> words, std::string_view cwd,
-                          const std::optional<Refusal>& refusal) {
-  if (!setup_.is_audited) return;
+std::optional<Refusal> Admission::TakeRefusal() {
   const std::lock_guard lock(mutex_);
-  audit_charge_.Add(sizeof(ChildRecord) + cwd.size());
-  for (const std::string& word : words) audit_charge_.Add(sizeof word + word.size());
-  children_.push_back({{words.begin(), words.end()}, std::string(cwd), refusal});
-}
-
-std::vector<ChildRecord> Admission::children() const {
-  const std::lock_guard lock(mutex_);
-  return children_;
+  return std::exchange(first_refusal_, std::nullopt);
 }
 
 std::optional<Refusal> Admission::first_refusal() const {

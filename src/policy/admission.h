@@ -12,6 +12,7 @@
 
 #include "policy/asks.h"
 #include "policy/clearance.h"
+#include "policy/command_texts.h"
 #include "policy/repository_guard.h"
 #include "vfs/view.h"
 
@@ -21,13 +22,6 @@ namespace shunt::policy {
 std::string DescribeRefusal(std::string_view command, const Refusal& refusal);
 
 inline constexpr int kRefusedStatus = 126;
-
-// A process that a real program started, or tried to.
-struct ChildRecord {
-  std::vector<std::string> words;
-  std::string cwd;
-  std::optional<Refusal> refusal;
-};
 
 // Admits the commands, file operations and variable writes of one line and its jobs. A pending ask
 // ends the line. Thread-safe. What it is given must outlive it.
@@ -39,9 +33,10 @@ class Admission final : private Gate {
     AskLedger& asks;
     std::shared_ptr<const MountTable> mounts;
     const HistorySource* history = nullptr;
-    bool is_audited = false;
     bool is_dry_run = false;
     Surroundings* surroundings = nullptr;
+    Mode mode = Mode::kWrite;
+    Witness* witness = nullptr;
   };
 
   // A command as it is about to run.
@@ -52,6 +47,11 @@ class Admission final : private Gate {
     bool needs_listing = true;
     bool has_own_files = false;  // Its operations will not pass here, so its operands are judged.
     bool hears_hooks = true;
+    const Process* process = nullptr;  // If it is the shell's or a tool's.
+    std::string_view script;           // The file that its name was found at, if any.
+    // Gets its run, if that matters. It must be held until the command ends, and a program that
+    // came from a descriptor must be put back there.
+    CommandRunPtr* run = nullptr;
   };
 
   explicit Admission(const Setup& setup);
@@ -64,15 +64,31 @@ class Admission final : private Gate {
   // What policy scripts see: path rules apply, hooks do not, and nothing can be changed.
   Files ScriptFiles(std::string_view cwd) { return {script_view_, {.cwd = cwd}}; }
 
+  // These two come before the line's first command. `waiter` must end each Wait() at once after the
+  // line is over.
+  void SetLine(std::string_view text, Environment env);
+  void SetWaiter(std::shared_ptr<AskWaiter> waiter) { waiter_ = std::move(waiter); }
+
+  // Whether the session could do this, with nobody's approval. It notes nothing.
+  bool Permits(FileOp op, std::string_view path);
+  // The scripts among `operands`, as they are now.
+  CommandTexts FindScripts(std::span<const std::string> operands, std::string_view cwd);
+
   // Asks the rules and hooks, and nobody else. It notes nothing.
   Judgment Judge(const Attempt& attempt);
   // Applies the path rules to the text of a command's paths.
   void JudgePaths(const RouteCommand& command, Judgment& judgment) const;
-  // Nothing if `asks` are all approved for these words.
-  std::optional<Refusal> Settle(std::span<const Refusal> asks, std::span<const std::string> words,
-                                std::string_view cwd, AskLedger::Use use,
-                                std::string_view path = {});
-
+  // What an approval is bound to.
+  struct Subject {
+    std::string_view command;  // For messages.
+    std::span<const std::string> words;
+    std::string_view cwd;
+    std::span<const CommandText> texts;
+    std::string_view path;
+  };
+  // Nothing if `asks` are all approved for it.
+  std::optional<Refusal> Settle(std::span<const Refusal> asks, const Subject& subject,
+                                AskLedger::Use use);
   // Judges, and settles the asks. Conclude() must follow.
   std::optional<Refusal> DecideCommand(const Attempt& attempt);
 
@@ -85,11 +101,10 @@ class Admission final : private Gate {
 
   void Note(const Refusal& refusal);
   std::optional<Refusal> first_refusal() const;
-  // These are only kept for an audit. The paths are sorted.
-  void NoteChild(std::span<const std::string> words, std::string_view cwd,
-                 const std::optional<Refusal>& refusal);
-  std::vector<ChildRecord> children() const;
-  std::vector<std::string> changed_paths() const;
+  std::optional<Refusal> TakeRefusal();
+  bool has_asked() const { return has_asked_; }
+
+  Witness* witness() const { return setup_.witness; }
   // Adds what the pre_command hooks said when a command with these words was admitted.
   void RecallHooks(const std::vector<std::string>& words, Judgment& judgment) const;
 
@@ -113,7 +128,18 @@ class Admission final : private Gate {
   bool hides_paths() const override { return clearance().rules.hides_paths(); }
   Result<void> Admit(const Caller& caller, FileOp op, std::string_view path, bool probing) override;
   Result<void> AdmitMove(const Caller& caller, std::string_view from, std::string_view to) override;
+  StreamPtr Substitute(const Caller& caller, std::string_view path) override {
+    return has_runs_ ? running_.OpenApproved(caller, path) : nullptr;
+  }
   void Changed(FileOp op, std::string_view path) override;
+  Judgment JudgeFileOp(const Caller& caller, FileOp op, std::string_view path);
+  CommandTexts FindScripts(const Attempt& attempt);
+  std::optional<Refusal> SettleCommand(const Attempt& attempt, std::span<const Refusal> asks);
+  void Track(const Attempt& attempt, CommandTexts texts, bool is_approved);
+  PendingAsk::Script Show(const CommandText& text);
+  HookSetting SettingAt(std::string_view cwd, const Process* process = nullptr) const {
+    return {line_, cwd, process != nullptr ? process->env : env_, mounts(), setup_.mode};
+  }
 
   Result<void> ConcludeFileOp(const Caller& caller, FileOp op, std::string_view path,
                               Judgment judgment);
@@ -131,12 +157,15 @@ class Admission final : private Gate {
   ScriptGate script_gate_;
   View view_;
   View script_view_;
+  std::string line_;
+  Environment env_;
+  std::shared_ptr<AskWaiter> waiter_;
+  RunningCommands running_;
+  std::atomic<bool> has_runs_{false};
+  std::atomic<bool> has_asked_{false};
 
   mutable std::mutex mutex_;
   std::optional<Refusal> first_refusal_;
-  std::set<std::string, std::less<>> changed_;
-  std::vector<ChildRecord> children_;
-  MemoryCharge audit_charge_;
   std::map<std::vector<std::string>, Judgment> objections_;
   // One approval covers all that a run of a command does: its words, and the asks' reasons.
   std::set<std::pair<std::vector<std::string>, std::string>> approved_runs_;

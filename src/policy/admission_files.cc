@@ -34,9 +34,7 @@ Result<void> Admission::ScriptGate::Admit(const Caller& /*caller*/, FileOp op,
   return {};
 }
 
-Result<void> Admission::Admit(const Caller& caller, FileOp op, std::string_view path,
-                              bool probing) {
-  SHUNT_TRY(GuardRepository(caller, op, path, probing));
+Judgment Admission::JudgeFileOp(const Caller& caller, FileOp op, std::string_view path) {
   const Rules& rules = clearance().rules;
   const Refusal* rule = rules.judges_paths() ? rules.JudgePath(path, caller.words) : nullptr;
   // What a program's child does is the doing of both.
@@ -56,8 +54,22 @@ Result<void> Admission::Admit(const Caller& caller, FileOp op, std::string_view 
                   .write = Changes(op),
                   .command = std::string(caller.command)};
     Identify(ctx);
-    HearHooks(clearance().pre_ops, ctx, ScriptFiles(caller.cwd), judgment);
+    HearHooks(clearance().pre_ops, ctx, SettingAt(caller.cwd), ScriptFiles(caller.cwd), judgment);
   }
+  return judgment;
+}
+
+bool Admission::Permits(FileOp op, std::string_view path) {
+  if (Hides(path) || repositories_.Judge(op, path)) return false;
+  const Judgment judgment = JudgeFileOp({}, op, path);
+  return !judgment.refusal && judgment.asks.empty();
+}
+
+Result<void> Admission::Admit(const Caller& caller, FileOp op, std::string_view path,
+                              bool probing) {
+  SHUNT_TRY(GuardRepository(caller, op, path, probing));
+  Judgment judgment = JudgeFileOp(caller, op, path);
+  if (!judgment.refusal && judgment.asks.empty()) return {};
   if (!probing) return ConcludeFileOp(caller, op, path, std::move(judgment));
   if (judgment.refusal) return Fail(EACCES);
   return {};
@@ -70,7 +82,11 @@ Result<void> Admission::GuardRepository(const Caller& caller, FileOp op, std::st
   std::string message = "Permission denied: " + refusal->reason;
   refusal->policy = "profile " + clearance().profile;
   if (!probing) Conclude(caller.command, std::move(refusal));
-  return Fail(EACCES, std::move(message));
+  // git would take it for no repository, and go on to act on one that encloses it.
+  const std::span<const std::string> words =
+      caller.child_words.empty() ? caller.words : caller.child_words;
+  const bool is_git = !words.empty() && BaseName(words.front()) == "git";
+  return Fail(is_git ? kMustNotGoOn : EACCES, std::move(message));
 }
 
 Result<void> Admission::ConcludeFileOp(const Caller& caller, FileOp op, std::string_view path,
@@ -83,7 +99,9 @@ Result<void> Admission::ConcludeFileOp(const Caller& caller, FileOp op, std::str
     for (const Refusal& ask : judgment.asks) run.second += ask.policy + ask.reason;
     if (const std::lock_guard lock(mutex_); approved_runs_.contains(run)) return {};
 
-    judgment.refusal = Settle(judgment.asks, run.first, caller.cwd, AskLedger::Use::kSpend, path);
+    const CommandTexts texts = running_.TextsOf(caller);
+    judgment.refusal = Settle(judgment.asks, {caller.command, run.first, caller.cwd, texts, path},
+                              AskLedger::Use::kSpend);
     if (!judgment.refusal && of_command) {
       const std::lock_guard lock(mutex_);
       approved_runs_.insert(std::move(run));
@@ -112,8 +130,15 @@ Result<void> Admission::AdmitMove(const Caller& caller, std::string_view from,
       const std::string source = std::string(from) + rest;
       const std::string target = std::string(to) + rest;
       if (Hides(source) != Hides(target)) return Fail(EACCES);
-      SHUNT_TRY(Admit(caller, FileOp::kRenameFrom, source, false));
-      SHUNT_TRY(Admit(caller, FileOp::kRenameTo, target, false));
+      for (const auto& [op, path] :
+           {std::pair{FileOp::kRenameFrom, source}, {FileOp::kRenameTo, target}}) {
+        if (!Hides(path)) {
+          SHUNT_TRY(Admit(caller, op, path, false));
+        } else if (const Judgment judgment = JudgeFileOp(caller, op, path);
+                   judgment.refusal || !judgment.asks.empty()) {
+          return Fail(EACCES);  // A refusal or an ask would name it.
+        }
+      }
       if (entry.type == FileType::kDirectory) directories.push_back(rest);
     }
   }
@@ -121,16 +146,8 @@ Result<void> Admission::AdmitMove(const Caller& caller, std::string_view from,
 }
 
 void Admission::Changed(FileOp op, std::string_view path) {
-  if (!setup_.is_audited || op == FileOp::kLinkFrom || IsWithin(path, "/dev")) return;
-  const std::lock_guard lock(mutex_);
-  if (changed_.contains(path)) return;
-  audit_charge_.Add(path.size() + sizeof(std::string));
-  changed_.emplace(path);
-}
-
-std::vector<std::string> Admission::changed_paths() const {
-  const std::lock_guard lock(mutex_);
-  return {changed_.begin(), changed_.end()};
+  if (setup_.witness != nullptr && op != FileOp::kLinkFrom && !IsWithin(path, "/dev"))
+    setup_.witness->OnChange(path);
 }
 
 }  // namespace shunt::policy

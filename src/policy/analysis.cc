@@ -50,7 +50,10 @@ void Analyzer::Walk(const syntax::Command* command) {
   const auto first = static_cast<std::ptrdiff_t>(result_.commands.size());
   WalkRedirections(command->redirections);
   const auto body = static_cast<std::ptrdiff_t>(result_.commands.size());
+  const bool inherited =
+      std::exchange(inherits_text_, inherits_text_ || HasText(command->redirections));
   WalkStructure(*command);
+  inherits_text_ = inherited;
   const auto move_to_end = [&](auto& list) {
     std::rotate(list.begin() + first, list.begin() + body, list.end());
   };

@@ -19,6 +19,7 @@ struct CommandFacts {
   bool words_known = true;             // They and the directory are what they will be when it runs.
   std::optional<std::string> input{};  // The text of a here-document on its stdin, if known.
   std::optional<std::string> input_file{};  // The file on its stdin, if known.
+  bool has_unknown_text = false;            // Its stdin may be a here-document that is not `input`.
 };
 
 // The commands of a line, found without running any of it.

@@ -25,10 +25,6 @@ bool IsDeclaration(std::string_view name) {
   return IsOneOf(name, {"declare", "typeset", "local", "export", "readonly"});
 }
 
-bool ReadsProgramFromInput(std::string_view name) {
-  return IsOneOf(name, {"python3", "python", "node", "js"});
-}
-
 std::string_view LeadingName(std::string_view text) {
   return {text.begin(), std::ranges::find_if(text, [](char c) { return !IsAlnum(c) && c != '_'; })};
 }
@@ -62,7 +58,16 @@ void Analyzer::WalkSimple(const syntax::SimpleCommand& command) {
   if (fields.empty()) return;
 
   if (IsDeclaration(fields.front().text)) return NoteDeclarations(command);
+  const bool inherited =
+      std::exchange(inherits_text_, inherits_text_ || HasText(command.redirections));
   Follow(fields, usage, true);
+  inherits_text_ = inherited;
+}
+
+bool Analyzer::HasText(syntax::Nodes<syntax::Redirection> redirections) {
+  return std::ranges::any_of(redirections, [](const syntax::Redirection& one) {
+    return one.op == RedirectOp::kHereDocument || one.op == RedirectOp::kHereString;
+  });
 }
 
 void Analyzer::WalkRedirections(syntax::Nodes<syntax::Redirection> redirections) {
@@ -103,7 +108,8 @@ Usage Analyzer::List(std::span<const Field> fields, syntax::Nodes<syntax::Redire
     command.dynamic |= !std::ranges::all_of(touched.reads, IsAbsolute) ||
                        !std::ranges::all_of(touched.writes, IsAbsolute);
   }
-  if (command.builtin && ReadsProgramFromInput(command.command)) NoteInput(redirections, facts);
+  facts.has_unknown_text = inherits_text_;
+  NoteInput(redirections, facts);
   result_.charge.Add(facts.input ? facts.input->size() : 0);
   result_.dynamic |= command.dynamic;
   result_.commands.push_back(std::move(command));
@@ -138,9 +144,11 @@ void Analyzer::NoteInput(syntax::Nodes<syntax::Redirection> redirections,
     facts.input = facts.input_file = std::nullopt;
     const bool is_here = redirection.here != nullptr;
     Field field = known_.ExpandWhole(is_here ? redirection.here->body : redirection.target);
+    const bool is_text = is_here || redirection.op == RedirectOp::kHereString;
+    facts.has_unknown_text = is_text && !field.known;
     if (!field.known) continue;
-    if (is_here || redirection.op == RedirectOp::kHereString) {
-      facts.input = std::move(field.text);
+    if (is_text) {
+      facts.input = std::move(field.text) + (is_here ? "" : "\n");
     } else if (redirection.op == RedirectOp::kRead) {
       facts.input_file = std::move(field.text);
     }

@@ -48,6 +48,7 @@ class Analyzer {
              bool in_shell);
   void AddRedirectionPaths(syntax::Nodes<syntax::Redirection> redirections, Usage& usage,
                            bool& dynamic) const;
+  static bool HasText(syntax::Nodes<syntax::Redirection> redirections);
   void NoteInput(syntax::Nodes<syntax::Redirection> redirections, CommandFacts& facts) const;
   // Lists what a command runs, and notes what it changes. `in_shell` is false where functions and
   // aliases do not apply.
@@ -71,8 +72,9 @@ class Analyzer {
   std::vector<const syntax::Function*> calls_;
   std::vector<syntax::Program> scripts_;  // They own some of `functions_`.
   std::size_t steps_ = 0;
-  bool rehearsing_ = false;    // Only looking for what a loop changes.
-  bool words_follow_ = false;  // A wrapper will complete the commands being listed.
+  bool inherits_text_ = false;  // A command around this one has a here-document.
+  bool rehearsing_ = false;     // Only looking for what a loop changes.
+  bool words_follow_ = false;   // A wrapper will complete the commands being listed.
 };
 
 }  // namespace shunt::policy

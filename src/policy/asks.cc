@@ -23,7 +23,7 @@ PendingAsk About(PendingAsk subject, const Refusal& ask) {
 }  // namespace
 
 std::optional<Refusal> AskLedger::Settle(std::span<const Refusal> asks, const PendingAsk& subject,
-                                         Use use) {
+                                         Use use, Witness* witness) {
   if (use == Use::kAssume) return std::nullopt;
   std::vector<PendingAsk> wanted;
   for (const Refusal& ask : asks) wanted.push_back(About(subject, ask));
@@ -33,11 +33,20 @@ std::optional<Refusal> AskLedger::Settle(std::span<const Refusal> asks, const Pe
   for (std::size_t i = 0; i < wanted.size();) {
     const Entry* entry = Find(wanted[i]);
     if (entry == nullptr && use == Use::kLook) return asks[i];
-    if (entry == nullptr) entry = &Raise(wanted[i]);
+    if (entry == nullptr) {
+      // It is on record before anyone can answer it.
+      wanted[i].id = RandomHex(kIdBytes);
+      lock.unlock();
+      if (witness != nullptr) witness->OnAsk(wanted[i]);
+      lock.lock();
+      if (Find(wanted[i]) == nullptr) Raise(wanted[i]);
+      i = 0;
+      continue;
+    }
     if (IsPending(*entry) && on_ask_ && use != Use::kLook && i >= consulted) {
       const PendingAsk ask = entry->ask;
       lock.unlock();
-      Consult(ask);
+      Consult(ask, witness);
       lock.lock();
       consulted = i + 1;
       i = 0;  // Another task may have spent an earlier approval meanwhile.
@@ -59,16 +68,18 @@ std::optional<Refusal> AskLedger::Settle(std::span<const Refusal> asks, const Pe
   return std::nullopt;
 }
 
-void AskLedger::Consult(const PendingAsk& ask) {
+void AskLedger::Consult(const PendingAsk& ask, Witness* witness) {
   const auto answer = CallHost([&] { return on_ask_(ask); });
-  if (answer && *answer) Answer(ask.id, **answer);
+  if (!answer || !*answer) return;
+  if (witness != nullptr) witness->OnAnswer(ask, **answer);
+  Answer(ask.id, **answer);
 }
 
 AskLedger::Entry* AskLedger::Find(const PendingAsk& ask) {
   const auto session = by_session_.find(ask.session_id);
   if (session == by_session_.end()) return nullptr;
   const auto binding = [](const PendingAsk& of) {
-    return std::tie(of.words, of.cwd, of.reason, of.policy);
+    return std::tie(of.words, of.cwd, of.reason, of.policy, of.scripts_digest);
   };
   for (Entry& entry : session->second) {
     if (binding(entry.ask) == binding(ask)) return &entry;
@@ -81,7 +92,6 @@ AskLedger::Entry& AskLedger::Raise(PendingAsk ask) {
   if (std::ranges::count_if(entries, IsPending) >= kMostPendingPerSession) {
     entries.erase(std::ranges::find_if(entries, IsPending));
   }
-  ask.id = RandomHex(kIdBytes);
   return entries.emplace_back(Entry{std::move(ask), std::nullopt, ++version_});
 }
 

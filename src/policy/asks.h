@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "policy/witness.h"
 #include "shunt/profile.h"
 #include "shunt/results.h"
 
@@ -34,8 +35,9 @@ class AskLedger {
   explicit AskLedger(AskFunction on_ask) : on_ask_(std::move(on_ask)) {}
 
   // Nothing if each of `asks` is approved for `subject`, whose id, reason and policy are empty.
-  // Otherwise the first that is pending, or that the host has denied.
-  std::optional<Refusal> Settle(std::span<const Refusal> asks, const PendingAsk& subject, Use use);
+  // Otherwise the first that is pending, or that the host has denied. `witness` may be null.
+  std::optional<Refusal> Settle(std::span<const Refusal> asks, const PendingAsk& subject, Use use,
+                                Witness* witness);
 
   std::vector<PendingAsk> Pending() const;
   // False if no such ask is pending.
@@ -51,7 +53,7 @@ class AskLedger {
   Entry* Find(const PendingAsk& ask);
   Entry& Raise(PendingAsk ask);
   void Erase(const Entry& entry);
-  void Consult(const PendingAsk& ask);
+  void Consult(const PendingAsk& ask, Witness* witness);
 
   const AskFunction on_ask_;
   mutable std::mutex mutex_;

@@ -14,6 +14,12 @@ namespace shunt::policy {
 struct Clearance {
   bool judges_commands() const { return rules.judges_commands() || !pre_command.empty(); }
   bool judges_files() const { return rules.judges_paths() || !pre_ops.empty(); }
+  bool may_ask_about_files() const { return rules.asks_about_paths() || !pre_ops.empty(); }
+  // Once a line has started.
+  bool may_ask() const {
+    return may_ask_about_files() || rules.asks_about_commands() || !pre_command.empty() ||
+           !pre_session.empty();
+  }
 
   std::string profile;  // Empty for none.
   Rules rules;

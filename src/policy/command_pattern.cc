@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "command/option_parser.h"
 #include "policy/catalog.h"
+#include "policy/command_texts.h"
 
 namespace shunt::policy {
 namespace {
@@ -56,6 +57,21 @@ bool HasGlobAsOption(std::span<const std::string> words) {
   });
 }
 
+// Without "./" and doubled slashes, which never change the file that a word names.
+std::string Tidied(std::string_view word) {
+  std::string tidy = IsAbsolute(word) ? "/" : "";
+  for (std::string_view rest = word, name; !(name = TakeComponent(rest)).empty();) {
+    if (name != ".") tidy = JoinPath(tidy, name);
+  }
+  return tidy.empty() || word.starts_with('-') || word.ends_with('/') ? std::string(word) : tidy;
+}
+
+std::vector<std::string> Tidied(std::span<const std::string> words) {
+  std::vector<std::string> tidy(words.begin(), words.end());
+  for (std::string& word : std::span(tidy).subspan(1)) word = Tidied(word);
+  return tidy;
+}
+
 std::vector<Pattern> Compile(std::span<const std::string> words) {
   std::vector<Pattern> patterns;
   for (const std::string& word : words) patterns.emplace_back(word);
@@ -99,6 +115,24 @@ const Usage& CommandWords::usage() {
   return *usage_;
 }
 
+std::vector<std::vector<std::string>> CommandWords::OtherSpellings() const {
+  std::vector<std::vector<std::string>> spellings;
+  if (std::vector<std::string> tidy = Tidied(words_); !std::ranges::equal(tidy, words_))
+    spellings.push_back(std::move(tidy));
+  // A script is known by its name or by its whole path, wherever it is run from.
+  for (const std::string& script : ScriptOperands(words_)) {
+    const std::string whole = cwd_.empty() ? script : NormalizePath(cwd_, script);
+    for (std::size_t start = 0; start != std::string::npos; start = whole.find('/', start + 1)) {
+      for (const std::string& end :
+           {whole.substr(start), "./" + whole.substr(start + 1), whole.substr(start + 1)}) {
+        std::vector<std::string>& words = spellings.emplace_back(words_.begin(), words_.end());
+        std::replace(words.begin() + 1, words.end(), script, end);
+      }
+    }
+  }
+  return spellings;
+}
+
 std::expected<CommandPattern, std::string> CommandPattern::Parse(std::string_view text) {
   const auto never = [&](std::string_view why) {
     return std::unexpected(fmt::format("the command pattern '{}' can never match: {}", text, why));
@@ -138,6 +172,15 @@ bool CommandPattern::MatchesByMeaning(CommandWords& command) const {
 }
 
 bool CommandPattern::Covers(CommandWords& command) const {
+  if (CoversAsSpelled(command)) return true;
+  if (words_.size() == 1 || !Names(BaseName(command.words().front()))) return false;
+  return std::ranges::any_of(command.OtherSpellings(), [this](const auto& words) {
+    CommandWords respelled(words);
+    return CoversAsSpelled(respelled);
+  });
+}
+
+bool CommandPattern::CoversAsSpelled(CommandWords& command) const {
   const std::string& typed = command.words().front();
   const auto wanted = std::span(words_).subspan(1);
   const auto given = command.words().subspan(1);
@@ -160,8 +203,13 @@ bool CommandPattern::Covers(CommandWords& command) const {
 
 bool CommandPattern::Allows(CommandWords& command) const {
   if (!Names(ProgramName(command.words().front()))) return false;
-  return IsPrefix(std::span(words_).subspan(1), command.words().subspan(1)) ||
-         (has_meaning_ && MatchesByMeaning(command));
+  const auto wanted = std::span(words_).subspan(1);
+  if (IsPrefix(wanted, command.words().subspan(1)) || (has_meaning_ && MatchesByMeaning(command)))
+    return true;
+  // Only for a script: elsewhere `./status` could pass for a subcommand.
+  if (ScriptOperands(command.words()).empty()) return false;
+  const std::vector<std::string> tidy = Tidied(command.words());
+  return IsPrefix(wanted, std::span(tidy).subspan(1));
 }
 
 }  // namespace shunt::policy

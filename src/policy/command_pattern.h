@@ -15,13 +15,18 @@ namespace shunt::policy {
 // The words of a command, with what its spec makes of them worked out on first need.
 class CommandWords {
  public:
-  explicit CommandWords(std::span<const std::string> words) : words_(words) {}
+  // `cwd` is empty if it is not known.
+  explicit CommandWords(std::span<const std::string> words, std::string_view cwd = {})
+      : words_(words), cwd_(cwd) {}
 
   std::span<const std::string> words() const { return words_; }
   const Usage& usage();
+  // The same words with a path spelled in each of the other ways that a rule may name it.
+  std::vector<std::vector<std::string>> OtherSpellings() const;
 
  private:
   std::span<const std::string> words_;
+  std::string_view cwd_;
   std::optional<Usage> usage_;
 };
 
@@ -40,6 +45,7 @@ class CommandPattern {
   bool Names(std::string_view command) const { return words_.front().Matches(command); }
 
  private:
+  bool CoversAsSpelled(CommandWords& command) const;
   bool MatchesByMeaning(CommandWords& command) const;
 
   std::vector<Pattern> words_;

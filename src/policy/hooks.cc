@@ -36,13 +36,13 @@ void Judgment::Add(const Refusal& objection) {
 }
 
 template <typename Context>
-void HearHooks(const std::vector<Hook<Context>>& hooks, const Context& ctx, const Files& files,
-               Judgment& judgment) {
+void HearHooks(const std::vector<Hook<Context>>& hooks, const Context& ctx,
+               const HookSetting& setting, const Files& files, Judgment& judgment) {
   for (const Hook<Context>& hook : hooks) {
     if (judgment.refusal) return;
     const auto* program = std::get_if<Program>(&hook.source);
     const Opinion opinion = program != nullptr
-                                ? HearProgram(*program, ctx.ToJson(), files)
+                                ? HearProgram(*program, ScriptContext(ctx, setting), files)
                                 : CallHost([&] { return std::get<0>(hook.source)(ctx); });
     if (!opinion) {
       judgment.Add(ToRefusal(hook.name, std::unexpected(opinion.error())));
@@ -53,10 +53,10 @@ void HearHooks(const std::vector<Hook<Context>>& hooks, const Context& ctx, cons
 }
 
 template void HearHooks(const std::vector<Hook<CommandContext>>&, const CommandContext&,
+                        const HookSetting&, const Files&, Judgment&);
+template void HearHooks(const std::vector<Hook<OpContext>>&, const OpContext&, const HookSetting&,
                         const Files&, Judgment&);
-template void HearHooks(const std::vector<Hook<OpContext>>&, const OpContext&, const Files&,
-                        Judgment&);
 template void HearHooks(const std::vector<Hook<SessionContext>>&, const SessionContext&,
-                        const Files&, Judgment&);
+                        const HookSetting&, const Files&, Judgment&);
 
 }  // namespace shunt::policy

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "policy/script_context.h"
 #include "policy/scripts.h"
 #include "shunt/results.h"
 
@@ -30,7 +31,7 @@ struct Hook {
 
 // Asks each hook in turn, until one refuses. `files` is what scripts may read.
 template <typename Context>
-void HearHooks(const std::vector<Hook<Context>>& hooks, const Context& ctx, const Files& files,
-               Judgment& judgment);
+void HearHooks(const std::vector<Hook<Context>>& hooks, const Context& ctx,
+               const HookSetting& setting, const Files& files, Judgment& judgment);
 
 }  // namespace shunt::policy

@@ -134,17 +134,23 @@ Expected<Context> ReadContext(std::string_view json, Context (*read)(const Json&
 }
 
 }  // namespace
+
+Json ToJson(const CommandContext& ctx) { return WriteKeys(ctx); }
+Json ToJson(const OpContext& ctx) { return WriteKeys(ctx); }
+
+Json ToJson(const SessionContext& ctx) {
+  Json json = WriteKeys(ctx);
+  json["value"] = ctx.value ? Json(*ctx.value) : Json();
+  return json;
+}
+
 }  // namespace policy
 
 std::string RouteContext::ToJson() const { return policy::Dump(policy::ToJson(*this)); }
-std::string CommandContext::ToJson() const { return policy::Dump(policy::WriteKeys(*this)); }
-std::string OpContext::ToJson() const { return policy::Dump(policy::WriteKeys(*this)); }
+std::string CommandContext::ToJson() const { return policy::Dump(policy::ToJson(*this)); }
+std::string OpContext::ToJson() const { return policy::Dump(policy::ToJson(*this)); }
 
-std::string SessionContext::ToJson() const {
-  policy::Json json = policy::WriteKeys(*this);
-  json["value"] = value ? policy::Json(*value) : policy::Json();
-  return policy::Dump(json);
-}
+std::string SessionContext::ToJson() const { return policy::Dump(policy::ToJson(*this)); }
 
 Expected<RouteContext> RouteContext::FromJson(std::string_view json) {
   return policy::ReadContext(json, policy::RouteContextFrom);

@@ -17,6 +17,9 @@ std::string Dump(const Json& value);
 std::expected<Json, std::string> ParseJson(std::string_view text);
 
 Json ToJson(const RouteContext& ctx);
+Json ToJson(const CommandContext& ctx);
+Json ToJson(const OpContext& ctx);
+Json ToJson(const SessionContext& ctx);
 // Throws Json::exception if a key is missing or has the wrong type.
 RouteContext RouteContextFrom(const Json& value);
 

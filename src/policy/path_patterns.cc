@@ -82,7 +82,7 @@ void PathPatterns::Add(std::string_view pattern, std::size_t id) {
     names_.emplace_back(pattern, Match{id, 0});
     return;
   }
-  const Match match{id, std::min(pattern.size(), pattern.find_first_of("*?["))};
+  std::vector<std::size_t> way;
   std::size_t node = 0;
   std::string_view rest = pattern.substr(IsAbsolute(pattern) ? 1 : 0);
   while (!rest.empty() && !HasGlobCharacters(rest.substr(0, rest.find('/')))) {
@@ -90,7 +90,11 @@ void PathPatterns::Add(std::string_view pattern, std::size_t id) {
     rest = rest.contains('/') ? rest.substr(rest.find('/') + 1) : "";
     node = nodes_[node].children.emplace(name, nodes_.size()).first->second;
     if (node == nodes_.size()) nodes_.emplace_back();
+    way.push_back(node);
   }
+  const Match match{id, way.size()};
+  for (const std::size_t passed : way)
+    nodes_[passed].deepest = std::max(nodes_[passed].deepest, match.depth);
   if (rest.empty()) return nodes_[node].literals.push_back(match);
   nodes_[node].globs.emplace_back(rest, match);
   // A first "**/", or the "*/" that a pattern starts with, may also stand for no directory at all.
@@ -139,8 +143,9 @@ void PathPatterns::FindNames(std::string_view path, const Pairs& present,
   }
 }
 
-bool PathPatterns::LeadsThrough(std::string_view directory) const {
-  return Descend(directory, [](const Node&, std::string_view) {}) != nullptr;
+std::size_t PathPatterns::DeepestThrough(std::string_view path) const {
+  const Node* node = Descend(path, [](const Node&, std::string_view) {});
+  return node != nullptr ? node->deepest : 0;
 }
 
 bool PathPatterns::MayCoverBelow(std::string_view directory) const {

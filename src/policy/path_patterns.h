@@ -26,7 +26,7 @@ class PathPatterns {
  public:
   struct Match {
     std::size_t id;
-    std::size_t literal_length;  // Of the pattern's start, which says how specific it is.
+    std::size_t depth;  // How many whole components the pattern starts with before any glob.
   };
 
   // `pattern` has passed CheckPathPattern().
@@ -35,8 +35,8 @@ class PathPatterns {
 
   // Every pattern that covers `path`, perhaps more than once.
   void Find(std::string_view path, std::vector<Match>& matches) const;
-  // Whether the literal start of some pattern passes through `directory`.
-  bool LeadsThrough(std::string_view directory) const;
+  // The greatest depth of a pattern whose literal start reaches `path`, or 0.
+  std::size_t DeepestThrough(std::string_view path) const;
   // Whether what lies below `directory` could be covered on account of where it lies.
   bool MayCoverBelow(std::string_view directory) const;
 
@@ -57,6 +57,7 @@ class PathPatterns {
   // One directory that the literal start of some pattern names.
   struct Node {
     std::map<std::string, std::size_t, std::less<>> children;
+    std::size_t deepest = 0;
     std::vector<Match> literals;
     std::vector<Glob> globs;  // Over the rest of the path.
   };

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/budget.h"
+#include "base/git_index.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/git_index.h"
 #include "vfs/files.h"
 #include "vfs/view.h"
 
@@ -31,16 +31,11 @@ class Inspection {
   // Says what is wrong, or nothing.
   std::string OfRepository(const std::string& directory, const std::string& tree) {
     CheckStack();
-    const std::string config = files_.ReadFile(JoinPath(directory, "config")).value_or("");
-    constexpr std::size_t kSha1Size = 20;
-    constexpr std::size_t kSha256Size = 32;
-    const std::size_t hash_size =
-        config.contains("objectformat = sha256") ? kSha256Size : kSha1Size;
-    std::string found = OfIndexes(directory, tree, hash_size);
+    std::string found = OfIndexes(directory, tree);
     for (const std::string& linked : Subdirectories(JoinPath(directory, "worktrees"))) {
       const std::string marker = files_.ReadFile(JoinPath(linked, "gitdir")).value_or("");
       const std::string its_tree(DirName(NormalizePath(linked, TrimSpace(marker))));
-      if (found.empty()) found = OfIndexes(linked, its_tree, hash_size);
+      if (found.empty()) found = OfIndexes(linked, its_tree);
     }
     return found.empty() ? OfModules(JoinPath(directory, "modules"), tree) : found;
   }
@@ -72,15 +67,14 @@ class Inspection {
     return {};
   }
 
-  std::string OfIndexes(const std::string& directory, const std::string& tree,
-                        std::size_t hash_size) {
+  std::string OfIndexes(const std::string& directory, const std::string& tree) {
     for (const DirEntry& entry : files_.List(directory).value_or(std::vector<DirEntry>())) {
       if (entry.name != "index" && !entry.name.starts_with("sharedindex.")) continue;
       const std::string path = JoinPath(directory, entry.name);
-      const auto tracked = ParseGitIndex(files_.ReadFile(path).value_or(""), hash_size);
+      const auto tracked = ParseGitIndex(files_.ReadFile(path).value_or(""));
       if (!tracked) return fmt::format("{} cannot be read to see which files git tracks", path);
-      for (const std::string& name : *tracked) {
-        const std::string file = NormalizePath(tree, name);
+      for (const GitIndexEntry& one : *tracked) {
+        const std::string file = NormalizePath(tree, one.path);
         const Refusal* rule = rules_.JudgePath(file, {});
         const bool is_hidden = rules_.HidesPath(file);
         if (is_hidden || (rule != nullptr && rule->kind == Refusal::Kind::kDeny))

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "policy/script_context.h"
 
 namespace shunt::policy {
 namespace {
@@ -70,7 +71,7 @@ class Router::Hearing {
 
  private:
   const std::string& ContextJson() {
-    if (json_.empty()) json_ = ctx_.ToJson();
+    if (json_.empty()) json_ = ScriptContext(ctx_);
     return json_;
   }
 
@@ -150,6 +151,14 @@ Routing Router::Decide(const RouteContext& ctx, const std::optional<std::string>
   if (!routing.refusal) hearing.FollowRoutes();
   if (!routing.refusal) hearing.HearEntries();
   return routing;
+}
+
+Answer<void> Router::Try(const LinePolicy& policy, const RouteContext& ctx,
+                         const Files& files) const {
+  Routing routing = Unasked(std::nullopt);
+  Hearing(*this, ctx, files, routing).HearPolicies({&policy, 1});
+  if (routing.answers.back().kind == "error") return std::unexpected(routing.answers.back().reason);
+  return {};
 }
 
 Answer<runtime::Evaluator*> Router::EvaluatorFor(const ScriptSource& script) const {

@@ -41,6 +41,9 @@ class Router {
                  std::span<const LinePolicy> more, const Files& files) const;
   Routing Unasked(const std::optional<std::string>& chosen) const;
 
+  // Asks one policy, only to see whether it can answer.
+  Answer<void> Try(const LinePolicy& policy, const RouteContext& ctx, const Files& files) const;
+
   // The first evaluator of the script's language, else the first of any.
   Answer<runtime::Evaluator*> EvaluatorFor(const ScriptSource& script) const;
 

@@ -30,11 +30,11 @@ std::expected<void, std::string> AddAll(std::span<const std::string> texts, std:
   return {};
 }
 
-std::optional<std::size_t> LongestLiteral(const PathPatterns& patterns, std::string_view path) {
+std::optional<std::size_t> DeepestMatch(const PathPatterns& patterns, std::string_view path) {
   std::vector<Match> matches;
   patterns.Find(path, matches);
   if (matches.empty()) return std::nullopt;
-  return std::ranges::max(matches, {}, &Match::literal_length).literal_length;
+  return std::ranges::max(matches, {}, &Match::depth).depth;
 }
 
 }  // namespace
@@ -73,6 +73,7 @@ std::expected<void, std::string> Rules::Add(const Rule& rule, Refusal::Kind kind
   CompiledRule compiled{{kind, rule.reason.empty() ? "no reason given" : rule.reason, policy},
                         SHUNT_TRY(ParseAll(rule.commands))};
   SHUNT_TRY(AddAll(rule.paths, path_rules_.size(), paths_));
+  if (kind == Refusal::Kind::kPending) (rule.paths.empty() ? asks_commands_ : asks_paths_) = true;
   (rule.paths.empty() ? command_rules_ : path_rules_).push_back(std::move(compiled));
   return {};
 }
@@ -95,7 +96,7 @@ const Refusal* Rules::JudgePath(std::string_view path, std::span<const std::stri
   paths_.Find(path, matches);
   if (matches.empty()) return nullptr;
   std::ranges::sort(matches, [](const Match& a, const Match& b) {
-    return std::tie(b.literal_length, a.id) < std::tie(a.literal_length, b.id);
+    return std::tie(b.depth, a.id) < std::tie(a.depth, b.id);
   });
   CommandWords command(words);
   for (const Match& match : matches) {
@@ -120,9 +121,9 @@ bool Rules::ListsName(std::string_view name) const {
 
 bool Rules::HidesPath(std::string_view path) const {
   if (path == "/") return false;
-  const std::optional<std::size_t> hiding = LongestLiteral(hidden_, path);
+  const std::optional<std::size_t> hiding = DeepestMatch(hidden_, path);
   // The directories on the way to something that is shown stay visible.
-  return hiding && LongestLiteral(shown_, path) <= hiding && !shown_.LeadsThrough(path);
+  return hiding && DeepestMatch(shown_, path) <= hiding && shown_.DeepestThrough(path) <= *hiding;
 }
 
 bool Rules::ShowsByName(std::string_view path) const {
@@ -140,8 +141,8 @@ bool Rules::HidesVariable(std::string_view name) const {
 bool Rules::DependsOnPlace(std::string_view directory) const {
   // Under a pattern that shows, a name that would be hidden elsewhere is not.
   return paths_.MayCoverBelow(directory) || hidden_.MayCoverBelow(directory) ||
-         shown_.MayCoverBelow(directory) || LongestLiteral(shown_, directory).has_value() ||
-         LongestLiteral(paths_, directory).has_value();
+         shown_.MayCoverBelow(directory) || DeepestMatch(shown_, directory).has_value() ||
+         DeepestMatch(paths_, directory).has_value();
 }
 
 }  // namespace shunt::policy

@@ -26,6 +26,8 @@ class Rules {
   bool judges_commands() const { return !command_rules_.empty() || allowed_.has_value(); }
   bool judges_paths() const { return !paths_.empty(); }
   bool hides_paths() const { return !hidden_.empty(); }
+  bool asks_about_commands() const { return asks_commands_; }
+  bool asks_about_paths() const { return asks_paths_; }
 
   // These two return the deciding rule's refusal, which for an ask is of kind kPending; or null.
   const Refusal* JudgeCommand(CommandWords& command) const;
@@ -59,6 +61,8 @@ class Rules {
   PathPatterns shown_;
   std::vector<std::string> shown_names_;  // The last component of each, by its id.
   std::vector<Pattern> hidden_variables_;
+  bool asks_commands_ = false;
+  bool asks_paths_ = false;
 };
 
 // Why `pattern` could never match a variable's name, if so.

@@ -58,7 +58,7 @@ Verdict RunProgram(const Program& program, const std::string& ctx_json, const Fi
   const auto err = std::make_shared<CaptureStream>();
   const Process process{
       .argv = {is_python ? "python3" : "node", is_python ? "-c" : "-e", program.script.source},
-      .fds = {MakeTextSource({}), out, err},
+      .fds = {MakeTextSource(ctx_json), out, err},
       .env = Environment().With("MIRAGE_POLICY_CTX", ctx_json),
       // A runtime with files of its own may well lack the session's directory.
       .cwd = std::string(program.runtime->has_own_files() ? "/" : files.caller().cwd)};

@@ -24,7 +24,7 @@ struct Program {
 Answer<std::string> EvaluateScript(runtime::Evaluator& evaluator, const ScriptSource& script,
                                    const std::string& ctx_json, const Files& files);
 
-// Runs the program with `ctx_json` in MIRAGE_POLICY_CTX.
+// Runs the program with `ctx_json` in MIRAGE_POLICY_CTX, and on stdin.
 Verdict RunProgram(const Program& program, const std::string& ctx_json, const Files& files);
 
 }  // namespace shunt::policy

@@ -43,6 +43,8 @@ class Dispatcher : public Launcher, public std::enable_shared_from_this<Dispatch
                                                    std::optional<std::string_view> value) = 0;
 
   virtual History& history() = 0;
+  // Called as each job ends, however it does, in a task that may still work.
+  virtual void EndJob() = 0;
 
   // The session's shell sets this before the line runs, for itself and every `bash` below it.
   std::shared_ptr<ProcessTable> processes;

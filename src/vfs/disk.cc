@@ -6,6 +6,7 @@
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/budget.h"
 #include "base/path.h"
@@ -24,11 +25,16 @@ struct Place {
   UniqueFd owned;
 };
 
-class Disk final : public Backend {
+class Disk final : public DiskBackend {
  public:
   // `root_name` is "." for a directory. For a single file, `directory` is its parent.
-  Disk(UniqueFd directory, std::string root_name)
-      : directory_(std::move(directory)), root_name_(std::move(root_name)) {}
+  Disk(std::string root, UniqueFd directory, std::string root_name)
+      : root_(std::move(root)),
+        directory_(std::move(directory)),
+        root_name_(std::move(root_name)) {}
+
+  const std::string& root() const override { return root_; }
+  int directory() const override { return directory_.get(); }
 
   // One name at a time: the kernel would not apply the search bits for a privileged host.
   Result<Reached> Lookup(const Client& client, std::string_view path) override {
@@ -203,13 +209,14 @@ class Disk final : public Backend {
     return Checked(fchmodat(place.directory, place.name.c_str(), mode, AT_SYMLINK_NOFOLLOW));
   }
 
+  const std::string root_;
   const UniqueFd directory_;
   const std::string root_name_;
 };
 
 }  // namespace
 
-Result<BackendPtr> MakeDiskBackend(const std::string& root) {
+Result<std::shared_ptr<DiskBackend>> MakeDiskBackend(const std::string& root) {
   std::array<char, PATH_MAX> real;
   if (realpath(root.c_str(), real.data()) == nullptr) return Fail(errno);
   const FileInfo info = SHUNT_TRY(StatAt(AT_FDCWD, real.data()));
@@ -223,7 +230,7 @@ Result<BackendPtr> MakeDiskBackend(const std::string& root) {
     if (probe.error().code != ENOSYS) return std::unexpected(probe.error());
     return Fail(ENOSYS, "A disk mount needs the openat2 system call of Linux 5.6");
   }
-  return std::make_shared<Disk>(std::move(directory),
+  return std::make_shared<Disk>(std::filesystem::absolute(root), std::move(directory),
                                 std::string(info.is_directory() ? "." : BaseName(real.data())));
 }
 

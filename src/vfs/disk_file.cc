@@ -52,7 +52,10 @@ Result<UniqueFd> OpenResolving(int directory, const std::string& path, open_how 
 class DiskFile final : public FileStream, public Lendable {
  public:
   DiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size, bool is_system = false)
-      : FileStream(mode), fd_(std::move(fd)), expected_size_(expected_size), is_system_(is_system) {}
+      : FileStream(mode),
+        fd_(std::move(fd)),
+        expected_size_(expected_size),
+        is_system_(is_system) {}
 
   FileInfo Info() override {
     Result<FileInfo> info = StatAt(fd_.get());

@@ -48,6 +48,12 @@ Chunk FileData::Read(std::uint64_t offset) const {
   return Zeros(std::min<std::uint64_t>(size_ - offset, kPageSize - start));
 }
 
+std::string FileData::ReadAll() const {
+  std::string bytes;
+  while (bytes.size() < size_) bytes += Read(bytes.size()).bytes;
+  return bytes;
+}
+
 void FileData::Write(std::uint64_t offset, std::string_view bytes, StorageShare& storage) {
   while (!bytes.empty()) {
     const std::size_t start = offset % kPageSize;

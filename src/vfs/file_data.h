@@ -27,6 +27,7 @@ class FileData {
 
   // Some bytes from `offset`; none at the end.
   Chunk Read(std::uint64_t offset) const;
+  std::string ReadAll() const;
   // At the storage limit, the pages that were written before it stay.
   void Write(std::uint64_t offset, std::string_view bytes, StorageShare& storage);
   void Resize(std::uint64_t size, StorageShare& storage);

@@ -1,8 +1,12 @@
 #include "vfs/file_stream.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/budget.h"
+#include "vfs/lendable.h"
 
 namespace shunt {
 namespace {
@@ -23,11 +27,13 @@ Chunk FileStream::Read(std::size_t most, int delimiter) {
     if (held_.back().bytes.empty()) held_.pop_back();
     return taken;
   }
+  MoveShared(0);
   Result<Chunk> chunk =
       ReadAt(position_, delimiter == kNoDelimiter ? most : std::min(most, kLineGuess));
   if (!chunk) ThrowReadError(std::move(chunk.error()));
   Chunk taken = chunk->TakeFront(most, delimiter);
   position_ += taken.bytes.size();
+  MoveShared(std::ssize(taken.bytes));
   last_read_ = taken.bytes;
   return taken;
 }
@@ -39,6 +45,7 @@ void FileStream::Unread(Chunk rest) {
   if (held_.empty() && size <= last_read_.size() &&
       rest.bytes.data() == last_read_.data() + (last_read_.size() - size)) {
     position_ -= size;
+    MoveShared(-std::ssize(rest.bytes));
     last_read_.remove_suffix(size);
   } else {
     held_.push_back(std::move(rest));
@@ -51,6 +58,11 @@ void FileStream::Write(std::string_view bytes) {
     CheckBudget();
     const std::string_view part = bytes.substr(0, kLargestWrite);
     const std::lock_guard lock(mutex_);
+    if (shared_ && !mode_.append) {
+      // The room is claimed first, so that the process does not write there too.
+      MoveShared(std::ssize(part));
+      position_ -= part.size();
+    }
     Result<std::uint64_t> end =
         WriteAt(mode_.append ? std::nullopt : std::optional(position_), part);
     if (!end) ThrowWriteError(std::move(end.error()));
@@ -62,14 +74,52 @@ void FileStream::Write(std::string_view bytes) {
 Result<std::uint64_t> FileStream::Seek(std::int64_t offset, Whence whence) {
   std::uint64_t base = whence == Whence::kEnd ? Info().size : 0;
   const std::lock_guard lock(mutex_);
-  if (whence == Whence::kCurrent) {
-    base = position_;
-    for (const Chunk& chunk : held_) base -= std::min<std::uint64_t>(base, chunk.bytes.size());
-  }
+  MoveShared(0);
+  if (whence == Whence::kCurrent) base = CurrentPosition();
   std::int64_t position = 0;
   if (__builtin_add_overflow(base, offset, &position) || position < 0) return Fail(EINVAL);
   MoveTo(position);
+  if (shared_) lseek(shared_.get(), position, SEEK_SET);
   return position_;
+}
+
+std::uint64_t FileStream::CurrentPosition() const {
+  std::uint64_t position = position_;
+  for (const Chunk& chunk : held_)
+    position -= std::min<std::uint64_t>(position, chunk.bytes.size());
+  return position;
+}
+
+void FileStream::MoveShared(std::int64_t distance) {
+  if (!shared_) return;
+  if (const off_t position = lseek(shared_.get(), distance, SEEK_CUR); position >= 0)
+    position_ = position;
+}
+
+int FileStream::access_flags() const {
+  return (!mode_.write ? O_RDONLY : mode_.read ? O_RDWR : O_WRONLY) | (mode_.append ? O_APPEND : 0);
+}
+
+Result<int> FileStream::Share() {
+  auto* const lendable = dynamic_cast<Lendable*>(this);
+  if (lendable == nullptr) return Fail(EOPNOTSUPP);
+  const std::lock_guard lock(mutex_);
+  if (sharers_ == 0) {
+    shared_ = SHUNT_TRY(lendable->Lend(access_flags()));
+    MoveTo(CurrentPosition());
+    lseek(shared_.get(), static_cast<off_t>(position_), SEEK_SET);
+  }
+  ++sharers_;
+  return shared_.get();
+}
+
+void FileStream::EndSharing() {
+  const std::lock_guard lock(mutex_);
+  if (--sharers_ > 0) return;
+  MoveShared(0);
+  last_read_ = {};
+  shared_ = {};
+  dynamic_cast<Lendable&>(*this).EndLoan();
 }
 
 Result<void> FileStream::Resize(std::uint64_t size) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/stream.h"
+#include "base/unique_fd.h"
 #include "vfs/file_system.h"
 
 namespace shunt {
@@ -25,6 +26,12 @@ class FileStream : public Stream {
   // The right to write is the right to set the times.
   Result<void> Touch(const Attributes& times);
 
+  // For a stream that is Lendable: a descriptor that has the same position as the stream, as one
+  // that a process inherits does. It lasts until each Share() has had its EndSharing().
+  Result<int> Share();
+  void EndSharing();
+  int access_flags() const;
+
  protected:
   // These are called one at a time, under a plain mutex, so they must not wait for another task.
 
@@ -38,6 +45,8 @@ class FileStream : public Stream {
 
  private:
   void MoveTo(std::uint64_t position);
+  std::uint64_t CurrentPosition() const;
+  void MoveShared(std::int64_t distance);
 
   const OpenMode mode_;
   std::mutex mutex_;
@@ -45,6 +54,8 @@ class FileStream : public Stream {
   std::string_view last_read_;  // What ends at the position, if it was just lent.
   // Given back after another task had read on, so that stepping back would repeat its bytes.
   std::vector<Chunk> held_;
+  UniqueFd shared_;  // While there is one, its position counts.
+  std::size_t sharers_ = 0;
 };
 
 }  // namespace shunt

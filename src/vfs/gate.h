@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <string_view>
 
@@ -26,6 +27,9 @@ enum class FileOp : std::uint8_t {
   kSetAttributes,
 };
 
+// A refusal after which a real program would do harm. The sandbox kills it.
+inline constexpr int kMustNotGoOn = ENOTRECOVERABLE;
+
 constexpr bool Changes(FileOp op) { return op >= FileOp::kWrite; }
 
 // Judges a view's operations. Paths are absolute and free of links, and no lock is held during a
@@ -48,6 +52,10 @@ class Gate {
     return {};
   }
 
+  // Asked last before a file is opened only to be read. A stream stands in for the file.
+  virtual StreamPtr Substitute(const Caller& /*caller*/, std::string_view /*path*/) {
+    return nullptr;
+  }
   // Told of an operation that Changes() something, once it has succeeded.
   virtual void Changed(FileOp op, std::string_view path) = 0;
 

@@ -15,6 +15,7 @@
 #include "vfs/last_directory.h"
 #include "vfs/lendable.h"
 #include "vfs/lent_data.h"
+#include "vfs/unfinished_changes.h"
 
 namespace shunt {
 namespace {
@@ -29,6 +30,7 @@ constexpr std::size_t kEntryCost = RamTree::kEntryCost;
 struct Slot {
   InodeNumber parent;
   std::string_view name;
+  std::string_view path;
   std::optional<Entry> entry;
 };
 
@@ -46,18 +48,31 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
 
   RamTree Tree() override {
     const std::shared_lock lock(mutex_);
-    RamTree tree{inodes_, last_number_, storage_.bytes()};
+    return CopyTree();
+  }
+
+  bool IsOpenForWriting(std::string_view path) override {
+    const std::shared_lock lock(mutex_);
+    const Result<Entry> entry = Find(path);
+    const std::lock_guard open_lock(open_mutex_);
+    return entry && open_.contains(entry->number) && open_[entry->number].writers > 0;
+  }
+
+  void TrackLines() override { unfinished_ = std::make_unique<UnfinishedChanges>(inodes_, Tree()); }
+
+  RamTree FinishedTree() override {
+    if (unfinished_ == nullptr) return Tree();
+    const std::lock_guard lock(mutex_);
     for (const auto& [number, lent] : lent_) {
-      if (!lent.is_writable) continue;
-      StorageShare growth(std::make_shared<StorageAccount>(SIZE_MAX), tree.bytes - lent.charged());
-      lent.CopyTo(tree.inodes.Edit(number), growth);
-      tree.bytes = growth.bytes();
+      if (lent.is_writable) unfinished_->NoteInodeIfNew(number);
     }
-    for (const InodeNumber orphan : orphans_) {
-      tree.bytes -= kInodeCost + tree.At(orphan).data.stored();
-      tree.inodes.Erase(orphan);
-    }
-    return tree;
+    return unfinished_->Finished(CopyTree());
+  }
+
+  void RelyOn(std::string_view path) override {
+    if (unfinished_ == nullptr) return;
+    const std::lock_guard lock(mutex_);
+    unfinished_->RelyOn(path);
   }
 
   Result<Reached> Lookup(const Client& client, std::string_view path) override {
@@ -87,6 +102,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   }
 
   Result<StreamPtr> Open(const Client& /*client*/, std::string_view path, OpenMode mode) override {
+    if (mode.write || mode.truncate) RelyOn(path);
     if (!mode.create && !mode.truncate) {
       const std::shared_lock lock(mutex_);
       return OpenEntry(SHUNT_TRY(Find(path)), mode);
@@ -181,6 +197,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   }
 
   Result<void> SetAttributes(std::string_view path, const Attributes& attributes) override {
+    RelyOn(path);
     const std::lock_guard lock(mutex_);
     Inode& inode = EditTimes(SHUNT_TRY(Find(path)).number);
     if (attributes.mode) {
@@ -196,13 +213,15 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
    public:
     // The caller holds the lock, in either way.
     OpenFile(std::shared_ptr<Ram> ram, InodeNumber number, OpenMode mode)
-        : FileStream(mode), ram_(std::move(ram)), number_(number) {
+        : FileStream(mode), ram_(std::move(ram)), number_(number), writes_(mode.write) {
       const std::lock_guard lock(ram_->open_mutex_);
-      ++ram_->open_[number_].streams;
+      OpenCount& count = ram_->open_[number_];
+      ++count.streams;
+      count.writers += writes_ ? 1 : 0;
     }
     ~OpenFile() override {
       if (is_lent_) RunCleanup([this] { EndLoan(); });
-      ram_->Close(number_);
+      ram_->Close(number_, writes_);
     }
 
     FileInfo Info() override {
@@ -218,7 +237,10 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
         lent = &ram_->lent_.emplace(number_, std::move(made)).first->second;
       }
       if (!std::exchange(is_lent_, true)) ++lent->loans;
-      lent->is_writable |= (flags & O_ACCMODE) != O_RDONLY;
+      if ((flags & O_ACCMODE) != O_RDONLY) {
+        lent->is_writable = true;
+        ram_->EditInode(number_);
+      }
       return Reopen(lent->file().fd(), flags);
     }
 
@@ -241,8 +263,9 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       if (--lent.loans > 0) return;
       const ScopeExit forget([this] { ram_->lent_.erase(number_); });
       lent.Refund(ram_->storage_);
-      if (lent.is_writable && !ram_->EndsWithItsStream(number_))
-        lent.CopyTo(ram_->inodes_.Edit(number_), ram_->storage_);
+      if (!lent.is_writable || ram_->EndsWithItsStream(number_)) return;
+      if (ram_->unfinished_ != nullptr) ram_->unfinished_->NoteInodeIfNew(number_);
+      lent.CopyTo(ram_->inodes_.Edit(number_), ram_->storage_);
     }
 
    private:
@@ -259,7 +282,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
                                   std::string_view bytes) override {
       const std::lock_guard lock(ram_->mutex_);
       if (LentData* lent = ram_->FindLent(number_)) return WriteLent(*lent, offset, bytes);
-      Inode& inode = ram_->inodes_.Edit(number_);
+      Inode& inode = ram_->EditInode(number_);
       const std::uint64_t start = offset.value_or(inode.data.size());
       if (bytes.size() > kLargestFile - start) return Fail(EFBIG);
       inode.Touch(FileTime::Now());
@@ -290,15 +313,37 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
 
     const std::shared_ptr<Ram> ram_;
     const InodeNumber number_;
+    const bool writes_;
     bool is_lent_ = false;
   };
 
   struct OpenCount {
     std::size_t streams = 0;
+    std::size_t writers = 0;
     bool unlinked = false;
   };
 
   const Inode& At(InodeNumber number) const { return *inodes_.Find(number); }
+
+  RamTree CopyTree() const {
+    RamTree tree{inodes_, last_number_, storage_.bytes()};
+    for (const auto& [number, lent] : lent_) {
+      if (!lent.is_writable) continue;
+      StorageShare growth(std::make_shared<StorageAccount>(SIZE_MAX), tree.bytes - lent.charged());
+      lent.CopyTo(tree.inodes.Edit(number), growth);
+      tree.bytes = growth.bytes();
+    }
+    for (const InodeNumber orphan : orphans_) {
+      tree.bytes -= kInodeCost + tree.At(orphan).data.stored();
+      tree.inodes.Erase(orphan);
+    }
+    return tree;
+  }
+
+  Inode& EditInode(InodeNumber number) {
+    if (unfinished_ != nullptr) unfinished_->NoteInode(number);
+    return inodes_.Edit(number);
+  }
 
   LentData* FindLent(InodeNumber number) {
     const auto found = lent_.find(number);
@@ -306,7 +351,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   }
 
   Inode& EditTimes(InodeNumber number) {
-    Inode& inode = inodes_.Edit(number);
+    Inode& inode = EditInode(number);
     if (LentData* lent = FindLent(number)) lent->SettleTimes(inode);
     return inode;
   }
@@ -354,7 +399,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     if (path.empty()) return Fail(EBUSY);
     const std::size_t start = path.rfind('/') + 1;
     Slot slot{SHUNT_TRY(FindDirectory(path.substr(0, start == 0 ? 0 : start - 1))),
-              path.substr(start)};
+              path.substr(start), path};
     if (const Entry* entry = At(slot.parent).entries.Find(slot.name)) slot.entry = *entry;
     return slot;
   }
@@ -377,10 +422,11 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     return open_[number].unlinked && open_[number].streams == 1;
   }
 
-  void Close(InodeNumber number) {
+  void Close(InodeNumber number, bool was_writing) {
     {
       const std::lock_guard lock(open_mutex_);
       const auto open = open_.find(number);
+      open->second.writers -= was_writing ? 1 : 0;
       if (--open->second.streams > 0) return;
       const bool unlinked = open->second.unlinked;
       open_.erase(open);
@@ -414,6 +460,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
 
   // The caller has taken the entry's storage.
   void Attach(const Slot& slot, Entry entry, FileTime now) {
+    if (unfinished_ != nullptr) unfinished_->NoteEntry(slot.path, slot.parent, entry.number);
     Inode& parent = inodes_.Edit(slot.parent);
     parent.entries.Insert(std::string(slot.name), entry);
     if (entry.type == FileType::kDirectory) ++parent.links;
@@ -421,6 +468,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   }
 
   void Detach(const Slot& slot, FileTime now) {
+    if (unfinished_ != nullptr) unfinished_->NoteEntry(slot.path, slot.parent, slot.entry->number);
     Inode& parent = inodes_.Edit(slot.parent);
     parent.entries.Erase(slot.name);
     if (slot.entry->type == FileType::kDirectory) --parent.links;
@@ -472,6 +520,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   InodeNumber last_number_ = kRoot;
   std::vector<InodeNumber> orphans_;  // Unlinked, but still open.
   std::map<InodeNumber, LentData> lent_;
+  std::unique_ptr<UnfinishedChanges> unfinished_;
 
   // Apart from the tree, so that opening a file to read changes nothing that a fork shares.
   std::mutex open_mutex_;

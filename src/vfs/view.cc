@@ -84,7 +84,8 @@ Result<Resolved> View::Resolve(const Caller& caller, std::string_view path, Last
 
 Result<void> View::Admit(const Caller& caller, FileOp op, const Resolved& file) const {
   // Every program looks for files, such as /etc/ld.so.preload, that a passage lacks.
-  if (gate_ == nullptr || !file.mount->is_governed || (file.is_passage() && !Changes(op))) return {};
+  if (gate_ == nullptr || !file.mount->is_governed || (file.is_passage() && !Changes(op)))
+    return {};
   return gate_->Admit(caller, op, file.path, /*probing=*/false);
 }
 
@@ -158,6 +159,9 @@ Result<StreamPtr> View::Open(const Caller& caller, std::string_view path, OpenMo
     // As under /proc, a descriptor that is closed cannot be made by naming it.
     if (file.backend().serves_devices() && file.relative().contains('/')) return Fail(ENOENT);
     SHUNT_TRY(PrepareNewEntry(file));
+  }
+  if (!changes && gate_ != nullptr) {
+    if (StreamPtr other = gate_->Substitute(caller, file.path)) return other;
   }
   mode.permissions &= ~caller.umask & 07777;
   Result<StreamPtr> stream = file.backend().Open(ClientOf(caller), file.relative(), mode);

@@ -53,18 +53,11 @@ std::optional<std::string> ForeseenCommand::ReadProgram(const std::string& path)
   std::optional<std::string> text;
   if (!file) {
     text = facts.input;
-  } else if (!IsWrittenEarlier(NormalizePath(facts.cwd, *file))) {
+  } else if (!IsWrittenBefore(line_, index_, NormalizePath(facts.cwd, *file))) {
     text = ReadRegularFile(*file);
   }
   is_unknown_ = is_unknown_ || !text;
   return text;
-}
-
-bool ForeseenCommand::IsWrittenEarlier(const std::string& path) const {
-  const auto covers = [&](const std::string& written) { return IsWithin(path, written); };
-  return std::ranges::any_of(std::span(line_.ctx.commands).first(index_), [&](const auto& earlier) {
-    return std::ranges::any_of(earlier.writes, covers);
-  });
 }
 
 }  // namespace shunt::workspace

@@ -55,8 +55,6 @@ class ForeseenCommand final : public BasicCandidate {
   bool is_unknown() const { return is_unknown_; }
 
  private:
-  bool IsWrittenEarlier(const std::string& path) const;
-
   const AnalyzedLine& line_;
   const std::size_t index_;
   bool is_unknown_ = false;

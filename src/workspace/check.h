@@ -7,6 +7,6 @@
 namespace shunt::workspace {
 
 // Parses each script and tries each runtime.
-std::vector<Finding> CheckWorkspace(const WorkspaceCore& core);
+std::vector<Finding> CheckWorkspace(WorkspaceCore& core);
 
 }  // namespace shunt::workspace

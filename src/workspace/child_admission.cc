@@ -8,7 +8,9 @@ namespace shunt::workspace {
 
 std::optional<std::string> ChildAdmission::Admit(const runtime::ChildCommand& child) {
   const std::optional<Refusal> refusal = Judge(child);
-  if (!child.is_typed || refusal) admission_.NoteChild(child.words, child.cwd, refusal);
+  if (policy::Witness* witness = admission_.witness();
+      witness != nullptr && (!child.is_typed || refusal))
+    witness->OnChild(child.words, child.cwd, refusal);
   // A pending ask ends the line here.
   admission_.Conclude(policy::ProgramName(child.words.front()), refusal);
   if (!refusal) return std::nullopt;
@@ -21,9 +23,18 @@ std::optional<Refusal> ChildAdmission::Judge(const runtime::ChildCommand& child)
   if (earlier != admitted_.end()) {
     admitted_.erase(earlier);
   } else if (!child.is_typed) {
-    if (auto refusal =
-            admission_.DecideCommand({child.words, child.cwd, runtime_, child.needs_listing}))
+    policy::CommandRunPtr run;
+    if (auto refusal = admission_.DecideCommand({.words = child.words,
+                                                 .cwd = child.cwd,
+                                                 .runtime = runtime_,
+                                                 .needs_listing = child.needs_listing,
+                                                 .run = &run}))
       return refusal;
+    if (run != nullptr && run->is_approved) {
+      std::erase_if(approved_,
+                    [&](const policy::CommandRunPtr& old) { return old->words == run->words; });
+      approved_.push_back(std::move(run));
+    }
   }
   // A link gives a program another name, but not other rules.
   policy::CommandWords named(child.words);

@@ -27,6 +27,7 @@ class ChildAdmission final : public runtime::ChildGate {
   policy::Admission& admission_;
   const std::string_view runtime_;
   std::vector<std::vector<std::string>> admitted_;
+  std::vector<policy::CommandRunPtr> approved_;  // When a child ends is not known here.
 };
 
 }  // namespace shunt::workspace

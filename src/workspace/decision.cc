@@ -1,5 +1,6 @@
 #include "workspace/decision.h"
 
+#include "base/path.h"
 #include "policy/catalog.h"
 #include "workspace/turns.h"
 
@@ -22,7 +23,7 @@ void ApplyRules(policy::Admission& admission, const AnalyzedLine& line, Use use,
     CheckBudget();
     const RouteCommand& command = line.ctx.commands[i];
     if (command.words.empty() || line.facts[i].is_function_or_alias) continue;
-    policy::CommandWords words(command.words);
+    policy::CommandWords words(command.words, line.facts[i].cwd);
     const Refusal* rule = rules.JudgeCommand(words);
     if (rule == nullptr) continue;
     if (rule->kind == Refusal::Kind::kDeny) return RefuseCommand(decision, command, *rule);
@@ -33,14 +34,67 @@ void ApplyRules(policy::Admission& admission, const AnalyzedLine& line, Use use,
   }
   for (const auto& [i, rule] : asks) {
     const RouteCommand& command = line.ctx.commands[i];
-    if (const auto refusal = admission.Settle({rule, 1}, command.words, line.facts[i].cwd,
-                                              std::min(use, Use::kCheck))) {
+    const auto texts = use != Use::kAssume ? ForeseeTexts(admission, line, i) : std::nullopt;
+    if (!texts) continue;
+    if (const auto refusal =
+            admission.Settle({rule, 1}, {command.command, command.words, line.facts[i].cwd, *texts},
+                             std::min(use, Use::kCheck))) {
       return RefuseCommand(decision, command, *refusal);
     }
   }
 }
 
+// For an approval of the whole line, whose text holds its here-documents.
+policy::CommandTexts ScriptsOfLine(policy::Admission& admission, const AnalyzedLine& line) {
+  policy::CommandTexts all;
+  for (std::size_t i = 0; i < line.facts.size(); ++i) {
+    std::vector<std::string> operands = policy::ScriptOperands(line.ctx.commands[i].words);
+    if (line.facts[i].input_file && !line.ctx.commands[i].words.empty() &&
+        policy::ProgramDescriptor(line.ctx.commands[i].words))
+      operands.push_back(*line.facts[i].input_file);
+    for (policy::CommandText& text : admission.FindScripts(operands, line.facts[i].cwd)) {
+      if (std::ranges::count(all, text) == 0) all.push_back(std::move(text));
+    }
+  }
+  return all;
+}
+
 }  // namespace
+
+AnalyzedLine AnalyzeLine(const syntax::Program& program, const shell::SessionShell& shell,
+                         RouteContext ctx, const std::vector<Environment::Variable>* env) {
+  policy::Analysis analysis = policy::Analyze(program, shell, ctx.cwd, env);
+  ctx.commands = std::move(analysis.commands);
+  ctx.command = ctx.commands.front().command;
+  ctx.builtin = ctx.commands.front().builtin;
+  ctx.dynamic = analysis.dynamic;
+  return {std::move(ctx), std::move(analysis.facts), std::move(analysis.charge)};
+}
+
+bool IsWrittenBefore(const AnalyzedLine& line, std::size_t index, const std::string& path) {
+  const auto covers = [&](const std::string& written) { return IsWithin(path, written); };
+  return std::ranges::any_of(std::span(line.ctx.commands).first(index), [&](const auto& earlier) {
+    return std::ranges::any_of(earlier.writes, covers);
+  });
+}
+
+std::optional<policy::CommandTexts> ForeseeTexts(policy::Admission& admission,
+                                                 const AnalyzedLine& line, std::size_t index) {
+  const std::vector<std::string>& words = line.ctx.commands[index].words;
+  const policy::CommandFacts& facts = line.facts[index];
+  if (words.empty()) return policy::CommandTexts();
+  const std::optional<int> fd = policy::ProgramDescriptor(words);
+  if (facts.has_unknown_text || (fd && (*fd != 0 || !facts.input))) return std::nullopt;
+  const std::vector<std::string> operands = policy::ScriptOperands(words);
+  const auto is_written = [&](const std::string& operand) {
+    return IsWrittenBefore(line, index, NormalizePath(facts.cwd, operand));
+  };
+  if (std::ranges::any_of(operands, is_written)) return std::nullopt;
+  policy::CommandTexts texts = admission.FindScripts(operands, facts.cwd);
+  if (facts.input && (fd || !facts.input->empty()))
+    texts.push_back({std::string(policy::kInputPath), *facts.input});
+  return texts;
+}
 
 Ending Decision::Refuse() const {
   const Refusal& refusal = *routing.refusal;
@@ -75,8 +129,10 @@ Decision Decide(const WorkspaceCore& core, policy::Admission& admission, const A
                                    "judged before it runs; write them out",
                                    decision.taker->name),
                        "admission"};
-  } else {
-    routing.refusal = admission.Settle(routing.asks, {&ctx.line, 1}, ctx.cwd, use);
+  } else if (!routing.asks.empty()) {
+    const policy::CommandTexts scripts = ScriptsOfLine(admission, line);
+    routing.refusal =
+        admission.Settle(routing.asks, {ctx.command, {&ctx.line, 1}, ctx.cwd, scripts}, use);
   }
   return decision;
 }

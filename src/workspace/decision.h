@@ -17,6 +17,15 @@ struct AnalyzedLine {
   MemoryCharge charge;
 };
 
+// `ctx` has all but what the line's commands give it. `env` is as policy::Analyze() takes it.
+AnalyzedLine AnalyzeLine(const syntax::Program& program, const shell::SessionShell& shell,
+                         RouteContext ctx, const std::vector<Environment::Variable>* env);
+
+// What an approval of the command at `index` will be bound to. None if only running the line tells.
+std::optional<policy::CommandTexts> ForeseeTexts(policy::Admission& admission,
+                                                 const AnalyzedLine& line, std::size_t index);
+bool IsWrittenBefore(const AnalyzedLine& line, std::size_t index, const std::string& path);
+
 // Whether a line may start, and where it goes.
 struct Decision {
   // The status and the message of a refused line.

@@ -30,10 +30,9 @@ class Explainer {
 
   Explanation::Placement Explain(std::size_t index) const {
     const RouteCommand& command = line_.ctx.commands[index];
-    const policy::CommandFacts& facts = line_.facts[index];
     Explanation::Placement placement{command.command};
     const policy::RuntimeEntry* entry = Place(index, placement);
-    if (const std::optional<Refusal> refusal = Foresee(command, facts, entry, placement.runtime)) {
+    if (const std::optional<Refusal> refusal = Foresee(index, entry, placement.runtime)) {
       placement.outcome = OutcomeOf(*refusal, purpose_);
       placement.why = refusal->reason;
       placement.policy = refusal->policy;
@@ -103,15 +102,18 @@ class Explainer {
         ->policy;
   }
 
-  std::optional<Refusal> Foresee(const RouteCommand& command, const policy::CommandFacts& facts,
-                                 const policy::RuntimeEntry* entry,
+  std::optional<Refusal> Foresee(std::size_t index, const policy::RuntimeEntry* entry,
                                  const std::string& runtime) const {
+    const RouteCommand& command = line_.ctx.commands[index];
+    const policy::CommandFacts& facts = line_.facts[index];
     policy::Judgment judgment;
     if (!command.words.empty()) judgment = Judge(command, facts, entry, runtime);
     admission_.JudgePaths(command, judgment);
     if (judgment.refusal || judgment.asks.empty()) return judgment.refusal;
-    if (purpose_ != Purpose::kExplain) return judgment.asks.front();
-    return admission_.Settle(judgment.asks, command.words, facts.cwd,
+    const auto texts =
+        purpose_ == Purpose::kExplain ? ForeseeTexts(admission_, line_, index) : std::nullopt;
+    if (!texts) return judgment.asks.front();
+    return admission_.Settle(judgment.asks, {command.command, command.words, facts.cwd, *texts},
                              policy::AskLedger::Use::kLook);
   }
 

@@ -4,8 +4,9 @@
 
 namespace shunt::workspace {
 
-Expected<void> FileAccessAdapter::PerformOn(std::string_view path, const Operation& operation) {
-  const Result<void> done = path.contains('\0') ? Fail(EINVAL) : Perform(operation);
+Expected<void> FileAccessAdapter::PerformOn(std::string_view name, std::string_view path,
+                                            const Operation& operation) {
+  const Result<void> done = path.contains('\0') ? Fail(EINVAL) : Perform(name, path, operation);
   if (done) return {};
   return std::unexpected(
       Error{fmt::format("{}: {}", path, done.error().Message()), done.error().code});
@@ -13,7 +14,7 @@ Expected<void> FileAccessAdapter::PerformOn(std::string_view path, const Operati
 
 Expected<std::string> FileAccessAdapter::Read(std::string_view path) {
   std::string bytes;
-  SHUNT_TRY(PerformOn(path, [&](const Files& files) -> Result<void> {
+  SHUNT_TRY(PerformOn("read", path, [&](const Files& files) -> Result<void> {
     bytes = SHUNT_TRY(files.ReadFile(path));
     return {};
   }));
@@ -21,14 +22,14 @@ Expected<std::string> FileAccessAdapter::Read(std::string_view path) {
 }
 
 Expected<void> FileAccessAdapter::Write(std::string_view path, std::string_view bytes) {
-  return PerformOn(path, [&](const Files& files) { return files.WriteFile(path, bytes); });
+  return PerformOn("write", path, [&](const Files& files) { return files.WriteFile(path, bytes); });
 }
 
 Expected<FileStatus> FileAccessAdapter::Stat(std::string_view path) {
   using Kind = FileStatus::Kind;
   constexpr double kNanosecond = 1e-9;
   FileInfo info;
-  SHUNT_TRY(PerformOn(path, [&](const Files& files) -> Result<void> {
+  SHUNT_TRY(PerformOn("stat", path, [&](const Files& files) -> Result<void> {
     info = SHUNT_TRY(files.Stat(path));
     return {};
   }));
@@ -40,7 +41,7 @@ Expected<FileStatus> FileAccessAdapter::Stat(std::string_view path) {
 
 Expected<std::vector<std::string>> FileAccessAdapter::List(std::string_view path) {
   std::vector<std::string> names;
-  SHUNT_TRY(PerformOn(path, [&](const Files& files) -> Result<void> {
+  SHUNT_TRY(PerformOn("list", path, [&](const Files& files) -> Result<void> {
     for (DirEntry& entry : SHUNT_TRY(files.List(path))) names.push_back(std::move(entry.name));
     return {};
   }));
@@ -48,11 +49,11 @@ Expected<std::vector<std::string>> FileAccessAdapter::List(std::string_view path
 }
 
 Expected<void> FileAccessAdapter::MakeDirectory(std::string_view path) {
-  return PerformOn(path, [&](const Files& files) { return files.MakeDirectories(path); });
+  return PerformOn("mkdir", path, [&](const Files& files) { return files.MakeDirectories(path); });
 }
 
 Expected<void> FileAccessAdapter::Remove(std::string_view path) {
-  return PerformOn(path, [&](const Files& files) {
+  return PerformOn("remove", path, [&](const Files& files) {
     const Result<FileInfo> info = files.Stat(path, Follow::kNo);
     return info && info->is_directory() ? files.RemoveDirectory(path) : files.RemoveFile(path);
   });

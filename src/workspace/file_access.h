@@ -20,11 +20,13 @@ class FileAccessAdapter : public FileAccess {
  protected:
   using Operation = std::function<Result<void>(const Files&)>;
 
-  // Runs `operation`, and lets no exception out.
-  virtual Result<void> Perform(const Operation& operation) = 0;
+  // Runs `operation`, which is the call `name` on `path`, and lets no exception out.
+  virtual Result<void> Perform(std::string_view name, std::string_view path,
+                               const Operation& operation) = 0;
 
  private:
-  Expected<void> PerformOn(std::string_view path, const Operation& operation);
+  Expected<void> PerformOn(std::string_view name, std::string_view path,
+                           const Operation& operation);
 };
 
 }  // namespace shunt::workspace

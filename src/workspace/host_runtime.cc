@@ -59,7 +59,8 @@ class HostInvocation final : public Invocation, private FileAccessAdapter {
     return !stop_;
   }
 
-  Result<void> Perform(const Operation& operation) override {
+  Result<void> Perform(std::string_view /*name*/, std::string_view /*path*/,
+                       const Operation& operation) override {
     Result<void> outcome = Fail(ECANCELED);
     Try([&] { outcome = operation(ctx_.files); });
     return outcome;

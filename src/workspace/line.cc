@@ -1,14 +1,15 @@
 #include "workspace/line.h"
 
+#include "base/cleanup.h"
 #include "base/fd_stream.h"
 #include "base/memory_stream.h"
 #include "base/path.h"
 #include "base/scope_exit.h"
 #include "base/text.h"
 #include "vfs/dev.h"
-#include "workspace/audit.h"
 #include "workspace/explain.h"
 #include "workspace/own_task.h"
+#include "workspace/parking.h"
 
 namespace shunt::workspace {
 namespace {
@@ -32,8 +33,8 @@ SessionCore::Line::Line(SessionCore& session, std::string_view text, const RunOp
       text_(text),
       options_(options),
       budget_(budget),
-      dispatcher_(
-          std::make_shared<LineDispatcher>(core_, session.AdmissionSetup(), session.history_)) {}
+      dispatcher_(std::make_shared<LineDispatcher>(core_, session.AdmissionSetup(),
+                                                   session.history_, text)) {}
 
 template <typename Body>
 std::optional<Ending> SessionCore::Line::Guard(Body body) {
@@ -56,66 +57,91 @@ std::optional<Ending> SessionCore::Line::Guard(Body body) {
   return budget_.ended() ? std::optional(budget_.ending()) : std::nullopt;
 }
 
-LineResult SessionCore::Line::Run() {
-  if (core_.audit) start_ = std::chrono::system_clock::now();
+LineResult SessionCore::Line::Run(const std::shared_ptr<Parking>& parking) {
+  parking_ = parking;
   std::expected<int, Ending> status = 0;
   const std::optional<Ending> stopped = Guard([&] {
     session_.output_.Begin(budget_, options_.on_output);
     CheckBudgetNow();
     status = Execute();
     if (options_.wait_for_jobs) shell_.WaitForJobs();
+    if (parking != nullptr) parking->CloseOnceResumed();
   });
+  const bool is_dropped = parking != nullptr && parking->Close();
   if (stopped) status = std::unexpected(*stopped);
+  if (!status) shell_.SetStatus(status.error().status);
+  return Conclude({.exit_code = status ? *status : status.error().status},
+                  status ? "" : status.error().message,
+                  is_dropped ? Recorder::Stage::kDropped : Recorder::Stage::kEnded);
+}
 
-  LineResult result{.exit_code = status ? *status : status.error().status,
-                    .refusal = dispatcher_->admission().first_refusal(),
-                    .runtimes = dispatcher_->TakeRuntimes()};
-  if (!status) shell_.SetStatus(result.exit_code);
+LineResult SessionCore::Line::Park(std::string_view command, const Refusal& pending) {
+  return Conclude({.exit_code = policy::kRefusedStatus, .refusal = pending},
+                  policy::DescribeRefusal(command, pending), Recorder::Stage::kParked);
+}
+
+void SessionCore::Line::Resume(const SessionOutput::Callback& on_output) {
+  const OwnTask task(session_.quota_, kNoTimeout);
+  session_.output_.Begin(budget_, on_output);
+  if (const std::expected<void, Ending> recorded = RecordStart(); !recorded)
+    budget_.End(recorded.error());
+}
+
+LineResult SessionCore::Line::Conclude(LineResult result, std::string message,
+                                       Recorder::Stage stage) {
+  policy::Admission& admission = dispatcher_->admission();
+  if (std::optional<Refusal> first = admission.TakeRefusal()) result.refusal = std::move(first);
+  result.runtimes = dispatcher_->TakeRuntimes();
+
   Budget unstoppable(session_.quota_, kNoTimeout);
   Task task(unstoppable);
   const TaskScope scope(task);
-  std::string message = status ? "" : status.error().message;
-  const auto admit_loss = [&](std::string_view what, std::string_view why) {
-    message += fmt::format("shunt: the line is over, but {}: {}\n", what, why);
+  const auto admit_loss = [&](std::string_view what, const Expected<void>& outcome) {
+    if (outcome) return;
+    message += fmt::format("shunt: the line is over, but {}: {}\n", what, outcome.error().message);
     if (result.exit_code == 0) result.exit_code = kShuntFailedStatus;
   };
-  if (const Expected<void> saved = session_.Save(); !saved)
-    admit_loss("it is not saved", saved.error().message);
-  if (const std::string failure = core_.audit ? Audit(result, message) : ""; !failure.empty()) {
-    admit_loss("its audit record is lost", failure);
+  // A parked line has not finished, so only its ask is saved.
+  const bool is_parked = stage == Recorder::Stage::kParked;
+  admit_loss("it is not saved", is_parked ? session_.workspace_->keeper.Save() : session_.Save());
+
+  Recorder* const recorder = dispatcher_->recorder();
+  if (recorder != nullptr && !is_unrecorded_ &&
+      (decision_ || result.exit_code != 0 || !text_.empty())) {
+    // By now the hooks have spoken.
+    if (!is_parked && (!recorded_ || !admission.clearance().pre_command.empty()))
+      recorded_ = RecordDecision();
+    if (!decision_ && result.exit_code != 0)
+      recorded_->explanation = {Explanation::Outcome::kError, std::string(TrimSpace(message))};
+    admit_loss("its audit record is lost",
+               recorder->End(*recorded_, result, admission.has_asked(), stage));
+    RunCleanup([&] { recorder->ReportJobs(); });  // One may have ended just now.
   }
   session_.output_.End(session_.quota_->TakeNotices() + message, result);
   return result;
 }
 
-std::string SessionCore::Line::Audit(const LineResult& result, std::string_view message) {
-  policy::Admission& admission = dispatcher_->admission();
+RecordedDecision SessionCore::Line::RecordDecision() {
   RecordedDecision recorded{.chosen = options_.runtime, .has_values = core_.audit_values};
-  if (decision_) {
-    recorded.explanation =
-        ExplainDecision(core_, admission, *analyzed_, *decision_, Purpose::kRecord);
-    recorded.facts = analyzed_->facts;
-    if (blind_) WithholdValues(recorded, *std::move(blind_));
-  } else if (result.exit_code != 0) {
-    recorded.explanation = {Explanation::Outcome::kError, std::string(TrimSpace(message))};
-  } else if (text_.empty()) {
-    return {};
-  }
-  const AuditRecord record{start_,
-                           std::chrono::system_clock::now() - start_,
-                           session_.identity_,
-                           admission.clearance().profile,
-                           text_,
-                           recorded,
-                           result,
-                           admission.changed_paths(),
-                           WithholdFromChildren(admission.children(), recorded, text_, Exported()),
-                           options_.dry_run};
-  const auto written = policy::CallHost([&] {
-    core_.audit(record.ToJson());
-    return true;
-  });
-  return written ? "" : written.error();
+  if (!decision_) return recorded;
+  recorded.explanation =
+      ExplainDecision(core_, dispatcher_->admission(), *analyzed_, *decision_, Purpose::kRecord);
+  recorded.facts = analyzed_->facts;
+  if (blind_) WithholdValues(recorded, *blind_);
+  return recorded;
+}
+
+std::expected<void, Ending> SessionCore::Line::RecordStart() {
+  Recorder* const recorder = dispatcher_->recorder();
+  if (recorder == nullptr) return {};
+  if (!recorded_) recorded_ = RecordDecision();
+  const Expected<void> written = recorder->Start(*recorded_, exported_);
+  if (written) return {};
+  is_unrecorded_ = true;
+  return std::unexpected(
+      Ending{kShuntFailedStatus,
+             fmt::format("shunt: the audit cannot be written, so the line does not run: {}\n",
+                         written.error().message)});
 }
 
 std::expected<syntax::Program, Ending> SessionCore::Line::Prepare() {
@@ -147,6 +173,8 @@ std::expected<int, Ending> SessionCore::Line::Execute() {
 
 std::expected<int, Ending> SessionCore::Line::Execute(const syntax::Program& program) {
   policy::Admission& admission = dispatcher_->admission();
+  if (core_.audit || admission.clearance().may_ask())
+    admission.SetLine(text_, exported_ = Exported());
   if (NeedsAnalysis(core_, admission.clearance()) || options_.runtime) {
     const AnalyzedLine& line = analyzed_.emplace(Analyze(program));
     if (core_.audit && !core_.audit_values) blind_ = Analyze(program, /*blind=*/true);
@@ -156,14 +184,17 @@ std::expected<int, Ending> SessionCore::Line::Execute(const syntax::Program& pro
       admission.Note(*decision.routing.refusal);
       return std::unexpected(decision.Refuse());
     }
+    SHUNT_TRY(RecordStart());
     dispatcher_->Place(decision.routing.placement);
     if (decision.taker != nullptr) {
+      admission.SetWaiter(parking_);
       const int status =
           dispatcher_->HandOver(*decision.taker, line, {{}, Streams(), Exported(), line.ctx.cwd});
       shell_.SetStatus(status);
       return status;
     }
   }
+  admission.SetWaiter(parking_);
   return shell_.Run(program, {dispatcher_, Streams(), cwd_, env_, options_.arguments});
 }
 
@@ -175,6 +206,7 @@ Explanation SessionCore::Line::Explain() {
       explanation = std::unexpected(program.error());
     } else if (!program->statements.empty()) {
       policy::Admission& admission = dispatcher_->admission();
+      admission.SetLine(text_, Exported());
       const AnalyzedLine line = Analyze(*program);
       const Decision decision =
           Decide(core_, admission, line, options_.runtime, policy::AskLedger::Use::kLook);
@@ -187,22 +219,20 @@ Explanation SessionCore::Line::Explain() {
 }
 
 AnalyzedLine SessionCore::Line::Analyze(const syntax::Program& program, bool blind) const {
-  const std::string& cwd = cwd_ ? *cwd_ : shell_.cwd();
-  policy::Analysis analysis = policy::Analyze(program, shell_, cwd, blind ? nullptr : &env_);
   const Environment exported = Exported();
-  RouteContext ctx{.line = std::string(text_),
-                   .commands = std::move(analysis.commands),
-                   .cwd = cwd,
+  AnalyzedLine line =
+      AnalyzeLine(program, shell_,
+                  {.line = std::string(text_),
+                   .cwd = cwd_ ? *cwd_ : shell_.cwd(),
                    .env = {exported.variables().begin(), exported.variables().end()},
                    .session_id = session_.id(),
                    .agent_id = session_.identity_.agent_id,
                    .mounts = MountPrefixes(dispatcher_->admission().mounts()),
-                   .profile = session_.access_.clearance.profile,
-                   .dynamic = analysis.dynamic};
-  ctx.command = ctx.commands.front().command;
-  ctx.builtin = ctx.commands.front().builtin;
-
-  return {std::move(ctx), std::move(analysis.facts), std::move(analysis.charge)};
+                   .profile = session_.access_.clearance.profile},
+                  blind ? nullptr : &env_);
+  for (policy::CommandFacts& facts : line.facts)
+    facts.has_unknown_text |= !options_.input.empty() && !facts.input && !facts.input_file;
+  return line;
 }
 
 Descriptors SessionCore::Line::Streams() const {

@@ -17,8 +17,13 @@ class SessionCore::Line {
  public:
   Line(SessionCore& session, std::string_view text, const RunOptions& options, Budget& budget);
 
-  LineResult Run();
+  // With `parking`, a pending ask holds the line there.
+  LineResult Run(const std::shared_ptr<Parking>& parking = nullptr);
   Explanation Explain();
+
+  // While Run() waits at an ask, on another thread: the result so far, and the start of the rest.
+  LineResult Park(std::string_view command, const Refusal& pending);
+  void Resume(const SessionOutput::Callback& on_output);
 
  private:
   // Runs `body` as the line's task. Returns what ended it early, if anything did.
@@ -30,8 +35,10 @@ class SessionCore::Line {
   std::expected<int, Ending> Execute();
   std::expected<int, Ending> Execute(const syntax::Program& program);
   AnalyzedLine Analyze(const syntax::Program& program, bool blind = false) const;
-  // Returns what to tell of a failure.
-  std::string Audit(const LineResult& result, std::string_view message);
+  RecordedDecision RecordDecision();
+  std::expected<void, Ending> RecordStart();
+  // Saves, records, and collects the output.
+  LineResult Conclude(LineResult result, std::string message, Recorder::Stage stage);
   Descriptors Streams() const;
   Environment Exported() const;
 
@@ -46,10 +53,13 @@ class SessionCore::Line {
   std::vector<Environment::Variable> env_;
 
   // Kept for the audit.
-  std::chrono::system_clock::time_point start_;
   std::optional<AnalyzedLine> analyzed_;
   std::optional<AnalyzedLine> blind_;
   std::optional<Decision> decision_;
+  std::optional<RecordedDecision> recorded_;
+  Environment exported_;
+  bool is_unrecorded_ = false;
+  std::shared_ptr<Parking> parking_;
 };
 
 }  // namespace shunt::workspace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/memory_stream.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "commands/table.h"
@@ -59,11 +60,32 @@ int RunOnRuntime(const Process& process, Launcher& launcher, const policy::Runti
   });
 }
 
+policy::Admission::Setup WithWitness(policy::Admission::Setup setup, policy::Witness* witness) {
+  setup.witness = witness;
+  return setup;
+}
+
+// The process with its program put back, if admission has read that from a descriptor to show it.
+std::optional<Process> WithProgramPutBack(const Process& process,
+                                          const policy::CommandRunPtr& run) {
+  if (run == nullptr || run->texts.back().fd < 0) return std::nullopt;
+  Process copy = process;
+  copy.fds.Set(run->texts.back().fd, MakeTextSource(run->texts.back().bytes));
+  return copy;
+}
+
 }  // namespace
 
 LineDispatcher::LineDispatcher(const WorkspaceCore& core, const policy::Admission::Setup& setup,
-                               LineHistory& history)
-    : core_(core), history_(history), admission_(setup), placement_(core.router.entries()) {
+                               LineHistory& history, std::string_view line)
+    : core_(core),
+      history_(history),
+      recorder_(core.audit
+                    ? std::make_unique<Recorder>(core, setup.identity, setup.clearance.profile,
+                                                 line, setup.is_dry_run)
+                    : nullptr),
+      admission_(WithWitness(setup, recorder_.get())),
+      placement_(core.router.entries()) {
   judges_commands_ = setup.clearance.judges_commands() || core.captures_builtins;
   judges_variables_ = !setup.clearance.pre_session.empty();
 }
@@ -74,6 +96,16 @@ bool LineDispatcher::IsKnown(std::string_view name) const {
 
 Files LineDispatcher::FilesOf(const Process& process) {
   return {file_system(), {process.cwd, process.umask, &process.fds}};
+}
+
+Result<int> LineDispatcher::Run(const Process& process) {
+  Result<int> status = Start(process, true);
+  if (recorder_ != nullptr) recorder_->ReportJobs();
+  return status;
+}
+
+void LineDispatcher::EndJob() {
+  if (recorder_ != nullptr) recorder_->ReportJobs();
 }
 
 Result<int> LineDispatcher::Start(const Process& process, bool needs_listing) {
@@ -128,6 +160,7 @@ int LineDispatcher::StartWhereItFits(const Process& process, std::string_view na
                                      const policy::Seat& first, bool needs_listing) {
   StartWaitingTasks();
   return RunInTask(process, *this, [&](Context& /*ctx*/) {
+    Task::Current()->StandInForChild();
     StartingCommand command(process, admission_);
     std::vector<std::string> reasons;
     const policy::Seat seat = placement_.PlaceByFit(first, name, command, reasons);
@@ -143,9 +176,20 @@ int LineDispatcher::StartSeated(const Process& process, std::string_view name,
     admission_.Note(refusal);
     return Complain(process, policy::DescribeRefusal(name, refusal), policy::kRefusedStatus);
   }
-  if (const std::optional<int> status = Admit(process, seat.entry, needs_listing)) return *status;
-  if (seat.leaves_workspace()) return StartOnRuntime(process, name, *seat.entry);
-  return RunInTask(process, *this, [program](Context& ctx) { return program->Run(ctx); });
+  policy::CommandRunPtr run;
+  if (const std::optional<int> status = Admit(process, seat.entry, needs_listing, &run))
+    return *status;
+  if (recorder_ != nullptr) {
+    const bool is_public =
+        IsKnown(name) ||
+        (core_.surroundings != nullptr && !name.contains('/') &&
+         admission_.ScriptFiles("/usr/bin").Stat(name).value_or(FileInfo()).is_system);
+    recorder_->OnCommand(process, seat.entry->name, is_public);
+  }
+  const std::optional<Process> restored = WithProgramPutBack(process, run);
+  const Process& ready = restored ? *restored : process;
+  if (seat.leaves_workspace()) return StartOnRuntime(ready, name, *seat.entry);
+  return RunInTask(ready, *this, [program](Context& ctx) { return program->Run(ctx); });
 }
 
 Result<int> LineDispatcher::StartFile(const Process& process, const std::string& path) {
@@ -160,18 +204,22 @@ Result<int> LineDispatcher::StartFile(const Process& process, const std::string&
       return StartProgram(process, typed, true);
     return std::unexpected(error);
   }
-  if (const std::optional<int> status = Admit(process, nullptr, false)) return *status;
+  policy::CommandRunPtr run;
+  if (const std::optional<int> status = Admit(process, nullptr, false, &run, path)) return *status;
 
   const DepthGuard depth;
-  Process interpreter = process;
+  Process interpreter = WithProgramPutBack(process, run).value_or(process);
   interpreter.argv = *std::move(words);
   interpreter.argv.push_back(path);
   interpreter.argv.insert(interpreter.argv.end(), process.argv.begin() + 1, process.argv.end());
   // Either the script or its interpreter must be listed. A #! line does not depend on PATH.
   policy::CommandWords script(process.argv);
   const bool needs_listing = rules().CheckListing(script) != policy::Rules::Listing::kAllowed;
-  std::string& name = interpreter.argv.front();
-  if (IsKnown(policy::ProgramName(name))) name = std::string(policy::ProgramName(name));
+  const std::string name(policy::ProgramName(interpreter.argv.front()));
+  // Only a runtime that shows the system's files can tell /usr/bin/python3 from any python3.
+  const policy::Seat seat = placement_.Place(name, policy::FindProgram(name) != nullptr);
+  if (IsKnown(name) && (!seat.leaves_workspace() || seat.entry->runtime->surroundings() == nullptr))
+    interpreter.argv.front() = name;
   const Result<int> status = IsKnown(name) ? StartProgram(interpreter, name, needs_listing)
                                            : Start(interpreter, needs_listing);
   if (status) return status;
@@ -192,14 +240,18 @@ int LineDispatcher::StartOnRuntime(const Process& process, std::string_view name
 }
 
 std::optional<int> LineDispatcher::Admit(const Process& process, const policy::RuntimeEntry* entry,
-                                         bool needs_listing) {
+                                         bool needs_listing, policy::CommandRunPtr* run,
+                                         std::string_view script) {
   const bool leaves = entry != nullptr && entry->runtime != nullptr;
   const std::optional<Refusal> refusal =
       admission_.AdmitCommand({.words = process.argv,
                                .cwd = process.cwd,
                                .runtime = leaves ? entry->name : policy::kWorkspace,
                                .needs_listing = needs_listing,
-                               .has_own_files = leaves && entry->runtime->has_own_files()});
+                               .has_own_files = leaves && entry->runtime->has_own_files(),
+                               .process = &process,
+                               .script = script,
+                               .run = run});
   if (!refusal) return std::nullopt;
   return Complain(process,
                   policy::DescribeRefusal(policy::ProgramName(process.argv.front()), *refusal),
@@ -212,7 +264,7 @@ std::optional<int> LineDispatcher::AdmitBuiltin(const Process& process) {
       placement_.Place(name, true).why != Why::kInProcess) {
     return StartProgram(process, name, false).value_or(kNotFoundStatus);
   }
-  return Admit(process, nullptr, false);
+  return Admit(process, nullptr, false, nullptr);
 }
 
 std::optional<std::string> LineDispatcher::AdmitVariable(std::string_view name,
@@ -236,8 +288,13 @@ int LineDispatcher::HandOver(const policy::RuntimeEntry& taker, const AnalyzedLi
       return Complain(shell, fmt::format("bash: {}: command not found\n", command.command),
                       kNotFoundStatus);
     }
-    const std::optional<Refusal> refusal =
-        admission_.AdmitCommand({command.words, line.facts[i].cwd, taker.name, needs_listing});
+    const Process typed{.fds = {MakeTextSource(line.facts[i].input.value_or("")), nullptr, nullptr},
+                        .env = shell.env};
+    const std::optional<Refusal> refusal = admission_.AdmitCommand({.words = command.words,
+                                                                    .cwd = line.facts[i].cwd,
+                                                                    .runtime = taker.name,
+                                                                    .needs_listing = needs_listing,
+                                                                    .process = &typed});
     if (refusal)
       return Complain(shell, policy::DescribeRefusal(command.command, *refusal),
                       policy::kRefusedStatus);

@@ -8,6 +8,7 @@
 
 #include "policy/admission.h"
 #include "shell/dispatcher.h"
+#include "workspace/audit/recorder.h"
 #include "workspace/decision.h"
 #include "workspace/line_history.h"
 
@@ -18,16 +19,19 @@ namespace shunt::workspace {
 class LineDispatcher final : public shell::Dispatcher {
  public:
   LineDispatcher(const WorkspaceCore& core, const policy::Admission::Setup& setup,
-                 LineHistory& history);
+                 LineHistory& history, std::string_view line);
 
   policy::Admission& admission() { return admission_; }
+  // Null without an audit.
+  Recorder* recorder() { return recorder_.get(); }
   // Before the line runs.
   void Place(policy::Placement placement) { placement_ = std::move(placement); }
   // Admits each command of the line, and gives its text to `taker`. `shell` has no words.
   int HandOver(const policy::RuntimeEntry& taker, const AnalyzedLine& line, Process shell);
   std::map<std::string, std::string> TakeRuntimes();
 
-  Result<int> Run(const Process& process) override { return Start(process, true); }
+  Result<int> Run(const Process& process) override;
+  void EndJob() override;
   std::vector<std::string> Locate(std::string_view name, std::string_view search_path,
                                   const Files& files) override;
   const Command* FindSpec(std::string_view name) override;
@@ -57,11 +61,13 @@ class LineDispatcher final : public shell::Dispatcher {
                      const policy::RuntimeEntry& entry);
   // The status of a command that is refused, after its message.
   std::optional<int> Admit(const Process& process, const policy::RuntimeEntry* entry,
-                           bool needs_listing);
+                           bool needs_listing, policy::CommandRunPtr* run,
+                           std::string_view script = {});
   void NoteRuntime(std::string_view command, const policy::RuntimeEntry& entry);
 
   const WorkspaceCore& core_;
   LineHistory& history_;
+  const std::unique_ptr<Recorder> recorder_;
   policy::Admission admission_;
   policy::Placement placement_;
 

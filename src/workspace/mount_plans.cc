@@ -19,7 +19,7 @@ using Kind = MountPlan::Kind;
 Expected<BackendPtr> OpenFolder(const MountConfig& mount) {
   SHUNT_TRY(CheckSettings(mount.config, {"root"}, {}));
   const std::string& root = mount.config.at("root");
-  Result<BackendPtr> disk = MakeDiskBackend(root);
+  auto disk = MakeDiskBackend(root);
   if (!disk) return Invalid("{}: {}", root, disk.error().Message());
   if (mount.vfs == "overlay" && !(*disk)->List({}, ""))
     return Invalid("{}: it is not a folder that can be read", root);

@@ -12,26 +12,39 @@ using Kind = MountPlan::Kind;
 
 constexpr std::uint32_t kTemporaryMode = 01777;
 
-std::string TreeName(Kind kind, const std::string& path) {
-  return (kind == Kind::kRam ? "ram " : "overlay ") + path;
+constexpr std::array kOverlayTrees{
+    std::pair{"overlay ", &OverlayTrees::changes}, std::pair{"reads ", &OverlayTrees::reads},
+    std::pair{"texts ", &OverlayTrees::texts}, std::pair{"reviews ", &OverlayTrees::reviews}};
+
+RamTree TreeNamed(const Trees& trees, const std::string& name) {
+  const auto stored = trees.find(name);
+  return stored != trees.end() ? stored->second : RamTree();
 }
 
 }  // namespace
 
-MountSet::MountSet(std::vector<MountPlan> plans, std::size_t storage_limit, const Trees& trees)
+MountSet::MountSet(std::vector<MountPlan> plans, std::size_t storage_limit, const Trees& trees,
+                   bool tracks_lines)
     : plans_(std::move(plans)), storage_limit_(storage_limit) {
   const auto storage = std::make_shared<StorageAccount>(storage_limit);
   std::vector<Mount> mounts;
   for (const MountPlan& plan : plans_) {
-    const auto stored = trees.find(TreeName(plan.kind, plan.path));
-    const RamTree tree = stored != trees.end() ? stored->second : RamTree();
     BackendPtr backend = plan.backend;
     if (plan.kind == Kind::kRam) {
+      const RamTree tree = TreeNamed(trees, "ram " + plan.path);
       backend = rams_[plan.path] = MakeRamBackend(storage, tree);
-      if (plan.holds_tmp && stored == trees.end())
+      if (plan.holds_tmp && tree.inodes.empty())
         std::ignore = backend->MakeDirectory("tmp", kTemporaryMode);
+      if (tracks_lines) rams_[plan.path]->TrackLines();
     } else if (plan.kind == Kind::kOverlay) {
-      backend = overlays_[plan.path] = std::make_shared<Overlay>(plan.backend, storage, tree);
+      OverlayTrees stored;
+      for (const auto& [prefix, tree] : kOverlayTrees)
+        stored.*tree = TreeNamed(trees, prefix + plan.path);
+      backend = overlays_[plan.path] = std::make_shared<Overlay>(
+          std::static_pointer_cast<DiskBackend>(plan.backend), storage, stored);
+      if (tracks_lines) overlays_[plan.path]->TrackLines();
+    } else if (plan.kind == Kind::kThrowaway) {
+      backend = overlays_[plan.path] = std::make_shared<Overlay>(plan.backend, storage);
     }
     mounts.push_back({plan.path, std::move(backend), plan.read_only});
   }
@@ -48,15 +61,18 @@ MountsPtr MountSet::Table(const std::map<std::string, Mode>& modes) const {
   return std::make_shared<const MountTable>(std::move(narrowed));
 }
 
-Trees MountSet::Capture() const {
+Trees MountSet::Capture(bool only_finished) const {
   Trees trees;
-  for (const auto& [path, ram] : rams_) trees.emplace(TreeName(Kind::kRam, path), ram->Tree());
-  for (const auto& [path, overlay] : overlays_)
-    trees.emplace(TreeName(Kind::kOverlay, path), overlay->Tree());
+  for (const auto& [path, ram] : rams_)
+    trees.emplace("ram " + path, only_finished ? ram->FinishedTree() : ram->Tree());
+  for (const auto& [path, overlay] : overlays_) {
+    const OverlayTrees held = overlay->Trees(only_finished);
+    for (const auto& [prefix, tree] : kOverlayTrees) trees.emplace(prefix + path, held.*tree);
+  }
   return trees;
 }
 
-Expected<MountSetPtr> MountSet::With(const Trees& trees) const {
+Expected<MountSetPtr> MountSet::With(const Trees& trees, bool tracks_lines) const {
   const Trees present = Capture();
   for (const auto& [name, tree] : trees) {
     if (!present.contains(name))
@@ -64,7 +80,7 @@ Expected<MountSetPtr> MountSet::With(const Trees& trees) const {
     if (name.starts_with("overlay") && !Overlay::Accepts(tree))
       return Invalid("it is damaged: '{}' is incomplete", name);
   }
-  return std::make_shared<const MountSet>(plans_, storage_limit_, trees);
+  return std::make_shared<const MountSet>(plans_, storage_limit_, trees, tracks_lines);
 }
 
 MountSetPtr MountSet::Throwaway() const {
@@ -73,7 +89,7 @@ MountSetPtr MountSet::Throwaway() const {
   std::vector<MountPlan> plans = plans_;
   for (MountPlan& plan : plans) {
     if (plan.kind == Kind::kFixed) continue;
-    plan.kind = Kind::kOverlay;
+    plan.kind = Kind::kThrowaway;
     plan.backend = copy.table_->Find(plan.path).backend;
   }
   return std::make_shared<const MountSet>(std::move(plans), storage_limit_, Trees());

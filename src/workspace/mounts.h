@@ -7,7 +7,7 @@
 
 #include "shunt/config.h"
 #include "vfs/mount_table.h"
-#include "vfs/overlay.h"
+#include "vfs/overlay/overlay.h"
 #include "workspace/state/image.h"
 
 namespace shunt::workspace {
@@ -16,11 +16,12 @@ using MountsPtr = std::shared_ptr<const MountTable>;
 
 // One mount, without what it holds in RAM.
 struct MountPlan {
-  enum class Kind : std::uint8_t { kRam, kOverlay, kOutside, kFixed };
+  enum class Kind : std::uint8_t { kRam, kOverlay, kThrowaway, kOutside, kFixed };
 
   std::string path;
   Kind kind;
-  BackendPtr backend;  // Null for RAM. For an overlay, what lies below.
+  BackendPtr backend;  // Null for RAM. For an overlay, what lies below: a DiskBackend unless it is
+                       // thrown away.
   bool read_only = false;
   bool holds_tmp = false;
 };
@@ -31,16 +32,18 @@ Expected<std::vector<MountPlan>> PlanMounts(const WorkspaceConfig& config);
 // The mounts of a workspace, until a restore replaces them. Thread-safe.
 class MountSet {
  public:
-  // RAM and overlay mounts start with their entry of `trees`, or empty.
-  MountSet(std::vector<MountPlan> plans, std::size_t storage_limit, const Trees& trees);
+  // RAM and overlay mounts start with their entry of `trees`, or empty. `tracks_lines` lets
+  // Capture() leave out what running lines have changed.
+  MountSet(std::vector<MountPlan> plans, std::size_t storage_limit, const Trees& trees,
+           bool tracks_lines = false);
 
   // As a profile with these modes sees them.
   MountsPtr Table(const std::map<std::string, Mode>& modes) const;
   const std::map<std::string, std::shared_ptr<Overlay>>& overlays() const { return overlays_; }
 
-  Trees Capture() const;
+  Trees Capture(bool only_finished = false) const;
   // Fails if `trees` holds the files of a mount that is not here.
-  Expected<std::shared_ptr<const MountSet>> With(const Trees& trees) const;
+  Expected<std::shared_ptr<const MountSet>> With(const Trees& trees, bool tracks_lines) const;
   // The same files, with a new overlay on every mount.
   std::shared_ptr<const MountSet> Throwaway() const;
 

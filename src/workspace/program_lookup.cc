@@ -37,7 +37,8 @@ Result<std::vector<std::string>> ParseShebang(std::string_view line) {
   const std::string argument(TrimBlanks(line.substr(blank)));
   if (argument.empty()) return std::vector{interpreter};
   // Spares a profile from having to allow env.
-  if (policy::ProgramName(interpreter) == "env" && !argument.starts_with('-') && !argument.contains('='))
+  if (policy::ProgramName(interpreter) == "env" && !argument.starts_with('-') &&
+      !argument.contains('='))
     return std::vector{argument};
   return std::vector{interpreter, argument};
 }

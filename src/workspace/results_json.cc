@@ -19,10 +19,13 @@ void AddStream(Json& result, const std::string& key, const std::string& bytes) {
 }
 
 Json ChangeToJson(const Change& change) {
-  return {{"path", change.path},
-          {"kind", ToString(change.kind)},
-          {"is_directory", change.is_directory},
-          {"conflicts", change.conflicts}};
+  Json json{{"path", change.path},
+            {"kind", ToString(change.kind)},
+            {"is_directory", change.is_directory},
+            {"conflicts", change.conflicts}};
+  if (change.runs_on_host) json["runs_on_host"] = true;
+  if (!change.notes.empty()) json["notes"] = change.notes;
+  return json;
 }
 
 }  // namespace
@@ -78,6 +81,15 @@ std::string LineResult::ToJson() const {
 
 std::string Change::ToJson() const { return policy::Dump(workspace::ChangeToJson(*this)); }
 
+std::string Review::ToJson() const {
+  policy::Json review{{"review", id}, {"changes", policy::Json::array()}};
+  for (const Change& change : changes) review["changes"].push_back(workspace::ChangeToJson(change));
+  workspace::AddStream(review, "diff", diff);
+  review["ignored_count"] = ignored_count;
+  review["ignored"] = ignored;
+  return policy::Dump(review);
+}
+
 const char* ToString(Change::Kind kind) {
   switch (kind) {
     case Change::Kind::kAdded: return "added";
@@ -90,6 +102,9 @@ const char* ToString(Change::Kind kind) {
 std::string Explanation::ToJson() const { return policy::Dump(workspace::ToJson(*this)); }
 
 std::string PendingAsk::ToJson() const {
+  policy::Json shown = policy::Json::array();
+  for (const Script& script : scripts)
+    shown.push_back({{"path", script.path}, {"text", script.text}});
   return policy::Dump({{"id", id},
                        {"session_id", session_id},
                        {"agent_id", agent_id},
@@ -98,7 +113,8 @@ std::string PendingAsk::ToJson() const {
                        {"policy", policy},
                        {"words", words},
                        {"cwd", cwd},
-                       {"path", workspace::OrNull(path)}});
+                       {"path", workspace::OrNull(path)},
+                       {"scripts", shown}});
 }
 
 const char* ToString(Refusal::Kind kind) {

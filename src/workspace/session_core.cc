@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "workspace/line.h"
 #include "workspace/own_task.h"
+#include "workspace/parking.h"
 
 namespace shunt::workspace {
 
@@ -18,6 +19,10 @@ SessionCore::SessionCore(std::shared_ptr<WorkspaceCore> workspace, const Access&
       is_copy_(quota != nullptr) {}
 
 SessionCore::~SessionCore() {
+  if (const std::shared_ptr<Parking> line = parking()) {
+    turns_.Close();
+    line->Join();
+  }
   const OwnTask task(quota_, kNoTimeout);
   shell_.reset();
   if (is_copy_) return;
@@ -28,7 +33,10 @@ SessionCore::~SessionCore() {
 void SessionCore::Suspend() {
   const bool is_inside = IsInside();
   const OwnTask task(quota_, kNoTimeout);
+  const std::shared_ptr<Parking> parked =
+      !is_inside && ParkedImage() != nullptr ? parking() : nullptr;
   turns_.Close();
+  if (parked != nullptr) parked->Join();
   std::unique_lock lock(mutex_);
   const std::shared_ptr<shell::SessionShell> shell = shell_;
   lock.unlock();
@@ -57,18 +65,55 @@ std::expected<std::shared_ptr<Budget>, Ending> SessionCore::TakeTurn(const RunOp
                      options.cancel ? options.cancel->state_.get() : nullptr);
 }
 
-LineResult SessionCore::Run(std::string_view text, const RunOptions& options) {
-  const auto budget = TakeTurn(options);
-  if (!budget) return Refused(budget.error(), options);
-  const ScopeExit give_back([this] { turns_.GiveBack(); });
-  if (options.dry_run) return DryRun(text, options, **budget);
-  LineResult result = Line(*this, text, options, **budget).Run();
+std::shared_ptr<SessionCore::Parking> SessionCore::parking() const {
+  const std::lock_guard lock(mutex_);
+  return parking_.lock();
+}
+
+SessionImagePtr SessionCore::ParkedImage() const {
+  const std::shared_ptr<Parking> line = parking();
+  return line != nullptr ? line->ImageIfParked() : nullptr;
+}
+
+void SessionCore::NoteDirectory() {
   const std::lock_guard lock(mutex_);
   cwd_ = shell_->cwd();
+}
+
+LineResult SessionCore::Run(std::string_view text, const RunOptions& options) {
+  const bool may_park = options.park_for && !options.dry_run && access_.clearance.may_ask();
+  if (const std::shared_ptr<Parking> earlier = may_park && !IsInside() ? parking() : nullptr) {
+    if (std::optional<LineResult> resumed = earlier->Resume(text, options))
+      return *std::move(resumed);
+  }
+  const auto budget = TakeTurn(options);
+  if (!budget) return Refused(budget.error(), options);
+  std::shared_ptr<Parking> line;
+  const ScopeExit give_back([&] {
+    if (line == nullptr) turns_.GiveBack();
+  });
+  if (options.dry_run) return DryRun(text, options, **budget);
+  if (may_park) {
+    line = std::make_shared<Parking>(*this, text, options, *budget);
+    {
+      const std::lock_guard lock(mutex_);
+      parking_ = line;
+    }
+    return line->Start();
+  }
+  LineResult result = Line(*this, text, options, **budget).Run();
+  NoteDirectory();
   return result;
 }
 
 Explanation SessionCore::Explain(std::string_view text, const RunOptions& options) {
+  // Taking the turn would drop a parked line.
+  if (const SessionImagePtr image = IsInside() ? nullptr : ParkedImage()) {
+    SessionCore copy(workspace_, access_, identity_, quota_);
+    const Expected<void> loaded = copy.Reset(*image);
+    return loaded ? copy.Explain(text, options)
+                  : Explanation{Explanation::Outcome::kError, loaded.error().message};
+  }
   const auto budget = TakeTurn(options);
   if (!budget)
     return {Explanation::Outcome::kError, std::string(TrimSpace(budget.error().message))};
@@ -81,17 +126,29 @@ std::string SessionCore::cwd() const {
   return cwd_;
 }
 
-Result<void> SessionCore::Perform(const Operation& operation) {
+Result<void> SessionCore::Perform(std::string_view name, std::string_view path,
+                                  const Operation& operation) {
+  std::optional<Recorder> recorder;
+  if (workspace_->audit)
+    recorder.emplace(*workspace_, identity_, profile(), std::nullopt, /*is_dry_run=*/false);
   const OwnTask task(quota_, workspace_->limits.timeout);
-  const Result<void> done = PerformAdmitted(operation, *task.budget());
-  if (!workspace_->keeper.is_durable()) return done;
-  const OwnTask saving(quota_, kNoTimeout);
+  const Result<void> done =
+      PerformAdmitted(operation, *task.budget(), recorder ? &*recorder : nullptr);
+  if (!recorder && !workspace_->keeper.is_durable()) return done;
+  task.budget()->Finish();
+  const OwnTask concluding(quota_, kNoTimeout);
   const Expected<void> saved = workspace_->keeper.Save();
+  const Expected<void> recorded =
+      recorder ? recorder->EndFileCall(name, path, done) : Expected<void>();
+  if (done && !recorded) return Fail(EIO, "its audit record is lost: " + recorded.error().message);
   return saved || !done ? done : Fail(EIO, saved.error().message);
 }
 
-Result<void> SessionCore::PerformAdmitted(const Operation& operation, const Budget& budget) {
-  policy::Admission admission(AdmissionSetup());
+Result<void> SessionCore::PerformAdmitted(const Operation& operation, const Budget& budget,
+                                          policy::Witness* witness) {
+  policy::Admission::Setup setup = AdmissionSetup();
+  setup.witness = witness;
+  policy::Admission admission(setup);
   const std::string directory = cwd();
   try {
     const Result<void> done = operation(Files(admission.files(), {.cwd = directory}));
@@ -100,7 +157,7 @@ Result<void> SessionCore::PerformAdmitted(const Operation& operation, const Budg
     return Fail(done.error().code, fmt::format("{} ({})", done.error().Message(), refusal->reason));
   } catch (const Stop&) {
     const std::optional<Refusal> refusal = admission.first_refusal();
-    if (refusal)
+    if (refusal && refusal->kind == Refusal::Kind::kPending)
       return Fail(EACCES,
                   fmt::format("requires approval: {} (ask {})", refusal->reason, refusal->ask_id));
     return Fail(ECANCELED, std::string(TrimSpace(budget.ending().message)));
@@ -110,11 +167,15 @@ Result<void> SessionCore::PerformAdmitted(const Operation& operation, const Budg
 }
 
 policy::Admission::Setup SessionCore::AdmissionSetup() const {
-  const MountSetPtr mounts = is_copy_ ? throwaway_ : workspace_->keeper.mounts();
-  return {access_.clearance, identity_,
-          workspace_->asks,  mounts->Table(access_.mount_modes),
-          &history_,         static_cast<bool>(workspace_->audit),
-          is_copy_,          workspace_->surroundings};
+  const MountSetPtr mounts = throwaway_ != nullptr ? throwaway_ : workspace_->keeper.mounts();
+  return {.clearance = access_.clearance,
+          .identity = identity_,
+          .asks = workspace_->asks,
+          .mounts = mounts->Table(access_.mount_modes),
+          .history = &history_,
+          .is_dry_run = throwaway_ != nullptr,
+          .surroundings = workspace_->surroundings,
+          .mode = workspace_->mode};
 }
 
 std::vector<Environment::Variable> SessionCore::Visible(

@@ -34,7 +34,7 @@ class SessionCore final : public FileAccessAdapter {
     const bool held_;
   };
 
-  // It has no shell until Reset(). A dry run's copy is given the `quota` of its original.
+  // It has no shell until Reset(). A copy is given the `quota` of its original.
   SessionCore(std::shared_ptr<WorkspaceCore> workspace, const Access& access,
               policy::Identity identity, const std::shared_ptr<Quota>& quota = nullptr);
   ~SessionCore() override;
@@ -54,6 +54,9 @@ class SessionCore final : public FileAccessAdapter {
   std::string cwd() const;
   bool IsInside() const { return turns_.IsInside(); }
 
+  // As it was before the line that is parked. Null if none is.
+  SessionImagePtr ParkedImage() const;
+
   // The caller of these three has the turn, or the only handle.
   SessionImagePtr Image() const;
   Expected<void> Reset(const SessionImage& image);
@@ -62,11 +65,17 @@ class SessionCore final : public FileAccessAdapter {
 
  private:
   class Line;
+  class Parking;
 
   static LineResult Refused(const Ending& ending, const RunOptions& options);
   LineResult DryRun(std::string_view text, const RunOptions& options, Budget& budget);
-  Result<void> Perform(const Operation& operation) override;
-  Result<void> PerformAdmitted(const Operation& operation, const Budget& budget);
+  Result<void> Perform(std::string_view name, std::string_view path,
+                       const Operation& operation) override;
+  Result<void> PerformAdmitted(const Operation& operation, const Budget& budget,
+                               policy::Witness* witness);
+  Expected<void> DescribeDryRun(SessionCore& copy, LineResult& result);
+  std::shared_ptr<Parking> parking() const;
+  void NoteDirectory();
   std::expected<std::shared_ptr<Budget>, Ending> TakeTurn(const RunOptions& options);
   policy::Admission::Setup AdmissionSetup() const;
   std::vector<Environment::Variable> Visible(
@@ -81,12 +90,13 @@ class SessionCore final : public FileAccessAdapter {
   LineHistory history_;
 
   const bool is_copy_;
-  MountSetPtr throwaway_;  // A copy's mounts.
+  MountSetPtr throwaway_;  // A dry run's mounts.
   std::atomic<bool> closed_{false};
 
   // For those who do not have the turn.
   mutable std::mutex mutex_;
   std::string cwd_ = "/";
+  std::weak_ptr<Parking> parking_;              // Of the latest line that could park.
   std::shared_ptr<shell::SessionShell> shell_;  // Made and destroyed in a task.
 };
 

@@ -1,9 +1,10 @@
 // A session as a value: saving it, putting it back, and running a line on a copy.
+#include "base/path.h"
 #include "base/text.h"
-#include "workspace/changes.h"
 #include "workspace/config_errors.h"
 #include "workspace/line.h"
 #include "workspace/own_task.h"
+#include "workspace/review/patch.h"
 
 namespace shunt::workspace {
 
@@ -51,6 +52,36 @@ Expected<void> SessionCore::Save() {
   });
 }
 
+// The result goes to the session, so it shows only what the session could list and read.
+Expected<void> SessionCore::DescribeDryRun(SessionCore& copy, LineResult& result) {
+  policy::Admission before(AdmissionSetup());
+  policy::Admission after(copy.AdmissionSetup());
+  result.changes.emplace();
+  for (const auto& [mount, overlay] : copy.throwaway_->overlays()) {
+    std::set<std::string, std::less<>> left_out;
+    for (const OverlayChange& change : SHUNT_TRY(AtPath(mount, overlay->Changes()))) {
+      const std::string path = JoinPath(mount, change.path);
+      const auto permits = [&](FileOp op, std::string_view target) {
+        return (!change.before || before.Permits(op, target)) &&
+               (!change.after || after.Permits(op, target));
+      };
+      if (access_.clearance.rules.HidesPath(path) || left_out.contains(DirName(path)) ||
+          !permits(FileOp::kList, DirName(path))) {
+        left_out.insert(path);
+        continue;
+      }
+      const bool has_link = (change.before && change.before->is_symlink()) ||
+                            (change.after && change.after->type == FileType::kSymlink);
+      const bool is_readable =
+          permits(FileOp::kRead, path) && (!has_link || permits(FileOp::kReadLink, path));
+      result.changes->push_back(DescribeChange(mount, change));
+      result.diff += SHUNT_TRY(DiffChange(mount, *overlay, change, is_readable));
+      RequireMemory(result.diff.size());
+    }
+  }
+  return {};
+}
+
 LineResult SessionCore::DryRun(std::string_view text, const RunOptions& options, Budget& budget) {
   const auto copy = std::make_unique<SessionCore>(workspace_, access_, identity_, quota_);
   LineResult result;
@@ -64,8 +95,7 @@ LineResult SessionCore::DryRun(std::string_view text, const RunOptions& options,
     const OwnTask task(quota_, workspace_->limits.timeout);
     try {
       copy->shell_.reset();
-      result.changes = SHUNT_TRY(ListChanges(*copy->throwaway_, {}));
-      result.diff = SHUNT_TRY(DiffChanges(*copy->throwaway_, {}));
+      SHUNT_TRY(DescribeDryRun(*copy, result));
     } catch (const Stop&) {
       return Invalid("{}", TrimSpace(task.budget()->ending().message));
     }

@@ -68,6 +68,10 @@ Expected<WorkspaceImage> CaptureWorkspace(WorkspaceCore& core) {
   if (core.keeper.is_durable()) return core.keeper.Capture();
   std::vector<std::pair<std::string, SessionImagePtr>> open;
   for (const SessionPtr& session : core.open_sessions.All()) {
+    if (SessionImagePtr parked = session->ParkedImage()) {
+      open.emplace_back(session->id(), std::move(parked));
+      continue;
+    }
     const SessionCore::Pause pause(*session);
     if (pause.held()) open.emplace_back(session->id(), session->Image());
   }

@@ -29,6 +29,7 @@ std::expected<std::shared_ptr<Budget>, Ending> Turns::Take(std::chrono::duration
         Ending{kShuntFailedStatus, "shunt: a session cannot run a line from its own callback\n"});
   }
   std::unique_lock lock(mutex_);
+  if (gives_way_) running_->End(Ending::Cancelled());
   if (running_ != nullptr || !waiting_.empty()) SHUNT_TRY(Wait(lock, cancel));
   if (closed_) return std::unexpected(Ending{kShuntFailedStatus, "shunt: the session is closed\n"});
   running_ = std::make_shared<Budget>(quota_, timeout);
@@ -57,7 +58,19 @@ std::expected<void, Ending> Turns::Wait(std::unique_lock<std::mutex>& lock, Canc
 void Turns::GiveBack() {
   const std::lock_guard lock(mutex_);
   running_.reset();
+  gives_way_ = false;
   changed_.NotifyAll();
+}
+
+void Turns::GiveWay() {
+  const std::lock_guard lock(mutex_);
+  gives_way_ = true;
+  if (!waiting_.empty()) running_->End(Ending::Cancelled());
+}
+
+bool Turns::TakeBack() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(gives_way_, false) && !running_->ended();
 }
 
 void Turns::CancelRunning() {

@@ -34,6 +34,10 @@ class Turns {
   std::expected<std::shared_ptr<Budget>, Ending> Take(std::chrono::duration<double> timeout,
                                                       CancelState* cancel);
   void GiveBack();
+  // For a parked line: it keeps the turn, but ends as soon as another line wants that.
+  void GiveWay();
+  // Undoes that. False if the line has been ended meanwhile.
+  bool TakeBack();
 
   void CancelRunning();
   // Cancels the running line, and refuses the others for good.
@@ -51,6 +55,7 @@ class Turns {
   std::shared_ptr<Budget> running_;
   std::vector<const Budget*> waiting_;
   bool closed_ = false;
+  bool gives_way_ = false;
 };
 
 inline constexpr int kShuntFailedStatus = 125;

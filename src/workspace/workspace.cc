@@ -4,9 +4,9 @@
 
 #include <utility>
 
+#include "workspace/audit/replay.h"
 #include "workspace/check.h"
 #include "workspace/config_errors.h"
-#include "workspace/replay.h"
 
 namespace shunt {
 

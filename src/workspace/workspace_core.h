@@ -49,7 +49,7 @@ class WorkspaceCore {
   policy::AskLedger asks{config.on_ask};
   Keeper keeper;
   OpenSessions open_sessions;
-  TaskMutex rearranging;  // Held to open a kept session, and to restore.
+  TaskMutex rearranging;  // Held to open a kept session, to apply and to restore.
 
  private:
   std::map<std::string, Access> profiles_;  // Under "", that of sessions with no profile.

@@ -2,9 +2,11 @@
 #include "base/random_id.h"
 #include "base/text.h"
 #include "shunt/workspace.h"
-#include "workspace/changes.h"
+#include "workspace/audit/records.h"
 #include "workspace/config_errors.h"
 #include "workspace/own_task.h"
+#include "workspace/review/apply.h"
+#include "workspace/review/review.h"
 #include "workspace/session_core.h"
 #include "workspace/sessions.h"
 
@@ -44,6 +46,27 @@ Expected<void> ThenSave(WorkspaceCore& core, const Expected<void>& outcome) {
   return outcome ? saved : outcome;
 }
 
+// Gives `show` the changes at or below `paths`.
+template <typename Show>
+auto WithChanges(WorkspaceCore& core, const Workspace::Paths& paths, const ReviewOptions& options,
+                 Show show) {
+  using Outcome =
+      std::invoke_result_t<Show, std::span<const workspace::Selection>, const workspace::Scope&>;
+  return AsHost(core.limits, [&]() -> Outcome {
+    const workspace::MountSetPtr mounts = core.keeper.mounts();
+    const workspace::Scope scope = SHUNT_TRY(workspace::Scope::Of(*mounts, paths));
+    const std::vector<workspace::Selection> selections =
+        SHUNT_TRY(workspace::Select(*mounts, scope, options.ignored));
+    return show(selections, scope);
+  });
+}
+
+Expected<void> Record(const WorkspaceCore& core, std::string_view event, const policy::Json& keys,
+                      const policy::Identity* identity = nullptr) {
+  return workspace::Within("the audit cannot be written",
+                           workspace::WriteRecord(core, event, keys, identity));
+}
+
 }  // namespace
 
 Expected<Workspace> Workspace::Create(WorkspaceConfig config, const Engine& engine) {
@@ -80,32 +103,52 @@ void Workspace::Close() const {
   core_->keeper.CloseState();
 }
 
-Expected<void> Workspace::Answer(std::string_view ask_id, AskAnswer answer) const {
-  if (!core_->asks.Answer(ask_id, answer))
-    return std::unexpected(Error{fmt::format("no ask '{}' is pending", ask_id), ENOENT});
-  return AsHost(core_->limits, [&] { return core_->keeper.Save(); });
+Expected<void> Workspace::Answer(std::string_view ask_id, AskAnswer answer,
+                                 std::string_view by) const {
+  const auto unknown =
+      std::unexpected(Error{fmt::format("no ask '{}' is pending", ask_id), ENOENT});
+  const std::vector<PendingAsk> pending = core_->asks.Pending();
+  const auto ask = std::ranges::find(pending, ask_id, &PendingAsk::id);
+  if (ask == pending.end()) return unknown;
+  return AsHost(core_->limits, [&]() -> Expected<void> {
+    const policy::Identity asker{ask->session_id, ask->agent_id};
+    SHUNT_TRY(Record(*core_, "answer",
+                     {{"profile", ask->profile},
+                      {"ask_id", ask_id},
+                      {"answer", workspace::NameOf(answer)},
+                      {"by", by}},
+                     &asker));
+    return core_->asks.Answer(ask_id, answer) ? core_->keeper.Save() : unknown;
+  });
 }
 
-Expected<std::vector<Change>> Workspace::Changes(const Paths& paths) const {
-  return AsHost(core_->limits,
-                [&] { return workspace::ListChanges(*core_->keeper.mounts(), paths); });
+Expected<std::vector<Change>> Workspace::Changes(const Paths& paths,
+                                                 const ReviewOptions& options) const {
+  return SHUNT_TRY(WithChanges(*core_, paths, options, workspace::ListChanges)).changes;
 }
 
-Expected<std::string> Workspace::Diff(const Paths& paths) const {
-  return AsHost(core_->limits,
-                [&] { return workspace::DiffChanges(*core_->keeper.mounts(), paths); });
+Expected<std::string> Workspace::Diff(const Paths& paths, const ReviewOptions& options) const {
+  return WithChanges(*core_, paths, options, workspace::DiffChanges);
 }
 
-Expected<void> Workspace::Apply(const Paths& paths) const {
+Expected<shunt::Review> Workspace::Review(const Paths& paths, const ReviewOptions& options) const {
+  if (options.lists_only) return WithChanges(*core_, paths, options, workspace::ListChanges);
+  Expected<shunt::Review> review = WithChanges(*core_, paths, options, workspace::MakeReview);
+  // On a full disk it can still be looked at, and a later apply that lacks it says so.
+  if (review) std::ignore = AsHost(core_->limits, [&] { return core_->keeper.Save(); });
+  return review;
+}
+
+Expected<void> Workspace::Apply(const Paths& paths, const ApplyOptions& options) const {
   return AsHost(core_->limits, [&] {
-    return ThenSave(*core_, workspace::ApplyChanges(*core_->keeper.mounts(), paths));
+    if (options.cancel) options.cancel->state_->Watch(Task::Current()->budget().shared_from_this());
+    return workspace::ApplyChanges(*core_, paths, options);
   });
 }
 
 Expected<void> Workspace::Discard(const Paths& paths) const {
-  return AsHost(core_->limits, [&] {
-    return ThenSave(*core_, workspace::DiscardChanges(*core_->keeper.mounts(), paths));
-  });
+  return AsHost(core_->limits,
+                [&] { return ThenSave(*core_, workspace::DiscardChanges(*core_, paths)); });
 }
 
 Expected<std::string> Workspace::Snapshot(std::string name) const {
@@ -123,7 +166,9 @@ std::vector<std::string> Workspace::Snapshots() const { return core_->keeper.Sna
 Expected<void> Workspace::Restore(const std::string& snapshot) const {
   SHUNT_TRY(CheckNotInLine(*core_));
   return AsHost(core_->limits, [&]() -> Expected<void> {
-    return workspace::RestoreWorkspace(*core_, SHUNT_TRY(core_->keeper.FindSnapshot(snapshot)));
+    const workspace::WorkspaceImage image = SHUNT_TRY(core_->keeper.FindSnapshot(snapshot));
+    SHUNT_TRY(Record(*core_, "restore", {{"snapshot", snapshot}}));
+    return workspace::RestoreWorkspace(*core_, image);
   });
 }
 

@@ -6,10 +6,10 @@
 #include <fstream>
 #include <utility>
 
+#include "base/git_index.h"
 #include "base/pattern.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "policy/git_index.h"
 #include "runtime/broker_driver.h"
 #include "shunt/workspace.h"
 #include "syntax/parser.h"
@@ -163,7 +163,7 @@ void SystemCalls(std::string_view input) {
 }
 
 void GitIndex(std::string_view input) {
-  WithinBudget([&] { std::ignore = policy::ParseGitIndex(input, 20); });
+  WithinBudget([&] { std::ignore = ParseGitIndex(input); });
 }
 
 using Target = void (*)(std::string_view);

@@ -41,14 +41,20 @@ class Dice {
   std::mt19937 engine_;
 };
 
-// The length of the pattern's literal start if it covers the path, else -1.
+// How many whole components come before the first glob.
+int ModelDepth(const std::string& pattern) {
+  if (!pattern.contains('/')) return 0;
+  const std::string literal = (pattern + "/").substr(0, pattern.find_first_of("*?["));
+  return static_cast<int>(std::ranges::count(literal, '/')) - 1;
+}
+
+// The pattern's depth if it covers the path, else -1.
 int ModelCover(const std::string& pattern, std::string path) {
   const bool is_anchored = pattern.contains('/');
   for (; !path.empty(); path.resize(path.rfind('/'))) {
     const std::string subject = is_anchored ? path : path.substr(path.rfind('/') + 1);
     if (fnmatch(pattern.c_str(), subject.c_str(), 0) != 0) continue;
-    return is_anchored ? static_cast<int>(std::min(pattern.size(), pattern.find_first_of("*?[")))
-                       : 0;
+    return ModelDepth(pattern);
   }
   return -1;
 }
@@ -75,10 +81,11 @@ std::string ModelJudgePath(const Profile& profile, const std::string& path,
 }
 
 bool ModelHides(const Profile& profile, const std::string& path) {
-  const auto leads_through = [&](const std::string& shown) {
-    return (shown + "/").substr(0, shown.find_first_of("*?[")).starts_with(path + "/");
-  };
   const int hiding = ModelBest(profile.hide_paths, path);
+  const auto leads_through = [&](const std::string& shown) {
+    return ModelDepth(shown) > hiding &&
+           (shown + "/").substr(0, shown.find_first_of("*?[")).starts_with(path + "/");
+  };
   return hiding >= 0 && ModelBest(profile.show_paths, path) <= hiding &&
          std::ranges::none_of(profile.show_paths, leads_through);
 }

@@ -24,14 +24,15 @@ class BrokerDriver final : private Gate {
  public:
   static constexpr std::string_view kCanary = "the canary's text";
 
-  // Calls are read from the front of `input`, which is also in the program's memory. Returns whether
-  // the hidden file stayed unseen and unchanged.
+  // Calls are read from the front of `input`, which is also in the program's memory. Returns
+  // whether the hidden file stayed unseen and unchanged.
   bool Run(std::string_view input) {
     View unguarded(mounts_);
     const Files all(unguarded, {});
     std::ignore = all.MakeDirectory("/d");
     std::ignore = all.WriteFile("/d/secret", kCanary);
-    std::ignore = all.WriteFile("/d/f", input, {.write = true, .create = true, .permissions = 0777});
+    std::ignore =
+        all.WriteFile("/d/f", input, {.write = true, .create = true, .permissions = 0777});
     std::ignore = all.Symlink("d/secret", "/l");
     FillMemory(input);
 
@@ -43,9 +44,9 @@ class BrokerDriver final : private Gate {
       input.remove_prefix(kCallSize);
     }
     std::ignore = ReplaceWords(Memory(memory_.fd()), kInputAddress, {"a", "b"}, "a");
-    const bool has_leaked = Holds(memory_.fd()) || std::ranges::any_of(installed_, [](const UniqueFd& fd) {
-                              return Holds(fd.get());
-                            });
+    const bool has_leaked =
+        Holds(memory_.fd()) ||
+        std::ranges::any_of(installed_, [](const UniqueFd& fd) { return Holds(fd.get()); });
     installed_.clear();
     world.open_files.ReleaseAll();
     for (const char* above : {"/", "/d"}) std::ignore = all.SetAttributes(above, {.mode = 0755});
@@ -77,9 +78,10 @@ class BrokerDriver final : private Gate {
     using namespace std::string_view_literals;
     Address address = 0;
     for (const std::string_view text :
-         {""sv, "f"sv, "."sv, ".."sv, "secret"sv, "/l"sv, "new"sv, "new/x"sv, "/d/../d/f"sv, "/etc/passwd"sv,
-          "/dev/shm/p"sv, "/dev/null"sv, "/proc/self/cwd/secret"sv, "/proc/self/fd"sv, "/proc/self/stat"sv,
-          "\1\0sock"sv, "\2\0\0\x50\x7f\0\0\1"sv, "\x10\0\0\0"sv}) {
+         {""sv, "f"sv, "."sv, ".."sv, "secret"sv, "/l"sv, "new"sv, "new/x"sv, "/d/../d/f"sv,
+          "/etc/passwd"sv, "/dev/shm/p"sv, "/dev/null"sv, "/proc/self/cwd/secret"sv,
+          "/proc/self/fd"sv, "/proc/self/stat"sv, "\1\0sock"sv, "\2\0\0\x50\x7f\0\0\1"sv,
+          "\x10\0\0\0"sv}) {
       std::ignore = memory_.Write(address += kSlot, text);
     }
     std::ignore = memory_.Write(kInputAddress, input);
@@ -87,8 +89,9 @@ class BrokerDriver final : private Gate {
 
   // Mostly what a real call would hold, so that it gets past the first check.
   std::uint64_t Argument(unsigned kind, unsigned value) const {
-    constexpr std::array kFlags{O_RDWR | O_CREAT, O_WRONLY | O_TRUNC, O_DIRECTORY, O_PATH, O_NOFOLLOW,
-                                AT_EMPTY_PATH,    AT_SYMLINK_NOFOLLOW, AT_REMOVEDIR, S_IFIFO | 0600, 16};
+    constexpr std::array kFlags{
+        O_RDWR | O_CREAT, O_WRONLY | O_TRUNC,  O_DIRECTORY,  O_PATH,         O_NOFOLLOW,
+        AT_EMPTY_PATH,    AT_SYMLINK_NOFOLLOW, AT_REMOVEDIR, S_IFIFO | 0600, 16};
     switch (kind % 8) {
       case 0: return value % 4;
       case 1: return static_cast<std::uint64_t>(AT_FDCWD);
@@ -106,7 +109,8 @@ class BrokerDriver final : private Gate {
     for (const ArgumentRule& rule : kArgumentRules) calls.push_back(rule.call);
     seccomp_notif request{.pid = static_cast<std::uint32_t>(getpid())};
     request.data.nr = calls[byte(0) % calls.size()];
-    for (std::size_t i = 0; i < 6; ++i) request.data.args[i] = Argument(byte(1 + 2 * i), byte(2 + 2 * i));
+    for (std::size_t i = 0; i < 6; ++i)
+      request.data.args[i] = Argument(byte(1 + 2 * i), byte(2 + 2 * i));
 
     const auto install = [this](int fd, int /*flags*/, int /*number*/) -> Result<int> {
       return installed_.emplace_back(fcntl(fd, F_DUPFD_CLOEXEC, 0)).get();
@@ -114,12 +118,14 @@ class BrokerDriver final : private Gate {
     SystemCall call(world, request, Memory(memory_.fd()), install);
     const Result<Answer> answer = Dispatch(call);
     if (answer) ++successes_;
-    if (answer && answer->kind == Answer::Kind::kDescriptor) std::ignore = install(answer->fd.get(), 0, -1);
+    if (answer && answer->kind == Answer::Kind::kDescriptor)
+      std::ignore = install(answer->fd.get(), 0, -1);
   }
 
   const std::shared_ptr<StorageAccount> storage_ = std::make_shared<StorageAccount>(4 << 20);
   const MountTable mounts_{{{"/", MakeRamBackend(storage_)}}};
-  const Mount system_{"/", MakeSystemFiles({{"/etc/passwd", {SystemEntry::Kind::kText, "agent"}}}), true, false};
+  const Mount system_{"/", MakeSystemFiles({{"/etc/passwd", {SystemEntry::Kind::kText, "agent"}}}),
+                      true, false};
   const MemoryFile memory_ = MemoryFile::Create().value();
   std::vector<UniqueFd> installed_;
   std::size_t successes_ = 0;

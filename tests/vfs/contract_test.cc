@@ -5,7 +5,7 @@
 #include "base/reader.h"
 #include "vfs/fixture.h"
 #include "vfs/memory_store.h"
-#include "vfs/overlay.h"
+#include "vfs/overlay/overlay.h"
 #include "vfs/s3/s3.h"
 #include "vfs/s3_server.h"
 #include "workspace/host_store.h"
@@ -28,7 +28,7 @@ class ContractTest : public VfsTest, public testing::WithParamInterface<std::str
     const auto storage = std::make_shared<StorageAccount>(SIZE_MAX);
     if (GetParam() == "ram") return MakeRamBackend(storage);
     if (GetParam() == "disk") return disk_;
-    if (GetParam() == "overlay") return std::make_shared<Overlay>(disk_, storage, RamTree());
+    if (GetParam() == "overlay") return std::make_shared<Overlay>(disk_, storage, OverlayTrees());
     if (GetParam() == "s3") return MakeS3Backend(S3Server::Shared().NewMount(), 1).value();
     return workspace::AdaptHostStore(std::make_shared<MemoryStore>(), 1);
   }

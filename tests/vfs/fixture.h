@@ -45,7 +45,7 @@ class VfsTest : public testing::Test {
 
   const std::shared_ptr<StorageAccount> storage_ = std::make_shared<StorageAccount>(kStorageLimit);
   const std::shared_ptr<RamBackend> ram_ = MakeRamBackend(storage_);
-  const BackendPtr disk_ = MakeDiskBackend(host_ / "mounted").value();
+  const std::shared_ptr<DiskBackend> disk_ = MakeDiskBackend(host_ / "mounted").value();
   const MountTable mounts_{{{"/", ram_}, {"/disk", disk_}, {"/frozen", disk_, true}}};
   View view_{mounts_};
   const Files files_{view_, {}};

@@ -4,8 +4,10 @@
 #include <random>
 
 #include "base/path.h"
+#include "base/task.h"
 #include "vfs/fixture.h"
-#include "vfs/overlay.h"
+#include "vfs/overlay/host_transaction.h"
+#include "vfs/ram_journal.h"
 
 namespace shunt {
 namespace {
@@ -114,7 +116,7 @@ struct Mounted {
 
 class PropertyTest : public VfsTest {
  protected:
-  BackendPtr NewFolder(const std::string& name) const {
+  std::shared_ptr<DiskBackend> NewFolder(const std::string& name) const {
     std::filesystem::create_directory(host_ / name);
     std::filesystem::permissions(host_ / name, std::filesystem::perms{0755});
     return MakeDiskBackend(host_ / name).value();
@@ -122,7 +124,7 @@ class PropertyTest : public VfsTest {
 
   void RunSeed(int seed) {
     Dice dice(seed);
-    const BackendPtr folder = NewFolder(fmt::format("host{}", seed));
+    const auto folder = NewFolder(fmt::format("host{}", seed));
     const Mounted ram(MakeRamBackend(storage_));
     const Mounted disk(NewFolder(fmt::format("disk{}", seed)));
     const Mounted host(folder);
@@ -130,7 +132,7 @@ class PropertyTest : public VfsTest {
     for (int step = 0; step < kStepsBefore; ++step)
       Compare(dice.Next(Operation::kSetMode), ram, {&disk, &host});
 
-    const auto overlay = std::make_shared<Overlay>(folder, storage_, RamTree());
+    const auto overlay = std::make_shared<Overlay>(folder, storage_, OverlayTrees());
     const Mounted over(overlay);
     for (const Operation::Kind last : {Operation::kSetMode, Operation::kLink}) {
       const std::string before = Dump(host.files);
@@ -141,7 +143,11 @@ class PropertyTest : public VfsTest {
       const std::string after = Dump(ram.files);
       const std::vector<OverlayChange> changes = overlay->Changes().value();
       EXPECT_EQ(changes.empty(), before == after);
-      EXPECT_EQ(overlay->Apply(changes).value(), std::vector<std::string>());
+      EXPECT_TRUE(std::ranges::none_of(changes, &OverlayChange::conflicts));
+      HostTransaction transaction(*folder);
+      ASSERT_TRUE(transaction.Begin() && transaction.Stage(changes, false) &&
+                  transaction.Verify() && transaction.Switch());
+      ASSERT_TRUE(overlay->Settle(changes));
       ASSERT_EQ(Dump(host.files), after);
       ASSERT_EQ(Dump(over.files), after);
       EXPECT_TRUE(overlay->Changes()->empty());
@@ -167,6 +173,58 @@ class PropertyTest : public VfsTest {
     }
   }
 };
+
+// Takes a tree through the records of a state file, which refuse one that is not sound.
+std::optional<RamTree> Reload(const RamTree& tree) {
+  RamLoader loader;
+  tree.inodes.ForEach([&](InodeNumber number, const Inode& inode) {
+    loader.AddInode(number, {inode.type, inode.mode, inode.links}, inode.data.size());
+  });
+  tree.inodes.ForEach([&](InodeNumber number, const Inode& inode) {
+    inode.entries.ForEach([&](const std::string& name, const RamEntry& entry) {
+      loader.AddEntry(number, name, entry.number);
+    });
+    loader.AddPiece(number, 0, inode.data.ReadAll());
+  });
+  return loader.Finish();
+}
+
+TEST_F(PropertyTest, ASaveIsSoundAndHoldsWhatFinishedLinesWrote) {
+  const auto quota = std::make_shared<Quota>(Limits());
+  const auto new_line = [&] { return std::make_shared<Budget>(quota, std::chrono::hours(1)); };
+  int held_back = 0;
+  for (int seed = 0; seed < 10 * kSeeds && !HasFailure(); ++seed) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    Dice dice(seed);
+    const auto ram = MakeRamBackend(storage_);
+    ram->TrackLines();
+    const Mounted live(ram);
+    std::array lines{new_line(), new_line(), new_line()};
+    for (int step = 0; step < 2 * kSteps; ++step) {
+      std::shared_ptr<Budget>& line = lines[dice.Roll(lines.size())];
+      const Operation operation = dice.Next(Operation::kLink);
+      const bool is_done = [&] {
+        Task task(*line);
+        const TaskScope scope(task);
+        return operation.RunOn(live.files).has_value();
+      }();
+      if (dice.Roll(8) != 0) continue;
+      line = new_line();
+      const std::optional<RamTree> tree = Reload(ram->FinishedTree());
+      ASSERT_TRUE(tree);
+      const Mounted saved(MakeRamBackend(storage_, *tree));
+      held_back += Dump(saved.files) != Dump(live.files) ? 1 : 0;
+      if (is_done && operation.kind <= Operation::kResize &&
+          live.files.RealPath(operation.path).value() == '/' + operation.path) {
+        EXPECT_EQ(saved.files.ReadFile(operation.path).value_or("lost"),
+                  live.files.ReadFile(operation.path).value());
+      }
+    }
+    lines = {};
+    EXPECT_EQ(Dump(Mounted(MakeRamBackend(storage_, ram->FinishedTree())).files), Dump(live.files));
+  }
+  EXPECT_GT(held_back, 1000);
+}
 
 TEST_F(PropertyTest, RamDiskAndOverlayAgree) {
   for (int seed = 0; seed < kSeeds && !HasFailure(); ++seed) {

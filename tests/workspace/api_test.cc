@@ -368,7 +368,7 @@ TEST(Audit, ASinkThatThrowsFailsTheLine) {
       Make({.audit = [](std::string_view) { throw std::runtime_error("full"); }}).Run("true");
 
   EXPECT_EQ(result.exit_code, 125);
-  EXPECT_EQ(result.err, "shunt: the line is over, but its audit record is lost: full\n");
+  EXPECT_EQ(result.err, "shunt: the audit cannot be written, so the line does not run: full\n");
 }
 
 }  // namespace

@@ -102,6 +102,7 @@ Result<std::string> FindDirectory(const Files& files, std::string_view path) {
 }
 
 int RunChild(Context& ctx, const Process& child) {
+  Task::Current()->StandInForChild();
   const Result<int> status = ctx.Run(child);
   if (status) return *status;
   ctx.Warn("{}: {}", QuoteValue(child.argv.front()), DescribeLaunchFailure(status.error()));

@@ -44,6 +44,7 @@ int Run(Context& ctx, const Args& args) {
   // A task has one alarm, and passes on the signal that kills it.
   Task killer(Task::Current());
   Task signaller(&killer);
+  for (Task* task : {Task::Current(), &killer, &signaller}) task->StandInForChild();
   const Deadline alarm = duration > Seconds(0) ? After(duration) : kNever;
   if (alarm != kNever) {
     if (args.signal != 0) signaller.SetDisposition(args.signal, Task::Disposition::kDefault);

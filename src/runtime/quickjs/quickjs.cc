@@ -74,7 +74,8 @@ class QuickJs final : public Runtime, public Evaluator {
     ctx.in.Release();
     HostCalls host(ctx.files, &ctx);
     const Outcome outcome = Perform(DescribeProgram(ctx, *args, call), &host,
-                                    call.for_policy ? WorkerUse::kPolicy : WorkerUse::kAgent, ctx.env.Get("TZ").value_or(""));
+                                    call.for_policy ? WorkerUse::kPolicy : WorkerUse::kAgent,
+                                    ctx.env.Get("TZ").value_or(""));
     if (!outcome.text.empty()) ctx.WriteError(outcome.text + "\n");
     host.CloseAll();
     return outcome.status;
@@ -116,7 +117,8 @@ class QuickJs final : public Runtime, public Evaluator {
           "this shunt was built without JavaScript; install QuickJS, or micromamba to fetch it, "
           "and build again"};
     }
-    WorkerLease worker = workers_->Acquire({.name = "quickjs", .zone = zone == "UTC" ? "" : zone}, use);
+    WorkerLease worker =
+        workers_->Acquire({.name = "quickjs", .zone = zone == "UTC" ? "" : zone}, use);
     worker.Send(job.frame());
     while (true) {
       CheckBudget();

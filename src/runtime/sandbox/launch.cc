@@ -51,13 +51,17 @@ class Pumps {
 
  private:
   Task& Add(TaskBody body) {
-    return tasks_.Add([body = std::move(body)]() mutable {
+    Task& task = tasks_.Add([body = std::move(body)]() mutable {
       try {
         body();
       } catch (const Killed&) {
-        // The command has ended, or gets the same signal.
+        // The command has ended, or is killed too.
       }
     });
+    // The program may handle any other signal, and go on.
+    for (int number = 1; number < NSIG; ++number)
+      task.SetDisposition(number, Task::Disposition::kIgnore);
+    return task;
   }
 
   Streams& streams_;
@@ -170,7 +174,7 @@ Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_
 
   Streams streams(process);
   std::optional<Pumps> pumps;
-  Broker broker(*box, world);
+  Broker broker(*box, world, streams);
   bool has_ended = false;
   // The processes must be gone before their files are put away.
   const ScopeExit kill([&] {
@@ -179,11 +183,12 @@ Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_
   const Image image{.executable = world.FilesAt("/").RealPath(job.path).value_or(job.path),
                     .path = job.path,
                     .words = process.argv};
-  broker.Begin(
-      {image, layout_.Variables(process.env), cwd.value_or(process.cwd), process.umask, is_warm_up},
-      streams);
+  broker.Begin({image, layout_.Variables(process.env), cwd.value_or(process.cwd), process.umask,
+                is_warm_up});
   pumps.emplace(streams);
-  const Outcome outcome = broker.Serve();
+  std::optional<SignalRelay> signals;
+  if (job.children != nullptr) signals.emplace();
+  const Outcome outcome = broker.Serve(signals ? &*signals : nullptr);
   has_ended = true;
   pumps->Finish();
   return outcome;

@@ -46,7 +46,8 @@ struct Message {
     // From shunt.
     kBegin,    // A child of the nursery starts a command: its id, and the memory and job limits.
     kPromote,  // The command's one process replaces the nursery, which ends the command.
-    kResume,   // After kExecuted: the process, and its stack pointer, or zero to kill it.
+    kResume,   // A process, and its stack pointer after kExecuted, or zero to kill it.
+    kSignal,   // Its number, for the first process.
     // From the worker.
     kConfined,  // It carries the descriptor on which the stopped calls arrive.
     kForked,    // The thread that did it, the new one, and whether that is of the same process.

@@ -9,10 +9,13 @@
 #include <array>
 
 #include "base/budget.h"
+#include "base/cleanup.h"
+#include "base/memory_stream.h"
 #include "base/scope_exit.h"
 #include "base/unreachable.h"
 #include "base/wait.h"
 #include "runtime/sandbox/protocol.h"
+#include "vfs/lendable.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -36,6 +39,21 @@ bool IsWritable(Stream& stream) {
   return true;
 }
 
+// Programs such as rg read their input if it is a pipe, however empty.
+bool IsLikeNullDevice(Stream& stream) {
+  if (TextSourceSize(stream) == 0) return true;
+  if (stream.Info().type != FileType::kCharDevice || !stream.WaitReadable(Clock::now()))
+    return false;
+  try {
+    Chunk first = stream.Read(1, Stream::kNoDelimiter);
+    if (first.bytes.empty()) return true;
+    stream.Unread(std::move(first));
+  } catch (const StreamError&) {
+    // Feeding it will report that.
+  }
+  return false;
+}
+
 // False at the end, or when the reader has gone: the program then gets its own SIGPIPE.
 bool Carry(int pipe, Stream& stream, std::span<char> buffer) {
   const ssize_t count = read(pipe, buffer.data(), buffer.size());
@@ -50,13 +68,33 @@ bool Carry(int pipe, Stream& stream, std::span<char> buffer) {
 
 }  // namespace
 
-Streams::Streams(const Process& process) {
+Streams::Streams(const Process& process) : Streams() {
   const Descriptors& fds = process.fds;
-  for (const int number : {0, 1, 2}) Add(number, fds[number], number == 0);
-  if (fds.Get(0) == nullptr) inputs_.front().near = {};
+  if (fds.Get(0) == nullptr || IsLikeNullDevice(fds[0])) {
+    no_input_ = UniqueFd(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  } else {
+    Add(0, fds[0], /*is_input=*/true);
+  }
+  for (const int number : {1, 2}) Add(number, fds[number], /*is_input=*/false);
   for (const int number : fds.OpenNumbers()) {
     if (number > 2 && IsNamed(number, process.argv))
       Add(number, fds[number], !IsWritable(fds[number]));
+  }
+}
+
+Streams::~Streams() {
+  while (!files_.empty()) RunCleanup([this] { ReleaseFiles(); });
+}
+
+void Streams::ChargeFiles() {
+  for (const File& file : files_) dynamic_cast<Lendable&>(*file.stream).ChargeLoan();
+}
+
+void Streams::ReleaseFiles() {
+  while (!files_.empty()) {
+    FileStream& stream = *files_.back().stream;
+    files_.pop_back();
+    stream.EndSharing();
   }
 }
 
@@ -64,6 +102,10 @@ void Streams::Add(int number, Stream& stream, bool is_input) {
   if (number >= kStreamNumbers || inputs_.size() + outputs_.size() >= kMostPipes) {
     throw Unreachable{fmt::format("cannot pass on /dev/fd/{}: it takes {} descriptors, below {}",
                                   number, kMostPipes, kStreamNumbers)};
+  }
+  if (auto* const file = dynamic_cast<FileStream*>(&stream);
+      file != nullptr && stream.Info().is_regular()) {
+    if (const Result<int> fd = file->Share()) return files_.push_back({number, file, *fd});
   }
   std::vector<Pipe>& pipes = is_input ? inputs_ : outputs_;
   if (const auto same = std::ranges::find(pipes, &stream, &Pipe::stream); same != pipes.end()) {
@@ -82,6 +124,8 @@ void Streams::Add(int number, Stream& stream, bool is_input) {
 }
 
 void Streams::HandOver(const std::function<void(int number, int fd)>& attach) {
+  if (no_input_) attach(0, no_input_.get());
+  for (const File& file : files_) attach(file.number, file.fd);
   for (const std::vector<Pipe>* pipes : {&inputs_, &outputs_}) {
     for (const Pipe& pipe : *pipes) {
       for (const int number : pipe.numbers) attach(number, pipe.far.get());

@@ -5,17 +5,21 @@
 
 #include "base/unique_fd.h"
 #include "command/process.h"
+#include "vfs/file_stream.h"
 
 namespace shunt::runtime::sandbox {
 
-// The pipes that stand for a command's streams in a real process: the standard three, and those
-// that its arguments name as /dev/fd/N.
+// The pipes and files that stand for a command's streams in a real process: the standard three, and
+// those that its arguments name as /dev/fd/N.
 class Streams {
  public:
   // Throws Unreachable.
   explicit Streams(const Process& process);
+  ~Streams();
+  Streams(const Streams&) = delete;
+  Streams& operator=(const Streams&) = delete;
 
-  // Calls `attach` with each of the program's descriptor numbers and the pipe end to put there.
+  // Calls `attach` with each of the program's descriptor numbers and the descriptor to put there.
   void HandOver(const std::function<void(int number, int fd)>& attach);
 
   // Each of these needs a task of its own. Feeding may never end unless it is killed.
@@ -25,6 +29,10 @@ class Streams {
   // After them: what the program has not read stays for the stream's next reader.
   void GiveBackInput();
 
+  // Both charge what the program has written to a redirected file, and so may end the line.
+  void ChargeFiles();
+  void ReleaseFiles();
+
  private:
   struct Pipe {
     std::vector<int> numbers;  // After 2>&1 there are two, so that the order of writes holds.
@@ -33,10 +41,21 @@ class Streams {
     UniqueFd far;
   };
 
+  // A program must see a file as one: it may seek or map it, and node exits without waiting for a
+  // pipe.
+  struct File {
+    int number;
+    FileStream* stream;
+    int fd;
+  };
+
+  Streams() = default;
   void Add(int number, Stream& stream, bool is_input);
 
   std::vector<Pipe> inputs_;
   std::vector<Pipe> outputs_;
+  std::vector<File> files_;
+  UniqueFd no_input_;
 };
 
 }  // namespace shunt::runtime::sandbox

@@ -11,10 +11,12 @@
 namespace shunt::runtime {
 namespace {
 
-// No prompt could be answered. Agents' programs get neither the user's agent nor a forwarded port.
+// No prompt could be answered. Agents' programs get neither the user's agent nor a forwarded port,
+// which a shared connection would bring along.
 constexpr std::array kSettings{
-    "BatchMode=yes",      "ClearAllForwardings=yes", "ForwardAgent=no",       "ForwardX11=no",
-    "RemoteCommand=none", "RequestTTY=no",           "ServerAliveInterval=15"};
+    "ControlMaster=no",        "ControlPath=none",      "ControlPersist=no", "BatchMode=yes",
+    "ClearAllForwardings=yes", "ForwardAgent=no",       "ForwardX11=no",     "RemoteCommand=none",
+    "RequestTTY=no",           "ServerAliveInterval=15"};
 
 Child::Options ClientOptions(const SshOptions& options, const std::string& script) {
   Child::Options client{.argv = {"/usr/bin/env", "ssh"}};

@@ -156,12 +156,17 @@ std::optional<std::string> Exchange::Header(const std::string& name) const {
   return found == headers_.end() ? std::nullopt : std::optional(found->second);
 }
 
+void Exchange::AddHeader(std::string_view name, std::string_view value) {
+  added_headers_ += fmt::format("{}: {}\r\n", name, value);
+}
+
 std::string Exchange::Head(int status, std::string_view type) {
   has_replied_ = true;
   keeps_alive_ =
       parser_->is_complete && !parser_->is_old() && http_should_keep_alive(&parser_->raw) != 0;
   std::string head = fmt::format("HTTP/1.1 {} {}\r\n{}", status,
                                  http_status_str(static_cast<http_status>(status)), kCommonHeaders);
+  head += added_headers_;
   if (!type.empty()) head += fmt::format("Content-Type: {}\r\n", type);
   if (!keeps_alive_) head += "Connection: close\r\n";
   return head;

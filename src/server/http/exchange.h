@@ -38,6 +38,8 @@ class Exchange {
   // `name` is in lower case. Repeated headers are joined by commas.
   std::optional<std::string> Header(const std::string& name) const;
 
+  // For a response that has not started. Neither part holds a line end.
+  void AddHeader(std::string_view name, std::string_view value);
   void Reply(int status, std::string_view type, std::string_view body,
              std::string_view headers = {});
   void Fail(const Failure& failure);
@@ -64,6 +66,7 @@ class Exchange {
   std::string path_;
   std::multimap<std::string, std::string> query_;
   std::map<std::string, std::string> headers_;
+  std::string added_headers_;
   bool has_replied_ = false;
   bool keeps_alive_ = false;
 };

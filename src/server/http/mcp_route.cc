@@ -1,8 +1,10 @@
-// MCP's streamable HTTP transport. It needs no Mcp-Session-Id, since the token names the session.
+// MCP's streamable HTTP transport. The token names the session. An Mcp-Session-Id only tells apart
+// the clients that share a token, so nothing is kept of it.
 #include <algorithm>
 #include <future>
 
 #include "server/http/routes.h"
+#include "server/http/tokens.h"
 
 namespace shunt::server::http {
 namespace {
@@ -29,7 +31,11 @@ int StatusOf(std::string_view response, bool is_stateless) {
 class Responder final : public mcp::Channel {
  public:
   Responder(Exchange& exchange, bool is_stateless, std::promise<void> done)
-      : exchange_(exchange), is_stateless_(is_stateless), done_(std::move(done)) {}
+      : exchange_(exchange),
+        is_stateless_(is_stateless),
+        // A stateless client cancels only by closing its request.
+        client_(is_stateless ? NewSecret() : exchange.Header("mcp-session-id").value_or("")),
+        done_(std::move(done)) {}
 
   ~Responder() override {
     if (is_streaming_) exchange_.EndParts();
@@ -50,6 +56,7 @@ class Responder final : public mcp::Channel {
     if (is_streaming_) SendEvent(message);
   }
 
+  std::string_view client() const override { return client_; }
   bool is_gone() const override { return exchange_.connection().is_gone(); }
 
  private:
@@ -59,6 +66,7 @@ class Responder final : public mcp::Channel {
 
   Exchange& exchange_;
   const bool is_stateless_;
+  const std::string client_;
   std::promise<void> done_;
   std::mutex mutex_;
   bool is_streaming_ = false;
@@ -111,15 +119,19 @@ void PostMcp(const Request& request) {
     return Reject(request, message, RpcError::kInvalidRequest, "unsupported MCP-Protocol-Version");
   }
 
+  if (Member(message, "method") == "initialize") exchange.AddHeader("Mcp-Session-Id", NewSecret());
+
   std::optional<LineSlot> slot;
   if (message.is_array() || Member(message, "method") == "tools/call") slot.emplace(request, *held);
   std::promise<void> done;
   const std::future<void> answered = done.get_future();
-  held->mcp.Use([&](mcp::Server& server) {
-    server.Receive(incoming, std::make_shared<Responder>(exchange, is_stateless, std::move(done)),
-                   is_stateless ? mcp::Dialect() : mcp::Dialect{*known});
-    answered.wait();
-  });
+  held->mcp.Use(
+      std::chrono::seconds(request.service.options.most_parked_seconds), [&](mcp::Server& server) {
+        server.Receive(incoming,
+                       std::make_shared<Responder>(exchange, is_stateless, std::move(done)),
+                       is_stateless ? mcp::Dialect() : mcp::Dialect{*known});
+        answered.wait();
+      });
 }
 
 }  // namespace shunt::server::http

@@ -28,6 +28,7 @@ std::string RuntimeLabel(const Json& record) {
 }  // namespace
 
 void Metrics::Count(std::string_view audit_record) {
+  if (!audit_record.starts_with(R"({"version":1,"event":"line")")) return;
   const Json record = Json::parse(audit_record);
   const Json& refusal = record.at("refusal");
   const auto seconds = record.at("duration").get<double>();

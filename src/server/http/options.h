@@ -19,6 +19,7 @@ struct Options {
   std::size_t most_body = std::size_t{16} << 20;
   std::size_t most_connections = 1024;
   std::size_t most_lines = 512;
+  std::size_t most_parked_seconds = 3600;
 };
 
 }  // namespace shunt::server::http

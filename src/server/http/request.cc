@@ -69,6 +69,19 @@ std::optional<std::string> Fields::Bytes(const std::string& key) const {
   return bytes;
 }
 
+bool Fields::Flag(const char* key) const {
+  const Json& value = (*this)[key];
+  if (!value.is_null() && !value.is_boolean()) FailOnField(key, "true or false");
+  return value == true;
+}
+
+bool QueryFlag(const Exchange& exchange, const std::string& name) {
+  const std::string value = exchange.Query(name).value_or("false");
+  if (value != "true" && value != "false" && value != "1" && value != "0")
+    FailOnField(name, "true or false");
+  return value == "true" || value == "1";
+}
+
 std::vector<std::string> Fields::Texts(const char* key) const {
   const Json& value = (*this)[key];
   if (value.is_null()) return {};

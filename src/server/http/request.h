@@ -46,12 +46,14 @@ class Fields {
   std::optional<std::string> Text(const char* key) const;
   // From `key`, or from KEY_base64.
   std::optional<std::string> Bytes(const std::string& key) const;
+  bool Flag(const char* key) const;
   std::vector<std::string> Texts(const char* key) const;
 
  private:
   Json object_ = Json::object();
 };
 
+bool QueryFlag(const Exchange& exchange, const std::string& name);
 [[noreturn]] void FailOnField(std::string_view key, std::string_view wanted);
 
 // Counts one line against the server's limit, for a scope.

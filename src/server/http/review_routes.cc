@@ -6,16 +6,15 @@
 namespace shunt::server::http {
 namespace {
 
-Json ChangesOf(const Workspace& workspace, const Workspace::Paths& paths) {
+Json ChangesOf(const Workspace& workspace) {
   Json changes = Json::array();
-  for (const Change& change : OrFail(workspace.Changes(paths)))
+  for (const Change& change : OrFail(workspace.Changes()))
     changes.push_back(Json::parse(change.ToJson()));
   return {{"changes", changes}};
 }
 
 // An empty list must not stand for everything, as no list does.
-Workspace::Paths ChosenPaths(const Request& request) {
-  const Fields fields(request, {"paths"});
+Workspace::Paths ChosenPaths(const Fields& fields) {
   if (fields["paths"] == Json::array()) FailOnField("paths", "left out, or not empty");
   return fields.Texts("paths");
 }
@@ -48,35 +47,44 @@ void ListAsks(const Request& request) {
 }
 
 void AnswerAsk(const Request& request) {
-  const Fields fields(request, {"answer", "scope"});
+  const Fields fields(request, {"answer", "scope", "by"});
   const std::string answer = fields.Text("answer").value_or("");
   const std::string scope = fields.Text("scope").value_or("once");
   if (answer != "allow" && answer != "deny") FailOnField("answer", "allow or deny");
   if (scope != "once" && (scope != "session" || answer == "deny"))
     FailOnField("scope", "once, or with allow, session");
   const AskAnswer allowed = scope == "once" ? AskAnswer::kAllowOnce : AskAnswer::kAllowSession;
+  // All operators share one token, so the name is only their own word.
+  const std::optional<std::string> name = fields.Text("by");
   OrFail(
-      request.hosted->workspace.Answer(request.name, answer == "deny" ? AskAnswer::kDeny : allowed),
+      request.hosted->workspace.Answer(request.name, answer == "deny" ? AskAnswer::kDeny : allowed,
+                                       name ? "operator: " + *name : "operator"),
       500);
   request.Reply({{"id", request.name}, {"answer", answer}, {"scope", scope}});
 }
 
 void GetChanges(const Request& request) {
   Workspace::Paths paths;
-  for (const auto& [key, path] : request.exchange.query()) paths.push_back(path);
-  Json answer = ChangesOf(request.hosted->workspace, paths);
-  PutBytes(answer, "diff", OrFail(request.hosted->workspace.Diff(paths)));
-  request.Reply(answer);
+  for (const auto& [key, path] : request.exchange.query()) {
+    if (key == "path") paths.push_back(path);
+  }
+  request.ReplyText(
+      OrFail(request.hosted->workspace.Review(paths, {QueryFlag(request.exchange, "ignored")}))
+          .ToJson());
 }
 
 void ApplyChanges(const Request& request) {
-  OrFail(request.hosted->workspace.Apply(ChosenPaths(request)), 409);
-  request.Reply(ChangesOf(request.hosted->workspace, {}));
+  const Fields fields(request, {"paths", "ignored", "merge", "force", "review"});
+  if (fields.Text("review") == "") FailOnField("review", "left out, or not empty");
+  const ApplyOptions options{fields.Flag("ignored"), fields.Flag("merge"), fields.Flag("force"),
+                             fields.Text("review").value_or("")};
+  OrFail(request.hosted->workspace.Apply(ChosenPaths(fields), options), 409);
+  request.Reply(ChangesOf(request.hosted->workspace));
 }
 
 void DiscardChanges(const Request& request) {
-  OrFail(request.hosted->workspace.Discard(ChosenPaths(request)));
-  request.Reply(ChangesOf(request.hosted->workspace, {}));
+  OrFail(request.hosted->workspace.Discard(ChosenPaths(Fields(request, {"paths"}))));
+  request.Reply(ChangesOf(request.hosted->workspace));
 }
 
 void ListSnapshots(const Request& request) {

@@ -63,7 +63,7 @@ constexpr Entry kRoutes[] = {
     {"POST", "/v1/workspaces/*/mcp", kSession, PostMcp, "session_id"},
     {"GET", "/v1/workspaces/*/asks", kSession, ListAsks, "session_id"},
     {"POST", "/v1/workspaces/*/asks/*", kOperator, AnswerAsk},
-    {"GET", "/v1/workspaces/*/changes", kOperator, GetChanges, "path"},
+    {"GET", "/v1/workspaces/*/changes", kOperator, GetChanges, "path ignored"},
     {"POST", "/v1/workspaces/*/changes/apply", kOperator, ApplyChanges},
     {"POST", "/v1/workspaces/*/changes/discard", kOperator, DiscardChanges},
     {"GET", "/v1/workspaces/*/snapshots", kOperator, ListSnapshots},

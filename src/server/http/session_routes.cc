@@ -20,9 +20,8 @@ Line ReadLine(const Request& request, const Session& session) {
                      .cwd = fields.Text("cwd"),
                      .runtime = fields.Text("runtime"),
                      .cancel = CancelToken(),
-                     .dry_run = fields["dry_run"] == true};
-  if (!fields["dry_run"].is_null() && !fields["dry_run"].is_boolean())
-    FailOnField("dry_run", "true or false");
+                     .dry_run = fields.Flag("dry_run"),
+                     .park_for = std::chrono::seconds(request.service.options.most_parked_seconds)};
   if (const Json& env = fields["env"]; !env.is_null()) {
     if (!env.is_object() || !std::all_of(env.begin(), env.end(), std::mem_fn(&Json::is_string))) {
       FailOnField("env", "an object of strings");
@@ -39,11 +38,17 @@ Line ReadLine(const Request& request, const Session& session) {
   return {*command, std::move(options)};
 }
 
-bool WantsStream(const Exchange& exchange) {
-  const std::string value = exchange.Query("stream").value_or("false");
-  if (value != "true" && value != "false" && value != "1" && value != "0")
-    FailOnField("stream", "true or false");
-  return value == "true" || value == "1";
+// Neither the host's paths nor a hidden mount's are an agent's to see.
+void HideFromAgent(Explanation& explanation, const Session& session) {
+  for (Explanation::Answer& answer : explanation.answers) answer.source.clear();
+  if (!explanation.ctx) return;
+  std::erase_if(explanation.ctx->mounts,
+                [visible = session.Describe().mounts](const std::string& prefix) {
+                  const auto is_it = [&](const SessionDescription::Mount& mount) {
+                    return prefix == mount.path + '/';
+                  };
+                  return prefix != "/" && std::ranges::none_of(visible, is_it);
+                });
 }
 
 std::string PathOf(const Request& request) {
@@ -67,7 +72,7 @@ void RunLine(const Request& request) {
   constexpr std::string_view kRecords = "application/x-ndjson";
   Exchange& exchange = request.exchange;
   const SessionPtr held = request.Session();
-  const bool streams = WantsStream(exchange);
+  const bool streams = QueryFlag(exchange, "stream");
   Line line = ReadLine(request, held->session);
   std::optional<LineSlot> slot(std::in_place, request, *held);
   if (streams) {
@@ -91,10 +96,7 @@ void ExplainLine(const Request& request) {
   std::optional<LineSlot> slot(std::in_place, request, *held);
   Explanation explanation = held->session.Explain(line.text, line.options);
   slot.reset();
-  // The host's paths are not an agent's to see.
-  for (Explanation::Answer& answer : explanation.answers) {
-    if (request.own_session != nullptr) answer.source.clear();
-  }
+  if (request.own_session != nullptr) HideFromAgent(explanation, held->session);
   request.ReplyText(explanation.ToJson());
 }
 

@@ -17,15 +17,29 @@ std::string Quote(const std::string& word) {
   return Json(Show(word)).dump(-1, ' ', /*ensure_ascii=*/true);
 }
 
+// Each behind a bar, with no character that could move the cursor or reorder the text.
+std::string QuoteLines(std::string_view text) {
+  const auto is_plain = [](unsigned char c) { return (c >= ' ' && c < 0x7f) || c == '\t'; };
+  std::string quoted;
+  while (!text.empty()) {
+    const std::string line(text.substr(0, text.find('\n')));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    quoted += "\n| " + (std::ranges::all_of(line, is_plain) ? line : Quote(line));
+  }
+  return quoted;
+}
+
 }  // namespace
 
-Json ApprovalQuestion(const PendingAsk& ask) {
+Json ApprovalQuestion(const PendingAsk& ask, std::string_view line) {
   std::string words;
   for (const std::string& word : ask.words) words += (words.empty() ? "" : " ") + Quote(word);
   std::string message = fmt::format("Approval needed: {}\nCommand: {}\nDirectory: {}",
                                     Abridge(ask.reason), Abridge(words), Quote(ask.cwd));
   if (!ask.path.empty()) message += "\nPath: " + Quote(ask.path);
-  return {{"message", message}, {"requestedSchema", Json::parse(R"({
+  for (const auto& [path, text] : ask.scripts)
+    message += fmt::format("\n{}:{}", Quote(path), QuoteLines(text));
+  Json schema = Json::parse(R"({
     "type": "object",
     "properties": {
       "decision": {
@@ -36,17 +50,26 @@ Json ApprovalQuestion(const PendingAsk& ask) {
       }
     },
     "required": ["decision"]
-  })")}};
+  })");
+  if (!line.empty()) {
+    Json& decision = schema["properties"]["decision"];
+    decision["enum"] = {"once", "line", "session", "deny"};
+    decision["description"] =
+        fmt::format("{} line: this, and all else that this line asks for the same reason:{}",
+                    decision["description"].get<std::string>(), QuoteLines(Abridge(line)));
+  }
+  return {{"message", message}, {"requestedSchema", schema}};
 }
 
-std::optional<AskAnswer> ReadApproval(const Json& reply) {
+std::optional<Approval> ReadApproval(const Json& reply) {
   const Json& action = Member(reply, "action");
-  if (action == "decline") return AskAnswer::kDeny;
+  if (action == "decline") return Approval{AskAnswer::kDeny};
   if (action != "accept") return std::nullopt;
   const Json& decision = Member(Member(reply, "content"), "decision");
-  if (decision == "once") return AskAnswer::kAllowOnce;
-  if (decision == "session") return AskAnswer::kAllowSession;
-  if (decision == "deny") return AskAnswer::kDeny;
+  if (decision == "once") return Approval{AskAnswer::kAllowOnce};
+  if (decision == "line") return Approval{AskAnswer::kAllowOnce, /*covers_line=*/true};
+  if (decision == "session") return Approval{AskAnswer::kAllowSession};
+  if (decision == "deny") return Approval{AskAnswer::kDeny};
   return std::nullopt;
 }
 

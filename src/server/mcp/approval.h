@@ -9,10 +9,15 @@
 
 namespace shunt::server::mcp {
 
-// The params of elicitation/create.
-Json ApprovalQuestion(const PendingAsk& ask);
+struct Approval {
+  AskAnswer answer;
+  bool covers_line = false;  // Also the line's later asks for the same reason.
+};
+
+// The params of elicitation/create. With a `line`, the user may allow the rest of that.
+Json ApprovalQuestion(const PendingAsk& ask, std::string_view line);
 
 // Nothing if the user dismissed the form, or the reply is not one of its choices.
-std::optional<AskAnswer> ReadApproval(const Json& reply);
+std::optional<Approval> ReadApproval(const Json& reply);
 
 }  // namespace shunt::server::mcp

@@ -13,6 +13,8 @@ using std::chrono::seconds;
 
 constexpr seconds kRetryPatience{30};
 constexpr std::chrono::milliseconds kStopCheck{100};
+// The official clients give up on a call that asks for input more often.
+constexpr int kMostRounds = 10;
 constexpr const char* kInputKey = "approval";
 
 }  // namespace
@@ -40,6 +42,10 @@ bool Call::Run(Tools& tools) {
     result = ToolResult::Failure(fmt::format("shunt: internal error: {}", error.what()));
   }
   lock.lock();
+  if (is_out_of_rounds_)
+    result.text +=
+        "[the client takes no more questions in this call. Run the same command again: it goes on "
+        "where it stopped]\n";
   result_ = std::move(result);
   if (cancelled_ || !request_) return cancelled_;
   Respond();
@@ -51,10 +57,10 @@ void Call::Respond() {
   request_.reset();
 }
 
-void Call::Cancel(const std::string& request_id) {
+void Call::Cancel(std::string_view client, const std::string& request_id) {
   {
     const std::lock_guard lock(mutex_);
-    if (!request_ || request_->id != request_id) return;
+    if (!request_ || request_->id != request_id || request_->channel->client() != client) return;
     cancelled_ = true;
   }
   Interrupt();
@@ -66,8 +72,9 @@ void Call::CancelIfClientIsGone() {
   std::unique_lock lock(mutex_);
   if (!request_ || !request_->channel->is_gone()) return;
   const std::string id = request_->id;
+  const std::string client(request_->channel->client());
   lock.unlock();
-  Cancel(id);
+  Cancel(client, id);
 }
 
 void Call::Interrupt() {
@@ -92,7 +99,14 @@ std::optional<AskAnswer> Call::Ask(const PendingAsk& ask) {
   std::unique_lock lock(mutex_);
   // The stages of a pipeline may ask at once.
   changed_.wait(lock, [this] { return asking_ == nullptr; });
+  // No answer to another question covers a script that the user has not seen.
+  if (ask.scripts.empty() && allowed_reasons_.contains(ask.policy + ask.reason))
+    return AskAnswer::kAllowOnce;
   if (!may_ask_ || !request_ || !started_) return std::nullopt;
+  if (request_->dialect.is_stateless() && questions_ >= kMostRounds) {
+    is_out_of_rounds_ = true;
+    return std::nullopt;
+  }
   asking_ = &ask;
   asked_at_ = Clock::now();
   question_ = fmt::format("{}-{}", ask.id, asked_at_.time_since_epoch().count());
@@ -103,12 +117,15 @@ std::optional<AskAnswer> Call::Ask(const PendingAsk& ask) {
   Withdraw();
   asking_ = nullptr;
   changed_.notify_all();
-  return std::exchange(answer_, std::nullopt);
+  const std::optional<Approval> approval = std::exchange(answer_, std::nullopt);
+  if (!approval) return std::nullopt;
+  if (approval->covers_line) allowed_reasons_.insert(ask.policy + ask.reason);
+  return approval->answer;
 }
 
 void Call::Pose() {
   constexpr const char* kMethod = "elicitation/create";
-  const Json params = ApprovalQuestion(*asking_);
+  const Json params = ApprovalQuestion(*asking_, questions_++ > 0 && is_line() ? use_.text : "");
   if (!request_->dialect.is_stateless()) return request_->Send(kMethod, params, question_);
   Json result{{"resultType", "input_required"}, {"requestState", question_}};
   result["inputRequests"][kInputKey] = {{"method", kMethod}, {"params", params}};

@@ -4,8 +4,10 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
+#include "server/mcp/approval.h"
 #include "server/mcp/request.h"
 #include "server/mcp/tools.h"
 #include "shunt/profile.h"
@@ -31,8 +33,8 @@ class Call {
   // Runs the tool, and responds. False if the result is left for a retry to fetch.
   bool Run(Tools& tools);
 
-  // If `request_id` is the call's, stops it. It then gets no response.
-  void Cancel(const std::string& request_id);
+  // If that is the call's request, stops it. It then gets no response.
+  void Cancel(std::string_view client, const std::string& request_id);
   void CancelIfClientIsGone();
   // Stops the line, whose result says so.
   void Interrupt();
@@ -71,7 +73,10 @@ class Call {
   const PendingAsk* asking_ = nullptr;  // While Ask() waits.
   std::string question_;                // The id of one that has had no reply.
   Clock::time_point asked_at_;
-  std::optional<AskAnswer> answer_;
+  std::optional<Approval> answer_;
+  int questions_ = 0;
+  bool is_out_of_rounds_ = false;
+  std::set<std::string> allowed_reasons_;  // For the rest of the line.
 };
 
 }  // namespace shunt::server::mcp

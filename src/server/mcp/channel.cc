@@ -20,6 +20,7 @@ class BatchChannel final : public Channel {
     responses_ += response;
   }
   void Send(std::string_view message) override { outer_->Send(message); }
+  std::string_view client() const override { return outer_->client(); }
   bool is_gone() const override { return outer_->is_gone(); }
 
  private:

@@ -15,6 +15,8 @@ class Channel {
   virtual void Respond(std::string_view response) = 0;
   // A notification or a request of the server's, ahead of the response.
   virtual void Send(std::string_view message) = 0;
+  // Tells apart the clients of one server, whose requests may have the same ids.
+  virtual std::string_view client() const { return {}; }
   // Whether nobody is left to hear, which cancels the call.
   virtual bool is_gone() const { return false; }
 };

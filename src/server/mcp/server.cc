@@ -76,7 +76,7 @@ void Server::Dispatch(const Json& message, const ChannelPtr& channel,
   } else if (!message.contains("id")) {
     if (method != "notifications/cancelled") return;
     const std::string cancelled = Dump(Member(params, "requestId"));
-    for (const CallPtr& call : queue_.Calls()) call->Cancel(cancelled);
+    for (const CallPtr& call : queue_.Calls()) call->Cancel(channel->client(), cancelled);
   } else if (!IsId(id)) {
     request.Fail(RpcError::kInvalidRequest, "id must be a string or an integer");
   } else if (!params.is_null() && !params.is_object()) {

@@ -14,7 +14,7 @@ class SharedServer {
  public:
   explicit SharedServer(Session session) : session_(std::move(session)) {}
 
-  void Use(const std::function<void(Server&)>& use);
+  void Use(std::chrono::seconds park_for, const std::function<void(Server&)>& use);
 
  private:
   const Session session_;

@@ -73,8 +73,8 @@ Json ToolResult::ToJson(const Dialect& dialect) const {
   return result;
 }
 
-Tools::Tools(const Session& session)
-    : session_(session), description_(session.Describe()), fitter_(session) {}
+Tools::Tools(const Session& session, std::chrono::seconds park_for)
+    : session_(session), park_for_(park_for), description_(session.Describe()), fitter_(session) {}
 
 bool Tools::Has(const std::string& name) { return FindSchema(name) != Schemas().end(); }
 
@@ -124,7 +124,8 @@ ToolResult Tools::Run(const ToolUse& use, const CancelToken& cancel,
     case Tool::kEdit: return Conclude(EditFile(files, use.path, use.edit));
     case Tool::kShell: break;
   }
-  LineResult line = session_.Run(use.text, {.timeout = use.timeout, .cancel = cancel});
+  LineResult line =
+      session_.Run(use.text, {.timeout = use.timeout, .cancel = cancel, .park_for = park_for_});
   after_line();
   fitter_.Fit(line);
   return {ReportLine(line), line.exit_code != 0 || line.refusal.has_value(), line};

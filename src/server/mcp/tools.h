@@ -38,7 +38,8 @@ struct ToolResult {
 // The tools of one session. One line and one file tool may run at a time.
 class Tools {
  public:
-  explicit Tools(const Session& session);
+  // `park_for` is how long a line waits at an ask that has had no answer.
+  explicit Tools(const Session& session, std::chrono::seconds park_for = std::chrono::hours(1));
 
   static bool Has(const std::string& name);
   Json List(const Dialect& dialect) const;
@@ -51,6 +52,7 @@ class Tools {
 
  private:
   const Session session_;
+  const std::chrono::seconds park_for_;
   const SessionDescription description_;
   OutputFitter fitter_;
 };

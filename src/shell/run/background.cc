@@ -2,6 +2,7 @@
 #include <csignal>
 #include <exception>
 
+#include "base/cleanup.h"
 #include "base/memory_stream.h"
 #include "base/pipe.h"
 #include "shell/errors.h"
@@ -55,6 +56,7 @@ class JobRunner {
     } catch (const std::exception& error) {
       budget_->End({status_, fmt::format("shunt: {}\n", error.what())});
     }
+    RunCleanup([this] { dispatcher_->EndJob(); });
   }
 
  private:

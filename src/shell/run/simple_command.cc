@@ -118,6 +118,7 @@ int ExpandAndRun(Shell& shell, const syntax::SimpleCommand& command) {
   const MemoryCharge charge = ChargeFor(arguments.words);
   if (&command == shell.final_command && shell.subshell_pid != 0 && IsProgram(shell, arguments)) {
     shell.dispatcher->processes->OfferPid(shell.subshell_pid);
+    Task::Current()->StandInForChild();
   }
   std::string last_argument = arguments.words.back();
   const int status = RunNamed(shell, command, arguments);

@@ -117,9 +117,6 @@ Profile ReadProfile(const Value& value, const WorkspaceConfig& config, const std
         {"hide", [&](const Value& v) { profile.hide_paths = ReadPaths(v); }},
         {"show", [&](const Value& v) { profile.show_paths = ReadPaths(v); }},
     });
-    if (profile.hide_paths.empty() && !profile.show_paths.empty()) {
-      paths.Reject("'show' only makes exceptions to 'hide', and nothing is hidden");
-    }
   };
   const auto read_hidden = [&](const Value& v) {
     profile.hide_variables = ReadPatterns(v, policy::CheckVariablePattern);
@@ -131,6 +128,11 @@ Profile ReadProfile(const Value& value, const WorkspaceConfig& config, const std
       {"mounts", [&](const Value& v) { profile.mounts = ReadNarrowing(v, config); }},
       {"policy", [&](const Value& v) { ReadHooks(v, config, profile); }},
   });
+  // It also opens a .git that a denied path has closed.
+  const auto names_paths = [](const Rule& rule) { return !rule.paths.empty(); };
+  if (!profile.show_paths.empty() && profile.hide_paths.empty() &&
+      std::ranges::none_of(profile.deny, names_paths))
+    value.Member("paths").Reject("'show' only makes exceptions to 'hide', and nothing is hidden");
   return profile;
 }
 

@@ -40,7 +40,10 @@ Expected<void> Keeper::OpenState(const std::string& path, bool must_be_new) {
       snapshots_.emplace_back(std::move(name), std::nullopt);
     file_ = std::move(file);
   }));
-  if (must_be_new) return Save();
+  if (must_be_new) {
+    SHUNT_TRY(Mount(mounts()->Capture()));
+    return Save();
+  }
   kept_.sessions = saved_.sessions;
   return Within("state file " + path, Mount(saved_.trees));
 }
@@ -57,7 +60,7 @@ MountSetPtr Keeper::mounts() const {
 }
 
 Expected<void> Keeper::Mount(const Trees& trees) {
-  MountSetPtr replacement = SHUNT_TRY(mounts()->With(trees));
+  MountSetPtr replacement = SHUNT_TRY(mounts()->With(trees, is_durable()));
   const std::lock_guard lock(mounts_mutex_);
   mounts_.swap(replacement);
   return {};
@@ -84,7 +87,7 @@ Expected<void> Keeper::Save(const Edit& edit) {
 Expected<void> Keeper::Write(const std::string& snapshot) {
   if (!is_durable()) return {};
   return WithFile([&] {
-    WorkspaceImage now{mounts()->Capture(), kept_.sessions};
+    WorkspaceImage now{mounts()->Capture(/*only_finished=*/true), kept_.sessions};
     const std::uint64_t version = asks_.version();
     const std::optional<StateFile::Asks> asks =
         version != saved_asks_ ? std::optional(asks_.Entries()) : std::nullopt;

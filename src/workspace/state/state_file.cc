@@ -11,7 +11,7 @@ namespace shunt::workspace {
 namespace {
 
 constexpr std::int64_t kApplicationId = 0x73686e74;  // "shnt"
-constexpr std::int64_t kFormatVersion = 1;
+constexpr std::int64_t kFormatVersion = 2;
 
 // Rows of the present have an empty `snapshot`.
 constexpr const char* kSchema = R"(
@@ -26,7 +26,8 @@ CREATE TABLE pieces (snapshot, mount, inode, start, blob INTEGER,
 CREATE TABLE blobs (id INTEGER PRIMARY KEY, crc, bytes);
 CREATE TABLE sessions (snapshot, id, agent_id, profile, crc, shell, PRIMARY KEY (snapshot, id));
 CREATE TABLE history (snapshot, session, number, line, PRIMARY KEY (snapshot, session, number));
-CREATE TABLE asks (id, session, agent_id, profile, reason, policy, words, cwd, path, answer);
+CREATE TABLE asks (id, session, agent_id, profile, reason, policy, words, cwd, path, answer,
+  scripts, scripts_digest);
 CREATE INDEX blobs_by_crc ON blobs (crc);
 CREATE INDEX pieces_by_blob ON pieces (blob);
 CREATE TRIGGER piece_dropped AFTER DELETE ON pieces BEGIN
@@ -35,6 +36,12 @@ END;
 CREATE TRIGGER piece_replaced AFTER UPDATE ON pieces BEGIN
   DELETE FROM blobs WHERE id = old.blob AND NOT EXISTS (SELECT 1 FROM pieces WHERE blob = old.blob);
 END;
+)";
+
+constexpr const char* kFromVersion1 = R"(
+ALTER TABLE asks ADD COLUMN scripts;
+ALTER TABLE asks ADD COLUMN scripts_digest;
+PRAGMA user_version = 2;
 )";
 
 constexpr const char* kCopyToSnapshot[] = {
@@ -106,11 +113,12 @@ void StateFile::CheckFormat() {
   if (application != kApplicationId)
     throw DatabaseError{"it is another program's database, not a state file"};
   const std::int64_t version = OneInteger(database_, "PRAGMA user_version");
-  if (version != kFormatVersion) {
-    throw DatabaseError{
-        fmt::format("it has format version {}, and this shunt reads version {}; use a newer shunt",
-                    version, kFormatVersion)};
+  if (version < 1 || version > kFormatVersion) {
+    throw DatabaseError{fmt::format(
+        "it has format version {}, and this shunt reads up to version {}; use a newer shunt",
+        version, kFormatVersion)};
   }
+  is_version_1_ = version == 1;
   if (auto check = database_.Query("PRAGMA quick_check(1)");
       !check.Next() || check.Bytes(0) != "ok")
     throw DatabaseError{"it is damaged"};
@@ -148,6 +156,8 @@ WorkspaceImage StateFile::Load(const std::string& snapshot) {
 void StateFile::Save(const WorkspaceImage& before, const WorkspaceImage& after, const Asks* asks,
                      const std::string& snapshot) {
   InTransaction([&] {
+    // Not when it is opened, since a file that is then refused must stay as it was.
+    if (is_version_1_) database_.Execute(kFromVersion1);
     SaveTrees(database_, before.trees, after.trees);
     after.sessions.CompareWith(before.sessions, [&](const std::string& id,
                                                     const SessionImagePtr* old,
@@ -158,6 +168,7 @@ void StateFile::Save(const WorkspaceImage& before, const WorkspaceImage& after, 
     if (snapshot.empty()) return;
     for (const char* copy : kCopyToSnapshot) database_.Run(copy, {snapshot});
   });
+  is_version_1_ = false;
 }
 
 void StateFile::SaveSession(const std::string& id, const SessionImage* before,
@@ -190,9 +201,12 @@ void StateFile::SaveAsks(const Asks& asks) {
   for (const auto& [ask, answer, order] : asks) {
     std::string words;
     for (const std::string& word : ask.words) AppendField(words, word);
-    database_.Run("INSERT INTO asks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  {ask.id, ask.session_id, ask.agent_id, ask.profile, ask.reason, ask.policy, words,
-                   ask.cwd, ask.path, answer ? static_cast<std::int64_t>(*answer) : -1});
+    std::string scripts;
+    for (const auto& [path, text] : ask.scripts) scripts += PackFields({path, text});
+    database_.Run(
+        "INSERT INTO asks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {ask.id, ask.session_id, ask.agent_id, ask.profile, ask.reason, ask.policy, words, ask.cwd,
+         ask.path, answer ? static_cast<std::int64_t>(*answer) : -1, scripts, ask.scripts_digest});
   }
 }
 
@@ -203,6 +217,9 @@ StateFile::Asks StateFile::LoadAsks() {
     auto& [ask, answer, order] = asks.emplace_back();
     ask = {text(0), text(1), text(2), text(3), text(4), text(5), {}, text(7), text(8)};
     for (FieldReader words(row.Bytes(6)); !words.done();) ask.words.emplace_back(words.Next());
+    for (FieldReader scripts(is_version_1_ ? "" : row.Bytes(10)); !scripts.done();)
+      ask.scripts.push_back({std::string(scripts.Next()), std::string(scripts.Next())});
+    if (!is_version_1_) ask.scripts_digest = text(11);
     if (row.Integer(9) > static_cast<std::int64_t>(AskAnswer::kDeny))
       throw DatabaseError{"it is damaged: an ask has an unknown answer"};
     if (row.Integer(9) >= 0) answer = static_cast<AskAnswer>(row.Integer(9));

@@ -40,6 +40,7 @@ class StateFile {
   void SaveAsks(const Asks& asks);
 
   Database database_;
+  bool is_version_1_ = false;
 };
 
 }  // namespace shunt::workspace

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/wait.h"
 #include "runtime/sandbox/broker/handlers.h"
+#include "vfs/gate.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -48,7 +49,7 @@ bool HasSignalWaiting(pid_t thread, bool is_first) {
 
 }  // namespace
 
-void Broker::Begin(Start start, Streams& streams) {
+void Broker::Begin(Start start) {
   while (box_.waiting.empty() || !IsStillStopped(box_.waiting.front())) {
     box_.waiting.empty() ? Step(kNever) : box_.waiting.pop_front();
   }
@@ -65,19 +66,25 @@ void Broker::Begin(Start start, Streams& streams) {
   world_.guests.AddFirst({first_, std::move(start.cwd), start.umask,
                           std::make_shared<const Image>(std::move(start.image))});
   box_.Send({Kind::kBegin, request.pid, CurrentLimits().memory, CurrentLimits().jobs});
-  streams.HandOver([&](int number, int fd) { require(Install(request, fd, 0, number)); });
+  streams_.HandOver([&](int number, int fd) {
+    world_.open_files.Inherit(fd);
+    require(Install(request, fd, 0, number));
+  });
   require(Install(request, order->fd(), O_CLOEXEC, -1, /*as_answer=*/true));
 }
 
-Outcome Broker::Serve() {
+Outcome Broker::Serve(SignalRelay* signals) {
   for (Deadline tick = Clock::now() + kTick; !has_ended_;) {
     Step(tick);
     if (std::exchange(world_.may_wake, false)) RetryWaiting();
     if (has_ended_ || Clock::now() < tick) continue;
     Tend();
+    while (const int number = signals != nullptr ? signals->Take() : 0)
+      box_.Send({Kind::kSignal, static_cast<std::uint64_t>(number)});
     tick = Clock::now() + kTick;
   }
   world_.open_files.ReleaseAll();
+  streams_.ReleaseFiles();
   Tend();
   if (outcome_.status == 0 && has_lost_data_) outcome_.status = 1;
   return outcome_;
@@ -150,6 +157,8 @@ void Broker::OnRequest(const seccomp_notif& request, Answer* earlier) {
   call.earlier = earlier;
   Result<Answer> answer = Dispatch(call);
   if (!answer) Report(answer.error());
+  if (!answer && answer.error().code == kMustNotGoOn)
+    return box_.Send({Kind::kResume, static_cast<std::uint64_t>(thread), 0});
   if (answer && answer->kind == Answer::Kind::kLater)
     return waiting_.push_back({request, *std::move(answer)});
   Reply(request, answer);
@@ -229,6 +238,7 @@ void Broker::Tend() {
   RetryWaiting();
   world_.loopback.Tend();
   world_.open_files.Tend();
+  streams_.ChargeFiles();
   for (const std::string& failure : world_.open_files.TakeFailures()) {
     world_.setting.report(fmt::format("shunt: cannot store {}\n", failure));
     has_lost_data_ = true;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/task.h"
 #include "runtime/sandbox/box.h"
 #include "runtime/sandbox/broker/call.h"
 #include "runtime/sandbox/streams.h"
@@ -30,13 +31,13 @@ struct Outcome {
 // Answers the stopped calls of one command, and follows its processes, in the current task.
 class Broker {
  public:
-  Broker(Box& box, World& world) : box_(box), world_(world) {}
+  Broker(Box& box, World& world, Streams& streams) : box_(box), world_(world), streams_(streams) {}
 
   // Gives the command to a child of the nursery.
-  void Begin(Start start, Streams& streams);
+  void Begin(Start start);
   // Returns once all the command's processes are gone. A Stop passes through, and the box must
-  // then be destroyed.
-  Outcome Serve();
+  // then be destroyed. What `signals` takes goes to the first process; it may be null.
+  Outcome Serve(SignalRelay* signals);
 
  private:
   struct Waiting {
@@ -60,6 +61,7 @@ class Broker {
 
   Box& box_;
   World& world_;
+  Streams& streams_;
   pid_t first_ = 0;
   bool may_become_nursery_ = false;
   bool has_ended_ = false;

@@ -7,6 +7,7 @@
 
 #include "base/cleanup.h"
 #include "base/path.h"
+#include "vfs/disk_file.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -103,6 +104,14 @@ Result<UniqueFd> OpenFiles::HandOverPlaceholder(const std::string& path, const F
   if (!theirs) return Fail(errno);
   Record(theirs.get(), path, info, O_RDONLY).placeholder = std::move(placeholder);
   return theirs;
+}
+
+void OpenFiles::Inherit(int fd) {
+  const Result<FileInfo> info = StatAt(fd);
+  if (!info || !info->is_regular()) return;
+  OpenFile& file = files_[HostId::Of(fd)];
+  file.is_removed = false;  // It may be at another number too, with other access.
+  Record(fd, {}, *info, fcntl(fd, F_GETFL)).is_removed = true;
 }
 
 OpenFile* OpenFiles::Find(HostId id) {

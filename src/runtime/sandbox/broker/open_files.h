@@ -48,6 +48,9 @@ class OpenFiles {
                             int flags);
   Result<UniqueFd> HandOverPlaceholder(const std::string& path, const FileInfo& info);
 
+  // For a descriptor that the command starts with. If it is a file, its name is not known.
+  void Inherit(int fd);
+
   OpenFile* Find(HostId id);
   bool has_copies() const { return copies_ > 0; }
   // Corrects the size and time of a file whose copy is being written.

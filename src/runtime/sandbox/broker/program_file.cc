@@ -21,7 +21,8 @@ std::string_view TrimBlanks(std::string_view text) {
 // The words of a stack, upwards.
 class StackReader {
  public:
-  StackReader(const Memory& memory, Address start) : memory_(memory), start_(start), position_(start) {}
+  StackReader(const Memory& memory, Address start)
+      : memory_(memory), start_(start), position_(start) {}
 
   Address position() const { return position_; }
 

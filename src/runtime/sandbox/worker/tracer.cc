@@ -87,6 +87,8 @@ class Tracer {
       const auto id = static_cast<pid_t>(order.first);
       if (order.kind == Kind::kBegin) Begin(id, order.second, order.third);
       if (order.kind == Kind::kPromote) Promote();
+      if (order.kind == Kind::kSignal && threads_.contains(first_))
+        kill(first_, static_cast<int>(order.first));
       if (order.kind == Kind::kResume) StartProgram(id, order.second);
     }
     if (errno != EAGAIN) is_wanted_ = false;

@@ -84,6 +84,7 @@ function askItem(ask) {
   const item = element(
     "li", "",
     element("code", "", ask.words.map(quoted).join(" ")),
+    ...ask.scripts.flatMap(({ path, text }) => [element("p", "quiet", path), element("pre", "script", text)]),
     element("p", "", ask.reason),
     element("p", "quiet", facts.join(" · ")),
     element("div", "row",
@@ -122,6 +123,8 @@ function duration(seconds) {
   return seconds < 1 ? `${Math.round(seconds * 1e3)} ms` : `${seconds.toFixed(1)} s`;
 }
 
+const isLine = ({ event = "line" }) => event === "line";
+
 function lineRow(record) {
   const { line, refusal } = record;
   const text = element("td", "wide", element("code", "", line.slice(0, LONGEST_LINE)));
@@ -146,10 +149,10 @@ async function showLines() {
   if (page.more) return;
   const rows = byId("lines");
   if (after === null) rows.replaceChildren();
-  rows.prepend(...page.records.slice(-MOST_LINES).reverse().map(lineRow));
+  rows.prepend(...page.records.filter(isLine).slice(-MOST_LINES).reverse().map(lineRow));
   while (rows.children.length > MOST_LINES) rows.lastChild.remove();
   byId("no-lines").hidden = rows.children.length > 0;
-  if (page.records.some((record) => record.files_changed.length)) await showChanges();
+  if (page.records.some((record) => record.files_changed?.length)) await showChanges();
 }
 
 // ---- Explaining
@@ -182,13 +185,15 @@ function diffLine(line) {
 async function showChanges() {
   const answer = await callWorkspace("changes");
   if (!answer) return;
-  const item = ({ kind, path, conflicts }) =>
+  const item = ({ kind, path, conflicts, runs_on_host: runs, notes = [] }) =>
     element("li", "", element("span", "quiet", `${kind} `), element("code", "", path),
-      element("span", "bad", conflicts ? " also changed on the host" : ""));
+      element("span", "bad", runs ? " git may run this on the host" : "", conflicts ? " also changed on the host" : ""),
+      ...notes.map((note) => element("div", "quiet", note)));
   byId("changes").replaceChildren(...answer.changes.slice(0, MOST_LINES).map(item));
   const rest = answer.changes.length - MOST_LINES;
   if (rest > 0) byId("changes").append(element("li", "wait", `and ${rest} more`));
-  if (!answer.changes.length) byId("changes").append(element("li", "quiet", "Nothing has changed."));
+  if (answer.ignored_count) byId("changes").append(element("li", "quiet", `and ${answer.ignored_count} that git ignores`));
+  else if (!answer.changes.length) byId("changes").append(element("li", "quiet", "Nothing has changed."));
 
   const lines = answer.diff.split("\n").slice(0, -1);
   byId("diff").hidden = !lines.length;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "policy/json.h"
 #include "workspace/decision.h"
 
 // The audit log's records. docs/audit.md describes the format.
@@ -23,35 +24,29 @@ struct RecordedDecision {
   bool words_withheld = false;        // Some words stand as typed, to keep a value out.
 };
 
-struct AuditRecord {
-  std::string ToJson() const;
+inline constexpr std::string_view kWithheld = "[withheld]";
 
-  std::chrono::system_clock::time_point start;
-  std::chrono::duration<double> duration{};
-  const policy::Identity& identity;
-  const std::string& profile;
-  std::string_view line;
-  const RecordedDecision& decision;
-  const LineResult& result;
-  std::vector<std::string> files_changed;
-  std::vector<policy::ChildRecord> children;
-  bool dry_run;
-};
+// The keys of a record that hold the decision.
+policy::Json ToJson(const RecordedDecision& decision);
+
+// Gives the workspace's sink, if it has one, a record with these keys after the common ones.
+// `identity` is null for what the host does to the whole workspace. The error is the sink's.
+Expected<void> WriteRecord(
+    const WorkspaceCore& core, std::string_view event, const policy::Json& keys,
+    const policy::Identity* identity = nullptr,
+    std::chrono::system_clock::time_point time = std::chrono::system_clock::now());
+
+const char* NameOf(AskAnswer answer);
 
 // Replaces the context in `decision` by `blind`, which was analysed without the session's
 // variables.
 void WithholdValues(RecordedDecision& decision, AnalyzedLine blind);
 
-// Takes out each word that may hold a variable's value, unless `decision` keeps the values.
-std::vector<policy::ChildRecord> WithholdFromChildren(std::vector<policy::ChildRecord> children,
-                                                      const RecordedDecision& decision,
-                                                      std::string_view line,
-                                                      const Environment& env);
-
 // One line of a log, or one bare context.
 struct StoredLine {
   RecordedDecision decision;
   bool is_bare = false;  // It holds only a context.
+  bool is_line = true;   // The start of a line has its decision too, and other events none.
 };
 
 Expected<StoredLine> ReadStoredLine(std::string_view json);

@@ -1,22 +1,33 @@
-#include "vfs/overlay.h"
+#include "vfs/overlay/overlay.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/budget.h"
+#include "base/path.h"
 #include "base/reader.h"
 #include "base/scope_exit.h"
 
 namespace shunt {
 namespace {
 
-// Where a copy grows until it is whole.
-const std::string kDraft = "draft";
+constexpr std::size_t kMostReadBytes = 64 << 20;
+constexpr std::size_t kMostTextBytes = 16 << 20;
+constexpr std::size_t kMostReviewBytes = 4 << 20;
 
 Attributes AttributesOf(const FileInfo& info) {
   return {info.is_symlink() ? std::nullopt : std::optional(info.mode), info.accessed,
           info.modified};
+}
+
+std::string_view BeforeStaging(std::string_view path) {
+  if (!path.contains(kStagingName)) return path;
+  for (std::string_view rest = path; !rest.empty();) {
+    const std::size_t length = path.size() - rest.size();
+    if (TakeComponent(rest) == kStagingName) return path.substr(0, length);
+  }
+  return path;
 }
 
 RamTree EmptyTree(Backend& lower, std::string_view files, std::string_view marks) {
@@ -30,40 +41,45 @@ RamTree EmptyTree(Backend& lower, std::string_view files, std::string_view marks
 
 }  // namespace
 
-Overlay::Overlay(BackendPtr lower, const std::shared_ptr<StorageAccount>& storage,
-                 const RamTree& tree)
-    : lower_(std::move(lower)),
-      upper_(MakeRamBackend(storage,
-                            tree.inodes.empty() ? EmptyTree(*lower_, kFiles, kMarks) : tree)) {}
+Overlay::Overlay(std::shared_ptr<DiskBackend> host, const std::shared_ptr<StorageAccount>& storage,
+                 const OverlayTrees& trees)
+    : Overlay(host, host.get(), storage, trees) {}
 
-bool Overlay::Accepts(const RamTree& tree) {
+Overlay::Overlay(BackendPtr lower, const std::shared_ptr<StorageAccount>& storage)
+    : Overlay(std::move(lower), nullptr, storage, {}) {}
+
+Overlay::Overlay(BackendPtr lower, DiskBackend* host,
+                 const std::shared_ptr<StorageAccount>& storage, const OverlayTrees& trees)
+    : lower_(std::move(lower)),
+      host_(host),
+      upper_(MakeRamBackend(storage, trees.changes.inodes.empty()
+                                         ? EmptyTree(*lower_, kFiles, kMarks)
+                                         : trees.changes)),
+      reads_(kMostReadBytes, trees.reads),
+      texts_(kMostTextBytes, trees.texts),
+      reviews_(kMostReviewBytes, trees.reviews) {
+  ForgetOriginIfUnchanged();
+}
+
+bool Overlay::Accepts(const RamTree& changes) {
   return std::ranges::all_of(std::array{kFiles, kMarks}, [&](std::string_view name) {
-    const RamEntry* entry = tree.At(RamTree::kRoot).entries.Find(name);
+    const RamEntry* entry = changes.At(RamTree::kRoot).entries.Find(name);
     return entry != nullptr && entry->type == FileType::kDirectory;
   });
 }
 
-RamTree Overlay::Tree() {
+OverlayTrees Overlay::Trees(bool only_finished) {
   const std::lock_guard lock(changing_);
-  return upper_->Tree();
+  return {only_finished ? upper_->FinishedTree() : upper_->Tree(), reads_.Tree(), texts_.Tree(),
+          reviews_.Tree()};
 }
 
 std::string Overlay::Upper(std::string_view path) {
   return path.empty() ? std::string(kFiles) : Below(kFiles, path);
 }
 
-std::string Overlay::MarkOf(std::string_view path) {
-  std::string name(path);
-  std::ranges::replace(name, '/', '\0');
-  return Below(kMarks, name);
-}
-
-std::string Overlay::Fingerprint(const FileInfo& info) {
-  if (info.is_directory()) return "directory";
-  return fmt::format("{} {} {:o} {}.{} {}.{}", info.inode, info.size, info.mode,
-                     info.modified.seconds, info.modified.nanoseconds, info.changed.seconds,
-                     info.changed.nanoseconds);
-}
+// Where a copy grows until it is whole. One name for all would tie every line's changes together.
+std::string Overlay::NewDraft() { return fmt::format("draft{}", ++drafts_); }
 
 std::string Overlay::Below(std::string_view directory, std::string_view name) {
   return directory.empty() ? std::string(name) : fmt::format("{}/{}", directory, name);
@@ -93,7 +109,7 @@ Result<Overlay::Found> Overlay::Locate(std::string_view path, const Client& clie
     return Found{upper, true};
   // No mark lies deeper than one name below what is copied up.
   if (IsCovered(path.substr(0, path.find('/', upper.length + 1)))) return Found{upper, true};
-  const Reached lower = SHUNT_TRY(lower_->Lookup(client, path));
+  const Reached lower = SHUNT_TRY(lower_->Lookup(client, BeforeStaging(path)));
   if (lower.length > upper.length) return Found{lower, false};
   if (lower.length == upper.length) {
     // A directory stays the same file when it is copied up, or a walk would lose its way.
@@ -113,37 +129,60 @@ Result<Reached> Overlay::Lookup(const Client& client, std::string_view path) {
   return SHUNT_TRY(Locate(path, {.last_directory = client.last_directory})).reached;
 }
 
+Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> paths) {
+  Locks locks{Freeze(), changing_};
+  if (host_ == nullptr) return locks;
+  if (!has_changes_)
+    std::ignore = upper_->Symlink(IdentifyFolder(host_->directory()).value_or("?"), kOrigin);
+  has_changes_ = true;
+  upper_->RelyOn(kOrigin);
+  for (std::string_view path : paths) {
+    upper_->RelyOn(BaseOf(path));
+    for (; !path.empty(); path = Parent(path)) upper_->RelyOn(MarkOf(path));
+  }
+  return locks;
+}
+
 Result<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {
   if (!mode.write && !mode.create && !mode.truncate) {
-    return SHUNT_TRY(Find(path)).in_upper ? upper_->Open(client, Upper(path), mode)
-                                          : lower_->Open(client, path, mode);
+    const Found found = SHUNT_TRY(Find(path));
+    NoteRead(path, found, mode.once);
+    return found.in_upper ? upper_->Open(client, Upper(path), mode)
+                          : lower_->Open(client, path, mode);
   }
-  const std::lock_guard lock(changing_);
+  const Locks locks = BeginChange({path});
   const Result<Found> found = Find(path);
   if (found && mode.create && mode.exclusive) return Fail(EEXIST);
-  if (!found) {
-    if (!mode.create) return std::unexpected(found.error());
-    SHUNT_TRY(CopyUp(Parent(path)));
-  } else if (!found->in_upper && mode.truncate) {
-    // The old bytes are not needed.
-    SHUNT_TRY(CopyUp(Parent(path)));
+  if (!found && !mode.create) return std::unexpected(found.error());
+  // The old bytes are not needed.
+  const bool empties_lower = found && !found->in_upper && mode.truncate;
+  if (empties_lower) {
     mode.create = true;
     mode.permissions = found->reached.info.mode;
-    StreamPtr emptied = SHUNT_TRY(upper_->Open(client, Upper(path), mode));
-    SHUNT_TRY(Mark(path));
-    return emptied;
-  } else {
-    SHUNT_TRY(CopyUp(path));
   }
-  return upper_->Open(client, Upper(path), mode);
+  SHUNT_TRY(CopyUp(found && !empties_lower ? path : Parent(path)));
+  StreamPtr stream = SHUNT_TRY(upper_->Open(client, Upper(path), mode));
+  if (empties_lower) SHUNT_TRY(Mark(path, KeepText::kYes));
+  if (!found || mode.truncate || (mode.write && !mode.read && !mode.append)) {
+    SHUNT_TRY(MarkAsLastRead(path));
+  } else if (mode.read) {
+    NoteRead(path, {{}, /*in_upper=*/true}, /*is_walked=*/false);
+  }
+  return stream;
+}
+
+Result<std::vector<DirEntry>> Overlay::ListLower(const Client& client, std::string_view path) {
+  std::vector<DirEntry> entries = SHUNT_TRY(lower_->List(client, path));
+  std::erase_if(entries, [](const DirEntry& entry) { return entry.name == kStagingName; });
+  return entries;
 }
 
 Result<std::vector<DirEntry>> Overlay::List(const Client& client, std::string_view path) {
-  if (!SHUNT_TRY(Find(path)).in_upper) return lower_->List(client, path);
+  if (!SHUNT_TRY(Find(path)).in_upper) return ListLower(client, path);
   std::vector<DirEntry> upper = SHUNT_TRY(upper_->List(client, Upper(path)));
   const std::optional<FileInfo> below = IsCovered(path) ? std::nullopt : SHUNT_TRY(LowerInfo(path));
   if (!below || !below->is_directory()) return upper;
-  std::vector<DirEntry> lower = SHUNT_TRY(lower_->List(client, path));
+  std::vector<DirEntry> lower = SHUNT_TRY(ListLower(client, path));
   std::erase_if(lower, [&](const DirEntry& entry) { return IsMarked(Below(path, entry.name)); });
   for (DirEntry& entry : upper) {
     // Lookup() tells which of the two a directory counts as.
@@ -159,11 +198,6 @@ Result<std::string> Overlay::ReadLink(std::string_view path) {
   return SHUNT_TRY(Find(path)).in_upper ? upper_->ReadLink(Upper(path)) : lower_->ReadLink(path);
 }
 
-Result<void> Overlay::Mark(std::string_view path) {
-  const std::optional<FileInfo> info = IsCovered(path) ? std::nullopt : SHUNT_TRY(LowerInfo(path));
-  return info ? upper_->Symlink(Fingerprint(*info), MarkOf(path)) : Result<void>();
-}
-
 Result<void> Overlay::CopyTo(const std::string& copy, std::string_view path, const FileInfo& info) {
   if (info.is_directory()) return upper_->MakeDirectory(copy, info.mode);
   if (info.is_symlink()) return upper_->Symlink(SHUNT_TRY(lower_->ReadLink(path)), copy);
@@ -172,67 +206,78 @@ Result<void> Overlay::CopyTo(const std::string& copy, std::string_view path, con
   try {
     Reader in(SHUNT_TRY(lower_->Open({}, path, kOpenRead)));
     const StreamPtr out = SHUNT_TRY(upper_->Open({}, copy, kOpenWrite));
-    for (Chunk chunk; !(chunk = in.Take()).bytes.empty();) out->Write(chunk.bytes);
-    return {};
+    std::uint64_t size = 0;
+    for (Chunk chunk; !(chunk = in.Take()).bytes.empty();) {
+      size += chunk.bytes.size();
+      if (chunk.bytes.find_first_not_of('\0') != std::string_view::npos) {
+        out->Write(chunk.bytes);
+      } else {
+        SHUNT_TRY(out->Seek(static_cast<std::int64_t>(size), Stream::Whence::kStart));  // A hole.
+      }
+    }
+    return out->Resize(size);
   } catch (const StreamError& failure) {
     return std::unexpected(failure.error);
   }
 }
 
-Result<void> Overlay::CopyUp(std::string_view path) {
+Result<void> Overlay::CopyUp(std::string_view path, KeepText keep) {
   CheckStack();
   const auto [reached, in_upper] = SHUNT_TRY(Find(path));
   if (in_upper) return {};
   SHUNT_TRY(CopyUp(Parent(path)));
   const FileInfo parent = SHUNT_TRY(Find(Parent(path))).reached.info;
+  const std::string draft = NewDraft();
   const ScopeExit drop_draft(
-      [this] { std::ignore = upper_->RemoveFile(kDraft) || upper_->RemoveDirectory(kDraft); });
-  SHUNT_TRY(CopyTo(kDraft, path, reached.info));
-  SHUNT_TRY(upper_->SetAttributes(kDraft, AttributesOf(reached.info)));
-  SHUNT_TRY(upper_->Rename(kDraft, Upper(path)));
+      [&] { std::ignore = upper_->RemoveFile(draft) || upper_->RemoveDirectory(draft); });
+  SHUNT_TRY(CopyTo(draft, path, reached.info));
+  SHUNT_TRY(upper_->SetAttributes(draft, AttributesOf(reached.info)));
+  SHUNT_TRY(upper_->Rename(draft, Upper(path)));
   // A directory stays unmarked, so that what lies in it below shows through.
-  if (!reached.info.is_directory()) SHUNT_TRY(Mark(path));
+  SHUNT_TRY(reached.info.is_directory() ? WriteBase(path, std::to_string(reached.info.mode))
+                                        : Mark(path, keep));
   return upper_->SetAttributes(Upper(Parent(path)), AttributesOf(parent));
 }
 
 Result<void> Overlay::CopyUpTree(const std::string& path) {
   CheckStack();
   CheckBudget();
-  SHUNT_TRY(CopyUp(path));
+  SHUNT_TRY(CopyUp(path, KeepText::kNo));
   if (IsCovered(path)) return {};
   if (SHUNT_TRY(Find(path)).reached.info.is_directory()) {
     for (const DirEntry& entry : SHUNT_TRY(List({}, path)))
       SHUNT_TRY(CopyUpTree(Below(path, entry.name)));
   }
-  return Mark(path);
+  return Mark(path, KeepText::kNo);
 }
 
 Result<void> Overlay::PrepareNew(std::string_view path) {
   if (Find(path)) return Fail(EEXIST);
+  SHUNT_TRY(MarkAsLastRead(path));
   return CopyUp(Parent(path));
 }
 
 Result<void> Overlay::MakeDirectory(std::string_view path, std::uint32_t mode) {
-  const std::lock_guard lock(changing_);
+  const Locks locks = BeginChange({path});
   SHUNT_TRY(PrepareNew(path));
   return upper_->MakeDirectory(Upper(path), mode);
 }
 
 Result<void> Overlay::Symlink(std::string_view target, std::string_view path) {
-  const std::lock_guard lock(changing_);
+  const Locks locks = BeginChange({path});
   SHUNT_TRY(PrepareNew(path));
   return upper_->Symlink(target, Upper(path));
 }
 
 Result<void> Overlay::Link(std::string_view from, std::string_view to) {
-  const std::lock_guard lock(changing_);
+  const Locks locks = BeginChange({from, to});
   SHUNT_TRY(PrepareNew(to));
   SHUNT_TRY(CopyUp(from));
   return upper_->Link(Upper(from), Upper(to));
 }
 
 Result<void> Overlay::SetAttributes(std::string_view path, const Attributes& attributes) {
-  const std::lock_guard lock(changing_);
+  const Locks locks = BeginChange({path});
   SHUNT_TRY(CopyUp(path));
   return upper_->SetAttributes(Upper(path), attributes);
 }
@@ -245,18 +290,19 @@ Result<void> Overlay::CheckRemovable(std::string_view path, const FileInfo& info
 }
 
 Result<void> Overlay::Remove(std::string_view path, bool as_directory) {
-  const std::lock_guard lock(changing_);
+  const Locks locks = BeginChange({path});
   const auto [reached, in_upper] = SHUNT_TRY(Find(path));
   SHUNT_TRY(CheckRemovable(path, reached.info, as_directory));
   SHUNT_TRY(CopyUp(Parent(path)));
-  SHUNT_TRY(Mark(path));
+  SHUNT_TRY(Mark(path, KeepText::kNo));
+  SHUNT_TRY(MarkAsLastRead(path));
   if (!in_upper) return upper_->SetAttributes(Upper(Parent(path)), {.modified = FileTime::Now()});
   return as_directory ? upper_->RemoveDirectory(Upper(path)) : upper_->RemoveFile(Upper(path));
 }
 
 // A directory is copied up whole before it moves, since the lower backend knows only its old place.
 Result<void> Overlay::Rename(std::string_view from, std::string_view to) {
-  const std::lock_guard lock(changing_);
+  const Locks locks = BeginChange({from, to});
   const FileInfo source = SHUNT_TRY(Find(from)).reached.info;
   if (const Result<Found> target = Find(to)) {
     if (target->reached.info.IsSameFile(source)) return {};
@@ -265,7 +311,8 @@ Result<void> Overlay::Rename(std::string_view from, std::string_view to) {
   SHUNT_TRY(CopyUp(Parent(to)));
   SHUNT_TRY(CopyUpTree(std::string(from)));
   SHUNT_TRY(upper_->Rename(Upper(from), Upper(to)));
-  return Mark(to);
+  SHUNT_TRY(Mark(to, KeepText::kYes));
+  return MarkAsLastRead(to);
 }
 
 }  // namespace shunt

@@ -1,4 +1,4 @@
-#include "workspace/audit.h"
+#include "workspace/audit/records.h"
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "base/scope_exit.h"
 #include "base/unique_fd.h"
 #include "workspace/config_errors.h"
 #include "workspace/results_json.h"
@@ -17,8 +18,6 @@ namespace {
 
 using policy::Json;
 using Outcome = Explanation::Outcome;
-
-constexpr std::string_view kWithheld = "[withheld]";
 
 std::string FormatTime(std::chrono::system_clock::time_point time) {
   const auto milliseconds =
@@ -48,7 +47,11 @@ StoredLine ReadBareContext(const Json& value) {
 }
 
 StoredLine ReadRecord(const Json& record) {
-  RecordedDecision decision{{ReadOutcome(record.at("outcome")), TextOrEmpty(record.at("reason"))}};
+  const bool is_line = record.value("event", "line") == "line";
+  if (!is_line && !record.contains("ctx")) return {.is_line = false};
+  const Json& foreseen = record.contains("foreseen") ? record.at("foreseen") : record;
+  RecordedDecision decision{
+      {ReadOutcome(foreseen.at("outcome")), TextOrEmpty(foreseen.at("reason"))}};
   if (!record.at("ctx").is_null())
     decision.explanation.ctx = policy::RouteContextFrom(record.at("ctx"));
   for (const Json& command : record.at("commands")) {
@@ -64,20 +67,15 @@ StoredLine ReadRecord(const Json& record) {
   if (!record.at("runtime").is_null()) decision.chosen = record.at("runtime").get<std::string>();
   decision.has_values = record.at("values").get<bool>();
   decision.words_withheld = record.at("words_withheld").get<bool>();
-  return {std::move(decision)};
+  return {.decision = std::move(decision), .is_line = is_line};
 }
 
 }  // namespace
 
-std::string AuditRecord::ToJson() const {
-  Json record{{"version", kAuditVersion},
-              {"time", FormatTime(start)},
-              {"session_id", identity.session_id},
-              {"agent_id", identity.agent_id},
-              {"profile", profile},
-              {"line", line},
-              {"runtime", decision.chosen ? Json(*decision.chosen) : Json()}};
-  record.update(workspace::ToJson(decision.explanation));
+Json ToJson(const RecordedDecision& decision) {
+  Json record = ToJson(decision.explanation);
+  record["foreseen"] = {{"outcome", record["outcome"]}, {"reason", record["reason"]}};
+  record["runtime"] = decision.chosen ? Json(*decision.chosen) : Json();
   record["facts"] = Json::array();
   for (const policy::CommandFacts& facts : decision.facts) {
     record["facts"].push_back({{"cwd", facts.cwd},
@@ -86,19 +84,33 @@ std::string AuditRecord::ToJson() const {
   }
   record["values"] = decision.has_values;
   record["words_withheld"] = decision.words_withheld;
-  record["runtimes"] = result.runtimes;
-  record["refusal"] = workspace::ToJson(result.refusal);
-  record["files_changed"] = files_changed;
-  record["children"] = Json::array();
-  for (const policy::ChildRecord& child : children) {
-    record["children"].push_back({{"words", child.words},
-                                  {"cwd", child.cwd},
-                                  {"refusal", workspace::ToJson(child.refusal)}});
-  }
-  record["dry_run"] = dry_run;
-  record["exit_code"] = result.exit_code;
-  record["duration"] = duration.count();
-  return policy::Dump(record);
+  return record;
+}
+
+Expected<void> WriteRecord(const WorkspaceCore& core, std::string_view event, const Json& keys,
+                           const policy::Identity* identity,
+                           std::chrono::system_clock::time_point time) {
+  // A sink that keeps its log in the workspace must not be told of its own writes.
+  static constinit thread_local bool is_in_sink = false;
+  if (!core.audit || (is_in_sink && event == "file")) return {};
+  Json record{{"version", kAuditVersion},
+              {"event", event},
+              {"time", FormatTime(time)},
+              {"session_id", identity != nullptr ? Json(identity->session_id) : Json()},
+              {"agent_id", identity != nullptr ? Json(identity->agent_id) : Json()}};
+  record.update(keys);
+  const ScopeExit leave([was = std::exchange(is_in_sink, true)] { is_in_sink = was; });
+  const auto written = policy::CallHost([&] {
+    core.audit(policy::Dump(record));
+    return true;
+  });
+  return written ? Expected<void>() : Invalid("{}", written.error());
+}
+
+const char* NameOf(AskAnswer answer) {
+  return answer == AskAnswer::kDeny        ? "deny"
+         : answer == AskAnswer::kAllowOnce ? "allow_once"
+                                           : "allow_session";
 }
 
 void WithholdValues(RecordedDecision& decision, AnalyzedLine blind) {
@@ -116,29 +128,6 @@ void WithholdValues(RecordedDecision& decision, AnalyzedLine blind) {
   }
   explanation.ctx = std::move(blind.ctx);
   decision.facts = std::move(blind.facts);
-}
-
-std::vector<policy::ChildRecord> WithholdFromChildren(std::vector<policy::ChildRecord> children,
-                                                      const RecordedDecision& decision,
-                                                      std::string_view line,
-                                                      const Environment& env) {
-  if (decision.has_values) return children;
-  // A value that the line expands, or exports for this command alone, could be in any word.
-  const bool may_pass_values = line.contains('$');
-  const auto holds_value = [&](const std::string& word) {
-    return std::ranges::any_of(env.variables(), [&](const Environment::Variable& variable) {
-      return !variable.second.empty() && variable.first != "PWD" && variable.first != "OLDPWD" &&
-             word.contains(variable.second);
-    });
-  };
-  for (policy::ChildRecord& child : children) {
-    for (std::string& word : child.words) {
-      const bool is_name = &word == child.words.data();
-      if (!line.contains(word) && ((may_pass_values && !is_name) || holds_value(word)))
-        word = kWithheld;
-    }
-  }
-  return children;
 }
 
 Expected<StoredLine> ReadStoredLine(std::string_view json) {

@@ -1,9 +1,9 @@
-#include "workspace/replay.h"
+#include "workspace/audit/replay.h"
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "workspace/audit.h"
+#include "workspace/audit/records.h"
 #include "workspace/config_errors.h"
 #include "workspace/explain.h"
 #include "workspace/own_task.h"
@@ -44,7 +44,7 @@ bool RestoreValues(const WorkspaceCore& core, std::map<std::string, std::string>
 Expected<Replayed> ReplayLine(WorkspaceCore& core, std::string_view json) {
   StoredLine stored = SHUNT_TRY(ReadStoredLine(json));
   RecordedDecision& recorded = stored.decision;
-  Replayed replayed{.after = recorded.explanation};
+  Replayed replayed{.is_line = stored.is_line, .after = recorded.explanation};
   if (!stored.is_bare) replayed.before = recorded.explanation;
   if (!recorded.explanation.ctx) return replayed;  // No policy ever hears of such a line.
 

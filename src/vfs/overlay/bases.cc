@@ -1,0 +1,109 @@
+// Which version of a host's file each change of an overlay was made to.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "base/reader.h"
+#include "base/scope_exit.h"
+#include "vfs/disk_file.h"
+#include "vfs/overlay/overlay.h"
+
+namespace shunt {
+
+// A new folder may get a removed one's inode, but not its time of birth. Device numbers do not
+// outlast a restart.
+Result<std::string> IdentifyFolder(int directory, const char* path) {
+  struct statx status{};
+  SHUNT_TRY(Checked(statx(directory, path, AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status)));
+  return fmt::format("{} {}.{}", status.stx_ino, status.stx_btime.tv_sec, status.stx_btime.tv_nsec);
+}
+
+void Overlay::NoteRead(std::string_view path, const Found& found, bool is_walked) {
+  if (host_ == nullptr) return;
+  const std::optional<std::string> noted = reads_.Get(path);
+  if (found.in_upper) {
+    // The changed file holds all that its base did.
+    const std::optional<FileVersion> base = noted ? FindMark(path) : std::nullopt;
+    if (base && base->ToString() != *noted) reads_.Put(path, base->ToString());
+    return;
+  }
+  const std::string status = StatusOf(found.reached.info);
+  const FileVersion last = FileVersion::Parse(noted.value_or(""));
+  if (last.status == status && (is_walked || !last.content.empty())) return;
+  // A search of a whole tree would take twice as long if each file were read for its checksum.
+  NoteRead(path, is_walked ? ObservedFile{{status}} : Observe(*lower_, path, found.reached.info));
+}
+
+void Overlay::NoteRead(std::string_view path, const ObservedFile& file) {
+  if (file.text) texts_.Put(file.version.content, *file.text);
+  reads_.Put(path, file.version.ToString());
+}
+
+std::optional<FileVersion> Overlay::FindMark(std::string_view path) {
+  const Result<std::string> mark = upper_->ReadLink(MarkOf(path));
+  return mark ? std::optional(FileVersion::Parse(*mark)) : std::nullopt;
+}
+
+// The text of a file's base, or the mode that a directory had.
+std::optional<std::string> Overlay::ReadBase(std::string_view path) {
+  const Result<StreamPtr> stream = upper_->Open({}, BaseOf(path), kOpenRead);
+  return stream ? std::optional(Reader(*stream).ReadAll()) : std::nullopt;
+}
+
+Result<void> Overlay::WriteBase(std::string_view path, std::string_view bytes) {
+  if (host_ == nullptr) return {};
+  std::ignore = upper_->MakeDirectory(kBases, 0755);
+  SHUNT_TRY(upper_->Open({}, BaseOf(path), kOpenWrite))->Write(bytes);
+  return {};
+}
+
+std::optional<std::string> Overlay::BaseText(const OverlayChange& change) {
+  if (!change.base || change.base->content.empty()) return std::nullopt;
+  // A limit may have cut it short.
+  const std::optional<std::string> kept = ReadBase(change.path);
+  if (kept && change.base->content.starts_with(fmt::format("f{}-", kept->size()))) return kept;
+  return texts_.Get(change.base->content);
+}
+
+// By a rename, so that no reader sees the path without a mark.
+Result<void> Overlay::SetMark(std::string_view path, const ObservedFile& base) {
+  const std::string draft = NewDraft();
+  const ScopeExit drop_draft([&] { std::ignore = upper_->RemoveFile(draft); });
+  SHUNT_TRY(upper_->Symlink(base.version.ToString(), draft));
+  SHUNT_TRY(upper_->Rename(draft, MarkOf(path)));
+  if (base.text) return WriteBase(path, *base.text);
+  if (!base.version.is_directory()) std::ignore = upper_->RemoveFile(BaseOf(path));
+  return {};
+}
+
+void Overlay::Unmark(std::string_view path) {
+  std::ignore = upper_->RemoveFile(MarkOf(path));
+  std::ignore = upper_->RemoveFile(BaseOf(path));
+}
+
+// With the lower file as it is now.
+Result<void> Overlay::Mark(std::string_view path, KeepText keep) {
+  const std::optional<FileInfo> info = IsCovered(path) ? std::nullopt : SHUNT_TRY(LowerInfo(path));
+  if (!info) return {};
+  ObservedFile base =
+      host_ != nullptr ? Observe(*lower_, path, *info) : ObservedFile{{StatusOf(*info)}};
+  if (keep == KeepText::kNo) base.text.reset();
+  return SetMark(path, base);
+}
+
+// For a change that does not keep the file's bytes, and so can rest only on what was read of them.
+Result<void> Overlay::MarkAsLastRead(std::string_view path) {
+  const std::optional<FileVersion> base = host_ != nullptr ? FindMark(path) : std::nullopt;
+  const std::optional<std::string> noted =
+      base && !base->is_directory() ? reads_.Get(path) : std::nullopt;
+  if (!noted) return {};
+  const FileVersion read = FileVersion::Parse(*noted);
+  return read.IsSameAs(*base) ? Result<void>() : SetMark(path, {read, texts_.Get(read.content)});
+}
+
+std::optional<std::string> Overlay::origin() {
+  const Result<std::string> folder = upper_->ReadLink(kOrigin);
+  return folder ? std::optional(*folder) : std::nullopt;
+}
+
+}  // namespace shunt

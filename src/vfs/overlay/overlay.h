@@ -1,0 +1,175 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/wait.h"
+#include "vfs/disk.h"
+#include "vfs/overlay/file_version.h"
+#include "vfs/overlay/shelf.h"
+#include "vfs/ram.h"
+
+namespace shunt {
+
+// How one path of an overlay differs from the backend below.
+struct OverlayChange {
+  // A directory takes the place of a file or link, or the reverse.
+  bool changes_kind() const {
+    return before && after && before->is_directory() != after->is_directory();
+  }
+
+  std::string path;
+  std::optional<FileInfo> before;  // As it is below, now.
+  std::optional<Inode> after;
+  std::optional<FileVersion> base;  // What the change was made to.
+  bool conflicts = false;           // The file below is no longer that.
+  bool is_merged = false;           // `after` holds edits from below too.
+};
+
+// All that an overlay holds. Each tree may be empty.
+struct OverlayTrees {
+  RamTree changes;
+  RamTree reads;
+  RamTree texts;
+  RamTree reviews;
+};
+
+// Where an apply keeps new data until it switches. An overlay does not show it.
+inline constexpr std::string_view kStagingName = ".shunt-staging";
+
+// A backend that reads through to another, and keeps every change in RAM. Thread-safe.
+//
+// One RAM tree holds what was changed, under "files", and a mark for each lower path that is
+// replaced or removed, under "marks". So a snapshot or a save always sees the two together. A mark
+// is a link whose target is the change's base: the FileVersion that the workspace last read.
+class Overlay final : public Backend {
+ public:
+  // For changes that can be applied to the host's folder.
+  Overlay(std::shared_ptr<DiskBackend> host, const std::shared_ptr<StorageAccount>& storage,
+          const OverlayTrees& trees);
+  // For changes that will be thrown away. It does not note what is read.
+  Overlay(BackendPtr lower, const std::shared_ptr<StorageAccount>& storage);
+
+  static bool Accepts(const RamTree& changes);
+  void TrackLines() { upper_->TrackLines(); }
+  // With `only_finished`, as RamBackend::FinishedTree().
+  OverlayTrees Trees(bool only_finished = false);
+  Backend& lower() { return *lower_; }
+  DiskBackend& host() { return *host_; }
+  // What the reviews of its changes showed, by their ids.
+  Shelf& reviews() { return reviews_; }
+
+  // ---- These are in changes.cc.
+
+  // Sorted by path.
+  Result<std::vector<OverlayChange>> Changes();
+  // Opens a file without counting that as the workspace's read.
+  Result<StreamPtr> Inspect(std::string_view path);
+  // The text of a change's base, if it was kept.
+  std::optional<std::string> BaseText(const OverlayChange& change);
+  // The folder that the changes were made on, as IdentifyFolder() gives it, if that is known.
+  std::optional<std::string> origin();
+  // Lets the lower backend show again at `path` and below.
+  Result<void> Discard(std::string_view path);
+
+  // For an apply. Until the lock is released, others cannot make, remove or open a file to write.
+  std::unique_lock<TaskMutex> Freeze() { return std::unique_lock(unfrozen_); }
+  // Replaces the change's content by `text`, which is based on the lower file as it is now.
+  Result<void> Rebase(OverlayChange& change, std::string_view text);
+  // Once `applied` are written below: reads from there again whatever does not differ.
+  Result<void> Settle(std::span<const OverlayChange> applied);
+
+  Result<Reached> Lookup(const Client& client, std::string_view path) override;
+  Result<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) override;
+  Result<std::vector<DirEntry>> List(const Client& client, std::string_view path) override;
+  Result<std::string> ReadLink(std::string_view path) override;
+  Result<void> MakeDirectory(std::string_view path, std::uint32_t mode) override;
+  Result<void> RemoveFile(std::string_view path) override { return Remove(path, false); }
+  Result<void> RemoveDirectory(std::string_view path) override { return Remove(path, true); }
+  Result<void> Rename(std::string_view from, std::string_view to) override;
+  Result<void> Link(std::string_view from, std::string_view to) override;
+  Result<void> Symlink(std::string_view target, std::string_view path) override;
+  Result<void> SetAttributes(std::string_view path, const Attributes& attributes) override;
+
+ private:
+  static constexpr std::string_view kFiles = "files";
+  static constexpr std::string_view kMarks = "marks";
+  static constexpr std::string_view kBases = "bases";
+  static constexpr std::string_view kOrigin = "origin";
+
+  struct Found {
+    Reached reached;
+    bool in_upper;
+  };
+  using Locks = std::pair<std::unique_lock<TaskMutex>, std::unique_lock<TaskMutex>>;
+  // Whether a base's text is kept. That is no use for a file which is only moved or removed.
+  enum class KeepText : bool { kNo, kYes };
+
+  Overlay(BackendPtr lower, DiskBackend* host, const std::shared_ptr<StorageAccount>& storage,
+          const OverlayTrees& trees);
+
+  static std::string Upper(std::string_view path);
+  static std::string MarkOf(std::string_view path) { return Below(kMarks, AsOneName(path)); }
+  static std::string BaseOf(std::string_view path) { return Below(kBases, AsOneName(path)); }
+  static std::string Below(std::string_view directory, std::string_view name);
+  static std::string_view Parent(std::string_view path);
+
+  Result<Found> Locate(std::string_view path, const Client& client = {});
+  Result<Found> Find(std::string_view path);
+  bool IsMarked(std::string_view path) { return upper_->ReadLink(MarkOf(path)).has_value(); }
+  bool IsCovered(std::string_view path);
+  Result<std::optional<FileInfo>> LowerInfo(std::string_view path);
+  Result<std::vector<DirEntry>> ListLower(const Client& client, std::string_view path);
+  Locks BeginChange(std::initializer_list<std::string_view> paths);
+
+  // The caller of all that follow, but for NoteRead(), holds `changing_`.
+  Result<void> CopyUp(std::string_view path, KeepText keep = KeepText::kYes);
+  Result<void> CopyUpTree(const std::string& path);
+  Result<void> CopyTo(const std::string& copy, std::string_view path, const FileInfo& info);
+  Result<void> PrepareNew(std::string_view path);
+  Result<void> CheckRemovable(std::string_view path, const FileInfo& info, bool as_directory);
+  Result<void> Remove(std::string_view path, bool as_directory);
+  std::string NewDraft();
+
+  // In bases.cc.
+  void NoteRead(std::string_view path, const Found& found, bool is_walked);
+  void NoteRead(std::string_view path, const ObservedFile& file);
+  std::optional<FileVersion> FindMark(std::string_view path);
+  std::optional<std::string> ReadBase(std::string_view path);
+  Result<void> WriteBase(std::string_view path, std::string_view bytes);
+  Result<void> SetMark(std::string_view path, const ObservedFile& base);
+  Result<void> Mark(std::string_view path, KeepText keep);
+  Result<void> MarkAsLastRead(std::string_view path);
+  void Unmark(std::string_view path);
+
+  // In changes.cc.
+  std::map<std::string, std::optional<Inode>> Touched();
+  Result<std::vector<OverlayChange>> Compare();
+  Result<bool> Judge(OverlayChange& change);
+  Result<void> RemoveUpperTree(const std::string& path, bool is_directory);
+  void ForgetOriginIfUnchanged();
+
+  const BackendPtr lower_;
+  DiskBackend* const host_;  // The lower backend, or null.
+  const std::shared_ptr<RamBackend> upper_;
+  Shelf reads_;  // For each path of the host, the FileVersion that was last read.
+  Shelf texts_;  // The latest texts that were read, by their checksums.
+  Shelf reviews_;
+  TaskMutex unfrozen_;
+  TaskMutex changing_;  // Readers take no lock: each step of a change leaves a whole view.
+  bool has_changes_ = true;
+  std::uint64_t drafts_ = 0;
+};
+
+// Tells a folder from one that has taken its place, also after a restart.
+Result<std::string> IdentifyFolder(int directory, const char* path = "");
+
+// The bytes of a file, or the target of a link, below a change.
+Result<std::string> ReadBefore(Backend& lower, const OverlayChange& change);
+
+}  // namespace shunt

@@ -1,0 +1,30 @@
+#pragma once
+
+// Showing one change of an overlay that is mounted at `mount`. These run in a task.
+
+#include <string>
+
+#include "shunt/error.h"
+#include "shunt/results.h"
+#include "vfs/overlay/overlay.h"
+
+namespace shunt::workspace {
+
+Change DescribeChange(const std::string& mount, const OverlayChange& change);
+// As git writes it.
+Expected<std::string> DiffChange(const std::string& mount, Overlay& overlay,
+                                 const OverlayChange& change, bool shows_content = true);
+
+// Says which path a failure concerns.
+template <typename T>
+Expected<T> AtPath(const std::string& path, Result<T> outcome) {
+  if (!outcome)
+    return std::unexpected(Error{path + ": " + outcome.error().Message(), outcome.error().code});
+  if constexpr (std::is_void_v<T>) {
+    return {};
+  } else {
+    return *std::move(outcome);
+  }
+}
+
+}  // namespace shunt::workspace
