@@ -15,6 +15,7 @@ from far_sides import far  # noqa: F401
 from harness.shells import SANITIZER_OPTIONS, SHUNT
 from http_server import operator, start_server  # noqa: F401
 from mcp_wire import serve  # noqa: F401
+from overlays import git_repo, repo  # noqa: F401
 from sandboxed import s3  # noqa: F401
 from ssh_server import sshd  # noqa: F401
 
@@ -96,6 +97,15 @@ class Shunt:
 
     def explain(self, line: str, *options) -> dict:
         return self.cli("explain", *self.options, "--json", *options, line).json()
+
+    def do(self, *words: str) -> Result:
+        """Runs a subcommand, such as `apply`, on the workspace."""
+        return self.cli(*self.options, *words)
+
+    def records(self, event: str | None = None, log: str = "log") -> list[dict]:
+        """The audit's records, or those of one event."""
+        records = map(json.loads, (self.folder / log).read_text().splitlines())
+        return [record for record in records if event in (None, record["event"])]
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """The processes that a real program starts are admitted like typed commands."""
 
-import json
 import subprocess
 
 import pytest
@@ -75,7 +74,9 @@ def test_a_hook_hears_of_each_child_once(shunt):
     """
     shunt.write("hook.py", hook)
     with_profile(shunt, {"policy": {"pre_command": [{"script": "hook.py"}]}})
-    assert shunt.json("dash -c 'cd /tmp; seq 2'")["refusal"]["reason"] == "['seq', '2'] /tmp sandbox"
+    assert (
+        shunt.json("dash -c 'cd /tmp; seq 2'")["refusal"]["reason"] == "['seq', '2'] /tmp sandbox"
+    )
 
 
 def test_a_pending_ask_of_a_child_ends_the_line(shunt):
@@ -90,7 +91,7 @@ def test_children_are_on_record_without_the_values_of_variables(shunt):
     shunt.write("lines", "echo 'seq 1; printenv \"x$TOKEN\"; cd /tmp; rm q' > /s\ndash /s\n")
     shunt.cli(*shunt.options, "--audit", "log", stdin=(shunt.folder / "lines").read_text())
     text = (shunt.folder / "log").read_text()
-    children = json.loads(text.splitlines()[1])["children"]
+    children = shunt.records("line")[1]["children"]
     assert [(c["words"], c["cwd"], c["refusal"] and c["refusal"]["kind"]) for c in children] == [
         (["seq", "1"], "/", None),
         (["printenv", "[withheld]"], "/", None),
@@ -104,7 +105,9 @@ def make_repository(shunt, *settings):
     shunt.write("repo/app.py", "print(1)\n")
     shunt.write("repo/config/dev.env", "canary\n")
     steps = ["git init -q", *settings, "git add .", "git commit -qm first"]
-    identity = {f"GIT_{who}_{what}": "a" for who in ["AUTHOR", "COMMITTER"] for what in ["NAME", "EMAIL"]}
+    identity = {
+        f"GIT_{who}_{what}": "a" for who in ["AUTHOR", "COMMITTER"] for what in ["NAME", "EMAIL"]
+    }
     folder = shunt.folder / "repo"
     subprocess.run(" && ".join(steps), shell=True, cwd=folder, env=shunt.env | identity, check=True)
     shunt.write("repo/untracked.key", "")
@@ -156,3 +159,10 @@ def test_git_cannot_show_or_drop_a_file_that_the_profile_keeps_back(shunt, profi
 def test_git_works_if_nothing_tracked_is_hidden_or_the_profile_shows_it(shunt, paths):
     with_profile(shunt, {"paths": paths}, mounts=make_repository(shunt))
     assert outcome(shunt.run("git -C /repo log --format=%s")) == (0, "first\n", "")
+
+
+def test_git_does_not_fall_back_to_a_repository_around_a_closed_one(shunt):
+    mounts = {"/outer/repo": make_repository(shunt)["/repo"]}
+    with_profile(shunt, {"paths": {"hide": ["*.env"]}}, mounts=mounts)
+    result = shunt.json("git init -q /outer; cd /outer/repo; git rev-parse --show-toplevel")
+    assert (result["stdout"], result["refusal"]["kind"]) == ("", "deny")

@@ -16,9 +16,9 @@ def test_the_whole_context_as_a_script_sees_it(shunt):
 
     ctx = json.loads(shunt.json("python3 /jobs/a.py --fast")["refusal"]["reason"])
 
-    assert re.fullmatch(
-        r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f-]{17}", ctx.pop("session_id")
-    )
+    session_id = ctx.pop("session_id")
+    assert re.fullmatch(r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f-]{17}", session_id)
+    caller = {"session": {"session_id": session_id, "cwd": "/"}}
     assert ctx == {
         "line": "python3 /jobs/a.py --fast",
         "commands": [
@@ -30,8 +30,19 @@ def test_the_whole_context_as_a_script_sees_it(shunt):
                 "reads": ["/jobs/a.py"],
                 "writes": [],
                 "dynamic": False,
+                "argv": ["/jobs/a.py", "--fast"],
+                "tokens": ["python3", "/jobs/a.py", "--fast"],
+                "program": ["python3"],
+                "tool": True,
+                "walks": False,
+                "write": False,
+                "line": "python3 /jobs/a.py --fast",
+                "cwd": "/",
+                "session_id": session_id,
+                "caller": caller,
             }
         ],
+        "caller": caller,
         "command": "python3",
         "builtin": True,
         "cwd": "/",

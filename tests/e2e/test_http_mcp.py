@@ -84,3 +84,23 @@ def test_a_client_that_disconnects_cancels_its_call_and_leaves_no_thread(operato
         eventually(lambda: operator.gauge("lines_running") == 1)
     assert operator.run("echo free")["stdout"] == "free\n"
     eventually(lambda: threads() == before)
+
+
+def test_a_cancellation_reaches_only_its_own_clients_call(operator):
+    def join():
+        params = {"protocolVersion": "2025-11-25", "capabilities": {}}
+        hello = {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params}
+        return operator.call("POST", f"{W}/mcp", hello).headers["Mcp-Session-Id"]
+
+    def cancel(client):
+        notice = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}}
+        assert operator.call("POST", f"{W}/mcp", notice, {"Mcp-Session-Id": client}).status == 202
+
+    mine, other = join(), join()
+    line = shell_call(": > /up; until [ -e /go ]; do sleep .01; done; rm /up /go; echo done")
+    for canceller, answer in [(other, b"done"), (mine, b" 202 ")]:
+        with operator.start(f"{W}/mcp", line, f"Mcp-Session-Id: {mine}\r\n") as link:
+            eventually(lambda: operator.call("GET", f"{W}/files", path="/up").status == 200)
+            cancel(canceller)
+            operator.ok("PUT", f"{W}/files", b"", path="/go")
+            assert answer in link.recv(4096)

@@ -215,7 +215,7 @@ def test_the_audit_comes_in_pages(start_server, options):
     seen, page = [], {"next": 0, "more": True}
     while page["more"]:
         page = operator.ok("GET", f"{W}/audit", after=page["next"])
-        seen += [record["line"] for record in page["records"]]
+        seen += [record["line"] for record in page["records"] if record["event"] == "line"]
     assert seen == lines
     latest = operator.ok("GET", f"{W}/audit")
     assert (latest["records"][-1]["line"], latest["next"]) == (lines[-1], page["next"])

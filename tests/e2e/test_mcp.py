@@ -134,6 +134,29 @@ async def test_each_answer(shunt, connect, answers, refusals):
     assert user.answers == []
 
 
+TWELVE_ASKS = "for n in {1..12}; do echo $n >> log; rm -f $n; done"
+
+
+async def test_one_answer_can_cover_the_rest_of_a_line(shunt, connect):
+    shunt.workspace(ASKING)
+    user = User("once", "line")
+    async with connect(elicitation_callback=user) as client:
+        assert not (await run(client, TWELVE_ASKS)).is_error
+    assert user.answers == []
+
+
+async def test_twelve_single_answers_run_nothing_twice(shunt, connect, mode):
+    shunt.workspace(ASKING)
+    user = User(*["once"] * 12)
+    async with connect(elicitation_callback=user) as client:
+        result = await run(client, TWELVE_ASKS)
+        if mode == "auto":
+            assert "Run the same command again" in result.content[0].text
+            result = await run(client, TWELVE_ASKS)
+        assert (result.is_error, user.answers) == (False, [])
+        assert (await run(client, "wc -l < log")).content[0].text == "12\n"
+
+
 async def test_a_file_tool_asks_too(shunt, connect):
     shunt.workspace(ASKING)
     async with connect(elicitation_callback=User("once", "decline")) as client:

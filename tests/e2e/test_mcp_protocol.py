@@ -171,7 +171,7 @@ def test_an_answer_after_the_timeout_runs_nothing(serve):
 def test_options(shunt, serve):
     wire = serve(ASKING.replace("profile: careful", ""), "-p", "careful", "--audit", "log")
     wire.failure("shell", command="rm a")
-    assert json.loads((shunt.folder / "log").read_text())["profile"] == "careful"
+    assert shunt.records("line")[0]["profile"] == "careful"
     for options in (["mcp", "-p", "x"], ["mcp", "--json"], ["--json", "mcp"], ["mcp", "x"]):
         result = shunt.cli(*options)
         assert (result.status, result.out) == (2, "") and result.err

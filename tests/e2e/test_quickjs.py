@@ -113,7 +113,9 @@ def test_endless_recursion_is_an_ordinary_error(shunt):
 
 
 def test_a_dead_worker_fails_one_command(shunt):
-    with shunt.start(*shunt.options, "-c", "node -e 'console.log(1); for (;;);'; echo $?; node -p 2") as process:
+    with shunt.start(
+        *shunt.options, "-c", "node -e 'console.log(1); for (;;);'; echo $?; node -p 2"
+    ) as process:
         assert process.stdout.readline() == b"1\n"
         (worker,) = workers_of(process.pid)
         os.kill(worker, signal.SIGKILL)

@@ -133,7 +133,9 @@ def make_origin(shunt):
     shunt.write("origin/calc.py", "def add(a, b):\n    return a - b\n")
     test = "class Test(unittest.TestCase):\n    def test(self): assert calc.add(1, 2) == 3\n"
     shunt.write("origin/test_calc.py", f"import calc, unittest\n{test}")
-    start = "git init -q; git add .; git -c user.name=A -c user.email=a@example.com commit -qm Start"
+    start = (
+        "git init -q; git add .; git -c user.name=A -c user.email=a@example.com commit -qm Start"
+    )
     subprocess.run(start, shell=True, cwd=shunt.folder / "origin", check=True)
 
 
@@ -193,3 +195,30 @@ def test_cpythons_own_tests_of_files_and_processes(shunt):
     print(f"{len(ours & theirs)} of {len(theirs)} pass; not:", *sorted(theirs - ours), sep="\n")
     assert len(theirs) > 1000
     assert len(ours & theirs) >= 0.98 * len(theirs)
+
+
+@pytest.mark.parametrize("place", ["ram", "overlay", "disk"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "node -e 'console.log(\"x\".repeat(300000)); process.exit()' > f; wc -c < f",
+        "seq 5 > f; perl -e 'print -s STDIN; seek STDIN, 4, 0; print scalar <STDIN>' < f",
+        "perl -e '$| = 1; for (1..200) { print 1; print STDERR 2 }' >> f 2>> f; cat f",
+        "{ echo a; dash -c 'echo b'; echo c; } > f; { dash -c 'read x'; cat; } < f",
+        "echo needle > f; dash -c 'rg needle' < /dev/null",
+    ],
+)
+def test_a_redirected_file_is_a_file_to_the_program(shunt, request, place, line):
+    configure(shunt, mounts={"/m": mount_of(place, shunt, request)})
+    (shunt.folder / "native").mkdir()
+    options = {"cwd": shunt.folder / "native", "stdin": subprocess.DEVNULL, "text": True}
+    expected = subprocess.check_output(["bash", "-c", line], **options)
+    result = shunt.json(f"cd /m; {line}")
+    assert (result["stdout"], result["stderr"]) == (expected, "")
+
+
+def test_a_program_gets_the_signals_that_are_sent_to_it(shunt):
+    program = """perl -e '$SIG{$_} = sub { print @_; exit 3 } for qw(INT USR1);
+        open F, ">ready"; sleep 30'"""
+    line = f"{program} & until [ -e ready ]; do sleep .01; done; kill -USR1 $!; wait $!; echo $?"
+    assert shunt.run(f"{line}; timeout -s INT 1 {program}; echo $?").out == "USR13\nINT124\n"

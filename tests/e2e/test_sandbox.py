@@ -1,6 +1,5 @@
 """The sandbox runtime, with its streams, files and limits."""
 
-import os
 import shlex
 import signal
 import subprocess
@@ -77,8 +76,11 @@ sys.exit(3)"""
         ("timeout 0.2 dash -c 'sleep 100'", (124, "", "")),
         ("dash -c 'whoami; uname -n'", (0, "agent\nshunt\n", "")),
         ("dash -c 'cat /tmp'", (1, "", "cat: /tmp: Is a directory\n")),
-        ("printf '\\0' > /x; chmod +x /x; /x", (126, "", "x: cannot execute binary file: Exec format error\n")),
-        ("bash -c 'dash -c \"trap \\\"echo got\\\" USR1; kill -USR1 0\"'", (0, "got\n", "")),
+        (
+            "printf '\\0' > /x; chmod +x /x; /x",
+            (126, "", "x: cannot execute binary file: Exec format error\n"),
+        ),
+        ('bash -c \'dash -c "trap \\"echo got\\" USR1; kill -USR1 0"\'', (0, "got\n", "")),
         ("dash -c 'mkfifo /dev/shm/p; echo a > /dev/shm/p & cat /dev/shm/p'", (0, "a\n", "")),
         ("dash -c 'cat \"$@\"' - <(echo a) <(seq 2)", (0, "a\n1\n2\n", "")),
     ],
@@ -279,7 +281,10 @@ def test_a_whole_line_runs_in_bash(shunt):
         ("memory", "os.fork(); os.fork(); held = b'x' * (30 << 20); time.sleep(100)"),
         ("memory", "os.system('head -c 100M /dev/zero > /dev/shm/f'); time.sleep(100)"),
         ("storage", "open('/f', 'wb').write(b'x' * (9 << 20))"),
-        ("memory", "f = open(os.memfd_create('m'), 'wb'); f.write(b'x' * (40 << 20)); f.write(b'x' * (40 << 20)); time.sleep(100)"),
+        (
+            "memory",
+            "f = open(os.memfd_create('m'), 'wb'); f.write(b'x' * (40 << 20)); f.write(b'x' * (40 << 20)); time.sleep(100)",
+        ),
         ("storage", "f = open('/f', 'wb'); os.remove('/f')\nwhile True: f.write(b'x' * 4096)"),
         ("jobs", "while True: os.fork()"),
         ("output", "while True: print('x' * 1000)"),

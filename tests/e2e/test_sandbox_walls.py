@@ -62,7 +62,10 @@ def test_no_other_file_of_the_host_exists(shunt, canary):
         f"os.stat('../..{canary}', dir_fd=os.open('/usr/lib', os.O_RDONLY))",
         f"os.stat('../../..{canary}', dir_fd=os.open('/tmp', os.O_PATH))",
         f"os.link({str(canary)!r}, '/tmp/hard')",
-        *(f"os.stat({p!r})" for p in ["/etc/shadow", "/usr/src", "/usr/local/etc", "/sys", "/proc/1"]),
+        *(
+            f"os.stat({p!r})"
+            for p in ["/etc/shadow", "/usr/src", "/usr/local/etc", "/sys", "/proc/1"]
+        ),
     ]
     first, *rest = errors_of(shunt, f"os.symlink({str(canary)!r}, '/tmp/link')", *attempts)
     assert (first.startswith("succeeded"), rest) == (True, ["ENOENT"] * len(attempts))
@@ -170,7 +173,9 @@ def test_each_refused_call_fails_as_the_table_says(shunt):
     expected = {999: "ENOSYS", 452: "ENOSYS"}
     for error, group in re.findall(r"\{FailWith\((E\w+)\), \{(.*?)\}\}", SOURCE.read_text(), re.S):
         numbers = (number_of(name.encode()) for name in re.findall(r"CALL\((\w+)\)", group))
-        expected |= {number: error.replace("EOPNOTSUPP", "ENOTSUP") for number in numbers if number >= 0}
+        expected |= {
+            number: error.replace("EOPNOTSUPP", "ENOTSUP") for number in numbers if number >= 0
+        }
     # With these arguments, none could do anything if it did get through.
     code = f"""{ATTEMPT}
 for number in {list(expected)}:
@@ -216,7 +221,11 @@ def test_a_second_thread_cannot_change_what_is_executed(shunt, racer, canary):
 
 @pytest.mark.parametrize(
     ("missing", "message"),
-    [("landlock_create_ruleset", "cannot use Landlock"), ("ptrace", "ptrace_scope"), ("seccomp", "5.19")],
+    [
+        ("landlock_create_ruleset", "cannot use Landlock"),
+        ("ptrace", "ptrace_scope"),
+        ("seccomp", "5.19"),
+    ],
 )
 def test_where_the_kernel_lacks_a_wall_no_program_runs(shunt, missing, message):
     def take_away():

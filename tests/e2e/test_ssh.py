@@ -42,18 +42,24 @@ def test_a_wrong_key_runs_nothing(shunt, sshd, keys, cause):
     assert cause in shunt.cli("check", "workspace.yaml").out
 
 
-def test_the_users_agent_logs_in_and_is_not_forwarded(shunt, sshd):
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_the_users_agent_logs_in_and_is_not_forwarded(shunt, sshd, is_shared):
     config = sshd.client_config(identity="absent").replace("IdentitiesOnly", "ForwardAgent")
-    use_host(shunt, config)
+    sharing = f"ControlMaster auto\nControlPersist 3\nControlPath {sshd.folder}/shared\n"
+    use_host(shunt, config + sharing * is_shared)
     socket = sshd.folder / "agent"
     shunt.env["SSH_AUTH_SOCK"] = str(socket)
     with subprocess.Popen(["ssh-agent", "-D", "-a", socket], stdout=subprocess.PIPE) as agent:
         try:
             agent.stdout.readline()
             subprocess.run(["ssh-add", "-q", sshd.folder / "user"], env=shunt.env, check=True)
+            login = ["ssh", "-F", shunt.folder / "ssh_config", HOST, "echo $SSH_AUTH_SOCK"]
+            assert subprocess.check_output(login, env=shunt.env, stderr=subprocess.DEVNULL).strip()
             assert shunt.run("busybox sh -c 'echo [$SSH_AUTH_SOCK]'").out == "[]\n"
         finally:
             agent.terminate()
+            leave = ["ssh", "-F", shunt.folder / "ssh_config", "-qO", "exit", HOST]
+            subprocess.run(leave, stderr=subprocess.DEVNULL)
 
 
 def test_a_link_that_dropped_while_idle_is_made_anew(shunt, sshd):

@@ -10,6 +10,10 @@ import time
 
 import pytest
 
+from far_sides import eventually
+from http_server import W
+from overlays import tree
+
 WORKSPACE = """
     mode: exec
     env: {TOKEN: hunter2}
@@ -25,17 +29,6 @@ EDITS = """
 """
 
 
-def tree(folder):
-    """Each path with its bytes or target, and whether it is executable."""
-    return {
-        str(path.relative_to(folder)): (
-            str(path.readlink()) if path.is_symlink() else path.is_file() and path.read_bytes(),
-            bool(path.lstat().st_mode & 0o100),
-        )
-        for path in folder.rglob("*")
-    }
-
-
 @pytest.fixture
 def kept(shunt):
     """Each run is a new process on one state file."""
@@ -43,7 +36,6 @@ def kept(shunt):
         shunt.write(name, f"{name}\n")
     shunt.workspace(WORKSPACE)
     shunt.options += ["--state", "state.db"]
-    shunt.do = lambda *words: shunt.cli(*shunt.options, *words)
     return shunt
 
 
@@ -80,22 +72,6 @@ def test_untouched_files_follow_the_host(kept):
     kept.write("repo/sub/late", "late\n")
 
     assert kept.run("ls /repo/sub; cat /repo/sub/late").out == "c\nlate\nmine\nlate\n"
-
-
-def test_apply_refuses_what_the_host_changed_meanwhile(kept):
-    kept.run("cd /repo; echo agent | tee a new run; rm b")
-    for name in ["a", "b", "new"]:
-        kept.write(f"repo/{name}", "host\n")
-
-    result = kept.do("apply")
-
-    assert result.status == 1
-    for name in ["a", "b", "new"]:
-        assert f"/repo/{name}: the host has changed it meanwhile" in result.err
-        assert (kept.folder / "repo" / name).read_text() == "host\n"
-    assert (kept.folder / "repo/run").read_text() == "agent\n"
-    left = map(json.loads, kept.do("changes", "--json").out.splitlines())
-    assert [change["conflicts"] for change in left] == [True] * 3
 
 
 def test_apply_and_discard_take_paths(kept):
@@ -216,7 +192,7 @@ def damage(path):
 
 def make_newer(path):
     with sqlite3.connect(path) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     database.close()
 
 
@@ -233,7 +209,7 @@ def make_foreign(path):
         (damage, "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
         (lambda path: path.write_text("my notes\n" * 50), "not a state file"),
-        (make_newer, "format version 2"),
+        (make_newer, "format version 3"),
         (make_foreign, "another program's database"),
     ],
 )
@@ -299,3 +275,32 @@ def test_200_kills_lose_no_finished_line(kept):
             for answer in process.stdout.read().split(b"\n")[:-1]:
                 finished = int(json.loads(answer)["stdout"])
     assert finished > 0
+
+
+def crash_during(start_server, line, meanwhile):
+    """Kills the server after another session's line, and gives a client of the next one."""
+    operator = start_server("--state", "state")
+    operator.run("echo old | tee /tmp/f /tmp/gone > /repo/notes.txt")
+    with operator.agent().start(f"{W}/shell", {"command": f"{line}; : > /ready; sleep 60"}):
+        eventually(lambda: operator.call("GET", f"{W}/files", path="/ready").status == 200)
+        assert operator.run(meanwhile)["exit_code"] == 0
+        operator.process.kill()
+        operator.process.wait()
+    return start_server("--state", "state")
+
+
+def test_a_crash_keeps_no_part_of_an_unfinished_line(start_server):
+    line = "exec 3> /tmp/f 4> /repo/notes.txt; rm /tmp/gone; mkdir /tmp/d; echo x > /repo/new"
+
+    operator = crash_during(start_server, line, "echo other | tee /tmp/other > /repo/other")
+
+    shown = operator.run("cd /tmp; ls . /repo /ready; cat f other /repo/*")["stdout"]
+    assert shown.split() == ".: f gone other /repo: notes.txt other old other old other".split()
+
+
+def test_a_crash_keeps_what_a_finished_line_built_on(start_server):
+    line = "mkdir /tmp/d; echo first > /tmp/log; echo lost | tee /tmp/f > /tmp/d/theirs"
+
+    operator = crash_during(start_server, line, "echo second >> /tmp/log; echo x > /tmp/d/mine")
+
+    assert operator.run("cd /tmp; cat log f; ls d")["stdout"] == "first\nsecond\nold\nmine\n"

@@ -71,7 +71,9 @@ def test_a_dead_worker_fails_one_command(shunt, engine):
 
 @ENGINES
 def test_an_idle_worker_is_reused_and_replaced_if_it_dies(shunt, engine):
-    with shunt.start(*shunt.options, "-c", f"for i in 1 2 3; do {WORKS[engine]}; echo idle; read; done") as process:
+    with shunt.start(
+        *shunt.options, "-c", f"for i in 1 2 3; do {WORKS[engine]}; echo idle; read; done"
+    ) as process:
 
         def run_once():
             assert process.stdout.readline() == b"2\n"

@@ -51,7 +51,7 @@ def test_ctrl_c_stops_the_line(start_python, call):
         try:
             {call}
         except KeyboardInterrupt:
-            print(ws.run("echo $?").stdout, len(records))
+            print(ws.run("echo $?").stdout, sum(each["event"] == "line" for each in records))
         """)
     assert process.stdout.readline() == "ready\n"
     process.send_signal(signal.SIGINT)

@@ -18,6 +18,7 @@ def test_an_overlay_is_applied_unless_the_host_changed_it(tmp_path):
     with pytest.raises(ValueError, match="/repo/a: the host has changed it"):
         ws.apply()
 
+    ws.apply("/repo/b")
     assert (tmp_path / "b").read_text() == "agent\n"
     assert ws.changes() == [shunt.Change("/repo/a", "modified", False, True)]
     ws.discard("/repo/a")
@@ -84,3 +85,22 @@ def test_an_own_mount():
     assert (result.stdout, notes.files) == ("a\nb\n", {"/f": b"a\nb\n"})
     assert "Read-only file system" in result.stderr
     assert "the service is down" in result.stderr
+
+
+def test_a_review_is_what_apply_rests_on(tmp_path):
+    records = []
+    ws = shunt.Workspace({"/repo": shunt.Mount("overlay", root=tmp_path)}, audit=records.append)
+    ws.files.write("/repo/a", "seen\n")
+    review = ws.review()
+    ws.run("echo unseen >> /repo/a")
+
+    with pytest.raises(ValueError, match="/repo/a: it is not as the review showed it"):
+        ws.apply(review=review.id)
+    ws.apply(review=ws.review().id)
+
+    assert ([change.path for change in review.changes], "+seen" in review.diff) == (
+        ["/repo/a"],
+        True,
+    )
+    assert (tmp_path / "a").read_text() == "seen\nunseen\n"
+    assert [record["event"] for record in records] == ["file", "start", "line", "apply", "apply"]

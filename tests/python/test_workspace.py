@@ -168,7 +168,7 @@ async def test_explain_audit_and_replay(tmp_path):
     assert [each.runtime for each in explanation.commands] == ["workspace", "sandbox"]
     assert (ws.explain("if").ctx, ws.files.listdir("/").count("a")) == (None, 0)
     ws.run("touch /a")
-    record = (tmp_path / "log").read_text()
+    record = (tmp_path / "log").read_text().splitlines()[-1]
     assert json.loads(record)["files_changed"] == ["/a"]
     strict = shunt.Workspace(route_policy=lambda ctx: {"deny": "no"})
     replayed = strict.replay(record)

@@ -50,7 +50,8 @@ Expected<void> Keeper::OpenState(const std::string& path, bool must_be_new) {
 
 void Keeper::CloseState() {
   const std::lock_guard lock(mutex_);
-  std::ignore = Write({});  // What jobs wrote since the last line, which nobody was promised.
+  // What jobs wrote since the last line, and lines that were cancelled just now.
+  std::ignore = Write({}, /*only_finished=*/false);
   file_.reset();
 }
 
@@ -84,10 +85,10 @@ Expected<void> Keeper::Save(const Edit& edit) {
 }
 
 // After a failure the file and `saved_` are as they were, so the next save makes up for it.
-Expected<void> Keeper::Write(const std::string& snapshot) {
+Expected<void> Keeper::Write(const std::string& snapshot, bool only_finished) {
   if (!is_durable()) return {};
   return WithFile([&] {
-    WorkspaceImage now{mounts()->Capture(/*only_finished=*/true), kept_.sessions};
+    WorkspaceImage now{mounts()->Capture(only_finished), kept_.sessions};
     const std::uint64_t version = asks_.version();
     const std::optional<StateFile::Asks> asks =
         version != saved_asks_ ? std::optional(asks_.Entries()) : std::nullopt;

@@ -55,7 +55,7 @@ class Keeper {
   Expected<void> WithFile(Body body);
   template <typename Body>
   Expected<void> Reporting(Body body);
-  Expected<void> Write(const std::string& snapshot);
+  Expected<void> Write(const std::string& snapshot, bool only_finished = true);
   Expected<std::vector<Snapshot>::iterator> Named(const std::string& name);
   Expected<void> Mount(const Trees& trees);
 

@@ -1,0 +1,64 @@
+"""What a review shows of work in a git repository."""
+
+import re
+
+import pytest
+
+from overlays import git
+
+FIX = """
+    cd /repo; echo 'x = 1' > m.py; python3 -c 'import m'; echo noise > run.log; echo fix >> a
+    git add -A; git commit -qm 'Mend a'; git status --short"""
+
+
+def test_a_fix_is_its_files_and_its_commit(shunt, git_repo):
+    assert shunt.run(FIX).status == 0
+
+    assert re.sub(r"\b[0-9a-f]{7}\b", "ID", shunt.do("changes").out).splitlines() == [
+        "modified /repo/a",
+        "added    /repo/m.py",
+        "modified /repo/.git/",
+        "           refs/heads/main: ID -> ID",
+        "           commit ID Mend a",
+        "ignored  3 more that git ignores, which only --ignored applies",
+    ]
+    assert re.findall("(?m)^diff --git a(\\S+)", shunt.do("diff").out) == ["/repo/a", "/repo/m.py"]
+
+
+def test_ignored_files_stay_pending_until_they_are_asked_for(shunt, git_repo):
+    shunt.run(FIX)
+
+    assert shunt.do("apply").status == 0
+    assert git(git_repo, "status", "--short", "--ignored") == ""
+    assert git(git_repo, "log", "--format=%s") == "Mend a\nStart\n"
+    assert shunt.run("cat run.log").out == "noise\n"
+
+    assert shunt.do("apply", "/repo/run.log").status == 0
+    assert "/repo/__pycache__/" in shunt.do("changes", "--ignored").out
+    assert shunt.do("apply", "--ignored").status == 0
+    assert git(git_repo, "status", "-s", "--ignored") == "!! __pycache__/\n!! run.log\n"
+
+
+def test_a_file_that_is_moved_to_an_ignored_name_reaches_the_host(shunt, git_repo):
+    text = (git_repo / "a").read_text()
+    shunt.run("mv /repo/a /repo/a.log")
+
+    assert shunt.do("apply").status == 0
+    assert (git_repo / "a.log").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("line", "path"),
+    [
+        ("echo evil > .git/hooks/pre-commit", ".git/hooks/pre-commit"),
+        ("git config core.fsmonitor evil", ".git/config"),
+        ("echo evil > .git/info/attributes", ".git/info/attributes"),
+        ("echo 'gitdir: evil' > src/.git", "src/.git"),
+    ],
+)
+def test_what_git_would_run_comes_first(shunt, git_repo, line, path):
+    shunt.run(f"cd /repo; echo x > .a; {line}")
+
+    first = shunt.do("changes").out.splitlines()[0]
+    assert first.endswith(f" /repo/{path}  (git may run this on the host)")
+    assert "evil" in shunt.do("diff").out.split("diff --git")[1]
