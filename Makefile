@@ -1,9 +1,10 @@
 # Each target first installs what it needs and the machine lacks: see scripts/setup.
 #
 #   make          build build/shunt
+#   make quick    build build/quick/shunt, unoptimised, for editing and testing
 #   make run      build, and show the example workspace
 #   make wheel    build, and pack the Python package into build/wheel
-#   make test     build, and run every test
+#   make test     build, and run every test, some again under AddressSanitizer with UBSan
 #   make sanitize run the tests under AddressSanitizer with UBSan, and under ThreadSanitizer
 #   make fuzz     run each fuzz target for five minutes
 #   make bench    measure against bash and the peers; needs npm and micromamba
@@ -21,7 +22,7 @@ configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
 with_python = -DSHUNT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
 files = git ls-files -z --cached --others --exclude-standard
 
-.PHONY: all run wheel test sanitize sanitize-address sanitize-thread fuzz bench lint format docs clean always
+.PHONY: all quick run wheel test sanitize sanitize-address sanitize-thread fuzz bench lint format docs clean always
 .NOTPARALLEL:
 
 all:
@@ -29,24 +30,29 @@ all:
 	$(configure) -DSHUNT_TESTS=OFF -DSHUNT_PYTHON=OFF
 	cmake --build $(BUILD) --parallel $(JOBS)
 
+quick:
+	@scripts/setup test
+	cmake --preset quick --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build --preset quick --parallel $(JOBS)
+
 run: all
 	@examples/tour
 
 # It shares the build folder, so that the library is compiled only once.
 wheel:
-	@scripts/setup test
-	$(configure) $(with_python)
+	@scripts/setup wheel
+	$(configure) -DSHUNT_TESTS=OFF $(with_python)
 	cmake --build $(BUILD) --parallel $(JOBS) --target shunt_python
 	rm -rf $(BUILD)/wheel
 	.venv/bin/pip wheel --quiet --disable-pip-version-check --no-build-isolation --no-deps \
 	  --config-settings build-dir=$(BUILD) --config-settings cmake.build-type= \
 	  --wheel-dir $(BUILD)/wheel .
 
-test: wheel
+test: wheel $(BUILD)/address/shunt
 	$(configure) -DSHUNT_TESTS=ON
-	cmake --build $(BUILD) --parallel $(JOBS)
+	cmake --build $(BUILD) --parallel $(JOBS) --target all layers
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --output-on-failure
-	SHUNT=$(SHUNT)_checked ASAN_OPTIONS=abort_on_error=1 tests/run-cases
+	scripts/sanitize $(BUILD)/address cases
 	.venv/bin/pytest --quiet
 	scripts/test-wheel $(BUILD)/wheel/*.whl --quiet
 
@@ -55,18 +61,20 @@ sanitize: sanitize-address sanitize-thread
 sanitize-address sanitize-thread: sanitize-%: $(BUILD)/%/shunt
 	scripts/sanitize $(BUILD)/$* $*
 
-fuzz: $(BUILD)/address/shunt
-	PYTHONPATH=tests .venv/bin/python -m fuzz.run $(BUILD)/address --jobs $(JOBS) $(FUZZ_FLAGS)
+fuzz: $(BUILD)/fuzz/shunt
+	PYTHONPATH=tests .venv/bin/python -m fuzz.run $(BUILD)/fuzz --jobs $(JOBS) $(FUZZ_FLAGS)
 
-$(BUILD)/address/shunt: sanitizers = -DSHUNT_SANITIZE=address,undefined -DSHUNT_FUZZ=ON
+$(BUILD)/address/shunt: sanitizers = -DSHUNT_SANITIZE=address,undefined
+$(BUILD)/fuzz/shunt: sanitizers = -DSHUNT_SANITIZE=address,undefined -DSHUNT_FUZZ=ON
 $(BUILD)/thread/shunt: sanitizers = -DSHUNT_SANITIZE=thread
-$(BUILD)/address/shunt $(BUILD)/thread/shunt: always
-	@scripts/setup lint
+$(BUILD)/address/shunt $(BUILD)/fuzz/shunt $(BUILD)/thread/shunt: always
+	@scripts/setup test
 	CXX=clang++-22 cmake -S . -B $(@D) -G Ninja --log-level=WARNING $(sanitizers) \
 	  -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS=-O1 $(CMAKE_FLAGS)
 	cmake --build $(@D) --parallel $(JOBS)
 
 bench: wheel
+	@scripts/setup test
 	scripts/bench $(BUILD)/bench $(BUILD)/wheel/*.whl $(BENCH_FLAGS)
 
 lint:
@@ -78,8 +86,9 @@ lint:
 	.venv/bin/ruff format --check --quiet
 	.venv/bin/ruff check --quiet
 	.venv/bin/mypy
-	$(configure) -DSHUNT_TESTS=ON $(with_python)
-	.venv/bin/python scripts/tidy.py --build $(BUILD) --jobs $(JOBS)
+	cmake -S . -B $(BUILD)/lint -G Ninja --log-level=WARNING $(CMAKE_FLAGS) $(with_python) \
+	  -DSHUNT_TESTS=ON -DSHUNT_UNITY=OFF
+	.venv/bin/python scripts/tidy.py --build $(BUILD)/lint --jobs $(JOBS)
 
 format:
 	@scripts/setup lint

@@ -14,4 +14,4 @@ std::string_view shunt::server::http::Asset(std::string_view name) {
 @cases@  return {};
 }
 ]])
-target_sources(shunt_cli PRIVATE "${PROJECT_BINARY_DIR}/assets.cc")
+target_sources(layer_server PRIVATE "${PROJECT_BINARY_DIR}/assets.cc")

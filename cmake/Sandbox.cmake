@@ -14,7 +14,7 @@ target_link_options(shunt_warm PRIVATE LINKER:--gc-sections
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/runtime/sandbox/warm/exports.map")
 
 foreach(target shunt_sandbox shunt_warm)
-  target_include_directories(${target} PRIVATE src)
+  target_include_directories(${target} PRIVATE src include)
   target_include_directories(${target} SYSTEM PRIVATE ${SECCOMP_INCLUDE_DIRS})
   # A sanitizer's runtime would need system calls that the filter refuses.
   target_compile_options(${target} PRIVATE -fno-sanitize=all)

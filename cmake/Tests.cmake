@@ -2,7 +2,7 @@
 
 enable_testing()
 find_package(GTest REQUIRED)
-foreach(layer base syntax vfs command commands runtime shell policy workspace)
+foreach(layer ${library_layers})
   file(GLOB test_sources CONFIGURE_DEPENDS tests/${layer}/*.cc)
   if(NOT test_sources)
     continue()
@@ -24,16 +24,10 @@ endforeach()
 set_source_files_properties(tests/vfs/s3_server.cc PROPERTIES
   COMPILE_DEFINITIONS SHUNT_MINIO="${PROJECT_SOURCE_DIR}/.venv/minio/bin/minio")
 
+set_source_files_properties(tests/workspace/types_test.cc PROPERTIES
+  COMPILE_DEFINITIONS SHUNT_DOCS="${PROJECT_SOURCE_DIR}/docs")
+
 # Only `make fuzz` builds these, but clang-tidy must know them.
 add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL tests/fuzz/fuzz.cc tests/fuzz/impostor.cc)
 target_include_directories(fuzz_sources PRIVATE include src tests)
 target_compile_definitions(fuzz_sources PRIVATE SHUNT_IMPOSTOR="")
-
-# CI has no time to compile everything twice. Merely linking AddressSanitizer finds leaks, bad frees,
-# and overruns in calls such as memcpy.
-if(NOT SHUNT_SANITIZE)
-  add_executable(shunt_checked $<TARGET_OBJECTS:shunt_cli>)
-  get_target_property(cli_libraries shunt_cli LINK_LIBRARIES)
-  target_link_libraries(shunt_checked PRIVATE ${cli_libraries})
-  target_link_options(shunt_checked PRIVATE -fsanitize=address)
-endif()

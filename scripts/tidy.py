@@ -18,7 +18,7 @@ CLANG = "clang++-22"
 CLANG_TIDY = "clang-tidy-22"
 LANGUAGE = ["-std=c++23", "-pthread", "-D_GLIBCXX_ASSERTIONS"]
 PRECOMPILED = ROOT / "cmake" / "precompiled.h"
-PRECOMPILED_LIBRARY = ROOT / "cmake" / "precompiled_library.h"
+PRECOMPILED_COMMANDS = ROOT / "cmake" / "precompiled_commands.h"
 
 
 @dataclass
@@ -39,7 +39,7 @@ def load_units(build: Path) -> list[Unit]:
     units = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         path = Path(entry["file"]).resolve()
-        header = PRECOMPILED_LIBRARY if "/shunt.dir/" in entry["command"] else PRECOMPILED
+        header = PRECOMPILED_COMMANDS if "/layer_commands.dir/" in entry["command"] else PRECOMPILED
         if not path.is_relative_to(build) and "site-packages" not in path.parts:
             units[path] = Unit(path, preprocessor_flags(entry["command"]), header)
     return list(units.values())
@@ -84,7 +84,7 @@ def check(unit: Unit, header: Path, stamp: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
+    parser.add_argument("--build", type=Path, default=ROOT / "build/lint", help="the build folder")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments = parser.parse_args()
 
@@ -95,7 +95,7 @@ def main() -> int:
     due = [(unit, stamp) for unit, stamp in units if not stamp.exists()]
     failures = 0
     if due:
-        headers = {one: precompile(one, passed) for one in [PRECOMPILED, PRECOMPILED_LIBRARY]}
+        headers = {one: precompile(one, passed) for one in [PRECOMPILED, PRECOMPILED_COMMANDS]}
         with ThreadPoolExecutor(arguments.jobs) as pool:
             runs = [
                 pool.submit(check, unit, headers[unit.precompiled], stamp) for unit, stamp in due

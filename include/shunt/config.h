@@ -15,13 +15,14 @@
 #include "shunt/policy.h"
 #include "shunt/profile.h"
 #include "shunt/runtime.h"
+#include "shunt/settings.h"
 
 namespace shunt {
 
 struct MountConfig {
-  std::string vfs = "ram";                    // Or "disk", "overlay" or "s3".
-  std::optional<Mode> mode;                   // By default, the workspace's.
-  std::map<std::string, std::string> config;  // As in the workspace file.
+  std::string vfs = "ram";   // Or "disk", "overlay" or "s3".
+  std::optional<Mode> mode;  // By default, the workspace's.
+  Settings config;
   // Your own files, in place of a vfs.
   std::shared_ptr<FileStore> implementation;
 };
@@ -34,7 +35,7 @@ struct RuntimeConfig {
   std::string type;  // By default, the name.
   // Command names, "@external" or "*". By default, those of the type.
   std::optional<std::vector<std::string>> captures;
-  std::map<std::string, std::string> config;  // For docker: container, host.
+  Settings config;
   std::variant<std::monostate, ScriptSource, WillingFunction> script;
   // Your own runtime, in place of a type. By default it captures "@external".
   std::shared_ptr<Runtime> implementation;

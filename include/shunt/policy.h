@@ -117,7 +117,7 @@ using Objection = std::variant<Deny, Ask>;
 using RouteFunction = std::function<std::optional<RouteOutcome>(const RouteContext&)>;
 
 // Hooks in code. One that is not set costs nothing, and one that throws refuses. They are called
-// from many threads at once, with no lock held.
+// from many threads at once: see caller.h.
 struct Policy {
   std::string name = "policy";
   RouteFunction pre_execute;

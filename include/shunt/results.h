@@ -31,6 +31,7 @@ struct Change {
   bool conflicts = false;     // The host has changed it since the workspace last read it.
   bool runs_on_host = false;  // git may run it or obey it, as with a hook or its config.
   // For a .git directory, which stands for all of git's own data: its new commits and moved refs.
+  // For another directory, a change of its mode.
   std::vector<std::string> notes;
 };
 

@@ -45,7 +45,7 @@ class Invocation {
   virtual bool WriteStdout(std::string_view bytes) = 0;
   virtual bool WriteStderr(std::string_view bytes) = 0;
   // True when the command should return at once: after a limit, a cancellation, a signal or a
-  // closed pipe. shunt cannot interrupt a runtime that does not ask.
+  // closed pipe. A runtime that does not ask is left behind: see caller.h.
   virtual bool stopped() = 0;
 
  protected:

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "shunt/caller.h"
 #include "shunt/file_access.h"
 #include "shunt/limits.h"
 #include "shunt/results.h"
@@ -46,7 +47,8 @@ struct RunOptions {
   std::optional<std::chrono::duration<double>> timeout;
   std::optional<std::string> runtime;  // Stands in for every route.
   // Gets the output as it comes, one call at a time, from any thread. Returning false closes that
-  // stream, as a reader that leaves a pipe does.
+  // stream, as a reader that leaves a pipe does. Unless `output_may_hang`, it runs on the line's
+  // own threads, and the line cannot end before it returns.
   std::function<bool(OutputStream, std::string_view)> on_output;
   std::optional<CancelToken> cancel;
   // Runs on a throwaway copy of the session and of every mount, and reports what would change.
@@ -55,6 +57,7 @@ struct RunOptions {
   // With this, a pending ask does not end the line. The call returns as if it did, and the line
   // waits where it is for this long. Running the same line resumes it, and any other drops it.
   std::optional<std::chrono::duration<double>> park_for;
+  bool output_may_hang = false;  // Call `on_output` as other callbacks are: see caller.h.
 };
 
 struct SessionOptions {
@@ -92,6 +95,12 @@ class Session {
   // Decides the line as Run() would, and runs none of it.
   Explanation Explain(std::string_view line, const RunOptions& options = {}) const;
 
+  // The same two, but they return at once, and the line holds no thread while it waits for its
+  // turn. `done` is called once, on a thread of shunt's. The session's next line waits for it, so
+  // it must not wait for the session, nor throw.
+  void Start(std::string line, RunOptions options, std::function<void(LineResult)> done) const;
+  void StartExplaining(std::string line, RunOptions options,
+                       std::function<void(Explanation)> done) const;
   // Cancels the line that is running, if any.
   void Cancel() const;
   // Cancels that line and kills the jobs. Later lines fail.
@@ -113,10 +122,6 @@ class Session {
 
   std::shared_ptr<workspace::SessionCore> core_;
 };
-
-// For a callback that waits: whether the line that called it on this thread has been cancelled or
-// has passed a limit, so that it should return at once.
-bool CallerStopped();
 
 // Whether `text` stops in the middle of a command, so that a terminal should ask for more.
 bool NeedsMoreInput(std::string_view text);

@@ -29,21 +29,14 @@ class Stopped(BaseException):
     """The command should end now: after a cancellation, a limit, a signal or a closed pipe."""
 
 
-@dataclass(slots=True)
-class Caller:
-    """Who awaits a call, and so gets its callbacks."""
-
-    loop: asyncio.AbstractEventLoop
-    context: contextvars.Context
-
-
 class Link:
     """What a callback needs to know of its session."""
 
-    __slots__ = ("__weakref__", "caller")
+    __slots__ = ("__weakref__", "context")
 
     def __init__(self) -> None:
-        self.caller: Caller | None = None  # Of the latest line, whose jobs may outlive it.
+        # That of the latest line, if it was awaited. It is for jobs that outlive their lines.
+        self.context: contextvars.Context | None = None
 
 
 @dataclass(slots=True)
@@ -51,12 +44,13 @@ class Frame:
     """A callback in progress. A task that it starts inherits the frame, and may outlive it."""
 
     session_id: str
+    blocked_loop: asyncio.AbstractEventLoop | None  # By the call that caused it.
     active: bool = True
 
 
 links: weakref.WeakValueDictionary[str, Link] = weakref.WeakValueDictionary()
 frames: contextvars.ContextVar[tuple[Frame, ...]] = contextvars.ContextVar("frames", default=())
-# Set on the thread that does an awaited call. Other threads of its line have only the Link.
+# Set in the context of an awaited call, which its callbacks get.
 awaiting_loop: contextvars.ContextVar[asyncio.AbstractEventLoop | None] = contextvars.ContextVar(
     "awaiting_loop", default=None
 )
@@ -89,8 +83,10 @@ def dispatch(number: int, arguments: tuple[Any, ...]) -> object:
 _core.set_dispatcher(dispatch)
 
 
-def running_loop() -> asyncio.AbstractEventLoop | None:
-    return asyncio._get_running_loop()
+def blocked_loops() -> set[asyncio.AbstractEventLoop]:
+    """Those that cannot go on until this thread does."""
+    loops = {frame.blocked_loop for frame in frames.get() if frame.active}
+    return {loop for loop in [*loops, asyncio._get_running_loop()] if loop is not None}
 
 
 class Waiter:
@@ -164,23 +160,22 @@ def invoke(
     session_id: str, function: Callable[..., Any], *args: object, waiter: Waiter | None = None
 ) -> Any:
     """Calls a user's function on behalf of a session, and awaits what it returns if need be."""
-    link = links.get(session_id)
-    caller = link.caller if link else None
-    loop = awaiting_loop.get()
-    if loop is None and caller is not None:
-        loop, context = caller.loop, caller.context.copy()
-    else:
-        context = contextvars.copy_context()
-    frame = Frame(session_id)
+    origin = _core.origin()
+    if origin is None:
+        link = links.get(session_id)
+        origin = link.context if link and link.context is not None else contextvars.Context(), None
+    context = origin[0].copy()
+    frame = Frame(session_id, origin[1])
 
     def call() -> Any:
         frames.set((*(outer for outer in frames.get() if outer.active), frame))
         value = function(*args)
         if not inspect.isawaitable(value):
             return value
-        if loop is not None and loop.is_running() and loop is not running_loop():
+        loop, blocked = awaiting_loop.get(), blocked_loops()
+        if loop is not None and loop.is_running() and loop not in blocked:
             return (waiter or Waiter()).wait(value, loop)
-        if threads.loop is not None and threads.loop is running_loop():
+        if threads.loop in blocked:
             raise RuntimeError("a blocking call in an async callback; await its async form")
         return (waiter or Waiter()).wait(value, threads.own_loop())
 

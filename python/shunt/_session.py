@@ -1,25 +1,25 @@
 """One shell."""
 
+import asyncio
 import atexit
 import json
 import os
 import weakref
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from shunt import _core
-from shunt._callbacks import Callback, Link, Stopped, frames, invoke, links, running_loop
+from shunt._awaiting import awaiting_context, complete, offload
+from shunt._callbacks import Callback, Link, Stopped, blocked_loops, frames, invoke, links
 from shunt._files import AsyncFiles, Files, PathLike
 from shunt._results import Change, Explanation, Refusal, Result
 from shunt._stream import OnOutput, Stream, StreamName
 from shunt._threads import threads
-from shunt._turns import Turns, offload
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
-T = TypeVar("T")
 
 EXIT_SECONDS = 2
 
@@ -48,14 +48,14 @@ class Session:
     refused is a Result, never an exception.
     """
 
-    __slots__ = ("__weakref__", "_callbacks", "_link", "_native", "_turns", "id")
+    __slots__ = ("__weakref__", "_awaiting", "_callbacks", "_link", "_native", "id")
 
     def __init__(self, native: _core.Session, callbacks: list[Callback]) -> None:
         self._native = native
         self._callbacks = callbacks
         self.id = native.id()
         self._link = links.setdefault(self.id, Link())  # A fork's sessions have the same ids.
-        self._turns = Turns(self._link)
+        self._awaiting: list[asyncio.AbstractEventLoop] = []  # One for each awaited line.
         _sessions.add(self)
 
     @property
@@ -74,16 +74,20 @@ class Session:
 
     def run(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Result:
         """Runs a line on this thread, with the GIL released. Ctrl-C stops it."""
-        if self._link.caller or self._turns.queue or frames.get():
+        if self._link.context is not None or self._awaiting or frames.get():
             self._prepare_to_block("run", "shell")
         if options:
-            return self._execute(line, _checked(options))
+            checked = _checked(options)
+            output = _Output(self.id, checked)
+            return output.conclude(self._native.run(line, checked))
         status, out, err, refusal, runtimes, _ = self._native.run(line, options)
         return Result(status, out, err, refusal and _refusal(*refusal), runtimes)
 
     async def shell(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Result:
         """Runs a line without blocking the loop. Cancelling the task stops it."""
-        return await self._take_turn(self._execute, line, options)
+        checked = _checked(options)
+        output = _Output(self.id, checked)
+        return output.conclude(await self._await(self._native.start, line, checked))
 
     def stream(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Stream:
         """Runs a line for `async with`, and gives its output to `async for`."""
@@ -95,12 +99,13 @@ class Session:
     def explain(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Explanation:
         """Decides a line as `run` would, and runs none of it."""
         self._prepare_to_block("explain", "async_explain")
-        return self._explain(line, _checked(options))
+        return _explanation(self._native.explain(line, _checked(options) | {"on_output": None}))
 
     async def async_explain(
         self, line: str | bytes, **options: "Unpack[RunOptions]"
     ) -> Explanation:
-        return await self._take_turn(self._explain, line, options)
+        checked = _checked(options) | {"on_output": None}
+        return _explanation(await self._await(self._native.start_explaining, line, checked))
 
     def cancel(self) -> None:
         """Ends the line that is running, if any, with status 130."""
@@ -132,63 +137,70 @@ class Session:
     def _prepare_to_block(self, name: str, alternative: str) -> None:
         self._native.id()  # After a fork this raises, where a lock of the parent's could hang.
         self._refuse_own_callback()
-        loop = running_loop()
-        if loop is not None and (loop is threads.loop or self._turns.has_line_of(loop)):
+        if not blocked_loops().isdisjoint([threads.loop, *self._awaiting]):
             raise RuntimeError(
                 f"{name}() would block an event loop that a line needs; await {alternative}()"
             )
-        if not self._turns.queue:
-            self._link.caller = None
+        if not self._awaiting:
+            self._link.context = None
 
-    async def _take_turn(
-        self,
-        action: Callable[[str | bytes, dict[str, Any]], T],
-        line: str | bytes,
-        given: RunOptions,
-    ) -> T:
+    async def _await(
+        self, start: Callable[..., None], line: str | bytes, options: dict[str, Any]
+    ) -> Any:
         self._native.id()
         self._refuse_own_callback()
-        options = _checked(given)
-        options["cancel"] = cancel = _core.CancelToken()
-        return await self._turns.take(partial(action, line, options), cancel)
+        cancel = options.setdefault("cancel", _core.CancelToken())
+        self._link.context = context = awaiting_context()
+        self._awaiting.append(loop := asyncio.get_running_loop())
+        try:
+            return await complete(partial(context.run, start, line, options), cancel)
+        finally:
+            self._awaiting.remove(loop)
 
-    def _execute(self, line: str | bytes, options: dict[str, Any]) -> Result:
-        failures: list[Exception] = []
+
+class _Output:
+    """Puts a callback of the library's in place of a line's `on_output`, if it has one."""
+
+    def __init__(self, session_id: str, options: dict[str, Any]) -> None:
+        self._failures: list[Exception] = []
         if on_output := options.get("on_output"):
-            options.setdefault("cancel", _core.CancelToken())
-            deliver = partial(self._deliver, on_output, options["cancel"], failures)
-            callback = Callback("on_output", deliver)
-            options["on_output"] = callback.id
-        status, out, err, refusal, runtimes, foreseen = self._native.run(line, options)
-        if failures:
-            raise failures.pop()
+            cancel = options["cancel"] = _core.CancelToken()
+            deliver = partial(_deliver, session_id, on_output, cancel, self._failures)
+            self._callback = Callback("on_output", deliver)
+            options["on_output"] = self._callback.id
+
+    def conclude(self, outcome: tuple[Any, ...]) -> Result:
+        if self._failures:
+            raise self._failures.pop()
+        status, out, err, refusal, runtimes, foreseen = outcome
         result = Result(status, out, err, refusal and _refusal(*refusal), runtimes)
         if foreseen:
             result.changes = [Change.from_dict(json.loads(change)) for change in foreseen[0]]
             result.diff = foreseen[1]
         return result
 
-    def _deliver(
-        self,
-        on_output: OnOutput,
-        cancel: _core.CancelToken,
-        failures: list[Exception],
-        stream: StreamName,
-        data: bytes,
-    ) -> bool:
-        try:
-            if not failures:
-                invoke(self.id, on_output, stream, data)
-        except Stopped:
-            pass  # The stream stays open for the message that says why.
-        except Exception as error:
-            failures.append(error)
-            cancel.cancel()
-        return not failures
 
-    def _explain(self, line: str | bytes, options: dict[str, Any]) -> Explanation:
-        options.pop("on_output", None)
-        return Explanation.from_dict(json.loads(self._native.explain(line, options)))
+def _deliver(
+    session_id: str,
+    on_output: OnOutput,
+    cancel: _core.CancelToken,
+    failures: list[Exception],
+    stream: StreamName,
+    data: bytes,
+) -> bool:
+    try:
+        if not failures:
+            invoke(session_id, on_output, stream, data)
+    except Stopped:
+        pass  # The stream stays open for the message that says why.
+    except Exception as error:
+        failures.append(error)
+        cancel.cancel()
+    return not failures
+
+
+def _explanation(text: str) -> Explanation:
+    return Explanation.from_dict(json.loads(text))
 
 
 def _refusal(kind: Any, reason: str, policy: str, ask_id: str) -> Refusal:

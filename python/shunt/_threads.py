@@ -1,6 +1,6 @@
 """The threads on which awaited calls block, and the loop for callbacks that have no other.
 
-asyncio's own executor will not do: it queues work beyond a few threads, so lines that wait for one
+asyncio's own executor will not do: it queues work beyond a few threads, so calls that wait for one
 another would deadlock, and Python joins its threads before anything can cancel their lines.
 """
 

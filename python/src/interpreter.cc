@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <thread>
 #include <tuple>
+#include <unordered_map>
 
 #include "interrupt.h"
 #include "shunt/session.h"
@@ -23,6 +24,10 @@ std::atomic<bool> abandoned = false;
 int fork_count = 0;
 std::mutex* gil_queue = new std::mutex;
 thread_local int callback_depth = 0;
+// The GIL guards these.
+PyObject* get_running_loop = nullptr;
+std::int64_t last_tag = 0;
+auto& origins = *new std::unordered_map<std::int64_t, const Origin*>;
 
 // Before 3.14, Python ends a thread that wants the GIL during exit by unwinding its stack, which
 // would abort the process. Such a thread sleeps instead.
@@ -76,6 +81,8 @@ nb::object OrThrow(PyObject* made) {
 
 void SetDispatcher(nb::handle dispatch) {
   dispatcher = nb::weakref(dispatch).release().ptr();
+  get_running_loop =
+      nb::object(nb::module_::import_("asyncio").attr("_get_running_loop")).release().ptr();
   pthread_atfork(nullptr, nullptr, [] {
     ++fork_count;
     gil_queue = new std::mutex;
@@ -85,14 +92,9 @@ void SetDispatcher(nb::handle dispatch) {
 void WithPython(const std::function<void()>& exchange) {
   if (IsExiting()) throw std::runtime_error("Python is exiting");
   const InCallback callback;
-  // An earlier Ctrl-C is for the caller, and must not cost the line its audit record.
-  if (Interruptible::IsActive() && PyErr_CheckSignals() != 0)
-    Interruptible::Defer(nb::python_error());
   try {
     exchange();
   } catch (const nb::python_error& error) {
-    if (Interruptible::IsActive() && error.matches(PyExc_KeyboardInterrupt))
-      Interruptible::Defer(error);
     throw std::runtime_error(Describe(error));
   }
 }
@@ -101,6 +103,22 @@ nb::object Dispatch(CallbackId id, const nb::tuple& arguments) {
   const nb::object dispatch = nb::handle(dispatcher)();
   const nb::tuple pair = nb::make_tuple(id, arguments);
   return OrThrow(SleepIfExiting([&] { return PyObject_CallObject(dispatch.ptr(), pair.ptr()); }));
+}
+
+Origin::Origin(bool blocks)
+    : tag_(++last_tag),
+      context_(OrThrow(PyContext_CopyCurrent())),
+      blocked_loop_(blocks && get_running_loop != nullptr ? nb::handle(get_running_loop)()
+                                                          : nb::none()) {
+  origins.emplace(tag_, this);
+}
+
+Origin::~Origin() { origins.erase(tag_); }
+
+nb::object Origin::OfCaller() {
+  const auto found = origins.find(CallerTag());
+  if (found == origins.end()) return nb::none();
+  return nb::make_tuple(found->second->context_, found->second->blocked_loop_);
 }
 
 WithoutGil::~WithoutGil() {

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <utility>
 
+#include "shunt/caller.h"
 #include "shunt/error.h"
 
 // Crossing between Python and the library: the GIL, callbacks, errors, fork and exit.
@@ -32,7 +33,26 @@ void SetDispatcher(nb::handle dispatch);
 void WithPython(const std::function<void()>& exchange);
 nb::object Dispatch(CallbackId id, const nb::tuple& arguments);
 
-// Releases the GIL for a scope.
+// Where a call into the library comes from, for the callbacks that it causes on other threads: the
+// context variables, and the event loop that the call blocks. Make and destroy it with the GIL.
+class Origin {
+ public:
+  explicit Origin(bool blocks);
+  ~Origin();
+  Origin(const Origin&) = delete;
+  Origin& operator=(const Origin&) = delete;
+
+  // For a callback: those two, or None if its call has returned.
+  static nb::object OfCaller();
+  std::int64_t tag() const { return tag_; }
+
+ private:
+  const std::int64_t tag_;
+  const nb::object context_;
+  const nb::object blocked_loop_;
+};
+
+// Releases the GIL for a scope, in which this thread calls the library.
 class WithoutGil {
  public:
   WithoutGil() : state_(PyEval_SaveThread()) {}
@@ -41,6 +61,8 @@ class WithoutGil {
   WithoutGil& operator=(const WithoutGil&) = delete;
 
  private:
+  const Origin origin_{/*blocks=*/true};
+  const CallerTagScope tag_{origin_.tag()};
   PyThreadState* state_;
 };
 

@@ -120,16 +120,7 @@ Interruptible::~Interruptible() {
 
 bool Interruptible::IsMainThread() { return PyThread_get_thread_ident() == main_thread; }
 
-bool Interruptible::IsActive() { return is_active; }
-
-void Interruptible::Defer(const nanobind::python_error& error) {
-  Interruptible& line = *watcher->innermost;
-  line.cancel_->Cancel();
-  if (!line.deferred_) line.deferred_.emplace(error);
-}
-
 void Interruptible::RaiseIfInterrupted() {
-  if (deferred_) throw nanobind::python_error(*deferred_);
   if (cancel_ != nullptr && PyErr_CheckSignals() != 0) throw nanobind::python_error();
 }
 

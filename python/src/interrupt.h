@@ -19,15 +19,11 @@ class Interruptible {
   Interruptible(const Interruptible&) = delete;
   Interruptible& operator=(const Interruptible&) = delete;
 
-  // Raises what a signal's handler raises, or raised during a callback.
+  // Raises what a signal's handler raises.
   void RaiseIfInterrupted();
 
   static void SetMainThread(unsigned long ident);
   static bool IsMainThread();
-  // Whether this thread is in such a scope.
-  static bool IsActive();
-  // Cancels the line, and keeps `error` for RaiseIfInterrupted(). Only if IsActive().
-  static void Defer(const nanobind::python_error& error);
 
  private:
   static void* Watch(void*);
@@ -35,7 +31,6 @@ class Interruptible {
 
   const CancelToken* cancel_ = nullptr;
   Interruptible* outer_ = nullptr;
-  std::optional<nanobind::python_error> deferred_;
 };
 
 }  // namespace shunt::python

@@ -34,6 +34,7 @@ RunOptions ReadOptions(const nb::dict& given) {
         options.env[ToBytes(variable)] = ToBytes(text);
     } else if (name == "on_output") {
       options.on_output = OutputCallback(nb::cast<CallbackId>(value));
+      options.output_may_hang = true;
     } else if (name == "dry_run") {
       options.dry_run = nb::cast<bool>(value);
     } else if (name == "cancel") {
@@ -59,8 +60,9 @@ Outcome Perform(Outcome (Session::*action)(std::string_view, const RunOptions&) 
   return outcome;
 }
 
-nb::tuple Run(const OwnedSession& self, nb::handle line, const nb::dict& options) {
-  const LineResult result = Perform(&Session::Run, self, line, options);
+nb::object ToPython(const Explanation& explanation) { return ToText(explanation.ToJson()); }
+
+nb::object ToPython(const LineResult& result) {
   nb::object refusal = nb::none();
   if (const std::optional<Refusal>& why = result.refusal) {
     refusal = nb::make_tuple(ToString(why->kind), ToText(why->reason), ToText(why->policy),
@@ -77,6 +79,28 @@ nb::tuple Run(const OwnedSession& self, nb::handle line, const nb::dict& options
   }
   return nb::make_tuple(result.exit_code, AsBytes(result.out), AsBytes(result.err), refusal,
                         runtimes, foreseen);
+}
+
+// Calls Start() or StartExplaining(). The callback `done` gets the outcome.
+template <typename Outcome>
+void Start(void (Session::*action)(std::string, RunOptions, std::function<void(Outcome)>) const,
+           const OwnedSession& self, nb::handle line, const nb::dict& given, CallbackId done) {
+  const Session& session = self.Get();
+  std::string text = ToBytes(line);
+  RunOptions options = ReadOptions(given);
+  auto* const origin = new Origin(/*blocks=*/false);
+  const auto deliver = [origin, done](const Outcome& outcome) {
+    try {
+      WithPython([&] {
+        delete origin;
+        Dispatch(done, nb::make_tuple(ToPython(outcome)));
+      });
+    } catch (const std::runtime_error&) {
+      // Nobody awaits it any more.
+    }
+  };
+  const CallerTagScope tag(origin->tag());
+  (session.*action)(std::move(text), std::move(options), deliver);
 }
 
 void CloseAllForExit(const nb::list& owned) {
@@ -97,10 +121,19 @@ void BindSession(nb::module_& module) {
       .def(nb::init())
       .def("cancel", &CancelToken::Cancel);
   nb::class_<OwnedSession>(module, "Session")
-      .def("run", Run)
+      .def("run",
+           [](Self self, nb::handle line, const nb::dict& options) {
+             return ToPython(Perform(&Session::Run, self, line, options));
+           })
       .def("explain",
            [](Self self, nb::handle line, const nb::dict& options) {
-             return Perform(&Session::Explain, self, line, options).ToJson();
+             return ToPython(Perform(&Session::Explain, self, line, options));
+           })
+      .def("start", [](Self self, nb::handle line, const nb::dict& options,
+                       CallbackId done) { Start(&Session::Start, self, line, options, done); })
+      .def("start_explaining",
+           [](Self self, nb::handle line, const nb::dict& options, CallbackId done) {
+             Start(&Session::StartExplaining, self, line, options, done);
            })
       .def("cancel", [](Self self) { self.Get().Cancel(); })
       .def("close",
@@ -184,6 +217,7 @@ NB_MODULE(_core, module) {
   module.attr("version") = ToText(shunt::kVersion);
   module.def("set_dispatcher", SetDispatcher);
   module.def("caller_stopped", shunt::CallerStopped);
+  module.def("origin", Origin::OfCaller);
   module.def("close_for_exit", CloseAllForExit);
   nb::class_<Doorbell>(module, "Doorbell")
       .def(nb::init())

@@ -1,5 +1,7 @@
 #pragma once
 
+// Ids that cannot be guessed. Any thread may call these.
+
 #include <cstddef>
 #include <string>
 

@@ -4,11 +4,11 @@
 
 namespace shunt {
 
-std::string IoError::Message() const {
-  if (!detail.empty()) return detail;
-  // Unlike strerror, this is thread-safe and ignores the host program's locale.
+std::string ErrorText(int code) {
   const char* text = strerrordesc_np(code);
   return text != nullptr ? text : "Unknown error " + std::to_string(code);
 }
+
+std::string Error::Message() const { return message.empty() ? ErrorText(code) : message; }
 
 }  // namespace shunt

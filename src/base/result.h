@@ -1,26 +1,39 @@
 #pragma once
 
+// Making and passing on an Error, the one type for a failure that the caller is expected to handle.
+
+#include <fmt/core.h>
+
 #include <cerrno>
-#include <expected>
 #include <string>
+#include <string_view>
 #include <utility>
+
+#include "shunt/error.h"
 
 namespace shunt {
 
-// A failure that the caller is expected to handle, as it would a failed system call.
-struct IoError {
-  int code = 0;        // An errno value.
-  std::string detail;  // Stands in for the errno text when there is more to say.
+// As strerror, but thread-safe, and whatever the host program's locale.
+std::string ErrorText(int code);
 
-  std::string Message() const;
-};
-
-template <typename T>
-using Result = std::expected<T, IoError>;
-
-inline std::unexpected<IoError> Fail(int code, std::string detail = {}) {
-  return std::unexpected(IoError{code, std::move(detail)});
+// As a system call fails. `message` stands in for the code's text when there is more to say.
+inline std::unexpected<Error> Fail(int code, std::string message = {}) {
+  return std::unexpected(Error{std::move(message), code});
 }
+
+template <typename... Args>
+std::unexpected<Error> Fail(fmt::format_string<Args...> format, Args&&... args) {
+  return std::unexpected(Error{fmt::vformat(format, fmt::make_format_args(args...))});
+}
+
+// Says where an error is.
+template <typename T>
+Expected<T> Within(std::string_view place, Expected<T> outcome) {
+  if (!outcome) outcome.error().message = std::string(place) + ": " + outcome.error().Message();
+  return outcome;
+}
+
+}  // namespace shunt
 
 // Yields the value of a std::expected, or returns its error from the enclosing function.
 #define SHUNT_TRY(...)                                                        \
@@ -29,5 +42,3 @@ inline std::unexpected<IoError> Fail(int code, std::string detail = {}) {
     if (!shunt_tried) return std::unexpected(std::move(shunt_tried.error())); \
     *std::move(shunt_tried);                                                  \
   })
-
-}  // namespace shunt

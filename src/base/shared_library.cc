@@ -4,7 +4,7 @@
 
 namespace shunt {
 
-Result<void> SharedLibrary::Check() const {
+Expected<void> SharedLibrary::Check() const {
   if (handle_ != nullptr) return {};
   void* const handle = dlopen(name_, RTLD_LAZY | RTLD_LOCAL);
   if (handle == nullptr) return Fail(ELIBACC, std::string("Cannot load ") + dlerror());

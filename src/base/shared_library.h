@@ -13,7 +13,7 @@ class SharedLibrary {
   explicit SharedLibrary(const char* name) : name_(name) {}
 
   // Loads it, unless an earlier call has. Nothing may be looked up until that has succeeded.
-  Result<void> Check() const;
+  Expected<void> Check() const;
   void* Find(const char* symbol) const;
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+// The test that copy-on-write data makes before it writes in place.
+
 #include <atomic>
 #include <memory>
 

@@ -153,9 +153,14 @@ std::expected<Arguments, int> ParseAsks(const Words& words) {
   return std::unexpected(kUsageError);
 }
 
+void AddDryRunOption(CLI::App& app, Arguments& arguments, const char* help) {
+  app.add_flag_callback("--dry-run", [&arguments] { arguments.dry_run = true; }, help);
+}
+
 std::expected<Arguments, int> ParseExplain(const Words& words, Arguments arguments) {
   CLI::App app("Show where a line would run, and why. None of it runs.", "shunt explain");
   AddLineOptions(app, arguments);
+  AddDryRunOption(app, arguments, "Decide it as for a dry run");
   app.add_option("LINE", arguments.line, "The line, as one argument")->required();
   arguments.action = Action::kExplain;
   if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
@@ -233,9 +238,7 @@ std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
   AddText(app, "-c", "LINE", line, "Run this line, and exit with its status");
   AddLineOptions(app, arguments);
   AddAuditOptions(app, arguments);
-  app.add_flag_callback(
-      "--dry-run", [&arguments] { arguments.dry_run = true; },
-      "Change nothing, and print what would change as a diff");
+  AddDryRunOption(app, arguments, "Change nothing, and print what would change as a diff");
   auto rest = Parse(app, Words(argv + 1, argv + argc));
   if (!rest) return std::unexpected(rest.error());
 

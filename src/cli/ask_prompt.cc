@@ -1,6 +1,7 @@
 #include "cli/ask_prompt.h"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -8,12 +9,23 @@
 
 #include "cli/host_io.h"
 #include "cli/reports.h"
+#include "shunt/caller.h"
 
 namespace shunt::cli {
 namespace {
 
 constexpr char kControlC = 3;
 constexpr char kControlD = 4;
+
+// False once the line has stopped, since later keys are for the prompt.
+bool AwaitKey() {
+  constexpr int kMilliseconds = 50;
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  while (!CallerStopped()) {
+    if (poll(&input, 1, kMilliseconds) != 0) return true;
+  }
+  return false;
+}
 
 // One key, with no need for Enter. Ctrl-C is a key too, since a signal would not end the read.
 char ReadKey(const std::string& prompt) {
@@ -27,7 +39,7 @@ char ReadKey(const std::string& prompt) {
   tcsetattr(STDIN_FILENO, TCSAFLUSH, &raw);
   WriteAll(STDERR_FILENO, prompt);
   char key = kControlD;
-  while (read(STDIN_FILENO, &key, 1) == 1 && key != kControlC && key != kControlD &&
+  while (AwaitKey() && read(STDIN_FILENO, &key, 1) == 1 && key != kControlC && key != kControlD &&
          !std::string_view("yYsSnN").contains(key)) {
   }
   tcsetattr(STDIN_FILENO, TCSANOW, &before);

@@ -14,7 +14,7 @@ namespace {
 
 using server::Json;
 
-int Fail(std::string_view message) {
+int ReportFailure(std::string_view message) {
   Complain(Printable(message));
   return 1;
 }
@@ -40,13 +40,13 @@ int List(const Json& asks, bool as_json) {
 
 int Run(const Arguments& arguments, const std::string& url, const std::string& token) {
   const Expected<Json> asks = CallServer(url + "/v1/asks", token);
-  if (!asks) return Fail(asks.error().message);
+  if (!asks) return ReportFailure(asks.error().message);
   if (arguments.operands.empty()) return List(*asks, arguments.json);
 
   const std::string& id = arguments.operands.back();
   const auto ask =
       std::find_if(asks->begin(), asks->end(), [&](const Json& one) { return one.at("id") == id; });
-  if (ask == asks->end()) return Fail(fmt::format("no ask '{}' is pending", id));
+  if (ask == asks->end()) return ReportFailure(fmt::format("no ask '{}' is pending", id));
   const char* const user = std::getenv("USER");
   const Expected<Json> answered =
       CallServer(fmt::format("{}/v1/workspaces/{}/asks/{}", url,
@@ -55,7 +55,7 @@ int Run(const Arguments& arguments, const std::string& url, const std::string& t
                  Json{{"answer", arguments.operands.front()},
                       {"scope", arguments.for_session ? "session" : "once"},
                       {"by", user != nullptr ? Json(user) : Json()}});
-  return answered ? 0 : Fail(answered.error().message);
+  return answered ? 0 : ReportFailure(answered.error().message);
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ int RunAsks(const Arguments& arguments) {
   try {
     return Run(arguments, url, token);
   } catch (const Json::exception&) {
-    return Fail(url + ": no shunt answers there");
+    return ReportFailure(url + ": no shunt answers there");
   }
 }
 

@@ -46,7 +46,8 @@ int ReadLines(const Workspace& workspace, const Arguments& arguments) {
 }
 
 int Explain(const Workspace& workspace, const Arguments& arguments) {
-  const Explanation explanation = workspace.Explain(arguments.line, {.runtime = arguments.runtime});
+  const Explanation explanation = workspace.Explain(
+      arguments.line, {.runtime = arguments.runtime, .dry_run = arguments.dry_run});
   return Print(arguments.json ? explanation.ToJson() + "\n" : FormatExplanation(explanation));
 }
 

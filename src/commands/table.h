@@ -1,9 +1,11 @@
 #pragma once
 
+// Every in-process tool, by name. The specs last as long as the process. Any thread may call these.
+
 #include <string_view>
 #include <vector>
 
-#include "command/command.h"
+#include "toolkit/command.h"
 
 namespace shunt::commands {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "commands/table.h"
-#include "runtime/builtin_runtimes.h"
+#include "runtime/interpreter_specs.h"
 #include "shell/session_shell.h"
 
 namespace shunt::policy {
@@ -52,7 +52,7 @@ Usage BuiltinUsage(std::span<const std::string> words) {
 }  // namespace
 
 const Command* FindProgram(std::string_view name) {
-  if (name == "bash" || name == "sh") return &shell::BashCommand();
+  if (name == "bash" || name == "sh") return &shell::BashSpec();
   return commands::Find(name);
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "command/command.h"
 #include "shunt/policy.h"
+#include "toolkit/command.h"
 
 // What the workspace knows about command names, and about the paths in a command's words.
 

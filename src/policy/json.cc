@@ -7,7 +7,7 @@ std::string Dump(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::expected<Json, std::string> ParseJson(std::string_view text) {
+Expected<Json> ParseJson(std::string_view text) {
   constexpr int kDeepest = 64;
   const auto bound_depth = [](int depth, Json::parse_event_t, Json&) {
     if (depth > kDeepest) throw std::runtime_error("nested too deeply");
@@ -16,7 +16,7 @@ std::expected<Json, std::string> ParseJson(std::string_view text) {
   try {
     return Json::parse(text, bound_depth);
   } catch (const std::exception& error) {
-    return std::unexpected(error.what());
+    return Fail("{}", error.what());
   }
 }
 
@@ -127,9 +127,9 @@ Expected<Context> ReadContext(std::string_view json, Context (*read)(const Json&
   const auto value = ParseJson(json);
   try {
     if (value) return read(*value);
-    return std::unexpected(Error{"not a context: " + value.error()});
+    return Fail("not a context: {}", value.error().message);
   } catch (const Json::exception& error) {
-    return std::unexpected(Error{std::string("not a context: ") + error.what()});
+    return Fail("not a context: {}", error.what());
   }
 }
 

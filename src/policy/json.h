@@ -1,10 +1,12 @@
 #pragma once
 
-#include <expected>
+// The policies' contexts as JSON. Any thread may call these.
+
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
 
+#include "base/result.h"
 #include "shunt/policy.h"
 
 namespace shunt::policy {
@@ -14,7 +16,7 @@ using Json = nlohmann::ordered_json;
 // On one line, with U+FFFD for bytes that are not UTF-8.
 std::string Dump(const Json& value);
 // Refuses nesting that is deep enough to endanger the stack.
-std::expected<Json, std::string> ParseJson(std::string_view text);
+Expected<Json> ParseJson(std::string_view text);
 
 Json ToJson(const RouteContext& ctx);
 Json ToJson(const CommandContext& ctx);

@@ -1,15 +1,16 @@
 #pragma once
 
-#include <expected>
+// What a runtime implements, and what it is given. The workspace owns its runtimes.
+
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/unreachable.h"
-#include "command/context.h"
+#include "base/processes/unreachable.h"
 #include "shunt/runtime.h"
+#include "toolkit/context.h"
 
 namespace shunt::runtime {
 
@@ -44,6 +45,7 @@ struct Call {
   std::string_view script_name;
   // The workspace's other runtimes that capture this command, for a hint when something is lacking.
   std::span<const std::string> alternatives;
+  std::string_view session_id;
   std::string_view agent_id;
   ChildGate* children = nullptr;  // Null for a policy's program.
 };
@@ -63,9 +65,6 @@ class Candidate {
   ~Candidate() = default;
 };
 
-// Why a runtime should leave a program to another, as in "imports pandas". None if it fits.
-using Misfit = std::optional<std::string>;
-
 // Evaluates policy scripts. Thread-safe; no state lasts from one call to the next.
 class Evaluator {
  public:
@@ -76,29 +75,28 @@ class Evaluator {
   // Runs `script` with each member of the JSON object `inputs` as a global, and returns the value
   // of its last expression as JSON, or why it failed. What it prints is dropped. The caller bounds
   // the time by killing the current task, and gives `files` that refuse writes.
-  virtual std::expected<std::string, std::string> Evaluate(const ScriptSource& script,
-                                                           std::string_view inputs,
-                                                           const Files& files) = 0;
+  virtual Expected<std::string> Evaluate(const ScriptSource& script, std::string_view inputs,
+                                         const Files& files) = 0;
 
   // Why `script` does not parse, if the evaluator can tell without running it.
-  virtual std::expected<void, std::string> CheckSyntax(const ScriptSource& /*script*/) {
-    return {};
-  }
+  virtual Expected<void> CheckSyntax(const ScriptSource& /*script*/) { return {}; }
 };
 
 // Serves commands outside the workspace. Thread-safe, and cheap to make: it starts nothing until it
-// is used. All its waits go through base/wait.h; when a Stop passes through it, it kills what it
-// started.
+// is used. All its waits go through base/tasks/wait.h; when a Stop passes through it, it kills what
+// it started.
 class Runtime {
  public:
   virtual ~Runtime() = default;
 
   virtual std::vector<std::string> DefaultCaptures() const = 0;
 
-  // Runs ctx.process.argv and returns its status. It may throw as a command does, or Unreachable. A
-  // whole line arrives as `sh -c LINE` unless RunLine() is overridden.
+  // Runs ctx.process.argv and returns its status. It may throw as a command does, or Unreachable.
+  // For a whole line, that is `sh -c LINE`.
   virtual int Run(Context& ctx, const Call& call) = 0;
-  virtual int RunLine(Context& ctx, std::string_view line, const Call& call);
+  virtual int RunLine(Context& ctx, std::string_view /*line*/, const Call& call) {
+    return Run(ctx, call);
+  }
 
   // The paths of its programs called `name`, best first. None if it cannot tell without running it.
   virtual std::optional<std::vector<std::string>> Locate(std::string_view /*name*/,
@@ -111,12 +109,15 @@ class Runtime {
   // What a model should know of it, in a few words.
   virtual std::string Summary() { return {}; }
 
-  // For `when: fits`. It runs none of the program, and may throw Unreachable.
   virtual bool judges_fit() const { return false; }
-  virtual Misfit FindMisfit(Candidate& /*command*/) { return std::nullopt; }
+  // For `when: fits`: why another runtime should get the program, as in "imports pandas". None if
+  // it fits. It runs none of the program, and may throw Unreachable.
+  virtual std::optional<std::string> ExplainWhyUnfit(Candidate& /*command*/) {
+    return std::nullopt;
+  }
 
   // Tries the runtime for `shunt check`. Either way, says what it found in a few words.
-  virtual std::expected<std::string, std::string> Probe() = 0;
+  virtual Expected<std::string> Probe() = 0;
 
   // Null if it cannot evaluate policy scripts.
   virtual Evaluator* evaluator() { return nullptr; }

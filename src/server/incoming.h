@@ -8,6 +8,7 @@ namespace shunt::server {
 
 // One message, as a transport receives it in pieces. It holds bounded memory, and finds the id even
 // of a message that cannot be parsed: a client waits for ever on an error that has none.
+// One thread uses it at a time.
 class Incoming {
  public:
   void Append(std::string_view piece);

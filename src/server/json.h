@@ -1,5 +1,7 @@
 #pragma once
 
+// JSON for the MCP and HTTP servers. Any thread may call these.
+
 #include <nlohmann/json.hpp>
 #include <string>
 

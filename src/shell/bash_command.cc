@@ -1,12 +1,12 @@
 // The `bash` and `sh` programs.
-#include "base/path.h"
-#include "base/task.h"
-#include "base/text.h"
-#include "command/spec.h"
+#include "base/tasks/task.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "shell/errors.h"
 #include "shell/run/processes.h"
 #include "shell/run/run.h"
 #include "shell/session_shell.h"
+#include "toolkit/spec.h"
 
 namespace shunt::shell {
 namespace {
@@ -93,7 +93,7 @@ void Inspect(const Args& args, Usage& usage) {
 }
 
 std::string ReadScript(Context& ctx, const std::string& path) {
-  Result<std::string> text = ctx.files.ReadFile(path);
+  Expected<std::string> text = ctx.files.ReadFile(path);
   for (const std::string_view directory : Split(ctx.env.SearchPath(), ':')) {
     if (text || text.error().code != ENOENT || path.contains('/')) break;
     text = ctx.files.ReadFile(JoinPath(directory.empty() ? "." : directory, path));
@@ -110,7 +110,6 @@ std::string ReadScript(Context& ctx, const std::string& path) {
 }
 
 void Inherit(Shell& shell, Context& ctx, const Startup& startup) {
-  shell.dispatcher = &static_cast<Dispatcher&>(ctx.launcher);
   shell.fds = ctx.process.fds;
   shell.first_stdin = shell.fds.Get(0).get();
   shell.cwd = ctx.process.cwd;
@@ -140,7 +139,7 @@ void SourceStartupFile(Shell& shell) {
   if (name.empty() || shell.options.posix) return;
   const auto arena = std::make_shared<syntax::Arena>();
   const std::string path = ExpandToString(shell, *syntax::ParseHereText(*arena, name));
-  if (const Result<std::string> text = shell.files().ReadFile(path)) {
+  if (const Expected<std::string> text = shell.files().ReadFile(path)) {
     RunSourcedText(shell, path, *text, {});
   } else if (text.error().code != ENOENT) {
     Warn(shell, "{}: {}", path, text.error().Message());
@@ -166,10 +165,10 @@ void RunStartup(Shell& shell, const Startup& startup, std::string_view script) {
   }
 }
 
-int Run(Context& ctx, const Args& args) {
-  const Startup startup = ParseStartup(args.words);
+int Run(Context& ctx, const void* services) {
+  const Startup startup = ParseStartup(std::span(ctx.process.argv).subspan(1));
   if (startup.wants_help || startup.wants_version) {
-    ctx.out.Write(startup.wants_help ? BashCommand().Help()
+    ctx.out.Write(startup.wants_help ? BashSpec().Help()
                                      : "bash, version 5.2.15(1)-release (shunt)\n");
     return 0;
   }
@@ -177,8 +176,9 @@ int Run(Context& ctx, const Args& args) {
       startup.input == Startup::Input::kFile ? ReadScript(ctx, startup.operands.front()) : "";
   const DepthGuard depth;
   const auto shell = std::make_unique<Shell>();
+  shell->services = *static_cast<const LineServicesPtr*>(services);
   Inherit(*shell, ctx, startup);
-  const auto [pid, parent_pid] = shell->dispatcher->processes->AddShell(*Task::Current());
+  const auto [pid, parent_pid] = shell->services->processes->AddShell(*Task::Current());
   shell->pid = shell->subshell_pid = pid;
   shell->parent_pid = parent_pid;
   return RunToExit(*shell, [&] { RunStartup(*shell, startup, script); });
@@ -186,7 +186,7 @@ int Run(Context& ctx, const Args& args) {
 
 }  // namespace
 
-const Command& BashCommand() {
+const Command& BashSpec() {
   static const Command kCommand =
       Spec<Args>("bash", "[OPTION]... [-c TEXT [NAME] | FILE | -s] [ARGUMENT]...",
                  "Run commands in a new shell: from TEXT, from FILE, or else from stdin.")
@@ -196,10 +196,13 @@ const Command& BashCommand() {
               "--noprofile change nothing. Called as `sh`, it starts with -o posix.")
           .ParsedAs(Command::Parsing::kLiteral)
           .Operands(&Args::words, Role::kText)
-          .FailsWith(kUsageStatus)
           .Inspect(Inspect)
-          .Runs(Run);
+          .Runs(nullptr);
   return kCommand;
+}
+
+int RunBash(Context& ctx, const LineServicesPtr& services) {
+  return RunReporting(ctx, kUsageStatus, Run, &services);
 }
 
 }  // namespace shunt::shell

@@ -7,6 +7,7 @@
 namespace shunt::shell {
 
 // A value that its copies share until one of them writes. An untouched one allocates nothing.
+// One task uses each copy.
 template <typename T>
 class CopyOnWrite {
  public:

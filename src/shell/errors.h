@@ -2,7 +2,7 @@
 //
 // A message is printed where the error is found, under the redirections in force there. Most errors
 // then only fail their command, by a return value. Those that bash unwinds from throw ShellError.
-// Limits and signals throw a Stop (base/stop.h), which only the interpreter catches.
+// Limits and signals throw a Stop (base/tasks/stop.h), which only the interpreter catches.
 #pragma once
 
 #include <fmt/core.h>

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/fields.h"
-#include "base/text.h"
+#include "base/formats/fields.h"
+#include "base/text/text.h"
 #include "shell/run/run.h"
 #include "shell/variables/listing.h"
 #include "syntax/printer.h"

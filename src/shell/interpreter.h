@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "command/process.h"
 #include "shell/expand/expand.h"
 #include "syntax/tree.h"
+#include "toolkit/process.h"
 
 namespace shunt::shell {
 

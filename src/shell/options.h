@@ -1,5 +1,7 @@
 #pragma once
 
+// The options of `set` and `shopt`. Each Shell owns a copy.
+
 #include <span>
 #include <string>
 #include <string_view>

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/budget.h"
-#include "base/unicode.h"
+#include "base/tasks/budget.h"
+#include "base/text/unicode.h"
 
 namespace shunt::shell {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/task.h"
+#include "base/tasks/task.h"
 #include "shell/errors.h"
 #include "shell/image.h"
 #include "shell/run/processes.h"
@@ -15,7 +15,7 @@ namespace {
 class LineScope {
  public:
   LineScope(Shell& shell, LineSetup& setup) : shell_(shell), had_aliases_(!shell.aliases->empty()) {
-    shell.dispatcher = setup.dispatcher.get();
+    shell.services = std::move(setup.services);
     for (int fd = 0; fd <= 2; ++fd) shell.fds.Set(fd, setup.fds.Set(fd, nullptr));
     shell.first_stdin = shell.fds.Get(0).get();
     if (setup.cwd) cwd_.emplace(shell.cwd, *setup.cwd);
@@ -37,7 +37,7 @@ class LineScope {
     // It is only left if a limit ended the line, and must not fire for the next one.
     if (shell_.traps.armed[kExitTrap]) SetTrap(shell_, kExitTrap, std::nullopt);
     shell_.flow = Flow::kNext;
-    shell_.dispatcher = nullptr;
+    shell_.services = nullptr;
     shell_.options.input = 'c';
     // These two would make every later line end early, or do nothing.
     shell_.options.errexit = shell_.options.noexec = false;
@@ -97,7 +97,6 @@ SessionShell::~SessionShell() {
 
 int SessionShell::Run(const syntax::Program& program, LineSetup setup) {
   Shell& shell = state_->shell;
-  setup.dispatcher->processes = state_->processes;
   const MemoryCharge reserve = ReserveForNextLine();
   const LineScope line(shell, setup);
   // The caller's task is not ours to kill: `kill $$` ends this one.
@@ -116,6 +115,8 @@ int SessionShell::Run(const syntax::Program& program, LineSetup setup) {
 }
 
 void SessionShell::SetStatus(int status) { state_->shell.status = status; }
+
+const std::shared_ptr<ProcessTable>& SessionShell::processes() const { return state_->processes; }
 
 void SessionShell::WaitForJobs() { state_->processes->WaitForJobs(); }
 

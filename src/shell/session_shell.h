@@ -7,17 +7,17 @@
 #include <string>
 #include <string_view>
 
-#include "base/descriptors.h"
-#include "command/command.h"
-#include "command/process.h"
-#include "shell/dispatcher.h"
+#include "base/io/descriptors.h"
+#include "shell/line_services.h"
 #include "syntax/parser.h"
+#include "toolkit/command.h"
+#include "toolkit/process.h"
 
 namespace shunt::shell {
 
 // What one line runs with.
 struct LineSetup {
-  std::shared_ptr<Dispatcher> dispatcher;
+  LineServicesPtr services;
   Descriptors fds;  // 0, 1 and 2.
   // For this line alone: afterwards the directory and these variables are as they were before.
   std::optional<std::string> cwd;              // Absolute, and known to be a directory.
@@ -39,7 +39,8 @@ class SessionShell {
   // The line ended with this status without Run() returning it: sets $?.
   void SetStatus(int status);
 
-  // Any thread may call these two. The first blocks, through base/wait.h, until every job has
+  const std::shared_ptr<ProcessTable>& processes() const;
+  // Any thread may call these two. The first blocks, through base/tasks/wait.h, until every job has
   // ended.
   void WaitForJobs();
   // Also kills every job that starts later.
@@ -64,8 +65,10 @@ class SessionShell {
 
 bool IsBuiltin(std::string_view name);
 
-// The `bash` and `sh` programs: a new shell that inherits only its Process.
-const Command& BashCommand();
+// The `bash` and `sh` programs: a new shell that inherits only its Process. It needs more than a
+// command is given, so the launcher calls RunBash() in place of the spec's Run().
+const Command& BashSpec();
+int RunBash(Context& ctx, const LineServicesPtr& services);
 
 // A syntax error as bash prints it for `bash -c`, in whole lines.
 std::string DescribeSyntaxError(const syntax::SyntaxError& error);

@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
-#include "base/budget.h"
-#include "base/descriptors.h"
+#include "base/io/descriptors.h"
+#include "base/tasks/budget.h"
 #include "shell/builtins/state.h"
 #include "shell/copy_on_write.h"
-#include "shell/dispatcher.h"
+#include "shell/line_services.h"
 #include "shell/options.h"
 #include "shell/traps.h"
 #include "shell/variables.h"
@@ -101,7 +101,7 @@ using NameMap = std::map<std::string, T, std::less<>>;
 // at a time.
 struct Shell {
   // The session's files, from this shell's directory. Valid until `cwd` changes.
-  Files files() const { return {dispatcher->file_system(), {cwd, umask, &fds, {}}}; }
+  Files files() const { return {services->commands.files, {cwd, umask, &fds, {}}}; }
   bool in_function() const { return function_depth > 0; }
 
   // ---- What scripts change.
@@ -132,7 +132,7 @@ struct Shell {
   std::string command_text;          // Stands in for a null `command`, whose tree may be gone.
 
   // ---- The interpreter's own.
-  Dispatcher* dispatcher = nullptr;  // Of the running line.
+  LineServicesPtr services;  // Of the running line.
   Flow flow = Flow::kNext;
   uint32_t flow_levels = 0;  // The loops that a break or continue has yet to leave.
   uint32_t loop_depth = 0;

@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "base/scope_exit.h"
-#include "base/task.h"
+#include "base/tasks/task.h"
 #include "shell/run/job_table.h"
 #include "shell/run/run.h"
 

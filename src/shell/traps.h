@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "shell/copy_on_write.h"
 
 namespace shunt::shell {

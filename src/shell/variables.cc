@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/file_info.h"
-#include "base/output.h"
-#include "base/text.h"
+#include "base/io/file_info.h"
+#include "base/io/output.h"
+#include "base/text/text.h"
 #include "shell/errors.h"
 #include "shell/shell.h"
 #include "shell/variables/access.h"
@@ -140,17 +140,6 @@ std::optional<unsigned> GetAttributes(Shell& shell, syntax::Name name) {
   const Variable* variable = Inspect(shell, Locate(shell, name));
   if (variable == nullptr) return std::nullopt;
   return variable->attributes;
-}
-
-std::vector<std::string> GetArray(Shell& shell, syntax::Name name) {
-  const Variable* variable = Inspect(shell, Locate(shell, name));
-  return variable == nullptr ? std::vector<std::string>() : variable->Values();
-}
-
-void ExportVariable(Shell& shell, syntax::Name name, bool exported) {
-  Variable& variable = shell.variables.Modify(name, shell.variables.Find(name).level);
-  variable.attributes = (variable.attributes & ~kExported) | (exported ? kExported : 0);
-  shell.variables.environment.reset();
 }
 
 std::vector<std::string> VariableNames(Shell& shell) {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "command/process.h"
 #include "shell/variables/store.h"
 #include "syntax/tree.h"
+#include "toolkit/process.h"
 
 namespace shunt {
 class Output;
@@ -20,13 +20,13 @@ struct Shell;
 
 // Sets what a new shell starts with (IFS, PS4, OPTIND, PWD from shell.cwd, PATH from
 // SearchPath(), BASH_VERSION and so on), and imports as exported each variable of `environment`
-// that has a valid name. It asks no policy, and may run without a task or a dispatcher.
+// that has a valid name. It asks no policy, and may run without a task or a line.
 void InitializeVariables(Shell& shell, const Environment& environment);
 
 // The value of $name, special variables included; none if it is unset.
 std::optional<std::string> GetVariable(Shell& shell, syntax::Name name);
 
-// For analysis, without a task or a dispatcher: nothing unless it is a plain string that expands
+// For analysis, without a task or a line: nothing unless it is a plain string that expands
 // the same each time.
 std::optional<std::string> PeekVariable(const Shell& shell, syntax::Name name);
 
@@ -49,10 +49,6 @@ bool IsReferenceSet(Shell& shell, std::string_view reference);
 bool IsNameref(Shell& shell, syntax::Name name);
 // The Attribute bits of the variable that `name` leads to; none if it is not declared.
 std::optional<unsigned> GetAttributes(Shell& shell, syntax::Name name);
-// The values of an array, or of a string as an array of one.
-std::vector<std::string> GetArray(Shell& shell, syntax::Name name);
-// Turns the export attribute on or off, and declares the variable if need be.
-void ExportVariable(Shell& shell, syntax::Name name, bool exported = true);
 
 // The names of the variables that are set, sorted.
 std::vector<std::string> VariableNames(Shell& shell);
@@ -69,7 +65,7 @@ bool SetTemporary(Shell& shell, syntax::Name name, std::string_view value);
 void PopFunctionScope(Shell& shell);
 
 // The exported variables, and the shell's PATH. Cheap while none of them changes. It may run
-// without a task or a dispatcher.
+// without a task or a line.
 Environment ExportedVariables(Shell& shell);
 
 }  // namespace shunt::shell

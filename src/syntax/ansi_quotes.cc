@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "base/unicode.h"
+#include "base/text/unicode.h"
 
 namespace shunt::syntax {
 namespace {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The escapes of $'...'. Any thread may call it.
+
 #include <string>
 #include <string_view>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::syntax {
 namespace {

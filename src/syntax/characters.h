@@ -1,7 +1,7 @@
 // The classes of characters that the shell's grammar tells apart.
 #pragma once
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace shunt::syntax {
 

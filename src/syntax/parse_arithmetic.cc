@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "syntax/grammar.h"
 
 namespace shunt::syntax {

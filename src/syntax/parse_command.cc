@@ -1,5 +1,5 @@
 // Lists, pipelines and function definitions.
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "syntax/grammar.h"
 
 namespace shunt::syntax {

@@ -1,7 +1,7 @@
 // What starts with $ or a backquote.
 #include <utility>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "syntax/grammar.h"
 
 namespace shunt::syntax {

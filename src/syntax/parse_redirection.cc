@@ -4,19 +4,19 @@
 #include <charconv>
 #include <utility>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "syntax/grammar.h"
 
 namespace shunt::syntax {
 namespace {
 
-struct Spelling {
+struct RedirectSpelling {
   std::string_view token;
   RedirectOp op;
 };
 
 // A token comes before its own prefixes.
-constexpr std::array<Spelling, 12> kSpellings = {{
+constexpr std::array<RedirectSpelling, 12> kSpellings = {{
     {"<<<", RedirectOp::kHereString},
     {"<<-", RedirectOp::kHereDocument},
     {"<<", RedirectOp::kHereDocument},
@@ -74,8 +74,8 @@ bool Parser::ParseRedirection(std::vector<Redirection>& redirections) {
     redirection.explicit_fd = true;
   }
   position_ += prefix;
-  const Spelling& spelling =
-      *std::ranges::find_if(kSpellings, [&](const Spelling& each) { return Accept(each.token); });
+  const RedirectSpelling& spelling = *std::ranges::find_if(
+      kSpellings, [&](const RedirectSpelling& each) { return Accept(each.token); });
   redirection.op = spelling.op;
   SkipBlanks();
   if (AtEnd()) Fail("syntax error near unexpected token `newline'");

@@ -1,5 +1,5 @@
 // Simple commands, with their assignments and array literals.
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "syntax/grammar.h"
 
 namespace shunt::syntax {

@@ -1,7 +1,7 @@
 // Words: literal text and the kinds of quoting.
 #include <algorithm>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "syntax/ansi_quotes.h"
 #include "syntax/grammar.h"
 

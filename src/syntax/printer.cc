@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::syntax {
 namespace {

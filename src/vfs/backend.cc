@@ -2,33 +2,33 @@
 
 namespace shunt {
 
-Result<std::vector<DirEntry>> Backend::List(const Client& /*client*/, std::string_view /*path*/) {
+Expected<std::vector<DirEntry>> Backend::List(const Client& /*client*/, std::string_view /*path*/) {
   return Fail(ENOTDIR);
 }
 
-Result<std::string> Backend::ReadLink(std::string_view /*path*/) { return Fail(EINVAL); }
+Expected<std::string> Backend::ReadLink(std::string_view /*path*/) { return Fail(EINVAL); }
 
-Result<void> Backend::MakeDirectory(std::string_view /*path*/, std::uint32_t /*mode*/) {
+Expected<void> Backend::MakeDirectory(std::string_view /*path*/, std::uint32_t /*mode*/) {
   return Fail(EROFS);
 }
 
-Result<void> Backend::RemoveFile(std::string_view /*path*/) { return Fail(EROFS); }
+Expected<void> Backend::RemoveFile(std::string_view /*path*/) { return Fail(EROFS); }
 
-Result<void> Backend::RemoveDirectory(std::string_view /*path*/) { return Fail(EROFS); }
+Expected<void> Backend::RemoveDirectory(std::string_view /*path*/) { return Fail(EROFS); }
 
-Result<void> Backend::Rename(std::string_view /*from*/, std::string_view /*to*/) {
+Expected<void> Backend::Rename(std::string_view /*from*/, std::string_view /*to*/) {
   return Fail(EROFS);
 }
 
-Result<void> Backend::Link(std::string_view /*from*/, std::string_view /*to*/) {
+Expected<void> Backend::Link(std::string_view /*from*/, std::string_view /*to*/) {
   return Fail(EROFS);
 }
 
-Result<void> Backend::Symlink(std::string_view /*target*/, std::string_view /*path*/) {
+Expected<void> Backend::Symlink(std::string_view /*target*/, std::string_view /*path*/) {
   return Fail(EROFS);
 }
 
-Result<void> Backend::SetAttributes(std::string_view /*path*/, const Attributes& /*attributes*/) {
+Expected<void> Backend::SetAttributes(std::string_view /*path*/, const Attributes& /*attributes*/) {
   return Fail(EROFS);
 }
 

@@ -24,7 +24,6 @@ class HistorySource {
 struct Client {
   const Descriptors* fds = nullptr;
   const HistorySource* history = nullptr;
-  LastDirectory* last_directory = nullptr;
 };
 
 // How far a path leads.
@@ -38,6 +37,19 @@ constexpr bool Permits(const FileInfo& info, Permission wanted) {
   return (info.mode & (static_cast<std::uint32_t>(wanted) << 6)) != 0;
 }
 
+// A directory that a backend holds open. One task uses it, and the backend must outlive it.
+class BackendDirectory {
+ public:
+  virtual ~BackendDirectory() = default;
+
+  // A link is not followed.
+  virtual Expected<FileInfo> Stat(std::string_view name) = 0;
+  // As with kOpenReadOnce. It fails unless that is a regular file which Permits() reading.
+  virtual Expected<StreamPtr> OpenToRead(std::string_view name) = 0;
+  // Whether the path that it was opened by still leads to it.
+  virtual bool IsInPlace() = 0;
+};
+
 // The files of one mount. A path is relative to the mount, as "a/b", and empty for its root, which
 // may be a single file. It holds no "." or "..". A backend never follows a symbolic link: if one
 // has appeared in a path since the view resolved it, the operation fails with ELOOP.
@@ -49,23 +61,27 @@ class Backend {
 
   // Descends until the path ends, the next name is missing, or it stands on anything but a
   // directory that Permits() a search. None of those is an error.
-  virtual Result<Reached> Lookup(const Client& client, std::string_view path) = 0;
+  virtual Expected<Reached> Lookup(const Client& client, std::string_view path) = 0;
   // For a path where Lookup() found a regular file or nothing. `mode.permissions` is final.
-  virtual Result<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) = 0;
+  virtual Expected<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) = 0;
   // Sorted by the names' bytes. By default, ENOTDIR.
-  virtual Result<std::vector<DirEntry>> List(const Client& client, std::string_view path);
+  virtual Expected<std::vector<DirEntry>> List(const Client& client, std::string_view path);
+  // For a path where Lookup() found a directory. Null, as by default, if it cannot be held.
+  virtual std::unique_ptr<BackendDirectory> OpenDirectory(std::string_view /*path*/) {
+    return nullptr;
+  }
   // By default, EINVAL.
-  virtual Result<std::string> ReadLink(std::string_view path);
+  virtual Expected<std::string> ReadLink(std::string_view path);
 
   // By default, these fail with EROFS.
-  virtual Result<void> MakeDirectory(std::string_view path, std::uint32_t mode);
-  virtual Result<void> RemoveFile(std::string_view path);
-  virtual Result<void> RemoveDirectory(std::string_view path);
-  virtual Result<void> Rename(std::string_view from, std::string_view to);
-  virtual Result<void> Link(std::string_view from, std::string_view to);
-  virtual Result<void> Symlink(std::string_view target, std::string_view path);
+  virtual Expected<void> MakeDirectory(std::string_view path, std::uint32_t mode);
+  virtual Expected<void> RemoveFile(std::string_view path);
+  virtual Expected<void> RemoveDirectory(std::string_view path);
+  virtual Expected<void> Rename(std::string_view from, std::string_view to);
+  virtual Expected<void> Link(std::string_view from, std::string_view to);
+  virtual Expected<void> Symlink(std::string_view target, std::string_view path);
   // Only times are ever set on a link.
-  virtual Result<void> SetAttributes(std::string_view path, const Attributes& attributes);
+  virtual Expected<void> SetAttributes(std::string_view path, const Attributes& attributes);
 
   // Whether Open() takes files of any type, whatever their bits and the mount's mode.
   virtual bool serves_devices() const { return false; }

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 
-#include "base/budget.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "vfs/file_data.h"
+#include "base/tasks/budget.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
+#include "vfs/ram/file_data.h"
 
 namespace shunt {
 namespace {
@@ -73,7 +73,7 @@ StreamPtr FindDescriptor(const Client& client, std::string_view name) {
 Chunk RandomBytes(std::size_t most) {
   std::string bytes(std::min<std::size_t>(most, 4096), '\0');
   const ssize_t count = TEMP_FAILURE_RETRY(getrandom(bytes.data(), bytes.size(), 0));
-  if (count < 0) ThrowReadError({errno});
+  if (count < 0) ThrowReadError({.code = errno});
   bytes.resize(count);
   return Chunk::Own(std::move(bytes));
 }
@@ -83,7 +83,7 @@ class Device final : public Stream {
   Device(const Node& node, FileTime made, OpenMode mode) : node_(node), made_(made), mode_(mode) {}
 
   Chunk Read(std::size_t most, int delimiter) override {
-    if (!mode_.read) ThrowReadError({EBADF});
+    if (!mode_.read) ThrowReadError({.code = EBADF});
     if (node_.kind == Kind::kNull) return {};
     CheckBudget();
     return (node_.kind == Kind::kRandom ? RandomBytes(most) : Zeros(most))
@@ -91,12 +91,12 @@ class Device final : public Stream {
   }
 
   void Write(std::string_view bytes) override {
-    if (!mode_.write) ThrowWriteError({EBADF});
+    if (!mode_.write) ThrowWriteError({.code = EBADF});
     CheckBudget();
-    if (node_.kind == Kind::kFull && !bytes.empty()) ThrowWriteError({ENOSPC});
+    if (node_.kind == Kind::kFull && !bytes.empty()) ThrowWriteError({.code = ENOSPC});
   }
 
-  Result<std::uint64_t> Seek(std::int64_t /*offset*/, Whence /*whence*/) override { return 0; }
+  Expected<std::uint64_t> Seek(std::int64_t /*offset*/, Whence /*whence*/) override { return 0; }
   FileInfo Info() override { return Describe(node_, made_); }
 
  private:
@@ -108,7 +108,7 @@ class Device final : public Stream {
 // Opening fd/N shares the descriptor's stream, so it grants nothing that the caller does not hold.
 class Dev final : public Backend {
  public:
-  Result<Reached> Lookup(const Client& client, std::string_view path) override {
+  Expected<Reached> Lookup(const Client& client, std::string_view path) override {
     const Node* node = FindNode(TakeComponent(path));
     if (node == nullptr) return Reached{0, Describe(kNodes.front(), made_)};
     if (node->name == "fd") {
@@ -120,13 +120,13 @@ class Dev final : public Backend {
     return Reached{node->name.size(), Describe(*node, made_)};
   }
 
-  Result<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) override {
+  Expected<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) override {
     if (const Node* node = FindNode(path)) return std::make_shared<Device>(*node, made_, mode);
     if (StreamPtr stream = FindDescriptor(client, BaseName(path))) return stream;
     return Fail(ENOENT);
   }
 
-  Result<std::vector<DirEntry>> List(const Client& client, std::string_view path) override {
+  Expected<std::vector<DirEntry>> List(const Client& client, std::string_view path) override {
     std::vector<DirEntry> entries;
     if (path.empty()) {
       for (const Node& node : kNodes) {
@@ -144,14 +144,14 @@ class Dev final : public Backend {
     return entries;
   }
 
-  Result<std::string> ReadLink(std::string_view path) override {
+  Expected<std::string> ReadLink(std::string_view path) override {
     const Node* node = FindNode(path);
     if (node == nullptr || node->kind != Kind::kLink) return Fail(EINVAL);
     return std::string(node->target);
   }
 
   // `touch /dev/null` works, as on Linux, though devices keep no times.
-  Result<void> SetAttributes(std::string_view /*path*/, const Attributes& attributes) override {
+  Expected<void> SetAttributes(std::string_view /*path*/, const Attributes& attributes) override {
     if (attributes.mode) return Fail(EPERM);
     return {};
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The files of /dev.
+
 #include "vfs/backend.h"
 
 namespace shunt {

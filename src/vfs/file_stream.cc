@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "vfs/lendable.h"
 
 namespace shunt {
@@ -19,7 +19,7 @@ constexpr std::size_t kLargestWrite = 1 << 20;
 }  // namespace
 
 Chunk FileStream::Read(std::size_t most, int delimiter) {
-  if (!mode_.read) ThrowReadError({EBADF});
+  if (!mode_.read) ThrowReadError({.code = EBADF});
   CheckBudget();
   const std::lock_guard lock(mutex_);
   if (!held_.empty()) {
@@ -28,7 +28,7 @@ Chunk FileStream::Read(std::size_t most, int delimiter) {
     return taken;
   }
   MoveShared(0);
-  Result<Chunk> chunk =
+  Expected<Chunk> chunk =
       ReadAt(position_, delimiter == kNoDelimiter ? most : std::min(most, kLineGuess));
   if (!chunk) ThrowReadError(std::move(chunk.error()));
   Chunk taken = chunk->TakeFront(most, delimiter);
@@ -53,7 +53,7 @@ void FileStream::Unread(Chunk rest) {
 }
 
 void FileStream::Write(std::string_view bytes) {
-  if (!mode_.write) ThrowWriteError({EBADF});
+  if (!mode_.write) ThrowWriteError({.code = EBADF});
   while (!bytes.empty()) {
     CheckBudget();
     const std::string_view part = bytes.substr(0, kLargestWrite);
@@ -63,7 +63,7 @@ void FileStream::Write(std::string_view bytes) {
       MoveShared(std::ssize(part));
       position_ -= part.size();
     }
-    Result<std::uint64_t> end =
+    Expected<std::uint64_t> end =
         WriteAt(mode_.append ? std::nullopt : std::optional(position_), part);
     if (!end) ThrowWriteError(std::move(end.error()));
     MoveTo(*end);
@@ -71,7 +71,7 @@ void FileStream::Write(std::string_view bytes) {
   }
 }
 
-Result<std::uint64_t> FileStream::Seek(std::int64_t offset, Whence whence) {
+Expected<std::uint64_t> FileStream::Seek(std::int64_t offset, Whence whence) {
   std::uint64_t base = whence == Whence::kEnd ? Info().size : 0;
   const std::lock_guard lock(mutex_);
   MoveShared(0);
@@ -100,7 +100,7 @@ int FileStream::access_flags() const {
   return (!mode_.write ? O_RDONLY : mode_.read ? O_RDWR : O_WRONLY) | (mode_.append ? O_APPEND : 0);
 }
 
-Result<int> FileStream::Share() {
+Expected<int> FileStream::Share() {
   auto* const lendable = dynamic_cast<Lendable*>(this);
   if (lendable == nullptr) return Fail(EOPNOTSUPP);
   const std::lock_guard lock(mutex_);
@@ -122,14 +122,14 @@ void FileStream::EndSharing() {
   dynamic_cast<Lendable&>(*this).EndLoan();
 }
 
-Result<void> FileStream::Resize(std::uint64_t size) {
+Expected<void> FileStream::Resize(std::uint64_t size) {
   if (!mode_.write) return Fail(EINVAL);
   if (size > kLargestFile) return Fail(EFBIG);
   const std::lock_guard lock(mutex_);
   return SetSize(size);
 }
 
-Result<void> FileStream::Touch(const Attributes& times) {
+Expected<void> FileStream::Touch(const Attributes& times) {
   if (!mode_.write || times.mode) return Fail(EPERM);
   const std::lock_guard lock(mutex_);
   return SetTimes(times);
@@ -141,13 +141,13 @@ void FileStream::MoveTo(std::uint64_t position) {
   held_.clear();
 }
 
-Result<std::uint64_t> FileStream::WriteAt(std::optional<std::uint64_t> /*offset*/,
-                                          std::string_view /*bytes*/) {
+Expected<std::uint64_t> FileStream::WriteAt(std::optional<std::uint64_t> /*offset*/,
+                                            std::string_view /*bytes*/) {
   return Fail(EROFS);
 }
 
-Result<void> FileStream::SetSize(std::uint64_t /*size*/) { return Fail(EROFS); }
+Expected<void> FileStream::SetSize(std::uint64_t /*size*/) { return Fail(EROFS); }
 
-Result<void> FileStream::SetTimes(const Attributes& /*times*/) { return Fail(EROFS); }
+Expected<void> FileStream::SetTimes(const Attributes& /*times*/) { return Fail(EROFS); }
 
 }  // namespace shunt

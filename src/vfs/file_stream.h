@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "base/stream.h"
-#include "base/unique_fd.h"
+#include "base/io/stream.h"
+#include "base/io/unique_fd.h"
 #include "vfs/file_system.h"
 
 namespace shunt {
@@ -21,14 +21,14 @@ class FileStream : public Stream {
   Chunk Read(std::size_t most, int delimiter) final;
   void Unread(Chunk rest) final;
   void Write(std::string_view bytes) final;
-  Result<std::uint64_t> Seek(std::int64_t offset, Whence whence) final;
-  Result<void> Resize(std::uint64_t size) final;
+  Expected<std::uint64_t> Seek(std::int64_t offset, Whence whence) final;
+  Expected<void> Resize(std::uint64_t size) final;
   // The right to write is the right to set the times.
-  Result<void> Touch(const Attributes& times);
+  Expected<void> Touch(const Attributes& times);
 
   // For a stream that is Lendable: a descriptor that has the same position as the stream, as one
   // that a process inherits does. It lasts until each Share() has had its EndSharing().
-  Result<int> Share();
+  Expected<int> Share();
   void EndSharing();
   int access_flags() const;
 
@@ -36,12 +36,12 @@ class FileStream : public Stream {
   // These are called one at a time, under a plain mutex, so they must not wait for another task.
 
   // Some bytes from `offset`, or none at the end. `wanted` is only a hint.
-  virtual Result<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) = 0;
+  virtual Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) = 0;
   // Writes everything, at the end if there is no offset. Returns the offset after the last byte.
-  virtual Result<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
-                                        std::string_view bytes);
-  virtual Result<void> SetSize(std::uint64_t size);
-  virtual Result<void> SetTimes(const Attributes& times);
+  virtual Expected<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
+                                          std::string_view bytes);
+  virtual Expected<void> SetSize(std::uint64_t size);
+  virtual Expected<void> SetTimes(const Attributes& times);
 
  private:
   void MoveTo(std::uint64_t position);

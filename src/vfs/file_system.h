@@ -7,14 +7,14 @@
 #include <string_view>
 #include <vector>
 
-#include "base/descriptors.h"
-#include "base/file_info.h"
+#include "base/io/descriptors.h"
+#include "base/io/file_info.h"
+#include "base/io/stream.h"
 #include "base/result.h"
-#include "base/stream.h"
 
 namespace shunt {
 
-struct LastDirectory;
+class Directory;
 class Surroundings;
 
 // On whose behalf a file operation is done.
@@ -24,7 +24,6 @@ struct Caller {
   const Descriptors* fds = nullptr;    // What /dev/stdin and /dev/fd/N mean.
   std::string_view command;            // For admission. Empty for the shell's own operations.
   std::span<const std::string> words;  // Of the command. An approval is bound to them.
-  LastDirectory* last_directory = nullptr;
 
   // The rest is for real programs.
   std::span<const std::string> child_words;     // Of the command's child that acts, if any.
@@ -74,28 +73,31 @@ class FileSystem {
  public:
   virtual ~FileSystem() = default;
 
-  virtual Result<FileInfo> Stat(const Caller& caller, std::string_view path, Follow follow) = 0;
+  virtual Expected<FileInfo> Stat(const Caller& caller, std::string_view path, Follow follow) = 0;
   // A directory opens for reading, and its first read fails with EISDIR.
-  virtual Result<StreamPtr> Open(const Caller& caller, std::string_view path, OpenMode mode) = 0;
+  virtual Expected<StreamPtr> Open(const Caller& caller, std::string_view path, OpenMode mode) = 0;
   // Sorted by the names' bytes, without "." and "..".
-  virtual Result<std::vector<DirEntry>> List(const Caller& caller, std::string_view path) = 0;
-  virtual Result<std::string> ReadLink(const Caller& caller, std::string_view path) = 0;
+  virtual Expected<std::vector<DirEntry>> List(const Caller& caller, std::string_view path) = 0;
+  // It admits nothing and never fails: the operations in it do.
+  virtual Directory OpenDirectory(const Caller& caller, std::string_view path) = 0;
+  virtual Expected<std::string> ReadLink(const Caller& caller, std::string_view path) = 0;
   // Absolute and free of links. Every component must exist.
-  virtual Result<std::string> RealPath(const Caller& caller, std::string_view path) = 0;
+  virtual Expected<std::string> RealPath(const Caller& caller, std::string_view path) = 0;
   // As access(2). It only looks, so a refusal by a rule is not reported on the line.
-  virtual Result<void> Access(const Caller& caller, std::string_view path, Permission wanted) = 0;
+  virtual Expected<void> Access(const Caller& caller, std::string_view path, Permission wanted) = 0;
 
-  virtual Result<void> MakeDirectory(const Caller& caller, std::string_view path,
-                                     std::uint32_t mode) = 0;
-  virtual Result<void> RemoveFile(const Caller& caller, std::string_view path) = 0;
-  virtual Result<void> RemoveDirectory(const Caller& caller, std::string_view path) = 0;
+  virtual Expected<void> MakeDirectory(const Caller& caller, std::string_view path,
+                                       std::uint32_t mode) = 0;
+  virtual Expected<void> RemoveFile(const Caller& caller, std::string_view path) = 0;
+  virtual Expected<void> RemoveDirectory(const Caller& caller, std::string_view path) = 0;
   // These two fail with EXDEV across mounts.
-  virtual Result<void> Rename(const Caller& caller, std::string_view from, std::string_view to) = 0;
-  virtual Result<void> Link(const Caller& caller, std::string_view from, std::string_view to) = 0;
-  virtual Result<void> Symlink(const Caller& caller, std::string_view target,
-                               std::string_view path) = 0;
-  virtual Result<void> SetAttributes(const Caller& caller, std::string_view path,
-                                     const Attributes& attributes, Follow follow) = 0;
+  virtual Expected<void> Rename(const Caller& caller, std::string_view from,
+                                std::string_view to) = 0;
+  virtual Expected<void> Link(const Caller& caller, std::string_view from, std::string_view to) = 0;
+  virtual Expected<void> Symlink(const Caller& caller, std::string_view target,
+                                 std::string_view path) = 0;
+  virtual Expected<void> SetAttributes(const Caller& caller, std::string_view path,
+                                       const Attributes& attributes, Follow follow) = 0;
 };
 
 }  // namespace shunt

@@ -1,11 +1,11 @@
 #include "vfs/files.h"
 
-#include "base/path.h"
-#include "base/reader.h"
+#include "base/io/reader.h"
+#include "base/text/path.h"
 
 namespace shunt {
 
-Result<std::string> Files::ReadFile(std::string_view path) const {
+Expected<std::string> Files::ReadFile(std::string_view path) const {
   Reader reader(SHUNT_TRY(Open(path)));
   try {
     return reader.ReadAll();
@@ -14,7 +14,8 @@ Result<std::string> Files::ReadFile(std::string_view path) const {
   }
 }
 
-Result<void> Files::WriteFile(std::string_view path, std::string_view bytes, OpenMode mode) const {
+Expected<void> Files::WriteFile(std::string_view path, std::string_view bytes,
+                                OpenMode mode) const {
   const StreamPtr file = SHUNT_TRY(Open(path, mode));
   try {
     file->Write(bytes);
@@ -24,12 +25,12 @@ Result<void> Files::WriteFile(std::string_view path, std::string_view bytes, Ope
   return file->Commit();
 }
 
-Result<void> Files::MakeDirectories(std::string_view path) const {
+Expected<void> Files::MakeDirectories(std::string_view path) const {
   if (path.empty()) return Fail(ENOENT);
   for (std::string_view rest = path; !TakeComponent(rest).empty();) {
     const std::string_view prefix = path.substr(0, path.size() - rest.size());
     if (HasDirectory(prefix)) continue;
-    const Result<void> made = MakeDirectory(prefix);
+    const Expected<void> made = MakeDirectory(prefix);
     if (made || IsDirectory(prefix)) continue;
     const bool is_parent = rest.find_first_not_of('/') != std::string_view::npos;
     return is_parent && made.error().code == EEXIST ? Fail(ENOTDIR) : made;
@@ -38,12 +39,12 @@ Result<void> Files::MakeDirectories(std::string_view path) const {
 }
 
 bool Files::HasDirectory(std::string_view path) const {
-  const Result<FileInfo> info = Stat(path);
+  const Expected<FileInfo> info = Stat(path);
   return info && info->is_directory() && !info->is_system;
 }
 
 bool Files::IsDirectory(std::string_view path) const {
-  const Result<FileInfo> info = Stat(path);
+  const Expected<FileInfo> info = Stat(path);
   return info && info->is_directory();
 }
 

@@ -43,12 +43,12 @@ class Gate {
 
   // Asked after resolution and before the operation, which then acts on exactly this path, and
   // also when the last component does not exist. `probing` marks FileSystem::Access().
-  virtual Result<void> Admit(const Caller& caller, FileOp op, std::string_view path,
-                             bool probing) = 0;
+  virtual Expected<void> Admit(const Caller& caller, FileOp op, std::string_view path,
+                               bool probing) = 0;
 
   // Asked last before a directory is renamed, for the sake of what lies in it.
-  virtual Result<void> AdmitMove(const Caller& /*caller*/, std::string_view /*from*/,
-                                 std::string_view /*to*/) {
+  virtual Expected<void> AdmitMove(const Caller& /*caller*/, std::string_view /*from*/,
+                                   std::string_view /*to*/) {
     return {};
   }
 

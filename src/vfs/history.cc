@@ -1,12 +1,12 @@
 #include "vfs/history.h"
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "vfs/file_stream.h"
 
 namespace shunt {
 namespace {
 
-constexpr std::uint64_t kDeviceNumber = (std::uint64_t{1} << 32) - 2;
+constexpr std::uint64_t kHistoryDevice = (std::uint64_t{1} << 32) - 2;
 
 std::string TextOf(const Client& client) {
   return client.history != nullptr ? client.history->HistoryText() : std::string();
@@ -17,7 +17,7 @@ FileInfo Describe(std::size_t size) {
   return {.mode = 0444,
           .size = size,
           .blocks = (size + 511) / 512,
-          .device = kDeviceNumber,
+          .device = kHistoryDevice,
           .inode = 1,
           .accessed = now,
           .modified = now,
@@ -33,7 +33,7 @@ class HistoryFile final : public FileStream {
   FileInfo Info() override { return Describe(text_.bytes.size()); }
 
  private:
-  Result<Chunk> ReadAt(std::uint64_t offset, std::size_t /*wanted*/) override {
+  Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t /*wanted*/) override {
     if (offset >= text_.bytes.size()) return Chunk();
     return Chunk{text_.bytes.substr(offset), text_.owner};
   }
@@ -44,11 +44,12 @@ class HistoryFile final : public FileStream {
 
 class History final : public Backend {
  public:
-  Result<Reached> Lookup(const Client& client, std::string_view /*path*/) override {
+  Expected<Reached> Lookup(const Client& client, std::string_view /*path*/) override {
     return Reached{0, Describe(TextOf(client).size())};
   }
 
-  Result<StreamPtr> Open(const Client& client, std::string_view /*path*/, OpenMode mode) override {
+  Expected<StreamPtr> Open(const Client& client, std::string_view /*path*/,
+                           OpenMode mode) override {
     if (mode.write) return Fail(EROFS);
     return std::make_shared<HistoryFile>(TextOf(client));
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The backend of /.bash_history.
+
 #include "vfs/backend.h"
 
 namespace shunt {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/io/unique_fd.h"
 #include "base/result.h"
-#include "base/unique_fd.h"
 
 namespace shunt {
 
@@ -10,7 +10,7 @@ namespace shunt {
 class Lendable {
  public:
   // `flags` hold the access mode, which is the stream's own, and perhaps O_APPEND and O_NONBLOCK.
-  virtual Result<UniqueFd> Lend(int flags) = 0;
+  virtual Expected<UniqueFd> Lend(int flags) = 0;
 
   // Whether the stream must stay open for as long as the descriptor is. The rest is for these.
   virtual bool backs_loan() const { return false; }

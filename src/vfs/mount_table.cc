@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 namespace shunt {
 namespace {

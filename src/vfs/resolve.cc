@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "base/budget.h"
-#include "base/path.h"
+#include "base/tasks/budget.h"
+#include "base/text/path.h"
 
 namespace shunt {
 namespace {
@@ -34,7 +34,7 @@ FileInfo ImpliedDirectory(std::string_view path, const FileInfo& nearest) {
 
 }  // namespace
 
-Result<Resolved> Resolver::Resolve(std::string_view path, LastLink last) && {
+Expected<Resolved> Resolver::Resolve(std::string_view path, LastLink last) && {
   if (path.empty()) return Fail(ENOENT);
   if (path.size() > kLongestPath) return Fail(ENAMETOOLONG);
   if (path.contains('\0')) return Fail(EINVAL);
@@ -90,7 +90,7 @@ std::string_view Resolver::AppendNames() {
   }
 }
 
-Result<void> Resolver::Descend() {
+Expected<void> Resolver::Descend() {
   const std::string_view path = OrRoot(file_.path);
   if (const Mount* above = surroundings_ != nullptr ? surroundings_->Above(path) : nullptr)
     return DescendIn(*above, path);
@@ -99,10 +99,10 @@ Result<void> Resolver::Descend() {
   if (surroundings_ == nullptr || reached_ == file_.path.size() || !file_.info.is_directory())
     return {};
   const Mount* system = surroundings_->Below(path, reached_);
-  return system != nullptr ? TrySystem(*system, path) : Result<void>();
+  return system != nullptr ? TrySystem(*system, path) : Expected<void>();
 }
 
-Result<void> Resolver::DescendIn(const Mount& mount, std::string_view path) {
+Expected<void> Resolver::DescendIn(const Mount& mount, std::string_view path) {
   const Reached reached = SHUNT_TRY(mount.backend->Lookup(client_, mount.Relative(path)));
   const std::size_t root_length = mount.path.size() == 1 ? 0 : mount.path.size();
   reached_ = reached.length == 0 ? root_length : root_length + 1 + reached.length;
@@ -123,7 +123,7 @@ void Resolver::ImplyPinned(std::string_view path) {
 }
 
 // The system's files serve a path if they hold more of it than the workspace does.
-Result<void> Resolver::TrySystem(const Mount& system, std::string_view path) {
+Expected<void> Resolver::TrySystem(const Mount& system, std::string_view path) {
   const Reached host = SHUNT_TRY(system.backend->Lookup({}, path.substr(1)));
   if (host.length == 0) return {};
   const std::size_t length = host.length + 1;
@@ -162,10 +162,10 @@ bool Resolver::PassesHiddenPath() const {
   return false;
 }
 
-Result<void> Resolver::ExpandLink() {
+Expected<void> Resolver::ExpandLink() {
   if (++links_ > kMostLinks) return Fail(ELOOP);
   const std::string_view link = std::string_view(file_.path).substr(0, reached_);
-  Result<std::string> target = file_.backend().ReadLink(file_.mount->Relative(link));
+  Expected<std::string> target = file_.backend().ReadLink(file_.mount->Relative(link));
   if (!target) {
     // If it has been replaced meanwhile, the next turn looks again.
     if (target.error().code == EINVAL) return {};
@@ -181,14 +181,15 @@ Result<void> Resolver::ExpandLink() {
 }
 
 // Why a path breaks off tells what a directory holds, so the gate's refusal comes first.
-std::unexpected<IoError> Resolver::Stuck(int code) const {
+std::unexpected<Error> Resolver::Stuck(int code) const {
   if (gate_ != nullptr && file_.is_governed() && !file_.is_passage()) {
     const std::string_view path = file_.path;
     const std::size_t end = file_.info.is_directory() ? NextEnd(path, reached_) : reached_;
     const std::string_view place = OrRoot(path.substr(0, end));
     // The probe asks nobody, and only the second call records why the path is refused.
     if (!gate_->Admit(caller_, FileOp::kStat, place, /*probing=*/true)) {
-      const Result<void> admitted = gate_->Admit(caller_, FileOp::kStat, place, /*probing=*/false);
+      const Expected<void> admitted =
+          gate_->Admit(caller_, FileOp::kStat, place, /*probing=*/false);
       if (!admitted) return std::unexpected(admitted.error());
     }
   }

@@ -44,6 +44,7 @@ struct Resolved {
 };
 
 // Resolves one path as Linux does. Each run of plain names costs one call to a backend.
+// One task uses it, for one operation.
 class Resolver {
  public:
   Resolver(const MountTable& mounts, Surroundings* surroundings, Gate* gate, const Caller& caller,
@@ -54,17 +55,17 @@ class Resolver {
         caller_(caller),
         client_(client) {}
 
-  Result<Resolved> Resolve(std::string_view path, LastLink last) &&;
+  Expected<Resolved> Resolve(std::string_view path, LastLink last) &&;
 
  private:
   std::string_view AppendNames();
-  Result<void> Descend();
-  Result<void> DescendIn(const Mount& mount, std::string_view path);
+  Expected<void> Descend();
+  Expected<void> DescendIn(const Mount& mount, std::string_view path);
   void ImplyPinned(std::string_view path);
-  Result<void> TrySystem(const Mount& system, std::string_view path);
+  Expected<void> TrySystem(const Mount& system, std::string_view path);
   bool PassesHiddenPath() const;
-  Result<void> ExpandLink();
-  std::unexpected<IoError> Stuck(int code) const;
+  Expected<void> ExpandLink();
+  std::unexpected<Error> Stuck(int code) const;
 
   const MountTable& mounts_;
   Surroundings* const surroundings_;

@@ -9,7 +9,7 @@ namespace shunt {
 
 // Files beside the workspace's own, which real programs need: the host's software, /proc and /dev.
 // Rules and hooks do not govern them, and no listing of a workspace's directory names them. Paths
-// are absolute and normalised.
+// are absolute and normalised. Thread-safe.
 class Surroundings {
  public:
   // The mount that hides whatever the workspace has at `path`, or null.

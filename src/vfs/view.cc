@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "base/path.h"
+#include "base/text/path.h"
+#include "vfs/directory.h"
 #include "vfs/file_stream.h"
 #include "vfs/resolve.h"
 
@@ -13,7 +14,7 @@ class DirectoryStream final : public Stream {
  public:
   explicit DirectoryStream(const FileInfo& info) : info_(info) {}
 
-  Chunk Read(std::size_t /*most*/, int /*delimiter*/) override { ThrowReadError({EISDIR}); }
+  Chunk Read(std::size_t /*most*/, int /*delimiter*/) override { ThrowReadError({.code = EISDIR}); }
   FileInfo Info() override { return info_; }
 
  private:
@@ -24,24 +25,24 @@ LastLink LastLinkFor(Follow follow) {
   return follow == Follow::kYes ? LastLink::kFollow : LastLink::kKeepUnlessSlash;
 }
 
-Result<void> CheckExists(const Resolved& file) {
+Expected<void> CheckExists(const Resolved& file) {
   if (!file.exists) return Fail(ENOENT);
   return {};
 }
 
-Result<void> CheckMountWritable(const Resolved& file) {
+Expected<void> CheckMountWritable(const Resolved& file) {
   if (file.mount->read_only && !file.backend().serves_devices()) return Fail(EROFS);
   return {};
 }
 
-Result<void> CheckPermission(const Resolved& file, Permission wanted) {
+Expected<void> CheckPermission(const Resolved& file, Permission wanted) {
   if (wanted == Permission::kWrite) SHUNT_TRY(CheckMountWritable(file));
   if (!Permits(file.info, wanted)) return Fail(EACCES);
   return {};
 }
 
 // For a file that exists.
-Result<void> CheckOpenable(const Resolved& file, OpenMode mode) {
+Expected<void> CheckOpenable(const Resolved& file, OpenMode mode) {
   if (mode.create && mode.exclusive) return Fail(EEXIST);
   const bool writes = mode.write || mode.truncate;
   if (file.info.is_directory()) {
@@ -57,18 +58,18 @@ Result<void> CheckOpenable(const Resolved& file, OpenMode mode) {
 }
 
 // For the name of a new link.
-Result<void> CheckFreeName(const Resolved& file) {
+Expected<void> CheckFreeName(const Resolved& file) {
   if (file.exists) return Fail(EEXIST);
   if (file.trailing_slash) return Fail(ENOENT);
   return {};
 }
 
 // A mount point's parents become real when something is first stored in them.
-Result<void> MakeImpliedDirectories(const Resolved& file) {
+Expected<void> MakeImpliedDirectories(const Resolved& file) {
   if (!file.implied) return {};
   const std::string_view path = file.exists ? file.relative() : DirName(file.relative());
   for (std::string_view rest = path; !TakeComponent(rest).empty();) {
-    Result<void> made =
+    Expected<void> made =
         file.backend().MakeDirectory(path.substr(0, path.size() - rest.size()), 0755);
     if (!made && made.error().code != EEXIST) return made;
   }
@@ -77,32 +78,32 @@ Result<void> MakeImpliedDirectories(const Resolved& file) {
 
 }  // namespace
 
-Result<Resolved> View::Resolve(const Caller& caller, std::string_view path, LastLink last) const {
+Expected<Resolved> View::Resolve(const Caller& caller, std::string_view path, LastLink last) const {
   return Resolver(mounts_, SurroundingsOf(caller), gate_, caller, ClientOf(caller))
       .Resolve(path, last);
 }
 
-Result<void> View::Admit(const Caller& caller, FileOp op, const Resolved& file) const {
+Expected<void> View::Admit(const Caller& caller, FileOp op, const Resolved& file) const {
   // Every program looks for files, such as /etc/ld.so.preload, that a passage lacks.
   if (gate_ == nullptr || !file.mount->is_governed || (file.is_passage() && !Changes(op)))
     return {};
   return gate_->Admit(caller, op, file.path, /*probing=*/false);
 }
 
-Result<Resolved> View::ResolveAdmitted(const Caller& caller, FileOp op, std::string_view path,
-                                       LastLink last) const {
-  Result<Resolved> file = Resolve(caller, path, last);
+Expected<Resolved> View::ResolveAdmitted(const Caller& caller, FileOp op, std::string_view path,
+                                         LastLink last) const {
+  Expected<Resolved> file = Resolve(caller, path, last);
   if (file) SHUNT_TRY(Admit(caller, op, *file));
   return file;
 }
 
-Result<void> View::Report(Result<void> outcome, FileOp op, const Resolved& file) const {
+Expected<void> View::Report(Expected<void> outcome, FileOp op, const Resolved& file) const {
   if (outcome && gate_ != nullptr && file.mount->is_governed) gate_->Changed(op, file.path);
   return outcome;
 }
 
 // For a file that is not a mount point.
-Result<void> View::CheckParentWritable(const Resolved& file) const {
+Expected<void> View::CheckParentWritable(const Resolved& file) const {
   if (!file.exists) return CheckPermission(file, Permission::kWrite);
   const Reached parent =
       SHUNT_TRY(file.backend().Lookup({}, file.mount->Relative(DirName(file.path))));
@@ -110,7 +111,7 @@ Result<void> View::CheckParentWritable(const Resolved& file) const {
   return {};
 }
 
-Result<void> View::PrepareNewEntry(const Resolved& file) const {
+Expected<void> View::PrepareNewEntry(const Resolved& file) const {
   SHUNT_TRY(CheckParentWritable(file));
   return MakeImpliedDirectories(file);
 }
@@ -123,7 +124,7 @@ FileInfo View::VisibleInfo(const Caller& caller, const Resolved& file) const {
     return info;
   }
   info.links = 2;
-  const Result<std::vector<DirEntry>> entries =
+  const Expected<std::vector<DirEntry>> entries =
       file.backend().List(ClientOf(caller), file.relative());
   if (!entries) return info;
   for (const DirEntry& entry : *entries) {
@@ -133,14 +134,14 @@ FileInfo View::VisibleInfo(const Caller& caller, const Resolved& file) const {
   return info;
 }
 
-Result<FileInfo> View::Stat(const Caller& caller, std::string_view path, Follow follow) {
+Expected<FileInfo> View::Stat(const Caller& caller, std::string_view path, Follow follow) {
   const Resolved file =
       SHUNT_TRY(ResolveAdmitted(caller, FileOp::kStat, path, LastLinkFor(follow)));
   SHUNT_TRY(CheckExists(file));
   return VisibleInfo(caller, file);
 }
 
-Result<StreamPtr> View::Open(const Caller& caller, std::string_view path, OpenMode mode) {
+Expected<StreamPtr> View::Open(const Caller& caller, std::string_view path, OpenMode mode) {
   const bool changes = mode.write || mode.create || mode.truncate;
   const bool must_be_new = mode.create && mode.exclusive;
   const bool names_directory = mode.create && path.ends_with('/');
@@ -164,12 +165,12 @@ Result<StreamPtr> View::Open(const Caller& caller, std::string_view path, OpenMo
     if (StreamPtr other = gate_->Substitute(caller, file.path)) return other;
   }
   mode.permissions &= ~caller.umask & 07777;
-  Result<StreamPtr> stream = file.backend().Open(ClientOf(caller), file.relative(), mode);
+  Expected<StreamPtr> stream = file.backend().Open(ClientOf(caller), file.relative(), mode);
   if (stream && changes) SHUNT_TRY(Report({}, FileOp::kWrite, file));
   return stream;
 }
 
-Result<std::vector<DirEntry>> View::List(const Caller& caller, std::string_view path) {
+Expected<std::vector<DirEntry>> View::List(const Caller& caller, std::string_view path) {
   const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kList, path, LastLink::kFollow));
   SHUNT_TRY(CheckExists(file));
   if (!file.info.is_directory()) return Fail(ENOTDIR);
@@ -190,8 +191,25 @@ Result<std::vector<DirEntry>> View::List(const Caller& caller, std::string_view 
   return entries;
 }
 
+Directory View::OpenDirectory(const Caller& caller, std::string_view path) {
+  // What a failure would be refused for is left to the operations in the directory.
+  const Expected<Resolved> file =
+      Resolver(mounts_, SurroundingsOf(caller), nullptr, caller, ClientOf(caller))
+          .Resolve(path.empty() ? "." : path, LastLink::kFollow);
+  const bool is_plain = file && file->exists && file->info.is_directory() && !file->implied &&
+                        Permits(file->info, Permission::kExecute) && file->mount->is_governed &&
+                        mounts_.PinnedChildren(file->path).empty();
+  if (!is_plain || (gate_ != nullptr && gate_->hides_paths() &&
+                    !Resolve(caller, path.empty() ? "." : path, LastLink::kFollow)))
+    return {*this, std::string(path)};
+  return {*this,
+          std::string(path),
+          {file->path, gate_, file->backend().OpenDirectory(file->relative())}};
+}
+
 // One that the workspace could write to seems empty, as it would be once it is made.
-Result<std::vector<DirEntry>> View::ListPassage(const Caller& caller, const Resolved& file) const {
+Expected<std::vector<DirEntry>> View::ListPassage(const Caller& caller,
+                                                  const Resolved& file) const {
   if (Permits(file.info, Permission::kWrite)) return {};
   return SurroundingsOf(caller)->Below(file.path, 0)->backend->List({}, file.path.substr(1));
 }
@@ -202,7 +220,7 @@ void View::AddPinnedEntries(const Caller& caller, std::string_view directory,
     FileType type = FileType::kDirectory;
     if (const Mount& mount = mounts_.Find(child); mount.path == child) {
       // A mount that is out of order is still listed, and fails when it is used.
-      if (const Result<Reached> root = mount.backend->Lookup(ClientOf(caller), {})) {
+      if (const Expected<Reached> root = mount.backend->Lookup(ClientOf(caller), {})) {
         type = root->info.type;
       }
     }
@@ -216,7 +234,7 @@ void View::AddPinnedEntries(const Caller& caller, std::string_view directory,
   }
 }
 
-Result<std::string> View::ReadLink(const Caller& caller, std::string_view path) {
+Expected<std::string> View::ReadLink(const Caller& caller, std::string_view path) {
   const Resolved file =
       SHUNT_TRY(ResolveAdmitted(caller, FileOp::kReadLink, path, LastLink::kKeepUnlessSlash));
   SHUNT_TRY(CheckExists(file));
@@ -224,13 +242,13 @@ Result<std::string> View::ReadLink(const Caller& caller, std::string_view path) 
   return file.backend().ReadLink(file.relative());
 }
 
-Result<std::string> View::RealPath(const Caller& caller, std::string_view path) {
+Expected<std::string> View::RealPath(const Caller& caller, std::string_view path) {
   Resolved file = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kStat, path, LastLink::kFollow));
   SHUNT_TRY(CheckExists(file));
   return std::move(file.path);
 }
 
-Result<void> View::Access(const Caller& caller, std::string_view path, Permission wanted) {
+Expected<void> View::Access(const Caller& caller, std::string_view path, Permission wanted) {
   const Resolved file = SHUNT_TRY(Resolve(caller, path, LastLink::kFollow));
   if (gate_ != nullptr && file.is_governed()) {
     FileOp op = wanted == Permission::kWrite ? FileOp::kWrite : FileOp::kRead;
@@ -243,7 +261,8 @@ Result<void> View::Access(const Caller& caller, std::string_view path, Permissio
   return CheckPermission(file, wanted);
 }
 
-Result<void> View::MakeDirectory(const Caller& caller, std::string_view path, std::uint32_t mode) {
+Expected<void> View::MakeDirectory(const Caller& caller, std::string_view path,
+                                   std::uint32_t mode) {
   constexpr FileOp kOp = FileOp::kMakeDirectory;
   const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, kOp, path, LastLink::kKeep));
   if (file.is_passage()) {
@@ -259,7 +278,7 @@ Result<void> View::MakeDirectory(const Caller& caller, std::string_view path, st
                 file);
 }
 
-Result<void> View::RemoveFile(const Caller& caller, std::string_view path) {
+Expected<void> View::RemoveFile(const Caller& caller, std::string_view path) {
   constexpr FileOp kOp = FileOp::kRemoveFile;
   const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, kOp, path, LastLink::kKeep));
   SHUNT_TRY(CheckExists(file));
@@ -272,7 +291,7 @@ Result<void> View::RemoveFile(const Caller& caller, std::string_view path) {
   return Report(file.backend().RemoveFile(file.relative()), kOp, file);
 }
 
-Result<void> View::RemoveDirectory(const Caller& caller, std::string_view path) {
+Expected<void> View::RemoveDirectory(const Caller& caller, std::string_view path) {
   constexpr FileOp kOp = FileOp::kRemoveDirectory;
   const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, kOp, path, LastLink::kKeep));
   if (file.ending != Resolved::Ending::kName)
@@ -284,7 +303,7 @@ Result<void> View::RemoveDirectory(const Caller& caller, std::string_view path) 
   return Report(file.backend().RemoveDirectory(file.relative()), kOp, file);
 }
 
-Result<void> View::Rename(const Caller& caller, std::string_view from, std::string_view to) {
+Expected<void> View::Rename(const Caller& caller, std::string_view from, std::string_view to) {
   const Resolved source =
       SHUNT_TRY(ResolveAdmitted(caller, FileOp::kRenameFrom, from, LastLink::kKeep));
   const Resolved target =
@@ -314,7 +333,7 @@ Result<void> View::Rename(const Caller& caller, std::string_view from, std::stri
   return Report({}, FileOp::kRenameTo, target);
 }
 
-Result<void> View::Link(const Caller& caller, std::string_view from, std::string_view to) {
+Expected<void> View::Link(const Caller& caller, std::string_view from, std::string_view to) {
   const Resolved source =
       SHUNT_TRY(ResolveAdmitted(caller, FileOp::kLinkFrom, from, LastLink::kKeepUnlessSlash));
   SHUNT_TRY(CheckExists(source));
@@ -329,7 +348,7 @@ Result<void> View::Link(const Caller& caller, std::string_view from, std::string
   return Report({}, FileOp::kLinkTo, target);
 }
 
-Result<void> View::Symlink(const Caller& caller, std::string_view target, std::string_view path) {
+Expected<void> View::Symlink(const Caller& caller, std::string_view target, std::string_view path) {
   if (target.empty()) return Fail(ENOENT);
   if (target.size() > kLongestPath) return Fail(ENAMETOOLONG);
   if (target.contains('\0')) return Fail(EINVAL);
@@ -339,8 +358,8 @@ Result<void> View::Symlink(const Caller& caller, std::string_view target, std::s
   return Report(file.backend().Symlink(target, file.relative()), FileOp::kSymlink, file);
 }
 
-Result<void> View::SetAttributes(const Caller& caller, std::string_view path,
-                                 const Attributes& attributes, Follow follow) {
+Expected<void> View::SetAttributes(const Caller& caller, std::string_view path,
+                                   const Attributes& attributes, Follow follow) {
   constexpr FileOp kOp = FileOp::kSetAttributes;
   const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, kOp, path, LastLinkFor(follow)));
   SHUNT_TRY(CheckExists(file));

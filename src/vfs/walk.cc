@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 namespace shunt {
 
@@ -35,22 +35,25 @@ std::string_view Walker::relative_path() const {
   return below.substr(below.starts_with('/') ? 1 : 0);
 }
 
-const Result<FileInfo>& Walker::Info() {
-  if (!info_) info_ = Nearby().Stat(path_, follow_);
+const Expected<FileInfo>& Walker::Info() {
+  if (!info_) {
+    info_ = levels_.empty() ? files_.Stat(path_, follow_)
+                            : Parent().Stat(files_.caller(), name(), follow_);
+  }
   return *info_;
 }
 
-Result<StreamPtr> Walker::Open() {
-  last_directory_.opens_listed_file = type_ == FileType::kRegular && !info_;
-  Result<StreamPtr> stream = Nearby().Open(path_, kOpenReadOnce);
-  last_directory_.opens_listed_file = false;
-  return stream;
+Expected<StreamPtr> Walker::Open() {
+  return is_listed_regular_ ? Parent().OpenToRead(files_.caller(), name())
+                            : files_.Open(path_, kOpenReadOnce);
 }
 
-Files Walker::Nearby() {
-  Caller caller = files_.caller();
-  caller.last_directory = &last_directory_;
-  return {files_.file_system(), caller};
+const Directory& Walker::Parent() {
+  if (!parent_) {
+    parent_ = files_.file_system().OpenDirectory(
+        files_.caller(), std::string_view(path_).substr(0, levels_.back().path_length));
+  }
+  return *parent_;
 }
 
 Walker::Event Walker::Advance() {
@@ -66,13 +69,14 @@ Walker::Event Walker::Advance() {
 Walker::Event Walker::Examine(std::optional<FileType> listed_type, bool follow_link) {
   info_.reset();
   pruned_ = false;
+  is_listed_regular_ = listed_type == FileType::kRegular;
   follow_ = follow_link ? Follow::kYes : Follow::kNo;
   type_ = listed_type.value_or(FileType::kRegular);
   // Only followed links can close a loop, so only then must a directory be identified.
   if (!listed_type ||
       (follow_link && (type_ == FileType::kSymlink || type_ == FileType::kDirectory))) {
     if (!Info()) {
-      IoError error = Info().error();
+      Error error = Info().error();
       if (!follow_link || error.code != ENOENT) return Failed(Event::kError, std::move(error));
       follow_ = Follow::kNo;
       info_.reset();
@@ -81,10 +85,10 @@ Walker::Event Walker::Examine(std::optional<FileType> listed_type, bool follow_l
     type_ = Info()->type;
   }
   if (type_ != FileType::kDirectory) return Event::kFile;
-  return follow_link && ClosesLoop() ? Failed(Event::kLoop, {ELOOP}) : Event::kEnter;
+  return follow_link && ClosesLoop() ? Failed(Event::kLoop, {.code = ELOOP}) : Event::kEnter;
 }
 
-Walker::Event Walker::Failed(Event event, IoError error) {
+Walker::Event Walker::Failed(Event event, Error error) {
   error_ = std::move(error);
   return event;
 }
@@ -100,13 +104,14 @@ bool Walker::ClosesLoop() {
 }
 
 bool Walker::Descend() {
-  Result<std::vector<DirEntry>> entries = files_.List(path_);
+  Expected<std::vector<DirEntry>> entries = files_.List(path_);
   if (!entries) {
     error_ = std::move(entries.error());
     return false;
   }
   std::size_t bytes = entries->capacity() * sizeof(DirEntry);
   for (const DirEntry& entry : *entries) bytes += entry.name.size();
+  parent_.reset();
   levels_.push_back(
       {*std::move(entries), 0, path_.size(), follow_, std::move(info_), MemoryCharge(bytes)});
   return true;
@@ -117,6 +122,8 @@ Walker::Event Walker::Ascend() {
   follow_ = levels_.back().follow;
   info_ = std::move(levels_.back().info);
   levels_.pop_back();
+  parent_.reset();
+  is_listed_regular_ = false;
   return Event::kLeave;
 }
 

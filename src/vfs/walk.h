@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
+#include "vfs/directory.h"
 #include "vfs/files.h"
-#include "vfs/last_directory.h"
 
 namespace shunt {
 
@@ -55,10 +55,10 @@ class Walker {
   // How to treat path() so as to reach the file that type() and Info() describe.
   Follow follow() const { return follow_; }
   // Asked for at most once per file; on kLeave it is that of kEnter, if it was asked for then.
-  const Result<FileInfo>& Info();
+  const Expected<FileInfo>& Info();
   // For reading straight through.
-  Result<StreamPtr> Open();
-  const IoError& error() const { return error_; }
+  Expected<StreamPtr> Open();
+  const Error& error() const { return error_; }
   std::string_view loop_start() const { return std::string_view(path_).substr(0, loop_length_); }
 
  private:
@@ -68,31 +68,33 @@ class Walker {
     std::size_t next = 0;
     std::size_t path_length = 0;
     Follow follow = Follow::kNo;
-    std::optional<Result<FileInfo>> info;
+    std::optional<Expected<FileInfo>> info;
     MemoryCharge charge;
   };
 
-  Files Nearby();
+  // The directory that lists the current file. Only the latest is held, however deep the walk is.
+  const Directory& Parent();
   Event Advance();
   Event Examine(std::optional<FileType> listed_type, bool follow_link);
-  Event Failed(Event event, IoError error);
+  Event Failed(Event event, Error error);
   bool Descend();
   Event Ascend();
   bool ClosesLoop();
 
   const Files files_;
   const FollowLinks links_;
-  LastDirectory last_directory_;
+  std::optional<Directory> parent_;
   std::string path_;
   std::vector<Level> levels_;
   bool started_ = false;
   bool pruned_ = false;
+  bool is_listed_regular_ = false;
 
   Event event_ = Event::kFile;
   FileType type_ = FileType::kRegular;
   Follow follow_ = Follow::kNo;
-  std::optional<Result<FileInfo>> info_;
-  IoError error_;
+  std::optional<Expected<FileInfo>> info_;
+  Error error_;
   std::size_t loop_length_ = 0;
 };
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/tasks/own_task.h"
+#include "base/text/text.h"
+#include "policy/analysis/analyzed_line.h"
 #include "shell/session_shell.h"
 #include "syntax/parser.h"
-#include "workspace/decision.h"
-#include "workspace/own_task.h"
 
 namespace shunt::workspace {
 namespace {
@@ -21,37 +21,37 @@ constexpr std::string_view kWorks = "parses, and answers a sample line";
 // What a policy is tried with. It is made in a task.
 class Sample {
  public:
-  Sample(WorkspaceCore& core, const Access& access)
+  Sample(WorkspaceCore& core, const policy::CompiledProfile& profile)
       : mode_(core.mode),
         env_({core.env.begin(), core.env.end()}),
-        admission_({access.clearance, identity_, core.asks,
-                    core.keeper.mounts()->Table(access.mount_modes)}) {
+        admission_(
+            {profile, identity_, core.asks, core.state.mounts()->Table(profile.mount_modes)}) {
     const std::vector<Environment::Variable> none;
     const RouteContext start{.line = std::string(kSampleLine),
                              .cwd = "/",
                              .env = core.env,
                              .session_id = identity_.session_id,
                              .mounts = MountPrefixes(admission_.mounts()),
-                             .profile = access.clearance.profile};
-    line = AnalyzeLine(syntax::Parse(kSampleLine).value(), shell::SessionShell(env_.variables()),
-                       start, &none)
+                             .profile = profile.name};
+    line = policy::AnalyzeLine(syntax::Parse(kSampleLine).value(),
+                               shell::SessionShell(env_.variables()), start, &none)
                .ctx;
   }
 
   Files files() { return admission_.ScriptFiles("/"); }
 
-  policy::Answer<void> Try(const policy::Hook<CommandContext>& hook) {
+  Expected<void> Try(const policy::Hook<CommandContext>& hook) {
     for (const RouteCommand& one : line.commands) {
       SHUNT_TRY(
           Hear(hook, {one.command, one.words, one.paths, one.reads, one.writes, "workspace", "/"}));
     }
     return {};
   }
-  policy::Answer<void> Try(const policy::Hook<OpContext>& hook) {
+  Expected<void> Try(const policy::Hook<OpContext>& hook) {
     SHUNT_TRY(Hear(hook, {"read", "/tmp/a", false, "cat"}));
     return Hear(hook, {"write", "/tmp/c", true});
   }
-  policy::Answer<void> Try(const policy::Hook<SessionContext>& hook) {
+  Expected<void> Try(const policy::Hook<SessionContext>& hook) {
     SHUNT_TRY(Hear(hook, {"NAME", "value"}));
     return Hear(hook, {"NAME"});
   }
@@ -60,14 +60,14 @@ class Sample {
 
  private:
   template <typename Context>
-  policy::Answer<void> Hear(const policy::Hook<Context>& hook, Context ctx) {
+  Expected<void> Hear(const policy::Hook<Context>& hook, Context ctx) {
     ctx.session_id = line.session_id;
     ctx.profile = line.profile;
     policy::Judgment judgment;
     policy::HearHooks({hook}, ctx, {kSampleLine, "/", env_, admission_.mounts(), mode_}, files(),
                       judgment);
     if (!judgment.refusal || judgment.refusal->kind != Refusal::Kind::kFailed) return {};
-    return std::unexpected(judgment.refusal->reason);
+    return Fail("{}", judgment.refusal->reason);
   }
 
   const policy::Identity identity_{"sample"};
@@ -79,17 +79,17 @@ class Sample {
 class Checker {
  public:
   explicit Checker(WorkspaceCore& core)
-      : core_(core), access_(core.FindAccess("").value_or(&core.profiles().at(""))) {}
+      : core_(core), profile_(core.FindProfile("").value_or(&core.profiles().at(""))) {}
 
   std::vector<Finding> Check() && {
     for (const policy::RuntimeEntry& entry : core_.router.entries()) CheckEntry(entry);
     for (const policy::LinePolicy& policy : core_.router.policies()) CheckPolicy(policy);
-    for (const auto& [name, access] : core_.profiles()) {
-      access_ = &access;
-      for (const policy::LinePolicy& policy : access.clearance.pre_execute) CheckPolicy(policy);
-      CheckHooks(access.clearance.pre_command);
-      CheckHooks(access.clearance.pre_ops);
-      CheckHooks(access.clearance.pre_session);
+    for (const auto& [name, profile] : core_.profiles()) {
+      profile_ = &profile;
+      for (const policy::LinePolicy& policy : profile.pre_execute) CheckPolicy(policy);
+      CheckHooks(profile.pre_command);
+      CheckHooks(profile.pre_ops);
+      CheckHooks(profile.pre_session);
     }
     return std::move(findings_);
   }
@@ -98,24 +98,24 @@ class Checker {
   template <typename Attempt>
   void Try(std::string subject, Attempt attempt) {
     const OwnTask task(std::make_shared<Quota>(core_.limits), policy::kScriptTimeLimit);
-    policy::Answer<std::string> found;
+    Expected<std::string> found;
     try {
       found = attempt();
     } catch (const runtime::Unreachable& failure) {
-      found = std::unexpected(failure.cause);
+      found = Fail("{}", failure.cause);
     } catch (const Stop&) {
-      found = std::unexpected(task.budget()->ending().message);
+      found = Fail("{}", task.budget()->ending().message);
     } catch (const std::exception& error) {
-      found = std::unexpected(error.what());
+      found = Fail("{}", error.what());
     }
     findings_.push_back({found ? Level::kOk : Level::kError, std::move(subject),
-                         std::string(TrimSpace(found ? *found : found.error()))});
+                         std::string(TrimSpace(found ? *found : found.error().message))});
   }
 
   void CheckEntry(const policy::RuntimeEntry& entry) {
     const std::string subject = "runtime " + entry.name;
     if (const auto* script = std::get_if<ScriptSource>(&entry.script)) {
-      CheckScript(*script, [&](Sample& sample) -> policy::Answer<void> {
+      CheckScript(*script, [&](Sample& sample) -> Expected<void> {
         runtime::Evaluator& evaluator = *SHUNT_TRY(core_.router.EvaluatorFor(*script));
         SHUNT_TRY(policy::ReadWillingness(SHUNT_TRY(policy::EvaluateScript(
             evaluator, *script, policy::ScriptContext(sample.line), sample.files()))));
@@ -130,8 +130,8 @@ class Checker {
     if (core_.mode != Mode::kExec) {
       findings_.push_back({Level::kWarning, subject, "runs no command without `mode: exec`"});
     }
-    for (const auto& [name, access] : core_.profiles()) {
-      const policy::Rules& rules = access.clearance.rules;
+    for (const auto& [name, profile] : core_.profiles()) {
+      const policy::Rules& rules = profile.rules;
       if (!rules.judges_paths() && !rules.hides_paths()) continue;
       findings_.push_back(
           {Level::kWarning, subject,
@@ -158,33 +158,32 @@ class Checker {
     }
   }
 
-  using Run = std::function<policy::Answer<void>(Sample&)>;
+  using Run = std::function<Expected<void>(Sample&)>;
 
   void CheckScript(const ScriptSource& script, const Run& run) {
-    Try(script.name, [&]() -> policy::Answer<std::string> {
+    Try(script.name, [&]() -> Expected<std::string> {
       SHUNT_TRY(SHUNT_TRY(core_.router.EvaluatorFor(script))->CheckSyntax(script));
       return RunSample(run);
     });
   }
 
   void CheckProgram(const policy::Program& program, const Run& run) {
-    Try(program.script.name, [&]() -> policy::Answer<std::string> {
+    Try(program.script.name, [&]() -> Expected<std::string> {
       if (runtime::Evaluator* evaluator = program.runtime->evaluator())
         SHUNT_TRY(evaluator->CheckSyntax(program.script));
       return RunSample(run);
     });
   }
 
-  policy::Answer<std::string> RunSample(const Run& run) {
-    Sample sample(core_, *access_);
-    const policy::Answer<void> answered = run(sample);
-    if (!answered)
-      return std::unexpected(fmt::format("fails on `{}`: {}", kSampleLine, answered.error()));
+  Expected<std::string> RunSample(const Run& run) {
+    Sample sample(core_, *profile_);
+    const Expected<void> answered = run(sample);
+    if (!answered) return Fail("fails on `{}`: {}", kSampleLine, answered.error().message);
     return std::string(kWorks);
   }
 
   WorkspaceCore& core_;
-  const Access* access_;  // Of the profile whose policies are being tried.
+  const policy::CompiledProfile* profile_;  // The one whose policies are being tried.
   std::vector<Finding> findings_;
 };
 

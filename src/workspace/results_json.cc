@@ -1,7 +1,7 @@
 #include "workspace/results_json.h"
 
-#include "base/base64.h"
-#include "base/unicode.h"
+#include "base/text/base_encoding.h"
+#include "base/text/unicode.h"
 #include "shunt/profile.h"
 
 namespace shunt {

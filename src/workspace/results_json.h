@@ -1,5 +1,7 @@
 #pragma once
 
+// Results as the command line, the audit and the servers print them. Any thread may call these.
+
 #include "policy/json.h"
 #include "shunt/results.h"
 

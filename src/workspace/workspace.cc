@@ -4,14 +4,15 @@
 
 #include <utility>
 
+#include "base/processes/workers.h"
+#include "base/result.h"
 #include "workspace/audit/replay.h"
 #include "workspace/check.h"
-#include "workspace/config_errors.h"
 
 namespace shunt {
 
 Engine::Engine(std::string worker_directory)
-    : workers_(runtime::MakeWorkers(std::move(worker_directory))) {}
+    : workers_(std::make_shared<Workers>(std::move(worker_directory))) {}
 
 Engine Engine::Shared() {
   // It lasts only while something uses it, so that no worker is left to stop at exit.
@@ -22,12 +23,12 @@ Engine Engine::Shared() {
   // The child of a fork must not talk to its parent's workers.
   if (std::exchange(owner, getpid()) != getpid()) shared.reset();
   std::shared_ptr<Workers> workers = shared.lock();
-  if (workers == nullptr) shared = workers = runtime::MakeWorkers({});
+  if (workers == nullptr) shared = workers = std::make_shared<Workers>("");
   return Engine(std::move(workers));
 }
 
 Expected<Workspace> Workspace::FromFile(const std::string& path, const Engine& engine) {
-  return workspace::Within(path, Create(SHUNT_TRY(WorkspaceConfig::FromFile(path)), engine));
+  return Within(path, Create(SHUNT_TRY(WorkspaceConfig::FromFile(path)), engine));
 }
 
 std::vector<PendingAsk> Workspace::Asks() const { return core_->asks.Pending(); }
@@ -36,7 +37,7 @@ Expected<Replayed> Workspace::Replay(std::string_view json) const {
   try {
     return workspace::ReplayLine(*core_, json);
   } catch (const std::exception& error) {
-    return workspace::Invalid("{}", error.what());
+    return Fail("{}", error.what());
   }
 }
 

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
-#include "base/nearest.h"
+#include "base/result.h"
+#include "base/text/nearest.h"
 #include "shell/session_shell.h"
-#include "workspace/config_errors.h"
 
 namespace shunt::workspace {
 namespace {
+
+template <typename Function, typename Hook>
+void AddCoded(const std::string& name, const Function& function, std::vector<Hook>& hooks) {
+  if (function) hooks.push_back({name, typename Hook::Function(function)});
+}
 
 // Turns a configuration's policies into those that the router and admission ask.
 class PolicyBuilder {
@@ -24,29 +29,30 @@ class PolicyBuilder {
     } else if (const auto* program = std::get_if<PolicyProgram>(&config_.route_policy)) {
       policies.push_back({name, SHUNT_TRY(MakeProgram(*program, entries_, workers_))});
     } else if (const auto* function = std::get_if<RouteFunction>(&config_.route_policy)) {
-      if (*function) policies.push_back({name, *function});
+      AddCoded(name, *function, policies);
     }
     for (const Policy& coded : config_.policies) {
-      if (coded.pre_execute) policies.push_back({coded.name, coded.pre_execute});
+      AddCoded(coded.name, coded.pre_execute, policies);
     }
     return policy::Router(entries_, std::move(policies));
   }
 
-  Expected<Access> MakeAccess(const std::string& name, const Profile& profile) const {
+  Expected<policy::CompiledProfile> Compile(const std::string& name, const Profile& profile) const {
     auto rules = policy::Rules::Compile(name, profile);
-    if (!rules) return Invalid("{}", rules.error());
-    policy::Clearance clearance{name, *std::move(rules)};
+    if (!rules) return Fail("{}", rules.error().message);
+    policy::CompiledProfile compiled{
+        .name = name, .rules = *std::move(rules), .mount_modes = profile.mounts};
     for (const Policy& coded : config_.policies) {
-      if (coded.pre_command) clearance.pre_command.push_back({coded.name, coded.pre_command});
-      if (coded.pre_ops) clearance.pre_ops.push_back({coded.name, coded.pre_ops});
-      if (coded.pre_session) clearance.pre_session.push_back({coded.name, coded.pre_session});
+      AddCoded(coded.name, coded.pre_command, compiled.pre_command);
+      AddCoded(coded.name, coded.pre_ops, compiled.pre_ops);
+      AddCoded(coded.name, coded.pre_session, compiled.pre_session);
     }
-    SHUNT_TRY(AddPrograms("pre_execute", profile.pre_execute, clearance.pre_execute));
-    SHUNT_TRY(AddPrograms("pre_command", profile.pre_command, clearance.pre_command));
-    SHUNT_TRY(AddPrograms("pre_ops", profile.pre_ops, clearance.pre_ops));
-    SHUNT_TRY(AddPrograms("pre_session", profile.pre_session, clearance.pre_session));
-    for (policy::LinePolicy& scripted : clearance.pre_execute) scripted.may_route = false;
-    return Access{std::move(clearance), profile.mounts};
+    SHUNT_TRY(AddPrograms("pre_execute", profile.pre_execute, compiled.pre_execute));
+    SHUNT_TRY(AddPrograms("pre_command", profile.pre_command, compiled.pre_command));
+    SHUNT_TRY(AddPrograms("pre_ops", profile.pre_ops, compiled.pre_ops));
+    SHUNT_TRY(AddPrograms("pre_session", profile.pre_session, compiled.pre_session));
+    for (policy::LinePolicy& scripted : compiled.pre_execute) scripted.may_route = false;
+    return compiled;
   }
 
  private:
@@ -82,14 +88,15 @@ Surroundings* FindSurroundings(std::span<const policy::RuntimeEntry> entries) {
 Expected<std::shared_ptr<WorkspaceCore>> WorkspaceCore::Create(WorkspaceConfig config,
                                                                const WorkersPtr& workers) {
   SHUNT_TRY(Within("env", CheckVariables(config.env)));
-  if (config.profiles.contains("")) return Invalid("a profile needs a name");
-  auto mounts = std::make_shared<const MountSet>(SHUNT_TRY(PlanMounts(config)),
-                                                 config.limits.storage, Trees());
-  const PolicyBuilder builder(config, SHUNT_TRY(MakeRuntimes(config, workers)), workers);
-  std::map<std::string, Access> profiles;
-  profiles.emplace("", SHUNT_TRY(builder.MakeAccess("", {})));
+  if (config.profiles.contains("")) return Fail("a profile needs a name");
+  const std::vector<MountPlan> plans = SHUNT_TRY(PlanMounts(config));
+  auto mounts = std::make_shared<const MountSet>(plans, config.limits.storage, Trees());
+  const runtime::RuntimeSetup setup{workers, config.default_python, WritableFolders(plans)};
+  const PolicyBuilder builder(config, SHUNT_TRY(MakeRuntimes(config, setup)), workers);
+  std::map<std::string, policy::CompiledProfile> profiles;
+  profiles.emplace("", SHUNT_TRY(builder.Compile("", {})));
   for (const auto& [name, profile] : config.profiles) {
-    profiles.emplace(name, SHUNT_TRY(Within("profile " + name, builder.MakeAccess(name, profile))));
+    profiles.emplace(name, SHUNT_TRY(Within("profile " + name, builder.Compile(name, profile))));
   }
   policy::Router router = SHUNT_TRY(builder.MakeRouter());
   auto core = std::make_shared<WorkspaceCore>(std::move(config), std::move(router), workers,
@@ -105,22 +112,24 @@ WorkspaceCore::WorkspaceCore(WorkspaceConfig settings, policy::Router line_route
       router(std::move(line_router)),
       captures_builtins(std::ranges::any_of(router.entries(), CapturesBuiltin)),
       surroundings(mode == Mode::kExec ? FindSurroundings(router.entries()) : nullptr),
-      keeper(std::move(mounts), asks) {}
+      audit(config.audit ? std::make_shared<const AuditSink>(config.audit) : nullptr),
+      state(std::move(mounts), asks) {}
 
-Expected<const Access*> WorkspaceCore::FindAccess(const std::string& profile) const {
+Expected<const policy::CompiledProfile*> WorkspaceCore::FindProfile(
+    const std::string& profile) const {
   const std::string& name = profile.empty() ? config.profile : profile;
   if (const auto found = profiles_.find(name); found != profiles_.end()) return &found->second;
   std::vector<std::string_view> names;
-  for (const auto& [known, access] : profiles_) {
+  for (const auto& [known, compiled] : profiles_) {
     if (!known.empty()) names.push_back(known);
   }
-  return Invalid("unknown profile '{}'{}", name, SuggestWord(name, names));
+  return Fail("unknown profile '{}'{}", name, SuggestWord(name, names));
 }
 
 Expected<void> CheckVariables(const std::map<std::string, std::string>& variables) {
   for (const auto& [name, value] : variables) {
-    if (!syntax::IsName(name)) return Invalid("'{}' is not a variable name", name);
-    if (value.contains('\0')) return Invalid("the value of {} holds a NUL byte", name);
+    if (!syntax::IsName(name)) return Fail("'{}' is not a variable name", name);
+    if (value.contains('\0')) return Fail("the value of {} holds a NUL byte", name);
   }
   return {};
 }

@@ -5,22 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "policy/asks.h"
-#include "policy/clearance.h"
-#include "policy/router.h"
+#include "policy/admission/asks.h"
+#include "policy/compiled_profile.h"
+#include "policy/routing/router.h"
 #include "shunt/config.h"
-#include "workspace/mounts.h"
-#include "workspace/open_sessions.h"
-#include "workspace/runtimes.h"
-#include "workspace/state/keeper.h"
+#include "workspace/config/runtimes.h"
+#include "workspace/session/open_sessions.h"
+#include "workspace/state/mounts.h"
+#include "workspace/state/state_store.h"
 
 namespace shunt::workspace {
-
-// What the sessions of one profile are given.
-struct Access {
-  policy::Clearance clearance;
-  std::map<std::string, Mode> mount_modes;
-};
 
 // What the sessions of a workspace share. Thread-safe.
 class WorkspaceCore {
@@ -31,8 +25,8 @@ class WorkspaceCore {
                 MountSetPtr mounts);
 
   // An empty name stands for the workspace's default.
-  Expected<const Access*> FindAccess(const std::string& profile) const;
-  const std::map<std::string, Access>& profiles() const { return profiles_; }
+  Expected<const policy::CompiledProfile*> FindProfile(const std::string& profile) const;
+  const std::map<std::string, policy::CompiledProfile>& profiles() const { return profiles_; }
 
   const WorkspaceConfig config;  // A fork is made from it.
   const Mode mode = config.mode;
@@ -44,15 +38,17 @@ class WorkspaceCore {
   const bool captures_builtins;
   // What the shell sees of the host: that which the first sandbox's programs do. It may be null.
   Surroundings* const surroundings;
-  const AuditSink& audit = config.audit;
+  // Null for none. A write that was left behind keeps it alive.
+  const std::shared_ptr<const AuditSink> audit;
   const bool audit_values = config.audit_values;
   policy::AskLedger asks{config.on_ask};
-  Keeper keeper;
+  StateStore state;
   OpenSessions open_sessions;
   TaskMutex rearranging;  // Held to open a kept session, to apply and to restore.
 
  private:
-  std::map<std::string, Access> profiles_;  // Under "", that of sessions with no profile.
+  std::map<std::string, policy::CompiledProfile>
+      profiles_;  // Under "", that of sessions with no profile.
 };
 
 Expected<void> CheckVariables(const std::map<std::string, std::string>& variables);

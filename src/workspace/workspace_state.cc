@@ -1,48 +1,47 @@
 // The calls of Workspace that concern its sessions, overlays and snapshots.
 #include "base/random_id.h"
-#include "base/text.h"
+#include "base/result.h"
+#include "base/tasks/own_task.h"
+#include "base/text/text.h"
 #include "shunt/workspace.h"
 #include "workspace/audit/records.h"
-#include "workspace/config_errors.h"
-#include "workspace/own_task.h"
 #include "workspace/review/apply.h"
 #include "workspace/review/review.h"
-#include "workspace/session_core.h"
-#include "workspace/sessions.h"
+#include "workspace/session/session_core.h"
+#include "workspace/session/sessions.h"
 
 namespace shunt {
 namespace {
 
-using workspace::Invalid;
 using workspace::WorkspaceCore;
 
 // Gives a call of the host a task, and lets no exception out.
 template <typename Body>
 auto AsHost(const Limits& limits, Body body) -> decltype(body()) {
-  const workspace::OwnTask task(std::make_shared<Quota>(limits), workspace::kNoTimeout);
+  const OwnTask task(std::make_shared<Quota>(limits), kNoTimeout);
   try {
     return body();
   } catch (const Stop&) {
     const std::string_view message = TrimSpace(task.budget()->ending().message);
-    return Invalid("{}", message.empty() ? "the limits leave no room for it" : message);
+    return Fail("{}", message.empty() ? "the limits leave no room for it" : message);
   } catch (const std::exception& error) {
-    return Invalid("{}", error.what());
+    return Fail("{}", error.what());
   }
 }
 
 // These calls wait for running lines, one of which would be the caller.
 Expected<void> CheckNotInLine(WorkspaceCore& core) {
-  if (Task::Current() == nullptr) return {};
+  if (Task::Current() == nullptr && HostCall::Current() == nullptr) return {};
   for (const workspace::SessionPtr& session : core.open_sessions.All()) {
     if (session->IsInside())
-      return Invalid("a line's own callback cannot snapshot, restore or fork its workspace");
+      return Fail("a line's own callback cannot snapshot, restore or fork its workspace");
   }
   return {};
 }
 
 // What was done is saved also if some of it failed.
 Expected<void> ThenSave(WorkspaceCore& core, const Expected<void>& outcome) {
-  const Expected<void> saved = core.keeper.Save();
+  const Expected<void> saved = core.state.Save();
   return outcome ? saved : outcome;
 }
 
@@ -53,7 +52,7 @@ auto WithChanges(WorkspaceCore& core, const Workspace::Paths& paths, const Revie
   using Outcome =
       std::invoke_result_t<Show, std::span<const workspace::Selection>, const workspace::Scope&>;
   return AsHost(core.limits, [&]() -> Outcome {
-    const workspace::MountSetPtr mounts = core.keeper.mounts();
+    const workspace::MountSetPtr mounts = core.state.mounts();
     const workspace::Scope scope = SHUNT_TRY(workspace::Scope::Of(*mounts, paths));
     const std::vector<workspace::Selection> selections =
         SHUNT_TRY(workspace::Select(*mounts, scope, options.ignored));
@@ -63,8 +62,7 @@ auto WithChanges(WorkspaceCore& core, const Workspace::Paths& paths, const Revie
 
 Expected<void> Record(const WorkspaceCore& core, std::string_view event, const policy::Json& keys,
                       const policy::Identity* identity = nullptr) {
-  return workspace::Within("the audit cannot be written",
-                           workspace::WriteRecord(core, event, keys, identity));
+  return Within("the audit cannot be written", workspace::WriteRecord(core, event, keys, identity));
 }
 
 }  // namespace
@@ -73,7 +71,7 @@ Expected<Workspace> Workspace::Create(WorkspaceConfig config, const Engine& engi
   return AsHost(config.limits, [&]() -> Expected<Workspace> {
     auto core = SHUNT_TRY(WorkspaceCore::Create(std::move(config), engine.workers_));
     if (!core->config.state.empty())
-      SHUNT_TRY(core->keeper.OpenState(core->config.state, /*must_be_new=*/false));
+      SHUNT_TRY(core->state.OpenState(core->config.state, /*must_be_new=*/false));
     return Workspace(core, Session(SHUNT_TRY(workspace::OpenDefaultSession(core))));
   });
 }
@@ -91,7 +89,7 @@ Expected<Session> Workspace::FindSession(const std::string& id) const {
 }
 
 std::vector<std::string> Workspace::Sessions() const {
-  const workspace::OwnTask task(std::make_shared<Quota>(core_->limits), workspace::kNoTimeout);
+  const OwnTask task(std::make_shared<Quota>(core_->limits), kNoTimeout);
   return workspace::SessionIds(*core_);
 }
 
@@ -99,8 +97,8 @@ void Workspace::Close() const {
   const std::vector<workspace::SessionPtr> sessions = core_->open_sessions.All();
   for (const workspace::SessionPtr& session : sessions) session->Cancel();
   for (const workspace::SessionPtr& session : sessions) session->Suspend();
-  const workspace::OwnTask task(std::make_shared<Quota>(core_->limits), workspace::kNoTimeout);
-  core_->keeper.CloseState();
+  const OwnTask task(std::make_shared<Quota>(core_->limits), kNoTimeout);
+  core_->state.CloseState();
 }
 
 Expected<void> Workspace::Answer(std::string_view ask_id, AskAnswer answer,
@@ -118,7 +116,7 @@ Expected<void> Workspace::Answer(std::string_view ask_id, AskAnswer answer,
                       {"answer", workspace::NameOf(answer)},
                       {"by", by}},
                      &asker));
-    return core_->asks.Answer(ask_id, answer) ? core_->keeper.Save() : unknown;
+    return core_->asks.Answer(ask_id, answer) ? core_->state.Save() : unknown;
   });
 }
 
@@ -135,7 +133,7 @@ Expected<shunt::Review> Workspace::Review(const Paths& paths, const ReviewOption
   if (options.lists_only) return WithChanges(*core_, paths, options, workspace::ListChanges);
   Expected<shunt::Review> review = WithChanges(*core_, paths, options, workspace::MakeReview);
   // On a full disk it can still be looked at, and a later apply that lacks it says so.
-  if (review) std::ignore = AsHost(core_->limits, [&] { return core_->keeper.Save(); });
+  if (review) std::ignore = AsHost(core_->limits, [&] { return core_->state.Save(); });
   return review;
 }
 
@@ -156,24 +154,24 @@ Expected<std::string> Workspace::Snapshot(std::string name) const {
   SHUNT_TRY(CheckNotInLine(*core_));
   return AsHost(core_->limits, [&]() -> Expected<std::string> {
     if (name.empty()) name = RandomHex(kNameBytes);
-    SHUNT_TRY(core_->keeper.AddSnapshot(name, SHUNT_TRY(workspace::CaptureWorkspace(*core_))));
+    SHUNT_TRY(core_->state.AddSnapshot(name, SHUNT_TRY(workspace::CaptureWorkspace(*core_))));
     return name;
   });
 }
 
-std::vector<std::string> Workspace::Snapshots() const { return core_->keeper.Snapshots(); }
+std::vector<std::string> Workspace::Snapshots() const { return core_->state.Snapshots(); }
 
 Expected<void> Workspace::Restore(const std::string& snapshot) const {
   SHUNT_TRY(CheckNotInLine(*core_));
   return AsHost(core_->limits, [&]() -> Expected<void> {
-    const workspace::WorkspaceImage image = SHUNT_TRY(core_->keeper.FindSnapshot(snapshot));
+    const workspace::WorkspaceImage image = SHUNT_TRY(core_->state.FindSnapshot(snapshot));
     SHUNT_TRY(Record(*core_, "restore", {{"snapshot", snapshot}}));
     return workspace::RestoreWorkspace(*core_, image);
   });
 }
 
 Expected<void> Workspace::DropSnapshot(const std::string& snapshot) const {
-  return AsHost(core_->limits, [&] { return core_->keeper.DropSnapshot(snapshot); });
+  return AsHost(core_->limits, [&] { return core_->state.DropSnapshot(snapshot); });
 }
 
 Expected<Workspace> Workspace::Fork(const ForkOptions& options) const {
@@ -181,12 +179,12 @@ Expected<Workspace> Workspace::Fork(const ForkOptions& options) const {
   return AsHost(core_->limits, [&]() -> Expected<Workspace> {
     const workspace::WorkspaceImage image =
         SHUNT_TRY(options.snapshot.empty() ? workspace::CaptureWorkspace(*core_)
-                                           : core_->keeper.FindSnapshot(options.snapshot));
+                                           : core_->state.FindSnapshot(options.snapshot));
     auto core = SHUNT_TRY(WorkspaceCore::Create(core_->config, core_->workers));
-    core->keeper.SetDefaultSession(core_->keeper.default_session());
-    SHUNT_TRY(core->keeper.Install(image));
+    core->state.SetDefaultSession(core_->state.default_session());
+    SHUNT_TRY(core->state.Install(image));
     if (!options.state.empty())
-      SHUNT_TRY(core->keeper.OpenState(options.state, /*must_be_new=*/true));
+      SHUNT_TRY(core->state.OpenState(options.state, /*must_be_new=*/true));
     return Workspace(core, Session(SHUNT_TRY(workspace::OpenDefaultSession(core))));
   });
 }

@@ -1,4 +1,4 @@
-#include "base/task.h"
+#include "base/tasks/task.h"
 
 #include <gtest/gtest.h>
 
@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <thread>
 
-#include "base/pipe.h"
-#include "base/reader.h"
-#include "base/wait.h"
+#include "base/io/pipe.h"
+#include "base/io/reader.h"
+#include "base/tasks/wait.h"
 
 namespace shunt {
 namespace {

@@ -105,8 +105,16 @@ def test_the_base_is_what_the_agent_last_read(shunt, repo, read):
     assert (repo / "a").read_text() == "person\n"
 
     shunt.do("discard")
-    shunt.run(f"{read}; echo agent > a")
+    shunt.run("cat a; echo agent > a")
     assert shunt.do("apply").status == 0
+
+
+def test_a_search_does_not_count_as_reading_the_persons_edit(shunt, repo):
+    shunt.run("cat /repo/a")
+    shunt.write("repo/a", "person\n")
+    shunt.run("grep -rl absent /repo; echo agent > /repo/a")
+
+    assert HOST_CHANGED in shunt.do("apply").err
 
 
 def test_a_touch_is_no_conflict(shunt, repo):

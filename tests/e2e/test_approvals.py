@@ -40,7 +40,10 @@ def approve(operator, result, scope="once"):
         ("b=bash; $(echo $b) deploy.sh", "echo %s\n"),
         ("./deploy.sh", "#!/bin/sh\necho %s\n"),
         ("source deploy.sh", "echo %s\n"),
+        (". deploy.sh", "echo %s\n"),
+        ("PATH=/:$PATH; cd /tmp; bash deploy.sh", "echo %s\n"),
         ("python3 deploy.sh", "print('%s')\n"),
+        ("python3 -m cProfile -o /dev/null deploy.sh", "print('%s')\n"),
         ("python3 < deploy.sh", "print('%s')\n"),
         ("cat deploy.sh | node", "console.log('%s')\n"),
     ],
@@ -53,6 +56,8 @@ def test_an_approval_is_bound_to_the_script(serve_agent, line, script, scope):
 
     write("seen")
     ask = approve(operator, agent.run(line), scope)
+    if not ask["scripts"]:  # The script is not found until the line has set PATH.
+        ask = approve(operator, agent.run(line), scope)
     assert [each["text"] for each in ask["scripts"]] == [script % "seen"]
     write("other")
 

@@ -2,6 +2,8 @@
 
 import json
 import re
+import resource
+import signal
 
 from far_sides import session
 from http_server import W
@@ -61,6 +63,28 @@ def test_a_log_that_cannot_be_written_fails_the_line(shunt):
 
     assert (result.status, result.out) == (125, "")
     assert "No space left" in result.err
+
+
+def test_a_record_that_does_not_fit_leaves_no_part_behind(shunt):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    with shunt.start("--audit", "log", "-c", "true", preexec_fn=limit_files) as process:
+        assert process.wait() == 125
+    shunt.run("true", "--audit", "log")
+
+    assert [record["event"] for record in shunt.records()] == ["start", "line"]
+
+
+def test_a_value_in_the_path_of_an_ask_stays_out(shunt):
+    shunt.workspace(
+        "env: {TOKEN: hunter2}\nprofile: p\nprofiles: {p: {commands: {ask: [{paths: [/tmp/*]}]}}}"
+    )
+    shunt.run("echo > /tmp/$TOKEN", "--audit", "log")
+
+    assert shunt.records("ask")
+    assert "hunter2" not in (shunt.folder / "log").read_text()
 
 
 def test_a_value_that_is_run_as_a_command_stays_out(shunt):

@@ -70,7 +70,8 @@ def test_a_hook_hears_of_each_child_once(shunt):
         import json, os
         ctx = json.loads(os.environ["MIRAGE_POLICY_CTX"])
         if ctx["command"] == "seq":
-            print(json.dumps({"kind": "deny", "reason": f"{ctx['words']} {ctx['cwd']} {ctx['runtime']}"}))
+            reason = f"{ctx['words']} {ctx['cwd']} {ctx['runtime']}"
+            print(json.dumps({"kind": "deny", "reason": reason}))
     """
     shunt.write("hook.py", hook)
     with_profile(shunt, {"policy": {"pre_command": [{"script": "hook.py"}]}})

@@ -20,7 +20,8 @@ GIT = r"""
     git commit -qam third; git rebase -q main; git worktree add -q ../other main
     git -C ../other merge -q side; git branch --format='%(refname:short)'; git gc -q
     git fsck --no-dangling
-    git log --format='%s by %an'; git show --stat --format= main; git blame -sbL2,2 a | cut -d' ' -f2-
+    git log --format='%s by %an'; git show --stat --format= main
+    git blame -sbL2,2 a | cut -d' ' -f2-
     git clone -q . ../copy; tail -1 ../copy/a"""
 GIT_SAYS = """ M a
 main

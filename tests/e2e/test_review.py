@@ -39,12 +39,43 @@ def test_ignored_files_stay_pending_until_they_are_asked_for(shunt, git_repo):
     assert git(git_repo, "status", "-s", "--ignored") == "!! __pycache__/\n!! run.log\n"
 
 
-def test_a_file_that_is_moved_to_an_ignored_name_reaches_the_host(shunt, git_repo):
-    text = (git_repo / "a").read_text()
-    shunt.run("mv /repo/a /repo/a.log")
+@pytest.mark.parametrize(
+    ("line", "source", "target"),
+    [
+        ("mv a a.log", "a", "a.log"),
+        ("mv a x; mv x a.log; echo more >> a.log", "a", "a.log"),
+        ("mv src __pycache__; sed -i '$a more' __pycache__/c", "src/c", "__pycache__/c"),
+        ("mkdir d; mv a d; echo more >> d/a; mv d __pycache__", "a", "__pycache__/a"),
+    ],
+)
+def test_a_file_that_is_moved_to_an_ignored_name_reaches_the_host(
+    shunt, git_repo, line, source, target
+):
+    text = (git_repo / source).read_text()
+    shunt.run(f"cd /repo; {line}")
 
     assert shunt.do("apply").status == 0
-    assert (git_repo / "a.log").read_text() == text
+    assert (git_repo / target).read_text().startswith(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "note"),
+    [
+        ("chmod 777 src", "mode: 755 -> 777"),
+        ("chmod 777 .git/hooks", "/repo/.git/hooks/  (git may run this on the host)"),
+        ("git stash drop -q 'stash@{1}'", "stashes are dropped"),
+        ("echo x > e; git add e; git commit -qm Typo; rm e", "but not as the file is: e"),
+        ("echo x >> a; git add a; sed -i '$d' a", "but not as the file is: a"),
+        ("git commit -q --amend -m Other", "may be dropped"),
+    ],
+)
+def test_what_a_diff_cannot_show_is_noted(shunt, git_repo, line, note):
+    for text in "12":
+        shunt.write("repo/b", text)
+        git(git_repo, "stash")
+    shunt.run(f"cd /repo; {line}")
+
+    assert note in shunt.do("changes").out
 
 
 @pytest.mark.parametrize(

@@ -219,9 +219,12 @@ master, slave = pty.openpty(); print(os.ttyname(slave).startswith("/dev/pts/"))"
         ("ls -A /; find / -name os.py; dash -c 'ls -A /'", ".bash_history\ndev\ntmp\n" * 2),
         ("echo x > /usr/lib/x || touch /usr/x || rm /etc/passwd || echo no", "no\n"),
         ("test -e /usr/src || test -e /etc/shadow || cut -d: -f1 /etc/passwd", "root\nagent\n"),
-        ("mkdir -p /etc /usr/local/bin; echo a > /etc/a; dash -c 'cat /etc/a; whoami'", "a\nagent\n"),
-        ("command -v git; which perl; type gcc", "/usr/bin/git\n/usr/bin/perl\ngcc is /usr/bin/gcc\n"),
-        ("[ $(which python3) = $(python3 -c 'import sys; print(sys.executable)') ] && echo y", "y\n"),
+        ("mkdir -p /etc /usr/local/bin; echo a > /etc/a; dash -c 'cat /etc/a; whoami'",
+         "a\nagent\n"),
+        ("command -v git; which perl; type gcc",
+         "/usr/bin/git\n/usr/bin/perl\ngcc is /usr/bin/gcc\n"),
+        ("[ $(which python3) = $(python3 -c 'import sys; print(sys.executable)') ] && echo y",
+         "y\n"),
         ("command -v no-such-program || /usr/bin/env -S 'perl -e print(1)'", "1"),
     ],
 )  # fmt: skip
@@ -283,7 +286,8 @@ def test_a_whole_line_runs_in_bash(shunt):
         ("storage", "open('/f', 'wb').write(b'x' * (9 << 20))"),
         (
             "memory",
-            "f = open(os.memfd_create('m'), 'wb'); f.write(b'x' * (40 << 20)); f.write(b'x' * (40 << 20)); time.sleep(100)",
+            "f = open(os.memfd_create('m'), 'wb'); f.write(b'x' * (40 << 20)); "
+            "f.write(b'x' * (40 << 20)); time.sleep(100)",
         ),
         ("storage", "f = open('/f', 'wb'); os.remove('/f')\nwhile True: f.write(b'x' * 4096)"),
         ("jobs", "while True: os.fork()"),

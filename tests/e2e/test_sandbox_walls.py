@@ -84,7 +84,8 @@ def test_a_descriptor_gives_no_more_than_it_was_opened_for(shunt, canary):
 
 def test_a_lock_on_a_system_file_holds_up_nobody(shunt, canary):
     configure(shunt, {"host_paths": [str(canary.parent)]})
-    code = f"import fcntl; f = open('{canary}'); fcntl.flock(f, fcntl.LOCK_EX); print(flush=True); input()"
+    code = f"import fcntl; f = open('{canary}'); fcntl.flock(f, fcntl.LOCK_EX); "
+    code += "print(flush=True); input()"
     with shunt.start(*shunt.options, "-c", python(code)) as process:
         process.stdout.readline()
         assert subprocess.call(["flock", "--nonblock", canary, "true"]) == 0
@@ -121,7 +122,8 @@ def test_no_other_process_exists(shunt, bystander):
 def test_one_command_cannot_reach_another(shunt):
     serve = """
 import os, socket, time
-held = [socket.create_server(("127.0.0.1", 8123)), socket.create_server("\\0name", family=socket.AF_UNIX)]
+held = [socket.create_server(("127.0.0.1", 8123)),
+        socket.create_server("\\0name", family=socket.AF_UNIX)]
 open("/dev/shm/f", "w"); open("/pid", "w").write(str(os.getpid())); time.sleep(100)"""
     look = f"""{ATTEMPT}
 attempt("os.kill(int(open('/pid').read()), 0)"); attempt("os.stat('/dev/shm/f')")

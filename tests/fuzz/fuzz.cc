@@ -6,15 +6,15 @@
 #include <fstream>
 #include <utility>
 
-#include "base/git_index.h"
-#include "base/pattern.h"
-#include "base/regex.h"
-#include "base/text.h"
+#include "base/formats/git_index.h"
+#include "base/regex/regex.h"
+#include "base/tasks/own_task.h"
+#include "base/text/pattern.h"
+#include "base/text/text.h"
 #include "runtime/broker_driver.h"
 #include "shunt/workspace.h"
 #include "syntax/parser.h"
 #include "syntax/printer.h"
-#include "workspace/own_task.h"
 
 namespace shunt {
 namespace {
@@ -49,7 +49,7 @@ unsigned TakeByte(std::string_view& input) {
 
 template <typename Body>
 void WithinBudget(Body body) {
-  const workspace::OwnTask task(std::make_shared<Quota>(kSmall), kSmall.timeout);
+  const OwnTask task(std::make_shared<Quota>(kSmall), kSmall.timeout);
   try {
     body();
   } catch (const Stop&) {

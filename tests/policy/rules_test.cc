@@ -1,5 +1,5 @@
 // The indexed rule evaluator against a naive model, on seeded random profiles.
-#include "policy/rules.h"
+#include "policy/rules/rules.h"
 
 #include <fnmatch.h>
 #include <gtest/gtest.h>

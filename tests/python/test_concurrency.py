@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -181,7 +182,78 @@ def test_on_output(ws):
         ws.run("echo a; sleep 600", on_output=lambda *chunk: 1 / 0)
 
 
-def test_a_blocking_call_runs_a_plain_policy_on_its_own_thread():
-    seen = []
-    shunt.Workspace(route_policy=lambda ctx: seen.append(threading.current_thread())).run("true")
-    assert seen == [threading.current_thread()]
+def test_a_plain_callback_has_the_callers_context_variables():
+    me, seen = contextvars.ContextVar("me"), []
+
+    class Watch(shunt.Policy):
+        def pre_ops(self, ctx):
+            seen.append(me.get())
+
+    ws = shunt.Workspace(policies=[Watch()])
+    me.set("line")
+    ws.run("cat /dev/null | cat /dev/null")
+    me.set("file")
+    ws.files.write("/a", "")
+    assert sorted(set(seen), key=seen.index) == ["line", "file"]
+
+
+async def test_a_blocking_file_call_on_a_loop_may_have_an_async_hook():
+    class Watch(shunt.Policy):
+        async def pre_ops(self, ctx):
+            await asyncio.sleep(0)
+
+    ws = shunt.Workspace(policies=[Watch()])
+    await ws.shell("echo a > /a")
+    assert ws.files.read_text("/a") == "a\n"
+
+
+@pytest.mark.parametrize(
+    "where", ["route_policy", "hook", "command", "on_ask", "on_output", "mount"]
+)
+@pytest.mark.parametrize("is_awaited", [False, True])
+async def test_a_time_limit_ends_a_line_whose_callback_hangs(where, is_awaited):
+    release, calls = threading.Event(), []
+
+    def hang(*_):
+        calls.append(where)
+        if len(calls) == 1:
+            release.wait()
+
+    hook = type("Hook", (shunt.Policy,), {"pre_command": hang})
+    store = type("Store", (shunt.FileStore,), {"stat": hang})
+    settings = {
+        "route_policy": {"route_policy": hang},
+        "hook": {"policies": [hook()]},
+        "command": {"commands": [shunt.Command("cat", hang)]},
+        "on_ask": {
+            "on_ask": hang,
+            "profiles": {"p": {"commands": {"ask": ["cat"]}}},
+            "profile": "p",
+        },
+        "mount": {"mounts": {"/m": store()}},
+    }
+    ws = shunt.Workspace(**settings.get(where, {}))
+    line, options = (
+        "cat /m/f",
+        {"timeout": 0.1, "on_output": hang if where == "on_output" else None},
+    )
+    try:
+        result = await ws.shell(line, **options) if is_awaited else ws.run(line, **options)
+        assert (result.exit_code, "time limit" in result.stderr) == (124, True)
+        assert ws.run("echo next").stdout == "next\n"
+    finally:
+        release.set()
+
+
+async def test_lines_that_wait_for_their_turn_hold_no_thread(ws):
+    def threads():
+        return len(os.listdir("/proc/self/task"))
+
+    running = asyncio.create_task(ws.shell(FOREVER))
+    await until_started(ws)
+    before = threads()
+    waiting = [asyncio.create_task(ws.shell("true")) for _ in range(200)]
+    await asyncio.sleep(0)
+    assert threads() <= before
+    ws.cancel()
+    assert [(await line).exit_code for line in [running, *waiting]] == [130] + [0] * 200

@@ -8,12 +8,12 @@
 #include <string_view>
 #include <vector>
 
-#include "base/memory_file.h"
+#include "base/io/memory_file.h"
 #include "runtime/sandbox/broker/call.h"
 #include "runtime/sandbox/broker/program_file.h"
 #include "runtime/sandbox/worker/calls.h"
-#include "vfs/ram.h"
-#include "vfs/system_files.h"
+#include "vfs/disk/system_files.h"
+#include "vfs/ram/ram.h"
 #include "vfs/view.h"
 
 namespace shunt::runtime::sandbox {
@@ -63,9 +63,9 @@ class BrokerDriver final : private Gate {
 
   bool Hides(std::string_view path) override { return path == "/d/secret"; }
   bool hides_paths() const override { return true; }
-  Result<void> Admit(const Caller&, FileOp, std::string_view, bool) override { return {}; }
-  Result<void> AdmitMove(const Caller&, std::string_view from, std::string_view) override {
-    return from == "/d" ? Fail(EACCES) : Result<void>();
+  Expected<void> Admit(const Caller&, FileOp, std::string_view, bool) override { return {}; }
+  Expected<void> AdmitMove(const Caller&, std::string_view from, std::string_view) override {
+    return from == "/d" ? Fail(EACCES) : Expected<void>();
   }
   void Changed(FileOp, std::string_view) override {}
 
@@ -112,11 +112,11 @@ class BrokerDriver final : private Gate {
     for (std::size_t i = 0; i < 6; ++i)
       request.data.args[i] = Argument(byte(1 + 2 * i), byte(2 + 2 * i));
 
-    const auto install = [this](int fd, int /*flags*/, int /*number*/) -> Result<int> {
+    const auto install = [this](int fd, int /*flags*/, int /*number*/) -> Expected<int> {
       return installed_.emplace_back(fcntl(fd, F_DUPFD_CLOEXEC, 0)).get();
     };
     SystemCall call(world, request, Memory(memory_.fd()), install);
-    const Result<Answer> answer = Dispatch(call);
+    const Expected<Answer> answer = Dispatch(call);
     if (answer) ++successes_;
     if (answer && answer->kind == Answer::Kind::kDescriptor)
       std::ignore = install(answer->fd.get(), 0, -1);

@@ -3,8 +3,8 @@
 #include <random>
 #include <set>
 
+#include "base/tasks/own_task.h"
 #include "runtime/broker_driver.h"
-#include "workspace/own_task.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -15,7 +15,7 @@ TEST(Broker, RandomCallsNeverReachAHiddenFile) {
   for (int round = 0; round < 1000; ++round) {
     std::string input(4096, '\0');
     for (char& byte : input) byte = static_cast<char>(dice());
-    const workspace::OwnTask task(std::make_shared<Quota>(Limits()), std::chrono::seconds(60));
+    const OwnTask task(std::make_shared<Quota>(Limits()), std::chrono::seconds(60));
     BrokerDriver driver;
     ASSERT_TRUE(driver.Run(input)) << "round " << round;
     successes += driver.successes();

@@ -1,14 +1,14 @@
 // What commands may count on, whichever backend holds the files.
 #include <set>
 
-#include "base/path.h"
-#include "base/reader.h"
+#include "base/io/reader.h"
+#include "base/text/path.h"
 #include "vfs/fixture.h"
 #include "vfs/memory_store.h"
 #include "vfs/overlay/overlay.h"
 #include "vfs/s3/s3.h"
 #include "vfs/s3_server.h"
-#include "workspace/host_store.h"
+#include "workspace/host/host_store.h"
 
 namespace shunt {
 namespace {

@@ -7,17 +7,17 @@
 #include <memory>
 #include <string>
 
-#include "base/task.h"
-#include "vfs/disk.h"
+#include "base/tasks/task.h"
+#include "vfs/disk/disk.h"
 #include "vfs/files.h"
-#include "vfs/ram.h"
+#include "vfs/ram/ram.h"
 #include "vfs/view.h"
 
 namespace shunt {
 
 // The errno value of a failure, or 0.
 template <typename T>
-int CodeOf(const Result<T>& result) {
+int CodeOf(const Expected<T>& result) {
   return result ? 0 : result.error().code;
 }
 

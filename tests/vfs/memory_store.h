@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "shunt/file_access.h"
 
 namespace shunt {

@@ -3,11 +3,11 @@
 
 #include <random>
 
-#include "base/path.h"
-#include "base/task.h"
+#include "base/tasks/task.h"
+#include "base/text/path.h"
 #include "vfs/fixture.h"
 #include "vfs/overlay/host_transaction.h"
-#include "vfs/ram_journal.h"
+#include "vfs/ram/ram_journal.h"
 
 namespace shunt {
 namespace {
@@ -36,7 +36,7 @@ struct Operation {
     return fmt::format("kind {} on {} and {} with {}", int{kind}, path, other, number);
   }
 
-  Result<void> RunOn(const Files& files) const {
+  Expected<void> RunOn(const Files& files) const {
     const std::string content(number % 7, static_cast<char>('a' + (number % 26)));
     switch (kind) {
       case kWrite: return files.WriteFile(path, content);

@@ -9,8 +9,8 @@
 #include <csignal>
 #include <stdexcept>
 
-#include "base/unique_fd.h"
-#include "base/wait.h"
+#include "base/io/unique_fd.h"
+#include "base/tasks/wait.h"
 #include "vfs/s3/s3.h"
 
 namespace shunt {
@@ -63,7 +63,7 @@ S3Server::~S3Server() {
   std::filesystem::remove_all(folder_);
 }
 
-std::map<std::string, std::string> S3Server::Config() const {
+Settings S3Server::Config() const {
   return {{"bucket", "bucket"},
           {"region", "us-east-1"},
           {"endpoint_url", "http://" + address_},
@@ -71,8 +71,8 @@ std::map<std::string, std::string> S3Server::Config() const {
           {"aws_secret_access_key", "test-password"}};
 }
 
-std::map<std::string, std::string> S3Server::NewMount() {
-  std::map<std::string, std::string> config = Config();
+Settings S3Server::NewMount() {
+  Settings config = Config();
   config["key_prefix"] = std::to_string(++mounts_);
   return config;
 }

@@ -6,6 +6,8 @@
 #include <map>
 #include <string>
 
+#include "shunt/settings.h"
+
 namespace shunt {
 
 // MinIO on loopback, with one bucket.
@@ -16,12 +18,12 @@ class S3Server {
   ~S3Server();
 
   // The config of a mount that is empty.
-  std::map<std::string, std::string> NewMount();
+  Settings NewMount();
 
  private:
   S3Server();
 
-  std::map<std::string, std::string> Config() const;
+  Settings Config() const;
 
   std::filesystem::path folder_;
   std::string address_;

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <random>
 
-#include "base/reader.h"
+#include "base/io/reader.h"
 #include "vfs/fixture.h"
 
 namespace shunt {
@@ -94,7 +94,7 @@ TEST_F(VfsTest, AReadOnlyMountRefusesEveryChange) {
   ASSERT_TRUE(files_.MakeDirectory("/disk/d"));
   ASSERT_TRUE(files_.Symlink("/frozen/f", "/link"));
   const Files frozen(view_, {.cwd = "/frozen"});
-  for (const Result<void>& outcome :
+  for (const Expected<void>& outcome :
        {frozen.WriteFile("f", ""), frozen.WriteFile("new", ""), frozen.WriteFile("/link", ""),
         frozen.MakeDirectory("new"), frozen.RemoveFile("f"), frozen.RemoveDirectory("d"),
         frozen.Rename("f", "new"), frozen.Link("f", "new"), frozen.Symlink("f", "new"),

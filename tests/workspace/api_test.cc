@@ -335,6 +335,42 @@ TEST(Sessions, LinesTakeTurns) {
   EXPECT_EQ(workspace.Run("echo $n").out, "400\n");
 }
 
+TEST(Sessions, StartedLinesCompleteInOrderAndAWaitingOneCanBeCancelled) {
+  const Workspace workspace = Make({});
+  const Session& session = workspace.default_session();
+  const CancelToken first;
+  const CancelToken second;
+  std::promise<int> withdrawn;
+  std::string seen;
+  session.Start("sleep 600", {.cancel = first}, [&](const LineResult&) { seen += "slept\n"; });
+  session.Start("x=ran", {.cancel = second},
+                [&](const LineResult& result) { withdrawn.set_value(result.exit_code); });
+  session.Start("echo [$x]", {}, [&](const LineResult& result) { seen += result.out; });
+
+  second.Cancel();
+  EXPECT_EQ(withdrawn.get_future().get(), 130);
+  first.Cancel();
+  session.Run("true");
+  EXPECT_EQ(seen, "slept\n[]\n");
+}
+
+TEST(Sessions, ACommandThatIsLeftBehindReachesNothing) {
+  const auto release = std::make_shared<std::promise<void>>();
+  const auto wrote = std::make_shared<std::promise<bool>>();
+  const HostCommand hang = [=](Invocation& call) {
+    release->get_future().wait();
+    wrote->set_value(call.WriteStdout(call.argv().back()) || call.files().Write("/late", "") ||
+                     !CallerStopped());
+    return 0;
+  };
+  {
+    const Workspace workspace = Make({.commands = {{"hang", hang}}});
+    EXPECT_EQ(workspace.Run("hang on", {.timeout = std::chrono::milliseconds(50)}).exit_code, 124);
+  }
+  release->set_value();
+  EXPECT_FALSE(wrote->get_future().get());
+}
+
 TEST(Sessions, RefuseALineFromTheirOwnCallback) {
   const Workspace workspace = Make({});
   LineResult inner;

@@ -4,7 +4,7 @@
 #include <bit>
 #include <iterator>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::diff {
 namespace {

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "base/diff/heuristics.h"
-#include "base/scan.h"
+#include "base/text/scan.h"
 
 namespace shunt::diff {
 namespace {

@@ -1,5 +1,8 @@
 #pragma once
 
+// The edits that turn one text into another, line by line. The caller keeps the texts alive. Any
+// thread may call these.
+
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -7,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::diff {
 

@@ -12,9 +12,9 @@ void Append(std::string& text, Lines lines) {
 }
 
 // One text, as the edits to the base that are still to be merged.
-class Side {
+class EditedSide {
  public:
-  Side(Lines base, std::string_view text)
+  EditedSide(Lines base, std::string_view text)
       : base_(base), text_(text), edits_(FindEdits(base, text_.lines, {})) {}
 
   std::size_t next_begin() const {
@@ -53,8 +53,8 @@ class Side {
 std::optional<std::string> Merge(std::string_view base, std::string_view ours,
                                  std::string_view theirs) {
   const SplitText common(base);
-  Side first(common.lines, ours);
-  Side second(common.lines, theirs);
+  EditedSide first(common.lines, ours);
+  EditedSide second(common.lines, theirs);
   std::string merged;
   for (std::size_t done = 0;;) {
     const std::size_t begin = std::min(first.next_begin(), second.next_begin());

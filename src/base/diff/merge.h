@@ -1,5 +1,7 @@
 #pragma once
 
+// The three-way merge of texts. Any thread may call it.
+
 #include <optional>
 #include <string>
 #include <string_view>

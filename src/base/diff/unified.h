@@ -1,5 +1,7 @@
 #pragma once
 
+// Edits as the hunks of a unified diff. Any thread may call these.
+
 #include <functional>
 #include <optional>
 #include <span>

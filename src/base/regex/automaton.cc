@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include "base/budget.h"
-#include "base/text.h"
+#include "base/tasks/budget.h"
+#include "base/text/text.h"
 
 namespace shunt::regex {
 namespace {
@@ -135,7 +135,7 @@ Automaton::Automaton(const Tree& tree) {
 
 Automaton::~Automaton() = default;
 
-bool Automaton::Vouches(std::string_view match) const {
+bool Automaton::IsTrueMatch(std::string_view match) const {
   return is_exact() || (accuracy_ == Accuracy::kExactOnAscii && IsAscii(match));
 }
 

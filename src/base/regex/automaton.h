@@ -24,7 +24,7 @@ class Automaton {
   bool CanSearch(std::size_t size) const { return size < size_limit_; }
   bool is_exact() const { return accuracy_ == Accuracy::kExact; }
   // Whether `match`, the text of what Search() found, is the true match.
-  bool Vouches(std::string_view match) const;
+  bool IsTrueMatch(std::string_view match) const;
 
   bool Contains(std::string_view text) const;
   std::optional<RegexSpan> Search(std::string_view text, std::size_t from) const;

@@ -5,9 +5,9 @@
 #include <memory_resource>
 #include <utility>
 
-#include "base/budget.h"
-#include "base/scan.h"
-#include "base/text.h"
+#include "base/tasks/budget.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
 
 namespace shunt::regex {
 namespace {

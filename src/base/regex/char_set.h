@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/regex.h"
-#include "base/unicode.h"
+#include "base/regex/regex.h"
+#include "base/text/unicode.h"
 
 namespace shunt::regex {
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// The backslash escapes that sed and awk expand before they compile a regular expression. Any
+// thread may call these.
+
 #include <optional>
 #include <string>
 #include <string_view>

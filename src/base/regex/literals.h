@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/regex/tree.h"
-#include "base/scan.h"
+#include "base/text/scan.h"
 
 namespace shunt::regex {
 

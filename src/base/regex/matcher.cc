@@ -1,7 +1,7 @@
 #include "base/regex/matcher.h"
 
-#include "base/budget.h"
-#include "base/scan.h"
+#include "base/tasks/budget.h"
+#include "base/text/scan.h"
 
 namespace shunt::regex {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/regex.h"
+#include "base/regex/regex.h"
 
 namespace shunt::regex {
 

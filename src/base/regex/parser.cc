@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <bitset>
 
-#include "base/budget.h"
 #include "base/regex/bracket.h"
 #include "base/regex/escapes.h"
 #include "base/regex/literals.h"
-#include "base/scan.h"
-#include "base/text.h"
+#include "base/tasks/budget.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
 
 namespace shunt::regex {
 namespace {

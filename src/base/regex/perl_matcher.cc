@@ -10,8 +10,8 @@
 
 #include "base/regex/matcher.h"
 #include "base/regex/tree.h"
-#include "base/task.h"
-#include "base/text.h"
+#include "base/tasks/task.h"
+#include "base/text/text.h"
 
 namespace shunt::regex {
 namespace {

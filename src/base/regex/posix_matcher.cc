@@ -35,7 +35,7 @@ class PosixMatcher final : public Matcher {
     if (is_only_texts_) return true;
     if (const Automaton* automaton = AutomatonFor(text.size())) {
       if (!automaton->Contains(text)) return false;
-      if (automaton->Vouches(text)) return true;
+      if (automaton->IsTrueMatch(text)) return true;
     }
     return Backtrack(program_, {text}).has_value();
   }
@@ -54,7 +54,7 @@ class PosixMatcher final : public Matcher {
       const std::optional<RegexSpan> match = automaton->Search(text, from);
       if (!match) return std::nullopt;
       query.from = match->begin;
-      if (automaton->Vouches(match->In(text))) {
+      if (automaton->IsTrueMatch(match->In(text))) {
         if (groups == nullptr || tree_.group_count == 0) return Whole(*match, groups);
         query.far_enough = match->end;
       }
@@ -112,7 +112,7 @@ class PosixMatcher final : public Matcher {
     if (automaton == nullptr) return from;
     const std::optional<RegexSpan> match = automaton->Search(window, from);
     if (!match) return window.size() == lines.size() ? kNone : window.size();
-    is_certain = automaton->Vouches(match->In(window));
+    is_certain = automaton->IsTrueMatch(match->In(window));
     return match->begin;
   }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/budget.h"
-#include "base/text.h"
+#include "base/tasks/budget.h"
+#include "base/text/text.h"
 
 namespace shunt::regex {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/regex.h"
 #include "base/regex/char_set.h"
+#include "base/regex/regex.h"
 
 // A parsed POSIX expression, which no longer depends on its syntax.
 

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "base/cleanup.h"
+#include "base/tasks/cleanup.h"
 
 namespace shunt::commands {
 
@@ -11,7 +11,7 @@ DraftFile::~DraftFile() {
   if (!path_.empty()) RunCleanup([&] { std::ignore = files_.RemoveFile(path_); });
 }
 
-Result<void> DraftFile::Create(std::string path, std::uint32_t mode) {
+Expected<void> DraftFile::Create(std::string path, std::uint32_t mode) {
   OpenMode how = kOpenNew;
   how.permissions = mode;
   out_.emplace(SHUNT_TRY(files_.Open(path, how)));
@@ -19,7 +19,7 @@ Result<void> DraftFile::Create(std::string path, std::uint32_t mode) {
   return {};
 }
 
-Result<void> DraftFile::Complete(std::string_view path, const Attributes& attributes) {
+Expected<void> DraftFile::Complete(std::string_view path, const Attributes& attributes) {
   out_->Close();
   out_.reset();
   // Not every mount keeps modes and times.

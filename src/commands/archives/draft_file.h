@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/output.h"
+#include "base/io/output.h"
 #include "vfs/files.h"
 
 namespace shunt::commands {
@@ -19,10 +19,10 @@ class DraftFile {
   DraftFile& operator=(const DraftFile&) = delete;
 
   // Fails if anything is at `path`.
-  Result<void> Create(std::string path, std::uint32_t mode);
+  Expected<void> Create(std::string path, std::uint32_t mode);
   Output& out() { return *out_; }
   // Closes the file and gives it its final name, which may be the one that it has.
-  Result<void> Complete(std::string_view path, const Attributes& attributes);
+  Expected<void> Complete(std::string_view path, const Attributes& attributes);
 
  private:
   const Files files_;

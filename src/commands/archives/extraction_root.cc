@@ -2,13 +2,13 @@
 
 #include <tuple>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "vfs/store/store_backend.h"
 
 namespace shunt::commands {
 namespace {
 
-std::unexpected<IoError> Outside() { return Fail(EXDEV, "Outside the target directory"); }
+std::unexpected<Error> Outside() { return Fail(EXDEV, "Outside the target directory"); }
 
 }  // namespace
 
@@ -19,13 +19,13 @@ bool HasDotDot(std::string_view name) {
   return false;
 }
 
-Result<std::string> ExtractionRoot::Resolve(std::string_view name, bool makes_parents) const {
+Expected<std::string> ExtractionRoot::Resolve(std::string_view name, bool makes_parents) const {
   if (IsAbsolute(name) || HasDotDot(name)) return Outside();
   const std::string path = NormalizePath(root_, name);
   if (path == root_) return path;
   std::string_view missing;
   std::string_view known = DirName(path);
-  Result<std::string> parent = files_.RealPath(known);
+  Expected<std::string> parent = files_.RealPath(known);
   while (makes_parents && !parent && parent.error().code == ENOENT && known != root_) {
     CheckBudget();
     known = DirName(known);
@@ -42,11 +42,11 @@ Result<std::string> ExtractionRoot::Resolve(std::string_view name, bool makes_pa
   return JoinPath(*parent, BaseName(path));
 }
 
-Result<FileInfo> ExtractionRoot::Existing(std::string_view name) const {
+Expected<FileInfo> ExtractionRoot::Existing(std::string_view name) const {
   return files_.Stat(SHUNT_TRY(Resolve(name, false)), Follow::kNo);
 }
 
-Result<void> ExtractionRoot::Extract(const ArchiveMember& member, ArchiveReader& archive) {
+Expected<void> ExtractionRoot::Extract(const ArchiveMember& member, ArchiveReader& archive) {
   const FileInfo& info = member.info;
   if (!info.is_regular() && !info.is_directory() && !info.is_symlink()) return Fail(EPERM);
   std::string path = SHUNT_TRY(Resolve(member.name, true));
@@ -69,16 +69,16 @@ Result<void> ExtractionRoot::Extract(const ArchiveMember& member, ArchiveReader&
   return {};
 }
 
-Result<void> ExtractionRoot::Clear(const std::string& path) const {
-  const Result<FileInfo> old = files_.Stat(path, Follow::kNo);
+Expected<void> ExtractionRoot::Clear(const std::string& path) const {
+  const Expected<FileInfo> old = files_.Stat(path, Follow::kNo);
   if (!old) return {};
   if (!old->is_directory()) return files_.RemoveFile(path);
-  const Result<void> removed = files_.RemoveDirectory(path);
+  const Expected<void> removed = files_.RemoveDirectory(path);
   return !removed && removed.error().code == ENOTEMPTY ? Fail(EEXIST) : removed;
 }
 
-Result<void> ExtractionRoot::MakeDirectory(std::string path, const Attributes& attributes) {
-  const Result<FileInfo> old = files_.Stat(path, Follow::kNo);
+Expected<void> ExtractionRoot::MakeDirectory(std::string path, const Attributes& attributes) {
+  const Expected<FileInfo> old = files_.Stat(path, Follow::kNo);
   if (!old || !old->is_directory()) {
     SHUNT_TRY(Clear(path));
     SHUNT_TRY(files_.MakeDirectory(path, *attributes.mode | 0700));
@@ -88,8 +88,8 @@ Result<void> ExtractionRoot::MakeDirectory(std::string path, const Attributes& a
   return {};
 }
 
-Result<void> ExtractionRoot::MakeHardLink(std::string_view original,
-                                          const std::string& path) const {
+Expected<void> ExtractionRoot::MakeHardLink(std::string_view original,
+                                            const std::string& path) const {
   const std::string from = SHUNT_TRY(Resolve(original, false));
   SHUNT_TRY(files_.Stat(from, Follow::kNo));
   if (from == path) return {};
@@ -97,8 +97,8 @@ Result<void> ExtractionRoot::MakeHardLink(std::string_view original,
   return files_.Link(from, path);
 }
 
-Result<void> ExtractionRoot::MakeFile(const std::string& path, std::uint32_t mode,
-                                      ArchiveReader& archive) const {
+Expected<void> ExtractionRoot::MakeFile(const std::string& path, std::uint32_t mode,
+                                        ArchiveReader& archive) const {
   // Removing such a file first would lose it if the new one could not be stored.
   const bool overwrites = IsReplacedWhole(files_.Stat(path, Follow::kNo).value_or(FileInfo()));
   if (!overwrites) SHUNT_TRY(Clear(path));
@@ -128,7 +128,7 @@ void ExtractionRoot::Finish() {
 
 void CopyMember(ArchiveReader& archive, Output* out) {
   while (true) {
-    const Result<std::string_view> bytes = archive.Read();
+    const Expected<std::string_view> bytes = archive.Read();
     if (!bytes) ThrowReadError(bytes.error());
     if (bytes->empty()) return;
     if (out != nullptr) out->Write(*bytes);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/archives.h"
+#include "base/formats/archives.h"
 #include "vfs/files.h"
 
 namespace shunt::commands {
@@ -26,10 +26,10 @@ class ExtractionRoot {
       : files_(files), root_(std::move(root)), options_(options) {}
 
   // What is at a member's name now.
-  Result<FileInfo> Existing(std::string_view name) const;
+  Expected<FileInfo> Existing(std::string_view name) const;
   // Makes the member, in place of anything but a full directory. A read error of the archive is
   // thrown as a StreamError.
-  Result<void> Extract(const ArchiveMember& member, ArchiveReader& archive);
+  Expected<void> Extract(const ArchiveMember& member, ArchiveReader& archive);
   // Gives the directories their modes and times, which would have hindered or not outlasted that.
   void Finish();
 
@@ -40,11 +40,12 @@ class ExtractionRoot {
   };
 
   // The path for `name`, with the links in its parents resolved.
-  Result<std::string> Resolve(std::string_view name, bool makes_parents) const;
-  Result<void> Clear(const std::string& path) const;
-  Result<void> MakeDirectory(std::string path, const Attributes& attributes);
-  Result<void> MakeHardLink(std::string_view original, const std::string& path) const;
-  Result<void> MakeFile(const std::string& path, std::uint32_t mode, ArchiveReader& archive) const;
+  Expected<std::string> Resolve(std::string_view name, bool makes_parents) const;
+  Expected<void> Clear(const std::string& path) const;
+  Expected<void> MakeDirectory(std::string path, const Attributes& attributes);
+  Expected<void> MakeHardLink(std::string_view original, const std::string& path) const;
+  Expected<void> MakeFile(const std::string& path, std::uint32_t mode,
+                          ArchiveReader& archive) const;
 
   const Files files_;
   const std::string root_;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/path.h"
-#include "base/pattern.h"
+#include "base/formats/time_zone.h"
 #include "base/random_id.h"
-#include "base/time_zone.h"
+#include "base/text/path.h"
+#include "base/text/pattern.h"
 #include "commands/archives/draft_file.h"
 #include "vfs/walk.h"
 
@@ -38,7 +38,7 @@ class Gzipper {
   }
 
  private:
-  void Error(std::string_view path, std::string_view problem, std::string_view lead = {}) {
+  void Report(std::string_view path, std::string_view problem, std::string_view lead = {}) {
     ctx_.WriteError(fmt::format("{}gzip: {}: {}\n", lead, path, problem));
     status_ = kError;
   }
@@ -59,16 +59,16 @@ class Gzipper {
       using enum Walker::Event;
       if (walk.event() == kFile) TreatFile(walk.path());
       if (walk.event() == kUnreadable || walk.event() == kError)
-        Error(walk.path(), walk.error().Message());
+        Report(walk.path(), walk.error().Message());
     }
   }
 
   void TreatFile(const std::string& path) {
     const bool follows = args_.force || !args_.Replaces();
-    const Result<FileInfo> info = ctx_.files.Stat(path, follows ? Follow::kYes : Follow::kNo);
-    if (info && info->is_symlink()) return Error(path, IoError{ELOOP}.Message());
-    Result<StreamPtr> stream = ctx_.files.Open(path);
-    if (!stream || !info) return Error(path, (stream ? info.error() : stream.error()).Message());
+    const Expected<FileInfo> info = ctx_.files.Stat(path, follows ? Follow::kYes : Follow::kNo);
+    if (info && info->is_symlink()) return Report(path, ErrorText(ELOOP));
+    Expected<StreamPtr> stream = ctx_.files.Open(path);
+    if (!stream || !info) return Report(path, (stream ? info.error() : stream.error()).Message());
     Reader in(std::move(*stream));
     if (args_.Replaces()) return Replace(in, path, *info);
     if (args_.recursive && (args_.list || args_.test) && !args_.PlainName(path)) return;
@@ -93,7 +93,7 @@ class Gzipper {
     if (outcome.end == End::kGarbage)
       Warning(fmt::format("{}: decompression OK, trailing garbage ignored", name), "\n");
     if (outcome.fault.empty()) return outcome;
-    Error(name, outcome.fault, "\n");
+    Report(name, outcome.fault, "\n");
     return std::nullopt;
   }
 
@@ -157,20 +157,20 @@ class Gzipper {
     const bool is_taken = ctx_.files.Stat(target, Follow::kNo).has_value();
     if (const auto made = draft.Create(is_taken ? target + '.' + RandomHex(4) : target, 0600);
         !made) {
-      return Error(target, made.error().Message());
+      return Report(target, made.error().Message());
     }
     const auto outcome = Convert(in, &draft.out(), path, true);
     if (!outcome) return;
     if (const std::string saved = OutputName(path, *outcome);
         restores && (saved != target || is_taken)) {
-      if (saved == path) return Error(path, "the saved name is that of the file itself");
+      if (saved == path) return Report(path, "the saved name is that of the file itself");
       if (!MayWrite(target = saved)) return;
     }
     const bool has_time = restores && outcome->label.modified != 0;
-    Result<void> done = draft.Complete(
+    Expected<void> done = draft.Complete(
         target,
         {info.mode, info.accessed, has_time ? FileTime{outcome->label.modified} : info.modified});
-    if (!done) return Error(target, done.error().Message());
+    if (!done) return Report(target, done.error().Message());
     if (!args_.keep) done = ctx_.files.RemoveFile(path);
     if (!done) Warning(fmt::format("{}: {}", path, done.error().Message()));
     if (args_.verbosity <= 0) return;

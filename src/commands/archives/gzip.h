@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "command/context.h"
 #include "commands/archives/gzip_stream.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 

@@ -5,7 +5,7 @@
 
 #include <new>
 
-#include "base/memory_stream.h"
+#include "base/io/memory_stream.h"
 #include "base/scope_exit.h"
 #include "commands/bytes/pieces.h"
 
@@ -118,7 +118,7 @@ class InflatedStream final : public PulledStream {
       if (member_) {
         const std::string_view bytes = member_->Next();
         if (!bytes.empty()) return Chunk::Own(std::string(bytes));
-        if (!member_->fault().empty()) ThrowReadError({EIO, std::string(member_->fault())});
+        if (!member_->fault().empty()) ThrowReadError({std::string(member_->fault()), EIO});
       }
       const std::string_view start = in_.NextBytes(kMagic.size());
       ended_ = start != kMagic;

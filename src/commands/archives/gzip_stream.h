@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/output.h"
-#include "base/reader.h"
+#include "base/io/output.h"
+#include "base/io/reader.h"
 
 // The gzip format, on zlib.
 

@@ -1,11 +1,11 @@
 #include <array>
 
-#include "base/path.h"
-#include "base/text.h"
-#include "base/time_zone.h"
-#include "command/spec.h"
+#include "base/formats/time_zone.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "commands/archives/extraction_root.h"
 #include "commands/archives/zip_names.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -52,7 +52,7 @@ class Unzipper {
 
   int Run() {
     if (quiet_ == 0) ctx_.out.Print("Archive:  {}\n", path_);
-    if (const Result<void> opened = archive_.OpenZip(args_.password); !opened) {
+    if (const Expected<void> opened = archive_.OpenZip(args_.password); !opened) {
       Complain(kNoArchive, fmt::format("unzip:  cannot find zipfile directory in {}: {}", path_,
                                        opened.error().Message()));
       return status_;
@@ -62,7 +62,7 @@ class Unzipper {
       ctx_.out.Write("  Length      Date    Time    Name\n---------  ---------- -----   ----\n");
     }
     while (true) {
-      Result<std::optional<ArchiveMember>> member = archive_.Next();
+      Expected<std::optional<ArchiveMember>> member = archive_.Next();
       if (!member)
         Complain(kDamaged, fmt::format("error [{}]:  {}", path_, member.error().Message()));
       if (!member || !*member) break;
@@ -81,9 +81,9 @@ class Unzipper {
 
   bool OpenDestination() {
     const std::string directory = args_.directory.empty() ? "." : args_.directory;
-    const Result<void> made =
-        ctx_.files.IsDirectory(directory) ? Result<void>() : ctx_.files.MakeDirectory(directory);
-    const Result<std::string> root =
+    const Expected<void> made =
+        ctx_.files.IsDirectory(directory) ? Expected<void>() : ctx_.files.MakeDirectory(directory);
+    const Expected<std::string> root =
         made ? ctx_.files.RealPath(directory) : std::unexpected(made.error());
     if (root) {
       destination_.emplace(ctx_.files, *root, ExtractionRoot::Options{true, args_.sets_times});
@@ -151,12 +151,12 @@ class Unzipper {
     member.info.mode &= 0777;
     const std::string shown =
         args_.directory.empty() ? member.name : JoinPath(args_.directory, member.name);
-    const Result<FileInfo> old = destination_->Existing(member.name);
+    const Expected<FileInfo> old = destination_->Existing(member.name);
     if (info.is_directory() && (old || args_.junk_paths)) return;
     if (!old && args_.update == Args::Update::kExisting) return;
     if (old && args_.update != Args::Update::kAll && old->modified >= info.modified) return;
     if (old && !MayReplace(shown)) return;
-    if (const Result<void> done = destination_->Extract(member, archive_); !done) {
+    if (const Expected<void> done = destination_->Extract(member, archive_); !done) {
       return Complain(kCannotWrite, fmt::format("error:  cannot create {}\n        {}", shown,
                                                 done.error().Message()));
     }
@@ -215,7 +215,7 @@ int Run(Context& ctx, const Args& args) {
     DieWithUsage("-Z is supported only as -Z1");
   const std::string& name = args.operands.front();
   for (const std::string& path : {name, name + ".zip", name + ".ZIP"}) {
-    Result<StreamPtr> stream = ctx.files.Open(path);
+    Expected<StreamPtr> stream = ctx.files.Open(path);
     if (stream && !(*stream)->Info().is_directory())
       return Unzipper(ctx, args, path, std::move(*stream)).Run();
     if (!stream && stream.error().code != ENOENT) {

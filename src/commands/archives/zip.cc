@@ -3,10 +3,10 @@
 #include <map>
 #include <tuple>
 
-#include "base/archives.h"
-#include "base/memory_stream.h"
-#include "base/path.h"
+#include "base/formats/archives.h"
+#include "base/io/memory_stream.h"
 #include "base/random_id.h"
+#include "base/text/path.h"
 #include "commands/archives/draft_file.h"
 #include "commands/archives/zip_names.h"
 #include "commands/bytes/pieces.h"
@@ -88,7 +88,7 @@ class Zipper {
 
  private:
   template <typename T>
-  T Must(Result<T> result, int status = kCannotWrite) const {
+  T Must(Expected<T> result, int status = kCannotWrite) const {
     if (result) return *std::move(result);
     throw ZipError{status, fmt::format("{} ({}: {})",
                                        status == kDamaged ? "Zip file structure invalid"
@@ -101,7 +101,7 @@ class Zipper {
   void Tell(std::string_view text) {
     if (!args_.quiet) Say(text);
   }
-  void CannotRead(std::string_view path, const IoError& error) {
+  void CannotRead(std::string_view path, const Error& error) {
     Say(fmt::format("\tzip warning: could not open for reading: {}: {}\n", path, error.Message()));
     status_ = kUnreadable;
   }
@@ -189,7 +189,7 @@ class Zipper {
     return source.stored;
   }
 
-  Result<StreamPtr> OpenContents(Source& source) {
+  Expected<StreamPtr> OpenContents(Source& source) {
     ArchiveMember& member = source.member;
     if (member.info.is_symlink()) member.target = SHUNT_TRY(ctx_.files.ReadLink(source.path));
     if (!member.info.is_regular()) return MakeTextSource({});
@@ -201,7 +201,7 @@ class Zipper {
 
   void Add(ArchiveWriter& writer, Source& source, std::string_view verb) {
     constexpr std::uint64_t kDescriptorSize = 16;  // It follows a member's data.
-    Result<StreamPtr> stream = OpenContents(source);
+    Expected<StreamPtr> stream = OpenContents(source);
     if (!stream) return CannotRead(source.path, stream.error());
     Reader in(std::move(*stream));
     ArchiveMember& member = source.member;
@@ -215,7 +215,7 @@ class Zipper {
       size += piece.size();
     }
     if (member.info.is_regular() && size != member.info.size)
-      CannotRead(source.path, {EIO, "It changed while it was read"});
+      CannotRead(source.path, {"It changed while it was read", EIO});
     Must(writer.FinishMember());
     const std::uint64_t packed = std::min(size, writer.bytes_written() - start - kDescriptorSize);
     const std::uint64_t saved = member.is_deflated ? ((200 * (size - packed) / size) + 1) / 2 : 0;

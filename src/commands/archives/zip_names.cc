@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::commands {
 

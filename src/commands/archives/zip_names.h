@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/pattern.h"
+#include "base/text/pattern.h"
 
 // What zip and unzip share.
 

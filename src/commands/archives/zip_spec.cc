@@ -1,10 +1,10 @@
 #include <array>
 
-#include "base/path.h"
-#include "command/numbers.h"
-#include "command/spec.h"
+#include "base/text/path.h"
 #include "commands/archives/zip.h"
 #include "commands/archives/zip_names.h"
+#include "toolkit/numbers.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "commands/awk/array_order.h"
 
 namespace shunt::commands::awk {

@@ -1,8 +1,8 @@
-#include "command/inputs.h"
-#include "command/spec.h"
 #include "commands/awk/fatal.h"
 #include "commands/awk/machine.h"
 #include "commands/awk/tree.h"
+#include "toolkit/inputs.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -41,9 +41,9 @@ void AddLibrary(Args& args, Text name) {
 }
 
 std::string ReadSource(Context& ctx, const std::string& path) {
-  Result<StreamPtr> stream = ctx.OpenInput(path);
+  Expected<StreamPtr> stream = ctx.OpenInput(path);
   if (!stream) {
-    if (Result<StreamPtr> longer = ctx.OpenInput(path + ".awk")) stream = std::move(longer);
+    if (Expected<StreamPtr> longer = ctx.OpenInput(path + ".awk")) stream = std::move(longer);
   }
   if (!stream)
     Die("fatal: cannot open source file `{}' for reading: {}", path, stream.error().Message());

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/time_zone.h"
+#include "base/formats/time_zone.h"
 #include "commands/awk/fatal.h"
 #include "commands/awk/machine.h"
 #include "commands/awk/number.h"
@@ -139,7 +139,7 @@ double Machine::Close(Arguments arguments) {
   const std::string_view end = arguments.size() > 1 ? formatter_.Text(*arguments[1]) : "from";
   if (end != "to" && end != "from") Fatal("close: second argument must be `to' or `from'");
   const std::string_view name = formatter_.Text(*arguments[0]);
-  const Result<int> status =
+  const Expected<int> status =
       end == "to" ? redirections_.CloseWriting(name) : redirections_.Close(name);
   if (!status) SetText(kErrno, status.error().Message());
   return status.value_or(-1);

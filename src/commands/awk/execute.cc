@@ -2,7 +2,7 @@
 #include <functional>
 #include <utility>
 
-#include "base/unicode.h"
+#include "base/text/unicode.h"
 #include "commands/awk/fatal.h"
 #include "commands/awk/machine.h"
 #include "commands/awk/number.h"

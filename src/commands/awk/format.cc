@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "base/scope_exit.h"
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "commands/awk/fatal.h"
 #include "commands/awk/number.h"
 

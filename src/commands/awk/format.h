@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "command/conversion.h"
 #include "commands/awk/value.h"
+#include "toolkit/conversion.h"
 
 namespace shunt::commands::awk {
 

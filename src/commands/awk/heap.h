@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::commands::awk {
 

@@ -45,7 +45,7 @@ bool Machine::OpenFile(const std::string& name) {
     Fatal("cannot add a new file ({}) to ARGV in sandbox mode", name);
   }
   has_read_file_ = true;
-  Result<std::unique_ptr<RecordReader>> reader = redirections_.OpenFile(name);
+  Expected<std::unique_ptr<RecordReader>> reader = redirections_.OpenFile(name);
   SetText(kFilename, name);
   SetText(kErrno, reader ? "" : reader.error().Message());
   globals_[kFnr].SetNumber(0);
@@ -65,7 +65,7 @@ bool Machine::OpenFile(const std::string& name) {
 }
 
 void Machine::StartEditing(const std::string& name) {
-  const Result<FileInfo> info = name == "-" ? Fail(EINVAL) : ctx_.files.Stat(name);
+  const Expected<FileInfo> info = name == "-" ? Fail(EINVAL) : ctx_.files.Stat(name);
   if (!info || !info->is_regular()) {
     return Warn(
         fmt::format("inplace::begin: disabling in-place editing for invalid FILENAME `{}'", name));
@@ -92,7 +92,7 @@ void Machine::FinishEditing() {
 
 double Machine::Getline(const Instruction& instruction) {
   const auto how = static_cast<Redirect>(instruction.mode);
-  const auto fail = [this](const IoError& error) {
+  const auto fail = [this](const Error& error) {
     SetText(kErrno, error.Message());
     return -1;
   };
@@ -103,7 +103,7 @@ double Machine::Getline(const Instruction& instruction) {
     }
     text = NextMainRecord();
   } else {
-    const Result<RecordReader*> reader =
+    const Expected<RecordReader*> reader =
         redirections_.Input(how, formatter_.Text(At(instruction.c)));
     if (!reader) return fail(reader.error());
     try {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/scan.h"
-#include "base/text.h"
-#include "command/context.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
 #include "commands/awk/fatal.h"
 #include "commands/awk/number.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::awk {
 namespace {

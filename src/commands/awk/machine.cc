@@ -255,7 +255,7 @@ const Regex& Machine::RegexOf(const Value& pattern) {
 Regex Machine::CompileRegex(std::string_view pattern, bool ignore_case) {
   auto regex = Regex::Compile(
       pattern, {.syntax = RegexSyntax::kAwk, .ignore_case = ignore_case, .bytes = settings_.bytes});
-  if (!regex) Fatal("invalid regexp: {}: /{}/", regex.error(), pattern);
+  if (!regex) Fatal("invalid regexp: {}: /{}/", regex.error().message, pattern);
   return std::move(*regex);
 }
 

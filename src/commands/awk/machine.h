@@ -7,14 +7,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/text.h"
-#include "command/context.h"
+#include "base/text/text.h"
 #include "commands/awk/array.h"
 #include "commands/awk/program.h"
 #include "commands/awk/random.h"
 #include "commands/awk/record.h"
 #include "commands/awk/redirections.h"
-#include "commands/sed/draft.h"
+#include "commands/sed/replacement_file.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::awk {
 
@@ -180,7 +180,7 @@ class Machine {
   std::unique_ptr<RecordReader> input_;
   std::int32_t next_argument_ = 1;
   bool has_read_file_ = false;
-  std::optional<sed::Draft> draft_;
+  std::optional<sed::ReplacementFile> draft_;
   std::string backup_suffix_;
   Output* out_ = &ctx_.out;
 };

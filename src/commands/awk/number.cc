@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/scan.h"
-#include "base/text.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
 #include "commands/awk/fatal.h"
 
 namespace shunt::commands::awk {

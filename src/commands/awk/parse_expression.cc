@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/regex.h"
+#include "base/regex/regex.h"
 #include "commands/awk/parser.h"
 
 namespace shunt::commands::awk {
@@ -164,7 +164,8 @@ Node* Parser::ParseLiteral(Kind kind) {
   const Token& token = Take();
   if (kind != Kind::kString) {
     const auto regex = Regex::Compile(token.text, {.syntax = RegexSyntax::kAwk});
-    if (!regex) DieOfError(token.position, fmt::format("{}: /{}/", regex.error(), token.text));
+    if (!regex)
+      DieOfError(token.position, fmt::format("{}: /{}/", regex.error().message, token.text));
   }
   Node* const node = Make(kind);
   node->text = token.text;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
-#include "base/reader.h"
-#include "base/regex.h"
+#include "base/io/reader.h"
+#include "base/regex/regex.h"
 #include "commands/awk/heap.h"
 
 namespace shunt::commands::awk {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "base/pipe.h"
-#include "base/task.h"
+#include "base/io/pipe.h"
+#include "base/tasks/task.h"
 #include "commands/awk/fatal.h"
 
 namespace shunt::commands::awk {
@@ -98,7 +98,7 @@ Redirections::Channel& Redirections::Start(std::string_view command, Redirect ho
     channel.in = std::make_unique<RecordReader>(heap_, std::move(pipe.read_end));
   }
   channel.command.emplace().Add(
-      [&launcher = ctx_.launcher, &status = channel.status, shell = std::move(shell)] {
+      [&launcher = ctx_.services.launcher, &status = channel.status, shell = std::move(shell)] {
         try {
           status = launcher.Run(shell).value_or(kCannotRun);
         } catch (const Killed& killed) {
@@ -116,7 +116,7 @@ Redirections::Channel& Redirections::OpenOutput(std::string_view name, Redirect 
     Fatal("expression for `{}' redirection has null string value", kSymbols[static_cast<int>(how)]);
   }
   if (how >= Redirect::kPipe) return Start(name, how, true);
-  Result<StreamPtr> stream =
+  Expected<StreamPtr> stream =
       ctx_.files.Open(name, how == Redirect::kAppend ? kOpenAppend : kOpenWrite);
   if (!stream) Fatal("cannot redirect to `{}': {}", name, stream.error().Message());
   Channel& channel = Add(name, Redirect::kFile, true);
@@ -134,14 +134,14 @@ void Redirections::Write(Redirect how, std::string_view name, std::string_view t
   if (channel.unwritten.size() >= kBufferSize || how == Redirect::kCoprocess) channel.Flush(name);
 }
 
-Result<std::unique_ptr<RecordReader>> Redirections::OpenFile(std::string_view name) {
+Expected<std::unique_ptr<RecordReader>> Redirections::OpenFile(std::string_view name) {
   if (name == "-" || name == "/dev/stdin") return std::make_unique<RecordReader>(heap_, ctx_.in);
   StreamPtr stream = SHUNT_TRY(ctx_.files.Open(name));
   if (stream->Info().is_directory()) return Fail(EISDIR);
   return std::make_unique<RecordReader>(heap_, std::move(stream));
 }
 
-Result<RecordReader*> Redirections::Input(Redirect how, std::string_view name) {
+Expected<RecordReader*> Redirections::Input(Redirect how, std::string_view name) {
   if (const Channel* const known = Find(name, how, false)) return known->in.get();
   if (name.empty()) {
     Fatal("expression for `{}' redirection has null string value",
@@ -177,7 +177,7 @@ int Redirections::Finish(Channels::iterator entry) {
   const Channels::node_type node = channels_.extract(entry);
   Channel& channel = *node.mapped();
   channel.Flush(node.key());
-  if (const Result<void> done = channel.out ? channel.out->Commit() : Result<void>(); !done) {
+  if (const Expected<void> done = channel.out ? channel.out->Commit() : Expected<void>(); !done) {
     Fatal("close of \"{}\" failed: {}", node.key(), done.error().Message());
   }
   channel.out.reset();
@@ -186,7 +186,7 @@ int Redirections::Finish(Channels::iterator entry) {
   return channel.status;
 }
 
-Result<int> Redirections::Close(std::string_view name) {
+Expected<int> Redirections::Close(std::string_view name) {
   ctx_.out.Flush();
   const auto [first, end] = channels_.equal_range(name);
   if (first != end) return Finish(std::prev(end));
@@ -194,7 +194,7 @@ Result<int> Redirections::Close(std::string_view name) {
   return Fail(EBADF, "close of redirection that was never opened");
 }
 
-Result<int> Redirections::CloseWriting(std::string_view name) {
+Expected<int> Redirections::CloseWriting(std::string_view name) {
   Channel* const channel = Find(name, Redirect::kCoprocess, true);
   if (channel == nullptr) return Close(name);
   channel->out.reset();

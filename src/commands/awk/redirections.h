@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "command/context.h"
 #include "commands/awk/names.h"
 #include "commands/awk/record_reader.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::awk {
 
@@ -20,18 +20,18 @@ class Redirections {
   ~Redirections();
 
   void Write(Redirect how, std::string_view name, std::string_view text);
-  Result<RecordReader*> Input(Redirect how, std::string_view name);
+  Expected<RecordReader*> Input(Redirect how, std::string_view name);
   // As Input() for a file, but the caller owns the reader.
-  Result<std::unique_ptr<RecordReader>> OpenFile(std::string_view name);
+  Expected<std::unique_ptr<RecordReader>> OpenFile(std::string_view name);
   int System(std::string_view command);
 
   // False if nothing of that name is open for writing.
   bool Flush(std::string_view name);
   void FlushAll();
   // Gives a command's status, or 0 for a file.
-  Result<int> Close(std::string_view name);
+  Expected<int> Close(std::string_view name);
   // Lets a coprocess see the end of its input.
-  Result<int> CloseWriting(std::string_view name);
+  Expected<int> CloseWriting(std::string_view name);
   void CloseAll();
 
  private:

@@ -4,8 +4,8 @@
 #include <array>
 #include <bit>
 
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "commands/awk/fatal.h"
 
 namespace shunt::commands::awk {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/regex.h"
+#include "base/regex/regex.h"
 #include "commands/awk/heap.h"
 
 namespace shunt::commands::awk {

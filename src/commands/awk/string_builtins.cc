@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "base/scan.h"
-#include "base/unicode.h"
+#include "base/text/scan.h"
+#include "base/text/unicode.h"
 #include "commands/awk/fatal.h"
 #include "commands/awk/machine.h"
 #include "commands/awk/number.h"

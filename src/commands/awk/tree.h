@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "commands/awk/program.h"
 
 namespace shunt::commands::awk {

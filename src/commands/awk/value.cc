@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "commands/awk/array.h"
 #include "commands/awk/fatal.h"
 #include "commands/awk/number.h"

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "base/base_encoding.h"
-#include "command/inputs.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/base_encoding.h"
 #include "commands/bytes/pieces.h"
+#include "toolkit/inputs.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

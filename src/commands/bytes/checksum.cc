@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/digest.h"
-#include "command/inputs.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/formats/digest.h"
 #include "commands/bytes/pieces.h"
+#include "toolkit/inputs.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -122,7 +122,7 @@ Command NamedSum(std::string_view name, std::string_view summary,
 }  // namespace
 
 std::string DigestOf(const DigestKind& kind, Reader& in) {
-  Result<Digest> digest = Digest::Start(kind.algorithm);
+  Expected<Digest> digest = Digest::Start(kind.algorithm);
   if (!digest) Die("{}", digest.error().Message());
   for (std::string_view piece; !(piece = NextPiece(in)).empty();) digest->Add(piece);
   return digest->Finish();

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 // What md5sum, its siblings and cksum share.
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/text.h"
-#include "command/inputs.h"
-#include "command/quote.h"
+#include "base/text/text.h"
 #include "commands/bytes/checksum.h"
+#include "toolkit/inputs.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 namespace {
@@ -109,7 +109,7 @@ class Verifier {
   void Verify(const Claim& claim) {
     any_claim_ = true;
     if (args_.ignore_missing && claim.name != "-") {
-      const Result<FileInfo> info = ctx_.files.Stat(claim.name);
+      const Expected<FileInfo> info = ctx_.files.Stat(claim.name);
       if (!info && info.error().code == ENOENT) return;
     }
     std::string digest;

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <array>
 
-#include "base/scan.h"
-#include "command/inputs.h"
-#include "command/spec.h"
+#include "base/text/scan.h"
 #include "commands/bytes/joined_input.h"
 #include "commands/bytes/notation.h"
+#include "toolkit/inputs.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -71,7 +71,7 @@ class Side {
   std::uint64_t MostLeft() {
     in.Release();
     const FileInfo info = in.stream().Info();
-    const Result<std::uint64_t> position = in.stream().Seek(0, Stream::Whence::kCurrent);
+    const Expected<std::uint64_t> position = in.stream().Seek(0, Stream::Whence::kCurrent);
     return info.is_regular() && position ? info.size - std::min(*position, info.size) : INT64_MAX;
   }
 
@@ -180,7 +180,7 @@ int Run(Context& ctx, const Args& args) {
   std::array<std::optional<Side>, 2> sides;
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const std::string_view name = i < words.size() ? std::string_view(words[i]) : "-";
-    Result<StreamPtr> stream = ctx.OpenInput(name);
+    Expected<StreamPtr> stream = ctx.OpenInput(name);
     if (!stream && args.silent) return kTrouble;
     if (!stream) Die("{}: {}", name, stream.error().Message());
     sides[i].emplace(name, std::move(*stream));

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/bytes/hexdump_format.h"
 #include "commands/bytes/joined_input.h"
 #include "commands/bytes/notation.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -49,7 +49,7 @@ std::vector<HexdumpFormat> LoadFormats(Context& ctx, Args args) {
       formats.push_back(ParseHexdumpFormat(source.text));
       continue;
     }
-    const Result<std::string> text = ctx.files.ReadFile(source.text);
+    const Expected<std::string> text = ctx.files.ReadFile(source.text);
     if (!text) Die("can't read {}: {}", source.text, text.error().Message());
     RequireMemory(text->size() * sizeof(HexdumpField));
     for (const std::string_view line : Split(*text, '\n')) {

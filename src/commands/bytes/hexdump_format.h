@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "command/conversion.h"
+#include "toolkit/conversion.h"
 
 namespace shunt::commands {
 

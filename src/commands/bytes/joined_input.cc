@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "command/inputs.h"
+#include "toolkit/inputs.h"
 
 namespace shunt::commands {
 
@@ -11,7 +11,7 @@ std::uint64_t SkipBytes(Reader& in, std::uint64_t count) {
   in.Release();
   std::uint64_t skipped = 0;
   const FileInfo info = in.stream().Info();
-  const Result<std::uint64_t> position = in.stream().Seek(0, Stream::Whence::kCurrent);
+  const Expected<std::uint64_t> position = in.stream().Seek(0, Stream::Whence::kCurrent);
   if (info.is_regular() && position && *position < info.size) {
     const std::uint64_t step = std::min(count, info.size - *position);
     if (in.stream().Seek(static_cast<std::int64_t>(step), Stream::Whence::kCurrent)) skipped = step;
@@ -71,7 +71,7 @@ void JoinedInput::OpenNext() {
     CheckBudget();
     name_ = waiting_.front();
     waiting_ = waiting_.subspan(1);
-    if (Result<StreamPtr> stream = ctx_.OpenInput(name_)) {
+    if (Expected<StreamPtr> stream = ctx_.OpenInput(name_)) {
       in_.emplace(std::move(*stream));
       opened_any_ = true;
     } else {
@@ -80,7 +80,7 @@ void JoinedInput::OpenNext() {
   }
 }
 
-void JoinedInput::Report(const IoError& error) {
+void JoinedInput::Report(const Error& error) {
   WarnOfFile(ctx_, "{}", name_, error);
   failed_ = true;
 }

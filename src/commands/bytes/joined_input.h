@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 
@@ -30,7 +30,7 @@ class JoinedInput {
 
  private:
   void OpenNext();
-  void Report(const IoError& error);
+  void Report(const Error& error);
 
   Context& ctx_;
   std::span<const std::string> waiting_;

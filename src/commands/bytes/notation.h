@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "command/numbers.h"
+#include "toolkit/numbers.h"
 
 // How the tools that dump bytes write them, and read their offsets.
 

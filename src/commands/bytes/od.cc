@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/choice.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/bytes/joined_input.h"
 #include "commands/bytes/notation.h"
 #include "commands/bytes/od_format.h"
+#include "toolkit/choice.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

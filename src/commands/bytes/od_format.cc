@@ -6,10 +6,10 @@
 #include <cmath>
 #include <limits>
 
-#include "base/text.h"
-#include "command/context.h"
-#include "command/quote.h"
+#include "base/text/text.h"
 #include "commands/bytes/notation.h"
+#include "toolkit/context.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/output.h"
+#include "base/io/output.h"
 
 namespace shunt::commands {
 

@@ -1,9 +1,11 @@
 #pragma once
 
+// Input in pieces of a bounded size, for the tools that work on bytes.
+
 #include <cstddef>
 #include <string_view>
 
-#include "base/reader.h"
+#include "base/io/reader.h"
 
 namespace shunt::commands {
 

@@ -1,7 +1,7 @@
-#include "base/text.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/bytes/notation.h"
 #include "commands/bytes/pieces.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -98,7 +98,7 @@ class Scanner {
 
 bool ScanFile(Context& ctx, const Args& args, const std::string& path) {
   const bool is_stdin = path == "-";
-  Result<StreamPtr> stream = ctx.OpenInput(path);
+  Expected<StreamPtr> stream = ctx.OpenInput(path);
   if (!stream && stream.error().code == ENOENT) {
     ctx.Warn("'{}': No such file", path);
   } else if (!stream) {

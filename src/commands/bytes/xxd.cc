@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/bytes/joined_input.h"
 #include "commands/bytes/notation.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -228,7 +228,7 @@ void Convert(const Args& args, std::size_t columns, Reader& in, Output& out) {
   dumper.Include(!args.variable && Names(args, 0) ? args.files[0] : args.variable);
 }
 
-StreamPtr Opened(Result<StreamPtr> stream, std::string_view path, int status) {
+StreamPtr Opened(Expected<StreamPtr> stream, std::string_view path, int status) {
   if (!stream) throw CommandError{fmt::format("{}: {}", path, stream.error().Message()), status};
   return std::move(*stream);
 }

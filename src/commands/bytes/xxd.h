@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/output.h"
-#include "base/reader.h"
+#include "base/io/output.h"
+#include "base/io/reader.h"
 
 namespace shunt::commands {
 

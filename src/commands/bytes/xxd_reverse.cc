@@ -1,7 +1,7 @@
-#include "base/text.h"
-#include "command/context.h"
+#include "base/text/text.h"
 #include "commands/bytes/pieces.h"
 #include "commands/bytes/xxd.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 namespace {

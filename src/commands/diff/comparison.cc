@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/inputs.h"
+#include "base/text/text.h"
+#include "toolkit/inputs.h"
 
 namespace shunt::commands {
 namespace {
@@ -13,11 +13,11 @@ std::optional<Regex> Compile(std::span<const std::string> patterns, const Enviro
   const RegexOptions options{.syntax = RegexSyntax::kGrepBasic, .bytes = UsesByteLocale(env)};
   for (const std::string& pattern : patterns) {
     if (const auto one = Regex::Compile(pattern, options); !one) {
-      Die("{}: {}", pattern, one.error());
+      Die("{}: {}", pattern, one.error().message);
     }
   }
   auto regex = Regex::CompileAny(patterns, options);
-  if (!regex) Die("{}", regex.error());
+  if (!regex) Die("{}", regex.error().message);
   return *std::move(regex);
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/diff/line_diff.h"
-#include "base/regex.h"
+#include "base/regex/regex.h"
 #include "commands/diff/diff_args.h"
 
 namespace shunt::commands {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "base/path.h"
-#include "base/pattern.h"
 #include "base/scope_exit.h"
-#include "base/unicode.h"
+#include "base/text/path.h"
+#include "base/text/pattern.h"
+#include "base/text/unicode.h"
 #include "commands/diff/file_comparer.h"
 #include "commands/files/describe.h"
 #include "commands/files/name_list.h"
@@ -47,7 +47,7 @@ class Differ {
     return args_.absent_is_empty || (side == 0 && args_.absent_first_is_empty);
   }
 
-  Result<FileInfo> Stat(const DiffFile& file) const {
+  Expected<FileInfo> Stat(const DiffFile& file) const {
     if (file.is_absent) return FileInfo{};
     if (file.path != "-") {
       return ctx_.files.Stat(file.path, args_.follows_links ? Follow::kYes : Follow::kNo);
@@ -111,7 +111,7 @@ class Differ {
   DiffStatus CompareLinks(const DiffPair& files) {
     Names targets;
     for (const std::size_t side : {0U, 1U}) {
-      Result<std::string> target = ctx_.files.ReadLink(files[side].path);
+      Expected<std::string> target = ctx_.files.ReadLink(files[side].path);
       if (!target) return Report(files[side].path, target.error());
       targets[side] = *std::move(target);
     }
@@ -124,13 +124,13 @@ class Differ {
     CheckStack();
     if (Repeats(directories, 0) && Repeats(directories, 1)) {
       return Report(directories[directories[0].is_absent ? 1 : 0].path,
-                    {ELOOP, "recursive directory loop"});
+                    {"recursive directory loop", ELOOP});
     }
     std::multimap<std::string, Names> entries;
     MemoryCharge charge;
     for (const std::size_t side : {0U, 1U}) {
       if (directories[side].is_absent) continue;
-      const Result<std::vector<DirEntry>> listing = ctx_.files.List(directories[side].path);
+      const Expected<std::vector<DirEntry>> listing = ctx_.files.List(directories[side].path);
       if (!listing) return Report(directories[side].path, listing.error());
       for (const DirEntry& entry : *listing) {
         charge.Add(3 * (sizeof(std::string) + entry.name.size()));
@@ -181,7 +181,7 @@ class Differ {
     return Examine(files) ? Compare(files) : kTrouble;
   }
 
-  DiffStatus Report(std::string_view path, const IoError& error) {
+  DiffStatus Report(std::string_view path, const Error& error) {
     ctx_.Warn("{}: {}", path, error.Message());
     return kTrouble;
   }

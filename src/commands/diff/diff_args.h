@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 

@@ -1,6 +1,6 @@
-#include "command/numbers.h"
-#include "command/spec.h"
 #include "commands/diff/diff_args.h"
+#include "toolkit/numbers.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

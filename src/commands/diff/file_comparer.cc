@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/diff/unified.h"
-#include "command/dates/format.h"
-#include "command/inputs.h"
 #include "commands/files/quoting_style.h"
+#include "toolkit/dates/format.h"
+#include "toolkit/inputs.h"
 
 namespace shunt::commands {
 namespace {
@@ -43,7 +43,7 @@ DiffStatus FileComparer::Compare(const DiffPair& files, bool announce) {
   for (const std::size_t side : {0U, 1U}) {
     if (files[side].is_absent) continue;
     const std::string& path = files[side].path;
-    Result<std::string> text = texts[0];
+    Expected<std::string> text = texts[0];
     if (side == 0 || path != "-" || files[0].path != "-") {
       text = path == "-" ? ctx_.in.ReadAll() : ctx_.files.ReadFile(path);
     }

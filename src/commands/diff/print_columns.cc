@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "base/unicode.h"
+#include "base/text/unicode.h"
 #include "commands/diff/comparison.h"
 
 namespace shunt::commands {

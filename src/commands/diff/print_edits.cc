@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/diff/unified.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "commands/diff/comparison.h"
 
 namespace shunt::commands {

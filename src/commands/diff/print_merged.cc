@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/conversion.h"
+#include "base/text/text.h"
 #include "commands/diff/comparison.h"
+#include "toolkit/conversion.h"
 
 namespace shunt::commands {
 namespace {

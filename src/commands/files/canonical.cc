@@ -1,7 +1,7 @@
 #include "commands/files/canonical.h"
 
-#include "base/budget.h"
-#include "base/path.h"
+#include "base/tasks/budget.h"
+#include "base/text/path.h"
 
 namespace shunt::commands {
 namespace {
@@ -18,11 +18,11 @@ bool NeedsDirectoryCheck(std::string_view rest) {
 }
 
 // For a component that is not followed, with `rest` after it.
-Result<void> CheckComponent(const Result<FileInfo>& info, std::string_view rest,
-                            MustExist must_exist, Follow follow) {
+Expected<void> CheckComponent(const Expected<FileInfo>& info, std::string_view rest,
+                              MustExist must_exist, Follow follow) {
   if (must_exist == MustExist::kNone) return {};
   const bool needs_directory = NeedsDirectoryCheck(rest);
-  if (info) return needs_directory && !info->is_directory() ? Fail(ENOTDIR) : Result<void>();
+  if (info) return needs_directory && !info->is_directory() ? Fail(ENOTDIR) : Expected<void>();
   if (follow == Follow::kNo && !needs_directory && !rest.empty()) return {};
   const bool may_be_missing = must_exist == MustExist::kAllButLast && TakeComponent(rest).empty();
   if (may_be_missing && info.error().code == ENOENT) return {};
@@ -31,8 +31,8 @@ Result<void> CheckComponent(const Result<FileInfo>& info, std::string_view rest,
 
 }  // namespace
 
-Result<std::string> Canonicalize(const Files& files, std::string_view path, MustExist must_exist,
-                                 Follow follow) {
+Expected<std::string> Canonicalize(const Files& files, std::string_view path, MustExist must_exist,
+                                   Follow follow) {
   if (path.empty()) return Fail(ENOENT);
   std::string done = IsAbsolute(path) ? "/" : SHUNT_TRY(files.RealPath("."));
   std::string expanded;
@@ -43,7 +43,7 @@ Result<std::string> Canonicalize(const Files& files, std::string_view path, Must
     if (name == "." || name == "..") continue;
     if (!done.ends_with('/')) done += '/';
     done += name;
-    Result<FileInfo> info = files.Stat(done, follow == Follow::kYes ? Follow::kNo : Follow::kYes);
+    Expected<FileInfo> info = files.Stat(done, follow == Follow::kYes ? Follow::kNo : Follow::kYes);
     if (info && info->is_symlink() && ++links > kMostLinks) info = Fail(ELOOP);
     if (!info || !info->is_symlink()) {
       SHUNT_TRY(CheckComponent(info, path, must_exist, follow));

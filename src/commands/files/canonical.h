@@ -11,8 +11,8 @@ namespace shunt::commands {
 enum class MustExist : std::uint8_t { kAll, kAllButLast, kNone };
 
 // The absolute name of `path`, without "." and "..", and if `follow` says so without links.
-Result<std::string> Canonicalize(const Files& files, std::string_view path, MustExist must_exist,
-                                 Follow follow = Follow::kYes);
+Expected<std::string> Canonicalize(const Files& files, std::string_view path, MustExist must_exist,
+                                   Follow follow = Follow::kYes);
 
 // The way from `directory` to `path`. Both are canonical.
 std::string RelativePath(std::string_view path, std::string_view directory);

@@ -1,7 +1,7 @@
-#include "command/spec.h"
 #include "commands/files/describe.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/mode_change.h"
+#include "toolkit/spec.h"
 #include "vfs/walk.h"
 
 namespace shunt::commands {
@@ -82,7 +82,7 @@ class Changer {
 
   bool Change(std::string_view path, const FileInfo& info) {
     const std::uint32_t mode = change_.Apply(info.mode, info.is_directory(), ctx_.process.umask);
-    const Result<void> changed = ctx_.files.SetAttributes(path, {.mode = mode});
+    const Expected<void> changed = ctx_.files.SetAttributes(path, {.mode = mode});
     if (!changed && !args_.quiet) Complain(ctx_, "changing permissions of", path, changed.error());
     if (args_.reports != Reports::kNone) ReportChange(path, info.mode, mode, changed.has_value());
     if (!changed) return false;
@@ -104,7 +104,7 @@ class Changer {
     Report(Reports::kChanges, fmt::format("{} changed {}", subject, step));
   }
 
-  bool Unreachable(std::string_view what, std::string_view path, const IoError& error) {
+  bool Unreachable(std::string_view what, std::string_view path, const Error& error) {
     if (!args_.quiet) Complain(ctx_, what, path, error);
     return NotAccessed(path);
   }

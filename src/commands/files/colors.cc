@@ -1,8 +1,8 @@
 #include "commands/files/colors.h"
 
-#include "base/pattern.h"
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/pattern.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 
 namespace shunt::commands {
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/file_info.h"
-#include "command/process.h"
+#include "base/io/file_info.h"
+#include "toolkit/process.h"
 
 namespace shunt::commands {
 

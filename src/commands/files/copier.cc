@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "commands/files/dialogue.h"
 
 namespace shunt::commands {
@@ -21,7 +21,7 @@ bool IsAllZeros(std::string_view bytes) {
          std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0;
 }
 
-Result<void> CopyBytes(Stream& from, Stream& to, bool keep_holes) {
+Expected<void> CopyBytes(Stream& from, Stream& to, bool keep_holes) {
   Reader in(from);
   std::uint64_t size = 0;
   for (Chunk chunk; !(chunk = in.Take()).bytes.empty(); size += chunk.bytes.size()) {
@@ -31,7 +31,7 @@ Result<void> CopyBytes(Stream& from, Stream& to, bool keep_holes) {
       to.Forward(chunk);
     }
   }
-  return keep_holes ? to.Resize(size) : Result<void>();
+  return keep_holes ? to.Resize(size) : Expected<void>();
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ bool Copier::Copy(Transfer transfer) {
   CheckStack();
   const bool follows =
       follow_ == FollowLinks::kAlways || (follow_ == FollowLinks::kRoot && transfer.is_operand);
-  const Result<FileInfo> info = ctx_.files.Stat(transfer.source, Follow{follows});
+  const Expected<FileInfo> info = ctx_.files.Stat(transfer.source, Follow{follows});
   if (!info) return Complain(ctx_, "cannot stat", transfer.source, info.error());
   transfer.info = *info;
   if (info->is_directory() && !args_.recursive) {
@@ -81,7 +81,7 @@ bool Copier::CarryDirectory(const Transfer& transfer) {
   const std::uint32_t mode = NewPermissions(transfer.info) & ~ctx_.process.umask;
   const bool closes_later = !transfer.existing && (mode & 0700) != 0700;
   if (!transfer.existing) {
-    Result<void> made = ctx_.files.MakeDirectory(transfer.target, mode);
+    Expected<void> made = ctx_.files.MakeDirectory(transfer.target, mode);
     if (made && closes_later) made = ctx_.files.SetAttributes(transfer.target, {mode | 0700});
     if (!Check(ctx_, made, "cannot create directory", transfer.target)) return false;
     if (args_.verbose) {
@@ -102,7 +102,7 @@ bool Copier::CarryDirectory(const Transfer& transfer) {
 }
 
 bool Copier::CopyEntries(const Transfer& transfer) {
-  const Result<std::vector<DirEntry>> entries = ctx_.files.List(transfer.source);
+  const Expected<std::vector<DirEntry>> entries = ctx_.files.List(transfer.source);
   if (!entries) return Complain(ctx_, "cannot access", transfer.source, entries.error());
   const MemoryCharge charge(entries->size() * sizeof(DirEntry));
   ancestors_.push_back(IdentityOf(transfer.info));
@@ -132,7 +132,7 @@ bool Copier::CarryFile(const Transfer& transfer) {
 
   if (args_.make == Make::kSymlink) return MakeSymlinkToSource(transfer);
   if (args_.make == Make::kHardLink) {
-    const Result<std::string> real = ctx_.files.RealPath(transfer.source);
+    const Expected<std::string> real = ctx_.files.RealPath(transfer.source);
     return MakeHardLink(real && !info.is_symlink() ? *real : transfer.source, transfer);
   }
   if (links_to_earlier) return MakeHardLink(earlier->second, transfer);
@@ -150,14 +150,14 @@ bool Copier::CarryFile(const Transfer& transfer) {
 bool Copier::CopyContent(const Transfer& transfer, bool exists) {
   const FileInfo& info = transfer.info;
   if (!info.is_regular() && args_.recursive) {
-    return Complain(ctx_, "cannot create special file", transfer.target, {EPERM});
+    return Complain(ctx_, "cannot create special file", transfer.target, {.code = EPERM});
   }
-  const Result<StreamPtr> from = ctx_.files.Open(transfer.source);
+  const Expected<StreamPtr> from = ctx_.files.Open(transfer.source);
   if (!from) {
     ctx_.Warn("cannot open {} for reading: {}", QuoteName(transfer.source), from.error().Message());
     return false;
   }
-  const Result<StreamPtr> to = OpenTarget(transfer, exists);
+  const Expected<StreamPtr> to = OpenTarget(transfer, exists);
   if (!to && to.error().code == EEXIST) {
     ctx_.Warn("not writing through dangling symlink {}", QuoteName(transfer.target));
     return false;
@@ -167,8 +167,8 @@ bool Copier::CopyContent(const Transfer& transfer, bool exists) {
     // The target may be this command's own stdout.
     ctx_.out.Flush();
     const bool keep_holes = !exists && info.is_regular() && info.blocks * 512 < info.size;
-    const Result<void> copied =
-        args_.attributes_only ? Result<void>() : CopyBytes(**from, **to, keep_holes);
+    const Expected<void> copied =
+        args_.attributes_only ? Expected<void>() : CopyBytes(**from, **to, keep_holes);
     return Check(ctx_, copied ? (*to)->Commit() : copied, "error writing", transfer.target);
   } catch (const StreamError& failure) {
     if (failure.direction == StreamError::Direction::kRead) {
@@ -178,10 +178,10 @@ bool Copier::CopyContent(const Transfer& transfer, bool exists) {
   }
 }
 
-Result<StreamPtr> Copier::OpenTarget(const Transfer& transfer, bool exists) {
+Expected<StreamPtr> Copier::OpenTarget(const Transfer& transfer, bool exists) {
   const Files& files = ctx_.files;
   if (exists) {
-    Result<StreamPtr> stream =
+    Expected<StreamPtr> stream =
         files.Open(transfer.target, {.write = true, .truncate = !args_.attributes_only});
     if (stream || !args_.force) return stream;
     SHUNT_TRY(files.RemoveFile(transfer.target));
@@ -190,14 +190,14 @@ Result<StreamPtr> Copier::OpenTarget(const Transfer& transfer, bool exists) {
   if (transfer.target.ends_with('/')) return Fail(ENOTDIR);
   OpenMode mode = kOpenNew;
   mode.permissions = NewPermissions(transfer.info);
-  Result<StreamPtr> stream = files.Open(transfer.target, mode);
+  Expected<StreamPtr> stream = files.Open(transfer.target, mode);
   if (stream || stream.error().code != EEXIST || files.ReadLink(transfer.target)) return stream;
   // Another task has just made it.
   return files.Open(transfer.target, kOpenWrite);
 }
 
 bool Copier::MakeHardLink(const std::string& original, const Transfer& transfer) {
-  const Result<void> linked = ctx_.files.Link(original, transfer.target);
+  const Expected<void> linked = ctx_.files.Link(original, transfer.target);
   return linked ||
          Complain(ctx_, fmt::format("cannot create hard link {} to", QuoteName(transfer.target)),
                   args_.make == Make::kHardLink ? transfer.source : original, linked.error());
@@ -216,7 +216,7 @@ bool Copier::MakeSymlinkToSource(const Transfer& transfer) {
 }
 
 bool Copier::CopySymlink(const Transfer& transfer) {
-  const Result<std::string> text = ctx_.files.ReadLink(transfer.source);
+  const Expected<std::string> text = ctx_.files.ReadLink(transfer.source);
   if (!text) return Complain(ctx_, "cannot read symbolic link", transfer.source, text.error());
   return Check(ctx_, ctx_.files.Symlink(*text, transfer.target), "cannot create symbolic link",
                transfer.target);
@@ -245,7 +245,7 @@ bool Copier::KeepAttributes(const Transfer& transfer) {
     kept.modified = info.modified;
   }
   if (!kept.mode && !kept.modified) return true;
-  const Result<void> set =
+  const Expected<void> set =
       ctx_.files.SetAttributes(transfer.target, kept, Follow{!info.is_symlink()});
   // A move keeps what the target's mount can hold.
   if (!set && args_.moving && set.error().code == EOPNOTSUPP) return true;

@@ -27,7 +27,7 @@ class Copier {
   bool CopyEntries(const Transfer& transfer);
   bool CarryFile(const Transfer& transfer);
   bool CopyContent(const Transfer& transfer, bool exists);
-  Result<StreamPtr> OpenTarget(const Transfer& transfer, bool exists);
+  Expected<StreamPtr> OpenTarget(const Transfer& transfer, bool exists);
   bool MakeHardLink(const std::string& original, const Transfer& transfer);
   bool MakeSymlinkToSource(const Transfer& transfer);
   bool CopySymlink(const Transfer& transfer);

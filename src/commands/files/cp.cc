@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "base/path.h"
-#include "base/text.h"
-#include "command/choice.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "commands/files/copier.h"
 #include "commands/files/dialogue.h"
+#include "toolkit/choice.h"
 
 namespace shunt::commands {
 namespace {
@@ -27,7 +27,7 @@ void SetPreserved(Args& args, Text list, bool preserved) {
                                               {"xattr", kExtended},
                                               {"all", kAll}});
     if (preserved && (attribute == kContext || attribute == kExtended)) {
-      Die("cannot preserve {}: {}", QuoteValue(word), IoError{EOPNOTSUPP}.Message());
+      Die("cannot preserve {}: {}", QuoteValue(word), ErrorText(EOPNOTSUPP));
     }
     if (attribute == kMode || attribute == kAll) args.preserve_mode = preserved;
     if (attribute == kTimes || attribute == kAll) args.preserve_times = preserved;
@@ -60,13 +60,13 @@ void SetMake(Args& args, Args::Make make) {
 void CheckReflink(Args& /*args*/, std::optional<Text> when) {
   if (Choose<int>("--reflink", when.value_or("always"),
                   {{"auto", 0}, {"always", 1}, {"never", 2}}) == 1) {
-    Die("--reflink=always: {}", IoError{EOPNOTSUPP}.Message());
+    Die("--reflink=always: {}", ErrorText(EOPNOTSUPP));
   }
 }
 
 void CheckSparse(Args& /*args*/, Text when) {
   if (Choose<int>("--sparse", when, {{"never", 0}, {"auto", 1}, {"always", 2}}) != 1) {
-    Die("--sparse={}: {}", when, IoError{EOPNOTSUPP}.Message());
+    Die("--sparse={}: {}", when, ErrorText(EOPNOTSUPP));
   }
 }
 
@@ -81,7 +81,7 @@ bool CopyWithParents(Context& ctx, const Args& args, Copier& copier, Text source
   for (TakeComponent(rest); rest.find_first_not_of('/') != Text::npos; TakeComponent(rest)) {
     const std::string from(source.substr(0, source.size() - rest.size()));
     const std::string to = Below(directory, from);
-    const Result<FileInfo> info = ctx.files.Stat(from);
+    const Expected<FileInfo> info = ctx.files.Stat(from);
     if (!info) return Complain(ctx, "failed to get attributes of", from, info.error());
     if (!ctx.files.IsDirectory(to)) {
       const std::uint32_t mode = args.preserve_mode == false ? 0777 : info->mode | 0700;

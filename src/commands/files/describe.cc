@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "command/choice.h"
-#include "command/dates/format.h"
+#include "toolkit/choice.h"
+#include "toolkit/dates/format.h"
 
 namespace shunt::commands {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/file_info.h"
-#include "base/time_zone.h"
+#include "base/formats/time_zone.h"
+#include "base/io/file_info.h"
 
 // The ways in which several tools show a file's status.
 

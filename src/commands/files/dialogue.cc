@@ -2,23 +2,23 @@
 
 namespace shunt::commands {
 
-bool Complain(Context& ctx, std::string_view what, std::string_view path, const IoError& error) {
+bool Complain(Context& ctx, std::string_view what, std::string_view path, const Error& error) {
   ctx.Warn("{} {}: {}", what, QuoteName(path), error.Message());
   return false;
 }
 
-bool Check(Context& ctx, const Result<void>& outcome, std::string_view what,
+bool Check(Context& ctx, const Expected<void>& outcome, std::string_view what,
            std::string_view path) {
   return outcome || Complain(ctx, what, path, outcome.error());
 }
 
-bool ComplainOfPath(Context& ctx, std::string_view path, const IoError& error) {
+bool ComplainOfPath(Context& ctx, std::string_view path, const Error& error) {
   ctx.Warn("{}: {}", QuoteIfNeeded(path), error.Message());
   return false;
 }
 
 FileInfo StatOrDie(Context& ctx, std::string_view path, std::string_view what, Follow follow) {
-  const Result<FileInfo> info = ctx.files.Stat(path, follow);
+  const Expected<FileInfo> info = ctx.files.Stat(path, follow);
   if (!info) Die("{} {}: {}", what, QuoteName(path), info.error().Message());
   return *info;
 }
@@ -34,7 +34,7 @@ bool Confirm(Context& ctx, std::string_view question) {
 }
 
 bool RefuseRoot(Context& ctx, std::string_view path, const FileInfo& info) {
-  const Result<FileInfo> root = ctx.files.Stat("/");
+  const Expected<FileInfo> root = ctx.files.Stat("/");
   if (!root || !root->IsSameFile(info)) return false;
   ctx.Warn("it is dangerous to operate recursively on {}{}", QuoteName(path),
            path == "/" ? "" : " (same as '/')");

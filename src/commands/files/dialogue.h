@@ -4,19 +4,20 @@
 #include <string>
 #include <string_view>
 
-#include "command/context.h"
-#include "command/quote.h"
+#include "toolkit/context.h"
+#include "toolkit/quote.h"
 
 // What the file tools say to the user, and ask.
 
 namespace shunt::commands {
 
 // Prints "NAME: WHAT 'PATH': ERROR". Returns false, for the caller to pass on.
-bool Complain(Context& ctx, std::string_view what, std::string_view path, const IoError& error);
+bool Complain(Context& ctx, std::string_view what, std::string_view path, const Error& error);
 // Complains if `outcome` is a failure. Returns whether it is a success.
-bool Check(Context& ctx, const Result<void>& outcome, std::string_view what, std::string_view path);
+bool Check(Context& ctx, const Expected<void>& outcome, std::string_view what,
+           std::string_view path);
 // Prints "NAME: PATH: ERROR", and returns false.
-bool ComplainOfPath(Context& ctx, std::string_view path, const IoError& error);
+bool ComplainOfPath(Context& ctx, std::string_view path, const Error& error);
 // For a file that an option names. It dies with the message of Complain().
 FileInfo StatOrDie(Context& ctx, std::string_view path, std::string_view what,
                    Follow follow = Follow::kYes);

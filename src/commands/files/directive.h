@@ -1,8 +1,10 @@
 #pragma once
 
+// The % directives in the formats of stat and find.
+
 #include <string_view>
 
-#include "command/conversion.h"
+#include "toolkit/conversion.h"
 
 namespace shunt::commands {
 

@@ -1,6 +1,6 @@
-#include "base/path.h"
-#include "command/spec.h"
+#include "base/text/path.h"
 #include "commands/files/dialogue.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <set>
 
-#include "base/pattern.h"
-#include "command/choice.h"
-#include "command/numbers.h"
-#include "command/spec.h"
+#include "base/text/pattern.h"
 #include "commands/files/describe.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/name_list.h"
 #include "commands/files/size_format.h"
+#include "toolkit/choice.h"
+#include "toolkit/numbers.h"
+#include "toolkit/spec.h"
 #include "vfs/walk.h"
 
 namespace shunt::commands {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "base/file_magic.h"
-#include "base/unicode.h"
-#include "command/spec.h"
+#include "base/formats/file_magic.h"
+#include "base/text/unicode.h"
 #include "commands/files/name_list.h"
 #include "commands/files/quoting_style.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -54,7 +54,7 @@ class Identifier {
 
   std::string Identify(std::string_view path) {
     if (path == "-") return IdentifyContent(path);
-    const Result<FileInfo> info = ctx_.files.Stat(path, args_.follow);
+    const Expected<FileInfo> info = ctx_.files.Stat(path, args_.follow);
     if (!info) return Failed(args_.errors_fail ? "stat" : "open", path, info.error());
     if (!info->is_regular() && args_.special_files && !info->is_directory() &&
         !info->is_symlink()) {
@@ -97,16 +97,16 @@ class Identifier {
   }
 
   std::string IdentifyContent(std::string_view path) {
-    const Result<StreamPtr> stream = ctx_.OpenInput(path);
+    const Expected<StreamPtr> stream = ctx_.OpenInput(path);
     if (!stream && stream.error().code == EACCES) return "regular file, no read permission";
     if (!stream) return Failed("open", path, stream.error());
     Reader in(*stream);
-    const Result<std::string> kind = magic_.Describe(in.NextBytes(FileMagic::kMostBytes));
+    const Expected<std::string> kind = magic_.Describe(in.NextBytes(FileMagic::kMostBytes));
     if (!kind) Die("{}", kind.error().Message());
     return *kind;
   }
 
-  std::string Failed(std::string_view action, std::string_view path, const IoError& error) {
+  std::string Failed(std::string_view action, std::string_view path, const Error& error) {
     if (args_.errors_fail) status_ = 1;
     return fmt::format("{}cannot {} `{}' ({})", args_.errors_fail ? "ERROR: " : "", action,
                        Shown(path), error.Message());

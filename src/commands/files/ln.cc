@@ -1,6 +1,6 @@
 #include <set>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "commands/files/canonical.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/targets.h"
@@ -28,7 +28,7 @@ class Linker {
     if (!args_.symbolic && !MayHardLink(source)) return false;
     const std::string text = args_.relative ? RelativeTo(link, source) : source;
     std::string backup;
-    Result<void> made = Make(text, link);
+    Expected<void> made = Make(text, link);
     if (!made && made.error().code == EEXIST &&
         (args_.replace != Replace::kNever || backups_.enabled())) {
       if (!MayReplace(source, link)) return false;
@@ -49,7 +49,7 @@ class Linker {
 
  private:
   bool MayHardLink(std::string_view source) {
-    const Result<FileInfo> info = files_.Stat(source, args_.follow_source);
+    const Expected<FileInfo> info = files_.Stat(source, args_.follow_source);
     if (!info) return Complain(ctx_, "failed to access", source, info.error());
     if (!info->is_directory() || args_.directories) return true;
     ctx_.Warn("{}: hard link not allowed for directory", QuoteIfNeeded(source));
@@ -57,12 +57,12 @@ class Linker {
   }
 
   std::string RelativeTo(std::string_view link, const std::string& source) const {
-    const Result<std::string> from = Canonicalize(files_, DirName(link), MustExist::kNone);
-    const Result<std::string> to = Canonicalize(files_, source, MustExist::kNone);
+    const Expected<std::string> from = Canonicalize(files_, DirName(link), MustExist::kNone);
+    const Expected<std::string> to = Canonicalize(files_, source, MustExist::kNone);
     return from && to ? RelativePath(*to, *from) : source;
   }
 
-  Result<void> Make(const std::string& source, std::string_view link) const {
+  Expected<void> Make(const std::string& source, std::string_view link) const {
     if (args_.symbolic) return files_.Symlink(source, link);
     if (args_.follow_source == Follow::kNo) return files_.Link(source, link);
     return files_.Link(SHUNT_TRY(files_.RealPath(source)), link);
@@ -70,7 +70,7 @@ class Linker {
 
   bool MayReplace(const std::string& source, const std::string& link) {
     const FileInfo existing = files_.Stat(link, Follow::kNo).value_or(FileInfo());
-    const Result<FileInfo> original =
+    const Expected<FileInfo> original =
         files_.Stat(source, args_.symbolic ? Follow::kYes : args_.follow_source);
     if (existing.is_directory()) {
       ctx_.Warn("{}: cannot overwrite directory", QuoteIfNeeded(link));
@@ -82,14 +82,14 @@ class Linker {
       ctx_.Warn("{} and {} are the same file", QuoteName(source), QuoteName(link));
     } else if (!args_.symbolic && original && original->device != existing.device) {
       // Found out now, while the old file is still there.
-      Failed(source, link, {EXDEV});
+      Failed(source, link, {.code = EXDEV});
     } else {
       return true;
     }
     return false;
   }
 
-  bool Failed(std::string_view source, std::string_view link, const IoError& error) {
+  bool Failed(std::string_view source, std::string_view link, const Error& error) {
     const bool blames_both = args_.symbolic ? source.empty() || error.code == ENAMETOOLONG
                                             : error.code != EEXIST && error.code != EROFS;
     ctx_.Warn(

@@ -1,7 +1,7 @@
-#include "base/path.h"
-#include "command/spec.h"
+#include "base/text/path.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/mode_change.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -29,7 +29,7 @@ class Maker {
       if (ctx_.files.HasDirectory(path)) return true;
       if (!MakeParents(path)) return false;
     }
-    Result<void> made = MakeOne(path, mode_.value_or(0777), mode_ ? 0 : ctx_.process.umask);
+    Expected<void> made = MakeOne(path, mode_.value_or(0777), mode_ ? 0 : ctx_.process.umask);
     if (made && mode_ && (*mode_ & kSetIdBits) != 0) {
       made = ctx_.files.SetAttributes(path, {.mode = mode_});
     }
@@ -42,17 +42,17 @@ class Maker {
     TakeComponent(rest);
     for (; rest.find_first_not_of('/') != std::string_view::npos; TakeComponent(rest)) {
       const std::string_view parent = path.substr(0, path.size() - rest.size());
-      const Result<FileInfo> info = ctx_.files.Stat(parent);
-      if (info && !info->is_directory()) return Failed(parent, {ENOTDIR});
+      const Expected<FileInfo> info = ctx_.files.Stat(parent);
+      if (info && !info->is_directory()) return Failed(parent, {.code = ENOTDIR});
       if (info) continue;
       // Whatever the umask, the next level must be possible.
-      const Result<void> made = MakeOne(parent, 0777, ctx_.process.umask & ~0300U);
+      const Expected<void> made = MakeOne(parent, 0777, ctx_.process.umask & ~0300U);
       if (!made && !IsThereAlready(parent, made)) return Failed(parent, made.error());
     }
     return true;
   }
 
-  Result<void> MakeOne(std::string_view path, std::uint32_t mode, std::uint32_t umask) {
+  Expected<void> MakeOne(std::string_view path, std::uint32_t mode, std::uint32_t umask) {
     Caller caller = ctx_.files.caller();
     caller.umask = umask;
     SHUNT_TRY(Files(ctx_.files.file_system(), caller).MakeDirectory(path, mode));
@@ -61,11 +61,11 @@ class Maker {
   }
 
   // Another task may have made it meanwhile.
-  bool IsThereAlready(std::string_view path, const Result<void>& made) const {
+  bool IsThereAlready(std::string_view path, const Expected<void>& made) const {
     return made.error().code == EEXIST && ctx_.files.IsDirectory(path);
   }
 
-  bool Failed(std::string_view path, const IoError& error) {
+  bool Failed(std::string_view path, const Error& error) {
     ctx_.Warn("cannot create directory {}: {}", QuoteValue(path), error.Message());
     return false;
   }

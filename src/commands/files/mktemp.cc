@@ -1,8 +1,8 @@
 #include <random>
 
-#include "base/path.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/path.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -67,11 +67,11 @@ std::string Fill(const Template& pattern) {
   return path;
 }
 
-Result<void> Create(const Files& files, const Args& args, std::string_view path) {
+Expected<void> Create(const Files& files, const Args& args, std::string_view path) {
   if (args.dry_run) {
-    const Result<FileInfo> info = files.Stat(path, Follow::kNo);
+    const Expected<FileInfo> info = files.Stat(path, Follow::kNo);
     if (info) return Fail(EEXIST);
-    return info.error().code == ENOENT ? Result<void>() : std::unexpected(info.error());
+    return info.error().code == ENOENT ? Expected<void>() : std::unexpected(info.error());
   }
   if (args.directory) return files.MakeDirectory(path, 0700);
   OpenMode mode = kOpenNew;
@@ -82,7 +82,7 @@ Result<void> Create(const Files& files, const Args& args, std::string_view path)
 int Run(Context& ctx, const Args& args) {
   constexpr int kMostAttempts = 62 * 62 * 62;
   const Template pattern = TemplateOf(ctx, args);
-  Result<void> made = Fail(EEXIST);
+  Expected<void> made = Fail(EEXIST);
   std::string path;
   for (int i = 0; i < kMostAttempts && !made && made.error().code == EEXIST; ++i) {
     CheckBudget();

@@ -1,4 +1,4 @@
-#include "base/path.h"
+#include "base/text/path.h"
 #include "commands/files/copier.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/remover.h"
@@ -23,13 +23,13 @@ class Mover {
       : ctx_(ctx), args_(args), replacer_(ctx, args), copier_(ctx, args) {}
 
   bool Move(std::string_view source, std::string target) {
-    const Result<FileInfo> info = ctx_.files.Stat(source, Follow::kNo);
+    const Expected<FileInfo> info = ctx_.files.Stat(source, Follow::kNo);
     if (!info) return Complain(ctx_, "cannot stat", source, info.error());
     Transfer transfer{std::string(source), std::move(target), *info, /*is_operand=*/true};
     const Replacer::Verdict verdict = replacer_.Prepare(transfer);
     if (verdict != Replacer::Verdict::kProceed) return verdict == Replacer::Verdict::kSkip;
 
-    const Result<void> renamed = ctx_.files.Rename(source, transfer.target);
+    const Expected<void> renamed = ctx_.files.Rename(source, transfer.target);
     if (!renamed && renamed.error().code == EXDEV) {
       return replacer_.Conclude(transfer, CopyAcross(transfer)) &&
              RemovePath(ctx_, source, {.recursive = true, .verbose = args_.verbose});
@@ -39,7 +39,7 @@ class Mover {
   }
 
  private:
-  void Report(const Transfer& transfer, const Result<void>& renamed) {
+  void Report(const Transfer& transfer, const Expected<void>& renamed) {
     if (renamed) {
       if (args_.verbose) ctx_.out.Print("renamed {}\n", transfer.Describe());
     } else if (renamed.error().code == EINVAL) {
@@ -56,9 +56,9 @@ class Mover {
     const bool overwrites =
         transfer.existing && IsReplacedWhole(*transfer.existing) && transfer.info.is_regular();
     if (transfer.existing && !overwrites) {
-      const Result<void> removed = transfer.existing->is_directory()
-                                       ? ctx_.files.RemoveDirectory(transfer.target)
-                                       : ctx_.files.RemoveFile(transfer.target);
+      const Expected<void> removed = transfer.existing->is_directory()
+                                         ? ctx_.files.RemoveDirectory(transfer.target)
+                                         : ctx_.files.RemoveFile(transfer.target);
       if (!removed) {
         ctx_.Warn("inter-device move failed: {} to {}; unable to remove target: {}",
                   QuoteName(transfer.source), QuoteName(transfer.target),

@@ -1,11 +1,11 @@
 #include "commands/files/name_list.h"
 
-#include "command/quote.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 
 NameList::NameList(Context& ctx, std::string_view path, char delimiter) {
-  const Result<StreamPtr> stream = ctx.OpenInput(path);
+  const Expected<StreamPtr> stream = ctx.OpenInput(path);
   if (!stream) Die("cannot open {} for reading: {}", QuoteName(path), stream.error().Message());
   Reader in(*stream);
   while (std::optional<std::string_view> name = in.NextLine(delimiter)) {

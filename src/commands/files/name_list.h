@@ -1,10 +1,12 @@
 #pragma once
 
+// File names that come from a file, in place of operands.
+
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 

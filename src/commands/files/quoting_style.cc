@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/unicode.h"
-#include "command/choice.h"
-#include "command/quote.h"
+#include "base/text/unicode.h"
+#include "toolkit/choice.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 namespace {

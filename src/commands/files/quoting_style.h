@@ -1,5 +1,7 @@
 #pragma once
 
+// The styles of GNU's --quoting-style.
+
 #include <cstdint>
 #include <string>
 #include <string_view>

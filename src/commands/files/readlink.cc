@@ -1,6 +1,6 @@
-#include "command/spec.h"
 #include "commands/files/canonical.h"
 #include "commands/files/dialogue.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -22,9 +22,9 @@ int Run(Context& ctx, const Args& args) {
   const bool ends_line = !args.no_newline || args.paths.size() > 1;
   if (args.no_newline && ends_line) ctx.Warn("ignoring --no-newline with multiple arguments");
   return ForEachOperand(args.paths, [&](std::string_view path) {
-    const Result<std::string> text = args.must_exist
-                                         ? Canonicalize(ctx.files, path, *args.must_exist)
-                                         : ctx.files.ReadLink(path);
+    const Expected<std::string> text = args.must_exist
+                                           ? Canonicalize(ctx.files, path, *args.must_exist)
+                                           : ctx.files.ReadLink(path);
     if (!text) return args.verbose && ComplainOfPath(ctx, path, text.error());
     ctx.out.Write(*text);
     if (ends_line) ctx.out.Put(args.line_end);

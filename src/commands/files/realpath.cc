@@ -1,7 +1,7 @@
-#include "base/path.h"
-#include "command/spec.h"
+#include "base/text/path.h"
 #include "commands/files/canonical.h"
 #include "commands/files/dialogue.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -18,15 +18,15 @@ struct Args {
   std::vector<std::string> paths;
 };
 
-Result<std::string> Resolve(const Files& files, const Args& args, std::string_view path) {
+Expected<std::string> Resolve(const Files& files, const Args& args, std::string_view path) {
   if (args.links == Links::kPhysical) return Canonicalize(files, path, args.must_exist);
-  Result<std::string> plain = Canonicalize(files, path, args.must_exist, Follow::kNo);
+  Expected<std::string> plain = Canonicalize(files, path, args.must_exist, Follow::kNo);
   if (!plain || args.links == Links::kKeep) return plain;
   return Canonicalize(files, *plain, args.must_exist);
 }
 
 std::string ResolveDirectory(const Files& files, const Args& args, std::string_view path) {
-  Result<std::string> real = Resolve(files, args, path);
+  Expected<std::string> real = Resolve(files, args, path);
   if (real && args.must_exist == MustExist::kAll && !files.IsDirectory(*real)) real = Fail(ENOTDIR);
   if (!real) Die("{}: {}", QuoteIfNeeded(path), real.error().Message());
   return *real;
@@ -39,7 +39,7 @@ int Run(Context& ctx, const Args& args) {
   const std::string base =
       args.relative_base ? ResolveDirectory(ctx.files, args, *args.relative_base) : "/";
   return ForEachOperand(args.paths, [&](std::string_view path) {
-    const Result<std::string> real = Resolve(ctx.files, args, path);
+    const Expected<std::string> real = Resolve(ctx.files, args, path);
     if (!real) return !args.quiet && ComplainOfPath(ctx, path, real.error());
     const bool relative = origin && IsWithin(from, base) && IsWithin(*real, base);
     ctx.out.WriteLine(relative ? RelativePath(*real, from) : *real, args.line_end);

@@ -1,6 +1,6 @@
 #include "commands/files/remover.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "commands/files/describe.h"
 #include "commands/files/dialogue.h"
 #include "vfs/walk.h"
@@ -46,7 +46,7 @@ class Remover {
   bool MayEnter() {
     if (!options_.recursive && !(options_.empty_directories && IsEmpty().value_or(true))) {
       return Complain(ctx_, "cannot remove", walk_.path(),
-                      {options_.empty_directories ? ENOTEMPTY : EISDIR});
+                      {.code = options_.empty_directories ? ENOTEMPTY : EISDIR});
     }
     if (walk_.depth() == 0) return MayEnterOperand();
     return !options_.one_file_system || IsOnDevice(device_);
@@ -60,7 +60,7 @@ class Remover {
     device_ = walk_.Info()->device;
     if (options_.preserve_root && RefuseRoot(ctx_, walk_.path(), *walk_.Info())) return false;
     if (!options_.preserve_mounts) return true;
-    const Result<FileInfo> parent = ctx_.files.Stat(JoinPath(walk_.path(), ".."));
+    const Expected<FileInfo> parent = ctx_.files.Stat(JoinPath(walk_.path(), ".."));
     if (parent && IsOnDevice(parent->device)) return true;
     ctx_.Warn("and --preserve-root=all is in effect");
     return false;
@@ -78,7 +78,7 @@ class Remover {
       return;
     }
     if (!Agrees("remove")) return;
-    Result<void> removed = ctx_.files.RemoveDirectory(walk_.path());
+    Expected<void> removed = ctx_.files.RemoveDirectory(walk_.path());
     // That it could not be listed explains more than that it is not empty.
     if (!removed && walk_.event() == Walker::Event::kUnreadable) {
       removed = std::unexpected(walk_.error());
@@ -86,7 +86,7 @@ class Remover {
     Finish(removed, "removed directory");
   }
 
-  Result<bool> IsEmpty() const { return SHUNT_TRY(ctx_.files.List(walk_.path())).empty(); }
+  Expected<bool> IsEmpty() const { return SHUNT_TRY(ctx_.files.List(walk_.path())).empty(); }
 
   bool Agrees(std::string_view action) {
     if (!options_.ask || !walk_.Info()) return true;
@@ -96,12 +96,12 @@ class Remover {
                           TypeName(info), QuoteName(walk_.path())));
   }
 
-  void Finish(const Result<void>& removed, std::string_view report) {
+  void Finish(const Expected<void>& removed, std::string_view report) {
     if (!removed) return Failed(removed.error());
     if (options_.verbose) ctx_.out.Print("{} {}\n", report, QuoteName(walk_.path()));
   }
 
-  void Failed(const IoError& error) {
+  void Failed(const Error& error) {
     if (options_.ignore_missing && (error.code == ENOENT || error.code == ENOTDIR)) return;
     succeeded_ = Complain(ctx_, "cannot remove", walk_.path(), error);
     kept_levels_ = walk_.depth();

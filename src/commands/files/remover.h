@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 

@@ -1,6 +1,6 @@
 #include "commands/files/replacer.h"
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "commands/files/describe.h"
 #include "commands/files/dialogue.h"
 
@@ -22,7 +22,7 @@ Replacer::Replacer(Context& ctx, const CopyArgs& args)
 }
 
 Replacer::Verdict Replacer::Prepare(Transfer& transfer) {
-  const Result<FileInfo> existing =
+  const Expected<FileInfo> existing =
       ctx_.files.Stat(transfer.target, WritesThroughLink(transfer) ? Follow::kYes : Follow::kNo);
   if (!existing) {
     const int code = existing.error().code;
@@ -74,7 +74,7 @@ bool Replacer::WouldDestroySource(const Transfer& transfer) const {
     return false;
   }
   // The source may be a link to the very name that is about to go.
-  const Result<std::string> real = files.RealPath(transfer.source);
+  const Expected<std::string> real = files.RealPath(transfer.source);
   if (!real) return false;
   if (args_.moving || replaces_name) return IsSameEntry(files, *real, transfer.target);
   return files.Stat(*real).value_or(FileInfo()).IsSameFile(*transfer.existing);

@@ -1,7 +1,7 @@
-#include "command/choice.h"
-#include "command/spec.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/remover.h"
+#include "toolkit/choice.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -1,6 +1,6 @@
-#include "base/path.h"
-#include "command/spec.h"
+#include "base/text/path.h"
 #include "commands/files/dialogue.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -12,21 +12,21 @@ struct Args {
   std::vector<std::string> directories;
 };
 
-bool HoldsFiles(const Files& files, std::string_view path, const IoError& error) {
+bool HoldsFiles(const Files& files, std::string_view path, const Error& error) {
   if (error.code == ENOTEMPTY) return true;
   if (error.code != EACCES && error.code != EROFS && error.code != EBUSY) return false;
-  const Result<std::vector<DirEntry>> entries = files.List(path);
+  const Expected<std::vector<DirEntry>> entries = files.List(path);
   return entries && !entries->empty();
 }
 
 bool Remove(Context& ctx, const Args& args, std::string_view path) {
   for (std::string_view complaint = "failed to remove";; complaint = "failed to remove directory") {
     if (args.verbose) ctx.out.Print("rmdir: removing directory, {}\n", QuoteName(path));
-    if (Result<void> removed = ctx.files.RemoveDirectory(path); !removed) {
-      IoError& error = removed.error();
+    if (Expected<void> removed = ctx.files.RemoveDirectory(path); !removed) {
+      Error& error = removed.error();
       if (args.ignore_non_empty && HoldsFiles(ctx.files, path, error)) return true;
       if (error.code == ENOTDIR && path.ends_with('/') && ctx.files.IsDirectory(path)) {
-        error.detail = "Symbolic link not followed";
+        error.message = "Symbolic link not followed";
       }
       return Complain(ctx, complaint, path, error);
     }

@@ -1,9 +1,9 @@
 #include "commands/files/size_format.h"
 
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/context.h"
-#include "command/numbers.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
+#include "toolkit/context.h"
+#include "toolkit/numbers.h"
 
 namespace shunt::commands {
 namespace {

@@ -1,11 +1,13 @@
 #pragma once
 
+// Sizes in blocks or for people, as ls, du and df print them.
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "command/process.h"
+#include "toolkit/process.h"
 
 namespace shunt::commands {
 

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <array>
 
-#include "base/path.h"
-#include "command/escapes.h"
-#include "command/spec.h"
+#include "base/text/path.h"
 #include "commands/files/describe.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/directive.h"
 #include "commands/files/quoting_style.h"
+#include "toolkit/escapes.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -53,7 +53,7 @@ class Describer {
   }
 
   bool Describe(std::string_view path) {
-    const Result<FileInfo> info =
+    const Expected<FileInfo> info =
         path == "-" ? ctx_.in.stream().Info() : ctx_.files.Stat(path, args_.follow);
     if (!info) return Complain(ctx_, "cannot statx", path, info.error());
     path_ = path;

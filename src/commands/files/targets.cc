@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "base/path.h"
-#include "base/text.h"
-#include "command/choice.h"
-#include "command/quote.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
+#include "toolkit/choice.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 namespace {
 
-Result<void> CheckDirectory(const Files& files, std::string_view path, Follow follow) {
+Expected<void> CheckDirectory(const Files& files, std::string_view path, Follow follow) {
   if (!SHUNT_TRY(files.Stat(path, follow)).is_directory()) return Fail(ENOTDIR);
   return {};
 }
@@ -50,7 +50,7 @@ Destination FindDestination(Context& ctx, const TargetArgs& args, Follow follow)
     if (args.no_directory) {
       Die("cannot combine --target-directory (-t) and --no-target-directory (-T)");
     }
-    const Result<void> usable = CheckDirectory(ctx.files, *args.directory, Follow::kYes);
+    const Expected<void> usable = CheckDirectory(ctx.files, *args.directory, Follow::kYes);
     if (!usable)
       Die("target directory {}: {}", QuoteName(*args.directory), usable.error().Message());
     return {*args.directory, true};
@@ -62,7 +62,7 @@ Destination FindDestination(Context& ctx, const TargetArgs& args, Follow follow)
     if (operands.size() > 2) DieWithUsage("extra operand {}", QuoteName(operands[2]));
     return {operands.back(), false};
   }
-  const Result<void> usable = CheckDirectory(ctx.files, operands.back(), follow);
+  const Expected<void> usable = CheckDirectory(ctx.files, operands.back(), follow);
   if (!usable && operands.size() > 2) {
     Die("target {}: {}", QuoteName(operands.back()), usable.error().Message());
   }
@@ -97,8 +97,8 @@ std::string Backups::NameFor(const Files& files, std::string_view path) const {
 
 bool IsSameEntry(const Files& files, std::string_view first, std::string_view second) {
   if (BaseName(first) != BaseName(second)) return false;
-  const Result<FileInfo> one = files.Stat(DirName(first));
-  const Result<FileInfo> other = files.Stat(DirName(second));
+  const Expected<FileInfo> one = files.Stat(DirName(first));
+  const Expected<FileInfo> other = files.Stat(DirName(second));
   return one && other && one->IsSameFile(*other);
 }
 

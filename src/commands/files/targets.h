@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "command/spec.h"
+#include "toolkit/spec.h"
 
 // What cp, mv and ln have in common: SOURCE... DEST, and backups of what they replace.
 

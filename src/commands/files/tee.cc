@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <csignal>
 
-#include "base/task.h"
-#include "command/choice.h"
-#include "command/spec.h"
+#include "base/tasks/task.h"
 #include "commands/files/dialogue.h"
+#include "toolkit/choice.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -32,7 +32,7 @@ class Branches {
   Branches(Context& ctx, const Args& args) : ctx_(ctx), on_error_(args.on_error) {
     branches_.push_back({"standard output", &ctx.out.stream()});
     for (const std::string& path : args.paths) {
-      if (const Result<StreamPtr> file =
+      if (const Expected<StreamPtr> file =
               ctx.files.Open(path, args.append ? kOpenAppend : kOpenWrite)) {
         branches_.push_back({path, file->get(), *file});
       } else {
@@ -54,7 +54,8 @@ class Branches {
   int Close() {
     for (const Branch& branch : branches_) {
       if (branch.file == nullptr) continue;
-      if (const Result<void> done = branch.file->Commit(); !done) Failed(branch.name, done.error());
+      if (const Expected<void> done = branch.file->Commit(); !done)
+        Failed(branch.name, done.error());
     }
     return status_;
   }
@@ -77,12 +78,13 @@ class Branches {
         is_dying_ = true;
         return false;
       }
-      if (on_error_ == OnError::kWarn || on_error_ == OnError::kExit) Failed(branch.name, {EPIPE});
+      if (on_error_ == OnError::kWarn || on_error_ == OnError::kExit)
+        Failed(branch.name, {.code = EPIPE});
     }
     return false;
   }
 
-  void Failed(std::string_view name, const IoError& error) {
+  void Failed(std::string_view name, const Error& error) {
     ComplainOfPath(ctx_, name, error);
     if (on_error_ >= OnError::kExit) throw CommandError();
     status_ = 1;

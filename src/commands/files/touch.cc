@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/choice.h"
-#include "command/dates/parse.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/files/dialogue.h"
+#include "toolkit/choice.h"
+#include "toolkit/dates/parse.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -71,11 +71,11 @@ bool TouchFile(Context& ctx, const Args& args, std::string_view path, const Attr
   }
   const bool may_create = !args.no_create && args.follow == Follow::kYes;
   if (may_create && !path.ends_with('/') && !files.Stat(path)) {
-    const Result<StreamPtr> file = files.Open(path, {.write = true, .create = true});
+    const Expected<StreamPtr> file = files.Open(path, {.write = true, .create = true});
     if (!file) return Complain(ctx, "cannot touch", path, file.error());
     if (!Check(ctx, (*file)->Commit(), "failed to close", path)) return false;
   }
-  const Result<void> set = files.SetAttributes(path, times, args.follow);
+  const Expected<void> set = files.SetAttributes(path, times, args.follow);
   if (set || (args.no_create && set.error().code == ENOENT)) return true;
   const bool is_file = may_create && !path.ends_with('/') && !files.IsDirectory(path);
   return Complain(ctx, is_file ? "cannot touch" : "setting times of", path, set.error());

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/numbers.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/files/describe.h"
 #include "commands/files/dialogue.h"
+#include "toolkit/numbers.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -46,7 +46,7 @@ std::uint64_t NewSize(char operation, std::uint64_t size, std::uint64_t amount) 
 
 bool Resize(Context& ctx, const Args& args, std::string_view path,
             std::optional<std::uint64_t> reference_size) {
-  const Result<StreamPtr> file = ctx.files.Open(path, {.write = true, .create = !args.no_create});
+  const Expected<StreamPtr> file = ctx.files.Open(path, {.write = true, .create = !args.no_create});
   if (!file) {
     if (args.no_create && file.error().code == ENOENT) return true;
     ctx.Warn("cannot open {} for writing: {}", QuoteName(path), file.error().Message());
@@ -56,7 +56,7 @@ bool Resize(Context& ctx, const Args& args, std::string_view path,
   if (args.amount) {
     size = NewSize(args.operation, size, *args.amount * (args.in_blocks ? kIoBlockSize : 1));
   }
-  Result<void> resized = (*file)->Resize(size);
+  Expected<void> resized = (*file)->Resize(size);
   if (resized) resized = (*file)->Commit();
   if (resized) return true;
   ctx.Warn("failed to truncate {} at {} bytes: {}", QuoteName(path), size,

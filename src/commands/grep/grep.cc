@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/pattern.h"
-#include "base/text.h"
-#include "command/inputs.h"
+#include "base/text/pattern.h"
+#include "base/text/text.h"
 #include "commands/archives/gzip_stream.h"
 #include "commands/grep/grep_printer.h"
+#include "toolkit/inputs.h"
 #include "vfs/walk.h"
 
 namespace shunt::commands::grep {
@@ -54,7 +54,7 @@ Regex CompilePatterns(Context& ctx, const Args& args, std::span<const std::strin
   }
   const auto regex = patterns.size() == 1 ? Regex::Compile(patterns.front(), options)
                                           : Regex::CompileAny(patterns, options);
-  if (!regex) Die("{}", regex.error());
+  if (!regex) Die("{}", regex.error().message);
   for (const std::string& warning : regex->warnings()) ctx.Warn("warning: {}", warning);
   return *regex;
 }
@@ -107,7 +107,7 @@ class Search {
 
   // zgrep starts one grep for each file, on the output of `gzip -cdf`.
   void SearchCompressed(const std::string& path) {
-    Result<StreamPtr> stream = ctx_.OpenInput(path);
+    Expected<StreamPtr> stream = ctx_.OpenInput(path);
     if (!stream && stream.error().code == ENOENT) stream = ctx_.OpenInput(path + ".gz");
     if (!stream) return Report(path, stream.error().Message());
     const bool is_labelled = path == "-" && args_.listing == Listing::kNone;
@@ -118,7 +118,7 @@ class Search {
 
   void SearchOperand(const std::string& path) {
     if (args_.decompresses) return SearchCompressed(path);
-    const Result<StreamPtr> stream = ctx_.OpenInput(path);
+    const Expected<StreamPtr> stream = ctx_.OpenInput(path);
     if (!stream) return Report(path, stream.error().Message());
     const bool shows_name = args_.paths().size() > 1;
     if (path == "-") return SearchStdin(**stream, shows_name);
@@ -133,7 +133,7 @@ class Search {
 
   // After -m, the next command reads on from the last selected line.
   void SearchStdin(Stream& stream, bool shows_name) {
-    const Result<std::uint64_t> start = stream.Seek(0, Stream::Whence::kCurrent);
+    const Expected<std::uint64_t> start = stream.Seek(0, Stream::Whence::kCurrent);
     const SearchResult result = SearchStream(stream, args_.label, shows_name);
     if (!start || result.selected < args_.most_selected) return;
     std::ignore = stream.Seek(static_cast<std::int64_t>(*start + result.selected_end),
@@ -168,7 +168,7 @@ class Search {
     const bool wanted = walk.type() == FileType::kSymlink ? args_.follow_links
                                                           : !IsDevice(walk.type()) || reads_devices;
     if (!wanted || files_.Skips(walk.name())) return;
-    const Result<StreamPtr> stream = walk.Open();
+    const Expected<StreamPtr> stream = walk.Open();
     if (!stream) return Report(name, stream.error().Message());
     SearchStream(**stream, name, true);
   }

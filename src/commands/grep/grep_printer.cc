@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/inputs.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
+#include "toolkit/inputs.h"
 
 namespace shunt::commands::grep {
 

@@ -1,8 +1,8 @@
-#include "base/text.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/grep/grep_args.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

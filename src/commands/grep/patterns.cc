@@ -1,6 +1,6 @@
 #include "commands/grep/patterns.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace shunt::commands {
 
@@ -20,9 +20,9 @@ std::vector<std::string> ReadPatterns(Context& ctx, const PatternWords& words,
     for (const std::string_view line : Split(text, '\n')) add(line);
   }
   for (const std::string& file : words.files) {
-    const Result<StreamPtr> stream = ctx.OpenInput(file);
+    const Expected<StreamPtr> stream = ctx.OpenInput(file);
     if (!stream) Die("{}: {}", file, stream.error().Message());
-    if ((*stream)->Info().is_directory()) Die("{}: {}", file, IoError{EISDIR}.Message());
+    if ((*stream)->Info().is_directory()) Die("{}: {}", file, ErrorText(EISDIR));
     Reader in(*stream);
     while (const std::optional<std::string_view> line = in.NextLine()) add(*line);
   }

@@ -1,11 +1,13 @@
 #pragma once
 
+// The patterns of grep and rg, from their options and files.
+
 #include <span>
 #include <string>
 #include <vector>
 
-#include "command/command.h"
-#include "command/context.h"
+#include "toolkit/command.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 

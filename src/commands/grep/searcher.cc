@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/scan.h"
+#include "base/text/scan.h"
 #include "commands/text/excerpt.h"
 
 namespace shunt::commands {

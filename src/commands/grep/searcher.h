@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/reader.h"
-#include "base/regex.h"
+#include "base/io/reader.h"
+#include "base/regex/regex.h"
 
 // The search loop of grep and rg. It scans blocks of lines, and finds line ends only around hits.
 
@@ -29,6 +29,7 @@ struct FoundLine {
   bool after_gap;  // It does not follow the previous one that was found.
 };
 
+// Receives what is found, in the searching task.
 class SearchClient {
  public:
   virtual ~SearchClient() = default;

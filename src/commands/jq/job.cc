@@ -5,7 +5,7 @@
 #include <array>
 #include <bit>
 
-#include "base/fields.h"
+#include "base/formats/fields.h"
 
 namespace shunt::commands::jq {
 namespace {

@@ -1,6 +1,6 @@
-#include "base/text.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/jq/serve.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -78,7 +78,7 @@ void ListReads(const Args& args, Usage& usage) {
 
 int Run(Context& ctx, const Args& args) {
   if (args.help) {
-    ctx.out.Write(ctx.launcher.FindSpec("jq")->Help());
+    ctx.out.Write(ctx.services.catalog.FindSpec("jq")->Help());
     return 0;
   }
   if (args.version || args.configuration) {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "base/text.h"
-#include "base/unreachable.h"
-#include "base/workers.h"
+#include "base/processes/unreachable.h"
+#include "base/processes/workers.h"
+#include "base/text/text.h"
 
 namespace shunt::commands::jq {
 namespace {
@@ -42,7 +42,7 @@ class Server {
   }
 
   template <typename T>
-  static int ErrorOf(const Result<T>& result) {
+  static int ErrorOf(const Expected<T>& result) {
     return result ? 0 : result.error().code;
   }
 
@@ -58,7 +58,7 @@ class Server {
 
   void Open(std::string_view path) {
     file_.reset();
-    Result<StreamPtr> stream = ctx_.files.Open(path);
+    Expected<StreamPtr> stream = ctx_.files.Open(path);
     Answer(ErrorOf(stream));
     if (stream) file_.emplace(std::move(*stream));
   }
@@ -74,7 +74,7 @@ class Server {
   }
 
   void Load(std::string_view path) {
-    const Result<std::string> bytes = ctx_.files.ReadFile(path);
+    const Expected<std::string> bytes = ctx_.files.ReadFile(path);
     Answer(ErrorOf(bytes), bytes ? *bytes : std::string_view());
   }
 
@@ -86,7 +86,7 @@ class Server {
 }  // namespace
 
 int RunInWorker(Context& ctx, const Job& job) {
-  Workers* const workers = ctx.launcher.workers();
+  Workers* const workers = ctx.services.workers;
   if (workers == nullptr) throw CommandError{"no worker may be started here", kBrokenStatus};
   const std::string_view zone = ctx.env.Get("TZ").value_or("");
   try {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "command/context.h"
 #include "commands/jq/job.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::jq {
 

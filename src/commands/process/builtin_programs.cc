@@ -1,10 +1,10 @@
 // GNU's programs that have the name of a builtin. They are what a path or a wrapper reaches.
-#include "command/echo.h"
-#include "command/inputs.h"
-#include "command/printf.h"
-#include "command/quote.h"
-#include "command/spec.h"
-#include "command/test_expression.h"
+#include "toolkit/echo.h"
+#include "toolkit/inputs.h"
+#include "toolkit/printf.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
+#include "toolkit/test_expression.h"
 
 namespace shunt::commands {
 namespace {
@@ -54,8 +54,8 @@ int RunTest(Context& ctx, const Args& args) {
     if (words.empty() || words.back() != "]") Die("missing ‘]’");
     words = words.first(words.size() - 1);
   }
-  const std::expected<bool, std::string> result = EvaluateTest(words, ctx.files, ctx.launcher);
-  if (!result) Die("{}", result.error());
+  const Expected<bool> result = EvaluateTest(words, ctx.files, ctx.services.catalog);
+  if (!result) Die("{}", result.error().message);
   return *result ? 0 : 1;
 }
 
@@ -82,7 +82,7 @@ Files:     -e -f -d -L -p -b -c -S (type)   -r -w -x (access)   -s (not empty)
 
 int RunPwd(Context& ctx, const Args& args) {
   if (!args.words.empty()) ctx.Warn("ignoring non-option arguments");
-  const Result<std::string> path = args.logical ? ctx.process.cwd : ctx.files.RealPath(".");
+  const Expected<std::string> path = args.logical ? ctx.process.cwd : ctx.files.RealPath(".");
   if (!path) Die("cannot get current directory: {}", path.error().Message());
   ctx.out.WriteLine(*path);
   return 0;

@@ -1,13 +1,13 @@
 // env and printenv.
 #include <algorithm>
 
-#include "base/signals.h"
-#include "base/task.h"
-#include "base/text.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/tasks/signals.h"
+#include "base/tasks/task.h"
+#include "base/text/text.h"
 #include "commands/process/split_string.h"
 #include "commands/process/wrapper.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 
@@ -95,7 +95,7 @@ int PrintAll(Context& ctx, const Environment& env, char terminator) {
   return 0;
 }
 
-Result<std::string> FindDirectory(const Files& files, std::string_view path) {
+Expected<std::string> FindDirectory(const Files& files, std::string_view path) {
   if (!SHUNT_TRY(files.Stat(path)).is_directory()) return Fail(ENOTDIR);
   SHUNT_TRY(files.Access(path, Permission::kExecute));
   return files.RealPath(path);
@@ -103,7 +103,7 @@ Result<std::string> FindDirectory(const Files& files, std::string_view path) {
 
 int RunChild(Context& ctx, const Process& child) {
   Task::Current()->StandInForChild();
-  const Result<int> status = ctx.Run(child);
+  const Expected<int> status = ctx.Run(child);
   if (status) return *status;
   ctx.Warn("{}: {}", QuoteValue(child.argv.front()), DescribeLaunchFailure(status.error()));
   return LaunchFailureStatus(status.error());
@@ -119,7 +119,7 @@ int RunEnv(Context& ctx, const Args& args) {
   }
   if (args.terminator == '\0') DieWithUsage("cannot specify --null (-0) with command");
   if (args.directory) {
-    const Result<std::string> path = FindDirectory(ctx.files, *args.directory);
+    const Expected<std::string> path = FindDirectory(ctx.files, *args.directory);
     if (!path)
       Die("cannot change directory to {}: {}", QuoteName(*args.directory), path.error().Message());
     child.cwd = *path;

@@ -1,7 +1,7 @@
-#include "base/wait.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/tasks/wait.h"
 #include "commands/process/wrapper.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/context.h"
+#include "base/text/text.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "command/process.h"
+#include "toolkit/process.h"
 
 namespace shunt::commands {
 

@@ -1,10 +1,10 @@
 #include <csignal>
 
-#include "base/signals.h"
-#include "base/task.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/tasks/signals.h"
+#include "base/tasks/task.h"
 #include "commands/process/wrapper.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -27,7 +27,7 @@ Seconds ParseDuration(std::string_view text) {
   return *duration;
 }
 
-Result<int> RunIn(Task& task, Context& ctx, const Process& child) {
+Expected<int> RunIn(Task& task, Context& ctx, const Process& child) {
   const TaskScope scope(task);
   try {
     return ctx.Run(child);
@@ -51,7 +51,7 @@ int Run(Context& ctx, const Args& args) {
     signaller.SetAlarm(alarm, args.signal);
     if (args.kill_after > Seconds(0)) killer.SetAlarm(After(duration + args.kill_after), SIGKILL);
   }
-  const Result<int> status = RunIn(signaller, ctx, child);
+  const Expected<int> status = RunIn(signaller, ctx, child);
   // Not alarm_rang(): the command may end because the alarm has ended a job that it waits for.
   const bool timed_out = Clock::now() >= alarm;
   if (!timed_out) signaller.CancelAlarm();

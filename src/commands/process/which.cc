@@ -1,5 +1,5 @@
-#include "command/programs.h"
-#include "command/spec.h"
+#include "toolkit/programs.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -13,7 +13,7 @@ struct Args {
 int Run(Context& ctx, const Args& args) {
   int status = args.names.empty() ? 1 : 0;
   for (const std::string& name : args.names) {
-    std::vector<std::string> paths = FindPrograms(ctx.launcher, name, ctx.env, ctx.files);
+    std::vector<std::string> paths = FindPrograms(ctx.services.catalog, name, ctx.env, ctx.files);
     if (paths.empty()) status = 1;
     if (args.silent) continue;
     if (!args.all && paths.size() > 1) paths.resize(1);

@@ -1,10 +1,10 @@
 #include "commands/process/wrapper.h"
 
-#include "base/signals.h"
-#include "base/text.h"
-#include "command/context.h"
-#include "command/numbers.h"
-#include "command/quote.h"
+#include "base/tasks/signals.h"
+#include "base/text/text.h"
+#include "toolkit/context.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 

@@ -13,11 +13,11 @@ namespace shunt::commands {
 inline constexpr int kWrapperFailure = 125;
 
 // The status for a command that could not be started.
-inline int LaunchFailureStatus(const IoError& error) { return error.code == ENOENT ? 127 : 126; }
+inline int LaunchFailureStatus(const Error& error) { return error.code == ENOENT ? 127 : 126; }
 
 // Only a shell tells a directory from other files that cannot be run.
-inline std::string DescribeLaunchFailure(const IoError& error) {
-  return (error.code == EISDIR ? IoError{EACCES} : error).Message();
+inline std::string DescribeLaunchFailure(const Error& error) {
+  return (error.code == EISDIR ? Error{.code = EACCES} : error).Message();
 }
 
 // A number that may end in s, m, h or d. Nothing if it is negative or no such number.

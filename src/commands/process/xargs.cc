@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <csignal>
 
-#include "base/memory_stream.h"
-#include "base/task.h"
-#include "base/text.h"
-#include "command/escapes.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/io/memory_stream.h"
+#include "base/tasks/task.h"
+#include "base/text/text.h"
 #include "commands/process/wrapper.h"
 #include "commands/process/xargs_plan.h"
+#include "toolkit/escapes.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -106,7 +106,7 @@ class Runner {
   void Work(std::size_t slot) {
     Process child = model_;
     if (args_.slot_variable) child.env = child.env.With(*args_.slot_variable, std::to_string(slot));
-    while (TakeWork(child)) Judge(child.argv.front(), ctx_.launcher.Run(child));
+    while (TakeWork(child)) Judge(child.argv.front(), ctx_.services.launcher.Run(child));
   }
 
   bool TakeWork(Process& child) {
@@ -126,7 +126,7 @@ class Runner {
     return true;
   }
 
-  void Judge(std::string_view name, const Result<int>& result) {
+  void Judge(std::string_view name, const Expected<int>& result) {
     if (result == 0) return;
     CheckBudgetNow();
     const std::lock_guard lock(mutex_);
@@ -137,7 +137,7 @@ class Runner {
     if (status_ == 0) status_ = status;  // As in GNU's, the first failure decides.
   }
 
-  int Report(std::string_view name, const Result<int>& result) {
+  int Report(std::string_view name, const Expected<int>& result) {
     if (!result) {
       ctx_.Warn("{}: {}", name, DescribeLaunchFailure(result.error()));
       return LaunchFailureStatus(result.error());
@@ -182,7 +182,7 @@ int Run(Context& ctx, const Args& args) {
   }
 
   const std::string path = args.file.value_or("-");
-  const Result<StreamPtr> stream = ctx.OpenInput(path);
+  const Expected<StreamPtr> stream = ctx.OpenInput(path);
   if (!stream) Die("Cannot open input file {}: {}", QuoteValue(path), stream.error().Message());
   Reader in(*stream);
   ItemReader items(ctx, in, std::move(input));

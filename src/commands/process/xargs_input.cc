@@ -1,6 +1,6 @@
 #include "commands/process/xargs_input.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace shunt::commands {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "command/inputs.h"
+#include "toolkit/inputs.h"
 
 namespace shunt::commands::sed {
 namespace {

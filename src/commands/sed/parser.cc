@@ -1,11 +1,11 @@
 #include <cstring>
 #include <map>
 
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/context.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "commands/sed/scanner.h"
 #include "commands/sed/substitute.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::sed {
 namespace {
@@ -65,7 +65,7 @@ class Parser {
                   .newlines = multiline ? RegexNewlines::kMultiline : RegexNewlines::kOrdinary,
                   .sed_escapes = true,
                   .bytes = dialect_.bytes});
-    if (!regex) in_->Fail(regex.error());
+    if (!regex) in_->Fail(regex.error().message);
     return *regex;
   }
 

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "base/regex/escapes.h"
-#include "base/scan.h"
-#include "base/text.h"
-#include "command/context.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::sed {
 

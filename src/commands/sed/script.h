@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/budget.h"
-#include "base/regex.h"
+#include "base/regex/regex.h"
+#include "base/tasks/budget.h"
 
 // A parsed sed script.
 

@@ -1,8 +1,8 @@
-#include "command/inputs.h"
-#include "command/numbers.h"
-#include "command/spec.h"
-#include "commands/sed/draft.h"
 #include "commands/sed/executor.h"
+#include "commands/sed/replacement_file.h"
+#include "toolkit/inputs.h"
+#include "toolkit/numbers.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -36,7 +36,7 @@ Script LoadScript(Context& ctx, const Args& args) {
   }
   for (Source& source : sources) {
     if (!source.file) continue;
-    const Result<StreamPtr> stream = ctx.OpenInput(*source.file);
+    const Expected<StreamPtr> stream = ctx.OpenInput(*source.file);
     if (!stream) DieOfIo("couldn't open file " + *source.file, stream.error());
     source.text = Reader(*stream).ReadAll();
   }
@@ -73,16 +73,17 @@ class Session {
   }
 
   void Edit(const std::string& name) {
-    const Result<StreamPtr> stream = ctx_.files.Open(name);
+    const Expected<StreamPtr> stream = ctx_.files.Open(name);
     if (!stream) {
       ctx_.Warn("can't read {}: {}", name, stream.error().Message());
       failed_ = true;
       return;
     }
     const FileInfo info = (*stream)->Info();
-    if (!info.is_regular()) DieOfIo("couldn't edit " + name, {EINVAL, "not a regular file"});
-    Draft draft(ctx_.files, args_.follow_links ? ctx_.files.RealPath(name).value_or(name) : name,
-                info.mode);
+    if (!info.is_regular()) DieOfIo("couldn't edit " + name, {"not a regular file", EINVAL});
+    ReplacementFile draft(ctx_.files,
+                          args_.follow_links ? ctx_.files.RealPath(name).value_or(name) : name,
+                          info.mode);
     Input input(ctx_, name, *stream, args_.delimiter);
     LineWriter out(draft.out(), args_.delimiter);
     quit_status_ = executor_.Run(input, out);

@@ -1,6 +1,6 @@
 #include "commands/sed/side_files.h"
 
-#include "base/memory_stream.h"
+#include "base/io/memory_stream.h"
 
 namespace shunt::commands::sed {
 
@@ -19,9 +19,9 @@ SideFiles::SideFiles(Context& ctx, const Script& script, char delimiter)
 
 SideFiles::Target SideFiles::Open(const std::string& name) {
   if (name == "/dev/stdout") return {nullptr, {ctx_.out, delimiter_}};
-  const Result<StreamPtr> stream = name == "/dev/stderr" && ctx_.process.fds.Get(2)
-                                       ? ctx_.process.fds.Get(2)
-                                       : ctx_.files.Open(name, kOpenWrite);
+  const Expected<StreamPtr> stream = name == "/dev/stderr" && ctx_.process.fds.Get(2)
+                                         ? ctx_.process.fds.Get(2)
+                                         : ctx_.files.Open(name, kOpenWrite);
   if (!stream) DieOfIo("couldn't open file " + name, stream.error());
   auto out = std::make_unique<Output>(*stream);
   const LineWriter writer(*out, delimiter_);
@@ -34,9 +34,9 @@ void SideFiles::WriteLine(const std::string& name, std::string_view line, bool t
 
 void SideFiles::Copy(const std::string& name, Output& out) {
   Flush();
-  const Result<StreamPtr> stream = ctx_.files.Open(name);
+  const Expected<StreamPtr> stream = ctx_.files.Open(name);
   if (!stream) return;
-  if ((*stream)->Info().is_directory()) DieOfIo("read error on " + name, IoError{EISDIR});
+  if ((*stream)->Info().is_directory()) DieOfIo("read error on " + name, Error{.code = EISDIR});
   for (Reader in(*stream); !in.Peek().empty();) out.Write(in.Take().bytes);
 }
 
@@ -45,7 +45,7 @@ std::optional<std::string> SideFiles::ReadLine(const std::string& name) {
   const auto [entry, is_new] = readers_.try_emplace(name);
   std::unique_ptr<Reader>& in = entry->second;
   if (is_new) {
-    if (const Result<StreamPtr> stream = ctx_.files.Open(name))
+    if (const Expected<StreamPtr> stream = ctx_.files.Open(name))
       in = std::make_unique<Reader>(*stream);
   }
   const std::optional<std::string_view> line = in ? in->NextLine(delimiter_) : std::nullopt;
@@ -58,7 +58,7 @@ std::string SideFiles::Evaluate(std::string_view command) {
   const auto captured = std::make_shared<CaptureStream>();
   Process shell = ctx_.Child({"/bin/sh", "-c", std::string(command)});
   shell.fds.Set(1, captured);
-  if (const Result<int> status = ctx_.Run(shell); !status)
+  if (const Expected<int> status = ctx_.Run(shell); !status)
     DieOfIo("couldn't run sh", status.error());
   return captured->Take();
 }

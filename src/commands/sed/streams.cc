@@ -4,7 +4,7 @@
 
 namespace shunt::commands::sed {
 
-void DieOfIo(std::string_view what, const IoError& error) {
+void DieOfIo(std::string_view what, const Error& error) {
   throw CommandError{fmt::format("{}: {}", what, error.Message()), kIoFailure};
 }
 
@@ -24,7 +24,7 @@ bool Input::AtEnd() try {
     if (files_.empty()) return true;
     open_name_ = files_.front();
     files_ = files_.subspan(1);
-    if (Result<StreamPtr> stream = ctx_.OpenInput(open_name_)) {
+    if (Expected<StreamPtr> stream = ctx_.OpenInput(open_name_)) {
       reader_.emplace(std::move(*stream));
     } else {
       ctx_.Warn("can't read {}: {}", open_name_, stream.error().Message());

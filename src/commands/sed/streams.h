@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::sed {
 
@@ -63,6 +63,6 @@ class Input {
 };
 
 // Ends sed with the status for that.
-[[noreturn]] void DieOfIo(std::string_view what, const IoError& error);
+[[noreturn]] void DieOfIo(std::string_view what, const Error& error);
 
 }  // namespace shunt::commands::sed

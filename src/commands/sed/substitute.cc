@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/regex/escapes.h"
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 
 namespace shunt::commands::sed {
 

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <tuple>
 
-#include "base/text.h"
-#include "command/context.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/version_order.h"
+#include "base/text/text.h"
+#include "toolkit/context.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/version_order.h"
 
 namespace shunt::commands::sort {
 namespace {

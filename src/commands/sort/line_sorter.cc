@@ -10,7 +10,7 @@
 #include <span>
 #include <tuple>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::commands::sort {
 namespace {

@@ -2,12 +2,12 @@
 #include <deque>
 
 #include "base/random_id.h"
-#include "base/scan.h"
-#include "command/choice.h"
-#include "command/inputs.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/scan.h"
 #include "commands/sort/line_sorter.h"
+#include "toolkit/choice.h"
+#include "toolkit/inputs.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -69,7 +69,7 @@ void SetOrderByName(Args& args, std::string_view name) {
 void IgnoreTuning(Args& /*args*/, std::string_view /*value*/) {}
 
 Reader Open(Context& ctx, const std::string& path, std::string_view complaint) {
-  Result<StreamPtr> stream = ctx.OpenInput(path);
+  Expected<StreamPtr> stream = ctx.OpenInput(path);
   if (!stream) Die("{}: {}: {}", complaint, QuoteIfNeeded(path), stream.error().Message());
   return Reader(*std::move(stream));
 }
@@ -198,7 +198,7 @@ int Run(Context& ctx, const Args& args) {
     Print(ctx.out, args, ordering, store.lines);
     return 0;
   }
-  const Result<StreamPtr> file = ctx.files.Open(*args.output, kOpenWrite);
+  const Expected<StreamPtr> file = ctx.files.Open(*args.output, kOpenWrite);
   if (!file) Die("open failed: {}: {}", QuoteIfNeeded(*args.output), file.error().Message());
   Output out(*file);
   Print(out, args, ordering, store.lines);

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/dates/format.h"
-#include "command/dates/parse.h"
-#include "command/inputs.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/text.h"
+#include "toolkit/dates/format.h"
+#include "toolkit/dates/parse.h"
+#include "toolkit/inputs.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -115,7 +115,7 @@ int Run(Context& ctx, const Args& args) {
   if (args.file) return printer.PrintEachLine(*args.file) ? 0 : 1;
   FileTime time = args.shows_resolution ? FileTime{0, 1} : FileTime::Now();
   if (args.reference) {
-    const Result<FileInfo> info = ctx.files.Stat(*args.reference);
+    const Expected<FileInfo> info = ctx.files.Stat(*args.reference);
     if (!info) Die("{}: {}", QuoteIfNeeded(*args.reference), info.error().Message());
     time = info->modified;
   }

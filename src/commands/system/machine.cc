@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/text.h"
-#include "command/numbers.h"
-#include "command/spec.h"
+#include "base/text/text.h"
+#include "toolkit/numbers.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

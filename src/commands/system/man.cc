@@ -1,7 +1,7 @@
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/help.h"
-#include "command/spec.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
+#include "toolkit/help.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -39,8 +39,8 @@ std::string SummaryLine(const Command& command) {
 
 bool Search(Context& ctx, std::string_view word) {
   bool found = false;
-  for (const std::string& name : ctx.launcher.CommandNames()) {
-    const Command* command = ctx.launcher.FindSpec(name);
+  for (const std::string& name : ctx.services.catalog.CommandNames()) {
+    const Command* command = ctx.services.catalog.FindSpec(name);
     if (command == nullptr || !ToLower(SummaryLine(*command)).contains(ToLower(word))) continue;
     ctx.out.WriteLine(SummaryLine(*command));
     found = true;
@@ -50,7 +50,7 @@ bool Search(Context& ctx, std::string_view word) {
 }
 
 bool Show(Context& ctx, const Args& args, const std::string& name) {
-  const Command* command = ctx.launcher.FindSpec(name);
+  const Command* command = ctx.services.catalog.FindSpec(name);
   if (command == nullptr) {
     ctx.WriteError(
         fmt::format("No manual entry for {0}\nFor a shell builtin, try 'help {0}'.\n", name));

@@ -1,8 +1,8 @@
 // id and whoami. Every session is the same ordinary user, in one group of the same name.
 #include <algorithm>
 
-#include "command/quote.h"
-#include "command/spec.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

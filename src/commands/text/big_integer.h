@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gmp.h>
+
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -7,35 +9,37 @@
 #include <string_view>
 #include <vector>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::commands {
 
-// An integer of any size, for expr and bc. It is kept in decimal, so that printing and scaling by
-// ten take linear time, and every operation is under the budget, which a library's would not be.
+// An integer for expr and bc, on GMP, which is loaded on first use. Nothing can interrupt one of
+// GMP's operations, so a result of more than five million digits ends the command.
 class BigInteger {
  public:
-  BigInteger() = default;
+  BigInteger();
+  BigInteger(const BigInteger& other);
+  BigInteger(BigInteger&& other) noexcept;
+  BigInteger& operator=(BigInteger other) noexcept;
+  ~BigInteger();
   explicit BigInteger(std::int64_t value);
   // Decimal digits, after a minus sign or none.
   static std::optional<BigInteger> Parse(std::string_view text);
 
-  bool is_zero() const { return limbs_.empty(); }
-  bool is_negative() const { return negative_; }
+  bool is_zero() const { return mpz_sgn(value_) == 0; }
+  bool is_negative() const { return mpz_sgn(value_) < 0; }
   std::size_t CountDigits() const;  // None for zero.
   std::string ToString() const;
   // None beyond 18 digits.
   std::optional<std::int64_t> ToInt64() const;
 
   BigInteger operator-() const;
-  BigInteger operator+(const BigInteger& other) const { return Add(other, other.negative_); }
-  BigInteger operator-(const BigInteger& other) const { return Add(other, !other.negative_); }
+  BigInteger operator+(const BigInteger& other) const;
+  BigInteger operator-(const BigInteger& other) const;
   BigInteger operator*(const BigInteger& other) const;
   // These two truncate, as C does. `divisor` is not zero.
   BigInteger operator/(const BigInteger& divisor) const;
-  BigInteger operator%(const BigInteger& divisor) const {
-    return *this - *this / divisor * divisor;
-  }
+  BigInteger operator%(const BigInteger& divisor) const;
   // Times ten to the power of `digits`. A negative power truncates.
   BigInteger Shifted(std::int64_t digits) const;
   BigInteger Power(std::uint64_t exponent) const;
@@ -46,13 +50,12 @@ class BigInteger {
   bool operator==(const BigInteger& other) const { return (*this <=> other) == 0; }
 
  private:
-  using Limbs = std::vector<std::uint32_t>;
+  // `compute` sets a new number, which will have about `bits`.
+  template <typename Compute>
+  static BigInteger Make(double bits, Compute compute);
+  double bits() const;
 
-  BigInteger(Limbs limbs, bool negative);
-  BigInteger Add(const BigInteger& other, bool other_negative) const;
-
-  Limbs limbs_;  // Nine digits each, the lowest first. The last is not zero.
-  bool negative_ = false;
+  mpz_t value_;
   MemoryCharge charge_;
 };
 

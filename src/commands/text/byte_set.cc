@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/quote.h"
+#include "base/text/text.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/unicode.h"
-#include "command/context.h"
+#include "base/text/unicode.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 

@@ -1,8 +1,8 @@
 #include <utility>
 
-#include "command/inputs.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "toolkit/inputs.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

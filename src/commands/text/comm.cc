@@ -1,6 +1,6 @@
-#include "command/spec.h"
 #include "commands/text/operands.h"
 #include "commands/text/order_check.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/inputs.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/text.h"
+#include "toolkit/inputs.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

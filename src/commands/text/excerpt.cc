@@ -1,7 +1,7 @@
 #include "commands/text/excerpt.h"
 
-#include "base/scan.h"
-#include "command/numbers.h"
+#include "base/text/scan.h"
+#include "toolkit/numbers.h"
 
 namespace shunt::commands {
 namespace {

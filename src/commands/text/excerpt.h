@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 // What head and tail share.
 

@@ -1,7 +1,7 @@
-#include "base/text.h"
-#include "command/inputs.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/text/tab_stops.h"
+#include "toolkit/inputs.h"
+#include "toolkit/spec.h"
 
 // expand and unexpand. Each byte takes one column, and a line may go on in the next file.
 

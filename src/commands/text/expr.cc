@@ -1,10 +1,10 @@
-#include "base/regex.h"
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/inputs.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/regex/regex.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "commands/text/big_integer.h"
+#include "toolkit/inputs.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -135,7 +135,7 @@ class Evaluator {
   std::string Match(std::string_view text, std::string_view pattern) const {
     const auto regex =
         Regex::Compile(pattern, {.syntax = RegexSyntax::kGrepBasic, .bytes = bytes_});
-    if (!regex) Die("{}", regex.error());
+    if (!regex) Die("{}", regex.error().message);
     std::vector<RegexSpan> groups;
     const bool matched = regex->Search(text, 0, groups) && groups[0].begin == 0;
     if (regex->group_count() > 0) return std::string(matched ? groups[1].In(text) : "");

@@ -1,6 +1,6 @@
-#include "command/inputs.h"
-#include "command/numbers.h"
-#include "command/spec.h"
+#include "toolkit/inputs.h"
+#include "toolkit/numbers.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -4,21 +4,21 @@
 #include <tuple>
 #include <utility>
 
-#include "base/wait.h"
-#include "command/quote.h"
+#include "base/tasks/wait.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 namespace {
 
 void Reopen(Context& ctx, FollowedFile& file, const FollowOptions& options) {
-  const Result<FileInfo> info = ctx.files.Stat(file.name);
+  const Expected<FileInfo> info = ctx.files.Stat(file.name);
   if (!info) {
     if (std::exchange(file.stream, nullptr) == nullptr) return;
     if (!options.retry) return ctx.Warn("{}: {}", QuoteIfNeeded(file.name), info.error().Message());
     return ctx.Warn("{} has become inaccessible: {}", QuoteName(file.name), info.error().Message());
   }
   if (info->is_directory() || (file.stream && file.stream->Info().inode == info->inode)) return;
-  const Result<StreamPtr> stream = ctx.files.Open(file.name);
+  const Expected<StreamPtr> stream = ctx.files.Open(file.name);
   if (!stream) return;
   ctx.Warn("{} has {};  following new file", QuoteName(file.name),
            file.stream ? "been replaced" : "appeared");

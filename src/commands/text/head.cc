@@ -1,9 +1,9 @@
 #include <tuple>
 
-#include "base/text.h"
-#include "command/inputs.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/text/excerpt.h"
+#include "toolkit/inputs.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

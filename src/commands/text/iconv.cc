@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <clocale>
 
-#include "base/memory_stream.h"
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/inputs.h"
-#include "command/spec.h"
+#include "base/io/memory_stream.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
+#include "toolkit/inputs.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -125,7 +125,7 @@ int ConvertFiles(Context& ctx, const Args& args, Converter& converter, Output& o
   if (args.files.empty()) converter.Convert(ctx.in, out);
   int status = 0;
   for (const std::string& path : args.files) {
-    if (Result<StreamPtr> stream = ctx.OpenInput(path)) {
+    if (Expected<StreamPtr> stream = ctx.OpenInput(path)) {
       Reader in(std::move(*stream));
       converter.Convert(in, out);
     } else {
@@ -150,7 +150,7 @@ int Run(Context& ctx, const Args& args) {
   out.Flush();
   const std::string bytes = converted.Take();
   if (status != 0 && bytes.empty()) return status;
-  const Result<void> written = ctx.files.WriteFile(*args.output, bytes);
+  const Expected<void> written = ctx.files.WriteFile(*args.output, bytes);
   if (!written) Die("cannot open output file: {}", written.error().Message());
   return status;
 }

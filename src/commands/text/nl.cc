@@ -1,9 +1,9 @@
-#include "base/regex.h"
-#include "base/text.h"
-#include "command/inputs.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/regex/regex.h"
+#include "base/text/text.h"
+#include "toolkit/inputs.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -112,7 +112,7 @@ void SetStyle(Args& args, std::string_view text) {
   args.styles[kSection] = {text[0]};
   if (text[0] != 'p') return;
   auto pattern = Regex::Compile(text.substr(1), {.syntax = RegexSyntax::kGrepBasic});
-  if (!pattern) Die("{}", pattern.error());
+  if (!pattern) Die("{}", pattern.error().message);
   args.styles[kSection].pattern = std::move(*pattern);
 }
 
@@ -123,7 +123,7 @@ std::int64_t ParseSigned(std::string_view text, std::string_view complaint,
     const CountRange range{least > 0 ? 1U : 0U, static_cast<std::uint64_t>(most)};
     return static_cast<std::int64_t>(ParseCountOrDie(text, complaint, kNoSuffixes, range));
   }
-  if (*negative < least) Die("{}: {}: {}", complaint, QuoteValue(text), IoError{ERANGE}.Message());
+  if (*negative < least) Die("{}: {}: {}", complaint, QuoteValue(text), ErrorText(ERANGE));
   return *negative;
 }
 

@@ -1,16 +1,16 @@
 #include "commands/text/operands.h"
 
-#include "command/quote.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 
 StreamPtr OpenOrDie(Context& ctx, std::string_view path) {
-  Result<StreamPtr> stream = ctx.OpenInput(path);
+  Expected<StreamPtr> stream = ctx.OpenInput(path);
   if (!stream) DieOfFile(path, stream.error());
   return std::move(*stream);
 }
 
-void DieOfFile(std::string_view path, const IoError& error) {
+void DieOfFile(std::string_view path, const Error& error) {
   Die("{}: {}", QuoteIfNeeded(path), error.Message());
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 // For tools that take a fixed number of files, and cannot go on without one of them.
 
@@ -12,7 +12,7 @@ namespace shunt::commands {
 
 // "-" is stdin.
 StreamPtr OpenOrDie(Context& ctx, std::string_view path);
-[[noreturn]] void DieOfFile(std::string_view path, const IoError& error);
+[[noreturn]] void DieOfFile(std::string_view path, const Error& error);
 
 void RequireOperands(std::span<const std::string> operands, std::size_t least, std::size_t most);
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 

@@ -1,8 +1,8 @@
 #include <deque>
 
-#include "command/inputs.h"
-#include "command/spec.h"
 #include "commands/text/operands.h"
+#include "toolkit/inputs.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -1,9 +1,9 @@
 #include "commands/text/random_source.h"
 
 #include "base/random_id.h"
-#include "base/text.h"
-#include "command/quote.h"
+#include "base/text/text.h"
 #include "commands/text/operands.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands {
 

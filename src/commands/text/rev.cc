@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "base/unicode.h"
-#include "command/spec.h"
+#include "base/text/unicode.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -34,7 +34,7 @@ void PrintReversed(Reader& in, Output& out, char delimiter) {
 }
 
 bool ReverseFile(Context& ctx, const std::string& path, char delimiter) {
-  Result<StreamPtr> stream = ctx.files.Open(path);
+  Expected<StreamPtr> stream = ctx.files.Open(path);
   if (!stream) {
     ctx.Warn("cannot open {}: {}", path, stream.error().Message());
     return false;

@@ -2,12 +2,12 @@
 #include <cmath>
 #include <utility>
 
-#include "base/memory_stream.h"
-#include "base/text.h"
-#include "command/conversion.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/io/memory_stream.h"
+#include "base/text/text.h"
+#include "toolkit/conversion.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

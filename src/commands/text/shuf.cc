@@ -1,12 +1,12 @@
 #include <unordered_map>
 
-#include "base/scan.h"
-#include "base/text.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
 #include "commands/text/operands.h"
 #include "commands/text/random_source.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -111,7 +111,7 @@ int Run(Context& ctx, const Args& args) {
   // Opened only now, since it may be the input.
   std::optional<Output> file;
   if (args.output) {
-    Result<StreamPtr> stream = ctx.files.Open(*args.output, kOpenWrite);
+    Expected<StreamPtr> stream = ctx.files.Open(*args.output, kOpenWrite);
     if (!stream) DieOfFile(*args.output, stream.error());
     file.emplace(std::move(*stream));
   }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/context.h"
-#include "command/quote.h"
+#include "base/text/text.h"
+#include "toolkit/context.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 

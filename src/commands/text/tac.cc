@@ -1,8 +1,8 @@
-#include "base/regex.h"
-#include "base/scan.h"
-#include "base/text.h"
-#include "command/inputs.h"
-#include "command/spec.h"
+#include "base/regex/regex.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
+#include "toolkit/inputs.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -62,7 +62,7 @@ std::optional<Regex> CompileSeparator(const Args& args) {
   auto regex = Regex::Compile(
       WithNewlineInNegatedSets(args.separator),
       {.syntax = RegexSyntax::kEmacs, .newlines = RegexNewlines::kMultiline, .bytes = true});
-  if (!regex) Die("{}", regex.error());
+  if (!regex) Die("{}", regex.error().message);
   return std::move(*regex);
 }
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/inputs.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/text/follow.h"
+#include "toolkit/inputs.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -62,7 +62,7 @@ void SeekNearEnd(Stream& stream, const Args& args) {
   constexpr std::uint64_t kMostSize = 16 << 20;
   const FileInfo info = stream.Info();
   if (!info.is_regular() || info.size <= kFirstSize) return;
-  const Result<std::uint64_t> start = stream.Seek(0, Stream::Whence::kCurrent);
+  const Expected<std::uint64_t> start = stream.Seek(0, Stream::Whence::kCurrent);
   if (!start || *start >= info.size) return;
   const auto seek = [&](std::uint64_t position) {
     const auto moved = stream.Seek(static_cast<std::int64_t>(position), Stream::Whence::kStart);
@@ -90,10 +90,10 @@ int PrintAndFollow(Context& ctx, const Args& args, HeaderPrinter& headers) {
   std::vector<FollowedFile> files;
   for (const std::string& name : args.files.empty() ? std::vector<std::string>{"-"} : args.files) {
     if (name == "-" && args.follow.by_name) Die("cannot follow '-' by name");
-    const Result<StreamPtr> stream = ctx.OpenInput(name);
+    const Expected<StreamPtr> stream = ctx.OpenInput(name);
     if (!stream || (*stream)->Info().is_directory()) {
       WarnOfFile(ctx, stream ? kVerboseWording.read : kVerboseWording.open, name,
-                 stream ? IoError{EISDIR} : stream.error());
+                 stream ? Error{.code = EISDIR} : stream.error());
       files.push_back({name, nullptr});
       continue;
     }

@@ -2,9 +2,9 @@
 #include <array>
 #include <numeric>
 
-#include "command/quote.h"
-#include "command/spec.h"
 #include "commands/text/byte_set.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <map>
 
-#include "command/quote.h"
-#include "command/spec.h"
 #include "commands/text/operands.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

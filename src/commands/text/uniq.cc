@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "base/scan.h"
-#include "base/text.h"
-#include "command/choice.h"
-#include "command/inputs.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
+#include "toolkit/choice.h"
+#include "toolkit/inputs.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -131,7 +131,7 @@ int Run(Context& ctx, const Args& args) {
     DieWithUsage("printing all duplicated lines and repeat counts is meaningless");
   const auto filter = [&](Reader& in, std::string_view /*name*/) {
     if (args.files.size() < 2 || args.files[1] == "-") return Filter(ctx.out, args).Read(in);
-    const Result<StreamPtr> file = ctx.files.Open(args.files[1], kOpenWrite);
+    const Expected<StreamPtr> file = ctx.files.Open(args.files[1], kOpenWrite);
     if (!file) Die("{}: {}", QuoteIfNeeded(args.files[1]), file.error().Message());
     Output out(*file);
     Filter(out, args).Read(in);

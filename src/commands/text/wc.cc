@@ -2,12 +2,12 @@
 #include <array>
 #include <utility>
 
-#include "base/scan.h"
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/inputs.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
+#include "toolkit/inputs.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -138,7 +138,7 @@ std::size_t ColumnWidth(Context& ctx, std::span<const std::string> files, const 
   std::size_t least = 1;
   std::uint64_t total = 0;
   for (const std::string& file : files) {
-    const Result<FileInfo> info = file == "-" ? ctx.in.stream().Info() : ctx.files.Stat(file);
+    const Expected<FileInfo> info = file == "-" ? ctx.in.stream().Info() : ctx.files.Stat(file);
     if (info && info->is_regular()) total += info->size;
     if (info && !info->is_regular()) least = 7;
   }
@@ -167,7 +167,7 @@ bool ReadList(Context& ctx, const Args& args, std::vector<std::string>& files,
     DieWithUsage("extra operand {}\nfile operands cannot be combined with --files0-from",
                  QuoteName(args.files.front()));
   }
-  const Result<StreamPtr> stream = ctx.OpenInput(*args.list);
+  const Expected<StreamPtr> stream = ctx.OpenInput(*args.list);
   if (!stream)
     Die("cannot open {} for reading: {}", QuoteName(*args.list), stream.error().Message());
   Reader in(*stream);

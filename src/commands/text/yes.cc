@@ -1,5 +1,5 @@
-#include "base/text.h"
-#include "command/spec.h"
+#include "base/text/text.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/task.h"
-#include "base/text.h"
-#include "base/unicode.h"
-#include "base/wait.h"
+#include "base/tasks/task.h"
+#include "base/tasks/wait.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "runtime/runtime.h"
 
 namespace shunt::runtime::docker {
@@ -19,8 +19,6 @@ constexpr std::size_t kBufferSize = 64 << 10;
 constexpr const char* kLabel = "shunt.owned";
 constexpr int kNotFound = 404;
 constexpr int kConflict = 409;
-
-Deadline AnswerDeadline() { return After(std::chrono::seconds(30)); }
 
 template <typename T>
 T Field(const HttpResponse& response, const char* pointer) {
@@ -41,10 +39,10 @@ std::string Complaint(const HttpResponse& response) {
 
 }  // namespace
 
-Exec::Exec(std::string id, Socket socket, std::string received)
+Exec::Exec(std::string id, Socket socket)
     : id_(std::move(id)),
       socket_(std::move(socket)),
-      buffer_(std::move(received)),
+      buffer_(std::move(socket_.response().body)),
       end_(buffer_.size()) {
   buffer_.resize(std::max(end_, kBufferSize));
 }
@@ -84,7 +82,7 @@ Container::Container(std::string host, std::string name)
     : host_(std::move(host)), name_(std::move(name)) {
   const HttpResponse response = Request({"GET", "/_ping"});
   if (!response.ok()) throw Unreachable{Complaint(response)};
-  api_version_ = response.api_version;
+  api_version_ = response.Header("api-version");
   if (api_version_.empty()) throw Unreachable{fmt::format("{} is not a Docker engine", host_)};
 }
 
@@ -96,12 +94,9 @@ Exec Container::Start(const std::vector<std::string>& argv,
   if (!created.ok()) Refused(created);
   std::string id = Field<std::string>(created, "/Id");
 
-  const Deadline until = AnswerDeadline();
-  Socket socket(host_, until);
-  HttpResponse started = Exchange(
-      socket, {"POST", Path("exec", id, "start"), R"({"Detach":false,"Tty":false})", true}, until);
-  if (!started.ok()) Refused(started);
-  return Exec(std::move(id), std::move(socket), std::move(started.body));
+  Socket socket(host_, {"POST", Path("exec", id, "start"), R"({"Detach":false,"Tty":false})"});
+  if (!socket.is_open()) Refused(socket.response());
+  return Exec(std::move(id), std::move(socket));
 }
 
 int Container::ExitStatus(const Exec& exec) const {
@@ -153,11 +148,8 @@ Socket Container::Launch(const std::string& image, const std::string& network,
   }
   if (!created.ok()) throw Unreachable{Complaint(created)};
 
-  const Deadline until = AnswerDeadline();
-  Socket lifeline(host_, until);
-  const std::string attach = Path("containers", name_, "attach?stream=1&stdin=1&stdout=1");
-  const HttpResponse attached = Exchange(lifeline, {"POST", attach, {}, true}, until);
-  if (!attached.ok()) throw Unreachable{Complaint(attached)};
+  Socket lifeline(host_, {"POST", Path("containers", name_, "attach?stream=1&stdin=1&stdout=1")});
+  if (!lifeline.is_open()) throw Unreachable{Complaint(lifeline.response())};
   const HttpResponse started = Request({"POST", Path("containers", name_, "start")});
   if (!started.ok()) throw Unreachable{Complaint(started)};
   return lifeline;
@@ -168,8 +160,8 @@ void Container::Remove() const { Request({"DELETE", Path("containers", name_) + 
 void Container::RemoveUnstarted() const {
   constexpr std::time_t kLongestLaunch = 120;
   const Json filters{{"label", Json::array({kLabel})}, {"status", Json::array({"created"})}};
-  const HttpResponse listed = Request(
-      {"GET", Path("containers", "json") + "?all=1&filters=" + EscapeSegment(filters.dump())});
+  const HttpResponse listed = Request({"GET", Path("containers", "json") + "?all=1&filters=" +
+                                                  http::PercentEncode(filters.dump())});
   if (!listed.ok()) throw Unreachable{Complaint(listed)};
   try {
     for (const Json& one : Json::parse(listed.body)) {
@@ -183,14 +175,8 @@ void Container::RemoveUnstarted() const {
 
 std::string Container::Path(std::string_view kind, std::string_view id,
                             std::string_view action) const {
-  return fmt::format("/v{}/{}/{}{}{}", EscapeSegment(api_version_), kind, EscapeSegment(id),
-                     action.empty() ? "" : "/", action);
-}
-
-HttpResponse Container::Request(const HttpRequest& request) const {
-  const Deadline until = AnswerDeadline();
-  Socket socket(host_, until);
-  return Exchange(socket, request, until);
+  return fmt::format("/v{}/{}/{}{}{}", http::PercentEncode(api_version_), kind,
+                     http::PercentEncode(id), action.empty() ? "" : "/", action);
 }
 
 void Container::Refused(const HttpResponse& response) const {

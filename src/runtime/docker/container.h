@@ -6,8 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/docker/http.h"
-#include "runtime/docker/socket.h"
+#include "runtime/docker/engine.h"
 
 namespace shunt::runtime::docker {
 
@@ -19,7 +18,7 @@ class Exec {
     std::string_view bytes;  // Valid until the next call.
   };
 
-  Exec(std::string id, Socket socket, std::string received);
+  Exec(std::string id, Socket socket);
 
   // The next of what the process printed, or none at the end.
   std::optional<Piece> NextOutput();
@@ -74,7 +73,7 @@ class Container {
 
  private:
   std::string Path(std::string_view kind, std::string_view id, std::string_view action = {}) const;
-  HttpResponse Request(const HttpRequest& request) const;
+  HttpResponse Request(const EngineRequest& request) const { return CallEngine(host_, request); }
   [[noreturn]] void Refused(const HttpResponse& response) const;
 
   std::string host_;

@@ -5,7 +5,7 @@
 #include "runtime/docker/mounted.h"
 #include "runtime/docker/own_container.h"
 #include "runtime/docker/plain_exec.h"
-#include "vfs/ram.h"
+#include "vfs/ram/ram.h"
 #include "vfs/view.h"
 
 namespace shunt::runtime {
@@ -73,7 +73,7 @@ class Docker final : public Runtime {
     return Execute(ctx, remote::ShellWords(line), {});
   }
 
-  std::expected<std::string, std::string> Probe() override {
+  Expected<std::string> Probe() override {
     try {
       if (options_.mounts_workspace) return ProbeMount();
       const auto link = Connect();
@@ -82,9 +82,9 @@ class Docker final : public Runtime {
       return fmt::format(
           "{} is running (Engine API {}), {}", far_side_.name(), container.api_version(),
           link ? "with the resident helper"
-               : "but each command takes a slow exec of its own, as " + link.error());
+               : "but each command takes a slow exec of its own, as " + link.error().message);
     } catch (const Unreachable& failure) {
-      return std::unexpected(failure.cause);
+      return Fail("{}", failure.cause);
     }
   }
 
@@ -112,10 +112,10 @@ class Docker final : public Runtime {
     return own_->container();
   }
 
-  std::expected<std::shared_ptr<remote::Link>, std::string> Connect() {
+  Expected<std::shared_ptr<remote::Link>> Connect() {
     auto link = far_side_.Connect();
     if (!link && far_side_.syncs())
-      throw Unreachable{"`files: sync` is not possible, as " + link.error()};
+      throw Unreachable{"`files: sync` is not possible, as " + link.error().message};
     return link;
   }
 
@@ -139,11 +139,30 @@ class Docker final : public Runtime {
   remote::FarSide far_side_;
 };
 
+Expected<RuntimePtr> MakeDocker(const Settings& settings, const RuntimeSetup& setup) {
+  DockerOptions options{.container = TextOf(settings, "container"),
+                        .image = TextOf(settings, "image"),
+                        .network = FindSetting<std::string>(settings, "network").value_or("none"),
+                        .host = TextOf(settings, "host")};
+  const bool has_image = !options.image.empty();
+  if (has_image != options.container.empty()) {
+    return has_image ? Fail("give 'container' or 'image', not both")
+                     : Fail("the key 'container' is missing, or else 'image'");
+  }
+  if (!has_image && settings.contains("network"))
+    return Fail("'network' is only for a container that shunt starts from 'image'");
+  remote::Options common =
+      SHUNT_TRY(remote::Options::Read(settings, setup, /*can_mount=*/has_image));
+  options.mounts_workspace = common.mounts_workspace;
+  return std::make_shared<Docker>(std::move(options), std::move(common));
+}
+
 }  // namespace
 }  // namespace docker
 
-std::shared_ptr<Runtime> MakeDocker(DockerOptions options, remote::Options common) {
-  return std::make_shared<docker::Docker>(std::move(options), std::move(common));
+RuntimeType DockerRuntimeType() {
+  return {"docker", remote::Options::KeysWith({{"container"}, {"image"}, {"network"}, {"host"}}),
+          docker::MakeDocker};
 }
 
 }  // namespace shunt::runtime

@@ -16,6 +16,4 @@ struct DockerOptions {
   std::string host;  // As DOCKER_HOST has it. Empty for that variable, else the usual socket.
 };
 
-std::shared_ptr<Runtime> MakeDocker(DockerOptions options, remote::Options common);
-
 }  // namespace shunt::runtime

@@ -5,9 +5,9 @@
 #include <array>
 #include <climits>
 
-#include "base/text.h"
-#include "base/unreachable.h"
-#include "base/wait.h"
+#include "base/processes/unreachable.h"
+#include "base/tasks/wait.h"
+#include "base/text/text.h"
 #include "runtime/sandbox/protocol.h"
 
 namespace shunt::runtime::docker {
@@ -29,27 +29,27 @@ constexpr const char* kKeeper = R"sh(
 }  // namespace
 
 HostMount::HostMount() {
-  Result<std::unique_ptr<Child>> child = Child::Start({.argv = {"/bin/sh", "-c", kKeeper}});
+  Expected<std::unique_ptr<Child>> child = Child::Start({.argv = {"/bin/sh", "-c", kKeeper}});
   if (!child) throw Unreachable{"cannot start /bin/sh: " + child.error().Message()};
-  keeper_ = *std::move(child);
-  WaitForFd(keeper_->socket(), POLLIN);
+  helper_ = *std::move(child);
+  WaitForFd(helper_->socket(), POLLIN);
   sandbox::Message ignored;
-  if (!sandbox::Envelope::Receive(keeper_->socket(), ignored, device_) || !device_) {
+  if (!sandbox::Envelope::Receive(helper_->socket(), ignored, device_) || !device_) {
     throw Unreachable{fmt::format(
         "cannot mount the workspace: {} (`files: mount` needs fuse3, a usable /dev/fuse and, "
         "unless shunt runs as root, user_allow_other in /etc/fuse.conf; `files: sync` needs none)",
-        TrimSpace(keeper_->Finish().errors))};
+        TrimSpace(helper_->Finish().errors))};
   }
   std::array<char, PATH_MAX> buffer{};
-  path_.assign(buffer.data(), keeper_->Read(buffer));
+  path_.assign(buffer.data(), helper_->Read(buffer));
 }
 
-// The budget may have ended, so this wait is not one of base/wait.h.
+// The budget may have ended, so this wait is not one of base/tasks/wait.h.
 HostMount::~HostMount() {
   constexpr int kPatienceMs = 2000;
   device_ = {};
-  shutdown(keeper_->socket(), SHUT_WR);
-  pollfd ended{keeper_->socket(), POLLRDHUP};
+  shutdown(helper_->socket(), SHUT_WR);
+  pollfd ended{helper_->socket(), POLLRDHUP};
   TEMP_FAILURE_RETRY(poll(&ended, 1, kPatienceMs));
 }
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "base/child.h"
-#include "base/unique_fd.h"
+#include "base/io/unique_fd.h"
+#include "base/processes/child.h"
 
 namespace shunt::runtime::docker {
 
@@ -22,7 +22,7 @@ class HostMount {
   const std::string& path() const { return path_; }
 
  private:
-  std::unique_ptr<Child> keeper_;
+  std::unique_ptr<Child> helper_;
   UniqueFd device_;
   std::string path_;
 };

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "base/task.h"
-#include "base/unicode.h"
-#include "base/unreachable.h"
+#include "base/processes/unreachable.h"
+#include "base/tasks/task.h"
+#include "base/text/unicode.h"
 #include "runtime/docker/host_mount.h"
 #include "runtime/fuse/server.h"
 
@@ -16,7 +16,7 @@ constexpr std::array<std::string_view, 11> kImagesOwn{
     "bin", "dev", "etc", "lib", "lib32", "lib64", "libx32", "proc", "sbin", "sys", "usr"};
 
 Binds PlanBinds(const Files& files, const std::string& source) {
-  const Result<std::vector<DirEntry>> entries = files.List("/");
+  const Expected<std::vector<DirEntry>> entries = files.List("/");
   if (!entries) throw Unreachable{"cannot list /: " + entries.error().Message()};
   Binds binds{.source = source};
   for (const DirEntry& entry : *entries) {

@@ -2,9 +2,9 @@
 
 #include <poll.h>
 
+#include "base/processes/unreachable.h"
 #include "base/random_id.h"
 #include "base/scope_exit.h"
-#include "base/unreachable.h"
 
 namespace shunt::runtime::docker {
 

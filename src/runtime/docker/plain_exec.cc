@@ -1,10 +1,10 @@
 #include "runtime/docker/plain_exec.h"
 
+#include "base/processes/unreachable.h"
 #include "base/scope_exit.h"
-#include "base/text.h"
-#include "base/unicode.h"
-#include "base/unreachable.h"
-#include "base/wait.h"
+#include "base/tasks/wait.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "runtime/docker/supervisor.h"
 #include "runtime/remote/stdin_pump.h"
 
@@ -52,7 +52,7 @@ std::string AwaitSupervisor(Exec& exec, Supervisor& supervisor) {
 // Carries the three streams until the command's output ends.
 void Relay(Context& ctx, Exec& exec, Supervisor& supervisor) {
   ctx.in.Release();
-  exec.input().Send("\n");
+  exec.input().SendSome("\n");
   Socket& input = exec.input();
   remote::StdinPump pump(ctx.process.fds.Get(0),
                          {[&](std::string_view bytes) { return input.SendSome(bytes); },

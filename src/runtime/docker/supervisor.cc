@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "runtime/runtime.h"
 
 namespace shunt::runtime::docker {

@@ -49,7 +49,7 @@ fuse_entry_out Operations::Remember(const std::string& path, const FileInfo& inf
 }
 
 // A file that is open outlives its name. Opening it was admitted.
-Result<FileInfo> Operations::Stat(NodeId node) const {
+Expected<FileInfo> Operations::Stat(NodeId node) const {
   for (const auto& [handle, file] : open_files_) {
     if (file.node == node) return file.stream->Info();
   }
@@ -77,7 +77,7 @@ Answer Operations::SetAttributes(Request& request) {
   return GetAttributes(request.node());
 }
 
-Result<void> Operations::Resize(NodeId node, const fuse_setattr_in& change) {
+Expected<void> Operations::Resize(NodeId node, const fuse_setattr_in& change) {
   if ((change.valid & FATTR_FH) != 0) return SHUNT_TRY(FindFile(change.fh))->Resize(change.size);
   const StreamPtr stream = SHUNT_TRY(OpenStream(SHUNT_TRY(nodes_.Path(node)), {.write = true}));
   SHUNT_TRY(stream->Resize(change.size));

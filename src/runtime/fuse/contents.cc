@@ -20,7 +20,7 @@ OpenMode ModeOf(std::uint32_t flags) {
 
 }  // namespace
 
-Result<StreamPtr> Operations::OpenStream(const std::string& path, OpenMode mode) const {
+Expected<StreamPtr> Operations::OpenStream(const std::string& path, OpenMode mode) const {
   if (open_files_.size() >= kMostOpenFiles) return Fail(ENFILE);
   StreamPtr stream = SHUNT_TRY(files_.Open(path, mode));
   // The workspace has just put something else there, such as a link to a pipe, which would block.
@@ -33,7 +33,7 @@ std::string Operations::Keep(OpenFile file) {
   return BytesOf(fuse_open_out{.fh = last_handle_});
 }
 
-Result<OpenFile*> Operations::FindFile(std::uint64_t handle) {
+Expected<OpenFile*> Operations::FindFile(std::uint64_t handle) {
   const auto found = open_files_.find(handle);
   if (found == open_files_.end()) return Fail(EBADF);
   return &found->second;
@@ -88,7 +88,7 @@ Answer Operations::Release(Request& request) {
 
 void Operations::Finish() {
   for (auto& [handle, file] : open_files_) {
-    if (const Result<void> committed = file.Commit(); !committed) lost_write_ = committed.error();
+    if (const Expected<void> committed = file.Commit(); !committed) lost_write_ = committed.error();
   }
   if (lost_write_) ThrowWriteError(*lost_write_);
 }

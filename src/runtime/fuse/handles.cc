@@ -7,7 +7,7 @@
 
 namespace shunt::runtime::fuse {
 
-Result<std::string> OpenFile::Read(std::uint64_t offset, std::size_t size) const {
+Expected<std::string> OpenFile::Read(std::uint64_t offset, std::size_t size) const {
   SHUNT_TRY(stream->Seek(static_cast<std::int64_t>(offset), Stream::Whence::kStart));
   // The kernel takes a short answer for the end of the file.
   std::string bytes;
@@ -19,7 +19,7 @@ Result<std::string> OpenFile::Read(std::uint64_t offset, std::size_t size) const
   return bytes;
 }
 
-Result<void> OpenFile::Write(std::optional<std::uint64_t> offset, std::string_view bytes) {
+Expected<void> OpenFile::Write(std::optional<std::uint64_t> offset, std::string_view bytes) {
   SHUNT_TRY(stream->Seek(static_cast<std::int64_t>(offset.value_or(0)),
                          offset ? Stream::Whence::kStart : Stream::Whence::kEnd));
   changed = true;
@@ -27,13 +27,13 @@ Result<void> OpenFile::Write(std::optional<std::uint64_t> offset, std::string_vi
   return {};
 }
 
-Result<void> OpenFile::Resize(std::uint64_t size) {
+Expected<void> OpenFile::Resize(std::uint64_t size) {
   changed = true;
   return stream->Resize(size);
 }
 
-Result<void> OpenFile::Commit() {
-  return std::exchange(changed, false) ? stream->Commit() : Result<void>();
+Expected<void> OpenFile::Commit() {
+  return std::exchange(changed, false) ? stream->Commit() : Expected<void>();
 }
 
 void Listing::Reset(std::vector<DirEntry> entries) {

@@ -11,11 +11,11 @@
 namespace shunt::runtime::fuse {
 
 struct OpenFile {
-  Result<std::string> Read(std::uint64_t offset, std::size_t size) const;
+  Expected<std::string> Read(std::uint64_t offset, std::size_t size) const;
   // Without an offset, at the end.
-  Result<void> Write(std::optional<std::uint64_t> offset, std::string_view bytes);
-  Result<void> Resize(std::uint64_t size);
-  Result<void> Commit();
+  Expected<void> Write(std::optional<std::uint64_t> offset, std::string_view bytes);
+  Expected<void> Resize(std::uint64_t size);
+  Expected<void> Commit();
 
   NodeId node = 0;
   StreamPtr stream;

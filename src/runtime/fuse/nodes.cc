@@ -41,7 +41,7 @@ void Nodes::Forget(NodeId id, std::uint64_t references) {
   memory_.Subtract(kBytesPerNode);
 }
 
-Result<std::string> Nodes::Path(NodeId id) const {
+Expected<std::string> Nodes::Path(NodeId id) const {
   const auto found = nodes_.find(id);
   if (found == nodes_.end() || found->second.path.empty()) return Fail(ENOENT);
   return found->second.path;

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "base/budget.h"
-#include "base/file_info.h"
+#include "base/io/file_info.h"
 #include "base/result.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::runtime::fuse {
 
@@ -25,7 +25,7 @@ class Nodes {
   void Forget(NodeId id, std::uint64_t references);
 
   // Fails once the node has lost its name.
-  Result<std::string> Path(NodeId id) const;
+  Expected<std::string> Path(NodeId id) const;
   // Whether `info` describes the file that the node was made for.
   bool Matches(NodeId id, const FileInfo& info) const;
 

@@ -5,7 +5,7 @@
 #include <climits>
 #include <cstdio>
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 namespace shunt::runtime::fuse {
 namespace {
@@ -71,7 +71,7 @@ Answer Operations::Perform(Request& request) {
   }
 }
 
-Result<std::string> Operations::TakePath(NodeId directory, Request& request) const {
+Expected<std::string> Operations::TakePath(NodeId directory, Request& request) const {
   return JoinPath(SHUNT_TRY(nodes_.Path(directory)), request.TakeName());
 }
 

@@ -12,7 +12,7 @@
 namespace shunt::runtime::fuse {
 
 // The body of a reply, or its errno.
-using Answer = Result<std::string>;
+using Answer = Expected<std::string>;
 
 // Does what the kernel asks of one mount.
 class Operations {
@@ -26,7 +26,7 @@ class Operations {
 
  private:
   // Names: operations.cc.
-  Result<std::string> TakePath(NodeId directory, Request& request) const;
+  Expected<std::string> TakePath(NodeId directory, Request& request) const;
   Answer Enter(const std::string& path);
   void ForgetMany(Request& request);
   Answer Access(Request& request) const;
@@ -41,15 +41,15 @@ class Operations {
   // Attributes: attributes.cc.
   fuse_attr Describe(const FileInfo& info) const;
   fuse_entry_out Remember(const std::string& path, const FileInfo& info);
-  Result<FileInfo> Stat(NodeId node) const;
+  Expected<FileInfo> Stat(NodeId node) const;
   Answer GetAttributes(NodeId node) const;
   Answer SetAttributes(Request& request);
-  Result<void> Resize(NodeId node, const fuse_setattr_in& change);
+  Expected<void> Resize(NodeId node, const fuse_setattr_in& change);
 
   // Open files and directories: contents.cc.
-  Result<StreamPtr> OpenStream(const std::string& path, OpenMode mode) const;
+  Expected<StreamPtr> OpenStream(const std::string& path, OpenMode mode) const;
   std::string Keep(OpenFile file);
-  Result<OpenFile*> FindFile(std::uint64_t handle);
+  Expected<OpenFile*> FindFile(std::uint64_t handle);
   Answer Open(Request& request);
   Answer Create(Request& request);
   Answer Read(Request& request);
@@ -65,7 +65,7 @@ class Operations {
   std::unordered_map<std::uint64_t, OpenFile> open_files_;
   std::unordered_map<std::uint64_t, Listing> listings_;
   std::uint64_t last_handle_ = 0;
-  std::optional<IoError> lost_write_;
+  std::optional<Error> lost_write_;
 };
 
 }  // namespace shunt::runtime::fuse

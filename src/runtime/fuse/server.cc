@@ -6,8 +6,8 @@
 #include <array>
 #include <memory>
 
-#include "base/unreachable.h"
-#include "base/wait.h"
+#include "base/processes/unreachable.h"
+#include "base/tasks/wait.h"
 #include "runtime/fuse/message.h"
 #include "runtime/fuse/operations.h"
 
@@ -79,7 +79,7 @@ void Serve(UniqueFd device, const Files& files, const Options& options) {
     } else if (errno == EAGAIN) {
       WaitForFd(device.get(), POLLIN);
     } else if (errno != EINTR && errno != ENOENT) {
-      throw Unreachable{"cannot read from /dev/fuse: " + IoError{errno}.Message()};
+      throw Unreachable{"cannot read from /dev/fuse: " + ErrorText(errno)};
     }
   }
   operations.Finish();

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "base/unique_fd.h"
+// Serves a session's files to the kernel's FUSE, for a container that mounts the workspace.
+
+#include "base/io/unique_fd.h"
 #include "vfs/files.h"
 
 namespace shunt::runtime::fuse {

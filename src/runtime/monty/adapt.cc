@@ -6,7 +6,7 @@
 #include <array>
 
 #include "base/result.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "runtime/monty/outline.h"
 #include "runtime/monty/stand_ins.h"
 

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "base/path.h"
-#include "base/unicode.h"
+#include "base/text/path.h"
+#include "base/text/unicode.h"
 #include "vfs/walk.h"
 
 namespace shunt::runtime::monty {
@@ -60,7 +60,7 @@ std::uint32_t TypeBits(FileType type) {
   }
 }
 
-bool HasType(const Result<FileInfo>& info, FileType type) { return info && info->type == type; }
+bool HasType(const Expected<FileInfo>& info, FileType type) { return info && info->type == type; }
 
 void AddStatus(const FileInfo& info, Values& result) {
   const auto number = [&](std::uint64_t value) {
@@ -99,9 +99,10 @@ std::string Resolve(const Files& files, std::string_view path, int& links_left) 
   for (std::string_view name = TakeComponent(path); !name.empty(); name = TakeComponent(path)) {
     CheckBudget();
     const std::string next = NormalizePath(resolved, name);
-    if (Result<std::string> real = files.RealPath(next)) {
+    if (Expected<std::string> real = files.RealPath(next)) {
       resolved = std::move(*real);
-    } else if (const Result<std::string> target = files.ReadLink(next); target && links_left > 0) {
+    } else if (const Expected<std::string> target = files.ReadLink(next);
+               target && links_left > 0) {
       resolved = Resolve(files, JoinPath(resolved, *target), --links_left);
     } else {
       resolved = next;
@@ -123,7 +124,7 @@ void Open(const Files& files, HeldFiles& held, const Message& call, Values& resu
   if (mode.starts_with('w')) how = kOpenWrite;
   if (mode.starts_with('a')) how = kOpenAppend;
   const StreamPtr stream = OrRaise(files.Open(path, how), path);
-  if (stream->Info().is_directory()) throw OsError({EISDIR}, path);
+  if (stream->Info().is_directory()) throw OsError({.code = EISDIR}, path);
   if (how.write) OrRaise(held.Opened(path, stream), path);
   result.FileHandle(path, mode);
 }
@@ -148,7 +149,7 @@ void MakeDirectory(const Files& files, const Message& call) {
   const std::string_view path = call.Bytes(1);
   const bool parents = call.Number(2) != 0;
   const bool may_exist = call.Number(3) != 0;
-  Result<void> made = files.MakeDirectory(path);
+  Expected<void> made = files.MakeDirectory(path);
   if (!made && made.error().code == ENOENT && parents) made = files.MakeDirectories(path);
   if (!made && !(may_exist && files.IsDirectory(path))) throw OsError(made.error(), path);
 }
@@ -167,9 +168,9 @@ void Scan(const Files& files, const Message& call, Values& result) {
     if (walk.event() == Event::kLeave || walk.event() == Event::kUnreadable) continue;
     if (walk.event() == Event::kEnter && walk.depth() >= deepest) walk.Prune();
     RequireText(walk.relative_path());
-    const Result<FileInfo> own = files.Stat(walk.path(), Follow::kNo);
+    const Expected<FileInfo> own = files.Stat(walk.path(), Follow::kNo);
     const bool is_link = HasType(own, FileType::kSymlink);
-    const Result<FileInfo> info = is_link ? files.Stat(walk.path()) : own;
+    const Expected<FileInfo> info = is_link ? files.Stat(walk.path()) : own;
     const std::array entry{result.Str(walk.relative_path()),
                            result.Bool(HasType(info, FileType::kDirectory)),
                            result.Bool(HasType(info, FileType::kRegular)), result.Bool(is_link)};
@@ -224,7 +225,7 @@ bool CallFiles(const Files& files, HeldFiles& held, const Message::Field& call, 
   return true;
 }
 
-Exception OsError(const IoError& error, std::string_view path, std::string_view target) {
+Exception OsError(const Error& error, std::string_view path, std::string_view target) {
   std::string message = fmt::format("[Errno {}] {}", error.code, error.Message());
   if (!path.empty()) message += fmt::format(": '{}'", path);
   if (!target.empty()) message += fmt::format(" -> '{}'", target);

@@ -14,10 +14,10 @@ namespace shunt::runtime::monty {
 bool CallFiles(const Files& files, HeldFiles& held, const Message::Field& call, Values& result);
 
 // The OSError that CPython would raise. `target` is the second path of a rename.
-Exception OsError(const IoError& error, std::string_view path = {}, std::string_view target = {});
+Exception OsError(const Error& error, std::string_view path = {}, std::string_view target = {});
 
 template <typename T>
-T OrRaise(Result<T> result, std::string_view path, std::string_view target = {}) {
+T OrRaise(Expected<T> result, std::string_view path, std::string_view target = {}) {
   if (!result) throw OsError(result.error(), path, target);
   return *std::move(result);
 }

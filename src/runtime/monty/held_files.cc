@@ -17,15 +17,15 @@ HeldFiles::Iterator HeldFiles::Find(const FileInfo& info) {
                               [&](const Held& held) { return held.file->Info().IsSameFile(info); });
 }
 
-Result<void> HeldFiles::Commit(Iterator held) {
+Expected<void> HeldFiles::Commit(Iterator held) {
   const Held released = std::move(*held);
   held_.erase(held);
-  Result<void> committed = released.file->Commit();
+  Expected<void> committed = released.file->Commit();
   if (!committed) failures_.push_back(released.path + ": " + committed.error().Message());
   return committed;
 }
 
-Result<void> HeldFiles::Opened(std::string_view path, StreamPtr file) {
+Expected<void> HeldFiles::Opened(std::string_view path, StreamPtr file) {
   if (!IsReplacedWhole(file->Info())) return file->Commit();
   if (const auto same = Find(file->Info()); same != held_.end()) held_.erase(same);
   held_.push_back({std::string(path), std::move(file)});
@@ -34,17 +34,17 @@ Result<void> HeldFiles::Opened(std::string_view path, StreamPtr file) {
   return {};
 }
 
-Result<void> HeldFiles::Written(StreamPtr file) {
+Expected<void> HeldFiles::Written(StreamPtr file) {
   const auto same = held_.empty() ? held_.end() : Find(file->Info());
   if (same == held_.end()) return file->Commit();
   same->file = std::move(file);
   return {};
 }
 
-Result<void> HeldFiles::Release(const Files& files, std::string_view path) {
+Expected<void> HeldFiles::Release(const Files& files, std::string_view path) {
   if (held_.empty()) return {};
   const auto same = Find(files.Stat(path).value_or(FileInfo()));
-  return same == held_.end() ? Result<void>() : Commit(same);
+  return same == held_.end() ? Expected<void>() : Commit(same);
 }
 
 std::vector<std::string> HeldFiles::ReleaseAll() {

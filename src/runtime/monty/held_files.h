@@ -13,11 +13,11 @@ namespace shunt::runtime::monty {
 class HeldFiles {
  public:
   // Commits a file that was just opened for writing, now or later.
-  Result<void> Opened(std::string_view path, StreamPtr file);
+  Expected<void> Opened(std::string_view path, StreamPtr file);
   // Commits a file that was written to, unless it is held.
-  Result<void> Written(StreamPtr file);
+  Expected<void> Written(StreamPtr file);
   // Commits the file at `path` if it is held, so that all of it can be read.
-  Result<void> Release(const Files& files, std::string_view path);
+  Expected<void> Release(const Files& files, std::string_view path);
   // Returns a message for each file that failed.
   std::vector<std::string> ReleaseAll();
 
@@ -29,7 +29,7 @@ class HeldFiles {
   using Iterator = std::vector<Held>::iterator;
 
   Iterator Find(const FileInfo& info);
-  Result<void> Commit(Iterator held);
+  Expected<void> Commit(Iterator held);
 
   std::vector<Held> held_;  // The one that was opened last is last.
   std::vector<std::string> failures_;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::runtime::monty {
 namespace {
@@ -129,16 +129,16 @@ class JsonWriter {
 
 }  // namespace
 
-std::expected<Globals, std::string> GlobalsFromJson(std::string_view json) {
+Expected<Globals> GlobalsFromJson(std::string_view json) {
   GlobalsBuilder builder;
-  if (!Json::sax_parse(json, &builder)) return std::unexpected("the inputs are not a JSON object");
+  if (!Json::sax_parse(json, &builder)) return Fail("the inputs are not a JSON object");
   return std::move(builder.globals);
 }
 
-std::expected<std::string, std::string> ToJson(const Nodes& nodes, NodeId root) {
+Expected<std::string> ToJson(const Nodes& nodes, NodeId root) {
   JsonWriter writer(nodes);
   if (!writer.Write(root, 0)) {
-    return std::unexpected("the value of the last expression is not one that JSON can hold");
+    return Fail("the value of the last expression is not one that JSON can hold");
   }
   return std::move(writer.text);
 }

@@ -4,7 +4,7 @@
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
-#include "base/unreachable.h"
+#include "base/processes/unreachable.h"
 
 namespace shunt::runtime::monty {
 namespace {
@@ -71,22 +71,22 @@ Message::Field Message::Arm(int lowest, int highest) const {
   return {};
 }
 
-Draft& Draft::Number(int tag, std::uint64_t value) {
+MessageBuilder& MessageBuilder::Number(int tag, std::uint64_t value) {
   protozero::pbf_writer(bytes_).add_uint64(tag, value);
   return *this;
 }
 
-Draft& Draft::Signed(int tag, std::int64_t value) {
+MessageBuilder& MessageBuilder::Signed(int tag, std::int64_t value) {
   protozero::pbf_writer(bytes_).add_sint64(tag, value);
   return *this;
 }
 
-Draft& Draft::Double(int tag, double value) {
+MessageBuilder& MessageBuilder::Double(int tag, double value) {
   protozero::pbf_writer(bytes_).add_double(tag, value);
   return *this;
 }
 
-Draft& Draft::Bytes(int tag, std::string_view value) {
+MessageBuilder& MessageBuilder::Bytes(int tag, std::string_view value) {
   protozero::pbf_writer(bytes_).add_bytes(tag, value.data(), value.size());
   return *this;
 }

@@ -38,14 +38,14 @@ class Message {
 };
 
 // A message to send.
-class Draft {
+class MessageBuilder {
  public:
-  Draft& Number(int tag, std::uint64_t value);
-  Draft& Signed(int tag, std::int64_t value);
-  Draft& Double(int tag, double value);
-  Draft& Bytes(int tag, std::string_view value);
-  Draft& Inner(int tag, const Draft& value) { return Bytes(tag, value.bytes_); }
-  Draft& Unit(int tag) { return Bytes(tag, ""); }
+  MessageBuilder& Number(int tag, std::uint64_t value);
+  MessageBuilder& Signed(int tag, std::int64_t value);
+  MessageBuilder& Double(int tag, double value);
+  MessageBuilder& Bytes(int tag, std::string_view value);
+  MessageBuilder& Inner(int tag, const MessageBuilder& value) { return Bytes(tag, value.bytes_); }
+  MessageBuilder& Unit(int tag) { return Bytes(tag, ""); }
 
   const std::string& bytes() const { return bytes_; }
 

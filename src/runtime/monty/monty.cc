@@ -1,15 +1,16 @@
 #include <algorithm>
 
-#include "base/path.h"
-#include "base/text.h"
-#include "base/unicode.h"
-#include "runtime/builtin_runtimes.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
+#include "runtime/interpreter_specs.h"
 #include "runtime/monty/adapt.h"
 #include "runtime/monty/json_values.h"
 #include "runtime/monty/program_host.h"
 #include "runtime/monty/python_spec.h"
 #include "runtime/monty/stand_ins.h"
 #include "runtime/monty/traceback.h"
+#include "runtime/runtime_types.h"
 
 namespace shunt::runtime {
 namespace monty {
@@ -54,13 +55,13 @@ std::expected<Session::Value, Exception> Execute(Session& session, const Program
   return value;
 }
 
-std::expected<Program, std::string> MakeProgram(std::string name, std::string source) {
-  if (!IsValidUtf8(source)) return std::unexpected(fmt::format("{} is not UTF-8 text", name));
+Expected<Program> MakeProgram(std::string name, std::string source) {
+  if (!IsValidUtf8(source)) return Fail("{} is not UTF-8 text", name);
   return Program{std::move(name), WithoutByteOrderMark(std::move(source))};
 }
 
 // Finds the program that `args` name, and turns their operands into sys.argv.
-std::expected<Program, std::string> FindProgram(Context& ctx, PythonArgs& args, const Call& call) {
+Expected<Program> FindProgram(Context& ctx, PythonArgs& args, const Call& call) {
   std::vector<std::string>& argv = args.operands;
   if (args.code) {
     argv.insert(argv.begin(), "-c");
@@ -72,14 +73,14 @@ std::expected<Program, std::string> FindProgram(Context& ctx, PythonArgs& args, 
     const StandIn* module = FindStandIn(fmt::format("_main.{}", *args.module));
     if (module != nullptr) return MakeProgram(*args.module, std::string(module->source));
     const std::string hint = HintAtLack({"ImportError", ""}, call.alternatives);
-    return std::unexpected(fmt::format("No module named {}\n{}", *args.module, TrimSpace(hint)));
+    return Fail("No module named {}\n{}", *args.module, TrimSpace(hint));
   }
   if (argv.empty() || argv.front() == "-") {
     if (argv.empty()) argv.emplace_back();
     return MakeProgram("<stdin>", ctx.in.ReadAll());
   }
   const std::string path = JoinPath(ctx.process.cwd, argv.front());
-  Result<std::string> source = ctx.files.ReadFile(argv.front());
+  Expected<std::string> source = ctx.files.ReadFile(argv.front());
   if (!source) {
     throw CommandError{fmt::format("can't open file '{}': [Errno {}] {}", path, source.error().code,
                                    source.error().Message()),
@@ -121,8 +122,8 @@ class Monty final : public Runtime, public Evaluator {
       ctx.out.Write(args.help ? PythonSpec().Help() : fmt::format("{}\n", kVersionText));
       return 0;
     }
-    const std::expected<Program, std::string> program = FindProgram(ctx, args, call);
-    if (!program) throw CommandError{program.error(), 1};
+    const Expected<Program> program = FindProgram(ctx, args, call);
+    if (!program) throw CommandError{program.error().message, 1};
 
     ProgramHost host(ctx, std::move(args.operands));
     Session session(*workers_, call.for_policy ? WorkerUse::kPolicy : WorkerUse::kAgent, host,
@@ -145,34 +146,32 @@ class Monty final : public Runtime, public Evaluator {
     throw Unreachable{"Monty runs Python, so it cannot take a whole line"};
   }
 
-  std::expected<std::string, std::string> Evaluate(const ScriptSource& script,
-                                                   std::string_view inputs,
-                                                   const Files& files) override {
+  Expected<std::string> Evaluate(const ScriptSource& script, std::string_view inputs,
+                                 const Files& files) override {
     const Program program = SHUNT_TRY(MakeProgram(script.name, script.source));
     const Globals globals = SHUNT_TRY(GlobalsFromJson(inputs));
     ProgramHost host(files);
     Session session(*workers_, WorkerUse::kPolicy, host);
     const auto value = Execute(session, program, files.caller().cwd, globals);
     auto json = value ? ToJson(value->nodes, value->root)
-                      : std::unexpected(FormatBriefly(value.error(), program));
+                      : Fail("{}", FormatBriefly(value.error(), program));
     session.Close();
     return json;
   }
 
-  std::expected<void, std::string> CheckSyntax(const ScriptSource& script) override {
+  Expected<void> CheckSyntax(const ScriptSource& script) override {
     const Program program = SHUNT_TRY(MakeProgram(script.name, script.source));
     const auto adapted = Adapt(program.source, "");
     const std::optional<Exception> fault = adapted ? Compile(adapted->code) : adapted.error();
-    if (fault) return std::unexpected(FormatBriefly(*fault, program));
+    if (fault) return Fail("{}", FormatBriefly(*fault, program));
     return {};
   }
 
-  std::expected<std::string, std::string> Probe() override {
+  Expected<std::string> Probe() override {
     try {
-      if (const std::optional<Exception> fault = Compile(""))
-        return std::unexpected(fault->message);
+      if (const std::optional<Exception> fault = Compile("")) return Fail("{}", fault->message);
     } catch (const Unreachable& failure) {
-      return std::unexpected(failure.cause);
+      return Fail("{}", failure.cause);
     }
     return std::string(kVersionText);
   }
@@ -195,8 +194,10 @@ class Monty final : public Runtime, public Evaluator {
 }  // namespace
 }  // namespace monty
 
-std::shared_ptr<Runtime> MakeMonty(std::shared_ptr<Workers> workers) {
-  return std::make_shared<monty::Monty>(std::move(workers));
+RuntimeType MontyRuntimeType() {
+  return {"monty", {}, [](const Settings&, const RuntimeSetup& setup) -> Expected<RuntimePtr> {
+            return std::make_shared<monty::Monty>(setup.workers);
+          }};
 }
 
 }  // namespace shunt::runtime

@@ -18,7 +18,8 @@ void AddRandomBytes(std::size_t count, Values& result) {
   constexpr std::size_t kAtOnce = 256;  // getrandom() never gives less than this.
   for (std::size_t done = 0; done < count; done += kAtOnce) {
     CheckBudget();
-    if (getrandom(&bytes[done], std::min(kAtOnce, count - done), 0) < 0) throw OsError({errno});
+    if (getrandom(&bytes[done], std::min(kAtOnce, count - done), 0) < 0)
+      throw OsError({.code = errno});
   }
   result.Bytes(bytes);
 }

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "command/context.h"
 #include "runtime/monty/held_files.h"
 #include "runtime/monty/protocol.h"
+#include "toolkit/context.h"
 
 namespace shunt::runtime::monty {
 

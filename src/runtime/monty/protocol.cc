@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "base/unicode.h"
-#include "base/unreachable.h"
-#include "base/wait.h"
+#include "base/processes/unreachable.h"
+#include "base/tasks/wait.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 
 namespace shunt::runtime::monty {
 namespace {
@@ -52,24 +52,25 @@ constexpr int kAsyncSleep = 28;
 constexpr int kLastOsCall = 49;
 
 // An IANA name, or POSIX's form for a fixed number of hours, as in JST-9.
-Draft Zone(std::string_view zone) {
+MessageBuilder Zone(std::string_view zone) {
   if (zone.starts_with(':')) zone.remove_prefix(1);
   const std::string_view name(zone.begin(), std::ranges::find_if_not(zone, IsAlpha));
   std::string_view offset = zone.substr(name.size());
   if (offset.starts_with('+')) offset.remove_prefix(1);
   const std::optional<std::int8_t> hours_west = ParseInteger<std::int8_t>(offset);
-  if (!hours_west) return Draft().Bytes(2, ToValidUtf8(zone));
-  return Draft().Inner(3, Draft().Number(1, *hours_west * std::int64_t{-3600}).Bytes(2, name));
+  if (!hours_west) return MessageBuilder().Bytes(2, ToValidUtf8(zone));
+  return MessageBuilder().Inner(
+      3, MessageBuilder().Number(1, *hours_west * std::int64_t{-3600}).Bytes(2, name));
 }
 
-Draft Configuration(std::string_view zone) {
-  Draft system;
+MessageBuilder Configuration(std::string_view zone) {
+  MessageBuilder system;
   if (!zone.empty()) system.Inner(4, Zone(zone));
-  system.Inner(5, Draft().Unit(2));  // We do the sleeping, however long it is.
-  system.Unit(10);                   // process_time() is real.
-  return Draft()
+  system.Inner(5, MessageBuilder().Unit(2));  // We do the sleeping, however long it is.
+  system.Unit(10);                            // process_time() is real.
+  return MessageBuilder()
       .Bytes(1, "main.py")
-      .Inner(2, Draft().Number(2, CurrentLimits().memory))
+      .Inner(2, MessageBuilder().Number(2, CurrentLimits().memory))
       .Number(6, 0)  // `assert` has Python's message.
       .Number(9, kProtocolVersion)
       .Inner(11, system);
@@ -107,17 +108,17 @@ Deadline EndOfSleep(const Message::Field& call) {
 
 Session::Session(Workers& workers, WorkerUse use, Host& host, std::string_view zone)
     : worker_(workers.Acquire(kProgram, use)), host_(host) {
-  worker_.Queue(Draft().Inner(kConfigure, Configuration(zone)).bytes());
+  worker_.Queue(MessageBuilder().Inner(kConfigure, Configuration(zone)).bytes());
 }
 
 std::expected<Session::Value, Exception> Session::Feed(std::string_view code, std::string_view cwd,
                                                        const Globals& globals) {
-  Draft feed;
+  MessageBuilder feed;
   feed.Bytes(1, code).Inner(3, globals.values.arena()).Bytes(5, ToValidUtf8(cwd));
   for (const auto& [name, node] : globals.names) {
-    feed.Inner(2, Draft().Bytes(1, name).Number(2, node));
+    feed.Inner(2, MessageBuilder().Bytes(1, name).Number(2, node));
   }
-  worker_.Queue(Draft().Inner(kFeed, feed).bytes());
+  worker_.Queue(MessageBuilder().Inner(kFeed, feed).bytes());
   if (feeds_++ == 0) AwaitConfigured();
 
   while (true) {
@@ -129,7 +130,7 @@ std::expected<Session::Value, Exception> Session::Feed(std::string_view code, st
       case kOsCall: AnswerSystemCall(body); break;
       case kResolveFutures: WakeSleeper(); break;
       case kNameLookup:  // It is undefined.
-        worker_.Queue(Draft().Inner(kResumeNameLookup, Draft().Unit(3)).bytes());
+        worker_.Queue(MessageBuilder().Inner(kResumeNameLookup, MessageBuilder().Unit(3)).bytes());
         break;
       case kComplete: return Value{Nodes(body.Inner(2)), static_cast<NodeId>(body.Number(1))};
       case kError: {
@@ -145,7 +146,7 @@ std::expected<Session::Value, Exception> Session::Feed(std::string_view code, st
 std::string Session::LastSource() const { return fmt::format("<python-input-{}>", feeds_ - 1); }
 
 void Session::Close() {
-  worker_.Queue(Draft().Unit(kReset).bytes());
+  worker_.Queue(MessageBuilder().Unit(kReset).bytes());
   worker_.Release(1);
 }
 
@@ -168,19 +169,20 @@ template <typename Step>
 void Session::Answer(std::uint64_t call_id, Step step) {
   Values result;
   try {
-    if (!step(result)) return Resume(call_id, Draft().Unit(kNotHandled));
+    if (!step(result)) return Resume(call_id, MessageBuilder().Unit(kNotHandled));
   } catch (const Exception& exception) {
-    const Draft raised = Draft().Bytes(1, exception.type).Bytes(2, ToValidUtf8(exception.message));
-    return Resume(call_id, Draft().Inner(kRaised, raised));
+    const MessageBuilder raised =
+        MessageBuilder().Bytes(1, exception.type).Bytes(2, ToValidUtf8(exception.message));
+    return Resume(call_id, MessageBuilder().Inner(kRaised, raised));
   }
   if (result.empty()) result.None();
-  Resume(call_id, Draft().Number(kReturned, result.root()), result.arena());
+  Resume(call_id, MessageBuilder().Number(kReturned, result.root()), result.arena());
 }
 
 void Session::AnswerFunctionCall(const Message& call) {
   const std::uint64_t id = call.Number(4);
   const std::string_view name = call.Bytes(1);
-  if (name != Host::kFunction) return Resume(id, Draft().Bytes(kNotFound, name));
+  if (name != Host::kFunction) return Resume(id, MessageBuilder().Bytes(kNotFound, name));
 
   const Nodes nodes(call.Inner(7));
   std::vector<Message::Field> arguments;
@@ -197,7 +199,7 @@ void Session::AnswerSystemCall(const Message& call) {
   if (arm.tag == kGetenv) return AnswerGetenv(call, Message(arm.bytes));
   if (arm.tag == kAsyncSleep) {
     sleepers_.emplace(EndOfSleep(arm), id);
-    return Resume(id, Draft().Number(kFuture, id));
+    return Resume(id, MessageBuilder().Number(kFuture, id));
   }
   Answer(id, [&](Values& result) {
     if (arm.tag != kSleep) return host_.CallSystem(arm, result);
@@ -209,11 +211,12 @@ void Session::AnswerSystemCall(const Message& call) {
 void Session::AnswerGetenv(const Message& call, const Message& getenv) {
   if (const std::optional<std::string_view> value = host_.Variable(getenv.Bytes(1))) {
     Values values;
-    return Resume(call.Number(1), Draft().Number(kReturned, values.Str(*value)), values.arena());
+    return Resume(call.Number(1), MessageBuilder().Number(kReturned, values.Str(*value)),
+                  values.arena());
   }
-  Draft arena;  // The default goes back as it came.
+  MessageBuilder arena;  // The default goes back as it came.
   for (const std::string_view node : call.Inner(50).RepeatedBytes(2)) arena.Bytes(2, node);
-  Resume(call.Number(1), Draft().Number(kReturned, getenv.Number(2)), arena);
+  Resume(call.Number(1), MessageBuilder().Number(kReturned, getenv.Number(2)), arena);
 }
 
 void Session::WakeSleeper() {
@@ -222,15 +225,17 @@ void Session::WakeSleeper() {
   sleepers_.erase(sleepers_.begin());
   SleepUntil(deadline);
   Values values;
-  const Draft result = Draft().Number(1, id).Inner(2, Draft().Number(kReturned, values.None()));
-  const Draft resume = Draft().Inner(1, result).Inner(2, values.arena());
-  worker_.Queue(Draft().Inner(kResumeFutures, resume).bytes());
+  const MessageBuilder result =
+      MessageBuilder().Number(1, id).Inner(2, MessageBuilder().Number(kReturned, values.None()));
+  const MessageBuilder resume = MessageBuilder().Inner(1, result).Inner(2, values.arena());
+  worker_.Queue(MessageBuilder().Inner(kResumeFutures, resume).bytes());
 }
 
-void Session::Resume(std::uint64_t call_id, const Draft& result, const Draft& arena) {
-  Draft resume;
+void Session::Resume(std::uint64_t call_id, const MessageBuilder& result,
+                     const MessageBuilder& arena) {
+  MessageBuilder resume;
   resume.Number(1, call_id).Inner(2, result).Inner(3, arena);
-  worker_.Queue(Draft().Inner(kResumeCall, resume).bytes());
+  worker_.Queue(MessageBuilder().Inner(kResumeCall, resume).bytes());
 }
 
 }  // namespace shunt::runtime::monty

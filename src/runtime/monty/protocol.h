@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/clock.h"
-#include "base/workers.h"
+#include "base/processes/workers.h"
+#include "base/tasks/clock.h"
 #include "runtime/monty/values.h"
 
 // The conversation with `monty subprocess`. Field numbers are those of proto/monty/v1/monty.proto
@@ -85,7 +85,8 @@ class Session {
   void WakeSleeper();
   template <typename Step>
   void Answer(std::uint64_t call_id, Step step);
-  void Resume(std::uint64_t call_id, const Draft& result, const Draft& arena = {});
+  void Resume(std::uint64_t call_id, const MessageBuilder& result,
+              const MessageBuilder& arena = {});
 
   WorkerLease worker_;
   Host& host_;

@@ -1,8 +1,8 @@
 #include "runtime/monty/python_spec.h"
 
-#include "command/option_parser.h"
-#include "command/spec.h"
-#include "runtime/builtin_runtimes.h"
+#include "runtime/interpreter_specs.h"
+#include "toolkit/option_parser.h"
+#include "toolkit/spec.h"
 
 namespace shunt::runtime {
 namespace monty {
@@ -56,8 +56,8 @@ class ArgsSink final : public WordSink {
 
 PythonArgs ParsePythonArgs(std::span<const std::string> argv) {
   ArgsSink sink;
-  const Request request = ParseWords(PythonSpec(), argv.subspan(1), sink);
-  if (request == Request::kHelp) sink.args.help = true;
+  const shunt::Request request = ParseWords(PythonSpec(), argv.subspan(1), sink);
+  if (request == shunt::Request::kHelp) sink.args.help = true;
   return std::move(sink.args);
 }
 

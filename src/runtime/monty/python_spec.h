@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 namespace shunt::runtime::monty {
 

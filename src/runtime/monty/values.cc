@@ -2,46 +2,47 @@
 
 #include <protozero/varint.hpp>
 
-#include "base/unicode.h"
+#include "base/text/unicode.h"
 
 namespace shunt::runtime::monty {
 
 NodeId Values::Sequence(NodeKind kind, std::span<const NodeId> items) {
-  Draft indexes;
+  MessageBuilder indexes;
   for (const NodeId item : items) indexes.Number(1, item);
-  return Add(Draft().Inner(kind, indexes));
+  return Add(MessageBuilder().Inner(kind, indexes));
 }
 
 NodeId Values::Dict(std::span<const NodeId> keys_and_values) {
-  Draft pairs;
+  MessageBuilder pairs;
   for (std::size_t i = 0; i + 1 < keys_and_values.size(); i += 2) {
-    pairs.Inner(1, Draft().Number(1, keys_and_values[i]).Number(2, keys_and_values[i + 1]));
+    pairs.Inner(1,
+                MessageBuilder().Number(1, keys_and_values[i]).Number(2, keys_and_values[i + 1]));
   }
-  return Add(Draft().Inner(kDict, pairs));
+  return Add(MessageBuilder().Inner(kDict, pairs));
 }
 
 NodeId Values::NamedTuple(std::string_view type,
                           std::span<const std::pair<std::string_view, NodeId>> fields) {
-  Draft tuple;
+  MessageBuilder tuple;
   tuple.Bytes(1, type);
   for (const auto& [name, value] : fields) tuple.Bytes(2, name).Number(3, value);
-  return Add(Draft().Inner(kNamedTuple, tuple));
+  return Add(MessageBuilder().Inner(kNamedTuple, tuple));
 }
 
 NodeId Values::Function(std::string_view name) {
-  return Add(Draft().Inner(kFunction, Draft().Bytes(1, name)));
+  return Add(MessageBuilder().Inner(kFunction, MessageBuilder().Bytes(1, name)));
 }
 
 NodeId Values::FileHandle(std::string_view path, std::string_view mode) {
-  return Add(Draft().Inner(kFileHandle, Draft().Bytes(1, path).Bytes(2, mode)));
+  return Add(MessageBuilder().Inner(kFileHandle, MessageBuilder().Bytes(1, path).Bytes(2, mode)));
 }
 
 NodeId Values::Text(NodeKind kind, std::string_view value) {
-  return IsValidUtf8(value) ? Add(Draft().Bytes(kind, value))
-                            : Add(Draft().Bytes(kind, ToValidUtf8(value)));
+  return IsValidUtf8(value) ? Add(MessageBuilder().Bytes(kind, value))
+                            : Add(MessageBuilder().Bytes(kind, ToValidUtf8(value)));
 }
 
-NodeId Values::Add(const Draft& node) {
+NodeId Values::Add(const MessageBuilder& node) {
   arena_.Inner(2, node);
   return count_++;
 }

@@ -39,11 +39,11 @@ using NodeId = std::uint32_t;
 // Values to send. The one added last is the root.
 class Values {
  public:
-  NodeId None() { return Add(Draft().Unit(kNone)); }
-  NodeId Bool(bool value) { return Add(Draft().Number(kBool, value ? 1 : 0)); }
-  NodeId Int(std::int64_t value) { return Add(Draft().Signed(kInt, value)); }
-  NodeId Float(double value) { return Add(Draft().Double(kFloat, value)); }
-  NodeId Bytes(std::string_view value) { return Add(Draft().Bytes(kBytes, value)); }
+  NodeId None() { return Add(MessageBuilder().Unit(kNone)); }
+  NodeId Bool(bool value) { return Add(MessageBuilder().Number(kBool, value ? 1 : 0)); }
+  NodeId Int(std::int64_t value) { return Add(MessageBuilder().Signed(kInt, value)); }
+  NodeId Float(double value) { return Add(MessageBuilder().Double(kFloat, value)); }
+  NodeId Bytes(std::string_view value) { return Add(MessageBuilder().Bytes(kBytes, value)); }
   // The protocol allows only UTF-8 in these two, so a stray byte becomes U+FFFD.
   NodeId Str(std::string_view value) { return Text(kStr, value); }
   NodeId Path(std::string_view value) { return Text(kPath, value); }
@@ -57,13 +57,13 @@ class Values {
 
   bool empty() const { return count_ == 0; }
   NodeId root() const { return count_ - 1; }
-  const Draft& arena() const { return arena_; }
+  const MessageBuilder& arena() const { return arena_; }
 
  private:
   NodeId Text(NodeKind kind, std::string_view value);
-  NodeId Add(const Draft& node);
+  NodeId Add(const MessageBuilder& node);
 
-  Draft arena_;
+  MessageBuilder arena_;
   NodeId count_ = 0;
 };
 

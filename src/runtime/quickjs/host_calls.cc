@@ -2,31 +2,31 @@
 
 #include <cstring>
 
-#include "base/memory_stream.h"
-#include "base/text.h"
-#include "base/wait.h"
+#include "base/io/memory_stream.h"
+#include "base/tasks/wait.h"
+#include "base/text/text.h"
 
 namespace shunt::runtime::quickjs {
 namespace {
 
-using Reply = Result<std::string>;
+using Reply = Expected<std::string>;
 
 constexpr std::size_t kMostOpenFiles = 1024;
 constexpr std::size_t kLargestRead = 1 << 20;
 
 template <typename Integer = std::int64_t>
-Result<Integer> NextNumber(FieldReader& arguments) {
+Expected<Integer> NextNumber(FieldReader& arguments) {
   if (const std::optional<Integer> number = ParseInteger<Integer>(arguments.Next())) return *number;
   return Fail(EINVAL);
 }
 
-Result<std::string_view> NextPath(FieldReader& arguments) {
+Expected<std::string_view> NextPath(FieldReader& arguments) {
   const std::string_view path = arguments.Next();
   if (path.contains('\0')) return Fail(EINVAL);
   return path;
 }
 
-Result<FileTime> NextTime(FieldReader& arguments) {
+Expected<FileTime> NextTime(FieldReader& arguments) {
   const std::int64_t milliseconds = SHUNT_TRY(NextNumber(arguments));
   const std::int64_t fraction = (milliseconds % 1000 + 1000) % 1000;
   return FileTime{milliseconds / 1000 - (milliseconds % 1000 < 0 ? 1 : 0),
@@ -35,11 +35,11 @@ Result<FileTime> NextTime(FieldReader& arguments) {
 
 // Milliseconds from now. An empty field means never.
 Deadline NextDeadline(FieldReader& arguments) {
-  const Result<std::int64_t> wait = NextNumber(arguments);
+  const Expected<std::int64_t> wait = NextNumber(arguments);
   return wait ? After(std::chrono::duration<double, std::milli>(*wait)) : kNever;
 }
 
-Reply Done(const Result<void>& result) {
+Reply Done(const Expected<void>& result) {
   if (!result) return std::unexpected(result.error());
   return "";
 }
@@ -89,7 +89,7 @@ Reply Access(const Files& files, std::string_view path, int wanted) {
 // Takes a position, or an empty field for the stream's own, and then a size or the bytes to write.
 Reply Transfer(Stream& stream, bool writing, FieldReader& arguments) {
   std::optional<std::uint64_t> resume;
-  if (const Result<std::int64_t> position = NextNumber(arguments)) {
+  if (const Expected<std::int64_t> position = NextNumber(arguments)) {
     resume = SHUNT_TRY(stream.Seek(0, Stream::Whence::kCurrent));
     SHUNT_TRY(stream.Seek(*position, Stream::Whence::kStart));
   }
@@ -113,7 +113,7 @@ Reply Transfer(Stream& stream, bool writing, FieldReader& arguments) {
 }  // namespace
 
 std::string HostCalls::Answer(std::string_view call, FieldReader arguments) {
-  IoError error;
+  Error error;
   try {
     const Reply reply = Dispatch(call, arguments);
     if (reply) return PackFields({"", *reply});
@@ -135,7 +135,7 @@ void HostCalls::Print(bool to_stderr, std::string_view bytes) {
 
 void HostCalls::CloseAll() {
   for (const auto& [fd, stream] : std::exchange(open_, {})) {
-    if (const Result<void> committed = stream->Commit(); !committed) {
+    if (const Expected<void> committed = stream->Commit(); !committed) {
       ThrowWriteError(committed.error());
     }
   }

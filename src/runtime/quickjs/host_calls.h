@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/fields.h"
-#include "command/context.h"
+#include "base/formats/fields.h"
+#include "toolkit/context.h"
 
 namespace shunt::runtime::quickjs {
 
@@ -22,7 +22,7 @@ class HostCalls {
   void CloseAll();
 
  private:
-  using Reply = Result<std::string>;
+  using Reply = Expected<std::string>;
 
   Reply Dispatch(std::string_view call, FieldReader& arguments);
   Reply OnPath(std::string_view call, std::string_view path, FieldReader& arguments);

@@ -1,9 +1,9 @@
 #include "runtime/quickjs/node_spec.h"
 
-#include "command/option_parser.h"
-#include "command/spec.h"
-#include "runtime/builtin_runtimes.h"
+#include "runtime/interpreter_specs.h"
 #include "shunt/version.h"
+#include "toolkit/option_parser.h"
+#include "toolkit/spec.h"
 
 namespace shunt::runtime {
 namespace quickjs {

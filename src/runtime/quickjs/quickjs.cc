@@ -4,11 +4,12 @@
 // "stderr" (bytes to print), the name of a host call (which gets a reply), and at last "done" or
 // "exit" with a status and a text. After "exit" the worker is gone.
 
-#include "base/text.h"
-#include "base/workers.h"
-#include "runtime/builtin_runtimes.h"
+#include "base/processes/workers.h"
+#include "base/text/text.h"
+#include "runtime/interpreter_specs.h"
 #include "runtime/quickjs/host_calls.h"
 #include "runtime/quickjs/node_spec.h"
+#include "runtime/runtime_types.h"
 
 namespace shunt::runtime {
 namespace quickjs {
@@ -81,33 +82,32 @@ class QuickJs final : public Runtime, public Evaluator {
     return outcome.status;
   }
 
-  std::expected<std::string, std::string> Evaluate(const ScriptSource& script,
-                                                   std::string_view inputs,
-                                                   const Files& files) override {
+  Expected<std::string> Evaluate(const ScriptSource& script, std::string_view inputs,
+                                 const Files& files) override {
     HostCalls host(files, nullptr);
     Job job("evaluate");
     job.Add("source", script.source).Add("name", script.name).Add("inputs", inputs);
     return Ask(job.Add("cwd", files.caller().cwd), &host);
   }
 
-  std::expected<void, std::string> CheckSyntax(const ScriptSource& script) override {
+  Expected<void> CheckSyntax(const ScriptSource& script) override {
     SHUNT_TRY(Ask(Job("parse").Add("source", script.source).Add("name", script.name), nullptr));
     return {};
   }
 
-  std::expected<std::string, std::string> Probe() override {
+  Expected<std::string> Probe() override {
     SHUNT_TRY(CheckSyntax({}));
     return "the QuickJS worker answers";
   }
 
  private:
-  std::expected<std::string, std::string> Ask(const Job& job, HostCalls* host) {
+  Expected<std::string> Ask(const Job& job, HostCalls* host) {
     try {
       Outcome outcome = Perform(job, host, WorkerUse::kPolicy);
-      if (outcome.status != 0) return std::unexpected(std::move(outcome.text));
+      if (outcome.status != 0) return Fail("{}", outcome.text);
       return std::move(outcome.text);
     } catch (const Unreachable& failure) {
-      return std::unexpected(failure.cause);
+      return Fail("{}", failure.cause);
     }
   }
 
@@ -145,8 +145,10 @@ class QuickJs final : public Runtime, public Evaluator {
 }  // namespace
 }  // namespace quickjs
 
-std::shared_ptr<Runtime> MakeQuickJs(std::shared_ptr<Workers> workers) {
-  return std::make_shared<quickjs::QuickJs>(std::move(workers));
+RuntimeType QuickJsRuntimeType() {
+  return {"quickjs", {}, [](const Settings&, const RuntimeSetup& setup) -> Expected<RuntimePtr> {
+            return std::make_shared<quickjs::QuickJs>(setup.workers);
+          }};
 }
 
 }  // namespace shunt::runtime

@@ -1,9 +1,9 @@
 #include "runtime/remote/far_side.h"
 
-#include "base/task.h"
-#include "base/unreachable.h"
-#include "base/worker_path.h"
-#include "base/workers.h"
+#include "base/processes/unreachable.h"
+#include "base/processes/worker_path.h"
+#include "base/processes/workers.h"
+#include "base/tasks/task.h"
 #include "runtime/remote/link.h"
 #include "runtime/remote/stdin_pump.h"
 #include "runtime/remote/turn.h"
@@ -32,8 +32,7 @@ std::string RunRequest(const Context& ctx, const std::vector<std::string>& argv)
   fields.insert(fields.end(), argv.begin(), argv.end());
   for (const auto& [name, value] : ctx.env.variables()) fields.push_back(name + '=' + value);
   std::string request = Pack(fields);
-  if (request.size() > kLargestMessage)
-    throw CommandError{IoError{E2BIG}.Message(), kCannotRunStatus};
+  if (request.size() > kLargestMessage) throw CommandError{ErrorText(E2BIG), kCannotRunStatus};
   return request;
 }
 
@@ -62,7 +61,7 @@ Message RelayOutput(Channel& channel, Context& ctx) {
 
 }  // namespace
 
-std::expected<std::shared_ptr<Link>, std::string> FarSide::Connect() {
+Expected<std::shared_ptr<Link>> FarSide::Connect() {
   std::shared_ptr<Link> known;
   {
     const std::lock_guard lock(connecting_);
@@ -73,12 +72,12 @@ std::expected<std::shared_ptr<Link>, std::string> FarSide::Connect() {
   const std::lock_guard lock(connecting_);
   if (link_ != nullptr && link_ != known) return link_;
   link_.reset();
-  if (Clock::now() < next_attempt_) return std::unexpected(refusal_);
+  if (Clock::now() < next_attempt_) return Fail("{}", refusal_);
   auto started = StartHelper(dial_, FindWorkerFile(options_.workers->directory(), "remote-helper"));
   if (started) return link_ = std::make_shared<Link>(*std::move(started));
-  refusal_ = fmt::format("the helper cannot run in {}: {}", name_, started.error());
+  refusal_ = fmt::format("the helper cannot run in {}: {}", name_, started.error().message);
   next_attempt_ = After(std::chrono::minutes(1));
-  return std::unexpected(refusal_);
+  return Fail("{}", refusal_);
 }
 
 int FarSide::Run(const std::shared_ptr<Link>& link, Context& ctx,
@@ -139,7 +138,7 @@ void FarSide::FailOnDirectory(std::string_view cwd) const {
 }
 
 void FarSide::FailOnProgram(int error) const {
-  if (error != ENOENT) throw CommandError{IoError{error}.Message(), kCannotRunStatus};
+  if (error != ENOENT) throw CommandError{ErrorText(error), kCannotRunStatus};
   throw CommandError{fmt::format("command not found in {}", name_), kNotFoundStatus};
 }
 

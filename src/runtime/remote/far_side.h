@@ -1,31 +1,19 @@
 #pragma once
 
-#include <expected>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "base/wait.h"
-#include "command/context.h"
+#include "base/tasks/wait.h"
+#include "runtime/remote/options.h"
 #include "runtime/remote/transport.h"
-
-namespace shunt {
-class Workers;
-}
+#include "toolkit/context.h"
 
 namespace shunt::runtime::remote {
 
 class Link;
 class Turn;
-
-// What every remote runtime is told.
-struct Options {
-  // Normalised, and none within another. Empty unless it is `files: sync`.
-  std::vector<std::string> synced_folders;
-  bool mounts_workspace = false;
-  std::shared_ptr<Workers> workers;
-};
 
 // A container or machine, as reached through the helper. Thread-safe.
 class FarSide {
@@ -35,7 +23,7 @@ class FarSide {
       : name_(std::move(name)), options_(std::move(options)), dial_(std::move(dial)) {}
 
   // The link, made anew if it has dropped, or why the helper cannot run there. Throws Unreachable.
-  std::expected<std::shared_ptr<Link>, std::string> Connect();
+  Expected<std::shared_ptr<Link>> Connect();
 
   // Runs `argv` once, as Runtime::Run() does. A policy's program gets no synced files.
   int Run(const std::shared_ptr<Link>& link, Context& ctx, const std::vector<std::string>& argv,

@@ -5,10 +5,10 @@
 
 #include <array>
 
-#include "base/budget.h"
-#include "base/cleanup.h"
+#include "base/processes/unreachable.h"
 #include "base/scope_exit.h"
-#include "base/unreachable.h"
+#include "base/tasks/budget.h"
+#include "base/tasks/cleanup.h"
 
 namespace shunt::runtime::remote {
 namespace {

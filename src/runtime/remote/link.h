@@ -6,8 +6,8 @@
 #include <mutex>
 #include <string>
 
-#include "base/unique_fd.h"
-#include "base/wait.h"
+#include "base/io/unique_fd.h"
+#include "base/tasks/wait.h"
 #include "runtime/remote/protocol.h"
 #include "runtime/remote/transport.h"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/digest.h"
-#include "base/unreachable.h"
+#include "base/formats/digest.h"
+#include "base/processes/unreachable.h"
 #include "vfs/walk.h"
 
 namespace shunt::runtime::remote {
@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kBytesPerEntry = 256;
 
 Digest StartDigest() {
-  Result<Digest> digest = Digest::Start("SHA256");
+  Expected<Digest> digest = Digest::Start("SHA256");
   if (!digest) throw Unreachable{"`files: sync` needs OpenSSL: " + digest.error().Message()};
   return *std::move(digest);
 }
@@ -28,7 +28,7 @@ std::string FinishVersion(const Entry& entry, Digest& digest) {
 }
 
 // To the far side, such a file does not exist.
-bool IsWithheld(const IoError& error) {
+bool IsWithheld(const Error& error) {
   return error.code == EACCES || error.code == EPERM || error.code == ENOENT ||
          error.code == ENOTSUP;
 }
@@ -51,7 +51,7 @@ void Manifest::Erase(const std::string& path) {
   if (node) memory_.Subtract(kBytesPerEntry + path.size() + node.mapped().size());
 }
 
-Result<Entry> Describe(const Files& files, const std::string& path) {
+Expected<Entry> Describe(const Files& files, const std::string& path) {
   const FileInfo info = SHUNT_TRY(files.Stat(path, Follow::kNo));
   Entry entry{.path = path,
               .mode = info.mode & 0777,
@@ -74,15 +74,15 @@ std::string VersionOf(const Entry& entry, std::string_view content) {
   return FinishVersion(entry, digest);
 }
 
-Result<std::string> ReadVersion(const Files& files, const std::string& path) {
+Expected<std::string> ReadVersion(const Files& files, const std::string& path) {
   const Entry entry = SHUNT_TRY(Describe(files, path));
   if (entry.type != Entry::Type::kFile) return VersionOf(entry, {});
   const StreamPtr file = SHUNT_TRY(files.Open(path));
   return ReadVersion(entry, *file, [](std::string_view) {});
 }
 
-Result<std::string> ReadVersion(const Entry& entry, Stream& content,
-                                const std::function<void(std::string_view)>& see) {
+Expected<std::string> ReadVersion(const Entry& entry, Stream& content,
+                                  const std::function<void(std::string_view)>& see) {
   Digest digest = StartDigest();
   try {
     while (true) {
@@ -117,10 +117,10 @@ Manifest TakeStock(const Files& files, std::span<const std::string> folders) {
         continue;
       }
       if (walk.depth() == 0) {
-        if (event == Walker::Event::kFile) FailToSync(folder, {ENOTDIR});
+        if (event == Walker::Event::kFile) FailToSync(folder, {.code = ENOTDIR});
         continue;
       }
-      Result<std::string> version = ReadVersion(files, walk.path());
+      Expected<std::string> version = ReadVersion(files, walk.path());
       if (version) {
         stock.Set(walk.path(), *std::move(version));
       } else if (!IsWithheld(version.error())) {
@@ -133,7 +133,7 @@ Manifest TakeStock(const Files& files, std::span<const std::string> folders) {
   return stock;
 }
 
-void FailToSync(std::string_view path, const IoError& error) {
+void FailToSync(std::string_view path, const Error& error) {
   throw Unreachable{fmt::format("cannot sync {}: {}", path, error.Message())};
 }
 

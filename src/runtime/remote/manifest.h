@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "runtime/remote/protocol.h"
 #include "vfs/files.h"
 
@@ -30,19 +30,19 @@ class Manifest {
 };
 
 // Of a regular file, a directory or a link. Anything else is ENOTSUP.
-Result<Entry> Describe(const Files& files, const std::string& path);
+Expected<Entry> Describe(const Files& files, const std::string& path);
 
 std::string VersionOf(const Entry& entry, std::string_view content);
-Result<std::string> ReadVersion(const Files& files, const std::string& path);
+Expected<std::string> ReadVersion(const Files& files, const std::string& path);
 // Shows `see` each piece of the content on the way.
-Result<std::string> ReadVersion(const Entry& entry, Stream& content,
-                                const std::function<void(std::string_view)>& see);
+Expected<std::string> ReadVersion(const Entry& entry, Stream& content,
+                                  const std::function<void(std::string_view)>& see);
 // Whether they differ in nothing but the time.
 bool HaveSameContent(std::string_view version, std::string_view other);
 
 // All that the session may read below `folders`. Throws Unreachable.
 Manifest TakeStock(const Files& files, std::span<const std::string> folders);
 
-[[noreturn]] void FailToSync(std::string_view path, const IoError& error);
+[[noreturn]] void FailToSync(std::string_view path, const Error& error);
 
 }  // namespace shunt::runtime::remote

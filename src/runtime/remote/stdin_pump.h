@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "base/stream.h"
-#include "base/task.h"
+#include "base/io/stream.h"
+#include "base/tasks/task.h"
 
 namespace shunt::runtime::remote {
 

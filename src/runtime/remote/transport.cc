@@ -7,13 +7,13 @@
 
 #include <array>
 
+#include "base/io/unique_fd.h"
+#include "base/processes/unreachable.h"
 #include "base/random_id.h"
 #include "base/result.h"
-#include "base/text.h"
-#include "base/unicode.h"
-#include "base/unique_fd.h"
-#include "base/unreachable.h"
-#include "base/wait.h"
+#include "base/tasks/wait.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 
 namespace shunt::runtime::remote {
 namespace {
@@ -48,7 +48,7 @@ std::string ReadProgram(const std::string& path) {
     if (count < 0) break;
     program.append(buffer.data(), count);
   }
-  throw Unreachable{fmt::format("cannot read {}: {}", path, IoError{errno}.Message())};
+  throw Unreachable{fmt::format("cannot read {}: {}", path, ErrorText(errno))};
 }
 
 // What the script says next. A login shell's own output is passed over.
@@ -86,8 +86,8 @@ void Upload(int socket, std::string_view bytes) {
 
 }  // namespace
 
-std::expected<std::unique_ptr<Transport>, std::string> StartHelper(const Dialer& dial,
-                                                                   const std::string& helper_path) {
+Expected<std::unique_ptr<Transport>> StartHelper(const Dialer& dial,
+                                                 const std::string& helper_path) {
   const std::string program = ReadProgram(helper_path);
   const std::string token = RandomHex(8);
   utsname host{};
@@ -100,7 +100,7 @@ std::expected<std::unique_ptr<Transport>, std::string> StartHelper(const Dialer&
     Upload(transport->fd(), program);
     answer = Listen(*transport, token);
   }
-  if (answer != "ready") return std::unexpected(answer);
+  if (answer != "ready") return Fail("{}", answer);
   return transport;
 }
 

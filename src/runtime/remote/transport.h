@@ -1,11 +1,12 @@
 #pragma once
 
-#include <expected>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "base/result.h"
 
 namespace shunt::runtime::remote {
 
@@ -30,7 +31,7 @@ using Dialer = std::function<std::unique_ptr<Transport>(const std::string& scrip
 
 // Uploads the program at `helper_path` and starts it. Returns the pipe to it, or why it cannot run
 // there. Throws Unreachable if the far end cannot be reached at all.
-std::expected<std::unique_ptr<Transport>, std::string> StartHelper(const Dialer& dial,
-                                                                   const std::string& helper_path);
+Expected<std::unique_ptr<Transport>> StartHelper(const Dialer& dial,
+                                                 const std::string& helper_path);
 
 }  // namespace shunt::runtime::remote

@@ -1,6 +1,6 @@
 #include "runtime/remote/turn.h"
 
-#include "base/unreachable.h"
+#include "base/processes/unreachable.h"
 
 namespace shunt::runtime::remote {
 namespace {
@@ -13,7 +13,9 @@ void FailOnRefusal(const Message& message) {
 
 }  // namespace
 
-IoError FarError(const std::string& field) { return {static_cast<std::uint8_t>(ToNumber(field))}; }
+Error FarError(const std::string& field) {
+  return {.code = static_cast<std::uint8_t>(ToNumber(field))};
+}
 
 void Turn::Begin() {
   if (has_begun_) throw Unreachable{"cannot sync: another command was stopped while it synced"};
@@ -51,17 +53,17 @@ void Turn::Send(const Files& files) {
 }
 
 std::string Turn::Put(const Files& files, const std::string& path) {
-  const Result<Entry> entry = Describe(files, path);
+  const Expected<Entry> entry = Describe(files, path);
   if (!entry && entry.error().code == ENOENT) return {};
   if (!entry) FailToSync(path, entry.error());
   if (entry->type != Entry::Type::kFile) {
     channel_->Send(Kind::kPut, entry->Payload());
     return VersionOf(*entry, {});
   }
-  const Result<StreamPtr> file = files.Open(path);
+  const Expected<StreamPtr> file = files.Open(path);
   if (!file) FailToSync(path, file.error());
   channel_->Send(Kind::kPut, entry->Payload());
-  const Result<std::string> version = ReadVersion(
+  const Expected<std::string> version = ReadVersion(
       *entry, **file, [this](std::string_view bytes) { channel_->Send(Kind::kContent, bytes); });
   if (!version) FailToSync(path, version.error());
   channel_->Send(Kind::kContent);

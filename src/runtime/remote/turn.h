@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "command/context.h"
 #include "runtime/remote/link.h"
 #include "runtime/remote/manifest.h"
+#include "toolkit/context.h"
 
 namespace shunt::runtime::remote {
 
@@ -34,10 +34,10 @@ class Turn {
 
   // The rest is in write_back.cc.
   std::string RequireSynced(const std::string& path) const;
-  Result<std::string> ReceiveContent(MemoryCharge& memory);
-  Result<void> ApplyRemoval(const Files& files, const std::string& path);
+  Expected<std::string> ReceiveContent(MemoryCharge& memory);
+  Expected<void> ApplyRemoval(const Files& files, const std::string& path);
   // Returns the file's new version.
-  Result<std::string> ApplyEntry(const Files& files, const Entry& entry);
+  Expected<std::string> ApplyEntry(const Files& files, const Entry& entry);
 
   const std::shared_ptr<Link> link_;
   const std::vector<std::string> folders_;
@@ -66,6 +66,6 @@ class Turn::Exchange {
 };
 
 // The errno of a kFailure or kNoProgram.
-IoError FarError(const std::string& field);
+Error FarError(const std::string& field);
 
 }  // namespace shunt::runtime::remote

@@ -1,4 +1,4 @@
-#include "base/path.h"
+#include "base/text/path.h"
 #include "runtime/remote/turn.h"
 #include "vfs/surroundings.h"
 
@@ -6,35 +6,35 @@ namespace shunt::runtime::remote {
 namespace {
 
 // Empty for a file that does not exist.
-Result<std::string> CurrentVersion(const Files& files, const std::string& path) {
-  Result<std::string> version = ReadVersion(files, path);
+Expected<std::string> CurrentVersion(const Files& files, const std::string& path) {
+  Expected<std::string> version = ReadVersion(files, path);
   if (!version && (version.error().code == ENOENT || version.error().code == ENOTDIR)) return "";
   return version;
 }
 
 // No link on the way may lead a write out of `folder`.
-Result<void> MakeParents(const Files& files, const std::string& folder, std::string_view path) {
+Expected<void> MakeParents(const Files& files, const std::string& folder, std::string_view path) {
   if (!files.IsDirectory(folder)) SHUNT_TRY(files.MakeDirectories(folder));
   std::string parent = folder;
   std::string_view rest = DirName(path).substr(folder.size());
   for (std::string_view name; !(name = TakeComponent(rest)).empty();) {
     parent = JoinPath(parent, name);
-    const Result<FileInfo> info = files.Stat(parent, Follow::kNo);
+    const Expected<FileInfo> info = files.Stat(parent, Follow::kNo);
     if (!info) SHUNT_TRY(files.MakeDirectory(parent));
     if (info && !info->is_directory()) return Fail(ENOTDIR);
   }
   return {};
 }
 
-Result<void> Remove(const Files& files, const std::string& path, const FileInfo& info) {
+Expected<void> Remove(const Files& files, const std::string& path, const FileInfo& info) {
   return info.is_directory() ? files.RemoveDirectory(path) : files.RemoveFile(path);
 }
 
-Result<void> Store(const Files& files, const std::string& path, const Entry& entry,
-                   std::string_view content) {
+Expected<void> Store(const Files& files, const std::string& path, const Entry& entry,
+                     std::string_view content) {
   const bool is_file = entry.type == Entry::Type::kFile;
   const bool is_directory = entry.type == Entry::Type::kDirectory;
-  const Result<FileInfo> old = files.Stat(path, Follow::kNo);
+  const Expected<FileInfo> old = files.Stat(path, Follow::kNo);
   const bool stays =
       old && ((is_file && old->is_regular()) || (is_directory && old->is_directory()));
   if (old && !stays) SHUNT_TRY(Remove(files, path, *old));
@@ -59,7 +59,7 @@ bool Turn::WriteBack(Context& ctx) {
   channel_->Send(Kind::kCollect);
   const Files files = ctx.files.Within(NoSurroundings());
   bool is_complete = true;
-  const auto report = [&](const std::string& path, const IoError& error) {
+  const auto report = [&](const std::string& path, const Error& error) {
     ctx.Warn("cannot write back {}: {}", path, error.Message());
     is_complete = false;
   };
@@ -70,9 +70,9 @@ bool Turn::WriteBack(Context& ctx) {
     if (message.kind == Kind::kFailure) {
       report(path, FarError(fields[1]));
     } else if (message.kind == Kind::kRemove) {
-      if (const Result<void> done = ApplyRemoval(files, path); !done) report(path, done.error());
+      if (const Expected<void> done = ApplyRemoval(files, path); !done) report(path, done.error());
     } else if (message.kind == Kind::kPut) {
-      const Result<std::string> version = ApplyEntry(files, Entry::From(message.payload));
+      const Expected<std::string> version = ApplyEntry(files, Entry::From(message.payload));
       sent_.Set(path, version.value_or("?"));
       version ? agreed.Set(path, *version) : report(path, version.error());
     } else {
@@ -96,7 +96,7 @@ std::string Turn::RequireSynced(const std::string& path) const {
 }
 
 // A file is held whole, so that a link that drops leaves none half written.
-Result<std::string> Turn::ReceiveContent(MemoryCharge& memory) {
+Expected<std::string> Turn::ReceiveContent(MemoryCharge& memory) {
   std::string content;
   while (true) {
     const Message piece = channel_->Receive();
@@ -108,7 +108,7 @@ Result<std::string> Turn::ReceiveContent(MemoryCharge& memory) {
   }
 }
 
-Result<void> Turn::ApplyRemoval(const Files& files, const std::string& path) {
+Expected<void> Turn::ApplyRemoval(const Files& files, const std::string& path) {
   const std::string* const listed = sent_.Find(path);
   if (listed == nullptr) return {};
   const std::string sent = *listed;
@@ -120,12 +120,12 @@ Result<void> Turn::ApplyRemoval(const Files& files, const std::string& path) {
                 "conflict: the command removed it, but it changed in the workspace and stays");
   }
   SHUNT_TRY(MakeParents(files, RequireSynced(path), path));
-  const Result<void> removed = Remove(files, path, SHUNT_TRY(files.Stat(path, Follow::kNo)));
+  const Expected<void> removed = Remove(files, path, SHUNT_TRY(files.Stat(path, Follow::kNo)));
   // A directory stays if it holds files that were never sent.
-  return !removed && removed.error().code == ENOTEMPTY ? Result<void>() : removed;
+  return !removed && removed.error().code == ENOTEMPTY ? Expected<void>() : removed;
 }
 
-Result<std::string> Turn::ApplyEntry(const Files& files, const Entry& entry) {
+Expected<std::string> Turn::ApplyEntry(const Files& files, const Entry& entry) {
   const std::string folder = RequireSynced(entry.path);
   MemoryCharge memory;
   std::string content;

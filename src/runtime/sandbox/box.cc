@@ -6,15 +6,15 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "base/unreachable.h"
-#include "base/wait.h"
+#include "base/processes/unreachable.h"
+#include "base/tasks/wait.h"
+#include "base/text/text.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
 
 void Require(bool succeeded, std::string_view action) {
-  if (!succeeded) throw Unreachable{fmt::format("cannot {}: {}", action, IoError{errno}.Message())};
+  if (!succeeded) throw Unreachable{fmt::format("cannot {}: {}", action, ErrorText(errno))};
 }
 
 // Since Linux 6.6, a program and the broker can hand one processor to each other.
@@ -31,7 +31,7 @@ Box::Box(std::vector<std::string> argv) {
   Require(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0, "make a socket");
   control_ = UniqueFd(ends[0]);
   UniqueFd theirs(ends[1]);
-  Result<std::unique_ptr<Child>> child =
+  Expected<std::unique_ptr<Child>> child =
       Child::Start({.argv = std::move(argv), .extra_fd = theirs.get(), .ends_by_itself = true});
   if (!child) throw Unreachable{"cannot start its worker: " + child.error().Message()};
   theirs = {};
@@ -46,7 +46,7 @@ Box::Box(std::vector<std::string> argv) {
   WakeInPlace(listener());
 }
 
-// The budget may have ended, so this wait is not one of base/wait.h.
+// The budget may have ended, so this wait is not one of base/tasks/wait.h.
 Box::~Box() {
   constexpr int kPatienceMs = 2000;
   // A copy of the box in a fork of the host must leave it running.

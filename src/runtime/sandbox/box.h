@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "base/child.h"
+#include "base/processes/child.h"
 #include "runtime/sandbox/protocol.h"
 
 namespace shunt::runtime::sandbox {

@@ -1,7 +1,7 @@
 #include "runtime/sandbox/fit.h"
 
-#include "base/memory_stream.h"
-#include "base/text.h"
+#include "base/io/memory_stream.h"
+#include "base/text/text.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -34,7 +34,8 @@ Program FindSource(Candidate& command) {
 
 }  // namespace
 
-Misfit FindMissingImport(Candidate& command, const std::function<void(const Process&)>& run) {
+std::optional<std::string> FindMissingImport(Candidate& command,
+                                             const std::function<void(const Process&)>& run) {
   Program program = FindSource(command);
   if (!program.source) return std::nullopt;
   const auto answer = std::make_shared<CaptureStream>();
@@ -44,7 +45,7 @@ Misfit FindMissingImport(Candidate& command, const std::function<void(const Proc
        .env = command.env(),
        .cwd = std::string(command.files().caller().cwd)});
   const std::string missing(TrimSpace(answer->Take()));
-  return missing.empty() ? Misfit() : "imports " + missing;
+  return missing.empty() ? std::optional<std::string>() : "imports " + missing;
 }
 
 }  // namespace shunt::runtime::sandbox

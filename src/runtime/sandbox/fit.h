@@ -9,6 +9,7 @@ namespace shunt::runtime::sandbox {
 
 // Asks the interpreter whether it has every module that the command's program imports. `run` runs
 // a process on that interpreter. None of the program runs.
-Misfit FindMissingImport(Candidate& command, const std::function<void(const Process&)>& run);
+std::optional<std::string> FindMissingImport(Candidate& command,
+                                             const std::function<void(const Process&)>& run);
 
 }  // namespace shunt::runtime::sandbox

@@ -6,10 +6,10 @@
 #include <climits>
 #include <cstdlib>
 
-#include "base/path.h"
-#include "base/text.h"
-#include "command/process.h"
-#include "vfs/disk_file.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
+#include "toolkit/process.h"
+#include "vfs/disk/disk_file.h"
 
 namespace shunt::runtime::sandbox {
 

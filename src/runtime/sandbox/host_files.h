@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vfs/system_files.h"
+#include "vfs/disk/system_files.h"
 
 // Looks at the host's own files, to find what programs need. Paths are absolute.
 

@@ -6,9 +6,9 @@
 #include <cctype>
 #include <cstdlib>
 
-#include "base/child.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/processes/child.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "runtime/sandbox/host_files.h"
 
 namespace shunt::runtime::sandbox {
@@ -17,7 +17,7 @@ namespace {
 std::string PrefixOf(std::string_view program) { return std::string(DirName(DirName(program))); }
 
 // The value of a key in a pyvenv.cfg.
-std::string Setting(std::string_view text, std::string_view key) {
+std::string ValueIn(std::string_view text, std::string_view key) {
   for (const std::string_view line : Split(text, '\n')) {
     const std::size_t sign = line.find('=');
     if (sign != std::string_view::npos && TrimSpace(line.substr(0, sign)).ends_with(key))
@@ -115,23 +115,22 @@ std::string FindPyenvChoice(const std::string& shim) {
 
 }  // namespace
 
-std::expected<Python, std::string> InspectPython(const std::string& program, Packages packages) {
+Expected<Python> InspectPython(const std::string& program, Packages packages) {
   const std::string environment = PrefixOf(program);
   const std::string settings = ReadHeadOnHost(JoinPath(environment, "pyvenv.cfg"));
-  const std::string home = Setting(settings, "home");
+  const std::string home = ValueIn(settings, "home");
   std::string base = RealPathOnHost(program);
   // An environment may hold a copy in place of a link.
   if (IsAbsolute(home) && IsWithin(base, environment))
     base = RealPathOnHost(JoinPath(home, "python3"));
   const std::string name = BaseName(base).starts_with("python") ? FindLibraryName(base) : "";
-  if (name.empty())
-    return std::unexpected(fmt::format("{} is not CPython 3 with its standard library", program));
+  if (name.empty()) return Fail("{} is not CPython 3 with its standard library", program);
 
   const bool is_whole = packages == Packages::kOfEnvironment;
   const bool is_virtual = is_whole && IsAbsolute(home);
   Python python{is_whole ? program : base, name.substr(name.find('3'))};
   const bool has_base_packages =
-      is_whole && (!is_virtual || Setting(settings, "include-system-site-packages") == "true");
+      is_whole && (!is_virtual || ValueIn(settings, "include-system-site-packages") == "true");
   ShowBase(base, name, has_base_packages, python);
   if (is_virtual) {
     if (!has_base_packages) python.package_folders.clear();
@@ -191,7 +190,7 @@ std::string AskShim(const std::string& program, const std::vector<std::string>& 
   options.argv.insert(options.argv.end(), words.begin(), words.end());
   for (char** variable = environ; *variable != nullptr; ++variable)
     options.env.emplace_back(*variable);
-  const Result<std::unique_ptr<Child>> shim = Child::Start(options);
+  const Expected<std::unique_ptr<Child>> shim = Child::Start(options);
   if (!shim) return program;
   std::string answer;
   std::array<char, 1024> piece;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <expected>
 #include <string>
 #include <vector>
 
-#include "vfs/system_files.h"
+#include "base/result.h"
+#include "vfs/disk/system_files.h"
 
 // Finds what belongs to the host's Python and node, from their files alone: an environment may lie
 // where the agent can write, so nothing in it may run outside the sandbox.
@@ -21,7 +21,7 @@ struct Python {
 enum class Packages : bool { kOfDistribution, kOfEnvironment };
 
 // `program` is absolute. The error says what it is instead.
-std::expected<Python, std::string> InspectPython(const std::string& program, Packages packages);
+Expected<Python> InspectPython(const std::string& program, Packages packages);
 
 // The names of its installed packages, in lower case and sorted.
 std::vector<std::string> ListPackages(const Python& python);

@@ -4,17 +4,17 @@
 
 #include <csignal>
 
-#include "base/memory_stream.h"
-#include "base/path.h"
-#include "base/reader.h"
+#include "base/io/memory_stream.h"
+#include "base/io/reader.h"
+#include "base/processes/worker_path.h"
+#include "base/processes/workers.h"
 #include "base/scope_exit.h"
-#include "base/task.h"
-#include "base/text.h"
-#include "base/worker_path.h"
-#include "base/workers.h"
+#include "base/tasks/task.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "runtime/sandbox/warm/names.h"
-#include "vfs/disk_file.h"
-#include "vfs/ram.h"
+#include "vfs/disk/disk_file.h"
+#include "vfs/ram/ram.h"
 #include "vfs/view.h"
 
 namespace shunt::runtime::sandbox {
@@ -162,7 +162,7 @@ Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_
   };
   World world({job.files ? *job.files : own.emplace(scratch).files(), layout_.mount(), job.agent_id,
                job.children, scratch, report});
-  const Result<std::string> cwd = world.FilesAt("/").RealPath(process.cwd);
+  const Expected<std::string> cwd = world.FilesAt("/").RealPath(process.cwd);
   if (!cwd && !job.files) {
     throw Unreachable{fmt::format(
         "cannot run in {}: with `files: none`, it does not see the workspace", process.cwd)};

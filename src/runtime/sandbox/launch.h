@@ -3,10 +3,10 @@
 #include <memory>
 #include <string>
 
-#include "command/process.h"
 #include "runtime/runtime.h"
 #include "runtime/sandbox/broker/broker.h"
 #include "runtime/sandbox/layout.h"
+#include "toolkit/process.h"
 
 namespace shunt::runtime::sandbox {
 

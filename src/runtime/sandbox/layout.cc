@@ -8,11 +8,11 @@
 #include <map>
 #include <mutex>
 
-#include "base/path.h"
-#include "base/text.h"
-#include "base/workers.h"
+#include "base/processes/workers.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "runtime/sandbox/host_files.h"
-#include "vfs/disk_file.h"
+#include "vfs/disk/disk_file.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -83,7 +83,7 @@ std::string FindInHostPaths(const SandboxOptions& options, std::string_view name
   return {};
 }
 
-std::expected<Python, std::string> FindPython(const SandboxOptions& options, Workers& workers) {
+Expected<Python> FindPython(const SandboxOptions& options, Workers& workers) {
   if (!options.python.empty()) return InspectPython(options.python, Packages::kOfEnvironment);
   if (const std::string listed = FindInHostPaths(options, "python3"); !listed.empty())
     return InspectPython(listed, Packages::kOfEnvironment);
@@ -94,7 +94,7 @@ std::expected<Python, std::string> FindPython(const SandboxOptions& options, Wor
     usual = workers.Shared<ShimAnswers>().Find("python3",
                                                {"-ISc", "import sys; print(sys.executable)"});
   }
-  if (usual.empty()) return std::unexpected("there is no CPython on shunt's PATH");
+  if (usual.empty()) return Fail("there is no CPython on shunt's PATH");
   return InspectPython(usual, Packages::kOfDistribution);
 }
 
@@ -134,7 +134,7 @@ Layout::Layout(const SandboxOptions& options, Workers& workers) {
 void Layout::AddPython(const SandboxOptions& options, Workers& workers, SystemEntries& entries) {
   python_ = FindPython(options, workers);
   if (!python_) {
-    python_.error() +=
+    python_.error().message +=
         ". Install python3, or name an interpreter with `python` in the sandbox's config; or list "
         "`monty` first in `runtimes` for a subset of Python";
     return;

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <array>
-#include <expected>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "command/process.h"
 #include "runtime/sandbox/installations.h"
-#include "runtime/sandbox/sandbox.h"
+#include "runtime/sandbox/options.h"
+#include "toolkit/process.h"
 #include "vfs/mount_table.h"
 
 namespace shunt::runtime::sandbox {
@@ -29,7 +28,7 @@ class Layout {
   const Mount& mount() const { return mount_; }
   const std::vector<std::string>& shown_paths() const { return shown_paths_; }
   // The error says how to get one.
-  const std::expected<Python, std::string>& python() const { return python_; }
+  const Expected<Python>& python() const { return python_; }
   bool has_node() const { return has_node_; }
 
   // The session's PATH, with the folders of Python, node and `host_paths` ahead of the system's.
@@ -50,7 +49,7 @@ class Layout {
   std::vector<std::string> shown_paths_;
   std::vector<std::string> program_folders_;
   std::string fingerprint_;
-  std::expected<Python, std::string> python_;
+  Expected<Python> python_;
   bool is_python_fixed_ = false;  // No agent can change it through a disk mount.
   bool has_node_ = false;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+// Looks a process's parent up in the host's /proc.
+
 #include <fcntl.h>
 #include <sys/types.h>
 
@@ -8,7 +10,7 @@
 #include <cstring>
 #include <string>
 
-#include "base/unique_fd.h"
+#include "base/io/unique_fd.h"
 
 namespace shunt::runtime::sandbox {
 

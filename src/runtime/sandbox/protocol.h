@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "base/unique_fd.h"
+#include "base/io/unique_fd.h"
 
 // What shunt and the `sandbox` worker agree on. The worker is started as `sandbox PATH...`, with
 // the parts of the host that may be executed.

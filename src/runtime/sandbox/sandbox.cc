@@ -1,14 +1,14 @@
-#include "runtime/sandbox/sandbox.h"
-
+// Runs the host's own programs, with their system calls answered by the broker.
 #include <atomic>
 
-#include "base/memory_stream.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "base/wait.h"
-#include "base/workers.h"
+#include "base/io/memory_stream.h"
+#include "base/processes/workers.h"
+#include "base/tasks/wait.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "runtime/sandbox/fit.h"
 #include "runtime/sandbox/launch.h"
+#include "runtime/sandbox/options.h"
 #include "runtime/sandbox/summary.h"
 
 namespace shunt::runtime {
@@ -61,14 +61,14 @@ class Sandbox final : public Runtime, private Surroundings {
     for (const std::string_view folder : Split(whole_path, ':')) {
       std::string path = JoinPath(folder.empty() ? "." : folder, name);
       if (!seen.Access(path, Permission::kExecute) || std::ranges::count(paths, path) > 0) continue;
-      const Result<FileInfo> info = seen.Stat(path);
+      const Expected<FileInfo> info = seen.Stat(path);
       if (info && info->is_regular() && !(lacks_usual && info->is_system))
         paths.push_back(std::move(path));
     }
     return paths;
   }
 
-  Misfit FindMisfit(Candidate& command) override {
+  std::optional<std::string> ExplainWhyUnfit(Candidate& command) override {
     const std::string path = FindProgram(command.argv().front(), command.env(), command.files());
     if (path.empty()) return "is not on the host";
     if (!IsPython(BaseName(path))) return std::nullopt;
@@ -77,20 +77,19 @@ class Sandbox final : public Runtime, private Surroundings {
     });
   }
 
-  std::expected<std::string, std::string> Probe() override {
+  Expected<std::string> Probe() override {
     const auto output = std::make_shared<CaptureStream>();
     const Process process{.argv = {"sh", "-c", "test -d /proc/self/fd"},
                           .fds = {nullptr, output, output}};
     const Outcome outcome = ProgramRunner(layout(), *workers_).Run({process, "/bin/sh"});
-    if (outcome.start_error != 0)
-      return std::unexpected("/bin/sh: " + IoError{outcome.start_error}.Message());
-    if (outcome.status != 0) return std::unexpected(output->Take());
+    if (outcome.start_error != 0) return Fail("/bin/sh: {}", ErrorText(outcome.start_error));
+    if (outcome.status != 0) return Fail("{}", output->Take());
     const auto& python = layout().python();
     if (!python && !options_.python.empty()) return std::unexpected(python.error());
     return fmt::format(
         "runs programs {}; {}",
         options_.mounts_workspace ? "on the session's files" : "without the session's files",
-        python ? "python3 is " + python->program : python.error());
+        python ? "python3 is " + python->program : python.error().message);
   }
 
  private:
@@ -138,7 +137,7 @@ class Sandbox final : public Runtime, private Surroundings {
     const std::string path = FindProgram(typed, process.env, files);
     if (path.empty()) {
       const bool lacks_python = IsPython(BaseName(typed)) && !layout().python();
-      throw CommandError{lacks_python ? layout().python().error() : "command not found",
+      throw CommandError{lacks_python ? layout().python().error().message : "command not found",
                          kNotFoundStatus};
     }
     const Outcome outcome =
@@ -149,7 +148,7 @@ class Sandbox final : public Runtime, private Surroundings {
       case ENOENT: throw CommandError{"cannot execute: required file not found", kNotFoundStatus};
       case ENOEXEC:
         throw CommandError{"cannot execute binary file: Exec format error", kCannotRunStatus};
-      default: throw CommandError{IoError{outcome.start_error}.Message(), kCannotRunStatus};
+      default: throw CommandError{ErrorText(outcome.start_error), kCannotRunStatus};
     }
   }
 
@@ -160,16 +159,40 @@ class Sandbox final : public Runtime, private Surroundings {
   std::atomic<const Layout*> ready_{nullptr};
 };
 
-}  // namespace
-}  // namespace sandbox
-
-bool CanShowInSandbox(std::string_view path) {
+bool CanBeShown(std::string_view path) {
   return path != "/" && !IsWithin(path, "/proc") && !IsWithin(path, "/dev") &&
          !IsWithin(path, "/sys");
 }
 
-std::shared_ptr<Runtime> MakeSandbox(SandboxOptions options, std::shared_ptr<Workers> workers) {
-  return std::make_shared<sandbox::Sandbox>(std::move(options), std::move(workers));
+Expected<RuntimePtr> MakeSandbox(const Settings& settings, const RuntimeSetup& setup) {
+  const std::string files = TextOf(settings, "files");
+  if (!files.empty() && files != "mount" && files != "none")
+    return Fail("`files` is 'mount' or 'none', not '{}'", files);
+  SandboxOptions options{.mounts_workspace = files != "none",
+                         .python = TextOf(settings, "python"),
+                         .default_python = setup.default_python,
+                         .writable_folders = setup.writable_folders};
+  if (!options.python.empty() && !IsAbsolute(options.python))
+    return Fail("python: '{}' must be an absolute path", options.python);
+  for (const std::string& written : ListOf(settings, "host_paths")) {
+    if (!IsAbsolute(written) ||
+        !CanBeShown(options.host_paths.emplace_back(NormalizePath("/", written)))) {
+      return Fail(
+          "host_paths: '{}' must be an absolute path below /, and not in /proc, /sys or /dev",
+          written);
+    }
+  }
+  return std::make_shared<Sandbox>(std::move(options), setup.workers);
+}
+
+}  // namespace
+}  // namespace sandbox
+
+RuntimeType SandboxRuntimeType() {
+  using Kind = SettingKey::Kind;
+  return {"sandbox",
+          {{"files"}, {"host_paths", Kind::kDirectories}, {"python", Kind::kProgram}},
+          sandbox::MakeSandbox};
 }
 
 }  // namespace shunt::runtime

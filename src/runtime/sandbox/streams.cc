@@ -8,12 +8,12 @@
 #include <algorithm>
 #include <array>
 
-#include "base/budget.h"
-#include "base/cleanup.h"
-#include "base/memory_stream.h"
+#include "base/io/memory_stream.h"
+#include "base/processes/unreachable.h"
 #include "base/scope_exit.h"
-#include "base/unreachable.h"
-#include "base/wait.h"
+#include "base/tasks/budget.h"
+#include "base/tasks/cleanup.h"
+#include "base/tasks/wait.h"
 #include "runtime/sandbox/protocol.h"
 #include "vfs/lendable.h"
 
@@ -105,7 +105,7 @@ void Streams::Add(int number, Stream& stream, bool is_input) {
   }
   if (auto* const file = dynamic_cast<FileStream*>(&stream);
       file != nullptr && stream.Info().is_regular()) {
-    if (const Result<int> fd = file->Share()) return files_.push_back({number, file, *fd});
+    if (const Expected<int> fd = file->Share()) return files_.push_back({number, file, *fd});
   }
   std::vector<Pipe>& pipes = is_input ? inputs_ : outputs_;
   if (const auto same = std::ranges::find(pipes, &stream, &Pipe::stream); same != pipes.end()) {
@@ -114,7 +114,7 @@ void Streams::Add(int number, Stream& stream, bool is_input) {
   }
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw Unreachable{"cannot make a pipe: " + IoError{errno}.Message()};
+    throw Unreachable{"cannot make a pipe: " + ErrorText(errno)};
   }
   if (is_input) std::swap(ends[0], ends[1]);
   pipes.push_back({{number}, &stream, UniqueFd(ends[0]), UniqueFd(ends[1])});

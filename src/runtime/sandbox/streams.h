@@ -3,14 +3,14 @@
 #include <functional>
 #include <vector>
 
-#include "base/unique_fd.h"
-#include "command/process.h"
+#include "base/io/unique_fd.h"
+#include "toolkit/process.h"
 #include "vfs/file_stream.h"
 
 namespace shunt::runtime::sandbox {
 
 // The pipes and files that stand for a command's streams in a real process: the standard three, and
-// those that its arguments name as /dev/fd/N.
+// those that its arguments name as /dev/fd/N. One task uses it at a time.
 class Streams {
  public:
   // Throws Unreachable.

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -36,7 +36,7 @@ bool HasProgram(const Layout& layout, std::string_view name) {
   const std::string search_path = layout.SearchPath(kDefaultSearchPath);
   return std::ranges::any_of(Split(search_path, ':'), [&](std::string_view folder) {
     const std::string path = JoinPath(folder, name);
-    const Result<Reached> shown = layout.mount().backend->Lookup({}, path.substr(1));
+    const Expected<Reached> shown = layout.mount().backend->Lookup({}, path.substr(1));
     return shown && shown->length + 1 == path.size();
   });
 }

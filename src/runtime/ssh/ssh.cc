@@ -1,15 +1,20 @@
-#include "runtime/ssh/ssh.h"
-
+// Runs commands on another machine, through the host's ssh program.
 #include <unistd.h>
 
 #include <array>
 
-#include "base/child.h"
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/processes/child.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
+#include "runtime/remote/far_side.h"
 
 namespace shunt::runtime {
 namespace {
+
+struct SshOptions {
+  std::string host;         // A destination, as ssh(1) takes it.
+  std::string config_file;  // In place of the user's, if not empty.
+};
 
 // No prompt could be answered. Agents' programs get neither the user's agent nor a forwarded port,
 // which a shared connection would bring along.
@@ -33,7 +38,7 @@ Child::Options ClientOptions(const SshOptions& options, const std::string& scrip
 class Client final : public remote::Transport {
  public:
   Client(const SshOptions& options, const std::string& script) : host_(options.host) {
-    Result<std::unique_ptr<Child>> child = Child::Start(ClientOptions(options, script));
+    Expected<std::unique_ptr<Child>> child = Child::Start(ClientOptions(options, script));
     if (!child) throw Unreachable{"cannot start ssh: " + child.error().Message()};
     child_ = *std::move(child);
   }
@@ -82,19 +87,19 @@ class Ssh final : public Runtime {
     return far_side_.Run(Connect(), ctx, remote::ShellWords(line), false);
   }
 
-  std::expected<std::string, std::string> Probe() override {
+  Expected<std::string> Probe() override {
     try {
       Connect();
       return far_side_.name() + " answers, and the helper runs there";
     } catch (const Unreachable& failure) {
-      return std::unexpected(failure.cause);
+      return Fail("{}", failure.cause);
     }
   }
 
  private:
   std::shared_ptr<remote::Link> Connect() {
     const auto link = far_side_.Connect();
-    if (!link) throw Unreachable{link.error()};
+    if (!link) throw Unreachable{link.error().message};
     return *link;
   }
 
@@ -103,8 +108,18 @@ class Ssh final : public Runtime {
 
 }  // namespace
 
-std::shared_ptr<Runtime> MakeSsh(const SshOptions& options, remote::Options common) {
-  return std::make_shared<Ssh>(options, std::move(common));
+RuntimeType SshRuntimeType() {
+  using Kind = SettingKey::Kind;
+  const auto make = [](const Settings& settings,
+                       const RuntimeSetup& setup) -> Expected<RuntimePtr> {
+    remote::Options common = SHUNT_TRY(remote::Options::Read(settings, setup, /*can_mount=*/false));
+    const SshOptions options{TextOf(settings, "host"), TextOf(settings, "config_file")};
+    return std::make_shared<Ssh>(options, std::move(common));
+  };
+  return {"ssh",
+          remote::Options::KeysWith(
+              {{"host", Kind::kName, /*is_required=*/true}, {"config_file", Kind::kFile}}),
+          make};
 }
 
 }  // namespace shunt::runtime

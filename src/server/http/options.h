@@ -1,5 +1,7 @@
 #pragma once
 
+// The settings of the HTTP server, which do not change once it runs.
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>

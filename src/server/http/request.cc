@@ -1,10 +1,11 @@
 #include "server/http/request.h"
 
 #include <fmt/format.h>
-#include <resolv.h>
 
 #include <algorithm>
 
+#include "base/text/base_encoding.h"
+#include "base/text/text.h"
 #include "server/incoming.h"
 
 namespace shunt::server::http {
@@ -58,14 +59,12 @@ std::optional<std::string> Fields::Text(const char* key) const {
 
 std::optional<std::string> Fields::Bytes(const std::string& key) const {
   const std::string other = key + "_base64";
-  const std::optional<std::string> encoded = Text(other.c_str());
+  std::optional<std::string> encoded = Text(other.c_str());
   if (!encoded) return Text(key.c_str());
   if (Text(key.c_str())) throw Failure{400, fmt::format("give '{}' or '{}', not both", key, other)};
-  std::string bytes(encoded->size(), '\0');
-  const int size =
-      b64_pton(encoded->c_str(), reinterpret_cast<unsigned char*>(bytes.data()), bytes.size());
-  if (size < 0 || encoded->contains('\0')) FailOnField(other, "base64");
-  bytes.resize(size);
+  std::erase_if(*encoded, IsSpace);
+  std::string bytes;
+  if (!kBase64.Decode(*encoded, bytes)) FailOnField(other, "base64");
   return bytes;
 }
 
@@ -116,16 +115,9 @@ LineSlot::~LineSlot() {
   --session_.lines;
 }
 
-std::string ToBase64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
-  text.resize(b64_ntop(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-                       text.data(), text.size()));
-  return text;
-}
-
 void PutBytes(Json& object, const std::string& key, const std::string& bytes) {
   object[key] = Json::parse(Dump(bytes));
-  if (object[key] != bytes) object[key + "_base64"] = ToBase64(bytes);
+  if (object[key] != bytes) object[key + "_base64"] = EncodeBase64(bytes);
 }
 
 }  // namespace shunt::server::http

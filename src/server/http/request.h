@@ -69,7 +69,6 @@ class LineSlot {
   HostedSession& session_;
 };
 
-std::string ToBase64(std::string_view bytes);
 // Sets `key`, and also KEY_base64 if the bytes are not UTF-8.
 void PutBytes(Json& object, const std::string& key, const std::string& bytes);
 

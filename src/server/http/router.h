@@ -1,5 +1,7 @@
 #pragma once
 
+// Sends each request to its route, on the connection's thread.
+
 #include <string>
 
 #include "server/http/request.h"

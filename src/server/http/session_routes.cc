@@ -1,6 +1,7 @@
 // What a session does: lines and files.
 #include <algorithm>
 
+#include "base/text/base_encoding.h"
 #include "server/http/routes.h"
 
 namespace shunt::server::http {
@@ -79,7 +80,7 @@ void RunLine(const Request& request) {
     exchange.SendPart(kRecords, "");
     line.options.on_output = [&](OutputStream stream, std::string_view bytes) {
       const char* const name = stream == OutputStream::kStdout ? "stdout" : "stderr";
-      exchange.SendPart(kRecords, Dump({{"stream", name}, {"data", ToBase64(bytes)}}) + '\n');
+      exchange.SendPart(kRecords, Dump({{"stream", name}, {"data", EncodeBase64(bytes)}}) + '\n');
       return true;  // A client that has gone cancels the line.
     };
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The secrets that authenticate a request. Any thread may call these.
+
 #include <optional>
 #include <string>
 #include <string_view>

@@ -30,18 +30,19 @@ std::size_t Call::size() const {
          use_.edit.new_string.size();
 }
 
-bool Call::Run(Tools& tools) {
+void Call::Start(Tools& tools, std::function<void(bool)> finished) {
   std::unique_lock lock(mutex_);
-  if (cancelled_) return true;
-  started_ = true;
+  started_ = !cancelled_;
+  const bool is_wanted = started_;
   lock.unlock();
-  ToolResult result;
-  try {
-    result = tools.Run(use_, cancel_, [this] { StopAsking(); });
-  } catch (const std::exception& error) {
-    result = ToolResult::Failure(fmt::format("shunt: internal error: {}", error.what()));
-  }
-  lock.lock();
+  if (!is_wanted) return finished(true);
+  tools.Start(
+      use_, cancel_, [this] { StopAsking(); },
+      [this, finished](ToolResult result) { finished(Conclude(std::move(result))); });
+}
+
+bool Call::Conclude(ToolResult result) {
+  const std::lock_guard lock(mutex_);
   if (is_out_of_rounds_)
     result.text +=
         "[the client takes no more questions in this call. Run the same command again: it goes on "
@@ -82,12 +83,12 @@ void Call::Interrupt() {
   StopAsking();
 }
 
-void Call::ReportProgress() {
+void Call::ReportProgress(bool is_first) {
   const std::lock_guard lock(mutex_);
   const auto age = std::chrono::floor<seconds>(Clock::now() - arrival_).count();
   if (!request_ || request_->progress_token.empty() || cancelled_ || age <= progress_) return;
   progress_ = static_cast<int>(age);
-  const char* state = started_ ? "running" : "waiting for an earlier call";
+  const char* state = is_first ? "running" : "waiting for an earlier call";
   if (asking_ != nullptr) state = "waiting for approval";
   request_->Send("notifications/progress",
                  {{"progressToken", Json::parse(request_->progress_token)},

@@ -30,15 +30,16 @@ class Call {
   std::size_t size() const;
   Clock::time_point arrival() const { return arrival_; }
 
-  // Runs the tool, and responds. False if the result is left for a retry to fetch.
-  bool Run(Tools& tools);
+  // Has the tool run, and responds. Then `finished` gets false if the result is left for a retry to
+  // fetch, and the call must last until then. Only a file tool blocks.
+  void Start(Tools& tools, std::function<void(bool)> finished);
 
   // If that is the call's request, stops it. It then gets no response.
   void Cancel(std::string_view client, const std::string& request_id);
   void CancelIfClientIsGone();
   // Stops the line, whose result says so.
   void Interrupt();
-  void ReportProgress();
+  void ReportProgress(bool is_first);
 
   // Blocks until the user answers, the call's time is up, or asking is stopped.
   std::optional<AskAnswer> Ask(const PendingAsk& ask);
@@ -52,6 +53,7 @@ class Call {
               const Json& responses);
 
  private:
+  bool Conclude(ToolResult result);
   void Pose();
   void Withdraw();
   void Respond();

@@ -35,7 +35,9 @@ std::string_view TailLines(std::string_view bytes, std::size_t room) {
 const char* Verdict(Refusal::Kind kind) {
   switch (kind) {
     case Refusal::Kind::kDeny: return "denied";
-    case Refusal::Kind::kPending: return "needs the user's approval, which was not given";
+    case Refusal::Kind::kPending:
+      return "needs the user's approval; once that is given, send the same call again, before any "
+             "other command";
     case Refusal::Kind::kFailed: break;
   }
   return "a policy failed";

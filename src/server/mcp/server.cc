@@ -68,7 +68,7 @@ void Server::Dispatch(const Json& message, const ChannelPtr& channel,
   const Json& params = Member(message, "params");
   const Request request{channel, IsId(id) ? Dump(id) : "null"};
   if (method.is_null() && (message.contains("result") || message.contains("error"))) {
-    for (const CallPtr& call : queue_.Calls())
+    for (const CallPtr& call : calls_.Calls())
       call->TakeReply(TextOf(id), Member(message, "result"));
   } else if (Member(message, "jsonrpc") != "2.0" || !method.is_string()) {
     request.Fail(RpcError::kInvalidRequest,
@@ -76,7 +76,7 @@ void Server::Dispatch(const Json& message, const ChannelPtr& channel,
   } else if (!message.contains("id")) {
     if (method != "notifications/cancelled") return;
     const std::string cancelled = Dump(Member(params, "requestId"));
-    for (const CallPtr& call : queue_.Calls()) call->Cancel(channel->client(), cancelled);
+    for (const CallPtr& call : calls_.Calls()) call->Cancel(channel->client(), cancelled);
   } else if (!IsId(id)) {
     request.Fail(RpcError::kInvalidRequest, "id must be a string or an integer");
   } else if (!params.is_null() && !params.is_object()) {
@@ -152,7 +152,7 @@ void Server::CallTool(const Json& params, const Request& request) {
 
   const std::size_t fingerprint = std::hash<std::string>()(name + Dump(arguments));
   if (const Json& state = Member(params, "requestState"); !state.is_null()) {
-    for (const CallPtr& call : queue_.Calls()) {
+    for (const CallPtr& call : calls_.Calls()) {
       if (call->Resume(TextOf(state), fingerprint, request, Member(params, "inputResponses")))
         return;
     }
@@ -162,13 +162,13 @@ void Server::CallTool(const Json& params, const Request& request) {
   Expected<ToolUse> use = tools_.Parse(name, arguments);
   if (!use) {
     request.Succeed(ToolResult::Failure(use.error().message).ToJson(request.dialect));
-  } else if (!queue_.Add(std::make_shared<Call>(request, *std::move(use), fingerprint))) {
+  } else if (!calls_.Add(std::make_shared<Call>(request, *std::move(use), fingerprint))) {
     request.Fail(RpcError::kInternal, "too many calls are waiting");
   }
 }
 
 std::optional<AskAnswer> Server::Ask(const PendingAsk& ask) {
-  const CallPtr call = queue_.Current();
+  const CallPtr call = calls_.Current();
   return call == nullptr ? std::nullopt : call->Ask(ask);
 }
 

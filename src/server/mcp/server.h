@@ -4,15 +4,15 @@
 #include <optional>
 
 #include "server/incoming.h"
-#include "server/mcp/call_queue.h"
 #include "server/mcp/channel.h"
+#include "server/mcp/open_calls.h"
 
 namespace shunt::server::mcp {
 
 // The Model Context Protocol over one session, for any transport. Thread-safe.
 class Server {
  public:
-  explicit Server(Tools& tools) : tools_(tools), queue_(tools) {}
+  explicit Server(Tools& tools) : tools_(tools), calls_(tools) {}
 
   // Does not wait for a tool, whose response comes later from another thread.
   // A transport that knows the client's dialect gives it as `stated`.
@@ -23,7 +23,7 @@ class Server {
   std::optional<AskAnswer> Ask(const PendingAsk& ask);
 
   // Gives the open calls a moment to finish, and stops the rest.
-  void Close() { queue_.Close(); }
+  void Close() { calls_.Close(); }
 
  private:
   void Dispatch(const Json& message, const ChannelPtr& channel,
@@ -35,7 +35,7 @@ class Server {
   void CallTool(const Json& params, const Request& request);
 
   Tools& tools_;
-  CallQueue queue_;
+  OpenCalls calls_;
   std::mutex mutex_;
   Dialect negotiated_;  // For requests that do not state their own.
 };

@@ -55,6 +55,14 @@ std::string FaultInArguments(const Json& arguments, const Json& schema) {
   return "";
 }
 
+ToolResult CatchingFaults(const std::function<ToolResult()>& work) {
+  try {
+    return work();
+  } catch (const std::exception& error) {
+    return ToolResult::Failure(fmt::format("shunt: internal error: {}", error.what()));
+  }
+}
+
 ToolResult Conclude(const Expected<std::string>& text) {
   return text ? ToolResult{*text} : ToolResult::Failure(text.error().message);
 }
@@ -115,18 +123,26 @@ Expected<ToolUse> Tools::Parse(const std::string& name, const Json& arguments) c
       .edit = {text("old_string"), text("new_string"), Member(arguments, "replace_all") == true}};
 }
 
-ToolResult Tools::Run(const ToolUse& use, const CancelToken& cancel,
-                      const std::function<void()>& after_line) {
+void Tools::Start(const ToolUse& use, const CancelToken& cancel,
+                  const std::function<void()>& after_line,
+                  const std::function<void(ToolResult)>& done) {
+  if (use.tool != Tool::kShell) return done(CatchingFaults([&] { return RunFileTool(use); }));
+  session_.Start(use.text, {.timeout = use.timeout, .cancel = cancel, .park_for = park_for_},
+                 [=, this](LineResult line) {
+                   after_line();
+                   done(CatchingFaults([&] { return Report(std::move(line)); }));
+                 });
+}
+
+ToolResult Tools::RunFileTool(const ToolUse& use) {
   FileAccess& files = session_.files();
-  switch (use.tool) {
-    case Tool::kRead: return Conclude(ReadLines(files, use.path, use.offset, use.limit));
-    case Tool::kWrite: return Conclude(WriteFile(files, use.path, use.text));
-    case Tool::kEdit: return Conclude(EditFile(files, use.path, use.edit));
-    case Tool::kShell: break;
-  }
-  LineResult line =
-      session_.Run(use.text, {.timeout = use.timeout, .cancel = cancel, .park_for = park_for_});
-  after_line();
+  if (use.tool == Tool::kRead) return Conclude(ReadLines(files, use.path, use.offset, use.limit));
+  if (use.tool == Tool::kWrite) return Conclude(WriteFile(files, use.path, use.text));
+  return Conclude(EditFile(files, use.path, use.edit));
+}
+
+ToolResult Tools::Report(LineResult line) {
+  const std::lock_guard lock(fitting_);
   fitter_.Fit(line);
   return {ReportLine(line), line.exit_code != 0 || line.refusal.has_value(), line};
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -35,7 +36,7 @@ struct ToolResult {
   std::optional<LineResult> line;  // For the structured result.
 };
 
-// The tools of one session. One line and one file tool may run at a time.
+// The tools of one session. Thread-safe. It must outlive the lines that it starts.
 class Tools {
  public:
   // `park_for` is how long a line waits at an ask that has had no answer.
@@ -46,14 +47,19 @@ class Tools {
   // The message of an error is for the model. Has(name) must hold.
   Expected<ToolUse> Parse(const std::string& name, const Json& arguments) const;
 
-  // `after_line` is called between the line's end and the saving of its output.
-  ToolResult Run(const ToolUse& use, const CancelToken& cancel,
-                 const std::function<void()>& after_line);
+  // `done` gets the result: of a file tool before this returns, and of a line later. `after_line`
+  // is called between the line's end and the saving of its output.
+  void Start(const ToolUse& use, const CancelToken& cancel, const std::function<void()>& after_line,
+             const std::function<void(ToolResult)>& done);
 
  private:
+  ToolResult RunFileTool(const ToolUse& use);
+  ToolResult Report(LineResult line);
+
   const Session session_;
   const std::chrono::seconds park_for_;
   const SessionDescription description_;
+  std::mutex fitting_;
   OutputFitter fitter_;
 };
 

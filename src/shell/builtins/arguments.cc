@@ -1,6 +1,6 @@
 #include "shell/builtins/arguments.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "shell/builtins/table.h"
 #include "shell/errors.h"
 #include "shell/shell.h"

@@ -1,12 +1,14 @@
 #pragma once
 
+// What a builtin is, and the table of them. One runs in its shell's task.
+
 #include <fmt/core.h>
 
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "base/output.h"
+#include "base/io/output.h"
 #include "shell/expand/expand.h"
 #include "shell/options.h"
 

@@ -1,8 +1,8 @@
 // cd and pwd.
 #include "shell/builtins/cd.h"
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/table.h"
 #include "shell/quoting.h"
@@ -27,7 +27,7 @@ std::optional<std::string> ResolveLogically(const Shell& shell, std::string_view
 }
 
 // What the working directory would become.
-Result<std::string> Resolve(const Shell& shell, std::string_view path, bool physical) {
+Expected<std::string> Resolve(const Shell& shell, std::string_view path, bool physical) {
   const Files files = shell.files();
   std::optional<std::string> target = physical ? std::nullopt : ResolveLogically(shell, path);
   if (!target) {
@@ -43,29 +43,29 @@ struct Destination {
   bool is_announced = false;  // The operand does not show it, so cd prints it.
 };
 
-Result<Destination> GoStraight(const Shell& shell, std::string_view path, bool physical) {
+Expected<Destination> GoStraight(const Shell& shell, std::string_view path, bool physical) {
   return Destination{SHUNT_TRY(Resolve(shell, path.empty() ? "." : path, physical))};
 }
 
-Result<Destination> Search(Shell& shell, std::string_view operand, bool physical) {
+Expected<Destination> Search(Shell& shell, std::string_view operand, bool physical) {
   std::string_view rest = operand;
   const std::string_view first = TakeComponent(rest);
   const std::optional<std::string> roots = GetVariable(shell, "CDPATH");
   if (roots && !IsAbsolute(operand) && first != "." && first != "..") {
     for (const std::string_view root : Split(*roots, ':')) {
-      Result<std::string> path =
+      Expected<std::string> path =
           Resolve(shell, JoinPath(root.empty() ? "." : root, operand), physical);
       if (path) return Destination{*std::move(path), !root.empty()};
     }
   }
-  Result<Destination> straight = GoStraight(shell, operand, physical);
+  Expected<Destination> straight = GoStraight(shell, operand, physical);
   if (straight || !shell.options.cdable_vars || !syntax::IsName(operand)) return straight;
   const std::optional<std::string> value = GetVariable(shell, operand);
   if (!value) return straight;
   return Destination{SHUNT_TRY(Resolve(shell, *value, physical)), true};
 }
 
-bool Enter(Invocation& call, std::string_view name, Result<Destination> destination) {
+bool Enter(Invocation& call, std::string_view name, Expected<Destination> destination) {
   if (!destination) {
     call.Warn("{}: {}", NeedsAnsiQuotes(name) ? AnsiQuote(name) : name,
               destination.error().Message());
@@ -120,7 +120,7 @@ int PwdBuiltin(Invocation& call) {
   const std::optional<BuiltinOptions> options = ParseOptions(call, "LP");
   if (!options) return kUsageStatus;
   const Shell& shell = call.shell;
-  const Result<std::string> path =
+  const Expected<std::string> path =
       WantsPhysical(shell, *options) ? shell.files().RealPath(".") : shell.cwd;
   if (!path) {
     call.Warn("error retrieving current directory: {}", path.error().Message());

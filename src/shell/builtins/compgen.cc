@@ -1,10 +1,10 @@
 // compgen, which scripts use to list names and to test globs.
 #include <algorithm>
 
-#include "base/pattern.h"
 #include "base/scope_exit.h"
-#include "base/signals.h"
-#include "base/text.h"
+#include "base/tasks/signals.h"
+#include "base/text/pattern.h"
+#include "base/text/text.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/table.h"
 #include "shell/shell.h"
@@ -72,14 +72,15 @@ void OfferCommands(Matches& matches) {
   OfferKeywords(matches);
   OfferFunctions(matches);
   OfferBuiltins<true, false>(matches);
-  for (const std::string& name : matches.shell.dispatcher->CommandNames()) matches.Offer(name);
+  for (const std::string& name : matches.shell.services->commands.catalog.CommandNames())
+    matches.Offer(name);
 }
 
 template <bool kDirectoriesOnly>
 void OfferFiles(Matches& matches) {
   const Files files = matches.shell.files();
   const std::string directory(matches.word.substr(0, matches.word.rfind('/') + 1));
-  const Result<std::vector<DirEntry>> entries = files.List(directory.empty() ? "." : directory);
+  const Expected<std::vector<DirEntry>> entries = files.List(directory.empty() ? "." : directory);
   if (!entries) return;
   for (const DirEntry& entry : *entries) {
     const std::string path = directory + entry.name;

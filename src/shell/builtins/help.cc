@@ -1,5 +1,5 @@
 // help and enable: the builtins about builtins.
-#include "base/pattern.h"
+#include "base/text/pattern.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/table.h"
 

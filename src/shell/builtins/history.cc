@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/text/text.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/table.h"
 #include "shell/shell.h"
@@ -45,7 +45,7 @@ bool Delete(Invocation& call, std::string_view range, Lines& lines) {
   return true;
 }
 
-Result<void> Transfer(const Files& files, char letter, std::string_view path, Lines& lines) {
+Expected<void> Transfer(const Files& files, char letter, std::string_view path, Lines& lines) {
   if (letter == 'w') return files.WriteFile(path, lines.empty() ? "" : Join(lines, "\n") + '\n');
   const std::string text = SHUNT_TRY(files.ReadFile(path));
   for (const std::string_view line : Split(text, '\n')) {
@@ -61,7 +61,7 @@ bool UseFile(Invocation& call, char letter, std::span<const std::string> operand
     call.Warn("-{}: name a file, or set HISTFILE", letter);
     return false;
   }
-  const Result<void> done = Transfer(call.shell.files(), letter, *path, lines);
+  const Expected<void> done = Transfer(call.shell.files(), letter, *path, lines);
   if (!done) call.Warn("{}: {}", *path, done.error().Message());
   return done.has_value();
 }
@@ -75,7 +75,7 @@ int HistoryBuiltin(Invocation& call) {
     call.Warn("-{}: this option is not supported", letter);
     return kUsageStatus;
   }
-  History& history = call.shell.dispatcher->history();
+  History& history = call.shell.services->history;
   Lines lines = options->Has('c') ? Lines() : history.Lines();
   if (options->letters.empty()) return List(call, lines, options->operands);
   if (options->Has('s')) {

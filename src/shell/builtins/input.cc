@@ -3,8 +3,8 @@
 #include <bit>
 #include <climits>
 
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "shell/shell.h"
 
 namespace shunt::shell {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/budget.h"
-#include "base/stream.h"
+#include "base/io/stream.h"
+#include "base/tasks/budget.h"
 #include "shell/builtins/arguments.h"
 
 namespace shunt::shell {

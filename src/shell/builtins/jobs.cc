@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "base/signals.h"
-#include "base/text.h"
+#include "base/tasks/signals.h"
+#include "base/text/text.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/control.h"
 #include "shell/run/job_table.h"
@@ -26,7 +26,7 @@ bool IsChild(const Shell& shell, const JobEntry& entry) {
 std::optional<int> AwaitAny(Shell& shell, std::span<const std::shared_ptr<Job>> jobs) {
   Task& task = *Task::Current();
   while (true) {
-    shell.dispatcher->processes->WaitUntil(
+    shell.services->processes->WaitUntil(
         [&] { return std::ranges::any_of(jobs, IsDone) || task.HasTrappedSignal(); });
     const int signal = task.TakeTrappedSignal();
     task.Signal(signal);  // It was only looked at.

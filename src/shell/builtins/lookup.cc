@@ -1,6 +1,6 @@
 #include "shell/builtins/lookup.h"
 
-#include "command/programs.h"
+#include "toolkit/programs.h"
 
 namespace shunt::shell {
 namespace {
@@ -13,7 +13,8 @@ size_t Footprint(std::string_view name, std::string_view value) {
 }  // namespace
 
 std::vector<std::string> FindPrograms(Shell& shell, std::string_view name) {
-  return shunt::FindPrograms(*shell.dispatcher, name, ExportedVariables(shell), shell.files());
+  return shunt::FindPrograms(shell.services->commands.catalog, name, ExportedVariables(shell),
+                             shell.files());
 }
 
 void Remember(Shell& shell, NameMap<std::string>& table, std::string_view name,

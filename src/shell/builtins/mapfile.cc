@@ -1,6 +1,6 @@
 #include <climits>
 
-#include "base/reader.h"
+#include "base/io/reader.h"
 #include "shell/builtins/input.h"
 #include "shell/builtins/table.h"
 #include "shell/interpreter.h"
@@ -10,7 +10,7 @@
 namespace shunt::shell {
 namespace {
 
-struct Request {
+struct MapRequest {
   std::string_view array;
   char delimiter = '\n';
   bool trims = false;
@@ -32,7 +32,8 @@ bool TakeCount(Invocation& call, std::optional<std::string_view> text, std::stri
 
 class LineSource {
  public:
-  LineSource(StreamPtr stream, const Request& request) : in_(std::move(stream)), request_(request) {
+  LineSource(StreamPtr stream, const MapRequest& request)
+      : in_(std::move(stream)), request_(request) {
     for (int64_t i = 0; i < request.skipped && in_.NextLine(request.delimiter);) ++i;
   }
 
@@ -52,11 +53,11 @@ class LineSource {
 
  private:
   Reader in_;
-  const Request& request_;
+  const MapRequest& request_;
   int64_t count_ = 0;
 };
 
-bool StoreAtOnce(Shell& shell, const Request& request, LineSource& lines) {
+bool StoreAtOnce(Shell& shell, const MapRequest& request, LineSource& lines) {
   std::vector<std::string> values;
   MemoryCharge charge;
   while (std::optional<std::string> line = lines.Next()) {
@@ -67,7 +68,7 @@ bool StoreAtOnce(Shell& shell, const Request& request, LineSource& lines) {
   return SetArray(shell, request.array, std::move(values));
 }
 
-bool StoreOneByOne(Shell& shell, const Request& request, LineSource& lines) {
+bool StoreOneByOne(Shell& shell, const MapRequest& request, LineSource& lines) {
   if (request.origin < 0 && !SetArray(shell, request.array, {})) return false;
   int64_t index = std::max<int64_t>(request.origin, 0);
   while (std::optional<std::string> line = lines.Next()) {
@@ -87,7 +88,7 @@ bool StoreOneByOne(Shell& shell, const Request& request, LineSource& lines) {
 int MapfileBuiltin(Invocation& call) {
   const std::optional<BuiltinOptions> options = ParseOptions(call, "d:u:n:O:tC:c:s:");
   if (!options) return kUsageStatus;
-  Request request{
+  MapRequest request{
       .array = options->operands.empty() ? "MAPFILE" : std::string_view(options->operands.front()),
       .delimiter = ChooseDelimiter(*options),
       .trims = options->Has('t'),
@@ -109,7 +110,7 @@ int MapfileBuiltin(Invocation& call) {
     call.Warn("{}: not an indexed array", request.array);
     return 1;
   }
-  if (shell.fds.Get(*fd) == nullptr) ThrowReadError({EBADF});
+  if (shell.fds.Get(*fd) == nullptr) ThrowReadError({.code = EBADF});
   LineSource lines(shell.fds.Get(*fd), request);
   const bool stored = request.callback || request.origin >= 0 ? StoreOneByOne(shell, request, lines)
                                                               : StoreAtOnce(shell, request, lines);

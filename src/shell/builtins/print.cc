@@ -1,12 +1,12 @@
 // echo and printf.
-#include "base/memory_stream.h"
-#include "base/time_zone.h"
-#include "command/echo.h"
-#include "command/printf.h"
+#include "base/formats/time_zone.h"
+#include "base/io/memory_stream.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/table.h"
 #include "shell/quoting.h"
 #include "shell/shell.h"
+#include "toolkit/echo.h"
+#include "toolkit/printf.h"
 
 namespace shunt::shell {
 namespace {

@@ -2,11 +2,11 @@
 #include <climits>
 #include <csignal>
 
-#include "base/text.h"
-#include "command/numbers.h"
+#include "base/text/text.h"
 #include "shell/builtins/input.h"
 #include "shell/builtins/table.h"
 #include "shell/shell.h"
+#include "toolkit/numbers.h"
 
 namespace shunt::shell {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/table.h"
 #include "shell/shell.h"
@@ -51,7 +51,7 @@ const Resource* FindResource(char letter) {
   return found == std::end(kResources) ? nullptr : found;
 }
 
-struct Request {
+struct LimitRequest {
   struct Item {
     const Resource* resource;
     std::optional<std::string_view> value;
@@ -63,8 +63,8 @@ struct Request {
 };
 
 // After a mistake, this has said so and gives nothing.
-std::optional<Request> ParseRequest(Invocation& call) {
-  Request request;
+std::optional<LimitRequest> ParseLimitRequest(Invocation& call) {
+  LimitRequest request;
   for (const std::string_view word : call.args) {
     if (word == "--") continue;
     if (!word.starts_with('-')) {
@@ -92,7 +92,7 @@ ResourceLimit LimitOf(const Shell& shell, const Resource& resource) {
   return found == shell.builtins.resource_limits->end() ? resource.initial : found->second;
 }
 
-void PrintLimit(Invocation& call, const Request& request, const Resource& resource) {
+void PrintLimit(Invocation& call, const LimitRequest& request, const Resource& resource) {
   if (request.items.size() > 1) {
     const std::string unit = fmt::format("({}{}-{}) ", resource.unit,
                                          resource.unit.empty() ? "" : ", ", resource.letter);
@@ -103,7 +103,7 @@ void PrintLimit(Invocation& call, const Request& request, const Resource& resour
   call.out.WriteLine(value == kUnlimited ? "unlimited" : std::to_string(value));
 }
 
-bool ChangeLimit(Invocation& call, const Request& request, const Resource& resource,
+bool ChangeLimit(Invocation& call, const LimitRequest& request, const Resource& resource,
                  std::string_view text) {
   ResourceLimit limit = LimitOf(call.shell, resource);
   std::optional<uint64_t> value = text == "unlimited" ? kUnlimited : ParseInteger<uint64_t>(text);
@@ -135,7 +135,7 @@ std::string FormatTime(const timeval& time) {
 }  // namespace
 
 int UlimitBuiltin(Invocation& call) {
-  const std::optional<Request> request = ParseRequest(call);
+  const std::optional<LimitRequest> request = ParseLimitRequest(call);
   if (!request) return PrintUsage(call);
   for (const auto& [resource, value] : request->items) {
     if (!value) {

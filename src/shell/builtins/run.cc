@@ -1,10 +1,10 @@
 // The builtins that run other commands: eval, source, exec, command and builtin.
 #include "shell/run/run.h"
 
-#include "base/path.h"
 #include "base/scope_exit.h"
-#include "base/task.h"
-#include "base/text.h"
+#include "base/tasks/task.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/control.h"
 #include "shell/errors.h"
@@ -19,7 +19,7 @@ std::string FindSourceFile(Shell& shell, const std::string& name) {
   const std::string search_path = GetVariable(shell, "PATH").value_or("");
   for (const std::string_view directory : Split(search_path, ':')) {
     const std::string path = JoinPath(directory.empty() ? "." : directory, name);
-    const Result<FileInfo> info = shell.files().Stat(path);
+    const Expected<FileInfo> info = shell.files().Stat(path);
     if (info && info->is_regular()) return path;
   }
   return name;
@@ -35,14 +35,14 @@ Arguments TakeOperands(Invocation& call, std::span<const std::string> operands) 
 }
 
 // The program takes the shell's place: signals that the shell traps now end it.
-Result<int> LaunchInPlace(Shell& shell, const Process& process) {
+Expected<int> LaunchInPlace(Shell& shell, const Process& process) {
   const ScopeExit restore([&] { ApplyDispositions(shell); });
   for (const auto& [number, action] : *shell.traps.actions) {
     if (number == kExitTrap || number > kLastSignal || action.empty()) continue;
     Task::Current()->SetDisposition(number, Task::Disposition::kDefault);
   }
   const Override exit_trap(shell.traps.armed, Traps::Set(shell.traps.armed).reset(kExitTrap));
-  shell.dispatcher->processes->OfferPid(ProcessId(shell));
+  shell.services->processes->OfferPid(ProcessId(shell));
   return Launch(shell, process);
 }
 
@@ -66,7 +66,7 @@ int SourceBuiltin(Invocation& call) {
   }
   Shell& shell = call.shell;
   const std::string path = FindSourceFile(shell, options->operands.front());
-  Result<std::string> text = shell.files().ReadFile(path);
+  Expected<std::string> text = shell.files().ReadFile(path);
   if (!text) {
     text.error().code == EISDIR ? call.Warn("{}: is a directory", path)
                                 : Warn(shell, "{}: {}", path, text.error().Message());
@@ -94,7 +94,7 @@ int ExecBuiltin(Invocation& call) {
   }
   Process process = MakeProcess(shell, {options->operands.begin(), options->operands.end()});
   if (options->Has('c')) process.env = Environment({}, std::string(process.env.SearchPath()));
-  const Result<int> status = LaunchInPlace(shell, process);
+  const Expected<int> status = LaunchInPlace(shell, process);
   if (status || !shell.options.execfail || shell.is_subshell) shell.flow = Flow::kExit;
   if (status) {
     SetTrap(shell, kExitTrap, std::nullopt);

@@ -1,12 +1,12 @@
 // trap and kill.
-#include "base/signals.h"
+#include "base/tasks/signals.h"
 
 #include <array>
 #include <climits>
 #include <csignal>
 
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/control.h"
 #include "shell/quoting.h"
@@ -91,7 +91,7 @@ int ListSignals(Invocation& call, std::span<const std::string> words) {
 
 bool SendSignal(Invocation& call, const std::string& target, int signal) {
   Shell& shell = call.shell;
-  ProcessTable& processes = *shell.dispatcher->processes;
+  ProcessTable& processes = *shell.services->processes;
   if (target.starts_with('%')) {
     const JobEntry* entry = FindJob(call, target);
     if (entry != nullptr) processes.Signal(entry->job->pid, signal);

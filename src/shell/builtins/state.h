@@ -1,12 +1,14 @@
 #pragma once
 
+// What builtins remember between calls. Each Shell owns one.
+
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "shell/copy_on_write.h"
 
 namespace shunt::shell {

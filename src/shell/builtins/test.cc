@@ -1,9 +1,9 @@
 // test and [, and the operators that they share with [[ ]].
-#include "command/test_expression.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/table.h"
 #include "shell/builtins/test_operators.h"
 #include "shell/shell.h"
+#include "toolkit/test_expression.h"
 
 namespace shunt::shell {
 namespace {
@@ -16,14 +16,14 @@ bool TestShell(Shell& shell, char letter, std::string_view operand) {
 }
 
 int Test(Invocation& call, std::span<const std::string> words) {
-  const std::expected<bool, std::string> result =
-      EvaluateTest(words, call.shell.files(), *call.shell.dispatcher,
+  const Expected<bool> result =
+      EvaluateTest(words, call.shell.files(), call.shell.services->commands.catalog,
                    [&](char letter, std::string_view operand) {
                      return TestShell(call.shell, letter, operand);
                    });
   if (result) return *result ? 0 : 1;
-  const bool met_bracket = call.name == "[" && result.error() == "`)' expected";
-  call.Warn("{}{}", result.error(), met_bracket ? ", found ]" : "");
+  const bool met_bracket = call.name == "[" && result.error().message == "`)' expected";
+  call.Warn("{}{}", result.error().message, met_bracket ? ", found ]" : "");
   return kUsageStatus;
 }
 
@@ -34,8 +34,9 @@ bool UnaryTest(Shell& shell, std::string_view op, std::string_view operand) {
   if (letter == 'n') return !operand.empty();
   if (letter == 'z') return operand.empty();
   if (letter == 't') return false;  // No descriptor of a session is a terminal.
-  return IsFileTest(letter) ? TestFile(shell.files(), *shell.dispatcher, letter, operand)
-                            : TestShell(shell, letter, operand);
+  return IsFileTest(letter)
+             ? TestFile(shell.files(), shell.services->commands.catalog, letter, operand)
+             : TestShell(shell, letter, operand);
 }
 
 bool CompareFiles(Shell& shell, std::string_view op, std::string_view left,

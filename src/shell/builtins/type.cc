@@ -1,6 +1,6 @@
 // type, and the descriptions of `command -v` and `command -V`.
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/lookup.h"
 #include "shell/builtins/table.h"
@@ -54,7 +54,7 @@ std::optional<std::string> FindPlainFile(Shell& shell, std::string_view name) {
   const Environment env = ExportedVariables(shell);
   for (const std::string_view directory : Split(env.SearchPath(), ':')) {
     std::string path = JoinPath(directory.empty() ? "." : directory, name);
-    const Result<FileInfo> info = shell.files().Stat(path);
+    const Expected<FileInfo> info = shell.files().Stat(path);
     if (info && info->is_regular() && !info->is_system) return path;
   }
   return std::nullopt;

@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/text/text.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/table.h"
 #include "shell/shell.h"

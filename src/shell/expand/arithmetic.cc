@@ -1,6 +1,6 @@
 #include "shell/expand/arithmetic.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "shell/errors.h"
 #include "shell/expand/expand.h"
 #include "shell/expand/expander.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "shell/expand/fields.h"
 #include "shell/quoting.h"
 

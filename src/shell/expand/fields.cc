@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bitset>
 
-#include "base/pattern.h"
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/pattern.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "shell/errors.h"
 #include "shell/expand/glob.h"
 #include "shell/shell.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/pattern.h"
+#include "base/text/pattern.h"
 #include "shell/expand/fields.h"
 #include "shell/shell.h"
 

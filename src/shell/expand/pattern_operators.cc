@@ -1,5 +1,5 @@
 // The operators of ${ } that take a pattern.
-#include "base/unicode.h"
+#include "base/text/unicode.h"
 #include "shell/expand/expand.h"
 #include "shell/expand/operators.h"
 #include "shell/expand/patterns.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/pattern.h"
+#include "base/text/pattern.h"
 
 namespace shunt::shell {
 

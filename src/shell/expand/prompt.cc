@@ -1,10 +1,10 @@
 // The backslash escapes of PS4 and ${x@P}.
 #include <algorithm>
 
-#include "base/file_info.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "base/time_zone.h"
+#include "base/formats/time_zone.h"
+#include "base/io/file_info.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "shell/expand/expand.h"
 #include "shell/expand/expander.h"
 #include "shell/shell.h"

@@ -1,7 +1,7 @@
 // ${x:offset:length} and ${#x}.
 #include <algorithm>
 
-#include "base/unicode.h"
+#include "base/text/unicode.h"
 #include "shell/errors.h"
 #include "shell/expand/arithmetic.h"
 #include "shell/expand/operators.h"

@@ -1,7 +1,7 @@
 #include "shell/expand/tilde.h"
 
-#include "base/file_info.h"
-#include "base/text.h"
+#include "base/io/file_info.h"
+#include "base/text/text.h"
 #include "shell/shell.h"
 
 namespace shunt::shell {

@@ -1,8 +1,8 @@
 // ${x@letter}.
 #include <fmt/core.h>
 
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "shell/expand/expand.h"
 #include "shell/expand/operators.h"
 #include "shell/quoting.h"

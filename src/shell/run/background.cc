@@ -2,9 +2,9 @@
 #include <csignal>
 #include <exception>
 
-#include "base/cleanup.h"
-#include "base/memory_stream.h"
-#include "base/pipe.h"
+#include "base/io/memory_stream.h"
+#include "base/io/pipe.h"
+#include "base/tasks/cleanup.h"
 #include "shell/errors.h"
 #include "shell/run/job_table.h"
 #include "shell/run/processes.h"
@@ -19,8 +19,7 @@ constexpr int kHighestPipeDescriptor = 63;
 class JobRunner {
  public:
   JobRunner(Shell child, std::shared_ptr<Job> job)
-      : processes_(child.dispatcher->processes),
-        dispatcher_(child.dispatcher->shared_from_this()),
+      : processes_(child.services->processes),
         budget_(Task::Current()->budget().ForJob()),
         task_(*budget_, Task::Current()->depth()),
         job_(std::move(job)),
@@ -36,7 +35,6 @@ class JobRunner {
   // Whoever waits for the job may rely on its streams being closed, and may then close the session.
   ~JobRunner() {
     shell_.reset();
-    dispatcher_.reset();
     processes_->FinishJob(*job_, task_, status_);
   }
   JobRunner(const JobRunner&) = delete;
@@ -56,12 +54,11 @@ class JobRunner {
     } catch (const std::exception& error) {
       budget_->End({status_, fmt::format("shunt: {}\n", error.what())});
     }
-    RunCleanup([this] { dispatcher_->EndJob(); });
+    RunCleanup([this] { shell_->services->gate.EndJob(); });
   }
 
  private:
   std::shared_ptr<ProcessTable> processes_;
-  std::shared_ptr<Dispatcher> dispatcher_;
   std::shared_ptr<Budget> budget_;
   Task task_;
   std::shared_ptr<Job> job_;
@@ -73,7 +70,7 @@ std::shared_ptr<Job> StartJob(Shell& shell, Shell child,
                               std::shared_ptr<const syntax::Command> command, int number) {
   auto job = std::make_shared<Job>();
   job->parent_pid = ProcessId(shell);
-  job->pid = child.subshell_pid = shell.dispatcher->processes->NewPid();
+  job->pid = child.subshell_pid = shell.services->processes->NewPid();
   if (command->kind == syntax::CommandKind::kSubshell) --child.subshell_depth;
   job->command = std::move(command);
   child.command = nullptr;
@@ -166,7 +163,7 @@ void SubstitutionScope::CloseAndWait() {
     const std::shared_ptr<Job> consumer = shell_.process_substitutions.back().consumer;
     const bool was_last_writer = CloseLast().use_count() == 1;
     if (consumer == nullptr || !was_last_writer) continue;
-    shell_.dispatcher->processes->WaitUntil([&] { return consumer->done(); });
+    shell_.services->processes->WaitUntil([&] { return consumer->done(); });
   }
 }
 

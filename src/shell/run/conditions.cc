@@ -1,8 +1,8 @@
 // case, [[ ]] and the inside of (( )).
 #include <algorithm>
 
-#include "base/pattern.h"
-#include "base/regex.h"
+#include "base/regex/regex.h"
+#include "base/text/pattern.h"
 #include "shell/builtins/test_operators.h"
 #include "shell/run/run.h"
 #include "syntax/printer.h"
@@ -10,7 +10,6 @@
 namespace shunt::shell {
 namespace {
 
-using syntax::Condition;
 using syntax::ConditionKind;
 
 constexpr int kBadRegexStatus = 2;
@@ -71,7 +70,7 @@ int Compare(Shell& shell, std::string_view op, std::string_view left, std::strin
 
 std::string_view Shown(std::string_view operand) { return operand.empty() ? "''" : operand; }
 
-int TestBinary(Shell& shell, const Condition& test, std::string_view negation) {
+int TestBinary(Shell& shell, const syntax::Condition& test, std::string_view negation) {
   const std::string left = ExpandToString(shell, test.left);
   const MemoryCharge charge = ChargeFor({&left, 1});
   const bool takes_pattern = IsPatternOperator(test.op);
@@ -87,7 +86,7 @@ int TestBinary(Shell& shell, const Condition& test, std::string_view negation) {
   return Compare(shell, test.op, left, right);
 }
 
-int TestUnary(Shell& shell, const Condition& test, std::string_view negation) {
+int TestUnary(Shell& shell, const syntax::Condition& test, std::string_view negation) {
   const std::string operand =
       test.op == "-v" ? ExpandToReference(shell, test.left) : ExpandToString(shell, test.left);
   if (shell.options.xtrace) {
@@ -97,7 +96,7 @@ int TestUnary(Shell& shell, const Condition& test, std::string_view negation) {
 }
 
 // `negation` is only for the trace.
-int Test(Shell& shell, const Condition& test, std::string_view negation = {}) {
+int Test(Shell& shell, const syntax::Condition& test, std::string_view negation = {}) {
   CheckStack();
   if (test.kind == ConditionKind::kUnary) return TestUnary(shell, test, negation);
   if (test.kind == ConditionKind::kBinary) return TestBinary(shell, test, negation);
@@ -105,7 +104,7 @@ int Test(Shell& shell, const Condition& test, std::string_view negation = {}) {
     return Test(shell, *test.children.front(), negation.empty() ? "! " : "") == 0 ? 1 : 0;
   }
   int status = 0;
-  for (const Condition* child : test.children) {
+  for (const syntax::Condition* child : test.children) {
     status = Test(shell, *child);
     if ((status == 0) == (test.kind == ConditionKind::kOr)) break;
   }

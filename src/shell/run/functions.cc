@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/scope_exit.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "shell/errors.h"
 #include "shell/run/run.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "shell/run/processes.h"
 #include "syntax/printer.h"
 

@@ -1,7 +1,7 @@
 // while, until, for and select.
-#include "base/reader.h"
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/io/reader.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "shell/errors.h"
 #include "shell/run/run.h"
 #include "syntax/printer.h"

@@ -1,6 +1,6 @@
-#include "base/pipe.h"
+#include "base/io/pipe.h"
 #include "base/scope_exit.h"
-#include "base/task.h"
+#include "base/tasks/task.h"
 #include "shell/run/job_table.h"
 #include "shell/run/run.h"
 

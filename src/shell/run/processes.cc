@@ -88,7 +88,7 @@ void ProcessTable::KillJobs() {
 
 int ProcessId(Shell& shell) {
   if (shell.subshell_pid == 0) {
-    ProcessTable& processes = *shell.dispatcher->processes;
+    ProcessTable& processes = *shell.services->processes;
     shell.subshell_pid = processes.NewPid();
     processes.Add(shell.subshell_pid, *Task::Current());
   }

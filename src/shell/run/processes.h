@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/stream.h"
-#include "base/task.h"
-#include "base/wait.h"
+#include "base/io/stream.h"
+#include "base/tasks/task.h"
+#include "base/tasks/wait.h"
 #include "syntax/tree.h"
 
 namespace shunt::shell {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/memory_stream.h"
+#include "base/io/memory_stream.h"
 #include "base/scope_exit.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "shell/errors.h"
 #include "shell/run/run.h"
 
@@ -29,7 +29,7 @@ OpenMode ModeFor(RedirectOp op) {
 bool IsNumber(std::string_view text) { return !text.empty() && std::ranges::all_of(text, IsDigit); }
 
 bool CommitFile(Shell& shell, std::string_view name, Stream& file) {
-  const Result<void> committed = file.Commit();
+  const Expected<void> committed = file.Commit();
   if (!committed) Warn(shell, "{}: {}", name, committed.error().Message());
   return committed.has_value();
 }
@@ -142,12 +142,12 @@ bool RedirectionScope::OpenFile(const syntax::Redirection& redirection, Redirect
   const Files files = shell_.files();
   const OpenMode mode = ModeFor(op);
   if (shell_.options.noclobber && mode.truncate && op != RedirectOp::kClobber) {
-    if (const Result<FileInfo> info = files.Stat(path); info && info->is_regular()) {
+    if (const Expected<FileInfo> info = files.Stat(path); info && info->is_regular()) {
       Warn(shell_, "{}: cannot overwrite existing file", path);
       return false;
     }
   }
-  Result<StreamPtr> stream = files.Open(path, mode);
+  Expected<StreamPtr> stream = files.Open(path, mode);
   if (!stream) {
     const bool is_network = path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/");
     Warn(shell_, "{}: {}", path,

@@ -79,9 +79,9 @@ int RunBuiltin(Shell& shell, const Builtin& builtin, Arguments& arguments);
 // The status of a refusal, if the policy refuses this builtin or function.
 std::optional<int> Refusal(Shell& shell, const Arguments& arguments);
 // Runs a program. If it cannot start, nothing is printed.
-Result<int> Launch(Shell& shell, const Process& process);
+Expected<int> Launch(Shell& shell, const Process& process);
 // Prints why a program could not start, and gives the status.
-int ReportLaunchFailure(Shell& shell, std::string_view name, const IoError& error);
+int ReportLaunchFailure(Shell& shell, std::string_view name, const Error& error);
 
 // ---- functions.cc
 

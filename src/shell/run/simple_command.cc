@@ -42,7 +42,7 @@ int RunExternal(Shell& shell, std::vector<std::string> words) {
   // `hash -p` may give a name to any file.
   const auto hashed = shell.builtins.hashed->find(process.argv.front());
   if (hashed != shell.builtins.hashed->end()) process.argv.front() = hashed->second;
-  const Result<int> status = Launch(shell, process);
+  const Expected<int> status = Launch(shell, process);
   OnChildrenEnded(shell, 1);
   if (status) return *status;
   constexpr std::string_view kHandler = "command_not_found_handle";
@@ -117,7 +117,7 @@ int ExpandAndRun(Shell& shell, const syntax::SimpleCommand& command) {
   if (arguments.words.empty()) return RunAssignments(shell, command);
   const MemoryCharge charge = ChargeFor(arguments.words);
   if (&command == shell.final_command && shell.subshell_pid != 0 && IsProgram(shell, arguments)) {
-    shell.dispatcher->processes->OfferPid(shell.subshell_pid);
+    shell.services->processes->OfferPid(shell.subshell_pid);
     Task::Current()->StandInForChild();
   }
   std::string last_argument = arguments.words.back();
@@ -164,8 +164,8 @@ int RunWords(Shell& shell, Arguments& arguments, Lookup lookup) {
 }
 
 std::optional<int> Refusal(Shell& shell, const Arguments& arguments) {
-  if (!shell.dispatcher->judges_commands()) return std::nullopt;
-  return shell.dispatcher->AdmitBuiltin(MakeProcess(shell, arguments.words));
+  if (!shell.services->judges_commands) return std::nullopt;
+  return shell.services->gate.AdmitBuiltin(MakeProcess(shell, arguments.words));
 }
 
 int RunBuiltin(Shell& shell, const Builtin& builtin, Arguments& arguments) {
@@ -197,12 +197,12 @@ Process MakeProcess(Shell& shell, std::vector<std::string> argv) {
   return process;
 }
 
-Result<int> Launch(Shell& shell, const Process& process) {
-  return CheckedChildStatus(SHUNT_TRY(shell.dispatcher->Run(process)));
+Expected<int> Launch(Shell& shell, const Process& process) {
+  return CheckedChildStatus(SHUNT_TRY(shell.services->commands.launcher.Run(process)));
 }
 
-int ReportLaunchFailure(Shell& shell, std::string_view name, const IoError& error) {
-  const bool is_unknown = error.code == ENOENT && !name.contains('/') && error.detail.empty();
+int ReportLaunchFailure(Shell& shell, std::string_view name, const Error& error) {
+  const bool is_unknown = error.code == ENOENT && !name.contains('/') && error.message.empty();
   Warn(shell, "{}: {}", NeedsAnsiQuotes(name) ? AnsiQuote(name) : name,
        is_unknown ? "command not found" : error.Message());
   return error.code == ENOENT ? kNotFoundStatus : kCannotRunStatus;

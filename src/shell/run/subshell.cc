@@ -1,9 +1,9 @@
 // Copies of the shell that their parent waits for: ( ) and $( ).
 #include <csignal>
 
-#include "base/memory_stream.h"
+#include "base/io/memory_stream.h"
 #include "base/scope_exit.h"
-#include "base/task.h"
+#include "base/tasks/task.h"
 #include "shell/errors.h"
 #include "shell/run/job_table.h"
 #include "shell/run/processes.h"
@@ -120,7 +120,7 @@ int StatusAfter(const Shell& shell, const ShellError& error) {
 
 int RunToExit(Shell& shell, const std::function<void()>& body) {
   const ScopeExit unregister([&] {
-    if (shell.subshell_pid != 0) shell.dispatcher->processes->Remove(*Task::Current());
+    if (shell.subshell_pid != 0) shell.services->processes->Remove(*Task::Current());
   });
   int signal = RunCatching(shell, body);
   shell.flow = Flow::kNext;

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/clock.h"
-#include "base/text.h"
+#include "base/tasks/clock.h"
+#include "base/text/text.h"
 #include "shell/errors.h"
 #include "shell/run/run.h"
 

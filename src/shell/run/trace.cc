@@ -1,6 +1,6 @@
 // The output of `set -x`.
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "shell/errors.h"
 #include "shell/run/run.h"
 

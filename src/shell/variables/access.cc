@@ -134,8 +134,7 @@ const Text* FindPlainText(const Shell& shell, const syntax::Name& name) {
 }
 
 Text* FindWritableText(Shell& shell, const syntax::Name& name) {
-  if (shell.options.allexport || shell.dispatcher == nullptr ||
-      shell.dispatcher->judges_variables())
+  if (shell.options.allexport || shell.services == nullptr || shell.services->judges_variables)
     return nullptr;
   const Variables::Found found = shell.variables.Find(name);
   const Variable* variable = found.variable;

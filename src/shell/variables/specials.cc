@@ -5,8 +5,8 @@
 
 #include <ranges>
 
-#include "base/file_info.h"
-#include "base/text.h"
+#include "base/io/file_info.h"
+#include "base/text/text.h"
 #include "shell/builtins/lookup.h"
 #include "shell/shell.h"
 #include "syntax/printer.h"

@@ -8,11 +8,11 @@
 #include <string_view>
 #include <vector>
 
-#include "command/process.h"
 #include "shell/copy_on_write.h"
 #include "shell/options.h"
 #include "shell/variables/values.h"
 #include "syntax/tree.h"
+#include "toolkit/process.h"
 
 namespace shunt::shell {
 

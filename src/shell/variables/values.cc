@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/sole_owner.h"
-#include "base/unicode.h"
+#include "base/text/unicode.h"
 
 namespace shunt::shell {
 namespace {

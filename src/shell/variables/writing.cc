@@ -1,7 +1,7 @@
 // Assigning and removing variables: the second half of access.h.
 #include <algorithm>
 
-#include "base/unicode.h"
+#include "base/text/unicode.h"
 #include "shell/errors.h"
 #include "shell/expand/arithmetic.h"
 #include "shell/quoting.h"
@@ -60,7 +60,7 @@ void Convert(Shell& shell, const Place& place, unsigned attributes, std::string&
 }
 
 bool IsJudged(const Shell& shell) {
-  return shell.dispatcher != nullptr && shell.dispatcher->judges_variables();
+  return shell.services != nullptr && shell.services->judges_variables;
 }
 
 // Writes a value that has been converted and admitted.
@@ -188,7 +188,7 @@ void UnsetWhole(Shell& shell, const syntax::Name& name, Variables::Level level) 
 
 bool Admit(Shell& shell, std::string_view name, std::optional<std::string_view> value) {
   if (!IsJudged(shell)) return true;
-  const std::optional<std::string> refusal = shell.dispatcher->AdmitVariable(name, value);
+  const std::optional<std::string> refusal = shell.services->gate.AdmitVariable(name, value);
   if (refusal.has_value()) Warn(shell, "{}: policy denied: {}", name, *refusal);
   return !refusal.has_value();
 }

@@ -3,16 +3,16 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "base/reader.h"
+#include "base/io/reader.h"
 #include "base/scope_exit.h"
-#include "vfs/disk_file.h"
+#include "vfs/disk/disk_file.h"
 #include "vfs/overlay/overlay.h"
 
 namespace shunt {
 
 // A new folder may get a removed one's inode, but not its time of birth. Device numbers do not
 // outlast a restart.
-Result<std::string> IdentifyFolder(int directory, const char* path) {
+Expected<std::string> IdentifyFolder(int directory, const char* path) {
   struct statx status{};
   SHUNT_TRY(Checked(statx(directory, path, AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status)));
   return fmt::format("{} {}.{}", status.stx_ino, status.stx_btime.tv_sec, status.stx_btime.tv_nsec);
@@ -29,7 +29,9 @@ void Overlay::NoteRead(std::string_view path, const Found& found, bool is_walked
   }
   const std::string status = StatusOf(found.reached.info);
   const FileVersion last = FileVersion::Parse(noted.value_or(""));
-  if (last.status == status && (is_walked || !last.content.empty())) return;
+  // A search shows the agent little of a file, so it does not stand for having read a newer
+  // version.
+  if (is_walked ? noted.has_value() : last.status == status && !last.content.empty()) return;
   // A search of a whole tree would take twice as long if each file were read for its checksum.
   NoteRead(path, is_walked ? ObservedFile{{status}} : Observe(*lower_, path, found.reached.info));
 }
@@ -40,17 +42,17 @@ void Overlay::NoteRead(std::string_view path, const ObservedFile& file) {
 }
 
 std::optional<FileVersion> Overlay::FindMark(std::string_view path) {
-  const Result<std::string> mark = upper_->ReadLink(MarkOf(path));
+  const Expected<std::string> mark = upper_->ReadLink(MarkOf(path));
   return mark ? std::optional(FileVersion::Parse(*mark)) : std::nullopt;
 }
 
 // The text of a file's base, or the mode that a directory had.
 std::optional<std::string> Overlay::ReadBase(std::string_view path) {
-  const Result<StreamPtr> stream = upper_->Open({}, BaseOf(path), kOpenRead);
+  const Expected<StreamPtr> stream = upper_->Open({}, BaseOf(path), kOpenRead);
   return stream ? std::optional(Reader(*stream).ReadAll()) : std::nullopt;
 }
 
-Result<void> Overlay::WriteBase(std::string_view path, std::string_view bytes) {
+Expected<void> Overlay::WriteBase(std::string_view path, std::string_view bytes) {
   if (host_ == nullptr) return {};
   std::ignore = upper_->MakeDirectory(kBases, 0755);
   SHUNT_TRY(upper_->Open({}, BaseOf(path), kOpenWrite))->Write(bytes);
@@ -66,7 +68,7 @@ std::optional<std::string> Overlay::BaseText(const OverlayChange& change) {
 }
 
 // By a rename, so that no reader sees the path without a mark.
-Result<void> Overlay::SetMark(std::string_view path, const ObservedFile& base) {
+Expected<void> Overlay::SetMark(std::string_view path, const ObservedFile& base) {
   const std::string draft = NewDraft();
   const ScopeExit drop_draft([&] { std::ignore = upper_->RemoveFile(draft); });
   SHUNT_TRY(upper_->Symlink(base.version.ToString(), draft));
@@ -82,7 +84,7 @@ void Overlay::Unmark(std::string_view path) {
 }
 
 // With the lower file as it is now.
-Result<void> Overlay::Mark(std::string_view path, KeepText keep) {
+Expected<void> Overlay::Mark(std::string_view path, KeepText keep) {
   const std::optional<FileInfo> info = IsCovered(path) ? std::nullopt : SHUNT_TRY(LowerInfo(path));
   if (!info) return {};
   ObservedFile base =
@@ -92,17 +94,46 @@ Result<void> Overlay::Mark(std::string_view path, KeepText keep) {
 }
 
 // For a change that does not keep the file's bytes, and so can rest only on what was read of them.
-Result<void> Overlay::MarkAsLastRead(std::string_view path) {
+Expected<void> Overlay::MarkAsLastRead(std::string_view path) {
   const std::optional<FileVersion> base = host_ != nullptr ? FindMark(path) : std::nullopt;
   const std::optional<std::string> noted =
       base && !base->is_directory() ? reads_.Get(path) : std::nullopt;
   if (!noted) return {};
   const FileVersion read = FileVersion::Parse(*noted);
-  return read.IsSameAs(*base) ? Result<void>() : SetMark(path, {read, texts_.Get(read.content)});
+  return read.IsSameAs(*base) ? Expected<void>() : SetMark(path, {read, texts_.Get(read.content)});
+}
+
+std::string Overlay::MovedFrom(std::string_view path) {
+  for (std::string_view moved = path; !moved.empty(); moved = Parent(moved)) {
+    if (const Expected<std::string> from = upper_->ReadLink(Below(kMoves, AsOneName(moved))))
+      return *from + std::string(path.substr(moved.size()));
+  }
+  return std::string(path);
+}
+
+Expected<void> Overlay::NoteMove(std::string_view from, std::string_view to, bool is_directory) {
+  if (host_ == nullptr) return {};
+  std::map<std::string, std::string> moves;
+  if (std::string source = MovedFrom(from); SHUNT_TRY(LowerInfo(source)))
+    moves[AsOneName(to)] = std::move(source);
+  const std::string inside = AsOneName(from) + '\0';
+  for (const DirEntry& entry : is_directory
+                                   ? upper_->List({}, kMoves).value_or(std::vector<DirEntry>())
+                                   : std::vector<DirEntry>()) {
+    if (entry.name.starts_with(inside))
+      moves[AsOneName(to) + entry.name.substr(from.size())] =
+          SHUNT_TRY(upper_->ReadLink(Below(kMoves, entry.name)));
+  }
+  for (const auto& [name, source] : moves) {
+    std::ignore = upper_->MakeDirectory(kMoves, 0755);
+    std::ignore = upper_->RemoveFile(Below(kMoves, name));
+    SHUNT_TRY(upper_->Symlink(source, Below(kMoves, name)));
+  }
+  return {};
 }
 
 std::optional<std::string> Overlay::origin() {
-  const Result<std::string> folder = upper_->ReadLink(kOrigin);
+  const Expected<std::string> folder = upper_->ReadLink(kOrigin);
   return folder ? std::optional(*folder) : std::nullopt;
 }
 

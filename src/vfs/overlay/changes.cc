@@ -3,7 +3,7 @@
 #include <ranges>
 #include <set>
 
-#include "base/reader.h"
+#include "base/io/reader.h"
 #include "base/scope_exit.h"
 #include "vfs/overlay/overlay.h"
 
@@ -20,7 +20,7 @@ std::string AsPath(std::string name) {
   return name;
 }
 
-Result<bool> HasSameContent(Backend& lower, const OverlayChange& change) {
+Expected<bool> HasSameContent(Backend& lower, const OverlayChange& change) {
   const FileData& data = change.after->data;
   if (change.before->is_directory()) return true;
   if (change.before->is_symlink()) return SHUNT_TRY(lower.ReadLink(change.path)) == data.ReadAll();
@@ -40,7 +40,7 @@ Result<bool> HasSameContent(Backend& lower, const OverlayChange& change) {
   }
 }
 
-Result<bool> Differs(Backend& lower, const OverlayChange& change) {
+Expected<bool> Differs(Backend& lower, const OverlayChange& change) {
   if (!change.before || !change.after) return change.before || change.after;
   // Set-ID bits are never applied.
   const std::uint32_t bits = change.after->is_directory() ? 01777 : 0777;
@@ -62,7 +62,7 @@ bool Conflicts(Backend& lower, const OverlayChange& change) {
 
 }  // namespace
 
-Result<std::string> ReadBefore(Backend& lower, const OverlayChange& change) {
+Expected<std::string> ReadBefore(Backend& lower, const OverlayChange& change) {
   if (change.before && change.before->is_symlink()) return lower.ReadLink(change.path);
   if (!change.before || !change.before->is_regular()) return "";
   try {
@@ -72,14 +72,14 @@ Result<std::string> ReadBefore(Backend& lower, const OverlayChange& change) {
   }
 }
 
-Result<StreamPtr> Overlay::Inspect(std::string_view path) {
+Expected<StreamPtr> Overlay::Inspect(std::string_view path) {
   const Found found = SHUNT_TRY(Find(path));
   if (!found.reached.info.is_regular()) return Fail(EINVAL);
   return found.in_upper ? upper_->Open({}, Upper(path), kOpenRead)
                         : lower_->Open({}, path, kOpenRead);
 }
 
-Result<std::vector<OverlayChange>> Overlay::Changes() {
+Expected<std::vector<OverlayChange>> Overlay::Changes() {
   const std::lock_guard lock(changing_);
   return Compare();
 }
@@ -105,7 +105,7 @@ std::map<std::string, std::optional<Inode>> Overlay::Touched() {
   return touched;
 }
 
-Result<std::vector<OverlayChange>> Overlay::Compare() {
+Expected<std::vector<OverlayChange>> Overlay::Compare() {
   std::map<std::string, std::optional<Inode>> touched = Touched();
   std::vector<OverlayChange> changes;
   for (const auto& [path, inode] : touched) {
@@ -123,7 +123,7 @@ Result<std::vector<OverlayChange>> Overlay::Compare() {
 }
 
 // Completes `change`. False if it is none.
-Result<bool> Overlay::Judge(OverlayChange& change) {
+Expected<bool> Overlay::Judge(OverlayChange& change) {
   auto& [path, before, after, base, conflicts, is_merged] = change;
   const bool keeps_mode =
       after && (after->is_directory() ? ReadBase(path) == std::to_string(after->mode)
@@ -136,7 +136,7 @@ Result<bool> Overlay::Judge(OverlayChange& change) {
          Observe(path, *after).version.content != base->content;
 }
 
-Result<void> Overlay::Rebase(OverlayChange& change, std::string_view text) {
+Expected<void> Overlay::Rebase(OverlayChange& change, std::string_view text) {
   const std::lock_guard lock(changing_);
   const std::string draft = NewDraft();
   const ScopeExit drop_draft([&] { std::ignore = upper_->RemoveFile(draft); });
@@ -152,7 +152,7 @@ Result<void> Overlay::Rebase(OverlayChange& change, std::string_view text) {
   return SetMark(change.path, Observe(*lower_, change.path, *change.before));
 }
 
-Result<void> Overlay::Settle(std::span<const OverlayChange> applied) {
+Expected<void> Overlay::Settle(std::span<const OverlayChange> applied) {
   const std::lock_guard lock(changing_);
   for (const OverlayChange& change : applied) {
     const std::optional<FileInfo> now = SHUNT_TRY(LowerInfo(change.path));
@@ -187,7 +187,7 @@ Result<void> Overlay::Settle(std::span<const OverlayChange> applied) {
   return {};
 }
 
-Result<void> Overlay::Discard(std::string_view path) {
+Expected<void> Overlay::Discard(std::string_view path) {
   const Locks locks = BeginChange({});
   const ScopeExit tidy([this] { ForgetOriginIfUnchanged(); });
   // A removed directory above it comes back. All else in it keeps a mark of its own.
@@ -196,7 +196,7 @@ Result<void> Overlay::Discard(std::string_view path) {
     const std::string_view above = path.substr(0, end);
     const std::optional<FileInfo> lower = SHUNT_TRY(LowerInfo(above));
     if (!lower || !lower->is_directory() || !IsMarked(above)) continue;
-    if (const Result<Found> now = Find(above); now && !now->reached.info.is_directory())
+    if (const Expected<Found> now = Find(above); now && !now->reached.info.is_directory())
       return Fail(ENOTDIR);
     SHUNT_TRY(upper_->RemoveFile(MarkOf(above)));
     SHUNT_TRY(CopyUp(above));
@@ -206,19 +206,19 @@ Result<void> Overlay::Discard(std::string_view path) {
       if (const std::string marked = AsPath(entry.name); IsAtOrBelow(marked, path)) Unmark(marked);
     }
   }
-  const Result<Found> found = Find(path);
+  const Expected<Found> found = Find(path);
   return found && found->in_upper
              ? RemoveUpperTree(std::string(path), found->reached.info.is_directory())
-             : Result<void>();
+             : Expected<void>();
 }
 
-Result<void> Overlay::RemoveUpperTree(const std::string& path, bool is_directory) {
+Expected<void> Overlay::RemoveUpperTree(const std::string& path, bool is_directory) {
   CheckStack();
   if (!is_directory) return upper_->RemoveFile(Upper(path));
   for (const DirEntry& entry : SHUNT_TRY(upper_->List({}, Upper(path)))) {
     SHUNT_TRY(RemoveUpperTree(Below(path, entry.name), entry.type == FileType::kDirectory));
   }
-  return path.empty() ? Result<void>() : upper_->RemoveDirectory(Upper(path));
+  return path.empty() ? Expected<void>() : upper_->RemoveDirectory(Upper(path));
 }
 
 void Overlay::ForgetOriginIfUnchanged() {
@@ -226,7 +226,10 @@ void Overlay::ForgetOriginIfUnchanged() {
   has_changes_ = std::ranges::any_of(std::array{kFiles, kMarks}, [&](std::string_view name) {
     return !tree.At(tree.At(RamTree::kRoot).entries.Find(name)->number).entries.empty();
   });
-  if (!has_changes_) std::ignore = upper_->RemoveFile(kOrigin);
+  if (has_changes_) return;
+  std::ignore = upper_->RemoveFile(kOrigin);
+  for (const DirEntry& entry : upper_->List({}, kMoves).value_or(std::vector<DirEntry>()))
+    std::ignore = upper_->RemoveFile(Below(kMoves, entry.name));
 }
 
 }  // namespace shunt

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "base/fields.h"
-#include "base/git_index.h"
-#include "base/reader.h"
-#include "base/text.h"
+#include "base/formats/fields.h"
+#include "base/formats/git_index.h"
+#include "base/io/reader.h"
+#include "base/text/text.h"
 
 namespace shunt {
 namespace {
@@ -77,9 +77,9 @@ ObservedFile Observe(Backend& backend, std::string_view path, const FileInfo& in
     observer.Add(backend.ReadLink(path).value_or(""));
     return observer.Finish(StatusOf(info));
   }
-  const Result<StreamPtr> stream = info.is_regular() && info.size <= kLargestSummed
-                                       ? backend.Open({}, path, kOpenReadOnce)
-                                       : Fail(EFBIG);
+  const Expected<StreamPtr> stream = info.is_regular() && info.size <= kLargestSummed
+                                         ? backend.Open({}, path, kOpenReadOnce)
+                                         : Fail(EFBIG);
   try {
     if (stream) {
       Reader in(*stream);

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "vfs/backend.h"
-#include "vfs/ram_tree.h"
+#include "vfs/ram/ram_tree.h"
 
 namespace shunt {
 

@@ -9,9 +9,10 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/cleanup.h"
-#include "base/path.h"
-#include "vfs/disk_file.h"
+#include "base/tasks/budget.h"
+#include "base/tasks/cleanup.h"
+#include "base/text/path.h"
+#include "vfs/disk/disk_file.h"
 
 namespace shunt {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 constexpr std::uint32_t kFileBits = 0777;
 constexpr std::uint32_t kDirectoryBits = 01777;
 
-Result<void> At(std::string_view path, const Result<void>& outcome) {
+Expected<void> At(std::string_view path, const Expected<void>& outcome) {
   if (outcome) return {};
   return Fail(outcome.error().code, fmt::format("{}: {}", path, outcome.error().Message()));
 }
@@ -37,7 +38,7 @@ int Rank(const OverlayChange& change) {
   return change.before ? 2 : 1;
 }
 
-Result<void> WriteKeepingHoles(Stream& out, const FileData& data) {
+Expected<void> WriteKeepingHoles(Stream& out, const FileData& data) {
   try {
     data.CompareWith({}, [&](std::uint64_t offset, std::string_view bytes) {
       CheckBudget();
@@ -60,7 +61,7 @@ HostTransaction::~HostTransaction() {
   });
 }
 
-Result<void> HostTransaction::Begin() {
+Expected<void> HostTransaction::Begin() {
   constexpr std::chrono::seconds kPatience{10};
   root_ = SHUNT_TRY(OpenBeneath(host_.directory(), ".", O_RDONLY | O_DIRECTORY));
   // A filesystem without locks fails in another way, and goes without.
@@ -72,17 +73,17 @@ Result<void> HostTransaction::Begin() {
   return At(kStagingName, RemoveStaging(std::string(kStagingName)));
 }
 
-Result<void> HostTransaction::RemoveStaging(const std::string& directory) {
-  const Result<std::vector<DirEntry>> entries = host_.List({}, directory);
+Expected<void> HostTransaction::RemoveStaging(const std::string& directory) {
+  const Expected<std::vector<DirEntry>> entries = host_.List({}, directory);
   if (!entries)
-    return entries.error().code == ENOENT ? Result<void>() : std::unexpected(entries.error());
+    return entries.error().code == ENOENT ? Expected<void>() : std::unexpected(entries.error());
   for (const DirEntry& entry : *entries)
     SHUNT_TRY(host_.RemoveFile(JoinPath(directory, entry.name)));
   return host_.RemoveDirectory(directory);
 }
 
 // The nearest directory above it that the host has.
-Result<HostTransaction::Ancestor> HostTransaction::FindAncestor(const OverlayChange& change) {
+Expected<HostTransaction::Ancestor> HostTransaction::FindAncestor(const OverlayChange& change) {
   for (std::string_view path = Parent(change.path);; path = Parent(path)) {
     const Reached reached = SHUNT_TRY(host_.Lookup({}, path));
     path = path.substr(0, reached.length);
@@ -91,7 +92,7 @@ Result<HostTransaction::Ancestor> HostTransaction::FindAncestor(const OverlayCha
 }
 
 // At the root, unless that cannot be written or a rename from there would cross filesystems.
-Result<std::string> HostTransaction::FindStaging(const Ancestor& ancestor) {
+Expected<std::string> HostTransaction::FindStaging(const Ancestor& ancestor) {
   const bool is_root_fit = SHUNT_TRY(StatAt(root_.get())).device == ancestor.info.device &&
                            faccessat(root_.get(), ".", W_OK, AT_EACCESS) == 0;
   std::string directory = JoinPath(is_root_fit ? "" : ancestor.path, kStagingName);
@@ -102,7 +103,7 @@ Result<std::string> HostTransaction::FindStaging(const Ancestor& ancestor) {
   return directory;
 }
 
-Result<void> HostTransaction::SetOwner(const std::string& path, const FileInfo& like) {
+Expected<void> HostTransaction::SetOwner(const std::string& path, const FileInfo& like) {
   const UniqueFd file = SHUNT_TRY(OpenBeneath(root_.get(), path, O_PATH | O_NOFOLLOW));
   const FileInfo info = SHUNT_TRY(StatAt(file.get()));
   if (info.group != like.group)
@@ -112,10 +113,10 @@ Result<void> HostTransaction::SetOwner(const std::string& path, const FileInfo& 
   return {};
 }
 
-Result<void> HostTransaction::StageOne(const OverlayChange& change, bool may_change_owners) {
+Expected<void> HostTransaction::StageOne(const OverlayChange& change, bool may_change_owners) {
   if (BaseName(change.path) == kStagingName) return Fail(EINVAL, "this name is kept for applying");
   if (IsDirectory(change.before) && IsDirectory(change.after)) {
-    return geteuid() == 0 || geteuid() == change.before->owner ? Result<void>() : Fail(EPERM);
+    return geteuid() == 0 || geteuid() == change.before->owner ? Expected<void>() : Fail(EPERM);
   }
   const Ancestor ancestor = SHUNT_TRY(FindAncestor(change));
   // One that changes too gets a mode that lets the switch in.
@@ -139,14 +140,14 @@ Result<void> HostTransaction::StageOne(const OverlayChange& change, bool may_cha
     SHUNT_TRY(WriteKeepingHoles(*out, inode.data));
   }
   // A new file goes to its directory's owner, if shunt may give it away.
-  const Result<void> owned = SetOwner(draft, change.before.value_or(ancestor.info));
+  const Expected<void> owned = SetOwner(draft, change.before.value_or(ancestor.info));
   if (owned || !change.before || may_change_owners) return {};
   return Fail(owned.error().code,
               fmt::format("its owner cannot be kept ({})", owned.error().Message()));
 }
 
-Result<void> HostTransaction::Stage(std::span<const OverlayChange> changes,
-                                    bool may_change_owners) {
+Expected<void> HostTransaction::Stage(std::span<const OverlayChange> changes,
+                                      bool may_change_owners) {
   changes_ = changes;
   for (const OverlayChange& change : changes) {
     CheckBudget();
@@ -160,7 +161,7 @@ Result<void> HostTransaction::Stage(std::span<const OverlayChange> changes,
   return {};
 }
 
-Result<void> HostTransaction::Verify() {
+Expected<void> HostTransaction::Verify() {
   for (const OverlayChange& change : changes_) {
     CheckBudget();
     const Reached now = SHUNT_TRY(host_.Lookup({}, change.path));
@@ -171,7 +172,7 @@ Result<void> HostTransaction::Verify() {
   return {};
 }
 
-Result<void> HostTransaction::Place(const OverlayChange& change) {
+Expected<void> HostTransaction::Place(const OverlayChange& change) {
   if (!change.after->is_directory()) return host_.Rename(staged_.at(change.path), change.path);
   if (IsDirectory(change.before)) return {};
   const Ancestor ancestor = SHUNT_TRY(FindAncestor(change));
@@ -180,7 +181,7 @@ Result<void> HostTransaction::Place(const OverlayChange& change) {
   return {};
 }
 
-Result<void> HostTransaction::Switch() {
+Expected<void> HostTransaction::Switch() {
   is_half_switched_ = true;
   // A path has to wait if a file of another kind is in its place, or in that of a parent.
   std::vector<const OverlayChange*> first;
@@ -213,7 +214,7 @@ Result<void> HostTransaction::Switch() {
   for (const std::string& directory : std::exchange(stagings_, {}))
     SHUNT_TRY(At(directory, RemoveStaging(directory)));
   // The overlay is about to drop its own copy.
-  return changes_.empty() ? Result<void>() : At("", Checked(syncfs(root_.get())));
+  return changes_.empty() ? Expected<void>() : At("", Checked(syncfs(root_.get())));
 }
 
 }  // namespace shunt

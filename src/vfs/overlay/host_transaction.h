@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/unique_fd.h"
+#include "base/io/unique_fd.h"
 #include "vfs/overlay/overlay.h"
 
 namespace shunt {
@@ -22,15 +22,15 @@ class HostTransaction {
   HostTransaction& operator=(const HostTransaction&) = delete;
 
   // Keeps other applies out, and removes what an interrupted one has left.
-  Result<void> Begin();
+  Expected<void> Begin();
   // Checks that each change can be made, and writes all new data to a staging directory.
   // `changes` are sorted, and last as long as this does.
-  Result<void> Stage(std::span<const OverlayChange> changes, bool may_change_owners);
+  Expected<void> Stage(std::span<const OverlayChange> changes, bool may_change_owners);
   // Fails if the host has changed one of the paths since the changes were listed.
-  Result<void> Verify();
+  Expected<void> Verify();
   // Renames the new data into place, and only then removes anything. If that stops half-way, the
   // changes that are left are those of the next transaction.
-  Result<void> Switch();
+  Expected<void> Switch();
 
  private:
   struct Ancestor {
@@ -38,12 +38,12 @@ class HostTransaction {
     FileInfo info;
   };
 
-  Result<Ancestor> FindAncestor(const OverlayChange& change);
-  Result<std::string> FindStaging(const Ancestor& ancestor);
-  Result<void> RemoveStaging(const std::string& directory);
-  Result<void> StageOne(const OverlayChange& change, bool may_change_owners);
-  Result<void> SetOwner(const std::string& path, const FileInfo& like);
-  Result<void> Place(const OverlayChange& change);
+  Expected<Ancestor> FindAncestor(const OverlayChange& change);
+  Expected<std::string> FindStaging(const Ancestor& ancestor);
+  Expected<void> RemoveStaging(const std::string& directory);
+  Expected<void> StageOne(const OverlayChange& change, bool may_change_owners);
+  Expected<void> SetOwner(const std::string& path, const FileInfo& like);
+  Expected<void> Place(const OverlayChange& change);
 
   DiskBackend& host_;
   UniqueFd root_;  // It holds the lock.

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
-#include "base/budget.h"
-#include "base/path.h"
-#include "base/reader.h"
+#include "base/io/reader.h"
 #include "base/scope_exit.h"
+#include "base/tasks/budget.h"
+#include "base/text/path.h"
+#include "vfs/mount_types.h"
 
 namespace shunt {
 namespace {
@@ -34,7 +35,7 @@ RamTree EmptyTree(Backend& lower, std::string_view files, std::string_view marks
   const auto ram = MakeRamBackend(std::make_shared<StorageAccount>(SIZE_MAX));
   std::ignore = ram->MakeDirectory(files, 0755);
   std::ignore = ram->MakeDirectory(marks, 0755);
-  if (const Result<Reached> root = lower.Lookup({}, ""))
+  if (const Expected<Reached> root = lower.Lookup({}, ""))
     std::ignore = ram->SetAttributes(files, AttributesOf(root->info));
   return ram->Tree();
 }
@@ -96,12 +97,12 @@ bool Overlay::IsCovered(std::string_view path) {
   return false;
 }
 
-Result<std::optional<FileInfo>> Overlay::LowerInfo(std::string_view path) {
+Expected<std::optional<FileInfo>> Overlay::LowerInfo(std::string_view path) {
   const Reached reached = SHUNT_TRY(lower_->Lookup({}, path));
   return reached.length == path.size() ? std::optional(reached.info) : std::nullopt;
 }
 
-Result<Overlay::Found> Overlay::Locate(std::string_view path, const Client& client) {
+Expected<Overlay::Found> Overlay::Locate(std::string_view path, BackendDirectory* parent) {
   Reached upper = SHUNT_TRY(upper_->Lookup({}, Upper(path)));
   upper.length -= std::min(upper.length, kFiles.size() + 1);
   const bool goes_on = upper.length < path.size();
@@ -109,7 +110,11 @@ Result<Overlay::Found> Overlay::Locate(std::string_view path, const Client& clie
     return Found{upper, true};
   // No mark lies deeper than one name below what is copied up.
   if (IsCovered(path.substr(0, path.find('/', upper.length + 1)))) return Found{upper, true};
-  const Reached lower = SHUNT_TRY(lower_->Lookup(client, BeforeStaging(path)));
+  const std::string_view shown = BeforeStaging(path);
+  const Expected<FileInfo> near = parent != nullptr && shown.size() == path.size()
+                                      ? parent->Stat(BaseName(path))
+                                      : Fail(ENOENT);
+  const Reached lower = near ? Reached{path.size(), *near} : SHUNT_TRY(lower_->Lookup({}, shown));
   if (lower.length > upper.length) return Found{lower, false};
   if (lower.length == upper.length) {
     // A directory stays the same file when it is copied up, or a walk would lose its way.
@@ -119,14 +124,51 @@ Result<Overlay::Found> Overlay::Locate(std::string_view path, const Client& clie
   return Found{upper, true};
 }
 
-Result<Overlay::Found> Overlay::Find(std::string_view path) {
+Expected<Overlay::Found> Overlay::Find(std::string_view path) {
   const Found found = SHUNT_TRY(Locate(path));
   if (found.reached.length == path.size()) return found;
   return Fail(found.reached.info.is_directory() ? ENOENT : ENOTDIR);
 }
 
-Result<Reached> Overlay::Lookup(const Client& client, std::string_view path) {
-  return SHUNT_TRY(Locate(path, {.last_directory = client.last_directory})).reached;
+Expected<Reached> Overlay::Lookup(const Client& /*client*/, std::string_view path) {
+  return SHUNT_TRY(Locate(path)).reached;
+}
+
+// It holds the lower directory. What lies above that is in RAM, and is found by its path.
+class Overlay::HeldDirectory final : public BackendDirectory {
+ public:
+  HeldDirectory(Overlay& overlay, std::string_view path, std::unique_ptr<BackendDirectory> lower)
+      : overlay_(overlay), path_(path), lower_(std::move(lower)) {}
+
+  Expected<FileInfo> Stat(std::string_view name) override {
+    return SHUNT_TRY(Find(Below(path_, name))).reached.info;
+  }
+  Expected<StreamPtr> OpenToRead(std::string_view name) override {
+    const std::string path = Below(path_, name);
+    const Found found = SHUNT_TRY(Find(path));
+    if (!found.reached.info.is_regular() || !Permits(found.reached.info, Permission::kRead))
+      return Fail(EACCES);
+    overlay_.NoteRead(path, found, /*is_walked=*/true);
+    return found.in_upper ? overlay_.upper_->Open({}, Upper(path), kOpenReadOnce)
+                          : lower_->OpenToRead(name);
+  }
+  bool IsInPlace() override { return lower_->IsInPlace(); }
+
+ private:
+  Expected<Found> Find(const std::string& path) {
+    const Found found = SHUNT_TRY(overlay_.Locate(path, lower_.get()));
+    return found.reached.length == path.size() ? Expected<Found>(found) : Fail(ENOENT);
+  }
+
+  Overlay& overlay_;
+  const std::string path_;
+  const std::unique_ptr<BackendDirectory> lower_;
+};
+
+std::unique_ptr<BackendDirectory> Overlay::OpenDirectory(std::string_view path) {
+  std::unique_ptr<BackendDirectory> lower = IsCovered(path) ? nullptr : lower_->OpenDirectory(path);
+  return lower != nullptr ? std::make_unique<HeldDirectory>(*this, path, std::move(lower))
+                          : nullptr;
 }
 
 Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> paths) {
@@ -143,7 +185,7 @@ Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> path
   return locks;
 }
 
-Result<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {
+Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {
   if (!mode.write && !mode.create && !mode.truncate) {
     const Found found = SHUNT_TRY(Find(path));
     NoteRead(path, found, mode.once);
@@ -151,7 +193,7 @@ Result<StreamPtr> Overlay::Open(const Client& client, std::string_view path, Ope
                           : lower_->Open(client, path, mode);
   }
   const Locks locks = BeginChange({path});
-  const Result<Found> found = Find(path);
+  const Expected<Found> found = Find(path);
   if (found && mode.create && mode.exclusive) return Fail(EEXIST);
   if (!found && !mode.create) return std::unexpected(found.error());
   // The old bytes are not needed.
@@ -171,13 +213,13 @@ Result<StreamPtr> Overlay::Open(const Client& client, std::string_view path, Ope
   return stream;
 }
 
-Result<std::vector<DirEntry>> Overlay::ListLower(const Client& client, std::string_view path) {
+Expected<std::vector<DirEntry>> Overlay::ListLower(const Client& client, std::string_view path) {
   std::vector<DirEntry> entries = SHUNT_TRY(lower_->List(client, path));
   std::erase_if(entries, [](const DirEntry& entry) { return entry.name == kStagingName; });
   return entries;
 }
 
-Result<std::vector<DirEntry>> Overlay::List(const Client& client, std::string_view path) {
+Expected<std::vector<DirEntry>> Overlay::List(const Client& client, std::string_view path) {
   if (!SHUNT_TRY(Find(path)).in_upper) return ListLower(client, path);
   std::vector<DirEntry> upper = SHUNT_TRY(upper_->List(client, Upper(path)));
   const std::optional<FileInfo> below = IsCovered(path) ? std::nullopt : SHUNT_TRY(LowerInfo(path));
@@ -194,11 +236,12 @@ Result<std::vector<DirEntry>> Overlay::List(const Client& client, std::string_vi
   return merged;
 }
 
-Result<std::string> Overlay::ReadLink(std::string_view path) {
+Expected<std::string> Overlay::ReadLink(std::string_view path) {
   return SHUNT_TRY(Find(path)).in_upper ? upper_->ReadLink(Upper(path)) : lower_->ReadLink(path);
 }
 
-Result<void> Overlay::CopyTo(const std::string& copy, std::string_view path, const FileInfo& info) {
+Expected<void> Overlay::CopyTo(const std::string& copy, std::string_view path,
+                               const FileInfo& info) {
   if (info.is_directory()) return upper_->MakeDirectory(copy, info.mode);
   if (info.is_symlink()) return upper_->Symlink(SHUNT_TRY(lower_->ReadLink(path)), copy);
   if (!info.is_regular())
@@ -221,7 +264,7 @@ Result<void> Overlay::CopyTo(const std::string& copy, std::string_view path, con
   }
 }
 
-Result<void> Overlay::CopyUp(std::string_view path, KeepText keep) {
+Expected<void> Overlay::CopyUp(std::string_view path, KeepText keep) {
   CheckStack();
   const auto [reached, in_upper] = SHUNT_TRY(Find(path));
   if (in_upper) return {};
@@ -239,7 +282,7 @@ Result<void> Overlay::CopyUp(std::string_view path, KeepText keep) {
   return upper_->SetAttributes(Upper(Parent(path)), AttributesOf(parent));
 }
 
-Result<void> Overlay::CopyUpTree(const std::string& path) {
+Expected<void> Overlay::CopyUpTree(const std::string& path) {
   CheckStack();
   CheckBudget();
   SHUNT_TRY(CopyUp(path, KeepText::kNo));
@@ -251,45 +294,45 @@ Result<void> Overlay::CopyUpTree(const std::string& path) {
   return Mark(path, KeepText::kNo);
 }
 
-Result<void> Overlay::PrepareNew(std::string_view path) {
+Expected<void> Overlay::PrepareNew(std::string_view path) {
   if (Find(path)) return Fail(EEXIST);
   SHUNT_TRY(MarkAsLastRead(path));
   return CopyUp(Parent(path));
 }
 
-Result<void> Overlay::MakeDirectory(std::string_view path, std::uint32_t mode) {
+Expected<void> Overlay::MakeDirectory(std::string_view path, std::uint32_t mode) {
   const Locks locks = BeginChange({path});
   SHUNT_TRY(PrepareNew(path));
   return upper_->MakeDirectory(Upper(path), mode);
 }
 
-Result<void> Overlay::Symlink(std::string_view target, std::string_view path) {
+Expected<void> Overlay::Symlink(std::string_view target, std::string_view path) {
   const Locks locks = BeginChange({path});
   SHUNT_TRY(PrepareNew(path));
   return upper_->Symlink(target, Upper(path));
 }
 
-Result<void> Overlay::Link(std::string_view from, std::string_view to) {
+Expected<void> Overlay::Link(std::string_view from, std::string_view to) {
   const Locks locks = BeginChange({from, to});
   SHUNT_TRY(PrepareNew(to));
   SHUNT_TRY(CopyUp(from));
   return upper_->Link(Upper(from), Upper(to));
 }
 
-Result<void> Overlay::SetAttributes(std::string_view path, const Attributes& attributes) {
+Expected<void> Overlay::SetAttributes(std::string_view path, const Attributes& attributes) {
   const Locks locks = BeginChange({path});
   SHUNT_TRY(CopyUp(path));
   return upper_->SetAttributes(Upper(path), attributes);
 }
 
-Result<void> Overlay::CheckRemovable(std::string_view path, const FileInfo& info,
-                                     bool as_directory) {
+Expected<void> Overlay::CheckRemovable(std::string_view path, const FileInfo& info,
+                                       bool as_directory) {
   if (info.is_directory() != as_directory) return Fail(as_directory ? ENOTDIR : EISDIR);
   if (as_directory && !SHUNT_TRY(List({}, path)).empty()) return Fail(ENOTEMPTY);
   return {};
 }
 
-Result<void> Overlay::Remove(std::string_view path, bool as_directory) {
+Expected<void> Overlay::Remove(std::string_view path, bool as_directory) {
   const Locks locks = BeginChange({path});
   const auto [reached, in_upper] = SHUNT_TRY(Find(path));
   SHUNT_TRY(CheckRemovable(path, reached.info, as_directory));
@@ -301,18 +344,32 @@ Result<void> Overlay::Remove(std::string_view path, bool as_directory) {
 }
 
 // A directory is copied up whole before it moves, since the lower backend knows only its old place.
-Result<void> Overlay::Rename(std::string_view from, std::string_view to) {
+Expected<void> Overlay::Rename(std::string_view from, std::string_view to) {
   const Locks locks = BeginChange({from, to});
   const FileInfo source = SHUNT_TRY(Find(from)).reached.info;
-  if (const Result<Found> target = Find(to)) {
+  if (const Expected<Found> target = Find(to)) {
     if (target->reached.info.IsSameFile(source)) return {};
     SHUNT_TRY(CheckRemovable(to, target->reached.info, source.is_directory()));
   }
   SHUNT_TRY(CopyUp(Parent(to)));
   SHUNT_TRY(CopyUpTree(std::string(from)));
+  SHUNT_TRY(NoteMove(from, to, source.is_directory()));
   SHUNT_TRY(upper_->Rename(Upper(from), Upper(to)));
   SHUNT_TRY(Mark(to, KeepText::kYes));
   return MarkAsLastRead(to);
+}
+
+MountType OverlayMountType() {
+  const auto open = [](const Settings& settings, std::uint64_t /*device*/) -> Expected<BackendPtr> {
+    const std::string root = TextOf(settings, "root");
+    const BackendPtr folder = SHUNT_TRY(Within(root, MakeDiskBackend(root)));
+    if (!folder->List({}, "")) return Fail("{}: it is not a folder that can be read", root);
+    return folder;
+  };
+  return {"overlay",
+          {{"root", SettingKey::Kind::kDirectory, /*is_required=*/true}},
+          MountStorage::kOverlay,
+          open};
 }
 
 }  // namespace shunt

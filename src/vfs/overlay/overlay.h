@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "base/wait.h"
-#include "vfs/disk.h"
+#include "base/tasks/wait.h"
+#include "vfs/disk/disk.h"
 #include "vfs/overlay/file_version.h"
 #include "vfs/overlay/shelf.h"
-#include "vfs/ram.h"
+#include "vfs/ram/ram.h"
 
 namespace shunt {
 
@@ -67,41 +67,46 @@ class Overlay final : public Backend {
   // ---- These are in changes.cc.
 
   // Sorted by path.
-  Result<std::vector<OverlayChange>> Changes();
+  Expected<std::vector<OverlayChange>> Changes();
   // Opens a file without counting that as the workspace's read.
-  Result<StreamPtr> Inspect(std::string_view path);
+  Expected<StreamPtr> Inspect(std::string_view path);
   // The text of a change's base, if it was kept.
   std::optional<std::string> BaseText(const OverlayChange& change);
+  // The host's path that a file or one of its parents was moved from. Else `path` itself.
+  std::string MovedFrom(std::string_view path);
   // The folder that the changes were made on, as IdentifyFolder() gives it, if that is known.
   std::optional<std::string> origin();
   // Lets the lower backend show again at `path` and below.
-  Result<void> Discard(std::string_view path);
+  Expected<void> Discard(std::string_view path);
 
   // For an apply. Until the lock is released, others cannot make, remove or open a file to write.
   std::unique_lock<TaskMutex> Freeze() { return std::unique_lock(unfrozen_); }
   // Replaces the change's content by `text`, which is based on the lower file as it is now.
-  Result<void> Rebase(OverlayChange& change, std::string_view text);
+  Expected<void> Rebase(OverlayChange& change, std::string_view text);
   // Once `applied` are written below: reads from there again whatever does not differ.
-  Result<void> Settle(std::span<const OverlayChange> applied);
+  Expected<void> Settle(std::span<const OverlayChange> applied);
 
-  Result<Reached> Lookup(const Client& client, std::string_view path) override;
-  Result<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) override;
-  Result<std::vector<DirEntry>> List(const Client& client, std::string_view path) override;
-  Result<std::string> ReadLink(std::string_view path) override;
-  Result<void> MakeDirectory(std::string_view path, std::uint32_t mode) override;
-  Result<void> RemoveFile(std::string_view path) override { return Remove(path, false); }
-  Result<void> RemoveDirectory(std::string_view path) override { return Remove(path, true); }
-  Result<void> Rename(std::string_view from, std::string_view to) override;
-  Result<void> Link(std::string_view from, std::string_view to) override;
-  Result<void> Symlink(std::string_view target, std::string_view path) override;
-  Result<void> SetAttributes(std::string_view path, const Attributes& attributes) override;
+  Expected<Reached> Lookup(const Client& client, std::string_view path) override;
+  Expected<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) override;
+  Expected<std::vector<DirEntry>> List(const Client& client, std::string_view path) override;
+  std::unique_ptr<BackendDirectory> OpenDirectory(std::string_view path) override;
+  Expected<std::string> ReadLink(std::string_view path) override;
+  Expected<void> MakeDirectory(std::string_view path, std::uint32_t mode) override;
+  Expected<void> RemoveFile(std::string_view path) override { return Remove(path, false); }
+  Expected<void> RemoveDirectory(std::string_view path) override { return Remove(path, true); }
+  Expected<void> Rename(std::string_view from, std::string_view to) override;
+  Expected<void> Link(std::string_view from, std::string_view to) override;
+  Expected<void> Symlink(std::string_view target, std::string_view path) override;
+  Expected<void> SetAttributes(std::string_view path, const Attributes& attributes) override;
 
  private:
   static constexpr std::string_view kFiles = "files";
   static constexpr std::string_view kMarks = "marks";
   static constexpr std::string_view kBases = "bases";
+  static constexpr std::string_view kMoves = "moves";
   static constexpr std::string_view kOrigin = "origin";
 
+  class HeldDirectory;
   struct Found {
     Reached reached;
     bool in_upper;
@@ -119,21 +124,22 @@ class Overlay final : public Backend {
   static std::string Below(std::string_view directory, std::string_view name);
   static std::string_view Parent(std::string_view path);
 
-  Result<Found> Locate(std::string_view path, const Client& client = {});
-  Result<Found> Find(std::string_view path);
+  // `parent` may be the lower directory that holds the last name.
+  Expected<Found> Locate(std::string_view path, BackendDirectory* parent = nullptr);
+  Expected<Found> Find(std::string_view path);
   bool IsMarked(std::string_view path) { return upper_->ReadLink(MarkOf(path)).has_value(); }
   bool IsCovered(std::string_view path);
-  Result<std::optional<FileInfo>> LowerInfo(std::string_view path);
-  Result<std::vector<DirEntry>> ListLower(const Client& client, std::string_view path);
+  Expected<std::optional<FileInfo>> LowerInfo(std::string_view path);
+  Expected<std::vector<DirEntry>> ListLower(const Client& client, std::string_view path);
   Locks BeginChange(std::initializer_list<std::string_view> paths);
 
   // The caller of all that follow, but for NoteRead(), holds `changing_`.
-  Result<void> CopyUp(std::string_view path, KeepText keep = KeepText::kYes);
-  Result<void> CopyUpTree(const std::string& path);
-  Result<void> CopyTo(const std::string& copy, std::string_view path, const FileInfo& info);
-  Result<void> PrepareNew(std::string_view path);
-  Result<void> CheckRemovable(std::string_view path, const FileInfo& info, bool as_directory);
-  Result<void> Remove(std::string_view path, bool as_directory);
+  Expected<void> CopyUp(std::string_view path, KeepText keep = KeepText::kYes);
+  Expected<void> CopyUpTree(const std::string& path);
+  Expected<void> CopyTo(const std::string& copy, std::string_view path, const FileInfo& info);
+  Expected<void> PrepareNew(std::string_view path);
+  Expected<void> CheckRemovable(std::string_view path, const FileInfo& info, bool as_directory);
+  Expected<void> Remove(std::string_view path, bool as_directory);
   std::string NewDraft();
 
   // In bases.cc.
@@ -141,17 +147,18 @@ class Overlay final : public Backend {
   void NoteRead(std::string_view path, const ObservedFile& file);
   std::optional<FileVersion> FindMark(std::string_view path);
   std::optional<std::string> ReadBase(std::string_view path);
-  Result<void> WriteBase(std::string_view path, std::string_view bytes);
-  Result<void> SetMark(std::string_view path, const ObservedFile& base);
-  Result<void> Mark(std::string_view path, KeepText keep);
-  Result<void> MarkAsLastRead(std::string_view path);
+  Expected<void> WriteBase(std::string_view path, std::string_view bytes);
+  Expected<void> SetMark(std::string_view path, const ObservedFile& base);
+  Expected<void> Mark(std::string_view path, KeepText keep);
+  Expected<void> MarkAsLastRead(std::string_view path);
   void Unmark(std::string_view path);
+  Expected<void> NoteMove(std::string_view from, std::string_view to, bool is_directory);
 
   // In changes.cc.
   std::map<std::string, std::optional<Inode>> Touched();
-  Result<std::vector<OverlayChange>> Compare();
-  Result<bool> Judge(OverlayChange& change);
-  Result<void> RemoveUpperTree(const std::string& path, bool is_directory);
+  Expected<std::vector<OverlayChange>> Compare();
+  Expected<bool> Judge(OverlayChange& change);
+  Expected<void> RemoveUpperTree(const std::string& path, bool is_directory);
   void ForgetOriginIfUnchanged();
 
   const BackendPtr lower_;
@@ -167,9 +174,9 @@ class Overlay final : public Backend {
 };
 
 // Tells a folder from one that has taken its place, also after a restart.
-Result<std::string> IdentifyFolder(int directory, const char* path = "");
+Expected<std::string> IdentifyFolder(int directory, const char* path = "");
 
 // The bytes of a file, or the target of a link, below a change.
-Result<std::string> ReadBefore(Backend& lower, const OverlayChange& change);
+Expected<std::string> ReadBefore(Backend& lower, const OverlayChange& change);
 
 }  // namespace shunt

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "vfs/ram.h"
+#include "vfs/ram/ram.h"
 
 namespace shunt {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/task.h"
-#include "base/thread_pool.h"
-#include "base/wait.h"
+#include "base/tasks/task.h"
+#include "base/tasks/thread_pool.h"
+#include "base/tasks/wait.h"
 
 namespace shunt::s3 {
 namespace {
@@ -14,7 +14,7 @@ constexpr std::size_t kMostClaims = 3 * Prefetcher::kAhead;
 constexpr std::chrono::seconds kTimeout{20};
 
 // One attempt: whoever needs the object retries, and reports.
-Result<Chunk> Get(Service& service, const std::string& key, const store::ObjectInfo& info) {
+Expected<Chunk> Get(Service& service, const std::string& key, const store::ObjectInfo& info) {
   std::unique_ptr<Connection> connection =
       SHUNT_TRY(service.Begin({"GET", key, {}, {{"if-match", info.version}}}));
   SHUNT_TRY(connection->Receive(info.size + 1));
@@ -28,7 +28,7 @@ Result<Chunk> Get(Service& service, const std::string& key, const store::ObjectI
 
 struct Prefetcher::Fetch {
   void Run(Service& service, const std::string& key, const store::ObjectInfo& info) {
-    Result<Chunk> got = Fail(ECANCELED);
+    Expected<Chunk> got = Fail(ECANCELED);
     try {
       Task task(*budget);
       const TaskScope scope(task);
@@ -45,7 +45,7 @@ struct Prefetcher::Fetch {
       std::make_shared<Budget>(std::make_shared<Quota>(Limits()), kTimeout);
   std::mutex mutex;
   Condition ended;
-  std::optional<Result<Chunk>> content;
+  std::optional<Expected<Chunk>> content;
 };
 
 Prefetcher::Claim::~Claim() {

@@ -4,10 +4,15 @@
 #include <string>
 #include <string_view>
 
-#include "vfs/s3/http.h"
+#include "base/http/connection.h"
 #include "vfs/s3/settings.h"
 
 namespace shunt::s3 {
+
+using http::Connection;
+using http::Headers;
+using http::HttpRequest;
+using http::HttpResponse;
 
 struct Request {
   std::string method;
@@ -17,11 +22,9 @@ struct Request {
   std::string_view body;
 };
 
-// Addresses the request, and signs it and its body with Signature Version 4.
-Result<HttpRequest> Sign(const Request& request, const Settings& settings);
+// Addresses the request, and adds the headers that its signature needs.
+Expected<HttpRequest> Prepare(const Request& request, const BucketSettings& settings);
 
-// Percent-encodes all but letters, digits, "-._~" and the characters of `kept`.
-std::string Encode(std::string_view text, std::string_view kept = {});
 // For a name in a listing, where a plus sign is a blank.
 std::string Decode(std::string_view text);
 

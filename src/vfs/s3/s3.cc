@@ -4,9 +4,10 @@
 
 #include <ctime>
 
-#include "base/path.h"
 #include "base/scope_exit.h"
-#include "base/text.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
+#include "vfs/mount_types.h"
 #include "vfs/s3/prefetcher.h"
 #include "vfs/s3/status_cache.h"
 #include "vfs/s3/transfers.h"
@@ -31,7 +32,7 @@ FileTime ParseTime(const std::string& text, const char* format) {
   return {timegm(&parts)};
 }
 
-Result<ObjectInfo> FileOf(std::string_view size, FileTime modified, std::string version) {
+Expected<ObjectInfo> FileOf(std::string_view size, FileTime modified, std::string version) {
   const std::optional<std::int64_t> bytes = ParseInteger(size);
   if (bytes.value_or(-1) < 0) return Fail(EPROTO, "S3 gave no size for an object");
   return ObjectInfo{false, static_cast<std::uint64_t>(*bytes), modified, std::move(version)};
@@ -40,11 +41,12 @@ Result<ObjectInfo> FileOf(std::string_view size, FileTime modified, std::string 
 // A directory is a prefix that some key has. An empty one is an empty object named "PREFIX/".
 class Bucket final : public store::ObjectStore {
  public:
-  explicit Bucket(Settings settings) : service_(std::make_shared<Service>(std::move(settings))) {}
+  explicit Bucket(BucketSettings settings)
+      : service_(std::make_shared<Service>(std::move(settings))) {}
 
   std::string_view description() const override { return "An S3 mount"; }
 
-  Result<Status> Stat(std::string_view path, Age age) override {
+  Expected<Status> Stat(std::string_view path, Age age) override {
     if (std::optional<Status> known = cache_->Find(path, age)) return *std::move(known);
     const std::uint64_t ticket = cache_->Ticket();
     Status status = SHUNT_TRY(Examine(path));
@@ -52,7 +54,7 @@ class Bucket final : public store::ObjectStore {
     return status;
   }
 
-  Result<std::vector<ObjectEntry>> List(std::string_view path) override {
+  Expected<std::vector<ObjectEntry>> List(std::string_view path) override {
     const std::uint64_t ticket = cache_->Ticket();
     const std::string prefix = PrefixOf(path);
     std::map<std::string, ObjectInfo> found;
@@ -72,8 +74,8 @@ class Bucket final : public store::ObjectStore {
     return entries;
   }
 
-  Result<std::unique_ptr<store::Source>> Read(std::string_view path,
-                                              const ObjectInfo& info) override {
+  Expected<std::unique_ptr<store::Source>> Read(std::string_view path,
+                                                const ObjectInfo& info) override {
     const std::string key = KeyOf(path);
     if (prefetcher_.Continues(key)) {
       for (const ObjectEntry& next : cache_->ListedAfter(path, Prefetcher::kAhead)) {
@@ -90,11 +92,11 @@ class Bucket final : public store::ObjectStore {
                        [cache = cache_, name = std::string(path)] { cache->Forget(name); });
   }
 
-  Result<void> MakeDirectory(std::string_view path) override {
+  Expected<void> MakeDirectory(std::string_view path) override {
     return Change(path, {"PUT", PrefixOf(path)});
   }
 
-  Result<void> Remove(std::string_view path, bool is_directory) override {
+  Expected<void> Remove(std::string_view path, bool is_directory) override {
     // What List() leaves out is in the directory all the same.
     if (is_directory && SHUNT_TRY(Probe(path)) == Content::kKeys) return Fail(ENOTEMPTY);
     SHUNT_TRY(Change(path, {"DELETE", is_directory ? PrefixOf(path) : KeyOf(path)}));
@@ -104,10 +106,10 @@ class Bucket final : public store::ObjectStore {
     return MakeDirectory(parent);
   }
 
-  Result<bool> Copy(std::string_view from, const ObjectInfo& info, std::string_view to) override {
+  Expected<bool> Copy(std::string_view from, const ObjectInfo& info, std::string_view to) override {
     if (info.size > kLargestCopy) return false;
     const std::string source =
-        Encode(fmt::format("/{}/{}", service_->settings().bucket, KeyOf(from)), "/");
+        http::PercentEncode(fmt::format("/{}/{}", service_->settings().bucket, KeyOf(from)), "/");
     Request request{"PUT", KeyOf(to)};
     if (from == to) request.headers = SHUNT_TRY(RestatedMetadata(from));
     request.headers["x-amz-copy-source"] = source;
@@ -125,14 +127,14 @@ class Bucket final : public store::ObjectStore {
     return KeyOf(path) + (path.empty() ? "" : "/");
   }
 
-  Result<void> Change(std::string_view path, const Request& request) {
+  Expected<void> Change(std::string_view path, const Request& request) {
     const ScopeExit forget([&] { cache_->Forget(path); });
     SHUNT_TRY(service_->Call(request));
     return {};
   }
 
   // S3 copies an object onto itself only if its metadata is given anew.
-  Result<Headers> RestatedMetadata(std::string_view path) {
+  Expected<Headers> RestatedMetadata(std::string_view path) {
     Headers headers = SHUNT_TRY(service_->Call({"HEAD", KeyOf(path)})).headers;
     std::erase_if(headers, [](const auto& header) {
       const std::string& name = header.first;
@@ -144,8 +146,8 @@ class Bucket final : public store::ObjectStore {
     return headers;
   }
 
-  Result<XmlElement> ListPage(const std::string& prefix, const std::string& token,
-                              const char* most) {
+  Expected<XmlElement> ListPage(const std::string& prefix, const std::string& token,
+                                const char* most) {
     Request request{"GET",
                     "",
                     {{"list-type", "2"},
@@ -166,7 +168,7 @@ class Bucket final : public store::ObjectStore {
 
   static bool IsEncoded(const XmlElement& page) { return page.Text("EncodingType") == "url"; }
 
-  Result<Content> Probe(std::string_view path) {
+  Expected<Content> Probe(std::string_view path) {
     const std::string prefix = PrefixOf(path);
     Content content = Content::kNothing;
     // A page may be empty though more follow, as after many deletions.
@@ -183,9 +185,9 @@ class Bucket final : public store::ObjectStore {
     return content;
   }
 
-  Result<Status> Examine(std::string_view path) {
+  Expected<Status> Examine(std::string_view path) {
     if (KeyOf(path).size() > kLongestKey) return Fail(ENAMETOOLONG);
-    const Result<HttpResponse> head = service_->Call({"HEAD", KeyOf(path)});
+    const Expected<HttpResponse> head = service_->Call({"HEAD", KeyOf(path)});
     if (!head) {
       // A refused HEAD has no body to say why. A refused listing has.
       if (head.error().code == EIO) return std::unexpected(head.error());
@@ -201,8 +203,8 @@ class Bucket final : public store::ObjectStore {
     return file;
   }
 
-  static Result<void> AddEntries(const XmlElement& page, const std::string& prefix,
-                                 std::map<std::string, ObjectInfo>& found, MemoryCharge& charge) {
+  static Expected<void> AddEntries(const XmlElement& page, const std::string& prefix,
+                                   std::map<std::string, ObjectInfo>& found, MemoryCharge& charge) {
     const bool encoded = IsEncoded(page);
     for (const XmlElement& element : page.children) {
       const std::optional<std::string> key = KeyIn(element, encoded);
@@ -219,8 +221,8 @@ class Bucket final : public store::ObjectStore {
       // An object is listed before the prefix of the same name.
       const auto same = found.find(name);
       if (!store::IsFileName(name) || (same != found.end() && same->second.size > 0)) {
-        store::Notify(
-            fmt::format("the S3 key '{}' has no path, and was left out", Encode(*key, "/ ")));
+        store::Notify(fmt::format("the S3 key '{}' has no path, and was left out",
+                                  http::PercentEncode(*key, "/ ")));
         continue;
       }
       charge.Add(2 * (sizeof(ObjectEntry) + name.size() + info.version.size()));
@@ -237,10 +239,24 @@ class Bucket final : public store::ObjectStore {
 }  // namespace
 }  // namespace s3
 
-Result<BackendPtr> MakeS3Backend(const std::map<std::string, std::string>& config,
-                                 std::uint64_t device) {
-  return MakeStoreBackend(std::make_shared<s3::Bucket>(SHUNT_TRY(s3::Settings::Read(config))),
+Expected<BackendPtr> MakeS3Backend(const Settings& config, std::uint64_t device) {
+  return MakeStoreBackend(std::make_shared<s3::Bucket>(SHUNT_TRY(s3::BucketSettings::Read(config))),
                           device);
+}
+
+MountType S3MountType() {
+  using Kind = SettingKey::Kind;
+  return {"s3",
+          {{"bucket", Kind::kName, /*is_required=*/true},
+           {"region", Kind::kText},
+           {"endpoint_url"},
+           {"path_style", Kind::kFlag},
+           {"key_prefix", Kind::kText},
+           {"aws_access_key_id"},
+           {"aws_secret_access_key"},
+           {"aws_session_token", Kind::kText}},
+          MountStorage::kOutside,
+          MakeS3Backend};
 }
 
 }  // namespace shunt

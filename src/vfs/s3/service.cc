@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/random_id.h"
-#include "base/text.h"
-#include "base/wait.h"
+#include "base/tasks/wait.h"
+#include "base/text/text.h"
 
 namespace shunt::s3 {
 namespace {
@@ -46,12 +46,12 @@ void Blank(std::string& text, std::string_view secret) {
 
 }  // namespace
 
-IoError Service::Explain(const HttpResponse& response) const {
+Error Service::Explain(const HttpResponse& response) const {
   const XmlElement error = ParseXml(response.body).value_or(XmlElement());
   const std::string name = error.Text("Code");
   const int code = CodeFor(response.status, name);
-  if (code == ENOENT) return {code};
-  if (code == ESTALE) return {code, "The object changed in S3 while it was being read"};
+  if (code == ENOENT) return {.code = code};
+  if (code == ESTALE) return {"The object changed in S3 while it was being read", code};
   std::string text = name.empty() ? fmt::format("HTTP status {}", response.status)
                                   : fmt::format("{}: {}", name, error.Text("Message"));
   for (const std::string* secret :
@@ -63,16 +63,20 @@ IoError Service::Explain(const HttpResponse& response) const {
   if (!region.empty() && region != settings_.region)
     text += fmt::format(" (the bucket's region is {})", region);
   if (code == EACCES && settings_.access_key.empty()) text += " (the mount has no credentials)";
-  return {code, std::move(text)};
+  return {std::move(text), code};
 }
 
-Result<std::unique_ptr<Connection>> Service::Connect() {
+Expected<std::unique_ptr<Connection>> Service::Connect() {
   if (const std::lock_guard lock(mutex_); !idle_.empty()) {
     std::unique_ptr<Connection> connection = std::move(idle_.back());
     idle_.pop_back();
     return connection;
   }
-  return Connection::Make(settings_.ca_bundle);
+  return Connection::Make(
+      {.ca_bundle = settings_.ca_bundle,
+       .aws_scope = settings_.access_key.empty() ? "" : settings_.region + ":s3",
+       .aws_access_key = settings_.access_key,
+       .aws_secret_key = settings_.secret_key});
 }
 
 void Service::Release(std::unique_ptr<Connection> connection) {
@@ -80,18 +84,18 @@ void Service::Release(std::unique_ptr<Connection> connection) {
   if (idle_.size() < kMostIdle) idle_.push_back(std::move(connection));
 }
 
-Result<std::unique_ptr<Connection>> Service::Begin(const Request& request) {
+Expected<std::unique_ptr<Connection>> Service::Begin(const Request& request) {
   std::unique_ptr<Connection> connection = SHUNT_TRY(Connect());
-  connection->Start(SHUNT_TRY(Sign(request, settings_)));
+  connection->Start(SHUNT_TRY(Prepare(request, settings_)));
   SHUNT_TRY(connection->Receive(1));
   if (connection->response().ok()) return connection;
   SHUNT_TRY(connection->Receive(kLargestAnswer));
-  IoError error = Explain(connection->response());
+  Error error = Explain(connection->response());
   if (connection->response().complete) Release(std::move(connection));
   return std::unexpected(std::move(error));
 }
 
-Result<HttpResponse> Service::CallOnce(const Request& request) {
+Expected<HttpResponse> Service::CallOnce(const Request& request) {
   std::unique_ptr<Connection> connection = SHUNT_TRY(Begin(request));
   SHUNT_TRY(connection->Receive(kLargestAnswer));
   if (!connection->response().complete) return Fail(EIO, "The answer is too large");
@@ -102,7 +106,7 @@ Result<HttpResponse> Service::CallOnce(const Request& request) {
   return response;
 }
 
-Result<void> Service::BackOff(const IoError& error, int& failures) const {
+Expected<void> Service::BackOff(const Error& error, int& failures) const {
   if (error.code == ENOENT || error.code == ESTALE) return std::unexpected(error);
   if (error.code != kMayPass) return Fail(error.code, "S3: " + error.Message());
   if (++failures >= settings_.attempts) {
@@ -116,15 +120,15 @@ Result<void> Service::BackOff(const IoError& error, int& failures) const {
   return {};
 }
 
-Result<HttpResponse> Service::Call(const Request& request) {
+Expected<HttpResponse> Service::Call(const Request& request) {
   for (int failures = 0;;) {
-    Result<HttpResponse> response = CallOnce(request);
+    Expected<HttpResponse> response = CallOnce(request);
     if (response) return response;
     SHUNT_TRY(BackOff(response.error(), failures));
   }
 }
 
-Result<XmlElement> Service::Ask(const Request& request, std::string_view root) {
+Expected<XmlElement> Service::Ask(const Request& request, std::string_view root) {
   XmlElement answer = SHUNT_TRY(ParseXml(SHUNT_TRY(Call(request)).body));
   if (answer.name != root) return Fail(EPROTO, "The server's answer is not that of S3");
   return answer;

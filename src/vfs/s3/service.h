@@ -12,30 +12,30 @@ namespace shunt::s3 {
 // The server of one bucket. Thread-safe.
 class Service {
  public:
-  explicit Service(Settings settings) : settings_(std::move(settings)) {}
+  explicit Service(BucketSettings settings) : settings_(std::move(settings)) {}
 
-  const Settings& settings() const { return settings_; }
+  const BucketSettings& settings() const { return settings_; }
 
   // Sends a request, again while its failure may pass, and reads the whole answer. One that is no
   // success is an error: ENOENT for a missing key, EACCES, ESTALE for a failed condition, EPROTO
   // for another refusal, and EIO if the server gave no usable answer.
-  Result<HttpResponse> Call(const Request& request);
+  Expected<HttpResponse> Call(const Request& request);
   // The same, for an answer in XML whose root is `root`.
-  Result<XmlElement> Ask(const Request& request, std::string_view root);
+  Expected<XmlElement> Ask(const Request& request, std::string_view root);
   // One attempt. On success, the connection holds the start of the body.
-  Result<std::unique_ptr<Connection>> Begin(const Request& request);
+  Expected<std::unique_ptr<Connection>> Begin(const Request& request);
   // Keeps a connection whose response is complete for another request.
   void Release(std::unique_ptr<Connection> connection);
 
   // Counts a failed attempt, and waits before the next. Fails if there should be none.
-  Result<void> BackOff(const IoError& error, int& failures) const;
+  Expected<void> BackOff(const Error& error, int& failures) const;
 
  private:
-  Result<std::unique_ptr<Connection>> Connect();
-  Result<HttpResponse> CallOnce(const Request& request);
-  IoError Explain(const HttpResponse& response) const;
+  Expected<std::unique_ptr<Connection>> Connect();
+  Expected<HttpResponse> CallOnce(const Request& request);
+  Error Explain(const HttpResponse& response) const;
 
-  const Settings settings_;
+  const BucketSettings settings_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;
 };

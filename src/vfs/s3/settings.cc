@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 
 namespace shunt::s3 {
 namespace {
-
-using Config = std::map<std::string, std::string>;
 
 constexpr int kDefaultAttempts = 5;
 
@@ -21,10 +19,9 @@ std::string Variable(const char* name) {
 }
 
 // The first of the key and the variables that is not empty.
-std::string Setting(const Config& config, const char* key,
+std::string FirstOf(const Settings& config, const char* key,
                     std::initializer_list<const char*> variables = {}) {
-  const auto found = config.find(key);
-  std::string value(found == config.end() ? "" : TrimSpace(found->second));
+  std::string value(TrimSpace(TextOf(config, key)));
   for (const char* const name : variables) {
     if (value.empty()) value = Variable(name);
   }
@@ -37,10 +34,10 @@ bool IsMadeOf(std::string_view text, std::string_view punctuation) {
 }
 
 // The three belong together, so they are all the mount's or all the host's.
-Result<void> ReadCredentials(const Config& config, Settings& settings) {
-  settings.access_key = Setting(config, "aws_access_key_id");
-  settings.secret_key = Setting(config, "aws_secret_access_key");
-  settings.session_token = Setting(config, "aws_session_token");
+Expected<void> ReadCredentials(const Settings& config, BucketSettings& settings) {
+  settings.access_key = FirstOf(config, "aws_access_key_id");
+  settings.secret_key = FirstOf(config, "aws_secret_access_key");
+  settings.session_token = FirstOf(config, "aws_session_token");
   const auto all = [&] {
     return settings.access_key + settings.secret_key + settings.session_token;
   };
@@ -60,16 +57,12 @@ Result<void> ReadCredentials(const Config& config, Settings& settings) {
   return {};
 }
 
-Result<void> ReadAddress(const Config& config, Settings& settings) {
+Expected<void> ReadAddress(const Settings& config, BucketSettings& settings) {
   std::string endpoint =
-      Setting(config, "endpoint_url", {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
-  const std::string style = ToLower(Setting(config, "path_style"));
-  if (!style.empty() && style != "true" && style != "false") {
-    return Fail(EINVAL, "path_style must be true or false");
-  }
+      FirstOf(config, "endpoint_url", {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
   // A dot in the bucket would not match Amazon's certificate.
-  const bool in_path =
-      style.empty() ? !endpoint.empty() || settings.bucket.contains('.') : style == "true";
+  const bool in_path = FindSetting<bool>(config, "path_style")
+                           .value_or(!endpoint.empty() || settings.bucket.contains('.'));
   if (endpoint.empty()) {
     endpoint = fmt::format("https://s3.{}.amazonaws.com{}", settings.region,
                            settings.region.starts_with("cn-") ? ".cn" : "");
@@ -94,11 +87,11 @@ Result<void> ReadAddress(const Config& config, Settings& settings) {
 
 }  // namespace
 
-Result<Settings> Settings::Read(const Config& config) {
-  Settings settings{.bucket = Setting(config, "bucket"),
-                    .prefix = Setting(config, "key_prefix"),
-                    .region = Setting(config, "region", {"AWS_REGION", "AWS_DEFAULT_REGION"}),
-                    .ca_bundle = Variable("AWS_CA_BUNDLE")};
+Expected<BucketSettings> BucketSettings::Read(const Settings& config) {
+  BucketSettings settings{.bucket = FirstOf(config, "bucket"),
+                          .prefix = FirstOf(config, "key_prefix"),
+                          .region = FirstOf(config, "region", {"AWS_REGION", "AWS_DEFAULT_REGION"}),
+                          .ca_bundle = Variable("AWS_CA_BUNDLE")};
   if (!IsMadeOf(settings.bucket, "-._") || !IsAlnum(settings.bucket.front())) {
     return Fail(EINVAL, "bucket must be a bare name, with any folder in key_prefix");
   }

@@ -3,13 +3,13 @@
 #include <map>
 #include <string>
 
-#include "base/result.h"
+#include "base/settings.h"
 
 namespace shunt::s3 {
 
-struct Settings {
+struct BucketSettings {
   // No error repeats a credential or the endpoint, which might hold one.
-  static Result<Settings> Read(const std::map<std::string, std::string>& config);
+  static Expected<BucketSettings> Read(const Settings& config);
 
   std::string bucket;
   std::string prefix;  // Empty, or ends in a slash.

@@ -1,6 +1,6 @@
 #include "vfs/s3/status_cache.h"
 
-#include "base/task.h"
+#include "base/tasks/task.h"
 
 namespace shunt::s3 {
 namespace {

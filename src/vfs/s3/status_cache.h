@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "vfs/store/object_store.h"
 
 namespace shunt::s3 {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/cleanup.h"
 #include "base/scope_exit.h"
+#include "base/tasks/cleanup.h"
 
 namespace shunt::s3 {
 namespace {
@@ -26,9 +26,9 @@ class ObjectSource final : public store::Source {
 
   std::uint64_t size() const override { return info_.size; }
 
-  Result<Chunk> ReadAt(std::uint64_t offset) override {
+  Expected<Chunk> ReadAt(std::uint64_t offset) override {
     for (int failures = 0; offset < start_ || offset >= end();) {
-      if (const Result<void> got = Fetch(offset); !got)
+      if (const Expected<void> got = Fetch(offset); !got)
         SHUNT_TRY(service_->BackOff(got.error(), failures));
     }
     return Chunk{held_.bytes.substr(offset - start_), held_.owner};
@@ -37,7 +37,7 @@ class ObjectSource final : public store::Source {
  private:
   std::uint64_t end() const { return start_ + held_.bytes.size(); }
 
-  Result<std::unique_ptr<Connection>> AskForRange(std::uint64_t offset) {
+  Expected<std::unique_ptr<Connection>> AskForRange(std::uint64_t offset) {
     range_ = offset > 0 && offset == end() ? std::min(range_ * kRangeGrowth, kLargestRange)
                                            : kFirstRange;
     const std::uint64_t last = std::min(offset + range_, info_.size) - 1;
@@ -53,7 +53,7 @@ class ObjectSource final : public store::Source {
   }
 
   // A connection is kept only while it is known to stand at end().
-  Result<void> Fetch(std::uint64_t offset) {
+  Expected<void> Fetch(std::uint64_t offset) {
     std::unique_ptr<Connection> connection = std::move(connection_);
     if (connection == nullptr || offset != end()) connection = SHUNT_TRY(AskForRange(offset));
     SHUNT_TRY(connection->Receive(1));
@@ -94,12 +94,12 @@ class ObjectUpload final : public store::Upload {
     return kFirstPartSize << (tags_.size() / kPartsOfOneSize);
   }
 
-  Result<void> SendPart(std::string_view bytes) override {
+  Expected<void> SendPart(std::string_view bytes) override {
     tags_.push_back(SHUNT_TRY(SendNext(bytes)));
     return {};
   }
 
-  Result<void> Finish(std::string_view rest) override {
+  Expected<void> Finish(std::string_view rest) override {
     const ScopeExit tell(on_finish_);
     if (id_.empty()) {
       SHUNT_TRY(service_->Call({.method = "PUT", .key = key_, .body = rest}));
@@ -121,7 +121,7 @@ class ObjectUpload final : public store::Upload {
 
  private:
   // Returns the part's tag.
-  Result<std::string> SendNext(std::string_view bytes) {
+  Expected<std::string> SendNext(std::string_view bytes) {
     if (id_.empty()) {
       id_ = SHUNT_TRY(
                 service_->Ask({"POST", key_, {{"uploads", ""}}}, "InitiateMultipartUploadResult"))

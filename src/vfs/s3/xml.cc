@@ -45,7 +45,7 @@ std::string XmlElement::Text(std::string_view child) const {
   return found == children.end() ? "" : found->text;
 }
 
-Result<XmlElement> ParseXml(std::string_view document) {
+Expected<XmlElement> ParseXml(std::string_view document) {
   SHUNT_TRY(Library().Check());
   const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser(
       SHUNT_EXPAT(XML_ParserCreate)(nullptr), SHUNT_EXPAT(XML_ParserFree));

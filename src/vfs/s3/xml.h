@@ -18,7 +18,7 @@ struct XmlElement {
 };
 
 // The root element. Expat is loaded on first use.
-Result<XmlElement> ParseXml(std::string_view document);
+Expected<XmlElement> ParseXml(std::string_view document);
 
 std::string EscapeXml(std::string_view text);
 

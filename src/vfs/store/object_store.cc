@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/task.h"
+#include "base/tasks/task.h"
 #include "vfs/resolve.h"
 
 namespace shunt::store {
@@ -13,7 +13,7 @@ class HeldSource final : public Source {
   explicit HeldSource(Chunk content) : content_(std::move(content)), charge_(size()) {}
 
   std::uint64_t size() const override { return content_.bytes.size(); }
-  Result<Chunk> ReadAt(std::uint64_t offset) override {
+  Expected<Chunk> ReadAt(std::uint64_t offset) override {
     return Chunk{content_.bytes.substr(offset), content_.owner};
   }
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/stream.h"
+#include "base/io/stream.h"
 
 namespace shunt::store {
 
@@ -31,7 +31,7 @@ class Source {
 
   virtual std::uint64_t size() const = 0;
   // At least one byte from `offset`, which is less than size().
-  virtual Result<Chunk> ReadAt(std::uint64_t offset) = 0;
+  virtual Expected<Chunk> ReadAt(std::uint64_t offset) = 0;
 };
 
 // The next version of one file. Destroyed before Finish(), it leaves no trace.
@@ -42,8 +42,8 @@ class Upload {
   // What SendPart() takes next. SIZE_MAX if the store takes only whole files.
   virtual std::size_t part_size() const { return SIZE_MAX; }
   // After a Stop, the same part may be sent again.
-  virtual Result<void> SendPart(std::string_view /*bytes*/) { return Fail(EFBIG); }
-  virtual Result<void> Finish(std::string_view rest) = 0;
+  virtual Expected<void> SendPart(std::string_view /*bytes*/) { return Fail(EFBIG); }
+  virtual Expected<void> Finish(std::string_view rest) = 0;
 };
 
 // A place whose files are replaced whole, and have no links, modes or settable times. Paths are as
@@ -58,16 +58,16 @@ class ObjectStore {
   virtual std::string_view description() const = 0;
 
   // Never asked about the root. A path that exists implies its parents.
-  virtual Result<std::optional<ObjectInfo>> Stat(std::string_view path, Age age) = 0;
+  virtual Expected<std::optional<ObjectInfo>> Stat(std::string_view path, Age age) = 0;
   // In any order.
-  virtual Result<std::vector<ObjectEntry>> List(std::string_view path) = 0;
-  virtual Result<std::unique_ptr<Source>> Read(std::string_view path, const ObjectInfo& info) = 0;
+  virtual Expected<std::vector<ObjectEntry>> List(std::string_view path) = 0;
+  virtual Expected<std::unique_ptr<Source>> Read(std::string_view path, const ObjectInfo& info) = 0;
   virtual std::unique_ptr<Upload> Write(std::string_view path) = 0;
-  virtual Result<void> MakeDirectory(std::string_view path) = 0;
-  virtual Result<void> Remove(std::string_view path, bool is_directory) = 0;
+  virtual Expected<void> MakeDirectory(std::string_view path) = 0;
+  virtual Expected<void> Remove(std::string_view path, bool is_directory) = 0;
   // Copies a file within the store, possibly onto itself. False if its bytes must pass through.
-  virtual Result<bool> Copy(std::string_view /*from*/, const ObjectInfo& /*info*/,
-                            std::string_view /*to*/) {
+  virtual Expected<bool> Copy(std::string_view /*from*/, const ObjectInfo& /*info*/,
+                              std::string_view /*to*/) {
     return false;
   }
 };

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "vfs/store/streams.h"
 
 namespace shunt {
@@ -13,7 +13,7 @@ namespace store {
 namespace {
 
 using Age = ObjectStore::Age;
-using DraftPtr = std::shared_ptr<Draft>;
+using WrittenPtr = std::shared_ptr<WrittenObject>;
 
 constexpr std::uint32_t kFileMode = 0644;
 constexpr std::uint32_t kDirectoryMode = 0755;
@@ -30,16 +30,17 @@ class StoreBackend final : public Backend {
   StoreBackend(std::shared_ptr<ObjectStore> store, std::uint64_t device)
       : store_(std::move(store)), device_(device | kDeviceBit) {}
 
-  Result<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
+  Expected<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
     for (;; path = ParentOf(path)) {
       if (const auto info = SHUNT_TRY(Stat(path))) return Reached{path.size(), InfoOf(path, *info)};
     }
   }
 
-  Result<StreamPtr> Open(const Client& /*client*/, std::string_view path, OpenMode mode) override {
+  Expected<StreamPtr> Open(const Client& /*client*/, std::string_view path,
+                           OpenMode mode) override {
     if (Changes(mode)) return OpenToChange(path, mode);
-    if (DraftPtr draft = FindDraft(path)) {
-      return OpenDraft(std::move(draft), path, InfoOf(path, {}), mode);
+    if (WrittenPtr written = FindWritten(path)) {
+      return OpenWritten(std::move(written), path, InfoOf(path, {}), mode);
     }
     ObjectInfo info = SHUNT_TRY(Find(path));
     if (info.is_directory) return Fail(EISDIR);
@@ -48,9 +49,9 @@ class StoreBackend final : public Backend {
     return OpenSource(std::move(source), InfoOf(path, info), mode);
   }
 
-  Result<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
+  Expected<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
     std::vector<DirEntry> entries;
-    for (const auto& [name, draft] : DraftsWithin(path)) {
+    for (const auto& [name, written] : WrittenWithin(path)) {
       if (ParentOf(name) == path)
         entries.push_back({std::string(BaseName(name)), FileType::kRegular});
     }
@@ -62,31 +63,31 @@ class StoreBackend final : public Backend {
     return entries;
   }
 
-  Result<void> MakeDirectory(std::string_view path, std::uint32_t /*mode*/) override {
+  Expected<void> MakeDirectory(std::string_view path, std::uint32_t /*mode*/) override {
     // So that of two tasks that take a directory as a lock, one loses.
     const std::lock_guard lock(changing_);
     if (SHUNT_TRY(Stat(path, Age::kCurrent))) return Fail(EEXIST);
     return store_->MakeDirectory(path);
   }
 
-  Result<void> RemoveFile(std::string_view path) override {
-    const DraftPtr draft = FindDraft(path);
-    if (draft == nullptr || SHUNT_TRY(store_->Stat(path, Age::kCurrent))) {
+  Expected<void> RemoveFile(std::string_view path) override {
+    const WrittenPtr written = FindWritten(path);
+    if (written == nullptr || SHUNT_TRY(store_->Stat(path, Age::kCurrent))) {
       SHUNT_TRY(store_->Remove(path, /*is_directory=*/false));
     }
-    if (draft != nullptr) draft->MoveTo(std::nullopt);
+    if (written != nullptr) written->MoveTo(std::nullopt);
     return {};
   }
 
-  Result<void> RemoveDirectory(std::string_view path) override {
+  Expected<void> RemoveDirectory(std::string_view path) override {
     SHUNT_TRY(CheckReplaceable(path, SHUNT_TRY(Find(path)), /*by_directory=*/true));
     return store_->Remove(path, /*is_directory=*/true);
   }
 
   // Nothing is removed until everything is copied.
-  Result<void> Rename(std::string_view from, std::string_view to) override {
-    const std::map<std::string, DraftPtr> moved = DraftsWithin(from);
-    for (const auto& [name, draft] : moved) SHUNT_TRY(draft->Commit());
+  Expected<void> Rename(std::string_view from, std::string_view to) override {
+    const std::map<std::string, WrittenPtr> moved = WrittenWithin(from);
+    for (const auto& [name, written] : moved) SHUNT_TRY(written->Commit());
     const std::optional<ObjectInfo> source = SHUNT_TRY(store_->Stat(from, Age::kCurrent));
     if (!source) return Fail(ENOENT);
     const std::optional<ObjectInfo> target = SHUNT_TRY(Stat(to));
@@ -104,12 +105,12 @@ class StoreBackend final : public Backend {
         SHUNT_TRY(store_->MakeDirectory(new_name(name)));
       }
     }
-    if (const DraftPtr replaced = FindDraft(to)) replaced->MoveTo(std::nullopt);
-    for (const auto& [name, draft] : moved) {
-      draft->MoveTo(new_name(name));
+    if (const WrittenPtr replaced = FindWritten(to)) replaced->MoveTo(std::nullopt);
+    for (const auto& [name, written] : moved) {
+      written->MoveTo(new_name(name));
       const std::lock_guard lock(mutex_);
-      drafts_.erase(name);
-      drafts_[new_name(name)] = draft;
+      being_written_.erase(name);
+      being_written_[new_name(name)] = written;
     }
     for (auto entry = tree.rbegin(); entry != tree.rend(); ++entry) {
       SHUNT_TRY(store_->Remove(entry->name, entry->info.is_directory));
@@ -117,15 +118,15 @@ class StoreBackend final : public Backend {
     return {};
   }
 
-  Result<void> Link(std::string_view /*from*/, std::string_view /*to*/) override {
+  Expected<void> Link(std::string_view /*from*/, std::string_view /*to*/) override {
     return Unsupported("has no hard links");
   }
 
-  Result<void> Symlink(std::string_view /*target*/, std::string_view /*path*/) override {
+  Expected<void> Symlink(std::string_view /*target*/, std::string_view /*path*/) override {
     return Unsupported("has no symbolic links");
   }
 
-  Result<void> SetAttributes(std::string_view path, const Attributes& attributes) override {
+  Expected<void> SetAttributes(std::string_view path, const Attributes& attributes) override {
     const ObjectInfo info = SHUNT_TRY(Find(path));
     if (attributes.mode && *attributes.mode != InfoOf(path, info).mode) {
       return Unsupported("keeps no file modes");
@@ -135,11 +136,11 @@ class StoreBackend final : public Backend {
     if (time && !IsNow(*time)) return Unsupported("cannot set a file's time");
     if (!attributes.modified || info.is_directory || info.modified.seconds >= time->seconds)
       return {};
-    return FindDraft(path) ? Result<void>() : Copy(path, info, path);
+    return FindWritten(path) ? Expected<void>() : Copy(path, info, path);
   }
 
  private:
-  std::unexpected<IoError> Unsupported(std::string_view lack) const {
+  std::unexpected<Error> Unsupported(std::string_view lack) const {
     return Fail(EOPNOTSUPP, fmt::format("{} {}", store_->description(), lack));
   }
 
@@ -152,30 +153,31 @@ class StoreBackend final : public Backend {
                     object);
   }
 
-  Result<std::optional<ObjectInfo>> Stat(std::string_view path, Age age = Age::kRecent) {
+  Expected<std::optional<ObjectInfo>> Stat(std::string_view path, Age age = Age::kRecent) {
     if (path.empty()) return ObjectInfo{.is_directory = true};
-    if (const DraftPtr draft = FindDraft(path)) return draft->info();
+    if (const WrittenPtr written = FindWritten(path)) return written->info();
     return store_->Stat(path, age);
   }
 
-  Result<ObjectInfo> Find(std::string_view path) {
+  Expected<ObjectInfo> Find(std::string_view path) {
     std::optional<ObjectInfo> info = SHUNT_TRY(Stat(path));
     if (!info) return Fail(ENOENT);
     return *std::move(info);
   }
 
-  DraftPtr FindDraft(std::string_view path) {
-    DraftPtr draft;  // Its end may wait for the store, so it outlives the lock.
+  WrittenPtr FindWritten(std::string_view path) {
+    WrittenPtr written;  // Its end may wait for the store, so it outlives the lock.
     const std::lock_guard lock(mutex_);
-    if (const auto found = drafts_.find(path); found != drafts_.end()) draft = found->second.lock();
-    return draft != nullptr && draft->is_open() ? draft : nullptr;
+    if (const auto found = being_written_.find(path); found != being_written_.end())
+      written = found->second.lock();
+    return written != nullptr && written->is_open() ? written : nullptr;
   }
 
-  std::map<std::string, DraftPtr> DraftsWithin(std::string_view top) {
-    std::map<std::string, DraftPtr> found;
+  std::map<std::string, WrittenPtr> WrittenWithin(std::string_view top) {
+    std::map<std::string, WrittenPtr> found;
     if (const std::lock_guard lock(mutex_); true) {
-      for (const auto& [path, draft] : drafts_) {
-        if (top.empty() || IsWithin(path, top)) found.emplace(path, draft.lock());
+      for (const auto& [path, written] : being_written_) {
+        if (top.empty() || IsWithin(path, top)) found.emplace(path, written.lock());
       }
     }
     std::erase_if(found,
@@ -183,24 +185,25 @@ class StoreBackend final : public Backend {
     return found;
   }
 
-  // Writers of one file share its draft, or the last to finish would undo the others' work.
-  Result<StreamPtr> OpenToChange(std::string_view path, OpenMode mode) {
+  // Writers of one file share its new content, or the last to finish would undo the others' work.
+  Expected<StreamPtr> OpenToChange(std::string_view path, OpenMode mode) {
     const std::lock_guard lock(changing_);
-    DraftPtr draft = FindDraft(path);
-    if (draft == nullptr) {
-      draft = std::make_shared<Draft>(store_, std::string(path), SHUNT_TRY(OldContent(path, mode)));
+    WrittenPtr written = FindWritten(path);
+    if (written == nullptr) {
+      written = std::make_shared<WrittenObject>(store_, std::string(path),
+                                                SHUNT_TRY(OldContent(path, mode)));
       const std::lock_guard table_lock(mutex_);
-      std::erase_if(drafts_, [](const auto& entry) { return entry.second.expired(); });
-      drafts_[std::string(path)] = draft;
+      std::erase_if(being_written_, [](const auto& entry) { return entry.second.expired(); });
+      being_written_[std::string(path)] = written;
     } else if (mode.create && mode.exclusive) {
       return Fail(EEXIST);
     } else if (mode.truncate) {
-      SHUNT_TRY(draft->Resize(0));
+      SHUNT_TRY(written->Resize(0));
     }
-    return OpenDraft(std::move(draft), path, InfoOf(path, {}), mode);
+    return OpenWritten(std::move(written), path, InfoOf(path, {}), mode);
   }
 
-  Result<std::unique_ptr<Source>> OldContent(std::string_view path, OpenMode mode) {
+  Expected<std::unique_ptr<Source>> OldContent(std::string_view path, OpenMode mode) {
     const std::optional<ObjectInfo> info = SHUNT_TRY(store_->Stat(path, Age::kCurrent));
     if (!info && !mode.create) return Fail(ENOENT);
     if (info && mode.create && mode.exclusive) return Fail(EEXIST);
@@ -209,14 +212,15 @@ class StoreBackend final : public Backend {
     return store_->Read(path, *info);
   }
 
-  Result<void> CheckReplaceable(std::string_view path, const ObjectInfo& info, bool by_directory) {
+  Expected<void> CheckReplaceable(std::string_view path, const ObjectInfo& info,
+                                  bool by_directory) {
     if (info.is_directory != by_directory) return Fail(by_directory ? ENOTDIR : EISDIR);
     if (by_directory && !SHUNT_TRY(List({}, path)).empty()) return Fail(ENOTEMPTY);
     return {};
   }
 
   // `top` and all below it, by path, each directory before its entries.
-  Result<std::vector<ObjectEntry>> Gather(ObjectEntry top, MemoryCharge& charge) {
+  Expected<std::vector<ObjectEntry>> Gather(ObjectEntry top, MemoryCharge& charge) {
     std::vector<ObjectEntry> tree{std::move(top)};
     for (std::size_t next = 0; next < tree.size(); ++next) {
       if (!tree[next].info.is_directory) continue;
@@ -229,9 +233,9 @@ class StoreBackend final : public Backend {
     return tree;
   }
 
-  Result<void> Copy(std::string_view from, const ObjectInfo& info, std::string_view to) {
+  Expected<void> Copy(std::string_view from, const ObjectInfo& info, std::string_view to) {
     if (SHUNT_TRY(store_->Copy(from, info, to))) return {};
-    Draft copy(store_, std::string(to), SHUNT_TRY(store_->Read(from, info)));
+    WrittenObject copy(store_, std::string(to), SHUNT_TRY(store_->Read(from, info)));
     copy.Touch();
     return copy.Commit();
   }
@@ -240,7 +244,7 @@ class StoreBackend final : public Backend {
   const std::uint64_t device_;
   TaskMutex changing_;  // From the check that a name is free until it is taken.
   std::mutex mutex_;
-  std::map<std::string, std::weak_ptr<Draft>, std::less<>> drafts_;
+  std::map<std::string, std::weak_ptr<WrittenObject>, std::less<>> being_written_;
 };
 
 }  // namespace

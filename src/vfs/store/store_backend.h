@@ -1,5 +1,7 @@
 #pragma once
 
+// Makes a Backend of an ObjectStore, such as S3 or a FileStore of the host program.
+
 #include <memory>
 
 #include "vfs/backend.h"

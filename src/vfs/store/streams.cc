@@ -17,7 +17,7 @@ class SourceStream final : public FileStream {
   FileInfo Info() override { return info_; }
 
  private:
-  Result<Chunk> ReadAt(std::uint64_t offset, std::size_t /*wanted*/) override {
+  Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t /*wanted*/) override {
     return offset < source_->size() ? source_->ReadAt(offset) : Chunk();
   }
 
@@ -25,57 +25,57 @@ class SourceStream final : public FileStream {
   const FileInfo info_;
 };
 
-class DraftStream final : public FileStream {
+class WrittenStream final : public FileStream {
  public:
-  DraftStream(std::shared_ptr<Draft> draft, std::string_view path, const FileInfo& info,
-              OpenMode mode)
+  WrittenStream(std::shared_ptr<WrittenObject> written, std::string_view path, const FileInfo& info,
+                OpenMode mode)
       : FileStream(mode),
-        draft_(std::move(draft)),
+        written_(std::move(written)),
         path_(path),
         info_(info),
         writes_(Changes(mode)),
         unsaved_(writes_) {
-    if (writes_) draft_->AddWriter();
+    if (writes_) written_->AddWriter();
   }
 
-  ~DraftStream() override {
+  ~WrittenStream() override {
     if (unsaved_) Settle();
-    if (writes_) draft_->RemoveWriter();
+    if (writes_) written_->RemoveWriter();
   }
 
-  DraftStream(const DraftStream&) = delete;
-  DraftStream& operator=(const DraftStream&) = delete;
+  WrittenStream(const WrittenStream&) = delete;
+  WrittenStream& operator=(const WrittenStream&) = delete;
 
-  FileInfo Info() override { return Describe(info_, draft_->info()); }
+  FileInfo Info() override { return Describe(info_, written_->info()); }
 
   // A descriptor that stays open is committed after every line, but reports a failure once.
-  Result<void> Commit() override {
+  Expected<void> Commit() override {
     if (!unsaved_.exchange(false)) return {};
-    Result<void> stored = draft_->Commit();
+    Expected<void> stored = written_->Commit();
     committed_ = true;
     return stored;
   }
 
  private:
-  Result<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
-    return draft_->Read(offset, wanted);
+  Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
+    return written_->Read(offset, wanted);
   }
 
-  Result<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
-                                std::string_view bytes) override {
+  Expected<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
+                                  std::string_view bytes) override {
     if (offset > kLargestFile - bytes.size()) return Fail(EFBIG);
-    Result<std::uint64_t> end = draft_->Write(offset, bytes);
+    Expected<std::uint64_t> end = written_->Write(offset, bytes);
     if (end) unsaved_ = true;
     return end;
   }
 
-  Result<void> SetSize(std::uint64_t size) override {
-    SHUNT_TRY(draft_->Resize(size));
+  Expected<void> SetSize(std::uint64_t size) override {
+    SHUNT_TRY(written_->Resize(size));
     unsaved_ = true;
     return {};
   }
 
-  Result<void> SetTimes(const Attributes& /*times*/) override { return Fail(EOPNOTSUPP); }
+  Expected<void> SetTimes(const Attributes& /*times*/) override { return Fail(EOPNOTSUPP); }
 
   void Settle() {
     try {
@@ -84,7 +84,7 @@ class DraftStream final : public FileStream {
         Notify(fmt::format("{}: not stored, as its writer ended early", path_));
       } else if (committed_) {
         // A job and the shell that started it may end at once, each leaving this to the other.
-        const Result<void> stored = draft_->Commit();
+        const Expected<void> stored = written_->Commit();
         if (!stored) Notify(fmt::format("{}: {}", path_, stored.error().Message()));
       }
     } catch (const Stop&) {
@@ -92,7 +92,7 @@ class DraftStream final : public FileStream {
     }
   }
 
-  const std::shared_ptr<Draft> draft_;
+  const std::shared_ptr<WrittenObject> written_;
   const std::string path_;
   const FileInfo info_;
   const bool writes_;
@@ -114,9 +114,9 @@ StreamPtr OpenSource(std::unique_ptr<Source> source, const FileInfo& info, OpenM
   return std::make_shared<SourceStream>(std::move(source), info, mode);
 }
 
-StreamPtr OpenDraft(std::shared_ptr<Draft> draft, std::string_view path, const FileInfo& info,
-                    OpenMode mode) {
-  return std::make_shared<DraftStream>(std::move(draft), path, info, mode);
+StreamPtr OpenWritten(std::shared_ptr<WrittenObject> written, std::string_view path,
+                      const FileInfo& info, OpenMode mode) {
+  return std::make_shared<WrittenStream>(std::move(written), path, info, mode);
 }
 
 }  // namespace shunt::store

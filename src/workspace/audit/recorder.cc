@@ -4,7 +4,7 @@
 
 #include "base/random_id.h"
 #include "workspace/results_json.h"
-#include "workspace/turns.h"
+#include "workspace/session/line_queue.h"
 
 namespace shunt::workspace {
 namespace {
@@ -119,7 +119,7 @@ Expected<void> Recorder::End(const RecordedDecision& decision, const LineResult&
 }
 
 Expected<void> Recorder::EndFileCall(std::string_view operation, std::string_view path,
-                                     const Result<void>& outcome) {
+                                     const Expected<void>& outcome) {
   Json activity = TakeActivity();
   return Write("file", {{"operation", operation},
                         {"path", path},
@@ -200,12 +200,13 @@ void Recorder::OnAsk(const PendingAsk& ask) {
     const bool is_shown = !script.path.starts_with("/dev/") || MayShow(script.text);
     scripts.push_back({{"path", script.path}, {"text", is_shown ? script.text : kWithheld}});
   }
+  const bool shows_path = MayShow(ask.path) || !line_->contains('$');
   Require("ask", {{"ask_id", ask.id},
                   {"reason", ask.reason},
                   {"policy", ask.policy},
                   {"words", Withhold(ask.words)},
                   {"cwd", ask.cwd},
-                  {"path", ask.path.empty() ? Json() : Json(ask.path)},
+                  {"path", ask.path.empty() ? Json() : Json(shows_path ? ask.path : kWithheld)},
                   {"scripts", std::move(scripts)}});
 }
 

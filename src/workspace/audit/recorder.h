@@ -5,15 +5,15 @@
 #include <set>
 #include <string>
 
-#include "command/process.h"
-#include "policy/witness.h"
+#include "policy/admission/listener.h"
+#include "toolkit/process.h"
 #include "workspace/audit/records.h"
 
 namespace shunt::workspace {
 
 // Collects what one line and its jobs do, or one direct file call, and writes the records of that.
 // Thread-safe. The workspace and the identity outlive it.
-class Recorder final : public policy::Witness {
+class Recorder final : public policy::AuditListener {
  public:
   // How a call that ran the line has returned.
   enum class Stage : std::uint8_t { kEnded, kParked, kDropped };
@@ -27,7 +27,7 @@ class Recorder final : public policy::Witness {
   Expected<void> End(const RecordedDecision& decision, const LineResult& result, bool has_asked,
                      Stage stage);
   Expected<void> EndFileCall(std::string_view operation, std::string_view path,
-                             const Result<void>& outcome);
+                             const Expected<void>& outcome);
 
   // A program is about to run. `is_public` says that its name cannot be a secret.
   void OnCommand(const Process& process, std::string_view runtime, bool is_public);

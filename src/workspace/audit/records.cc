@@ -5,11 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <system_error>
 
+#include "base/io/unique_fd.h"
+#include "base/result.h"
 #include "base/scope_exit.h"
-#include "base/unique_fd.h"
-#include "workspace/config_errors.h"
 #include "workspace/results_json.h"
 
 namespace shunt {
@@ -18,6 +19,8 @@ namespace {
 
 using policy::Json;
 using Outcome = Explanation::Outcome;
+
+constexpr std::chrono::seconds kLongestWrite{10};
 
 std::string FormatTime(std::chrono::system_clock::time_point time) {
   const auto milliseconds =
@@ -65,6 +68,7 @@ StoredLine ReadRecord(const Json& record) {
                               facts.at("known").get<bool>()});
   }
   if (!record.at("runtime").is_null()) decision.chosen = record.at("runtime").get<std::string>();
+  decision.is_dry_run = record.value("dry_run", false);
   decision.has_values = record.at("values").get<bool>();
   decision.words_withheld = record.at("words_withheld").get<bool>();
   return {.decision = std::move(decision), .is_line = is_line};
@@ -99,12 +103,19 @@ Expected<void> WriteRecord(const WorkspaceCore& core, std::string_view event, co
               {"session_id", identity != nullptr ? Json(identity->session_id) : Json()},
               {"agent_id", identity != nullptr ? Json(identity->agent_id) : Json()}};
   record.update(keys);
-  const ScopeExit leave([was = std::exchange(is_in_sink, true)] { is_in_sink = was; });
-  const auto written = policy::CallHost([&] {
-    core.audit(policy::Dump(record));
-    return true;
-  });
-  return written ? Expected<void>() : Invalid("{}", written.error());
+  // Some records are written after the line's own time is up.
+  Task task(Task::Current());
+  task.SetAlarm(After(kLongestWrite), SIGKILL);
+  const TaskScope scope(task);
+  try {
+    return HostCall::Make([sink = core.audit, text = policy::Dump(record)] {
+      const ScopeExit leave([was = std::exchange(is_in_sink, true)] { is_in_sink = was; });
+      (*sink)(text);
+    });
+  } catch (const Killed&) {
+    if (!task.alarm_rang()) throw;
+    return Fail("no answer in {} seconds", kLongestWrite.count());
+  }
 }
 
 const char* NameOf(AskAnswer answer) {
@@ -113,7 +124,7 @@ const char* NameOf(AskAnswer answer) {
                                            : "allow_session";
 }
 
-void WithholdValues(RecordedDecision& decision, AnalyzedLine blind) {
+void WithholdValues(RecordedDecision& decision, policy::AnalyzedLine blind) {
   Explanation& explanation = decision.explanation;
   decision.has_values = false;
   decision.words_withheld = !std::ranges::equal(blind.ctx.commands, explanation.ctx->commands, {},
@@ -132,11 +143,11 @@ void WithholdValues(RecordedDecision& decision, AnalyzedLine blind) {
 
 Expected<StoredLine> ReadStoredLine(std::string_view json) {
   const auto value = policy::ParseJson(json);
-  if (!value) return Invalid("not JSON: {}", value.error());
+  if (!value) return Fail("not JSON: {}", value.error().message);
   try {
     if (value->contains("version") && value->at("version") != kAuditVersion) {
-      return Invalid("the record has format version {}, and this shunt reads version {}",
-                     policy::Dump(value->at("version")), kAuditVersion);
+      return Fail("the record has format version {}, and this shunt reads version {}",
+                  policy::Dump(value->at("version")), kAuditVersion);
     }
     // What `explain --json` prints holds a context too.
     const StoredLine stored = value->contains("version")
@@ -144,11 +155,11 @@ Expected<StoredLine> ReadStoredLine(std::string_view json) {
                                   : ReadBareContext(value->value("ctx", *value));
     const std::optional<RouteContext>& ctx = stored.decision.explanation.ctx;
     if (ctx && (ctx->commands.empty() || ctx->commands.size() != stored.decision.facts.size())) {
-      return Invalid("the context's commands are missing");
+      return Fail("the context's commands are missing");
     }
     return stored;
   } catch (const Json::exception& error) {
-    return Invalid("neither an audit record nor a context: {}", error.what());
+    return Fail("neither an audit record nor a context: {}", error.what());
   }
 }
 
@@ -158,13 +169,18 @@ Expected<AuditSink> OpenAuditFile(const std::string& path) {
   constexpr mode_t kOwnerOnly = 0600;
   const auto file = std::make_shared<UniqueFd>(
       open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, kOwnerOnly));
-  if (file->get() < 0) return std::unexpected(Error{path + ": " + IoError{errno}.Message(), errno});
+  if (file->get() < 0) return std::unexpected(Error{path + ": " + ErrorText(errno), errno});
   // One write for each record, so that records of several sessions or processes never mix.
   return [file, path](std::string_view record) {
     const std::string line = std::string(record) + '\n';
     const ssize_t written = write(file->get(), line.data(), line.size());
-    if (written != std::ssize(line))
-      throw std::system_error(written < 0 ? errno : ENOSPC, std::generic_category(), path);
+    if (written == std::ssize(line)) return;
+    const int error = written < 0 ? errno : ENOSPC;
+    // A part of a record would spoil the next one.
+    const off_t end = lseek(file->get(), 0, SEEK_CUR);
+    if (written > 0 && end == lseek(file->get(), 0, SEEK_END))
+      std::ignore = ftruncate(file->get(), end - written);
+    throw std::system_error(error, std::generic_category(), path);
   };
 }
 

@@ -6,8 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "policy/decision.h"
 #include "policy/json.h"
-#include "workspace/decision.h"
+#include "workspace/workspace_core.h"
 
 // The audit log's records. docs/audit.md describes the format.
 
@@ -22,6 +23,7 @@ struct RecordedDecision {
   std::optional<std::string> chosen;  // The caller's runtime.
   bool has_values = true;             // Those of the variables in the context.
   bool words_withheld = false;        // Some words stand as typed, to keep a value out.
+  bool is_dry_run = false;
 };
 
 inline constexpr std::string_view kWithheld = "[withheld]";
@@ -40,7 +42,7 @@ const char* NameOf(AskAnswer answer);
 
 // Replaces the context in `decision` by `blind`, which was analysed without the session's
 // variables.
-void WithholdValues(RecordedDecision& decision, AnalyzedLine blind);
+void WithholdValues(RecordedDecision& decision, policy::AnalyzedLine blind);
 
 // One line of a log, or one bare context.
 struct StoredLine {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/result.h"
+#include "base/tasks/own_task.h"
+#include "base/text/text.h"
+#include "policy/explain.h"
 #include "workspace/audit/records.h"
-#include "workspace/config_errors.h"
-#include "workspace/explain.h"
-#include "workspace/own_task.h"
 
 namespace shunt::workspace {
 namespace {
@@ -48,23 +48,28 @@ Expected<Replayed> ReplayLine(WorkspaceCore& core, std::string_view json) {
   if (!stored.is_bare) replayed.before = recorded.explanation;
   if (!recorded.explanation.ctx) return replayed;  // No policy ever hears of such a line.
 
-  AnalyzedLine line{*std::move(recorded.explanation.ctx), std::move(recorded.facts)};
+  policy::AnalyzedLine line{*std::move(recorded.explanation.ctx), std::move(recorded.facts)};
   const bool has_values = recorded.has_values || RestoreValues(core, line.ctx.env);
   replayed.exact = has_values && !recorded.words_withheld;
-  const Access* access = SHUNT_TRY(core.FindAccess(line.ctx.profile));
-  line.ctx.profile = access->clearance.profile;
-  const MountsPtr mounts = core.keeper.mounts()->Table(access->mount_modes);
+  const policy::CompiledProfile& profile = *SHUNT_TRY(core.FindProfile(line.ctx.profile));
+  line.ctx.profile = profile.name;
+  const MountsPtr mounts = core.state.mounts()->Table(profile.mount_modes);
   line.ctx.mounts = MountPrefixes(*mounts);
-
   const policy::Identity identity{line.ctx.session_id, line.ctx.agent_id};
-  policy::Admission admission({access->clearance, identity, core.asks, mounts});
+  policy::Admission admission({.profile = profile,
+                               .identity = identity,
+                               .asks = core.asks,
+                               .mounts = mounts,
+                               .mode = core.mode});
+  policy::Decider decider(core.router, admission, recorded.is_dry_run);
+
   const OwnTask task(std::make_shared<Quota>(core.limits), core.limits.timeout);
   try {
-    const Decision decision =
-        Decide(core, admission, line, recorded.chosen, policy::AskLedger::Use::kAssume);
-    replayed.after = ExplainDecision(core, admission, line, decision, Purpose::kReplay);
+    constexpr auto kPurpose = policy::Purpose::kReplay;
+    replayed.after = policy::Explain(decider, line,
+                                     decider.DecideLine(line, recorded.chosen, kPurpose), kPurpose);
   } catch (const Stop&) {
-    return Invalid("{}", TrimSpace(task.budget()->ending().message));
+    return Fail("{}", TrimSpace(task.budget()->ending().message));
   }
   replayed.changed =
       replayed.before && !IsSameDecision(*replayed.before, replayed.after, recorded.words_withheld);

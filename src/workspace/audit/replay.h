@@ -1,5 +1,7 @@
 #pragma once
 
+// Decides a recorded line again under today's policies. It runs nothing.
+
 #include <string_view>
 
 #include "workspace/workspace_core.h"

@@ -6,12 +6,12 @@
 
 #include "base/diff/merge.h"
 #include "base/diff/unified.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/result.h"
+#include "base/tasks/own_task.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "vfs/overlay/host_transaction.h"
 #include "workspace/audit/records.h"
-#include "workspace/config_errors.h"
-#include "workspace/own_task.h"
 #include "workspace/review/patch.h"
 #include "workspace/review/review.h"
 
@@ -21,23 +21,22 @@ namespace {
 using policy::Json;
 
 // The transaction's errors start with a path in the folder.
-Expected<void> InMount(const std::string& mount, const Result<void>& outcome) {
+Expected<void> InMount(const std::string& mount, const Expected<void>& outcome) {
   if (outcome) return {};
-  return Invalid("{}", outcome.error().detail.empty() ? mount + ": " + outcome.error().Message()
-                                                      : JoinPath(mount, outcome.error().detail));
+  return Fail("{}", outcome.error().message.empty() ? mount + ": " + outcome.error().Message()
+                                                    : JoinPath(mount, outcome.error().message));
 }
 
 Expected<void> CheckFolder(const Selection& selection, bool force) {
   DiskBackend& host = selection.overlay->host();
-  const std::string open = SHUNT_TRY(AtPath(host.root(), IdentifyFolder(host.directory())));
+  const std::string open = SHUNT_TRY(Within(host.root(), IdentifyFolder(host.directory())));
   if (IdentifyFolder(AT_FDCWD, host.root().c_str()).value_or("") != open) {
-    return Invalid("{}: {} was moved or replaced after the workspace opened it", selection.mount,
-                   host.root());
+    return Fail("{}: {} was moved or replaced after the workspace opened it", selection.mount,
+                host.root());
   }
   if (force || selection.overlay->origin().value_or(open) == open) return {};
-  return Invalid(
-      "{}: {} is not the folder that the changes were made on; force applies them anyway",
-      selection.mount, host.root());
+  return Fail("{}: {} is not the folder that the changes were made on; force applies them anyway",
+              selection.mount, host.root());
 }
 
 std::optional<std::string> TryMerge(Overlay& overlay, const OverlayChange& change) {
@@ -48,7 +47,7 @@ std::optional<std::string> TryMerge(Overlay& overlay, const OverlayChange& chang
       !GitDirectoryIn(change.path).empty())
     return std::nullopt;
   const std::optional<std::string> base = overlay.BaseText(change);
-  const Result<std::string> theirs = ReadBefore(overlay.lower(), change);
+  const Expected<std::string> theirs = ReadBefore(overlay.lower(), change);
   const std::string ours = change.after->data.ReadAll();
   if (!base || !theirs || diff::LooksBinary(*theirs) || diff::LooksBinary(ours))
     return std::nullopt;
@@ -76,11 +75,11 @@ class Application {
     }
     selections_ = SHUNT_TRY(Select(*mounts_, scope, options_.ignored));
     for (Selection& selection : selections_) SHUNT_TRY(Check(selection, scope));
-    if (!obstacles_.empty()) return Invalid("{}", Join(obstacles_, "\n"));
+    if (!obstacles_.empty()) return Fail("{}", Join(obstacles_, "\n"));
     for (const auto& [overlay, change, text] : merges_)
-      SHUNT_TRY(AtPath(change->path, overlay->Rebase(*change, text)));
+      SHUNT_TRY(Within(change->path, overlay->Rebase(*change, text)));
     // The next apply must find the merged files, should this one be interrupted.
-    if (!merges_.empty()) SHUNT_TRY(core_.keeper.Save());
+    if (!merges_.empty()) SHUNT_TRY(core_.state.Save());
 
     for (const Selection& selection : selections_) {
       if (selection.changes.empty())
@@ -104,7 +103,7 @@ class Application {
       SHUNT_TRY(InMount(mount, transaction.Switch()));
     transactions_.clear();
     for (const Selection& selection : selections_)
-      SHUNT_TRY(AtPath(selection.mount, selection.overlay->Settle(selection.changes)));
+      SHUNT_TRY(Within(selection.mount, selection.overlay->Settle(selection.changes)));
     return {};
   }
 
@@ -114,6 +113,7 @@ class Application {
                         {"review", options_.review.empty() ? Json() : Json(options_.review)},
                         {"force", options_.force},
                         {"merge", options_.merge},
+                        {"ignored", options_.ignored},
                         {"files_changed", std::move(files)},
                         {"error", std::move(error)}});
   }
@@ -146,7 +146,7 @@ class Application {
   WorkspaceCore& core_;
   const std::span<const std::string> paths_;
   const ApplyOptions& options_;
-  const MountSetPtr mounts_ = core_.keeper.mounts();
+  const MountSetPtr mounts_ = core_.state.mounts();
   std::vector<std::unique_lock<TaskMutex>> frozen_;
   std::vector<Selection> selections_;
   std::vector<std::string> obstacles_;
@@ -165,7 +165,7 @@ Expected<void> ApplyChanges(WorkspaceCore& core, std::span<const std::string> pa
   try {
     outcome = application.Prepare();
   } catch (const Stop&) {
-    outcome = Invalid("{}", TrimSpace(budget.ending().message));
+    outcome = Fail("{}", TrimSpace(budget.ending().message));
   }
   const OwnTask unstoppable(budget.quota(), kNoTimeout);
   budget.Finish();
@@ -176,12 +176,12 @@ Expected<void> ApplyChanges(WorkspaceCore& core, std::span<const std::string> pa
         0, "the apply stopped half-way. Nothing is lost, and the next one finishes it:\n");
   }
   if (!outcome) std::ignore = application.Record(Json::array(), outcome.error().message);
-  const Expected<void> saved = core.keeper.Save();
+  const Expected<void> saved = core.state.Save();
   return outcome ? saved : outcome;
 }
 
 Expected<void> DiscardChanges(WorkspaceCore& core, std::span<const std::string> paths) {
-  const MountSetPtr mounts = core.keeper.mounts();
+  const MountSetPtr mounts = core.state.mounts();
   const Scope scope = SHUNT_TRY(Scope::Of(*mounts, paths));
   if (core.audit) {
     Json dropped = Json::array();
@@ -194,7 +194,7 @@ Expected<void> DiscardChanges(WorkspaceCore& core, std::span<const std::string> 
   for (const std::string& top : scope.tops()) {
     for (const auto& [path, overlay] : mounts->overlays()) {
       if (IsWithin(path, top) || IsWithin(top, path))
-        SHUNT_TRY(AtPath(top, overlay->Discard(Mount{path}.Relative(top))));
+        SHUNT_TRY(Within(top, overlay->Discard(Mount{path}.Relative(top))));
     }
   }
   return {};

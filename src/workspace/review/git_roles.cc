@@ -6,10 +6,10 @@
 #include <ranges>
 #include <set>
 
-#include "base/git_index.h"
-#include "base/path.h"
-#include "base/reader.h"
-#include "base/unicode.h"
+#include "base/formats/git_index.h"
+#include "base/io/reader.h"
+#include "base/text/path.h"
+#include "base/text/unicode.h"
 #include "commands/grep/rg/globs.h"
 
 namespace shunt::workspace {
@@ -35,7 +35,7 @@ constexpr std::array kPlainData{"HEAD",
 
 std::string_view Parent(std::string_view path) { return path.contains('/') ? DirName(path) : ""; }
 
-std::string ReadWhole(const Result<StreamPtr>& stream) {
+std::string ReadWhole(const Expected<StreamPtr>& stream) {
   try {
     return stream ? Reader(*stream).ReadAll() : "";
   } catch (const StreamError&) {
@@ -57,8 +57,9 @@ std::string_view WithinGitDirectory(std::string_view path) {
 // Only what is known to be harmless is data.
 GitRole RoleInGitDirectory(const OverlayChange& change) {
   const std::string_view name = WithinGitDirectory(change.path);
+  // A directory that stays is a change only by its mode, which may let others put hooks there.
   if (change.after ? change.after->is_directory() : change.before->is_directory())
-    return GitRole::kData;
+    return change.before && change.after ? GitRole::kSetting : GitRole::kData;
   if (change.after && change.after->type != FileType::kRegular) return GitRole::kSetting;
   if (std::ranges::count(kPlainData, name) > 0 || IsGitScratch(change.path)) return GitRole::kData;
   // An object never changes, unless history is being forged.
@@ -154,7 +155,8 @@ class IgnoreRules {
 
 // A file that was moved to an ignored name must reach the host, or its content would be nowhere
 // there.
-void KeepMovedFiles(std::span<const OverlayChange> changes, std::vector<GitRole>& roles) {
+void KeepMovedFiles(Overlay& overlay, std::span<const OverlayChange> changes,
+                    std::vector<GitRole>& roles) {
   std::multimap<std::uint64_t, std::string_view> removed;
   for (std::size_t i = 0; i < changes.size(); ++i) {
     const OverlayChange& change = changes[i];
@@ -164,6 +166,13 @@ void KeepMovedFiles(std::span<const OverlayChange> changes, std::vector<GitRole>
   }
   for (std::size_t i = 0; i < changes.size(); ++i) {
     const std::optional<Inode>& after = changes[i].after;
+    if (roles[i] == GitRole::kIgnored && after) {
+      const std::string source = overlay.MovedFrom(changes[i].path);
+      const auto gone = std::ranges::lower_bound(changes, source, {}, &OverlayChange::path);
+      if (gone != changes.end() && gone->path == source &&
+          roles[gone - changes.begin()] != GitRole::kIgnored)
+        roles[i] = GitRole::kFile;
+    }
     if (roles[i] != GitRole::kIgnored || !after || !removed.contains(after->data.size())) continue;
     const std::string content = Observe(changes[i].path, *after).version.content;
     const auto [first, last] = removed.equal_range(after->data.size());
@@ -237,7 +246,7 @@ std::vector<GitRole> FindGitRoles(Overlay& overlay, std::span<const OverlayChang
       roles.push_back(git.empty() ? GitRole::kFile : RoleInGitDirectory(change));
     }
   }
-  KeepMovedFiles(changes, roles);
+  KeepMovedFiles(overlay, changes, roles);
   FollowContents(changes, roles);
   for (const std::string& top : named) {
     const auto place = std::ranges::find(changes, top, &OverlayChange::path);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/diff/unified.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 
 namespace shunt::workspace {
 namespace {
@@ -46,9 +46,14 @@ std::string DiffFile(const std::string& path, const Side& before, const Side& af
 
 Change DescribeChange(const std::string& mount, const OverlayChange& change) {
   const Change::Kind if_it_was = change.after ? Change::Kind::kModified : Change::Kind::kDeleted;
-  return {JoinPath(mount, change.path), change.before ? if_it_was : Change::Kind::kAdded,
-          change.after ? change.after->is_directory() : change.before->is_directory(),
-          change.conflicts};
+  Change described{JoinPath(mount, change.path), change.before ? if_it_was : Change::Kind::kAdded,
+                   change.after ? change.after->is_directory() : change.before->is_directory(),
+                   change.conflicts};
+  // A diff has no place for this.
+  if (change.before && change.after && described.is_directory && !change.changes_kind())
+    described.notes.push_back(
+        fmt::format("mode: {:o} -> {:o}", change.before->mode, change.after->mode));
+  return described;
 }
 
 Expected<std::string> DiffChange(const std::string& mount, Overlay& overlay,
@@ -63,7 +68,7 @@ Expected<std::string> DiffChange(const std::string& mount, Overlay& overlay,
                                    : is_too_large ? "are too large to show"
                                                   : "";
   if (why_not.empty()) {
-    before.text = SHUNT_TRY(AtPath(path, ReadBefore(overlay.lower(), change)));
+    before.text = SHUNT_TRY(Within(path, ReadBefore(overlay.lower(), change)));
     if (change.after) after.text = change.after->data.ReadAll();
   }
   const bool changes_type =

@@ -16,15 +16,4 @@ Expected<std::string> DiffChange(const std::string& mount, Overlay& overlay,
                                  const OverlayChange& change, bool shows_content = true);
 
 // Says which path a failure concerns.
-template <typename T>
-Expected<T> AtPath(const std::string& path, Result<T> outcome) {
-  if (!outcome)
-    return std::unexpected(Error{path + ": " + outcome.error().Message(), outcome.error().code});
-  if constexpr (std::is_void_v<T>) {
-    return {};
-  } else {
-    return *std::move(outcome);
-  }
-}
-
 }  // namespace shunt::workspace

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
-#include "base/digest.h"
-#include "base/fields.h"
-#include "base/path.h"
-#include "base/reader.h"
-#include "workspace/config_errors.h"
+#include "base/formats/digest.h"
+#include "base/formats/fields.h"
+#include "base/io/reader.h"
+#include "base/result.h"
+#include "base/text/path.h"
 #include "workspace/review/git_notes.h"
 #include "workspace/review/patch.h"
 
@@ -55,8 +55,8 @@ void AddGitDirectories(const Selection& selection, const Scope& scope,
 }
 
 // `next` gives the content piece by piece.
-Result<std::string> DigestOf(std::string_view path, FileType type, std::uint32_t mode,
-                             const std::function<Chunk()>& next) {
+Expected<std::string> DigestOf(std::string_view path, FileType type, std::uint32_t mode,
+                               const std::function<Chunk()>& next) {
   Digest digest = SHUNT_TRY(Digest::Start("SHA256"));
   digest.Add(fmt::format("{} {:o} ", static_cast<int>(type), mode & 0777));
   std::string index;
@@ -66,7 +66,7 @@ Result<std::string> DigestOf(std::string_view path, FileType type, std::uint32_t
   return digest.Finish();
 }
 
-Result<std::string> DigestOf(const OverlayChange& change) {
+Expected<std::string> DigestOf(const OverlayChange& change) {
   if (!change.after) return std::string(kGone);
   std::uint64_t offset = 0;
   return DigestOf(change.path, change.after->type, change.after->mode, [&] {
@@ -77,7 +77,7 @@ Result<std::string> DigestOf(const OverlayChange& change) {
 }
 
 // For a path that is no change any more: it was applied, or the agent has taken it back.
-Result<std::string> DigestOf(Overlay& overlay, const std::string& path) {
+Expected<std::string> DigestOf(Overlay& overlay, const std::string& path) {
   const auto [length, info, is_passage] = SHUNT_TRY(overlay.Lookup({}, path));
   if (length < path.size()) return std::string(kGone);
   if (!info.is_regular()) {
@@ -132,12 +132,12 @@ Expected<Review> MakeReview(std::span<const Selection> selections, const Scope& 
   constexpr std::size_t kIdLength = 20;
   Review review = SHUNT_TRY(ListChanges(selections, scope));
   review.diff = SHUNT_TRY(DiffChanges(selections, scope));
-  Digest whole = SHUNT_TRY(AtPath("review", Digest::Start("SHA256")));
+  Digest whole = SHUNT_TRY(Within("review", Digest::Start("SHA256")));
   std::vector<std::string> manifests;
   for (const Selection& selection : selections) {
     std::string& manifest = manifests.emplace_back();
     for (const OverlayChange& change : selection.changes) {
-      const std::string digest = SHUNT_TRY(AtPath(selection.PathOf(change), DigestOf(change)));
+      const std::string digest = SHUNT_TRY(Within(selection.PathOf(change), DigestOf(change)));
       manifest += PackFields({change.path, digest});
     }
     whole.Add(PackFields({selection.mount, manifest}));
@@ -154,7 +154,7 @@ Expected<std::vector<std::string>> FindUnreviewed(const Selection& selection, co
                                                   const std::string& review) {
   const std::optional<std::string> manifest = selection.overlay->reviews().Get(review);
   if (!manifest && !selection.changes.empty())
-    return Invalid("there is no review '{}' of {}; review it again", review, selection.mount);
+    return Fail("there is no review '{}' of {}; review it again", review, selection.mount);
   std::map<std::string, std::string_view> shown;
   for (FieldReader fields(manifest ? *manifest : std::string_view()); !fields.done();) {
     const std::string path(fields.Next());

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/path.h"
-#include "workspace/config_errors.h"
+#include "base/result.h"
+#include "base/text/path.h"
 #include "workspace/review/patch.h"
 
 namespace shunt::workspace {
@@ -18,7 +18,7 @@ Expected<Scope> Scope::Of(const MountSet& mounts, std::span<const std::string> p
       return IsWithin(top, overlay.first) || IsWithin(overlay.first, top);
     };
     if (std::ranges::none_of(mounts.overlays(), meets))
-      return Invalid("{}: it is not in an overlay mount", path);
+      return Fail("{}: it is not in an overlay mount", path);
   }
   return scope;
 }
@@ -45,7 +45,7 @@ Expected<std::vector<Selection>> Select(const MountSet& mounts, const Scope& sco
   std::vector<Selection> selections;
   for (const auto& [mount, overlay] : mounts.overlays()) {
     if (!scope.Meets(mount)) continue;
-    std::vector<OverlayChange> all = SHUNT_TRY(AtPath(mount, overlay->Changes()));
+    std::vector<OverlayChange> all = SHUNT_TRY(Within(mount, overlay->Changes()));
     std::vector<std::string> named;
     for (const std::string& top : scope.tops()) {
       if (IsWithin(top, mount)) named.emplace_back(Mount{mount}.Relative(top));

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "workspace/mounts.h"
 #include "workspace/review/git_roles.h"
+#include "workspace/state/mounts.h"
 
 namespace shunt::workspace {
 

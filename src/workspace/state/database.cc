@@ -27,7 +27,7 @@ void Database::Check(int status) {
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
       if (const int code = sqlite3_system_errno(connection_.get()))
-        throw DatabaseError{IoError{code}.Message()};
+        throw DatabaseError{ErrorText(code)};
       [[fallthrough]];
     default: throw DatabaseError{sqlite3_errmsg(connection_.get())};
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "vfs/ram_tree.h"
+#include "vfs/ram/ram_tree.h"
 
 // A workspace at one moment, as values that are cheap to copy.
 

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "base/fields.h"
-#include "base/unique_fd.h"
+#include "base/formats/fields.h"
+#include "base/io/unique_fd.h"
 #include "workspace/state/stored_trees.h"
 
 namespace shunt::workspace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "policy/asks.h"
+#include "policy/admission/asks.h"
 #include "workspace/state/database.h"
 #include "workspace/state/image.h"
 

@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "vfs/ram_journal.h"
+#include "vfs/ram/ram_journal.h"
 
 namespace shunt::workspace {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/archives.h"
+#include "base/formats/archives.h"
 
 namespace shunt::commands::tar {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "commands/files/describe.h"
 #include "commands/files/name_list.h"
 #include "commands/files/quoting_style.h"
@@ -62,7 +62,7 @@ void Job::FollowFile(const Step& step) {
   }
 }
 
-void Job::Complain(std::string_view name, std::string_view action, const IoError& error) {
+void Job::Complain(std::string_view name, std::string_view action, const Error& error) {
   Complain(name, fmt::format("Cannot {}: {}", action, error.Message()));
 }
 
@@ -143,26 +143,26 @@ std::string Escaped(std::string_view name) {
   return text;
 }
 
-void DieOf(std::string_view name, std::string_view action, const IoError& error) {
+void DieOf(std::string_view name, std::string_view action, const Error& error) {
   Die("{}: Cannot {}: {}\n{}", Escaped(name), action, error.Message(), kFatal);
 }
 
-void DieOfDamage(const IoError& error) {
+void DieOfDamage(const Error& error) {
   const bool is_short =
-      error.detail.starts_with("Truncated") || error.detail.starts_with("truncated");
+      error.message.starts_with("Truncated") || error.message.starts_with("truncated");
   Die("{}\n{}", is_short ? "Unexpected EOF in archive" : error.Message(), kFatal);
 }
 
 void OpenArchive(ArchiveReader& archive) {
-  const Result<void> opened = archive.OpenTar();
+  const Expected<void> opened = archive.OpenTar();
   if (opened) return;
-  if (!opened.error().detail.starts_with("Unrecognized")) DieOfDamage(opened.error());
+  if (!opened.error().message.starts_with("Unrecognized")) DieOfDamage(opened.error());
   Die("This does not look like a tar archive\ntar: Exiting with failure status due to previous "
       "errors");
 }
 
 std::optional<ArchiveMember> NextMember(ArchiveReader& archive) {
-  Result<std::optional<ArchiveMember>> member = archive.Next();
+  Expected<std::optional<ArchiveMember>> member = archive.Next();
   if (!member) DieOfDamage(member.error());
   return std::move(*member);
 }

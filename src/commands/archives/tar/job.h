@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "base/pattern.h"
-#include "base/time_zone.h"
-#include "command/context.h"
+#include "base/formats/time_zone.h"
+#include "base/text/pattern.h"
 #include "commands/archives/tar/args.h"
 #include "commands/archives/tar/renamer.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::tar {
 
@@ -27,7 +27,7 @@ class Job {
   Job(Context& context, const Args& arguments);
 
   // Prints "tar: NAME: Cannot ACTION: ERROR", and makes the run a failure.
-  void Complain(std::string_view name, std::string_view action, const IoError& error);
+  void Complain(std::string_view name, std::string_view action, const Error& error);
   void Complain(std::string_view name, std::string_view message);
   // Returns the status, after tar's last word on a failure.
   int Conclude();
@@ -60,11 +60,11 @@ class Job {
 
 // As tar shows a name.
 std::string Escaped(std::string_view name);
-[[noreturn]] void DieOf(std::string_view name, std::string_view action, const IoError& error);
+[[noreturn]] void DieOf(std::string_view name, std::string_view action, const Error& error);
 // These two die with tar's words for a damaged archive.
 void OpenArchive(ArchiveReader& archive);
 std::optional<ArchiveMember> NextMember(ArchiveReader& archive);
-[[noreturn]] void DieOfDamage(const IoError& error);
+[[noreturn]] void DieOfDamage(const Error& error);
 
 void WriteArchive(Job& job);
 void ReadArchive(Job& job);

@@ -1,10 +1,10 @@
 #include <map>
 
-#include "base/path.h"
-#include "command/quote.h"
+#include "base/text/path.h"
 #include "commands/archives/extraction_root.h"
 #include "commands/archives/gzip_stream.h"
 #include "commands/archives/tar/job.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands::tar {
 namespace {
@@ -101,7 +101,7 @@ class Unpacker {
   ExtractionRoot& DestinationAt(const std::string& directory) {
     if (const auto known = destinations_.find(directory); known != destinations_.end())
       return known->second;
-    const Result<std::string> root = files_.RealPath(directory + "/.");
+    const Expected<std::string> root = files_.RealPath(directory + "/.");
     if (!root) DieOf(directory.substr(directory.starts_with("./") ? 2 : 0), "open", root.error());
     return destinations_
         .try_emplace(directory, files_, *root,
@@ -111,17 +111,17 @@ class Unpacker {
 
   void Extract(const ArchiveMember& member, ExtractionRoot& destination) {
     if (args_.old_files != OldFiles::kReplace) {
-      const Result<FileInfo> old = destination.Existing(member.name);
+      const Expected<FileInfo> old = destination.Existing(member.name);
       if (old && (args_.old_files == OldFiles::kSkip ||
                   (old->is_directory() && member.info.is_directory())))
         return;
       if (old && args_.old_files == OldFiles::kRefuse)
-        return job_.Complain(member.name, "open", IoError{EEXIST});
+        return job_.Complain(member.name, "open", Error{.code = EEXIST});
       if (old && old->modified >= member.info.modified) {
         return job_.ctx.Warn("Current {} is newer or same age", QuoteValue(member.name));
       }
     }
-    const Result<void> done = destination.Extract(member, archive_);
+    const Expected<void> done = destination.Extract(member, archive_);
     if (done) return;
     std::string action = member.info.is_regular() ? "open" : "mknod";
     if (member.info.is_directory()) action = "mkdir";
@@ -131,14 +131,14 @@ class Unpacker {
   }
 
   bool SameContents(const std::string& path) {
-    Result<StreamPtr> stream = files_.Open(path);
+    Expected<StreamPtr> stream = files_.Open(path);
     if (!stream) {
       job_.Complain(path, "open", stream.error());
       return true;
     }
     Reader in(std::move(*stream));
     while (true) {
-      const Result<std::string_view> bytes = archive_.Read();
+      const Expected<std::string_view> bytes = archive_.Read();
       if (!bytes) DieOfDamage(bytes.error());
       if (bytes->empty()) return true;
       if (in.NextBytes(bytes->size()) != *bytes) return false;
@@ -151,7 +151,7 @@ class Unpacker {
       if (differs) job_.status = std::max(job_.status, kDiffers);
       return differs;
     };
-    const Result<FileInfo> info = files_.Stat(path, Follow::kNo);
+    const Expected<FileInfo> info = files_.Stat(path, Follow::kNo);
     if (!info) {
       job_.status = std::max(job_.status, kDiffers);
       return job_.ctx.Warn("{}: Warning: Cannot stat: {}", Escaped(member.name),
@@ -181,14 +181,14 @@ class Unpacker {
 }  // namespace
 
 void ReadArchive(Job& job) {
-  Result<StreamPtr> stream = job.ctx.OpenInput(job.args.archive);
+  Expected<StreamPtr> stream = job.ctx.OpenInput(job.args.archive);
   if (!stream) DieOf(job.args.archive, "open", stream.error());
-  if ((*stream)->Info().is_directory()) DieOf(job.args.archive, "read", IoError{EISDIR});
+  if ((*stream)->Info().is_directory()) DieOf(job.args.archive, "read", Error{.code = EISDIR});
   try {
     const bool is_gzip = StartsAsGzip(**stream);
     if (!is_gzip && job.args.compression == Compression::kGzip) {
       job.ctx.WriteError("\ngzip: stdin: not in gzip format\n");
-      DieOfDamage({EIO, "Child returned status 1"});
+      DieOfDamage({"Child returned status 1", EIO});
     }
     if (is_gzip) *stream = Decompressing(std::move(*stream));
     Unpacker(job, *stream).Run();

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/context.h"
+#include "base/text/text.h"
 #include "commands/sed/substitute.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::tar {
 namespace {
@@ -72,7 +72,7 @@ void Renamer::TakeRule(std::string_view& text) {
     }
   }
   const auto regex = Regex::Compile(pattern, options);
-  if (!regex) DieWithUsage("Invalid transform expression: {}", regex.error());
+  if (!regex) DieWithUsage("Invalid transform expression: {}", regex.error().message);
   if (substitution.highest_group > regex->group_count())
     DieWithUsage("Invalid transform replacement: back reference out of range");
   substitution.regex = *regex;

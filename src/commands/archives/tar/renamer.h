@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/archives.h"
+#include "base/formats/archives.h"
 #include "commands/sed/script.h"
 
 namespace shunt::commands::tar {

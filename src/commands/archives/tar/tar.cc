@@ -1,9 +1,9 @@
-#include "base/path.h"
-#include "command/choice.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/path.h"
 #include "commands/archives/tar/job.h"
+#include "toolkit/choice.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace tar {

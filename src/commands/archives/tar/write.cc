@@ -1,11 +1,11 @@
 #include <map>
 
-#include "base/path.h"
-#include "base/text.h"
-#include "command/dates/parse.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "commands/archives/tar/job.h"
 #include "commands/bytes/pieces.h"
 #include "commands/files/mode_change.h"
+#include "toolkit/dates/parse.h"
 #include "vfs/walk.h"
 
 namespace shunt::commands::tar {
@@ -46,7 +46,7 @@ void SetOwner(std::string_view text, std::string& name, std::int64_t& id) {
 
 FileTime ParseTime(const Job& job, const std::string& text) {
   if (text.starts_with('/') || text.starts_with('.')) {
-    const Result<FileInfo> info = job.ctx.files.Stat(text);
+    const Expected<FileInfo> info = job.ctx.files.Stat(text);
     if (!info) DieOf(text, "stat", info.error());
     return info->modified;
   }
@@ -86,7 +86,7 @@ class Packer {
   }
 
  private:
-  void Require(const Result<void>& outcome) const {
+  void Require(const Expected<void>& outcome) const {
     if (!outcome) DieOf(args_.archive, "write", outcome.error());
   }
 
@@ -94,7 +94,7 @@ class Packer {
   StreamPtr OpenArchiveFile() const {
     if (args_.archive == "-") return nullptr;
     const OpenMode update{.read = true, .write = true, .create = true};
-    Result<StreamPtr> stream =
+    Expected<StreamPtr> stream =
         files_.Open(args_.archive, args_.operation == Operation::kCreate ? kOpenWrite : update);
     if (!stream) DieOf(args_.archive, "open", stream.error());
     return std::move(*stream);
@@ -116,12 +116,12 @@ class Packer {
       }
       end = archive.header_position();
     }
-    const Result<std::uint64_t> position = stream->Seek(end, Stream::Whence::kStart);
+    const Expected<std::uint64_t> position = stream->Seek(end, Stream::Whence::kStart);
     if (!position) DieOf(args_.archive, "seek", position.error());
     return *position;
   }
 
-  void CannotRead(std::string_view name, std::string_view action, const IoError& error) {
+  void CannotRead(std::string_view name, std::string_view action, const Error& error) {
     if (!args_.ignore_failed_read) return job_.Complain(name, action, error);
     job_.ctx.Warn("{}: Warning: Cannot {}: {}", Escaped(name), action, error.Message());
   }
@@ -144,7 +144,8 @@ class Packer {
       if (walk.event() == kUnreadable || walk.event() == kError) {
         CannotRead(name, walk.event() == kError ? "stat" : "open", walk.error());
       } else if (walk.event() == kLoop || !walk.Info()) {
-        CannotRead(name, "stat", walk.event() == kLoop ? IoError{ELOOP} : walk.Info().error());
+        CannotRead(name, "stat",
+                   walk.event() == kLoop ? Error{.code = ELOOP} : walk.Info().error());
       } else {
         if (walk.depth() == 0) device = walk.Info()->device;
         if (walk.event() == kEnter && args_.one_file_system && walk.Info()->device != device)
@@ -177,11 +178,11 @@ class Packer {
     if (const auto old = archived_.find(name);
         old != archived_.end() && old->second >= info.modified.seconds)
       return;
-    Result<StreamPtr> stream = info.is_regular() ? files_.Open(path) : nullptr;
+    Expected<StreamPtr> stream = info.is_regular() ? files_.Open(path) : nullptr;
     if (!stream) return CannotRead(name, "open", stream.error());
     ArchiveMember member = Describe(name, info);
     if (info.is_symlink() && !member.is_hard_link) {
-      const Result<std::string> target = files_.ReadLink(path);
+      const Expected<std::string> target = files_.ReadLink(path);
       if (!target) return CannotRead(name, "readlink", target.error());
       member.target = *target;
     }
@@ -191,7 +192,7 @@ class Packer {
     if (!args_.shows_new_names) shown.name = name;
     if (info.is_directory() && !shown.name.ends_with('/')) shown.name += '/';
     job_.Show(shown, args_.verbosity);
-    if (const Result<void> added = writer.Add(member); !added)
+    if (const Expected<void> added = writer.Add(member); !added)
       return job_.Complain(name, added.error().Message() + "; not dumped");
     if (*stream && !member.is_hard_link) AddContents(writer, std::move(*stream), name, info.size);
     if (!args_.remove_files) return;
@@ -218,7 +219,7 @@ class Packer {
     for (; !added_.empty(); added_.pop_back()) {
       CheckBudget();
       const auto& [path, is_directory] = added_.back();
-      const Result<void> removed =
+      const Expected<void> removed =
           is_directory ? files_.RemoveDirectory(path) : files_.RemoveFile(path);
       if (!removed) job_.Complain(path, is_directory ? "rmdir" : "unlink", removed.error());
     }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "command/context.h"
 #include "commands/files/quoting_style.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::patch {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "commands/diff/patch/editor.h"
 #include "commands/diff/patch/session.h"
 

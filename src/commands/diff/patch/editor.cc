@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "commands/diff/comparison.h"
 
 namespace shunt::commands::patch {

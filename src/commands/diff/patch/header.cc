@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/dates/parse.h"
-#include "command/escapes.h"
+#include "base/text/text.h"
+#include "toolkit/dates/parse.h"
+#include "toolkit/escapes.h"
 
 namespace shunt::commands::patch {
 namespace {

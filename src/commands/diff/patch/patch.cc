@@ -7,7 +7,7 @@ namespace {
 std::string ReadPatch(Session& session) {
   const Args& args = session.args;
   const std::string path = args.operands.size() > 1 ? args.operands[1] : args.input.value_or("-");
-  Result<std::string> text =
+  Expected<std::string> text =
       path == "-" ? session.ctx.in.ReadAll() : session.tree.files().ReadFile(path);
   if (!text) {
     Fatal("Can't open patch file {} : {}", session.tree.Quote(path), text.error().Message());
@@ -31,7 +31,7 @@ void WriteOutput(Session& session, const std::string& path) {
                       {std::move(session.output), info ? std::optional(info->mode) : std::nullopt});
   }
   session.ctx.out.Flush();
-  if (const Result<void> done = tree.files().WriteFile(path, session.output); !done) {
+  if (const Expected<void> done = tree.files().WriteFile(path, session.output); !done) {
     Fatal("Can't create file {} : {}", tree.Quote(path), done.error().Message());
   }
 }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "commands/diff/patch/session.h"
 
 namespace shunt::commands::patch {

@@ -1,9 +1,9 @@
-#include "command/spec.h"
+#include "toolkit/spec.h"
 
-#include "base/path.h"
-#include "base/text.h"
-#include "command/choice.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "commands/diff/patch/args.h"
+#include "toolkit/choice.h"
 
 namespace shunt::commands {
 namespace {

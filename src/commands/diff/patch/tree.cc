@@ -1,15 +1,15 @@
 #include "commands/diff/patch/tree.h"
 
-#include "base/cleanup.h"
-#include "base/path.h"
 #include "base/random_id.h"
 #include "base/scope_exit.h"
+#include "base/tasks/cleanup.h"
+#include "base/text/path.h"
 #include "commands/files/targets.h"
 
 namespace shunt::commands::patch {
 
 Tree::Tree(const Context& ctx, const Args& args) : args_(args), env_(ctx.env), files_(ctx.files) {
-  Result<std::string> real = files_.RealPath(args.directory.empty() ? "." : args.directory);
+  Expected<std::string> real = files_.RealPath(args.directory.empty() ? "." : args.directory);
   if (real && !files_.IsDirectory(*real)) real = Fail(ENOTDIR);
   if (!real) {
     Fatal("Can't change to directory {} : {}", Quote(args.directory), real.error().Message());
@@ -21,7 +21,7 @@ Tree::Tree(const Context& ctx, const Args& args) : args_(args), env_(ctx.env), f
 }
 
 std::optional<FileInfo> Tree::Find(std::string_view path) const {
-  const Result<FileInfo> info = files_.Stat(path, Follow::kNo);
+  const Expected<FileInfo> info = files_.Stat(path, Follow::kNo);
   return info ? std::optional(*info) : std::nullopt;
 }
 
@@ -29,7 +29,7 @@ bool Tree::Contains(std::string_view path) const {
   while (true) {
     CheckBudget();
     const std::string_view parent = DirName(path);
-    if (const Result<std::string> real = files_.RealPath(parent)) {
+    if (const Expected<std::string> real = files_.RealPath(parent)) {
       return IsWithin(*real, directory_);
     }
     if (parent == path || Find(parent)) return false;
@@ -38,10 +38,10 @@ bool Tree::Contains(std::string_view path) const {
 }
 
 Contents Tree::Read(std::string_view path) const {
-  const Result<FileInfo> info = files_.Stat(path, Follow::kNo);
+  const Expected<FileInfo> info = files_.Stat(path, Follow::kNo);
   if (!info && (info.error().code == ENOENT || info.error().code == ENOTDIR)) return {};
   const bool is_link = info && info->is_symlink();
-  Result<std::string> bytes = is_link ? files_.ReadLink(path) : files_.ReadFile(path);
+  Expected<std::string> bytes = is_link ? files_.ReadLink(path) : files_.ReadFile(path);
   if (!info) bytes = std::unexpected(info.error());
   if (!bytes) Fatal("Can't open file {} : {}", Quote(path), bytes.error().Message());
   return {*std::move(bytes), info->mode, is_link};
@@ -53,7 +53,7 @@ void Tree::Write(const std::string& path, const Contents& contents) const {
   const ScopeExit discard([&] {
     if (!draft.empty()) RunCleanup([&] { std::ignore = files_.RemoveFile(draft); });
   });
-  Result<void> done;
+  Expected<void> done;
   if (!files_.IsDirectory(DirName(path))) done = files_.MakeDirectories(DirName(path));
   if (done && contents.is_link) {
     done = files_.Symlink(contents.bytes, draft);
@@ -70,7 +70,7 @@ void Tree::Write(const std::string& path, const Contents& contents) const {
 
 void Tree::Remove(std::string_view path) const {
   if (args_.dry_run) return;
-  if (const Result<void> done = files_.RemoveFile(path); !done && done.error().code != ENOENT) {
+  if (const Expected<void> done = files_.RemoveFile(path); !done && done.error().code != ENOENT) {
     Fatal("Can't remove file {} : {}", Quote(path), done.error().Message());
   }
   path = DirName(path);
@@ -101,7 +101,7 @@ void Tree::SaveRejects(const std::string& path, std::string_view rejects) {
   const bool is_first = reject_files_.insert(path).second;
   // A name that comes from the patch may be a link to anywhere, so it is replaced, not opened.
   if (is_first && !args_.reject_file) return Write(path, {std::string(rejects), {}});
-  const Result<void> done = files_.WriteFile(path, rejects, is_first ? kOpenWrite : kOpenAppend);
+  const Expected<void> done = files_.WriteFile(path, rejects, is_first ? kOpenWrite : kOpenAppend);
   if (!done) Fatal("Can't create file {} : {}", Quote(path), done.error().Message());
 }
 

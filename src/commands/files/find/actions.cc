@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/memory_stream.h"
-#include "base/path.h"
+#include "base/io/memory_stream.h"
+#include "base/text/path.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/find/format.h"
 #include "commands/files/find/primaries.h"
@@ -57,7 +57,7 @@ Predicate Delete(Search& search, const Term& /*term*/) {
     search.walk->Info();
     const bool is_directory = search.walk->type() == FileType::kDirectory &&
                               (search.walk->follow() == Follow::kNo || !files.ReadLink(path));
-    const Result<void> removed =
+    const Expected<void> removed =
         is_directory ? files.RemoveDirectory(path) : files.RemoveFile(path);
     if (removed || (search.ignore_vanished && removed.error().code == ENOENT)) return true;
     search.ctx.Warn("cannot delete {}: {}", QuoteValue(path), removed.error().Message());
@@ -131,14 +131,14 @@ class Runner {
     Context& ctx = search_.ctx;
     Process child = ctx.Child(std::move(words));
     if (in_directory_) {
-      const Result<std::string> real = ctx.files.RealPath(directory_);
+      const Expected<std::string> real = ctx.files.RealPath(directory_);
       if (!real) search_.Failed(directory_, real.error());
       if (!real) return false;
       child.cwd = *real;
     }
     // Stdin holds the answers.
     if (asks_) child.fds.Set(0, MakeTextSource({}));
-    const Result<int> status = ctx.Run(child);
+    const Expected<int> status = ctx.Run(child);
     if (!status) ctx.Warn("{}: {}", QuoteValue(child.argv.front()), status.error().Message());
     return status == 0;
   }

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/files/find/expression.h"
 #include "commands/files/name_list.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "commands/files/describe.h"
 #include "commands/files/directive.h"
 
@@ -32,7 +32,7 @@ std::string LinkText(Search& search) {
 }
 
 char TargetType(Search& search) {
-  const Result<FileInfo> target = search.ctx.files.Stat(search.path());
+  const Expected<FileInfo> target = search.ctx.files.Stat(search.path());
   if (target) return TypeLetter(target->type);
   const int code = target.error().code;
   return code == ELOOP ? 'L' : code == ENOENT || code == ENOTDIR ? 'N' : '?';

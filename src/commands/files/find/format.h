@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "command/conversion.h"
 #include "commands/files/find/search.h"
+#include "toolkit/conversion.h"
 
 namespace shunt::commands::find {
 

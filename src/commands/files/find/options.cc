@@ -1,8 +1,8 @@
 #include <array>
 
-#include "base/text.h"
-#include "command/quote.h"
+#include "base/text/text.h"
 #include "commands/files/find/primaries.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands::find {
 namespace {

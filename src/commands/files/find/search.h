@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/regex.h"
-#include "base/time_zone.h"
-#include "command/context.h"
+#include "base/formats/time_zone.h"
+#include "base/regex/regex.h"
+#include "toolkit/context.h"
 #include "vfs/walk.h"
 
 namespace shunt::commands::find {
@@ -30,7 +30,7 @@ struct Search {
   explicit Search(Context& context) : ctx(context), zone(context.env.Get("TZ")) {}
 
   // Reports a failure, after which the search goes on.
-  void Failed(std::string_view path, const IoError& error);
+  void Failed(std::string_view path, const Error& error);
   // Of the current file. Null after a failure.
   const FileInfo* Info();
   const std::string& path() const { return walk->path(); }

@@ -1,11 +1,11 @@
 #include <array>
 
-#include "base/pattern.h"
-#include "base/text.h"
-#include "command/quote.h"
+#include "base/text/pattern.h"
+#include "base/text/text.h"
 #include "commands/files/describe.h"
 #include "commands/files/find/primaries.h"
 #include "commands/files/mode_change.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands::find {
 namespace {
@@ -32,7 +32,7 @@ Predicate Path(Search& search, const Term& term) {
 Predicate LinkText(Search& search, const Term& term) {
   return [&search, pattern = PatternOf(term)] {
     if (search.walk->type() != FileType::kSymlink) return false;
-    const Result<std::string> text = search.ctx.files.ReadLink(search.path());
+    const Expected<std::string> text = search.ctx.files.ReadLink(search.path());
     if (!text) search.Failed(search.path(), text.error());
     return text && pattern.Matches(*text);
   };
@@ -42,7 +42,8 @@ Predicate MatchesRegex(Search& search, const Term& term) {
   const auto regex = Regex::Compile(
       term.argument(),
       {.syntax = search.regex_syntax, .ignore_case = IgnoresCase(term), .whole_line = true});
-  if (!regex) Die("failed to compile regular expression '{}': {}", term.argument(), regex.error());
+  if (!regex)
+    Die("failed to compile regular expression '{}': {}", term.argument(), regex.error().message);
   return [&search, regex = *regex] { return regex.Contains(search.path()); };
 }
 
@@ -89,7 +90,7 @@ Predicate OtherType(Search& search, const Term& term) {
 Predicate Empty(Search& search, const Term& /*term*/) {
   return OnInfo(search, [&search](const FileInfo& info) {
     if (!info.is_directory()) return info.is_regular() && info.size == 0;
-    const Result<std::vector<DirEntry>> entries = search.ctx.files.List(search.path());
+    const Expected<std::vector<DirEntry>> entries = search.ctx.files.List(search.path());
     if (!entries) search.Failed(search.path(), entries.error());
     return entries && entries->empty();
   });
@@ -187,7 +188,8 @@ void DieOfArgument(const Term& term) {
 
 FileInfo ReferenceInfo(Search& search, const Term& term) {
   const Files& files = search.ctx.files;
-  Result<FileInfo> info = files.Stat(term.argument(), Follow{search.follow != FollowLinks::kNever});
+  Expected<FileInfo> info =
+      files.Stat(term.argument(), Follow{search.follow != FollowLinks::kNever});
   if (!info) info = files.Stat(term.argument(), Follow::kNo);
   if (!info) Die("{}: {}", QuoteValue(term.argument()), info.error().Message());
   return *info;

@@ -1,11 +1,11 @@
 #include <array>
 #include <cmath>
 
-#include "command/dates/parse.h"
-#include "command/numbers.h"
-#include "command/quote.h"
 #include "commands/files/describe.h"
 #include "commands/files/find/primaries.h"
+#include "toolkit/dates/parse.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands::find {
 namespace {

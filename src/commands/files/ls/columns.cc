@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::commands::ls {
 namespace {

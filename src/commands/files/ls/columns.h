@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "base/output.h"
+#include "base/io/output.h"
 
 namespace shunt::commands::ls {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/path.h"
-#include "base/unicode.h"
-#include "command/version_order.h"
+#include "base/text/path.h"
+#include "base/text/unicode.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/ls/printer.h"
+#include "toolkit/version_order.h"
 
 namespace shunt::commands::ls {
 namespace {
@@ -64,14 +64,14 @@ class Lister {
   }
 
  private:
-  void Failed(std::string_view what, std::string_view path, const IoError& error, bool is_operand) {
+  void Failed(std::string_view what, std::string_view path, const Error& error, bool is_operand) {
     Complain(ctx_, what, path, error);
     status_ = std::max(status_, is_operand ? 2 : 1);
   }
 
   void AddOperand(const std::string& path, std::vector<Entry>& files) {
     CheckBudget();
-    Result<FileInfo> info = ctx_.files.Stat(path, Follow{dereference_ != Dereference::kNever});
+    Expected<FileInfo> info = ctx_.files.Stat(path, Follow{dereference_ != Dereference::kNever});
     if (dereference_ == Dereference::kOperandsToDirectories && !(info && info->is_directory())) {
       info = ctx_.files.Stat(path, Follow::kNo);
     }
@@ -82,7 +82,7 @@ class Lister {
   void ExamineLink(std::string_view path, Entry& entry) {
     if (!entry.info.is_symlink()) return;
     if (args_.format == Format::kLong) entry.link_text = ctx_.files.ReadLink(path).value_or("");
-    if (const Result<FileInfo> target = ctx_.files.Stat(path)) entry.link_target = *target;
+    if (const Expected<FileInfo> target = ctx_.files.Stat(path)) entry.link_target = *target;
   }
 
   bool NeedsStatus(FileType type) const {
@@ -125,7 +125,7 @@ class Lister {
       status_ = 2;
       return;
     }
-    Result<std::vector<DirEntry>> listing = ctx_.files.List(path);
+    Expected<std::vector<DirEntry>> listing = ctx_.files.List(path);
     if (!listing) return Failed("cannot open directory", path, listing.error(), ancestors_.empty());
     if (args_.recursive || args_.paths.size() > 1) printer_.PrintHeading(path);
     if (args_.hidden == Hidden::kAll) {

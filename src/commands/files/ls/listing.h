@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "base/pattern.h"
-#include "command/context.h"
+#include "base/text/pattern.h"
 #include "commands/files/describe.h"
 #include "commands/files/quoting_style.h"
 #include "commands/files/size_format.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::ls {
 

@@ -1,7 +1,7 @@
-#include "command/choice.h"
-#include "command/numbers.h"
-#include "command/spec.h"
 #include "commands/files/ls/listing.h"
+#include "toolkit/choice.h"
+#include "toolkit/numbers.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/choice.h"
-#include "command/quote.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
+#include "toolkit/choice.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands::ls {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/quote.h"
+#include "base/text/text.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands::split {
 
@@ -14,7 +14,7 @@ Piece::Piece(Context& ctx, const PieceOptions& options, std::string name)
     return;
   }
   if (options.verbose) ctx.out.Print("creating file {}\n", QuoteName(name_));
-  const Result<StreamPtr> file = ctx.files.Open(name_, kOpenWrite);
+  const Expected<StreamPtr> file = ctx.files.Open(name_, kOpenWrite);
   if (!file) Die("{}: {}", QuoteIfNeeded(name_), file.error().Message());
   file_ = *file;
 }
@@ -23,14 +23,14 @@ void Piece::Write(std::string_view bytes) { (file_ ? *file_ : captured_).Write(b
 
 void Piece::Close() {
   if (file_) {
-    const Result<void> done = file_->Commit();
+    const Expected<void> done = file_->Commit();
     if (!done) Die("{}: {}", QuoteIfNeeded(name_), done.error().Message());
     return;
   }
   Process child = ctx_.Child({"sh", "-c", *options_.filter});
   child.env = child.env.With("FILE", name_);
   child.fds.Set(0, MakeTextSource(captured_.Take()));
-  const Result<int> status = ctx_.Run(child);
+  const Expected<int> status = ctx_.Run(child);
   if (!status) Die("failed to run command: {}: {}", *options_.filter, status.error().Message());
   if (*status == 0) return;
   throw CommandError{fmt::format("with FILE={}, exit {} from command: {}", QuoteIfNeeded(name_),

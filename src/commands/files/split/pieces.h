@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/memory_stream.h"
-#include "command/context.h"
+#include "base/io/memory_stream.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::split {
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <deque>
 
-#include "base/text.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/files/split/pieces.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -82,7 +82,7 @@ class Splitter {
   }
 
   void IntoChunks() {
-    const Result<std::uint64_t> start = in_.stream().Seek(0, Stream::Whence::kCurrent);
+    const Expected<std::uint64_t> start = in_.stream().Seek(0, Stream::Whence::kCurrent);
     if (!start) Die("{}: cannot determine file size", QuoteIfNeeded(InputName()));
     const std::uint64_t size = input_info_.size - std::min(input_info_.size, *start);
     const std::uint64_t share = std::max<std::uint64_t>(size / args_.amount, 1);
@@ -178,7 +178,7 @@ int Run(Context& ctx, const Args& args) {
   if (args.only != 0 && args.filter)
     DieWithUsage("--filter does not process a chunk extracted to stdout");
   const std::string path = args.operands.empty() ? "-" : args.operands.front();
-  const Result<StreamPtr> input = ctx.OpenInput(path);
+  const Expected<StreamPtr> input = ctx.OpenInput(path);
   if (!input) Die("cannot open {} for reading: {}", QuoteName(path), input.error().Message());
   if ((*input)->Info().is_directory()) Die("{}: Is a directory", QuoteIfNeeded(path));
   Splitter(ctx, args, *input).Run();

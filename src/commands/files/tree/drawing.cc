@@ -2,8 +2,9 @@
 
 #include <array>
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/json_string.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "commands/files/describe.h"
 #include "commands/files/quoting_style.h"
 
@@ -18,15 +19,6 @@ struct Lines {
 
 constexpr Lines kUnicodeLines{"├── ", "└── ", "│\u00a0\u00a0 "};
 constexpr Lines kAsciiLines{"|-- ", "`-- ", "|   "};
-
-std::string JsonString(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char byte : text) {
-    if (byte == '"' || byte == '\\') quoted += '\\';
-    quoted += byte >= 0 && byte < ' ' ? fmt::format("\\u{:04x}", int{byte}) : std::string(1, byte);
-  }
-  return quoted + '"';
-}
 
 std::string_view JsonType(FileType type) {
   // In the order of FileType.

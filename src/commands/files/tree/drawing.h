@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "base/time_zone.h"
+#include "base/formats/time_zone.h"
 #include "commands/files/colors.h"
 #include "commands/files/tree/scan.h"
 

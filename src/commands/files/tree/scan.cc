@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "base/path.h"
-#include "base/pattern.h"
-#include "base/text.h"
-#include "command/version_order.h"
+#include "base/text/path.h"
+#include "base/text/pattern.h"
+#include "base/text/text.h"
+#include "toolkit/version_order.h"
 
 namespace shunt::commands::tree {
 namespace {
@@ -53,7 +53,7 @@ class Scanner {
  private:
   Node Examine(std::string path) {
     CheckBudget();
-    const Result<FileInfo> info = files_.Stat(path, Follow::kNo);
+    const Expected<FileInfo> info = files_.Stat(path, Follow::kNo);
     Node node{
         .path = std::move(path), .info = info.value_or(FileInfo()), .exists = info.has_value()};
     node.target = node.info;
@@ -67,7 +67,7 @@ class Scanner {
 
   void Open(Node& directory, std::uint64_t level, bool all_wanted) {
     CheckStack();
-    const Result<std::vector<DirEntry>> entries = files_.List(directory.path);
+    const Expected<std::vector<DirEntry>> entries = files_.List(directory.path);
     if (!entries) {
       directory.remark = "error opening dir";
       directory.failed = !directory.exists || directory.is_directory();

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "command/context.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::tree {
 

@@ -1,9 +1,9 @@
-#include "base/unicode.h"
-#include "command/choice.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/unicode.h"
 #include "commands/files/tree/drawing.h"
+#include "toolkit/choice.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -21,7 +21,7 @@ std::vector<std::string> RootsOf(const Args& args) {
 int Run(Context& ctx, const Args& args) {
   std::optional<Output> file;
   if (args.output) {
-    const Result<StreamPtr> stream = ctx.files.Open(*args.output, kOpenWrite);
+    const Expected<StreamPtr> stream = ctx.files.Open(*args.output, kOpenWrite);
     if (!stream) Die("{}: {}", QuoteIfNeeded(*args.output), stream.error().Message());
     file.emplace(*stream);
   }

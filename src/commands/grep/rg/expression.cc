@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 
 namespace shunt::commands::rg {
 namespace {
@@ -94,12 +94,12 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
                        .unicode_classes = true};
   const auto posix = survey.is_posix && !args.perl && !args.multiline
                          ? Regex::CompileAny(patterns, options)
-                         : std::unexpected("");
+                         : Fail("");
   options.syntax = RegexSyntax::kPerl;
   options.newlines = args.multiline ? RegexNewlines::kMultiline : RegexNewlines::kLines;
   const auto regex = Regex::CompileAny(perl, options);
   if (!regex && posix && args.fixed) return {*posix, *posix};  // A list too long for PCRE2.
-  if (!regex) Die("regex parse error: {}", regex.error());
+  if (!regex) Die("regex parse error: {}", regex.error().message);
   return {*regex, posix.value_or(*regex)};
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/regex.h"
+#include "base/regex/regex.h"
 #include "commands/grep/rg/args.h"
 
 namespace shunt::commands::rg {

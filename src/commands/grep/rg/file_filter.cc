@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "commands/grep/rg/types.h"
 
 namespace shunt::commands::rg {
@@ -28,7 +28,7 @@ FileFilter::FileFilter(Context& ctx, const Args& args) : ctx_(ctx), args_(args) 
   }
   if (!args.types.empty()) AddTypes();
   for (const std::string& path : args.ignore_files) {
-    const Result<std::string> text = ctx.files.ReadFile(path);
+    const Expected<std::string> text = ctx.files.ReadFile(path);
     if (!text) Die("{}: {}", path, text.error().Message());
     named_ignore_files_.AddIgnoreFile(*text);
   }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/memory_stream.h"
-#include "base/scan.h"
-#include "base/unicode.h"
+#include "base/io/memory_stream.h"
+#include "base/text/scan.h"
+#include "base/text/unicode.h"
 
 namespace shunt::commands::rg {
 namespace {

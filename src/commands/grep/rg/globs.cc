@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 
 namespace shunt::commands::rg {
 namespace {

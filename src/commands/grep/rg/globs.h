@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/budget.h"
-#include "base/pattern.h"
+#include "base/tasks/budget.h"
+#include "base/text/pattern.h"
 
 namespace shunt::commands::rg {
 

@@ -1,41 +1,18 @@
 #include <algorithm>
 
-#include "base/unicode.h"
+#include "base/text/base_encoding.h"
+#include "base/text/json_string.h"
+#include "base/text/unicode.h"
 #include "commands/grep/rg/printer.h"
 
 namespace shunt::commands::rg {
 namespace {
 
-std::string Base64(std::string_view bytes) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    std::uint32_t bits = 0;
-    for (std::size_t i = 0; i < group.size(); ++i) bits |= (group[i] & 0xFFU) << (16 - 8 * i);
-    for (std::size_t i = 0; i < 4; ++i)
-      text += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
-}
-
 // Text, or its bytes if it is not UTF-8.
 std::string Data(std::string_view bytes) {
   RequireMemory(6 * bytes.size());
-  if (!IsValidUtf8(bytes)) return fmt::format(R"({{"bytes":"{}"}})", Base64(bytes));
-  std::string json = R"({"text":")";
-  for (const char byte : bytes) {
-    const std::size_t named = std::string_view("\"\\\b\f\n\r\t").find(byte);
-    if (named != std::string_view::npos) {
-      json += {'\\', "\"\\bfnrt"[named]};
-    } else if (static_cast<unsigned char>(byte) < ' ') {
-      json += fmt::format("\\u{:04x}", static_cast<int>(byte));
-    } else {
-      json += byte;
-    }
-  }
-  return json + "\"}";
+  if (!IsValidUtf8(bytes)) return fmt::format(R"({{"bytes":"{}"}})", EncodeBase64(bytes));
+  return R"({"text":)" + JsonString(bytes) + '}';
 }
 
 std::string Duration(Clock::duration elapsed) {

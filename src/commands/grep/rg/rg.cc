@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "commands/grep/rg/file_filter.h"
 #include "commands/grep/rg/file_search.h"
 #include "commands/grep/rg/types.h"
@@ -121,7 +121,7 @@ class Search {
 
   void SearchFile(const Target& target) {
     const bool is_stdin = target.was_named && target.path == "-";
-    const Result<StreamPtr> stream =
+    const Expected<StreamPtr> stream =
         is_stdin ? ctx_.OpenInput("-") : ctx_.files.Open(target.path, kOpenReadOnce);
     if (!stream) return Fail(target.path, stream.error().Message());
     if (output_.is_regular() && (*stream)->Info().IsSameFile(output_)) return;

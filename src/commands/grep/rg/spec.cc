@@ -1,7 +1,7 @@
-#include "command/spec.h"
+#include "toolkit/spec.h"
 
-#include "command/numbers.h"
 #include "commands/grep/rg/args.h"
+#include "toolkit/numbers.h"
 
 namespace shunt::commands {
 namespace {

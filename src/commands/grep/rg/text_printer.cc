@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/scan.h"
-#include "base/text.h"
-#include "base/unicode.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "commands/grep/rg/printer.h"
 
 namespace shunt::commands::rg {

@@ -1,7 +1,7 @@
 #include "commands/grep/rg/types.h"
 
-#include "base/text.h"
-#include "command/context.h"
+#include "base/text/text.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::rg {
 namespace {

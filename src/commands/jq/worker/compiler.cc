@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/processes/workers.h"
 #include "base/result.h"
-#include "base/workers.h"
 #include "commands/jq/worker/parent.h"
 
 namespace shunt::commands::jq {

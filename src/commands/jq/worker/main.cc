@@ -7,7 +7,7 @@
 #include <climits>
 #include <new>
 
-#include "base/workers.h"
+#include "base/processes/workers.h"
 #include "commands/jq/worker/compiler.h"
 #include "commands/jq/worker/parent.h"
 #include "commands/jq/worker/run.h"

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "base/worker/channel.h"
+#include "base/processes/worker/channel.h"
 #include "commands/jq/worker/value.h"
 
 namespace shunt::commands::jq {

@@ -1,8 +1,8 @@
-#include "base/text.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/text/bc/compiler.h"
 #include "commands/text/bc/machine.h"
 #include "commands/text/bc/math_library.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -55,7 +55,7 @@ int Run(Context& ctx, const Args& typed) {
   };
   try {
     for (const std::string& path : args.files) {
-      Result<StreamPtr> stream = ctx.files.Open(path);
+      Expected<StreamPtr> stream = ctx.files.Open(path);
       if (!stream) {
         ctx.WriteError(fmt::format("File {} is unavailable.\n", path));
         return 1;

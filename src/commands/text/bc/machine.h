@@ -1,7 +1,7 @@
 #pragma once
 
-#include "command/context.h"
 #include "commands/text/bc/code.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::bc {
 

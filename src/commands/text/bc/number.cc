@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace shunt::commands::bc {
 namespace {
@@ -116,12 +116,9 @@ Number Remainder(const Number& left, const Number& right, Scale scale) {
 
 Number Raise(const Number& base, std::int64_t exponent, Scale scale) {
   const std::int64_t count = std::abs(exponent);
-  // Refuses at once what could never fit. A byte holds two digits, and each factor adds at least
-  // a quarter of one.
-  const double factor_digits = std::max(static_cast<double>(base.digits.CountDigits()) - 1, 0.25);
-  const bool grows = base.scale > 0 || base.digits > BigInteger(1) || base.digits < BigInteger(-1);
-  const double digits = std::max(factor_digits, static_cast<double>(base.scale)) * count;
-  if (grows) RequireMemory(static_cast<std::size_t>(std::min(digits / 2, 1e18)));
+  // The scale must not overflow.
+  RequireMemory(static_cast<std::size_t>(
+      std::min(static_cast<double>(base.scale) * static_cast<double>(count), 1e18)));
   const Number exact{base.digits.Power(count), base.scale * count};
   if (exponent < 0) return Divide(Number::Of(1), exact, scale);
   return exact.Rescaled(std::min(exact.scale, std::max(scale, base.scale)));

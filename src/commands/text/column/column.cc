@@ -1,11 +1,11 @@
 #include <deque>
 
-#include "base/scan.h"
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/inputs.h"
-#include "command/spec.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "commands/text/column/table.h"
+#include "toolkit/inputs.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

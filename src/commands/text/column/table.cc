@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/context.h"
+#include "base/text/json_string.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
+#include "toolkit/context.h"
 
 namespace shunt::commands::column {
 namespace {
@@ -140,34 +141,19 @@ void PrintRow(Output& out, std::span<const Column> columns, Row& row, std::strin
   }
 }
 
-void PrintJsonString(Output& out, std::string_view text) {
-  constexpr std::string_view kEscaped = "\"\\\b\t\n\f\r";
-  out.Put('"');
-  for (const char byte : text) {
-    if (kEscaped.contains(byte)) {
-      out.Print("\\{}", "\"\\btnfr"[kEscaped.find(byte)]);
-    } else if (static_cast<unsigned char>(byte) < ' ') {
-      out.Print("\\u{:04x}", static_cast<int>(byte));
-    } else {
-      out.Put(byte);
-    }
-  }
-  out.Put('"');
-}
-
 void PrintJson(Output& out, std::span<const Column> columns, std::span<const Row> rows,
                std::string_view title) {
   out.Write("{\n   ");
-  PrintJsonString(out, ToLower(title));
+  out.Write(JsonString(ToLower(title)));
   out.Write(": [\n      ");
   for (const Row& row : rows) {
     CheckBudget();
     out.Write(&row == rows.data() ? "{" : ",{");
     for (const Column& column : columns) {
       out.Write(&column == columns.data() ? "\n         " : ",\n         ");
-      PrintJsonString(out, ToLower(column.name));
+      out.Write(JsonString(ToLower(column.name)));
       out.Write(": ");
-      column.In(row).empty() ? out.Write("null") : PrintJsonString(out, column.In(row));
+      column.In(row).empty() ? out.Write("null") : out.Write(JsonString(column.In(row)));
     }
     out.Write("\n      }");
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/output.h"
+#include "base/io/output.h"
 
 namespace shunt::commands::column {
 

@@ -1,7 +1,7 @@
 #include "commands/text/fmt/breaks.h"
 
-#include "base/budget.h"
-#include "base/text.h"
+#include "base/tasks/budget.h"
+#include "base/text/text.h"
 
 namespace shunt::commands::filling {
 namespace {

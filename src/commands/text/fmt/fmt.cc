@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "command/inputs.h"
-#include "command/numbers.h"
-#include "command/spec.h"
+#include "base/text/text.h"
 #include "commands/text/fmt/breaks.h"
+#include "toolkit/inputs.h"
+#include "toolkit/numbers.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {

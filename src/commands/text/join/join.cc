@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <deque>
 
-#include "base/scan.h"
-#include "base/text.h"
-#include "command/quote.h"
+#include "base/text/scan.h"
+#include "base/text/text.h"
 #include "commands/text/join/args.h"
 #include "commands/text/operands.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands::join {
 namespace {

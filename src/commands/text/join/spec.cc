@@ -1,9 +1,9 @@
-#include "command/spec.h"
+#include "toolkit/spec.h"
 
-#include "base/text.h"
-#include "command/numbers.h"
-#include "command/quote.h"
+#include "base/text/text.h"
 #include "commands/text/join/args.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "base/memory_stream.h"
-#include "base/output.h"
+#include "base/io/memory_stream.h"
+#include "base/io/output.h"
 #include "base/result.h"
-#include "base/text.h"
-#include "command/conversion.h"
-#include "command/quote.h"
+#include "base/text/text.h"
+#include "toolkit/conversion.h"
+#include "toolkit/quote.h"
 
 namespace shunt::commands::numfmt {
 namespace {
@@ -20,11 +20,6 @@ struct Quantity {
   long double value = 0;
   std::size_t precision = 0;
 };
-
-template <typename... Args>
-std::unexpected<std::string> Mistake(fmt::format_string<Args...> format, Args&&... args) {
-  return std::unexpected(fmt::vformat(format, fmt::make_format_args(args...)));
-}
 
 long double Power(long double base, std::size_t exponent) {
   long double power = 1;
@@ -59,19 +54,19 @@ std::string Print(long double value, const Conversion& conversion) {
 }
 
 // Removes the digits that start `rest`.
-std::expected<Quantity, std::string> TakeDigits(std::string_view& rest, std::string_view whole) {
+Expected<Quantity> TakeDigits(std::string_view& rest, std::string_view whole) {
   Quantity digits;
   for (std::size_t significant = 0; !rest.empty() && IsDigit(rest[0]); rest.remove_prefix(1)) {
     digits.value = digits.value * 10 + (rest[0] - '0');
     ++digits.precision;
     if (digits.value != 0 && ++significant > kMostDigits) {
-      return Mistake("value too large to be converted: {}", QuoteValue(whole));
+      return Fail("value too large to be converted: {}", QuoteValue(whole));
     }
   }
   return digits;
 }
 
-std::expected<Quantity, std::string> TakeDecimal(std::string_view& rest) {
+Expected<Quantity> TakeDecimal(std::string_view& rest) {
   const std::string_view text = rest;
   const bool negative = rest.starts_with('-');
   if (negative) rest.remove_prefix(1);
@@ -82,46 +77,46 @@ std::expected<Quantity, std::string> TakeDecimal(std::string_view& rest) {
     last = SHUNT_TRY(TakeDigits(rest, text));
     number = {number.value + last.value / Power(10, last.precision), last.precision};
   }
-  if (last.precision == 0) return Mistake("invalid number: {}", QuoteValue(text));
+  if (last.precision == 0) return Fail("invalid number: {}", QuoteValue(text));
   if (negative) number.value = -number.value;
   return number;
 }
 
-std::expected<Quantity, std::string> Parse(std::string_view text, Units units) {
+Expected<Quantity> Parse(std::string_view text, Units units) {
   std::string_view rest = text;
   Quantity number = SHUNT_TRY(TakeDecimal(rest));
   while (!rest.empty() && IsBlank(rest[0])) rest.remove_prefix(1);
   const std::size_t power = rest.empty() ? 0 : kPrefixes.find(rest[0]) + 1;
   bool has_i = false;
   if (!rest.empty()) {
-    if (power == 0) return Mistake("invalid suffix in input: {}", QuoteValue(text));
+    if (power == 0) return Fail("invalid suffix in input: {}", QuoteValue(text));
     if (units == Units::kNone) {
-      return Mistake("rejecting suffix in input: {} (consider using --from)", QuoteValue(text));
+      return Fail("rejecting suffix in input: {} (consider using --from)", QuoteValue(text));
     }
     has_i = (units == Units::kAuto || units == Units::kIecWithI) && rest.substr(1).starts_with('i');
     rest.remove_prefix(has_i ? 2 : 1);
     number = {number.value * Power(has_i || units == Units::kIec ? 1024 : 1000, power)};
   }
   if (units == Units::kIecWithI && !has_i) {
-    return Mistake("missing 'i' suffix in input: {} (e.g Ki/Mi/Gi)", QuoteValue(text));
+    return Fail("missing 'i' suffix in input: {} (e.g Ki/Mi/Gi)", QuoteValue(text));
   }
   if (rest.empty()) return number;
-  return Mistake("invalid suffix in input {}: {}", QuoteValue(text), QuoteValue(rest));
+  return Fail("invalid suffix in input {}: {}", QuoteValue(text), QuoteValue(rest));
 }
 
-std::expected<void, std::string> CheckSize(Quantity number, Units units) {
+Expected<void> CheckSize(Quantity number, Units units) {
   const auto shown = [&] { return Print(number.value, {.precision = {}, .letter = 'g'}); };
   long double leading = number.value;
   const std::size_t magnitude = Reduce(leading, 10);
   if (units == Units::kNone && magnitude + number.precision > kExactDigits) {
     if (number.precision == 0) {
-      return Mistake("value too large to be printed: '{}' (consider using --to)", shown());
+      return Fail("value too large to be printed: '{}' (consider using --to)", shown());
     }
-    return Mistake("value/precision too large to be printed: '{}/{}' (consider using --to)",
-                   shown(), number.precision);
+    return Fail("value/precision too large to be printed: '{}/{}' (consider using --to)", shown(),
+                number.precision);
   }
   if (magnitude < kMostDigits) return {};
-  return Mistake("value too large to be printed: '{}' (cannot handle values > 999Y)", shown());
+  return Fail("value too large to be printed: '{}' (cannot handle values > 999Y)", shown());
 }
 
 std::string Format(Quantity number, const Notation& notation) {
@@ -149,7 +144,7 @@ std::string Format(Quantity number, const Notation& notation) {
 
 }  // namespace
 
-std::expected<std::string, std::string> Convert(std::string_view text, const Notation& notation) {
+Expected<std::string> Convert(std::string_view text, const Notation& notation) {
   if (text.size() > notation.suffix.size() && text.ends_with(notation.suffix)) {
     text.remove_suffix(notation.suffix.size());
   }

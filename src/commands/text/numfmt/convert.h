@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <expected>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "base/result.h"
 
 namespace shunt::commands::numfmt {
 
@@ -23,6 +24,6 @@ struct Notation {
 };
 
 // The error is a message.
-std::expected<std::string, std::string> Convert(std::string_view text, const Notation& notation);
+Expected<std::string> Convert(std::string_view text, const Notation& notation);
 
 }  // namespace shunt::commands::numfmt

@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "base/text.h"
-#include "base/unicode.h"
-#include "command/choice.h"
-#include "command/numbers.h"
-#include "command/quote.h"
-#include "command/spec.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "commands/text/numfmt/convert.h"
+#include "toolkit/choice.h"
+#include "toolkit/numbers.h"
+#include "toolkit/quote.h"
+#include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
@@ -40,8 +40,9 @@ bool IsChosen(const Args& args, std::uint64_t field) {
 bool PrintField(Context& ctx, const Args& args, std::string_view text, bool first) {
   const auto converted = Convert(text, args.notation);
   if (!converted) {
-    if (args.on_invalid == OnInvalid::kAbort) throw CommandError{converted.error(), kInvalidStatus};
-    if (args.on_invalid != OnInvalid::kIgnore) ctx.Warn("{}", converted.error());
+    if (args.on_invalid == OnInvalid::kAbort)
+      throw CommandError{converted.error().message, kInvalidStatus};
+    if (args.on_invalid != OnInvalid::kIgnore) ctx.Warn("{}", converted.error().message);
     ctx.out.Write(text);
     return false;
   }

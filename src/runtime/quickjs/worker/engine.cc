@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "base/workers.h"
+#include "base/processes/workers.h"
 #include "runtime/quickjs/worker/host_object.h"
 #include "runtime/quickjs/worker/value.h"
 

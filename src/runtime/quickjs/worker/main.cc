@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "base/workers.h"
+#include "base/processes/workers.h"
 #include "runtime/quickjs/worker/engine.h"
 
 int main() {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/worker/channel.h"
+#include "base/processes/worker/channel.h"
 
 namespace shunt::runtime::quickjs {
 

@@ -13,8 +13,8 @@
 #include <csignal>
 #include <cstdio>
 
-#include "base/clock.h"
-#include "base/unique_fd.h"
+#include "base/io/unique_fd.h"
+#include "base/tasks/clock.h"
 #include "runtime/remote/worker/helper.h"
 
 namespace shunt::runtime::remote {

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <map>
 
-#include "base/unique_fd.h"
+#include "base/io/unique_fd.h"
 #include "runtime/remote/worker/helper.h"
 
 namespace shunt::runtime::remote {

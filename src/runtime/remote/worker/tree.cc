@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "base/unique_fd.h"
+#include "base/io/unique_fd.h"
 #include "runtime/remote/worker/helper.h"
 
 namespace shunt::runtime::remote {

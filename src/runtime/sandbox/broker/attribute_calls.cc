@@ -14,7 +14,7 @@ Follow FollowOf(const Target& target) {
 }
 
 // None for a descriptor of what has no name, where a change can concern nobody else.
-Result<std::optional<PathAt>> Locate(SystemCall& call, const Target& target) {
+Expected<std::optional<PathAt>> Locate(SystemCall& call, const Target& target) {
   if (target.path) {
     std::string path = SHUNT_TRY(call.memory.ReadPath(*target.path));
     if (!path.empty() || (target.flags & AT_EMPTY_PATH) == 0)
@@ -31,7 +31,7 @@ Result<std::optional<PathAt>> Locate(SystemCall& call, const Target& target) {
   return at;
 }
 
-Result<Answer> Change(SystemCall& call, const Target& target, const Attributes& attributes) {
+Expected<Answer> Change(SystemCall& call, const Target& target, const Attributes& attributes) {
   const std::optional<PathAt> at = SHUNT_TRY(Locate(call, target));
   if (!at) {
     const OpenFile* removed = SHUNT_TRY(call.FindOpenFile(target.fd));
@@ -46,7 +46,8 @@ Result<Answer> Change(SystemCall& call, const Target& target, const Attributes& 
   return Done(files.SetAttributes(at->path, attributes, FollowOf(target)));
 }
 
-Result<std::array<timespec, 2>> ReadTimes(const Memory& memory, Address times, TimeFormat format) {
+Expected<std::array<timespec, 2>> ReadTimes(const Memory& memory, Address times,
+                                            TimeFormat format) {
   constexpr long kThousand = 1000;
   using Pair = std::array<timespec, 2>;
   if (times == 0) return Pair{{{0, UTIME_NOW}, {0, UTIME_NOW}}};
@@ -72,11 +73,11 @@ std::optional<FileTime> TimeOf(const timespec& time, FileTime now) {
 
 }  // namespace
 
-Result<Answer> SetMode(SystemCall& call, const Target& target, int mode) {
+Expected<Answer> SetMode(SystemCall& call, const Target& target, int mode) {
   return Change(call, target, {.mode = mode & ALLPERMS});
 }
 
-Result<Answer> SetOwner(SystemCall& call, const Target& target, int user, int group) {
+Expected<Answer> SetOwner(SystemCall& call, const Target& target, int user, int group) {
   if (const std::optional<PathAt> at = SHUNT_TRY(Locate(call, target))) {
     if (SHUNT_TRY(call.FilesFor(*at).Stat(at->path, FollowOf(target))).is_system)
       return Fail(EROFS);
@@ -86,7 +87,8 @@ Result<Answer> SetOwner(SystemCall& call, const Target& target, int user, int gr
   return 0;
 }
 
-Result<Answer> SetTimes(SystemCall& call, const Target& target, Address times, TimeFormat format) {
+Expected<Answer> SetTimes(SystemCall& call, const Target& target, Address times,
+                          TimeFormat format) {
   const auto [accessed, modified] = SHUNT_TRY(ReadTimes(call.memory, times, format));
   const FileTime now = FileTime::Now();
   return Change(call, target,

@@ -7,9 +7,9 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/memory_file.h"
-#include "base/text.h"
-#include "base/wait.h"
+#include "base/io/memory_file.h"
+#include "base/tasks/wait.h"
+#include "base/text/text.h"
 #include "runtime/sandbox/broker/handlers.h"
 #include "vfs/gate.h"
 
@@ -23,7 +23,7 @@ constexpr std::chrono::milliseconds kTick{10};
 constexpr int kRestartIfAsked = 512;
 
 // In a file, so that no variable shows on a command line.
-Result<MemoryFile> StoreOrder(const Start& start) {
+Expected<MemoryFile> StoreOrder(const Start& start) {
   std::string text;
   const auto add = [&](const std::string& string) { text.append(string.c_str()).push_back('\0'); };
   add(std::to_string(start.image.words.size()));
@@ -58,7 +58,7 @@ void Broker::Begin(Start start) {
   const auto require = [](const auto& outcome) {
     if (!outcome) throw Unreachable{"cannot start a command: " + outcome.error().Message()};
   };
-  const Result<MemoryFile> order = StoreOrder(start);
+  const Expected<MemoryFile> order = StoreOrder(start);
   require(order);
 
   first_ = static_cast<pid_t>(request.pid);
@@ -127,10 +127,10 @@ void Broker::OnMessage(const Message& message) {
 }
 
 void Broker::OnExecuted(const Message& message) {
-  const Result<Address> stack = FinishExec(world_, static_cast<pid_t>(message.first),
-                                           static_cast<pid_t>(message.second), message.third);
+  const Expected<Address> stack = FinishExec(world_, static_cast<pid_t>(message.first),
+                                             static_cast<pid_t>(message.second), message.third);
   if (!stack && stack.error().code == EACCES)
-    Report({EACCES, "a process was killed: it executed another program than was admitted"});
+    Report({"a process was killed: it executed another program than was admitted", EACCES});
   box_.Send({Kind::kResume, message.first, stack.value_or(0)});
 }
 
@@ -145,7 +145,7 @@ void Broker::OnRequest(const seccomp_notif& request, Answer* earlier) {
   if (!is_guest) return Reply(request, Fail(ENOSYS));
 
   const bool was_open = world_.guests.HasMemoryOf(thread);
-  const Result<Memory> memory = world_.guests.MemoryOf(thread);
+  const Expected<Memory> memory = world_.guests.MemoryOf(thread);
   if (!memory) return Reply(request, std::unexpected(memory.error()));
   // Had the thread been killed, its number could now be another's.
   if (!was_open && !IsStillStopped(request))
@@ -155,7 +155,7 @@ void Broker::OnRequest(const seccomp_notif& request, Answer* earlier) {
     return Install(request, fd, flags, number);
   });
   call.earlier = earlier;
-  Result<Answer> answer = Dispatch(call);
+  Expected<Answer> answer = Dispatch(call);
   if (!answer) Report(answer.error());
   if (!answer && answer.error().code == kMustNotGoOn)
     return box_.Send({Kind::kResume, static_cast<std::uint64_t>(thread), 0});
@@ -164,7 +164,7 @@ void Broker::OnRequest(const seccomp_notif& request, Answer* earlier) {
   Reply(request, answer);
 }
 
-Result<Answer> Broker::OnService(const seccomp_notif& request) {
+Expected<Answer> Broker::OnService(const seccomp_notif& request) {
   if (std::cmp_not_equal(request.pid, first_)) return Fail(ENOSYS);
   const auto service = static_cast<Service>(request.data.args[0]);
   if (service == Service::kCannotStart) {
@@ -179,13 +179,14 @@ Result<Answer> Broker::OnService(const seccomp_notif& request) {
   return 0;
 }
 
-void Broker::Reply(const seccomp_notif& request, const Result<Answer>& answer) const {
+void Broker::Reply(const seccomp_notif& request, const Expected<Answer>& answer) const {
   seccomp_notif_resp response{request.id};
   if (!answer) {
     response.error = -answer.error().code;
   } else if (answer->kind == Answer::Kind::kDescriptor) {
-    const Result<int> sent = Install(request, answer->fd.get(), static_cast<int>(answer->value), -1,
-                                     /*as_answer=*/true);
+    const Expected<int> sent =
+        Install(request, answer->fd.get(), static_cast<int>(answer->value), -1,
+                /*as_answer=*/true);
     if (sent) return;
     response.error = -sent.error().code;
   } else if (answer->kind == Answer::Kind::kGoOn) {
@@ -197,8 +198,8 @@ void Broker::Reply(const seccomp_notif& request, const Result<Answer>& answer) c
   TEMP_FAILURE_RETRY(ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_SEND, &response));
 }
 
-Result<int> Broker::Install(const seccomp_notif& request, int fd, int flags, int number,
-                            bool as_answer) const {
+Expected<int> Broker::Install(const seccomp_notif& request, int fd, int flags, int number,
+                              bool as_answer) const {
   seccomp_notif_addfd addition{.id = request.id,
                                .srcfd = static_cast<std::uint32_t>(fd),
                                .newfd = static_cast<std::uint32_t>(std::max(number, 0)),
@@ -247,11 +248,11 @@ void Broker::Tend() {
 }
 
 // A program gets only the number, so what more there is to say goes to stderr, once.
-void Broker::Report(const IoError& error) {
+void Broker::Report(const Error& error) {
   constexpr std::size_t kMostReported = 16;
-  const bool is_worth_it = !error.detail.empty() && error.code != EOPNOTSUPP;
-  if (is_worth_it && reported_.size() < kMostReported && reported_.insert(error.detail).second)
-    world_.setting.report(fmt::format("shunt: {}\n", error.detail));
+  const bool is_worth_it = !error.message.empty() && error.code != EOPNOTSUPP;
+  if (is_worth_it && reported_.size() < kMostReported && reported_.insert(error.message).second)
+    world_.setting.report(fmt::format("shunt: {}\n", error.message));
 }
 
 }  // namespace shunt::runtime::sandbox

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/task.h"
+#include "base/tasks/task.h"
 #include "runtime/sandbox/box.h"
 #include "runtime/sandbox/broker/call.h"
 #include "runtime/sandbox/streams.h"
@@ -50,14 +50,14 @@ class Broker {
   void OnMessage(const Message& message);
   void OnExecuted(const Message& message);
   void OnRequest(const seccomp_notif& request, Answer* earlier = nullptr);
-  Result<Answer> OnService(const seccomp_notif& request);
-  void Reply(const seccomp_notif& request, const Result<Answer>& answer) const;
-  Result<int> Install(const seccomp_notif& request, int fd, int flags, int number,
-                      bool as_answer = false) const;
+  Expected<Answer> OnService(const seccomp_notif& request);
+  void Reply(const seccomp_notif& request, const Expected<Answer>& answer) const;
+  Expected<int> Install(const seccomp_notif& request, int fd, int flags, int number,
+                        bool as_answer = false) const;
   bool IsStillStopped(const seccomp_notif& request) const;
   void RetryWaiting();
   void Tend();
-  void Report(const IoError& error);
+  void Report(const Error& error);
 
   Box& box_;
   World& world_;

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "base/path.h"
+#include "base/text/path.h"
 
 namespace shunt::runtime::sandbox {
 
@@ -19,7 +19,7 @@ Files World::FilesAt(std::string_view cwd) {
 }
 
 void World::ForgetDirectories() {
-  for (LastDirectory& last : last_directories) last.backend = nullptr;
+  for (RecentDirectory& recent : recent_directories) recent.open.reset();
 }
 
 Answer Answer::Of(Kind kind, std::int64_t value, UniqueFd fd) {
@@ -44,11 +44,11 @@ SystemCall::SystemCall(World& its_world, const seccomp_notif& request, Memory it
   world.asker = thread;
 }
 
-Result<PathAt> SystemCall::ReadPath(int directory, Address path) {
+Expected<PathAt> SystemCall::ReadPath(int directory, Address path) {
   return Locate(directory, SHUNT_TRY(memory.ReadPath(path)));
 }
 
-Result<PathAt> SystemCall::Locate(int directory, std::string path) {
+Expected<PathAt> SystemCall::Locate(int directory, std::string path) {
   if (path.empty()) return Fail(ENOENT);
   if (directory == AT_FDCWD || IsAbsolute(path)) return PathAt{guest.cwd, std::move(path)};
   const OpenFile* file = SHUNT_TRY(FindOpenFile(directory));
@@ -66,7 +66,7 @@ Files SystemCall::FilesFor(const PathAt& at) {
   return {world.setting.files.file_system(), caller};
 }
 
-Result<OpenFile*> SystemCall::FindOpenFile(int fd) {
+Expected<OpenFile*> SystemCall::FindOpenFile(int fd) {
   return world.open_files.Find(HostId::Of(SHUNT_TRY(StatDescriptor(thread, fd))));
 }
 

@@ -12,7 +12,7 @@
 #include "runtime/sandbox/broker/loopback.h"
 #include "runtime/sandbox/broker/own_files.h"
 #include "runtime/sandbox/broker/special_files.h"
-#include "vfs/last_directory.h"
+#include "vfs/directory.h"
 
 namespace shunt::runtime::sandbox {
 
@@ -44,8 +44,13 @@ struct World {
   OwnFiles own_files;
   SpecialFiles special_files;
   Loopback loopback{guests};
-  // By thread, more or less, since each tends to work through one directory.
-  std::array<LastDirectory, 16> last_directories;
+  // Where names were last looked at: by thread, more or less, since each tends to work through one
+  // directory. It is opened when a second name follows.
+  struct RecentDirectory {
+    std::string path;
+    std::optional<Directory> open;
+  };
+  std::array<RecentDirectory, 16> recent_directories;
   // The command's own words are admitted already, and the first process has yet to execute them.
   bool is_starting = true;
   // Something has happened that a waiting call may have waited for.
@@ -81,7 +86,7 @@ struct PathAt {
 class SystemCall {
  public:
   // Puts a descriptor into the process, at `number` unless that is negative. Returns its number.
-  using Install = std::function<Result<int>(int fd, int flags, int number)>;
+  using Install = std::function<Expected<int>(int fd, int flags, int number)>;
 
   SystemCall(World& its_world, const seccomp_notif& request, Memory its_memory, Install installer);
 
@@ -90,15 +95,15 @@ class SystemCall {
   int Int(std::size_t index) const { return static_cast<int>(data_.args[index]); }
 
   // `directory` is a descriptor or AT_FDCWD.
-  Result<PathAt> ReadPath(int directory, Address path);
-  Result<PathAt> Locate(int directory, std::string path);
+  Expected<PathAt> ReadPath(int directory, Address path);
+  Expected<PathAt> Locate(int directory, std::string path);
   // The files as this process sees them. `at` must outlive them.
   Files FilesFor(const PathAt& at);
   // The paths that the last operation on those files resolved.
   const std::vector<std::string>& reached() const { return reached_; }
 
   // Null for what is not the workspace's: a pipe, a socket, a device or a system file.
-  Result<OpenFile*> FindOpenFile(int fd);
+  Expected<OpenFile*> FindOpenFile(int fd);
 
   World& world;
   const pid_t thread;
@@ -113,9 +118,9 @@ class SystemCall {
 };
 
 // Decodes the call and answers it. A Stop passes through.
-Result<Answer> Dispatch(SystemCall& call);
+Expected<Answer> Dispatch(SystemCall& call);
 
-inline Result<Answer> Done(Result<void> outcome) {
+inline Expected<Answer> Done(Expected<void> outcome) {
   SHUNT_TRY(std::move(outcome));
   return Answer();
 }

@@ -3,19 +3,19 @@
 
 #include <cstdio>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "runtime/sandbox/broker/handlers.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
 
 // For a call with two paths, which may start from different directories.
-Result<std::string> ReadWholePath(SystemCall& call, int directory, Address path) {
+Expected<std::string> ReadWholePath(SystemCall& call, int directory, Address path) {
   const PathAt at = SHUNT_TRY(call.ReadPath(directory, path));
   return at.cwd == call.guest.cwd ? at.path : JoinPath(at.cwd, at.path);
 }
 
-Result<UniqueFd> MakeUnopenedPipe() {
+Expected<UniqueFd> MakeUnopenedPipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return Fail(errno);
   const std::array owned{UniqueFd(ends[0]), UniqueFd(ends[1])};
@@ -24,12 +24,12 @@ Result<UniqueFd> MakeUnopenedPipe() {
 
 }  // namespace
 
-Result<Answer> MakeDirectory(SystemCall& call, int directory, Address path, int mode) {
+Expected<Answer> MakeDirectory(SystemCall& call, int directory, Address path, int mode) {
   const PathAt at = SHUNT_TRY(call.ReadPath(directory, path));
   return Done(call.FilesFor(at).MakeDirectory(at.path, mode));
 }
 
-Result<Answer> MakeNode(SystemCall& call, int directory, Address path, int mode) {
+Expected<Answer> MakeNode(SystemCall& call, int directory, Address path, int mode) {
   const PathAt at = SHUNT_TRY(call.ReadPath(directory, path));
   const bool is_pipe = S_ISFIFO(mode);
   if (!is_pipe && !S_ISREG(mode) && (mode & S_IFMT) != 0) return Fail(EPERM);
@@ -46,7 +46,7 @@ Result<Answer> MakeNode(SystemCall& call, int directory, Address path, int mode)
   return 0;
 }
 
-Result<Answer> Remove(SystemCall& call, int directory, Address path, int flags) {
+Expected<Answer> Remove(SystemCall& call, int directory, Address path, int flags) {
   if ((flags & ~AT_REMOVEDIR) != 0) return Fail(EINVAL);
   const PathAt at = SHUNT_TRY(call.ReadPath(directory, path));
   const Files files = call.FilesFor(at);
@@ -57,8 +57,8 @@ Result<Answer> Remove(SystemCall& call, int directory, Address path, int flags) 
   return 0;
 }
 
-Result<Answer> Rename(SystemCall& call, int from_directory, Address from, int to_directory,
-                      Address to, int flags) {
+Expected<Answer> Rename(SystemCall& call, int from_directory, Address from, int to_directory,
+                        Address to, int flags) {
   if ((flags & ~RENAME_NOREPLACE) != 0) return Fail(EINVAL);
   World& world = call.world;
   const std::string target = SHUNT_TRY(ReadWholePath(call, to_directory, to));
@@ -78,8 +78,8 @@ Result<Answer> Rename(SystemCall& call, int from_directory, Address from, int to
   return 0;
 }
 
-Result<Answer> Link(SystemCall& call, int from_directory, Address from, int to_directory,
-                    Address to, int flags) {
+Expected<Answer> Link(SystemCall& call, int from_directory, Address from, int to_directory,
+                      Address to, int flags) {
   if ((flags & ~AT_SYMLINK_FOLLOW) != 0) return Fail(EINVAL);
   const std::string target = SHUNT_TRY(ReadWholePath(call, to_directory, to));
   const PathAt at{call.guest.cwd, SHUNT_TRY(ReadWholePath(call, from_directory, from))};
@@ -87,13 +87,13 @@ Result<Answer> Link(SystemCall& call, int from_directory, Address from, int to_d
   return Done(files.Link(flags == 0 ? at.path : SHUNT_TRY(files.RealPath(at.path)), target));
 }
 
-Result<Answer> Symlink(SystemCall& call, Address target, int directory, Address path) {
+Expected<Answer> Symlink(SystemCall& call, Address target, int directory, Address path) {
   const std::string text = SHUNT_TRY(call.memory.ReadPath(target));
   const PathAt at = SHUNT_TRY(call.ReadPath(directory, path));
   return Done(call.FilesFor(at).Symlink(text, at.path));
 }
 
-Result<Answer> Truncate(SystemCall& call, Address path, std::int64_t size) {
+Expected<Answer> Truncate(SystemCall& call, Address path, std::int64_t size) {
   if (size < 0) return Fail(EINVAL);
   const PathAt at = SHUNT_TRY(call.ReadPath(AT_FDCWD, path));
   const Files files = call.FilesFor(at);

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "runtime/sandbox/broker/own_files.h"
-#include "vfs/disk_file.h"
+#include "vfs/disk/disk_file.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -42,7 +42,7 @@ const Node* FindNode(std::string_view name) {
 
 class DeviceFiles final : public Backend {
  public:
-  Result<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
+  Expected<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
     const Node* node = FindNode(TakeComponent(path));
     if (node == nullptr) return Reached{0, DescribeMadeUp(FileType::kDirectory)};
     if (const auto terminal = terminals_.find(TakeComponent(path));
@@ -60,7 +60,8 @@ class DeviceFiles final : public Backend {
     return Reached{node->name.size(), info};
   }
 
-  Result<StreamPtr> Open(const Client& /*client*/, std::string_view path, OpenMode mode) override {
+  Expected<StreamPtr> Open(const Client& /*client*/, std::string_view path,
+                           OpenMode mode) override {
     const int flags = AccessFlags(mode) | O_NOCTTY | O_CLOEXEC;
     if (const auto terminal = terminals_.find(BaseName(path)); terminal != terminals_.end())
       return WrapDescriptor(SHUNT_TRY(Reopen(terminal->second.get(), flags)));
@@ -73,7 +74,7 @@ class DeviceFiles final : public Backend {
     return WrapDescriptor(std::move(device));
   }
 
-  Result<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
+  Expected<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
     std::vector<DirEntry> entries;
     if (path.empty()) {
       for (const Node& node : kNodes) entries.push_back({std::string(node.name), node.type});
@@ -83,22 +84,22 @@ class DeviceFiles final : public Backend {
     return entries;
   }
 
-  Result<std::string> ReadLink(std::string_view path) override {
+  Expected<std::string> ReadLink(std::string_view path) override {
     const Node* node = FindNode(path);
     if (node == nullptr || node->target.empty()) return Fail(EINVAL);
     return std::string(node->target);
   }
 
   // So that `touch /dev/null` works.
-  Result<void> SetAttributes(std::string_view /*path*/, const Attributes& attributes) override {
-    return attributes.mode ? Fail(EPERM) : Result<void>();
+  Expected<void> SetAttributes(std::string_view /*path*/, const Attributes& attributes) override {
+    return attributes.mode ? Fail(EPERM) : Expected<void>();
   }
 
   bool serves_devices() const override { return true; }
 
  private:
   // It is held by O_PATH, so that it opens nothing once the host has given its number to another.
-  Result<void> AddTerminal(int master) {
+  Expected<void> AddTerminal(int master) {
     constexpr std::size_t kMostTerminals = 64;
     std::erase_if(terminals_, [](const auto& terminal) {
       return StatAt(terminal.second.get()).value_or(FileInfo()).links == 0;

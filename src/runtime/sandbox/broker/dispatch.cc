@@ -7,7 +7,7 @@
 
 namespace shunt::runtime::sandbox {
 
-Result<Answer> Dispatch(SystemCall& call) {
+Expected<Answer> Dispatch(SystemCall& call) {
   const auto w = [&](std::size_t index) { return call.Word(index); };
   const auto i = [&](std::size_t index) { return call.Int(index); };
   const auto path_if_given = [&](std::size_t index) {

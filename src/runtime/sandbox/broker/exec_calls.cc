@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "runtime/sandbox/broker/handlers.h"
 #include "runtime/sandbox/broker/program_file.h"
 
@@ -20,7 +20,7 @@ struct ProgramFile {
 };
 
 // Throws StreamError.
-Result<ProgramFile> OpenProgram(SystemCall& call, const PathAt& at) {
+Expected<ProgramFile> OpenProgram(SystemCall& call, const PathAt& at) {
   const Files files = call.FilesFor(at);
   ProgramFile program{.info = SHUNT_TRY(files.Stat(at.path))};
   program.real_path = call.reached().back();
@@ -35,7 +35,7 @@ Result<ProgramFile> OpenProgram(SystemCall& call, const PathAt& at) {
 }
 
 // The kernel opens the loader itself, on the host, so it must be one that the program could read.
-Result<void> CheckLoader(SystemCall& call, const std::string& loader) {
+Expected<void> CheckLoader(SystemCall& call, const std::string& loader) {
   if (loader.empty()) return {};
   if (NormalizePath("/", loader) != loader || loader == "/") return Fail(ENOENT);
   if (SHUNT_TRY(call.world.setting.system.backend->Lookup({}, loader.substr(1))).is_passage)
@@ -44,7 +44,7 @@ Result<void> CheckLoader(SystemCall& call, const std::string& loader) {
   return {};
 }
 
-Result<UniqueFd> MakeExecutable(SystemCall& call, const ProgramFile& program) {
+Expected<UniqueFd> MakeExecutable(SystemCall& call, const ProgramFile& program) {
   auto* const lendable = dynamic_cast<Lendable*>(program.stream.get());
   // On the host, the process may be another user than shunt.
   if (program.info.is_system && (program.info.mode & S_IXOTH) != 0 && lendable != nullptr)
@@ -79,7 +79,7 @@ class Execution {
     is_listed_ = is_admitted_ || call.guest.image->lists_next;
   }
 
-  Result<int> Prepare() && {
+  Expected<int> Prepare() && {
     for (int depth = 0; depth <= kMostInterpreters; ++depth) {
       const ProgramFile program = SHUNT_TRY(OpenProgram(call_, at_));
       const std::vector<std::string> interpreter = ParseInterpreterLine(program.head);
@@ -97,9 +97,9 @@ class Execution {
   }
 
  private:
-  Result<void> Admit(const ProgramFile& program, bool may_be_unlisted) {
+  Expected<void> Admit(const ProgramFile& program, bool may_be_unlisted) {
     ChildGate* const gate = call_.world.setting.children;
-    const Result<FileInfo> named = call_.FilesFor(at_).Stat(at_.path, Follow::kNo);
+    const Expected<FileInfo> named = call_.FilesFor(at_).Stat(at_.path, Follow::kNo);
     const std::vector<std::string> words =
         JudgedWords(at_, program, image_, named && named->is_system);
     const bool is_typed = std::exchange(is_admitted_, false);
@@ -119,7 +119,7 @@ class Execution {
     return Fail(EACCES);
   }
 
-  Result<int> Load(const ProgramFile& program) {
+  Expected<int> Load(const ProgramFile& program) {
     if (!IsElf(program.head)) return Fail(ENOEXEC);
     const UniqueFd executable = SHUNT_TRY(MakeExecutable(call_, program));
     image_.executable = program.real_path;
@@ -137,8 +137,8 @@ class Execution {
 
 }  // namespace
 
-Result<Answer> PrepareExec(SystemCall& call, int directory, Address path, Address words,
-                           int flags) {
+Expected<Answer> PrepareExec(SystemCall& call, int directory, Address path, Address words,
+                             int flags) {
   // Or a later execve could pass for the one that was admitted before.
   call.world.guests.TakeExpectedImage(call.thread);
   std::string name = SHUNT_TRY(call.memory.ReadPath(path));
@@ -156,7 +156,7 @@ Result<Answer> PrepareExec(SystemCall& call, int directory, Address path, Addres
   }
 }
 
-Result<Address> FinishExec(World& world, pid_t process, pid_t thread, Address stack) {
+Expected<Address> FinishExec(World& world, pid_t process, pid_t thread, Address stack) {
   std::optional<Image> image = world.guests.TakeExpectedImage(thread);
   Guest* const guest = world.guests.Find(process);
   struct stat loaded{};

@@ -4,7 +4,7 @@
 
 namespace shunt::runtime::sandbox {
 
-Result<std::unique_ptr<FileCopy>> FileCopy::Make(Stream* content) {
+Expected<std::unique_ptr<FileCopy>> FileCopy::Make(Stream* content) {
   std::unique_ptr<FileCopy> copy(new FileCopy(SHUNT_TRY(MemoryFile::Create())));
   if (content == nullptr) return copy;
   RequireMemory(content->Info().size);
@@ -45,7 +45,7 @@ void FileCopy::WriteTo(StreamPtr destination) {
   destination_ = std::move(destination);
 }
 
-Result<void> FileCopy::Flush() {
+Expected<void> FileCopy::Flush() {
   if (destination_ == nullptr) return {};
   std::string print = Fingerprint();
   if (print != flushed_ || file_.status().written) {

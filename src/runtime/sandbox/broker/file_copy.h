@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "base/budget.h"
-#include "base/memory_file.h"
-#include "base/stream.h"
+#include "base/io/memory_file.h"
+#include "base/io/stream.h"
+#include "base/tasks/budget.h"
 #include "vfs/lendable.h"
 
 namespace shunt::runtime::sandbox {
@@ -14,14 +14,14 @@ namespace shunt::runtime::sandbox {
 class FileCopy final : public Lendable {
  public:
   // Without `content`, it starts empty.
-  static Result<std::unique_ptr<FileCopy>> Make(Stream* content);
+  static Expected<std::unique_ptr<FileCopy>> Make(Stream* content);
 
   const MemoryFile& file() const { return file_; }
   bool is_writable() const { return destination_ != nullptr; }
   void WriteTo(StreamPtr destination);
-  Result<void> Flush();
+  Expected<void> Flush();
 
-  Result<UniqueFd> Lend(int flags) override { return Reopen(file_.fd(), flags); }
+  Expected<UniqueFd> Lend(int flags) override { return Reopen(file_.fd(), flags); }
   bool backs_loan() const override { return true; }
   bool IsStillLent() override { return file_.IsOpenElsewhere(); }
   void ChargeLoan() override { charge_.Set(file_.status().stored); }

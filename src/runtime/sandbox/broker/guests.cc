@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "base/exhaustion.h"
-#include "base/path.h"
+#include "base/tasks/exhaustion.h"
+#include "base/text/path.h"
 #include "runtime/sandbox/parent_of.h"
-#include "vfs/disk_file.h"
+#include "vfs/disk/disk_file.h"
 
 namespace shunt::runtime::sandbox {
 
@@ -61,7 +61,7 @@ std::vector<pid_t> Guests::ThreadsOf(const Guest& guest) const {
   return threads;
 }
 
-Result<Memory> Guests::MemoryOf(pid_t thread) {
+Expected<Memory> Guests::MemoryOf(pid_t thread) {
   constexpr std::size_t kMostKept = 16;
   const pid_t process = Find(thread)->id;
   if (const auto kept = memories_.find(process); kept != memories_.end())
@@ -106,7 +106,7 @@ std::string DescriptorPath(pid_t thread, int fd) {
   return fmt::format("/proc/{}/fd/{}", thread, fd);
 }
 
-Result<struct stat> StatDescriptor(pid_t thread, int fd) {
+Expected<struct stat> StatDescriptor(pid_t thread, int fd) {
   struct stat status{};
   if (fd < 0 || stat(DescriptorPath(thread, fd).c_str(), &status) != 0) return Fail(EBADF);
   return status;

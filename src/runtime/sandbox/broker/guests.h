@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "base/io/unique_fd.h"
 #include "base/result.h"
-#include "base/unique_fd.h"
 #include "runtime/sandbox/broker/memory.h"
 
 namespace shunt::runtime::sandbox {
@@ -64,7 +64,7 @@ class Guests {
   std::size_t thread_count() const { return threads_.size(); }
 
   // Good until the next call on this object.
-  Result<Memory> MemoryOf(pid_t thread);
+  Expected<Memory> MemoryOf(pid_t thread);
   bool HasMemoryOf(pid_t thread) const { return memories_.contains(Find(thread)->id); }
   void ForgetMemory(const Guest& guest) { memories_.erase(guest.id); }
 
@@ -83,7 +83,7 @@ class Guests {
 
 // Where the host shows one of a thread's descriptors.
 std::string DescriptorPath(pid_t thread, int fd);
-Result<struct stat> StatDescriptor(pid_t thread, int fd);
+Expected<struct stat> StatDescriptor(pid_t thread, int fd);
 // The names in a directory of the host's /proc.
 std::vector<std::string> ListProcDirectory(const std::string& path);
 

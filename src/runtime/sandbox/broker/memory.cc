@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "base/budget.h"
+#include "base/tasks/budget.h"
 #include "vfs/resolve.h"
 
 namespace shunt::runtime::sandbox {
@@ -13,19 +13,19 @@ std::size_t Memory::ReadSome(Address address, char* buffer, std::size_t size) co
   return std::max<ssize_t>(pread(fd_, buffer, size, static_cast<off_t>(address)), 0);
 }
 
-Result<std::string> Memory::Read(Address address, std::size_t size) const {
+Expected<std::string> Memory::Read(Address address, std::size_t size) const {
   std::string bytes(size, '\0');
   if (ReadSome(address, bytes.data(), size) < size) return Fail(EFAULT);
   return bytes;
 }
 
-Result<void> Memory::Write(Address address, std::string_view bytes) const {
+Expected<void> Memory::Write(Address address, std::string_view bytes) const {
   if (pwrite(fd_, bytes.data(), bytes.size(), static_cast<off_t>(address)) != std::ssize(bytes))
     return Fail(EFAULT);
   return {};
 }
 
-Result<std::string> Memory::ReadString(Address address, std::size_t longest, int too_long) const {
+Expected<std::string> Memory::ReadString(Address address, std::size_t longest, int too_long) const {
   std::string text;
   std::array<char, 256> piece;
   while (text.size() <= longest) {
@@ -39,11 +39,11 @@ Result<std::string> Memory::ReadString(Address address, std::size_t longest, int
   return Fail(too_long);
 }
 
-Result<std::string> Memory::ReadPath(Address address) const {
+Expected<std::string> Memory::ReadPath(Address address) const {
   return ReadString(address, kLongestPath, ENAMETOOLONG);
 }
 
-Result<std::vector<std::string>> Memory::ReadWords(Address array) const {
+Expected<std::vector<std::string>> Memory::ReadWords(Address array) const {
   // The most that Linux takes.
   constexpr std::size_t kLongestWord = 128 << 10;
   constexpr std::size_t kMostBytes = 6 << 20;

@@ -18,15 +18,15 @@ class Memory {
  public:
   explicit Memory(int fd) : fd_(fd) {}
 
-  Result<std::string> Read(Address address, std::size_t size) const;
-  Result<void> Write(Address address, std::string_view bytes) const;
-  Result<std::string> ReadPath(Address address) const;
+  Expected<std::string> Read(Address address, std::size_t size) const;
+  Expected<void> Write(Address address, std::string_view bytes) const;
+  Expected<std::string> ReadPath(Address address) const;
   // The strings of an array that ends in a null pointer, as execve takes it.
-  Result<std::vector<std::string>> ReadWords(Address array) const;
+  Expected<std::vector<std::string>> ReadWords(Address array) const;
 
   template <typename T>
     requires std::is_trivially_copyable_v<T>
-  Result<T> Load(Address address) const {
+  Expected<T> Load(Address address) const {
     T value;
     if (ReadSome(address, reinterpret_cast<char*>(&value), sizeof value) < sizeof value)
       return Fail(EFAULT);
@@ -35,7 +35,7 @@ class Memory {
 
   template <typename T>
     requires std::is_trivially_copyable_v<T>
-  Result<void> Store(Address address, const T& value) const {
+  Expected<void> Store(Address address, const T& value) const {
     return Write(address, {reinterpret_cast<const char*>(&value), sizeof value});
   }
 
@@ -43,7 +43,7 @@ class Memory {
   std::size_t ReadSome(Address address, char* buffer, std::size_t size) const;
 
  private:
-  Result<std::string> ReadString(Address address, std::size_t longest, int too_long) const;
+  Expected<std::string> ReadString(Address address, std::size_t longest, int too_long) const;
 
   int fd_;
 };

@@ -6,7 +6,7 @@
 
 #include "base/random_id.h"
 #include "runtime/sandbox/broker/handlers.h"
-#include "vfs/disk_file.h"
+#include "vfs/disk/disk_file.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 bool Has(int flags, int wanted) { return (flags & wanted) == wanted; }
 
 // Each end waits until the other is open.
-Result<Answer> OpenNamedPipe(SystemCall& call, SpecialFile& named, int flags) {
+Expected<Answer> OpenNamedPipe(SystemCall& call, SpecialFile& named, int flags) {
   const int access = flags & O_ACCMODE;
   const bool is_retry = call.earlier != nullptr;
   UniqueFd end = is_retry ? std::move(call.earlier->fd)
@@ -31,12 +31,12 @@ Result<Answer> OpenNamedPipe(SystemCall& call, SpecialFile& named, int flags) {
   return Answer::Descriptor(std::move(end), flags);
 }
 
-Result<Answer> OpenAt(SystemCall& call, const PathAt& at, int flags, int mode) {
+Expected<Answer> OpenAt(SystemCall& call, const PathAt& at, int flags, int mode) {
   OpenFiles& open_files = call.world.open_files;
   const Files files = call.FilesFor(at);
   const Follow follow = Has(flags, O_NOFOLLOW) ? Follow::kNo : Follow::kYes;
   if ((flags & (O_PATH | O_DIRECTORY | O_NOFOLLOW)) != 0) {
-    const Result<FileInfo> info = files.Stat(at.path, follow);
+    const Expected<FileInfo> info = files.Stat(at.path, follow);
     if (!info && (info.error().code != ENOENT || !Has(flags, O_CREAT) || Has(flags, O_PATH)))
       return std::unexpected(info.error());
     if (info && Has(flags, O_DIRECTORY) && !info->is_directory()) return Fail(ENOTDIR);
@@ -69,7 +69,7 @@ Result<Answer> OpenAt(SystemCall& call, const PathAt& at, int flags, int mode) {
 
 }  // namespace
 
-Result<Answer> Open(SystemCall& call, int directory, Address path, int flags, int mode) {
+Expected<Answer> Open(SystemCall& call, int directory, Address path, int flags, int mode) {
   if (Has(flags, O_TMPFILE)) return Fail(EOPNOTSUPP);
   if (!Has(flags, O_PATH) && (Has(flags, O_CREAT | O_DIRECTORY) || Has(flags, O_ACCMODE)))
     return Fail(EINVAL);
@@ -77,7 +77,7 @@ Result<Answer> Open(SystemCall& call, int directory, Address path, int flags, in
 }
 
 // As a removed file in /dev/shm, it counts against the memory limit.
-Result<Answer> MakeMemoryFile(SystemCall& call, int flags) {
+Expected<Answer> MakeMemoryFile(SystemCall& call, int flags) {
   if ((flags & ~(MFD_CLOEXEC | MFD_ALLOW_SEALING)) != 0) return Fail(EINVAL);
   const PathAt at{"/", fmt::format("{}/.{}", kSharedMemoryPath, NewUuid())};
   const int open_flags = O_RDWR | O_CREAT | O_EXCL | (Has(flags, MFD_CLOEXEC) ? O_CLOEXEC : 0);
@@ -88,7 +88,7 @@ Result<Answer> MakeMemoryFile(SystemCall& call, int flags) {
 }
 
 // A lock on one of the system's files would be felt outside the sandbox, and guards nothing.
-Result<Answer> Lock(SystemCall& call, int fd) {
+Expected<Answer> Lock(SystemCall& call, int fd) {
   const struct stat status = SHUNT_TRY(StatDescriptor(call.thread, fd));
   const OpenFile* file = call.world.open_files.Find(HostId::Of(status));
   if (file == nullptr || file->info.is_system) return 0;
@@ -96,7 +96,7 @@ Result<Answer> Lock(SystemCall& call, int fd) {
   return Answer::Of(Answer::Kind::kGoOn);
 }
 
-Result<Answer> Control(SystemCall& call, int fd, int command, int argument) {
+Expected<Answer> Control(SystemCall& call, int fd, int command, int argument) {
   switch (command) {
     case F_SETLK:
     case F_SETLKW:

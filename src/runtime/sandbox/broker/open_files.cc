@@ -5,9 +5,9 @@
 
 #include <cstdlib>
 
-#include "base/cleanup.h"
-#include "base/path.h"
-#include "vfs/disk_file.h"
+#include "base/tasks/cleanup.h"
+#include "base/text/path.h"
+#include "vfs/disk/disk_file.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr int kLentFlags = O_ACCMODE | O_APPEND | O_NONBLOCK;
 
 // Only a real directory fails a read, and takes fsync and lseek, as programs expect.
-Result<UniqueFd> MakeNamelessDirectory() {
+Expected<UniqueFd> MakeNamelessDirectory() {
   for (std::string path : {"/dev/shm/shunt-XXXXXX", "/tmp/shunt-XXXXXX"}) {
     if (mkdtemp(path.data()) == nullptr) continue;
     UniqueFd directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
@@ -53,8 +53,8 @@ OpenFile& OpenFiles::Record(int fd, const std::string& path, const FileInfo& inf
   return file;
 }
 
-Result<UniqueFd> OpenFiles::HandOver(const Files& files, const std::string& path, StreamPtr stream,
-                                     int flags) {
+Expected<UniqueFd> OpenFiles::HandOver(const Files& files, const std::string& path,
+                                       StreamPtr stream, int flags) {
   SweepIfCrowded();
   auto* const lendable = dynamic_cast<Lendable*>(stream.get());
   if (lendable == nullptr) return HandOverCopy(files, path, std::move(stream), flags);
@@ -67,8 +67,8 @@ Result<UniqueFd> OpenFiles::HandOver(const Files& files, const std::string& path
   return fd;
 }
 
-Result<UniqueFd> OpenFiles::HandOverCopy(const Files& files, const std::string& path,
-                                         StreamPtr stream, int flags) {
+Expected<UniqueFd> OpenFiles::HandOverCopy(const Files& files, const std::string& path,
+                                           StreamPtr stream, int flags) {
   const bool writes = (flags & O_ACCMODE) != O_RDONLY;
   const FileInfo info = files.Stat(path).value_or(stream->Info());
   OpenFile* file = FindCopy(path);
@@ -97,7 +97,7 @@ Result<UniqueFd> OpenFiles::HandOverCopy(const Files& files, const std::string& 
   return file->copy->Lend(flags & kLentFlags);
 }
 
-Result<UniqueFd> OpenFiles::HandOverPlaceholder(const std::string& path, const FileInfo& info) {
+Expected<UniqueFd> OpenFiles::HandOverPlaceholder(const std::string& path, const FileInfo& info) {
   SweepIfCrowded();
   UniqueFd placeholder = SHUNT_TRY(MakeNamelessDirectory());
   UniqueFd theirs(fcntl(placeholder.get(), F_DUPFD_CLOEXEC, 0));
@@ -107,7 +107,7 @@ Result<UniqueFd> OpenFiles::HandOverPlaceholder(const std::string& path, const F
 }
 
 void OpenFiles::Inherit(int fd) {
-  const Result<FileInfo> info = StatAt(fd);
+  const Expected<FileInfo> info = StatAt(fd);
   if (!info || !info->is_regular()) return;
   OpenFile& file = files_[HostId::Of(fd)];
   file.is_removed = false;  // It may be at another number too, with other access.
@@ -135,7 +135,7 @@ void OpenFiles::Correct(std::string_view path, FileInfo& info) {
   if (status.written) info.modified = info.changed = *status.written;
 }
 
-Result<void> OpenFiles::Flush(std::string_view path) {
+Expected<void> OpenFiles::Flush(std::string_view path) {
   if (copies_ == 0) return {};
   for (auto& [id, file] : files_) {
     if (file.copy != nullptr && !file.is_removed && IsWithin(file.path, path))
@@ -161,7 +161,8 @@ OpenFiles::Table::iterator OpenFiles::Release(Table::iterator place) {
   if (file.lender != nullptr) file.loan()->EndLoan();
   if (file.copy == nullptr) return place;
   --copies_;
-  if (const Result<void> stored = file.is_removed ? Result<void>() : file.copy->Flush(); !stored)
+  if (const Expected<void> stored = file.is_removed ? Expected<void>() : file.copy->Flush();
+      !stored)
     failures_.push_back(fmt::format("{}: {}", file.path, stored.error().Message()));
   return place;
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/clock.h"
+#include "base/tasks/clock.h"
 #include "runtime/sandbox/broker/file_copy.h"
 #include "runtime/sandbox/broker/guests.h"
 #include "vfs/files.h"
@@ -44,9 +44,9 @@ class OpenFiles {
   ~OpenFiles();
 
   // `stream` is `path`, opened through `files` as `flags` say.
-  Result<UniqueFd> HandOver(const Files& files, const std::string& path, StreamPtr stream,
-                            int flags);
-  Result<UniqueFd> HandOverPlaceholder(const std::string& path, const FileInfo& info);
+  Expected<UniqueFd> HandOver(const Files& files, const std::string& path, StreamPtr stream,
+                              int flags);
+  Expected<UniqueFd> HandOverPlaceholder(const std::string& path, const FileInfo& info);
 
   // For a descriptor that the command starts with. If it is a file, its name is not known.
   void Inherit(int fd);
@@ -56,7 +56,7 @@ class OpenFiles {
   // Corrects the size and time of a file whose copy is being written.
   void Correct(std::string_view path, FileInfo& info);
   // Stores the copies of all that lies at or below `path`.
-  Result<void> Flush(std::string_view path);
+  Expected<void> Flush(std::string_view path);
   void Renamed(std::string_view from, std::string_view to);
   void Removed(std::string_view path);
 
@@ -70,8 +70,8 @@ class OpenFiles {
  private:
   using Table = std::map<HostId, OpenFile>;
 
-  Result<UniqueFd> HandOverCopy(const Files& files, const std::string& path, StreamPtr stream,
-                                int flags);
+  Expected<UniqueFd> HandOverCopy(const Files& files, const std::string& path, StreamPtr stream,
+                                  int flags);
   OpenFile& Record(int fd, const std::string& path, const FileInfo& info, int flags);
   OpenFile* FindCopy(std::string_view path);
   Table::iterator Release(Table::iterator file);

@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "base/path.h"
-#include "base/text.h"
-#include "vfs/disk_file.h"
-#include "vfs/ram.h"
-#include "vfs/system_files.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
+#include "vfs/disk/disk_file.h"
+#include "vfs/disk/system_files.h"
+#include "vfs/ram/ram.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -19,7 +19,7 @@ class WrappedDescriptor final : public Stream, public Lendable {
   explicit WrappedDescriptor(UniqueFd fd) : fd_(std::move(fd)) {}
 
   FileInfo Info() override { return {.type = FileType::kCharDevice}; }
-  Result<UniqueFd> Lend(int flags) override {
+  Expected<UniqueFd> Lend(int flags) override {
     SHUNT_TRY(Checked(fcntl(fd_.get(), F_SETFL, flags)));
     return std::move(fd_);
   }
@@ -69,7 +69,7 @@ const Mount* OwnFiles::Above(std::string_view path) {
 
 const Mount* OwnFiles::Below(std::string_view path, std::size_t /*reached*/) {
   if (absent_ != nullptr) {
-    const Result<Reached> host = system_.backend->Lookup({}, path.substr(1));
+    const Expected<Reached> host = system_.backend->Lookup({}, path.substr(1));
     if (host && host->is_passage && host->length + 1 < path.size()) absent_->emplace_back(path);
   }
   return &system_;

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "runtime/sandbox/broker/open_files.h"
-#include "vfs/storage.h"
+#include "vfs/ram/storage.h"
 #include "vfs/surroundings.h"
 
 namespace shunt::runtime::sandbox {

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <climits>
 
-#include "base/memory_stream.h"
-#include "base/path.h"
-#include "base/reader.h"
-#include "base/text.h"
+#include "base/io/memory_stream.h"
+#include "base/io/reader.h"
+#include "base/text/path.h"
+#include "base/text/text.h"
 #include "runtime/sandbox/broker/own_files.h"
-#include "vfs/disk_file.h"
-#include "vfs/system_files.h"
+#include "vfs/disk/disk_file.h"
+#include "vfs/disk/system_files.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -60,7 +60,7 @@ class ProcFiles final : public Backend {
  public:
   explicit ProcFiles(const OwnFiles::Sources& sources) : from_(sources) {}
 
-  Result<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
+  Expected<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
     std::string_view rest = path;
     const std::string_view first = TakeComponent(rest);
     if (first == "self" || first == "thread-self")
@@ -72,7 +72,8 @@ class ProcFiles final : public Backend {
     return fact;
   }
 
-  Result<StreamPtr> Open(const Client& /*client*/, std::string_view path, OpenMode mode) override {
+  Expected<StreamPtr> Open(const Client& /*client*/, std::string_view path,
+                           OpenMode mode) override {
     const std::optional<Place> place = Locate(path);
     if (place && place->fd) return OpenDescriptor(*place, mode);
     if (mode.write || mode.create) return Fail(EACCES);
@@ -80,7 +81,7 @@ class ProcFiles final : public Backend {
     return MakeTextSource(SHUNT_TRY(ReadEntry(*place)));
   }
 
-  Result<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
+  Expected<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
     const std::optional<Place> place = Locate(path);
     if (place && place->entry.empty()) return kProcessEntries;
     std::vector<DirEntry> entries;
@@ -101,7 +102,7 @@ class ProcFiles final : public Backend {
     return entries;
   }
 
-  Result<std::string> ReadLink(std::string_view path) override {
+  Expected<std::string> ReadLink(std::string_view path) override {
     const Guest* asker = from_.guests.Find(from_.asker);
     if (asker != nullptr && path == "self") return std::to_string(asker->id);
     if (asker != nullptr && path == "thread-self")
@@ -150,7 +151,7 @@ class ProcFiles final : public Backend {
         place.entry = {};
         reach(DescribeMadeUp(FileType::kDirectory));
       } else if (number && place.entry == "fd") {
-        if (const Result<FileInfo> info = DescribeDescriptor(place.thread, *number)) {
+        if (const Expected<FileInfo> info = DescribeDescriptor(place.thread, *number)) {
           place.fd = number;
           reach(*info);
         }
@@ -161,13 +162,13 @@ class ProcFiles final : public Backend {
 
   bool IsSystemPath(std::string_view path) const {
     if (!IsAbsolute(path) || NormalizePath("/", path) != path) return false;
-    const Result<Reached> reached = from_.system.backend->Lookup({}, path.substr(1));
+    const Expected<Reached> reached = from_.system.backend->Lookup({}, path.substr(1));
     return reached && !reached->is_passage && reached->length + 1 == path.size();
   }
 
   // Empty for a pipe, a socket or a removed file.
   std::string NameOf(pid_t thread, int fd) const {
-    const Result<struct stat> status = StatDescriptor(thread, fd);
+    const Expected<struct stat> status = StatDescriptor(thread, fd);
     if (!status) return {};
     if (const OpenFile* file = from_.open_files.Find(HostId::Of(*status)))
       return file->is_removed ? "" : file->path;
@@ -179,7 +180,7 @@ class ProcFiles final : public Backend {
   }
 
   // One with a name is a link to it, so that opening it is admitted. Any other is the file itself.
-  Result<FileInfo> DescribeDescriptor(pid_t thread, int fd) const {
+  Expected<FileInfo> DescribeDescriptor(pid_t thread, int fd) const {
     if (!NameOf(thread, fd).empty()) return DescribeMadeUp(FileType::kSymlink);
     const UniqueFd file(open(DescriptorPath(thread, fd).c_str(), O_PATH | O_CLOEXEC));
     const FileInfo info = SHUNT_TRY(StatAt(file.get()));
@@ -187,7 +188,7 @@ class ProcFiles final : public Backend {
     return info;
   }
 
-  Result<StreamPtr> OpenDescriptor(const Place& place, OpenMode mode) const {
+  Expected<StreamPtr> OpenDescriptor(const Place& place, OpenMode mode) const {
     // Held first, since another thread may put something else at that number.
     const UniqueFd held(open(DescriptorPath(place.thread, *place.fd).c_str(), O_PATH | O_CLOEXEC));
     const FileInfo info = SHUNT_TRY(StatAt(held.get()));
@@ -201,7 +202,7 @@ class ProcFiles final : public Backend {
         Reopen(held.get(), AccessFlags(mode) | O_NONBLOCK | (mode.truncate ? O_TRUNC : 0))));
   }
 
-  Result<std::string> ReadEntry(const Place& place) const {
+  Expected<std::string> ReadEntry(const Place& place) const {
     constexpr std::size_t kLongestCommandName = 15;
     const Image& image = *place.guest->image;
     const std::string_view name = BaseName(image.path).substr(0, kLongestCommandName);

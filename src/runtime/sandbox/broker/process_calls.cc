@@ -8,9 +8,9 @@
 
 namespace shunt::runtime::sandbox {
 
-Result<Answer> GetDirectory(SystemCall& call, Address buffer, std::uint64_t size) {
+Expected<Answer> GetDirectory(SystemCall& call, Address buffer, std::uint64_t size) {
   const PathAt at{"/", call.guest.cwd};
-  const Result<void> there = call.FilesFor(at).Access(at.path, Permission::kExecute);
+  const Expected<void> there = call.FilesFor(at).Access(at.path, Permission::kExecute);
   if (!there && there.error().code == ENOENT) return Fail(ENOENT);
   const std::string_view text(at.path.c_str(), at.path.size() + 1);
   if (text.size() > size) return Fail(ERANGE);
@@ -18,7 +18,7 @@ Result<Answer> GetDirectory(SystemCall& call, Address buffer, std::uint64_t size
   return std::ssize(text);
 }
 
-Result<Answer> ChangeDirectory(SystemCall& call, const PathAt& at) {
+Expected<Answer> ChangeDirectory(SystemCall& call, const PathAt& at) {
   const FileInfo info = SHUNT_TRY(call.FilesFor(at).Stat(at.path));
   if (!info.is_directory()) return Fail(ENOTDIR);
   if (!Permits(info, Permission::kExecute)) return Fail(EACCES);
@@ -26,7 +26,7 @@ Result<Answer> ChangeDirectory(SystemCall& call, const PathAt& at) {
   return 0;
 }
 
-Result<Answer> NameSystem(SystemCall& call, Address buffer) {
+Expected<Answer> NameSystem(SystemCall& call, Address buffer) {
   utsname names{};
   uname(&names);
   std::ranges::fill(names.nodename, '\0');
@@ -35,26 +35,26 @@ Result<Answer> NameSystem(SystemCall& call, Address buffer) {
   return Done(call.memory.Store(buffer, names));
 }
 
-Result<Answer> GetIds(SystemCall& call, std::size_t count) {
+Expected<Answer> GetIds(SystemCall& call, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) SHUNT_TRY(call.memory.Store(call.Word(i), kUserId));
   return 0;
 }
 
-Result<Answer> SetIds(SystemCall& call, std::size_t count) {
+Expected<Answer> SetIds(SystemCall& call, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
     if (call.Int(i) != kUserId && (call.Int(i) != -1 || count == 1)) return Fail(EPERM);
   }
   return 0;
 }
 
-Result<Answer> GetGroups(SystemCall& call, int size, Address buffer) {
+Expected<Answer> GetGroups(SystemCall& call, int size, Address buffer) {
   if (size < 0) return Fail(EINVAL);
   if (size > 0) SHUNT_TRY(call.memory.Store(buffer, kUserId));
   return 1;
 }
 
 // A process group lies within one session, and the command's sessions hold nothing else.
-Result<Answer> Signal(SystemCall& call, pid_t target, int signal) {
+Expected<Answer> Signal(SystemCall& call, pid_t target, int signal) {
   if (target > 0) return ActOn(call, target);
   std::vector<pid_t> processes = call.world.guests.Processes();
   if (target == -1) {
@@ -70,7 +70,7 @@ Result<Answer> Signal(SystemCall& call, pid_t target, int signal) {
   return Answer::Of(Answer::Kind::kGoOn);
 }
 
-Result<Answer> ActOn(SystemCall& call, pid_t target) {
+Expected<Answer> ActOn(SystemCall& call, pid_t target) {
   if (target <= 0) return Fail(EINVAL);
   if (!call.world.guests.Includes(target)) return Fail(ESRCH);
   return Answer::Of(Answer::Kind::kGoOn);

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/budget.h"
-#include "vfs/disk_file.h"
+#include "base/tasks/budget.h"
+#include "vfs/disk/disk_file.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -26,7 +26,7 @@ class StackReader {
 
   Address position() const { return position_; }
 
-  Result<Address> Next() {
+  Expected<Address> Next() {
     if (next_ == count_) {
       if (position_ - start_ > kLongestTable) return Fail(E2BIG);
       next_ = 0;
@@ -65,7 +65,7 @@ std::vector<std::string> ParseInterpreterLine(std::string_view head) {
 
 bool IsElf(std::string_view head) { return head.starts_with(ELFMAG); }
 
-Result<UniqueFd> MakeSealedCopy(Stream& program) {
+Expected<UniqueFd> MakeSealedCopy(Stream& program) {
   constexpr unsigned kFlags = MFD_CLOEXEC | MFD_ALLOW_SEALING;
   constexpr unsigned kExecutable = 0x10;  // Since Linux 6.3.
   UniqueFd copy(memfd_create("program", kFlags | kExecutable));
@@ -84,18 +84,18 @@ Result<UniqueFd> MakeSealedCopy(Stream& program) {
   return copy;
 }
 
-Result<std::string> ReadLoaderPath(int fd) {
+Expected<std::string> ReadLoaderPath(int fd) {
   const Memory file(fd);
-  const Result<Elf64_Ehdr> header = file.Load<Elf64_Ehdr>(0);
+  const Expected<Elf64_Ehdr> header = file.Load<Elf64_Ehdr>(0);
   if (!header || header->e_ident[EI_CLASS] != ELFCLASS64 ||
       header->e_phentsize != sizeof(Elf64_Phdr))
     return Fail(ENOEXEC);
   for (std::size_t i = 0; i < header->e_phnum; ++i) {
-    const Result<Elf64_Phdr> segment =
+    const Expected<Elf64_Phdr> segment =
         file.Load<Elf64_Phdr>(header->e_phoff + i * sizeof(Elf64_Phdr));
     if (!segment) return Fail(ENOEXEC);
     if (segment->p_type != PT_INTERP) continue;
-    Result<std::string> path = file.ReadPath(segment->p_offset);
+    Expected<std::string> path = file.ReadPath(segment->p_offset);
     if (!path || path->empty()) return Fail(ENOEXEC);
     return path;
   }
@@ -104,8 +104,8 @@ Result<std::string> ReadLoaderPath(int fd) {
 
 // The stack holds the number of words, then pointers to the words and to the variables, each list
 // with a null after it, then pairs of facts. The new ones end where the old ones did.
-Result<Address> ReplaceWords(const Memory& memory, Address stack,
-                             const std::vector<std::string>& words, std::string_view path) {
+Expected<Address> ReplaceWords(const Memory& memory, Address stack,
+                               const std::vector<std::string>& words, std::string_view path) {
   StackReader old(memory, stack);
   for (Address left = SHUNT_TRY(old.Next()) + 1; left > 0; --left) SHUNT_TRY(old.Next());
   std::vector<Address> table(1 + words.size() + 1);

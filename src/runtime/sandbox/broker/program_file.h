@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/stream.h"
-#include "base/unique_fd.h"
+#include "base/io/stream.h"
+#include "base/io/unique_fd.h"
 #include "runtime/sandbox/broker/memory.h"
 
 // The formats of what execve loads, and of what it leaves on the stack.
@@ -20,13 +20,13 @@ std::vector<std::string> ParseInterpreterLine(std::string_view head);
 bool IsElf(std::string_view head);
 
 // A copy that nobody can change, and that the kernel may execute. Throws StreamError.
-Result<UniqueFd> MakeSealedCopy(Stream& program);
+Expected<UniqueFd> MakeSealedCopy(Stream& program);
 // The dynamic loader that an ELF file names. Empty for a static one.
-Result<std::string> ReadLoaderPath(int fd);
+Expected<std::string> ReadLoaderPath(int fd);
 
 // Gives a process that has just been loaded other words, another path for itself, and the session's
 // user. Returns its new stack pointer.
-Result<Address> ReplaceWords(const Memory& memory, Address stack,
-                             const std::vector<std::string>& words, std::string_view path);
+Expected<Address> ReplaceWords(const Memory& memory, Address stack,
+                               const std::vector<std::string>& words, std::string_view path);
 
 }  // namespace shunt::runtime::sandbox

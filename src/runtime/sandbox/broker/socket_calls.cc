@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -9,7 +10,7 @@
 #include <cstring>
 
 #include "runtime/sandbox/broker/handlers.h"
-#include "vfs/disk_file.h"
+#include "vfs/disk/disk_file.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
@@ -61,7 +62,7 @@ bool IsLocal(int family, std::string_view name) {
   return address == INADDR_ANY || ntohl(address) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
-Result<std::string> ReadName(SystemCall& call, const Socket& socket, Address address, int size) {
+Expected<std::string> ReadName(SystemCall& call, const Socket& socket, Address address, int size) {
   const std::size_t least = MakeName(socket.family, Host::kAny, 0).size();
   const std::size_t most =
       socket.family == AF_UNIX ? sizeof(sockaddr_un) : sizeof(sockaddr_storage);
@@ -74,32 +75,32 @@ Result<std::string> ReadName(SystemCall& call, const Socket& socket, Address add
 // Empty for an abstract name.
 std::string PathIn(const std::string& name) { return name.c_str() + sizeof(sa_family_t); }
 
-Result<void> WriteName(SystemCall& call, std::string_view name, Address address, Address size) {
+Expected<void> WriteName(SystemCall& call, std::string_view name, Address address, Address size) {
   const auto room = SHUNT_TRY(call.memory.Load<socklen_t>(size));
   SHUNT_TRY(call.memory.Write(address, name.substr(0, room)));
   return call.memory.Store(size, static_cast<socklen_t>(name.size()));
 }
 
 // Null for one of a pair, or what is no socket.
-Result<Socket*> FindAny(SystemCall& call, int fd) {
+Expected<Socket*> FindAny(SystemCall& call, int fd) {
   const struct stat status = SHUNT_TRY(StatDescriptor(call.thread, fd));
   if (!S_ISSOCK(status.st_mode)) return Fail(ENOTSOCK);
   return call.world.loopback.Find(HostId::Of(status));
 }
 
-Result<Socket*> Find(SystemCall& call, int fd) {
+Expected<Socket*> Find(SystemCall& call, int fd) {
   Socket* const socket = SHUNT_TRY(FindAny(call, fd));
   if (socket == nullptr) return Fail(EINVAL);
   return socket;
 }
 
-Result<std::array<UniqueFd, 2>> MakePair(int type) {
+Expected<std::array<UniqueFd, 2>> MakePair(int type) {
   std::array<int, 2> ends{};
   SHUNT_TRY(Checked(socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data())));
   return std::array{UniqueFd(ends[0]), UniqueFd(ends[1])};
 }
 
-Result<void> BindPort(SystemCall& call, Socket& socket, std::string name) {
+Expected<void> BindPort(SystemCall& call, Socket& socket, std::string name) {
   Loopback& loopback = call.world.loopback;
   if (!IsLocal(socket.family, name)) return Fail(EADDRNOTAVAIL);
   const std::uint16_t port = PortOf(name) != 0 ? PortOf(name) : loopback.NextFreePort();
@@ -117,7 +118,7 @@ Result<void> BindPort(SystemCall& call, Socket& socket, std::string name) {
 
 std::string PlaceOfFile(const SpecialFile& file) { return "file " + std::to_string(file.number); }
 
-Result<void> BindUnix(SystemCall& call, Socket& socket, std::string name) {
+Expected<void> BindUnix(SystemCall& call, Socket& socket, std::string name) {
   const std::string path = PathIn(name);
   if (path.empty()) {
     if (name.size() == sizeof(sa_family_t))
@@ -129,7 +130,7 @@ Result<void> BindUnix(SystemCall& call, Socket& socket, std::string name) {
   const PathAt at{call.guest.cwd, path};
   OpenMode creation = kOpenNew;
   creation.permissions = ACCESSPERMS;
-  const Result<void> made = call.FilesFor(at).WriteFile(path, "", creation);
+  const Expected<void> made = call.FilesFor(at).WriteFile(path, "", creation);
   if (!made) return made.error().code == EEXIST ? Fail(EADDRINUSE) : made;
   socket.place =
       PlaceOfFile(call.world.special_files.Add(call.reached().back(), FileType::kSocket));
@@ -137,7 +138,7 @@ Result<void> BindUnix(SystemCall& call, Socket& socket, std::string name) {
   return {};
 }
 
-Result<Socket*> FindListener(SystemCall& call, int family, const std::string& name) {
+Expected<Socket*> FindListener(SystemCall& call, int family, const std::string& name) {
   Loopback& loopback = call.world.loopback;
   if (family != AF_UNIX) {
     if (!IsLocal(family, name)) return Fail(ENETUNREACH);
@@ -158,7 +159,7 @@ bool Blocks(const Socket& socket) { return (fcntl(socket.near.get(), F_GETFL) & 
 
 }  // namespace
 
-Result<Answer> MakeSocket(SystemCall& call, int family, int type, int protocol) {
+Expected<Answer> MakeSocket(SystemCall& call, int family, int type, int protocol) {
   if (family != AF_UNIX && family != AF_INET && family != AF_INET6) return Fail(EAFNOSUPPORT);
   const int kind = type & ~kTypeFlags;
   const bool is_known = kind == SOCK_STREAM || (kind == SOCK_SEQPACKET && family == AF_UNIX);
@@ -174,7 +175,7 @@ Result<Answer> MakeSocket(SystemCall& call, int family, int type, int protocol) 
 
 // A real datagram socket could send to any name on the host. The other kind keeps messages whole
 // too, and ignores a name.
-Result<Answer> MakeSocketPair(SystemCall& call, int family, int type, Address numbers) {
+Expected<Answer> MakeSocketPair(SystemCall& call, int family, int type, Address numbers) {
   if (family != AF_UNIX) return Fail(EOPNOTSUPP);
   const int kind = (type & ~kTypeFlags) == SOCK_STREAM ? SOCK_STREAM : SOCK_SEQPACKET;
   const auto ends = SHUNT_TRY(MakePair(kind | (type & SOCK_NONBLOCK)));
@@ -183,14 +184,14 @@ Result<Answer> MakeSocketPair(SystemCall& call, int family, int type, Address nu
   return Done(call.memory.Store(numbers, installed));
 }
 
-Result<Answer> Bind(SystemCall& call, int fd, Address name, int size) {
+Expected<Answer> Bind(SystemCall& call, int fd, Address name, int size) {
   Socket& socket = *SHUNT_TRY(Find(call, fd));
   if (!socket.place.empty() || socket.peer_name) return Fail(EINVAL);
   std::string wanted = SHUNT_TRY(ReadName(call, socket, name, size));
   return Done((socket.family == AF_UNIX ? BindUnix : BindPort)(call, socket, std::move(wanted)));
 }
 
-Result<Answer> Listen(SystemCall& call, int fd) {
+Expected<Answer> Listen(SystemCall& call, int fd) {
   Socket& socket = *SHUNT_TRY(Find(call, fd));
   if (socket.peer_name || (socket.place.empty() && socket.family == AF_UNIX)) return Fail(EINVAL);
   if (socket.place.empty()) SHUNT_TRY(BindPort(call, socket, socket.local_name));
@@ -198,7 +199,7 @@ Result<Answer> Listen(SystemCall& call, int fd) {
   return 0;
 }
 
-Result<Answer> Connect(SystemCall& call, int fd, Address name, int size) {
+Expected<Answer> Connect(SystemCall& call, int fd, Address name, int size) {
   Socket& socket = *SHUNT_TRY(Find(call, fd));
   if (socket.peer_name || socket.is_listening) return Fail(EISCONN);
   const std::string wanted = SHUNT_TRY(ReadName(call, socket, name, size));
@@ -232,7 +233,7 @@ Result<Answer> Connect(SystemCall& call, int fd, Address name, int size) {
   return 0;
 }
 
-Result<Answer> Accept(SystemCall& call, int fd, Address name, Address size, int flags) {
+Expected<Answer> Accept(SystemCall& call, int fd, Address name, Address size, int flags) {
   Socket& listener = *SHUNT_TRY(Find(call, fd));
   pollfd shut{listener.near.get(), POLLRDHUP};
   if (!listener.is_listening || poll(&shut, 1, 0) != 0) return Fail(EINVAL);
@@ -254,7 +255,8 @@ Result<Answer> Accept(SystemCall& call, int fd, Address name, Address size, int 
   return Answer::Descriptor(std::move(connection.end), flags);
 }
 
-Result<Answer> GetSocketName(SystemCall& call, int fd, Address name, Address size, SocketEnd end) {
+Expected<Answer> GetSocketName(SystemCall& call, int fd, Address name, Address size,
+                               SocketEnd end) {
   const Socket* socket = SHUNT_TRY(FindAny(call, fd));
   if (socket == nullptr) return Done(WriteName(call, MakeName(AF_UNIX, Host::kAny, 0), name, size));
   if (end == SocketEnd::kLocal) return Done(WriteName(call, socket->local_name, name, size));
@@ -263,7 +265,7 @@ Result<Answer> GetSocketName(SystemCall& call, int fd, Address name, Address siz
 }
 
 // Those of TCP and IP only tune what is not there.
-Result<Answer> SetSocketOption(SystemCall& call, int fd, int level, int option) {
+Expected<Answer> SetSocketOption(SystemCall& call, int fd, int level, int option) {
   if (level == SOL_SOCKET && std::ranges::count(kPlainOptions, option) > 0)
     return Answer::Of(Answer::Kind::kGoOn);
   const Socket* socket = SHUNT_TRY(FindAny(call, fd));
@@ -271,8 +273,8 @@ Result<Answer> SetSocketOption(SystemCall& call, int fd, int level, int option) 
   return 0;
 }
 
-Result<Answer> GetSocketOption(SystemCall& call, int fd, int level, int option, Address value,
-                               Address size) {
+Expected<Answer> GetSocketOption(SystemCall& call, int fd, int level, int option, Address value,
+                                 Address size) {
   if (level == SOL_SOCKET && std::ranges::count(kPlainOptions, option) > 0)
     return Answer::Of(Answer::Kind::kGoOn);
   const Socket* socket = SHUNT_TRY(FindAny(call, fd));

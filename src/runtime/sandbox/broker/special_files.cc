@@ -1,6 +1,6 @@
 #include "runtime/sandbox/broker/special_files.h"
 
-#include "base/cleanup.h"
+#include "base/tasks/cleanup.h"
 #include "runtime/sandbox/broker/guests.h"
 
 namespace shunt::runtime::sandbox {
@@ -9,7 +9,7 @@ SpecialFiles::~SpecialFiles() {
   if (empty()) return;
   RunCleanup([this] {
     for (const auto& [path, special] : by_path_) {
-      const Result<FileInfo> info = files_.Stat(path, Follow::kNo);
+      const Expected<FileInfo> info = files_.Stat(path, Follow::kNo);
       if (info && info->is_regular() && info->size == 0) std::ignore = files_.RemoveFile(path);
     }
   });

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "base/unique_fd.h"
+#include "base/io/unique_fd.h"
 #include "vfs/files.h"
 
 namespace shunt::runtime::sandbox {

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "base/path.h"
+#include "base/text/path.h"
 #include "runtime/sandbox/broker/handlers.h"
 #include "vfs/resolve.h"
 
@@ -28,7 +28,7 @@ bool SeesHostOwners(const SystemCall& call) {
   return BaseName(call.guest.image->executable) == "git";
 }
 
-Result<Answer> StoreStatus(SystemCall& call, const FileInfo& info, Address buffer) {
+Expected<Answer> StoreStatus(SystemCall& call, const FileInfo& info, Address buffer) {
   struct stat status{};
   status.st_dev = info.device;
   status.st_ino = info.inode;
@@ -46,11 +46,28 @@ Result<Answer> StoreStatus(SystemCall& call, const FileInfo& info, Address buffe
   return Done(call.memory.Store(buffer, status));
 }
 
-Result<FileInfo> Describe(SystemCall& call, const PathAt& at, Follow follow) {
+Expected<FileInfo> StatNearby(SystemCall& call, const PathAt& at, Follow follow) {
+  const Files files = call.FilesFor(at);
+  const std::size_t slash = at.path.rfind('/');
+  if (slash == std::string::npos || slash == 0 || at.path.contains(".."))
+    return files.Stat(at.path, follow);
+  const std::string_view typed = std::string_view(at.path).substr(0, slash);
+  auto& directories = call.world.recent_directories;
+  World::RecentDirectory& recent = directories[call.thread % directories.size()];
+  if (std::string path = NormalizePath(at.cwd, typed); path != recent.path) {
+    recent = {std::move(path)};
+    return files.Stat(at.path, follow);
+  }
+  if (!recent.open || (recent.open->is_held() && !recent.open->IsInPlace()))
+    recent.open = files.file_system().OpenDirectory(files.caller(), recent.path);
+  // A link on the way may have changed, which a held directory would not notice.
+  if (recent.open->real_path() != recent.path) return files.Stat(at.path, follow);
+  return recent.open->Stat(files.caller(), std::string_view(at.path).substr(slash + 1), follow);
+}
+
+Expected<FileInfo> Describe(SystemCall& call, const PathAt& at, Follow follow) {
   World& world = call.world;
-  Caller caller = call.FilesFor(at).caller();
-  caller.last_directory = &world.last_directories[call.thread % world.last_directories.size()];
-  FileInfo info = SHUNT_TRY(world.setting.files.file_system().Stat(caller, at.path, follow));
+  FileInfo info = SHUNT_TRY(StatNearby(call, at, follow));
   const std::string& path = call.reached().back();
   world.open_files.Correct(path, info);
   if (const SpecialFile* special = world.special_files.Find(path)) info.type = special->type;
@@ -91,7 +108,7 @@ void AppendEntry(std::string& records, const DirEntry& entry, std::size_t next, 
 
 }  // namespace
 
-Result<Answer> Stat(SystemCall& call, int directory, Address path, Address buffer, int flags) {
+Expected<Answer> Stat(SystemCall& call, int directory, Address path, Address buffer, int flags) {
   const bool may_be_empty = (flags & AT_EMPTY_PATH) != 0;
   std::string name = may_be_empty && path == 0 ? "" : SHUNT_TRY(call.memory.ReadPath(path));
   if (name.empty() && may_be_empty) {
@@ -103,7 +120,7 @@ Result<Answer> Stat(SystemCall& call, int directory, Address path, Address buffe
   return StoreStatus(call, SHUNT_TRY(Describe(call, at, follow)), buffer);
 }
 
-Result<Answer> StatOpenFile(SystemCall& call, int fd, Address buffer) {
+Expected<Answer> StatOpenFile(SystemCall& call, int fd, Address buffer) {
   struct stat status = SHUNT_TRY(StatDescriptor(call.thread, fd));
   const OpenFile* file = call.world.open_files.Find(HostId::Of(status));
   if (file != nullptr && file->lender != nullptr)
@@ -118,7 +135,7 @@ Result<Answer> StatOpenFile(SystemCall& call, int fd, Address buffer) {
   return Done(call.memory.Store(buffer, status));
 }
 
-Result<Answer> Access(SystemCall& call, int directory, Address path, int wanted, int flags) {
+Expected<Answer> Access(SystemCall& call, int directory, Address path, int wanted, int flags) {
   if ((wanted & ~(R_OK | W_OK | X_OK)) != 0) return Fail(EINVAL);
   const PathAt at = SHUNT_TRY(call.ReadPath(directory, path));
   const bool keeps_link = (flags & AT_SYMLINK_NOFOLLOW) != 0;
@@ -132,7 +149,7 @@ Result<Answer> Access(SystemCall& call, int directory, Address path, int wanted,
   return 0;
 }
 
-Result<Answer> ReadLink(SystemCall& call, int directory, Address path, Address buffer, int size) {
+Expected<Answer> ReadLink(SystemCall& call, int directory, Address path, Address buffer, int size) {
   if (size <= 0) return Fail(EINVAL);
   std::string name = SHUNT_TRY(call.memory.ReadPath(path));
   if (name.empty() && directory != AT_FDCWD) {
@@ -146,7 +163,7 @@ Result<Answer> ReadLink(SystemCall& call, int directory, Address path, Address b
 }
 
 // The workspace is one filesystem, of the size that its RAM mounts may reach.
-Result<Answer> StatFileSystem(SystemCall& call, std::optional<Address> path, Address buffer) {
+Expected<Answer> StatFileSystem(SystemCall& call, std::optional<Address> path, Address buffer) {
   if (path) {
     SHUNT_TRY(Describe(call, SHUNT_TRY(call.ReadPath(AT_FDCWD, *path)), Follow::kYes));
   } else {
@@ -161,7 +178,7 @@ Result<Answer> StatFileSystem(SystemCall& call, std::optional<Address> path, Add
   return Done(call.memory.Store(buffer, status));
 }
 
-Result<Answer> ListEntries(SystemCall& call, int fd, Address buffer, std::uint32_t size) {
+Expected<Answer> ListEntries(SystemCall& call, int fd, Address buffer, std::uint32_t size) {
   OpenFile* const directory = SHUNT_TRY(call.FindOpenFile(fd));
   if (directory == nullptr || !directory->info.is_directory()) return Fail(ENOTDIR);
   if (directory->is_removed) return Fail(ENOENT);

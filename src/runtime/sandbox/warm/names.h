@@ -1,5 +1,7 @@
 #pragma once
 
+// The names that shunt and the warm interpreter agree on.
+
 namespace shunt::runtime::sandbox {
 
 // Where an interpreter that is being warmed finds the library of this folder, and its script.

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "runtime/sandbox/worker/worker.h"
 
 namespace shunt::runtime::sandbox {

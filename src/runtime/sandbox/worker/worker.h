@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/child.h"
+#include "base/processes/child.h"
 #include "runtime/sandbox/protocol.h"
 
 namespace shunt::runtime::sandbox {

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "base/formats/archive_library.h"
+#include "base/formats/archives.h"
+
+namespace shunt {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t kPieceSize = 64 << 10;
+constexpr std::size_t kTarBlock = 512;
+
+struct Filter {
+  Compression compression;
+  std::string_view magic;
+  int code;
+};
+
+constexpr std::array<Filter, 4> kFilters{{
+    {Compression::kGzip, "\x1f\x8b", ARCHIVE_FILTER_GZIP},
+    {Compression::kBzip2, "BZh", ARCHIVE_FILTER_BZIP2},
+    {Compression::kXz, "\xfd\x37zXZ\0"sv, ARCHIVE_FILTER_XZ},
+    {Compression::kZstd, "\x28\xb5\x2f\xfd", ARCHIVE_FILTER_ZSTD},
+}};
+
+// A library built without a codec warns that it would start a program instead.
+bool IsBuiltIn(Compression compression, archive* handle) {
+  const std::array supports{
+      SHUNT_ARCHIVE(read_support_filter_none), SHUNT_ARCHIVE(read_support_filter_gzip),
+      SHUNT_ARCHIVE(read_support_filter_bzip2), SHUNT_ARCHIVE(read_support_filter_xz),
+      SHUNT_ARCHIVE(read_support_filter_zstd)};
+  return supports[static_cast<std::size_t>(compression)](handle) == ARCHIVE_OK;
+}
+
+std::string TextOf(const char* text) { return text != nullptr ? text : ""; }
+
+FileType TypeOf(archive_entry* entry) {
+  switch (SHUNT_ARCHIVE(entry_filetype)(entry)) {
+    case AE_IFDIR: return FileType::kDirectory;
+    case AE_IFLNK: return FileType::kSymlink;
+    case AE_IFCHR: return FileType::kCharDevice;
+    case AE_IFBLK: return FileType::kBlockDevice;
+    case AE_IFIFO: return FileType::kPipe;
+    case AE_IFSOCK: return FileType::kSocket;
+    default: return FileType::kRegular;
+  }
+}
+
+ArchiveMember MemberOf(archive_entry* entry) {
+  ArchiveMember member;
+  member.name = TextOf(SHUNT_ARCHIVE(entry_pathname)(entry));
+  member.info.type = TypeOf(entry);
+  member.info.mode = SHUNT_ARCHIVE(entry_perm)(entry) & 07777;
+  member.info.size = static_cast<std::uint64_t>(SHUNT_ARCHIVE(entry_size)(entry));
+  member.info.modified = {SHUNT_ARCHIVE(entry_mtime)(entry),
+                          static_cast<std::int32_t>(SHUNT_ARCHIVE(entry_mtime_nsec)(entry))};
+  const char* const original = SHUNT_ARCHIVE(entry_hardlink)(entry);
+  member.is_hard_link = original != nullptr;
+  member.target = TextOf(member.is_hard_link ? original : SHUNT_ARCHIVE(entry_symlink)(entry));
+  member.user_id = SHUNT_ARCHIVE(entry_uid)(entry);
+  member.group_id = SHUNT_ARCHIVE(entry_gid)(entry);
+  member.user = TextOf(SHUNT_ARCHIVE(entry_uname)(entry));
+  member.group = TextOf(SHUNT_ARCHIVE(entry_gname)(entry));
+  return member;
+}
+
+}  // namespace
+
+Expected<void> ArchiveReader::Create() {
+  SHUNT_TRY(ArchiveLibrary().Check());
+  handle_.reset(SHUNT_ARCHIVE(read_new)(), SHUNT_ARCHIVE(read_free));
+  if (!handle_) return Fail(ENOMEM);
+  SHUNT_ARCHIVE(read_set_callback_data)(handle_.get(), this);
+  const auto read = [](archive*, void* data, const void** bytes) -> la_ssize_t {
+    auto& self = *static_cast<ArchiveReader*>(data);
+    return Deferring(self.thrown_, [&] {
+      CheckBudget();
+      std::string_view piece = std::exchange(self.sniffed_, {});
+      if (piece.empty()) {
+        piece = self.in_.Peek().substr(0, kPieceSize);
+        self.in_.Consume(piece.size());
+      }
+      *bytes = piece.data();
+      return piece.size();
+    });
+  };
+  return Check(SHUNT_ARCHIVE(read_set_read_callback)(handle_.get(), read));
+}
+
+Expected<void> ArchiveReader::OpenTar() {
+  SHUNT_TRY(Create());
+  // The library's own guess would peel off layer after layer, beyond the reach of the budget.
+  sniffed_ = in_.NextBytes(kTarBlock);
+  const bool is_plain = sniffed_.size() == kTarBlock && sniffed_.substr(257).starts_with("ustar");
+  for (const Filter& filter : kFilters) {
+    if (is_plain || !sniffed_.starts_with(filter.magic)) continue;
+    compression_ = filter.compression;
+    if (!IsBuiltIn(compression_, handle_.get()))
+      return Fail(ENOTSUP, "libarchive lacks this compression");
+    SHUNT_TRY(Check(SHUNT_ARCHIVE(read_append_filter)(handle_.get(), filter.code)));
+  }
+  SHUNT_TRY(Check(SHUNT_ARCHIVE(read_support_format_tar)(handle_.get())));
+  return Check(SHUNT_ARCHIVE(read_open1)(handle_.get()));
+}
+
+Expected<void> ArchiveReader::OpenZip(const std::optional<std::string>& password) {
+  SHUNT_TRY(Create());
+  is_zip_ = true;
+  // The library does not know an archive without members.
+  is_empty_ = in_.Peek().starts_with("PK\5\6");
+  if (is_empty_) return {};
+  in_.Release();
+  const auto seek = [](archive*, void* data, la_int64_t offset, int whence) {
+    auto& self = *static_cast<ArchiveReader*>(data);
+    return Deferring(self.thrown_, [&] {
+      using enum Stream::Whence;
+      self.in_.Release();
+      const Stream::Whence relative = whence == SEEK_END ? kEnd : kCurrent;
+      return self.in_.stream()
+          .Seek(offset, whence == SEEK_SET ? kStart : relative)
+          .value_or(ARCHIVE_FATAL);
+    });
+  };
+  SHUNT_TRY(Check(SHUNT_ARCHIVE(read_set_seek_callback)(handle_.get(), seek)));
+  SHUNT_TRY(Check(SHUNT_ARCHIVE(read_support_format_zip_seekable)(handle_.get())));
+  if (password)
+    SHUNT_TRY(Check(SHUNT_ARCHIVE(read_add_passphrase)(handle_.get(), password->c_str())));
+  return Check(SHUNT_ARCHIVE(read_open1)(handle_.get()));
+}
+
+Expected<std::optional<ArchiveMember>> ArchiveReader::Next() {
+  if (is_empty_) return std::nullopt;
+  CheckBudget();
+  // Skipping compressed data takes as long as reading it, and only reading checks the budget.
+  while (has_unread_data_ && compression_ != Compression::kNone) SHUNT_TRY(Read());
+  // A zip member whose name cannot be converted would have none.
+  const CharsetScope charset(is_zip_ ? CharsetScope::Charset::kUtf8
+                                     : CharsetScope::Charset::kBytes);
+  archive_entry* entry = nullptr;
+  const int status = SHUNT_ARCHIVE(read_next_header)(handle_.get(), &entry);
+  // It warns of a name that it cannot convert, and keeps its bytes.
+  const bool named = status == ARCHIVE_WARN && SHUNT_ARCHIVE(entry_pathname)(entry) != nullptr;
+  SHUNT_TRY(Check(named ? ARCHIVE_OK : status));
+  has_unread_data_ = status != ARCHIVE_EOF;
+  if (status == ARCHIVE_EOF) return std::nullopt;
+  ArchiveMember member = MemberOf(entry);
+  const std::string format = TextOf(SHUNT_ARCHIVE(format_name)(handle_.get()));
+  member.is_deflated = !format.ends_with("(uncompressed)");
+  return member;
+}
+
+Expected<std::string_view> ArchiveReader::Read() {
+  CheckBudget();
+  buffer_.resize(kPieceSize);
+  const la_ssize_t size = SHUNT_ARCHIVE(read_data)(handle_.get(), buffer_.data(), buffer_.size());
+  has_unread_data_ = size > 0;
+  SHUNT_TRY(Check(size));
+  return std::string_view(buffer_.data(), static_cast<std::size_t>(size));
+}
+
+std::int64_t ArchiveReader::header_position() const {
+  return SHUNT_ARCHIVE(read_header_position)(handle_.get());
+}
+
+Expected<void> ArchiveReader::Check(std::int64_t status) const {
+  if (thrown_) std::rethrow_exception(thrown_);
+  if (status < 0) return std::unexpected(LastArchiveError(handle_.get()));
+  return {};
+}
+
+}  // namespace shunt

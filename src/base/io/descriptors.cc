@@ -1,0 +1,50 @@
+#include "base/io/descriptors.h"
+
+#include <algorithm>
+
+namespace shunt {
+namespace {
+
+using Entry = std::pair<int, StreamPtr>;
+
+bool IsStandard(int fd) { return fd >= 0 && fd <= 2; }
+
+}  // namespace
+
+const StreamPtr& Descriptors::Get(int fd) const {
+  static constinit const StreamPtr kClosed;
+  if (IsStandard(fd)) return standard_[fd];
+  const auto entry = std::ranges::lower_bound(others_, fd, {}, &Entry::first);
+  return entry != others_.end() && entry->first == fd ? entry->second : kClosed;
+}
+
+Stream& Descriptors::operator[](int fd) const {
+  if (const StreamPtr& stream = Get(fd)) return *stream;
+  static Stream closed;
+  return closed;
+}
+
+StreamPtr Descriptors::Set(int fd, StreamPtr stream) {
+  if (IsStandard(fd)) return std::exchange(standard_[fd], std::move(stream));
+  auto entry = std::ranges::lower_bound(others_, fd, {}, &Entry::first);
+  if (entry == others_.end() || entry->first != fd) entry = others_.emplace(entry, fd, nullptr);
+  StreamPtr before = std::exchange(entry->second, std::move(stream));
+  if (entry->second == nullptr) others_.erase(entry);
+  return before;
+}
+
+int Descriptors::LowestFree(int from) const {
+  while (Get(from) != nullptr) ++from;
+  return from;
+}
+
+std::vector<int> Descriptors::OpenNumbers() const {
+  std::vector<int> numbers;
+  for (int fd = 0; IsStandard(fd); ++fd) {
+    if (standard_[fd] != nullptr) numbers.push_back(fd);
+  }
+  for (const Entry& entry : others_) numbers.push_back(entry.first);
+  return numbers;
+}
+
+}  // namespace shunt

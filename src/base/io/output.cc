@@ -1,0 +1,61 @@
+#include "base/io/output.h"
+
+#include <fmt/format.h>
+
+#include "base/tasks/budget.h"
+
+namespace shunt {
+namespace {
+
+constexpr std::size_t kLargeSize = 64 << 10;
+
+}  // namespace
+
+void Output::WriteBeyond(std::string_view bytes) {
+  if (large_ == nullptr) {
+    large_ = std::make_unique_for_overwrite<char[]>(kLargeSize);
+    next_ = std::copy(start_, next_, large_.get());
+    start_ = large_.get();
+    end_ = start_ + kLargeSize;
+    return Write(bytes);
+  }
+  Flush();
+  CheckBudget();
+  if (bytes.size() >= kLargeSize) return stream_.Write(bytes);
+  Write(bytes);
+}
+
+void Output::Repeat(char byte, std::size_t count) {
+  while (count > 0) {
+    Put(byte);
+    const std::size_t more = std::min<std::size_t>(count - 1, end_ - next_);
+    next_ = std::fill_n(next_, more, byte);
+    count -= more + 1;
+  }
+}
+
+void Output::PrintFormatted(fmt::string_view format, fmt::format_args args) {
+  fmt::memory_buffer text;
+  fmt::vformat_to(fmt::appender(text), format, args);
+  Write({text.data(), text.size()});
+}
+
+void Output::Forward(const Chunk& chunk) {
+  Flush();
+  if (!chunk.bytes.empty()) stream_.Forward(chunk);
+}
+
+void Output::Flush() {
+  const std::string_view pending(start_, next_);
+  next_ = start_;
+  if (!pending.empty()) stream_.Write(pending);
+}
+
+void Output::Close() {
+  Flush();
+  if (const Expected<void> committed = stream_.Commit(); !committed) {
+    ThrowWriteError(committed.error());
+  }
+}
+
+}  // namespace shunt

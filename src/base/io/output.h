@@ -1,0 +1,65 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstring>
+#include <memory>
+#include <string_view>
+
+#include "base/io/stream.h"
+
+namespace shunt {
+
+// One command's buffer in front of a stream. Writing may throw StreamError or a Stop. Destroying it
+// does not flush, since a failed write must be reported. One task uses it at a time.
+class Output {
+ public:
+  explicit Output(Stream& stream) : stream_(stream) {}
+  explicit Output(StreamPtr stream) : owned_(std::move(stream)), stream_(*owned_) {}
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+
+  void Write(std::string_view bytes) {
+    if (bytes.size() > static_cast<std::size_t>(end_ - next_)) return WriteBeyond(bytes);
+    if (bytes.empty()) return;
+    std::memcpy(next_, bytes.data(), bytes.size());
+    next_ += bytes.size();
+  }
+  void Put(char byte) {
+    if (next_ == end_) return WriteBeyond({&byte, 1});
+    *next_++ = byte;
+  }
+  void WriteLine(std::string_view line, char delimiter = '\n') {
+    Write(line);
+    Put(delimiter);
+  }
+  void Repeat(char byte, std::size_t count);
+
+  template <typename... Args>
+  void Print(fmt::format_string<Args...> format, Args&&... args) {
+    PrintFormatted(format, fmt::make_format_args(args...));
+  }
+
+  // Flushes, then passes `chunk` on without a copy where the stream allows.
+  void Forward(const Chunk& chunk);
+  void Flush();
+  // Flushes and commits a file that the command opened itself.
+  void Close();
+
+  Stream& stream() { return stream_; }
+
+ private:
+  void WriteBeyond(std::string_view bytes);
+  void PrintFormatted(fmt::string_view format, fmt::format_args args);
+
+  StreamPtr owned_;
+  Stream& stream_;
+  std::array<char, 512> small_;  // Most output fits here, and needs no allocation.
+  std::unique_ptr<char[]> large_;
+  char* start_ = small_.data();
+  char* next_ = start_;
+  char* end_ = start_ + small_.size();
+};
+
+}  // namespace shunt

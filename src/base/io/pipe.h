@@ -1,0 +1,17 @@
+#pragma once
+
+// A bounded pipe between two tasks. Each end closes with its last owner.
+
+#include "base/io/stream.h"
+
+namespace shunt {
+
+struct Pipe {
+  StreamPtr read_end;
+  StreamPtr write_end;
+};
+
+// A bounded pipe: a writer blocks while it is full, and gets BrokenPipe once the read end is gone.
+Pipe MakePipe();
+
+}  // namespace shunt

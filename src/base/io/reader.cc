@@ -1,0 +1,75 @@
+#include "base/io/reader.h"
+
+namespace shunt {
+
+void Reader::Fill() {
+  CheckBudget();
+  chunk_ = {};  // Let go first, so that the stream can use its buffer again.
+  chunk_ = stream_.Read(Stream::kAnySize, Stream::kNoDelimiter);
+}
+
+Chunk Reader::Take() {
+  Peek();
+  return std::exchange(chunk_, {});
+}
+
+void Reader::Release() {
+  if (!chunk_.bytes.empty()) stream_.Unread(std::exchange(chunk_, {}));
+}
+
+void Reader::Gather(std::size_t count) {
+  const std::string_view part = chunk_.bytes.substr(0, count);
+  charge_.Set(std::max(charge_.bytes(), gathered_.size() + part.size()));
+  gathered_ += part;
+  Consume(part.size());
+}
+
+std::string_view Reader::GatherLine(char delimiter) {
+  gathered_.clear();
+  while (!Peek().empty()) {
+    const std::size_t end = chunk_.bytes.find(delimiter);
+    if (end != std::string_view::npos) {
+      Gather(end + 1);
+      missing_delimiter_ = false;
+      return gathered_;
+    }
+    Gather(Stream::kAnySize);
+  }
+  if (!gathered_.empty()) missing_delimiter_ = true;
+  return gathered_;
+}
+
+std::optional<std::string_view> Reader::NextLineAcrossChunks(char delimiter) {
+  if (Peek().empty()) return std::nullopt;
+  std::string_view line = GatherLine(delimiter);
+  if (!missing_delimiter_) line.remove_suffix(1);
+  return line;
+}
+
+std::string_view Reader::NextLines(char delimiter) {
+  const std::string_view bytes = Peek();
+  if (bytes.empty()) return {};
+  const std::size_t last = bytes.rfind(delimiter);
+  if (last == std::string_view::npos) return GatherLine(delimiter);
+  Consume(last + 1);
+  return bytes.substr(0, last + 1);
+}
+
+std::string_view Reader::NextBytes(std::size_t count) {
+  if (count == 0) return {};
+  if (const std::string_view bytes = Peek(); bytes.size() >= count) {
+    Consume(count);
+    return bytes.substr(0, count);
+  }
+  gathered_.clear();
+  while (gathered_.size() < count && !Peek().empty()) Gather(count - gathered_.size());
+  return gathered_;
+}
+
+std::string Reader::ReadAll() {
+  gathered_.clear();
+  while (!Peek().empty()) Gather(Stream::kAnySize);
+  return std::exchange(gathered_, {});
+}
+
+}  // namespace shunt

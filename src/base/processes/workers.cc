@@ -1,0 +1,237 @@
+#include "base/processes/workers.h"
+
+#include <endian.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <cstring>
+
+#include "base/processes/child.h"
+#include "base/processes/unreachable.h"
+#include "base/processes/worker_path.h"
+#include "base/text/text.h"
+
+namespace shunt {
+namespace {
+
+constexpr std::size_t kMostIdle = 8;  // In each pool.
+constexpr std::size_t kHeaderSize = sizeof(std::uint32_t);
+constexpr std::size_t kUsualBufferSize = 64 << 10;
+// For the worker's own stacks and tables, beyond what its program may use.
+constexpr std::size_t kMemoryAllowance = std::size_t{64} << 20;
+
+std::string ZoneVariable(std::string_view zone) {
+  if (zone.starts_with(':')) zone.remove_prefix(1);
+  if (zone.starts_with('/') || zone.contains("..")) {
+    throw Unreachable{"TZ must name a time zone, not a file"};
+  }
+  return fmt::format("TZ={}", zone);
+}
+
+std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerProgram& program) {
+  Child::Options options{.argv = {FindWorkerFile(directory, program.name)}};
+  if (!program.argument.empty()) options.argv.emplace_back(program.argument);
+
+  // By descriptor, since LD_PRELOAD cannot spell a path with a space or a colon.
+  const std::string library = FindWorkerFile(directory, "confine.so");
+  const UniqueFd library_fd(open(library.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!library_fd) {
+    throw Unreachable{fmt::format("cannot open {}: {}", library, ErrorText(errno))};
+  }
+  options.extra_fd = library_fd.get();
+  options.env = {fmt::format("LD_PRELOAD=/proc/self/fd/{}", Child::kExtraFd)};
+  if (!program.zone.empty()) options.env.push_back(ZoneVariable(program.zone));
+
+  Expected<std::unique_ptr<Child>> child = Child::Start(options);
+  if (!child) {
+    throw Unreachable{fmt::format("cannot start {}: {}", options.argv[0], child.error().Message())};
+  }
+  return std::move(*child);
+}
+
+}  // namespace
+
+// One process, and the frames on their way to and from it.
+class Worker {
+ public:
+  Worker(std::unique_ptr<Child> child, WorkerUse use) : child_(std::move(child)), use_(use) {}
+
+  void AwaitConfinement() {
+    constexpr std::chrono::seconds kPatience{10};
+    MemoryCharge charge;
+    if (!child_->WaitReadable(After(kPatience)) || !ReadFrame(charge).empty()) {
+      throw Unreachable{"the worker started without its seccomp filter"};
+    }
+  }
+
+  void CapMemory(std::size_t bytes) {
+    if (bytes == memory_cap_) return;
+    rlimit limit{};
+    getrlimit(RLIMIT_DATA, &limit);
+    limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, bytes + std::min(kMemoryAllowance, ~bytes));
+    if (prlimit(child_->pid(), RLIMIT_DATA, &limit, nullptr) != 0) {
+      throw Unreachable{fmt::format("cannot cap the worker's memory: {}", ErrorText(errno))};
+    }
+    memory_cap_ = bytes;
+  }
+
+  void Queue(std::string_view frame) {
+    RequireFrameFits(frame.size());
+    const std::uint32_t size = htole32(frame.size());
+    outgoing_.append(reinterpret_cast<const char*>(&size), kHeaderSize);
+    if (frame.size() <= kUsualBufferSize) {
+      outgoing_ += frame;
+      return;
+    }
+    Flush();
+    if (!child_->Write(frame)) ReportDeath();
+  }
+
+  void Flush() {
+    if (!TryFlush()) ReportDeath();
+  }
+
+  std::string_view Receive(MemoryCharge& charge) {
+    Flush();
+    for (; unwanted_ > 0; --unwanted_) ReadFrame(charge);
+    return ReadFrame(charge);
+  }
+
+  // False if the worker is of no more use.
+  bool Rest(int unwanted_replies) {
+    unwanted_ += unwanted_replies;
+    if (incoming_.size() > kUsualBufferSize) Rebuffer(std::max(kUsualBufferSize, end_ - next_));
+    return TryFlush();
+  }
+
+  bool IsRunning() { return child_->IsRunning(); }
+
+  [[noreturn]] void OutOfMemory() const {
+    if (use_ == WorkerUse::kAgent) ExceedLimit(Limit::kMemory);
+    throw Unreachable{"memory limit exceeded (limits.memory)"};
+  }
+
+ private:
+  static void RequireFrameFits(std::size_t size) {
+    if (size <= kMaxFrameSize) return;
+    throw Unreachable{
+        fmt::format("{} bytes are too many to pass to or from a worker at once; the "
+                    "most is {} MiB",
+                    size, kMaxFrameSize >> 20)};
+  }
+
+  bool TryFlush() {
+    const bool sent = child_->Write(outgoing_);
+    outgoing_.clear();
+    return sent;
+  }
+
+  std::string_view ReadFrame(MemoryCharge& charge) {
+    std::uint32_t header = 0;
+    std::memcpy(&header, Take(kHeaderSize).data(), kHeaderSize);
+    const std::size_t size = le32toh(header);
+    RequireFrameFits(size);
+    if (size > std::max(kUsualBufferSize, charge.bytes())) charge.Set(size);
+    return Take(size);
+  }
+
+  std::string_view Take(std::size_t size) {
+    if (next_ == end_) next_ = end_ = 0;
+    if (incoming_.size() - next_ < size) Rebuffer(std::max(size, incoming_.size()));
+    while (end_ - next_ < size) {
+      const std::size_t count = child_->Read(std::span(incoming_).subspan(end_));
+      if (count == 0) ReportDeath();
+      end_ += count;
+    }
+    return {incoming_.data() + std::exchange(next_, next_ + size), size};
+  }
+
+  // Moves the unread bytes to the start of a buffer of `size` bytes.
+  void Rebuffer(std::size_t size) {
+    std::memmove(incoming_.data(), incoming_.data() + next_, end_ - next_);
+    end_ -= std::exchange(next_, 0);
+    incoming_.resize(size);
+    incoming_.shrink_to_fit();
+  }
+
+  [[noreturn]] void ReportDeath() {
+    const ChildExit exit = child_->Finish();
+    if (exit.status == kWorkerOutOfMemory) OutOfMemory();
+    const std::string_view errors = TrimSpace(exit.errors);
+    throw Unreachable{
+        fmt::format("the worker {}{}{}", exit.Describe(), errors.empty() ? "" : ": ", errors)};
+  }
+
+  const std::unique_ptr<Child> child_;
+  const WorkerUse use_;
+  std::size_t memory_cap_ = 0;
+  std::string outgoing_;
+  std::vector<char> incoming_ = std::vector<char>(kUsualBufferSize);
+  std::size_t next_ = 0;
+  std::size_t end_ = 0;
+  int unwanted_ = 0;
+};
+
+WorkerLease::WorkerLease(Workers& workers, Pool* pool, std::unique_ptr<Worker> worker)
+    : workers_(workers), pool_(pool), worker_(std::move(worker)) {}
+
+WorkerLease::WorkerLease(WorkerLease&&) noexcept = default;
+WorkerLease::~WorkerLease() = default;
+
+void WorkerLease::Send(std::string_view frame) {
+  worker_->Queue(frame);
+  worker_->Flush();
+}
+
+void WorkerLease::Queue(std::string_view frame) { worker_->Queue(frame); }
+
+std::string_view WorkerLease::Receive() {
+  CheckBudget();
+  return worker_->Receive(frame_charge_);
+}
+
+void WorkerLease::OutOfMemory() const { worker_->OutOfMemory(); }
+
+void WorkerLease::Release(int unwanted_replies) {
+  std::unique_ptr<Worker> worker = std::move(worker_);
+  frame_charge_ = {};
+  if (pool_ == nullptr || !worker->Rest(unwanted_replies)) return;
+  workers_.KeepIdle(*pool_, std::move(worker));
+}
+
+Workers::Workers(std::string directory) : directory_(std::move(directory)) {}
+
+Workers::~Workers() = default;
+
+WorkerLease Workers::Acquire(const WorkerProgram& program, WorkerUse use) {
+  Pool* const pool = program.zone.empty() ? &FindPool(program, use) : nullptr;
+  std::unique_ptr<Worker> worker = pool != nullptr ? TakeIdle(*pool) : nullptr;
+  while (worker != nullptr && !worker->IsRunning()) worker = TakeIdle(*pool);
+  if (worker == nullptr) {
+    worker = std::make_unique<Worker>(StartConfined(directory_, program), use);
+    worker->AwaitConfinement();
+  }
+  worker->CapMemory(CurrentLimits().memory);
+  return {*this, pool, std::move(worker)};
+}
+
+Workers::Pool& Workers::FindPool(const WorkerProgram& program, WorkerUse use) {
+  const std::lock_guard lock(mutex_);
+  return pools_[{std::string(program.name), use}];
+}
+
+std::unique_ptr<Worker> Workers::TakeIdle(Pool& pool) {
+  const std::lock_guard lock(mutex_);
+  if (pool.empty()) return nullptr;
+  std::unique_ptr<Worker> worker = std::move(pool.back());
+  pool.pop_back();
+  return worker;
+}
+
+void Workers::KeepIdle(Pool& pool, std::unique_ptr<Worker> worker) {
+  const std::lock_guard lock(mutex_);
+  if (pool.size() < kMostIdle) pool.push_back(std::move(worker));
+}
+
+}  // namespace shunt

@@ -1,0 +1,93 @@
+#include "base/tasks/thread_pool.h"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace shunt {
+namespace {
+
+constexpr std::size_t kStackSize = 8 << 20;
+constexpr std::chrono::seconds kIdleLife{3};
+
+struct Worker {
+  std::move_only_function<void()> work;
+  std::condition_variable assigned;
+};
+
+struct Pool {
+  std::mutex mutex;
+  std::vector<Worker*> idle;
+};
+
+// Threads belong to the process, so there is one pool. It is never destroyed, which lets the host
+// exit while threads idle; the child of a fork has none of them, and starts a new pool.
+Pool& ThePool() {
+  static Pool* pool = [] {
+    pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
+    return new Pool;
+  }();
+  return *pool;
+}
+
+void* Serve(void* argument) {
+  const std::unique_ptr<Worker> self(static_cast<Worker*>(argument));
+  Pool& pool = ThePool();
+  while (true) {
+    std::exchange(self->work, nullptr)();
+    std::unique_lock lock(pool.mutex);
+    pool.idle.push_back(self.get());
+    if (!self->assigned.wait_for(lock, kIdleLife, [&] { return self->work != nullptr; })) {
+      std::erase(pool.idle, self.get());
+      return nullptr;
+    }
+  }
+}
+
+int StartDetached(Worker* worker) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackSize);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  // The host's signals stay with the host's threads.
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  pthread_attr_setsigmask_np(&attributes, &blocked);
+  pthread_t thread;
+  const int error = pthread_create(&thread, &attributes, Serve, worker);
+  pthread_attr_destroy(&attributes);
+  return error;
+}
+
+}  // namespace
+
+Expected<void> RunOnPool(std::move_only_function<void()>&& work) {
+  Pool& pool = ThePool();
+  if (const std::lock_guard lock(pool.mutex); !pool.idle.empty()) {
+    Worker* worker = pool.idle.back();
+    pool.idle.pop_back();
+    worker->work = std::move(work);
+    worker->assigned.notify_one();
+    return {};
+  }
+  auto* worker = new Worker{std::move(work)};
+  if (const int error = StartDetached(worker)) {
+    work = std::move(worker->work);
+    delete worker;
+    return Fail(error);
+  }
+  return {};
+}
+
+void RunOnPoolOrHere(std::move_only_function<void()> work) {
+  // NOLINTNEXTLINE(bugprone-use-after-move): a failure gives it back.
+  if (!RunOnPool(std::move(work))) work();
+}
+
+}  // namespace shunt

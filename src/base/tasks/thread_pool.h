@@ -1,0 +1,17 @@
+#pragma once
+
+// The process's one pool of threads. It never queues work. Any thread may call these.
+
+#include <functional>
+
+#include "base/result.h"
+
+namespace shunt {
+
+// Runs `work` on an idle thread or a new one. It never queues, since tasks wait for each other.
+// Idle threads leave after a few seconds.
+Expected<void> RunOnPool(std::move_only_function<void()>&& work);
+// The same, but if no thread can be had, it runs `work` on this one.
+void RunOnPoolOrHere(std::move_only_function<void()> work);
+
+}  // namespace shunt

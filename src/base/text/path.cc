@@ -1,0 +1,68 @@
+#include "base/text/path.h"
+
+#include <algorithm>
+
+namespace shunt {
+namespace {
+
+void AppendComponents(std::string& normal, std::string_view path) {
+  for (std::string_view name; !(name = TakeComponent(path)).empty();) {
+    if (name == "..") {
+      if (!normal.empty()) normal.resize(normal.rfind('/'));
+    } else if (name != ".") {
+      normal += '/';
+      normal += name;
+    }
+  }
+}
+
+}  // namespace
+
+std::string JoinPath(std::string_view directory, std::string_view name) {
+  if (directory.empty() || IsAbsolute(name)) return std::string(name);
+  std::string joined;
+  joined.reserve(directory.size() + 1 + name.size());
+  joined += directory;
+  if (!directory.ends_with('/')) joined += '/';
+  joined += name;
+  return joined;
+}
+
+std::string NormalizePath(std::string_view cwd, std::string_view path) {
+  std::string normal;
+  if (!IsAbsolute(path)) AppendComponents(normal, cwd);
+  AppendComponents(normal, path);
+  if (normal.empty()) normal = "/";
+  return normal;
+}
+
+std::string_view WithoutTrailingSlashes(std::string_view path) {
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  return path;
+}
+
+std::string_view BaseName(std::string_view path) {
+  path = WithoutTrailingSlashes(path);
+  return path == "/" ? path : path.substr(path.rfind('/') + 1);
+}
+
+std::string_view DirName(std::string_view path) {
+  path = WithoutTrailingSlashes(path);
+  const std::size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return WithoutTrailingSlashes(path.substr(0, slash + 1));
+}
+
+bool IsWithin(std::string_view path, std::string_view directory) {
+  if (!path.starts_with(directory)) return false;
+  return directory.size() == 1 || path.size() == directory.size() || path[directory.size()] == '/';
+}
+
+std::string_view TakeComponent(std::string_view& rest) {
+  rest.remove_prefix(std::min(rest.find_first_not_of('/'), rest.size()));
+  const std::string_view name = rest.substr(0, rest.find('/'));
+  rest.remove_prefix(name.size());
+  return name;
+}
+
+}  // namespace shunt

@@ -1,0 +1,144 @@
+#include "base/text/scan.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#include "base/tasks/budget.h"
+#include "base/text/lanes.h"
+#include "base/text/text.h"
+
+namespace shunt {
+namespace {
+
+constexpr std::size_t kNotFound = std::string_view::npos;
+
+// Higher for a byte that is rarer in prose, code and logs.
+std::size_t Rarity(char byte) {
+  constexpr std::string_view kCommonFirst = " e0t1a2oinsr,lc.d-:u/\"hmp_3456789g=fbywv()";
+  return std::min(kCommonFirst.find(byte), kCommonFirst.size());
+}
+
+// Tries each start from `from` to before `stop`, which is at least kLaneCount.
+template <typename Candidates, typename Confirm>
+std::size_t Scan(std::size_t from, std::size_t stop, Candidates candidates, Confirm confirm) {
+  while (from < stop) {
+    std::uint32_t bits = 0;
+    while (from + kLaneCount <= stop && (bits = candidates(from)) == 0) from += kLaneCount;
+    // The last load overlaps those before it.
+    if (bits == 0 && from < stop)
+      bits = candidates(stop - kLaneCount) >> (from + kLaneCount - stop);
+    for (; bits != 0; bits &= bits - 1) {
+      if (const std::size_t at = from + std::countr_zero(bits); confirm(at)) return at;
+    }
+    from += kLaneCount;
+  }
+  return kNotFound;
+}
+
+}  // namespace
+
+std::size_t CountByte(std::string_view text, char byte) {
+  return WithBestLanes([text, byte](auto lanes) {
+    std::size_t count = 0;
+    std::size_t at = 0;
+    for (; at + kLaneCount <= text.size(); at += kLaneCount) {
+      count += std::popcount(lanes.Equal(text.data() + at, byte));
+    }
+    return count + std::ranges::count(text.substr(at), byte);
+  });
+}
+
+std::size_t FindLastByte(std::string_view text, char byte) {
+  const void* const found = text.empty() ? nullptr : memrchr(text.data(), byte, text.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
+}
+
+bool EqualsFolded(const char* text, const char* lower, std::size_t size) {
+  return std::equal(text, text + size, lower, [](char a, char b) { return FoldAscii(a) == b; });
+}
+
+Finder::Finder(std::string needle, bool fold)
+    : needle_(std::move(needle)), fold_(fold && std::ranges::any_of(needle_, IsAlpha)) {
+  if (needle_.empty()) return;
+  if (fold_) std::ranges::transform(needle_, needle_.begin(), FoldAscii);
+  const auto rarest = [&](std::size_t except) {
+    std::size_t best = except == 0 ? needle_.size() - 1 : 0;
+    for (std::size_t at = 0; at < needle_.size(); ++at) {
+      if (at != except && Rarity(needle_[at]) > Rarity(needle_[best])) best = at;
+    }
+    return best;
+  };
+  probes_.first = ProbeAt(rarest(needle_.size()));
+  probes_.second = ProbeAt(rarest(probes_.first.offset));
+}
+
+Finder::Probe Finder::ProbeAt(std::size_t offset) const {
+  return {offset, needle_[offset], fold_ && IsAlpha(needle_[offset]) ? '\x20' : '\0'};
+}
+
+bool Finder::MatchesAt(const char* start) const {
+  constexpr std::size_t kLongNeedle = 64;  // Comparing it at every byte could take minutes.
+  if (needle_.size() > kLongNeedle) CheckBudget();
+  if (fold_) return EqualsFolded(start, needle_.data(), needle_.size());
+  return std::memcmp(start, needle_.data(), needle_.size()) == 0;
+}
+
+template <typename Lanes>
+std::uint32_t Finder::Probes::At(const char* start) const {
+  return Lanes::Equal(start + first.offset, first.byte, first.case_bit) &
+         Lanes::Equal(start + second.offset, second.byte, second.case_bit);
+}
+
+bool Finder::MatchesAt(std::string_view text, std::size_t at) const {
+  const Probe& probe = probes_.first;
+  return text.size() - at >= size() && (text[at + probe.offset] | probe.case_bit) == probe.byte &&
+         MatchesAt(text.data() + at);
+}
+
+std::size_t Finder::Find(std::string_view text, std::size_t from) const {
+  if (size() <= 1 && !fold_) return text.find(needle_, from);
+  if (text.size() + 1 < size() + kLaneCount) {
+    for (; from < text.size(); ++from) {
+      if (MatchesAt(text, from)) return from;
+    }
+    return kNotFound;
+  }
+  return WithBestLanes([&]<typename Lanes>(Lanes) {
+    return Scan(
+        from, text.size() - size() + 1,
+        [probes = probes_, start = text.data()](std::size_t at) {
+          return probes.At<Lanes>(start + at);
+        },
+        [&](std::size_t at) { return MatchesAt(text.data() + at); });
+  });
+}
+
+std::size_t Finder::FindAny(std::span<const Finder> finders, std::string_view text,
+                            std::size_t from) {
+  const auto any_matches = [&](std::size_t at) {
+    return std::ranges::any_of(finders, [&](const Finder& one) { return one.MatchesAt(text, at); });
+  };
+  std::size_t longest = 0;
+  for (const Finder& finder : finders) longest = std::max(longest, finder.size());
+  if (text.size() + 1 >= longest + kLaneCount) {
+    const std::size_t stop = text.size() - longest + 1;
+    const std::size_t found = WithBestLanes([&]<typename Lanes>(Lanes) {
+      const auto candidates = [finders, start = text.data()](std::size_t at) {
+        std::uint32_t bits = 0;
+        for (const Finder& finder : finders) bits |= finder.probes_.At<Lanes>(start + at);
+        return bits;
+      };
+      return Scan(from, stop, candidates, any_matches);
+    });
+    if (found != kNotFound) return found;
+    from = std::max(from, stop);
+  }
+  for (; from < text.size(); ++from) {
+    if (any_matches(from)) return from;
+  }
+  return kNotFound;
+}
+
+}  // namespace shunt

@@ -1,0 +1,146 @@
+#include "base/text/unicode.h"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <clocale>
+#include <cwchar>
+#include <cwctype>
+
+namespace shunt {
+namespace {
+
+constexpr std::array<std::string_view, 12> kClassNames = {"alnum", "alpha", "blank", "cntrl",
+                                                          "digit", "graph", "lower", "print",
+                                                          "punct", "space", "upper", "xdigit"};
+
+// The C library's own tables, so that classes and widths are exactly those of the GNU tools.
+locale_t Utf8Locale() {
+  static const locale_t kLocale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return kLocale;
+}
+
+// Loading that locale reads files, which ASCII can do without.
+locale_t LocaleFor(char32_t code) {
+  static const locale_t kAscii = newlocale(LC_CTYPE_MASK, "C", nullptr);
+  return code < 0x80 || Utf8Locale() == nullptr ? kAscii : Utf8Locale();
+}
+
+// Calls `visit` with each character and its bytes.
+template <typename Visit>
+void ForEachRune(std::string_view text, Visit visit) {
+  while (!text.empty()) {
+    const Rune rune = DecodeRune(text);
+    visit(rune, text.substr(0, rune.size));
+    text.remove_prefix(rune.size);
+  }
+}
+
+std::string MapRunes(std::string_view text, char32_t (*map)(char32_t)) {
+  std::string mapped;
+  mapped.reserve(text.size());
+  ForEachRune(text, [&](const Rune& rune, std::string_view bytes) {
+    if (rune.valid) return AppendRune(mapped, map(rune.code));
+    mapped += bytes;
+  });
+  return mapped;
+}
+
+}  // namespace
+
+Rune detail::DecodeMultibyte(std::string_view text) {
+  utf8proc_int32_t code = 0;
+  const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                     static_cast<utf8proc_ssize_t>(text.size()), &code);
+  if (size <= 0) return {static_cast<unsigned char>(text.front()), 1, false};
+  return {static_cast<char32_t>(code), static_cast<unsigned>(size), true};
+}
+
+void AppendRune(std::string& text, char32_t code) {
+  if (code < 0x80) return text.push_back(static_cast<char>(code));
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data());
+  text.append(bytes.begin(), bytes.begin() + size);
+}
+
+bool IsAscii(std::string_view text) {
+  unsigned char seen = 0;
+  for (const char byte : text) seen |= static_cast<unsigned char>(byte);
+  return seen < 0x80;
+}
+
+bool IsValidUtf8(std::string_view text) {
+  if (IsAscii(text)) return true;
+  bool valid = true;
+  ForEachRune(text, [&](const Rune& rune, std::string_view) { valid &= rune.valid; });
+  return valid;
+}
+
+std::string ToValidUtf8(std::string_view text) {
+  if (IsAscii(text)) return std::string(text);
+  std::string valid;
+  ForEachRune(text, [&](const Rune& rune, std::string_view bytes) {
+    valid += rune.valid ? bytes : "\uFFFD";
+  });
+  return valid;
+}
+
+std::size_t CountRunes(std::string_view text) {
+  if (IsAscii(text)) return text.size();
+  std::size_t count = 0;
+  ForEachRune(text, [&](const Rune&, std::string_view) { ++count; });
+  return count;
+}
+
+std::size_t RuneOffset(std::string_view text, std::size_t index) {
+  if (IsAscii(text.substr(0, index))) return std::min(index, text.size());
+  std::size_t offset = 0;
+  for (; index > 0 && offset < text.size(); --index) offset += DecodeRune(text.substr(offset)).size;
+  return offset;
+}
+
+int RuneWidth(char32_t code) {
+  if (code >= 0x20 && code < 0x7F) return 1;
+  const locale_t before = uselocale(LocaleFor(code));
+  const int width = wcwidth(static_cast<wchar_t>(code));
+  uselocale(before);
+  return width;
+}
+
+std::size_t DisplayWidth(std::string_view text) {
+  std::size_t width = 0;
+  ForEachRune(text, [&](const Rune& rune, std::string_view) {
+    width += rune.valid ? std::max(RuneWidth(rune.code), 0) : 1;
+  });
+  return width;
+}
+
+char32_t ToUpper(char32_t code) {
+  if (code < 0x80) return code >= 'a' && code <= 'z' ? code - 'a' + 'A' : code;
+  return towupper_l(code, LocaleFor(code));
+}
+
+char32_t ToLower(char32_t code) {
+  if (code < 0x80) return code >= 'A' && code <= 'Z' ? code - 'A' + 'a' : code;
+  return towlower_l(code, LocaleFor(code));
+}
+
+std::string ToUpper(std::string_view text) { return MapRunes(text, ToUpper); }
+
+std::string ToLower(std::string_view text) { return MapRunes(text, ToLower); }
+
+std::optional<CharClass> FindCharClass(std::string_view name) {
+  const auto* const found = std::ranges::find(kClassNames, name);
+  if (found == kClassNames.end()) return std::nullopt;
+  return static_cast<CharClass>(found - kClassNames.begin());
+}
+
+bool IsInClass(char32_t code, CharClass char_class) {
+  static constexpr std::array kTests = {iswalnum_l, iswalpha_l, iswblank_l, iswcntrl_l,
+                                        iswdigit_l, iswgraph_l, iswlower_l, iswprint_l,
+                                        iswpunct_l, iswspace_l, iswupper_l, iswxdigit_l};
+  return kTests[static_cast<std::size_t>(char_class)](code, LocaleFor(code)) != 0;
+}
+
+}  // namespace shunt

@@ -1,0 +1,42 @@
+#pragma once
+
+// A profile that is ready to judge, and the session that it judges. The workspace owns its
+// profiles, which never change.
+
+#include <string>
+#include <vector>
+
+#include "policy/routing/router.h"
+#include "policy/rules/rules.h"
+#include "policy/scripts/hooks.h"
+
+namespace shunt::policy {
+
+// All that judges the sessions of one profile: its rules and scripts, after the workspace's coded
+// hooks. Immutable and thread-safe.
+struct CompiledProfile {
+  bool judges_commands() const { return rules.judges_commands() || !pre_command.empty(); }
+  bool judges_files() const { return rules.judges_paths() || !pre_ops.empty(); }
+  bool may_ask_about_files() const { return rules.asks_about_paths() || !pre_ops.empty(); }
+  // Once a line has started.
+  bool may_ask() const {
+    return may_ask_about_files() || rules.asks_about_commands() || !pre_command.empty() ||
+           !pre_session.empty();
+  }
+
+  std::string name;  // Empty for none.
+  Rules rules;
+  std::vector<LinePolicy> pre_execute;
+  std::vector<Hook<CommandContext>> pre_command;
+  std::vector<Hook<OpContext>> pre_ops;
+  std::vector<Hook<SessionContext>> pre_session;
+  std::map<std::string, Mode> mount_modes;
+};
+
+// Whose lines are judged.
+struct Identity {
+  std::string session_id;
+  std::string agent_id;
+};
+
+}  // namespace shunt::policy

@@ -1,0 +1,51 @@
+#include "toolkit/process.h"
+
+#include <algorithm>
+
+#include "base/text/path.h"
+
+namespace shunt {
+
+Environment::Environment(std::vector<Variable> variables, std::string shell_path)
+    : data_(std::make_shared<const Data>(Data{std::move(variables), std::move(shell_path)})) {}
+
+std::span<const Environment::Variable> Environment::variables() const {
+  if (data_ == nullptr) return {};
+  return data_->variables;
+}
+
+std::optional<std::string_view> Environment::Get(std::string_view name) const {
+  for (const auto& [key, value] : variables()) {
+    if (key == name) return value;
+  }
+  return std::nullopt;
+}
+
+std::string_view Environment::SearchPath() const {
+  if (data_ == nullptr) return kDefaultSearchPath;
+  return Get("PATH").value_or(data_->shell_path);
+}
+
+Environment Environment::With(std::string_view name, std::string_view value) const {
+  std::vector<Variable> changed(variables().begin(), variables().end());
+  const auto existing = std::ranges::find(changed, name, &Variable::first);
+  if (existing == changed.end()) {
+    changed.emplace_back(name, value);
+  } else {
+    existing->second = value;
+  }
+  return Environment(std::move(changed), std::string(SearchPath()));
+}
+
+Environment Environment::Without(std::string_view name) const {
+  std::vector<Variable> changed(variables().begin(), variables().end());
+  std::erase_if(changed, [&](const Variable& variable) { return variable.first == name; });
+  return Environment(std::move(changed),
+                     std::string(name == "PATH" ? kDefaultSearchPath : SearchPath()));
+}
+
+Caller Process::AsCaller() const {
+  return {cwd, umask, &fds, argv.empty() ? std::string_view() : BaseName(argv.front()), argv};
+}
+
+}  // namespace shunt

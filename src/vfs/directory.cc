@@ -1,0 +1,45 @@
+#include "vfs/directory.h"
+
+#include "base/text/path.h"
+#include "vfs/resolve.h"
+
+namespace shunt {
+
+std::string Directory::RealPathOf(const Caller& caller, std::string_view name) const {
+  if (!is_held() || name.empty() || name == "." || name == ".." ||
+      path_.size() + name.size() >= kLongestPath)
+    return {};
+  std::string path = JoinPath(held_.real_path, name);
+  const bool is_covered =
+      (held_.gate != nullptr && held_.gate->hides_paths() && held_.gate->Hides(path)) ||
+      (caller.surroundings != nullptr && caller.surroundings->Above(path) != nullptr);
+  return is_covered ? std::string() : path;
+}
+
+Expected<FileInfo> Directory::Stat(const Caller& caller, std::string_view name,
+                                   Follow follow) const {
+  std::string path = RealPathOf(caller, name);
+  const Expected<FileInfo> info = path.empty() ? Fail(ENOENT) : held_.handle->Stat(name);
+  // A directory's count of links must leave out the hidden ones.
+  if (!info || (info->is_symlink() && follow == Follow::kYes) ||
+      (info->is_directory() && held_.gate != nullptr && held_.gate->hides_paths()))
+    return files_->Stat(caller, JoinPath(path_, name), follow);
+  if (held_.gate != nullptr)
+    SHUNT_TRY(held_.gate->Admit(caller, FileOp::kStat, path, /*probing=*/false));
+  if (caller.reached != nullptr) caller.reached->push_back(std::move(path));
+  return info;
+}
+
+Expected<StreamPtr> Directory::OpenToRead(const Caller& caller, std::string_view name) const {
+  if (const std::string path = RealPathOf(caller, name); !path.empty()) {
+    if (held_.gate != nullptr) {
+      SHUNT_TRY(held_.gate->Admit(caller, FileOp::kRead, path, /*probing=*/false));
+      if (StreamPtr other = held_.gate->Substitute(caller, path)) return other;
+    }
+    // If it is no longer what was listed, the whole path tells what it has become.
+    if (Expected<StreamPtr> stream = held_.handle->OpenToRead(name)) return stream;
+  }
+  return files_->Open(caller, JoinPath(path_, name), kOpenReadOnce);
+}
+
+}  // namespace shunt

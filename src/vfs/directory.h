@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "vfs/backend.h"
+#include "vfs/gate.h"
+
+namespace shunt {
+
+// A directory of a session's files that is held open, so that each name in it costs one step and
+// not a whole path. Operations are admitted as by their whole paths. Like a descriptor, it stays
+// with the directory if that is moved. One task uses it, and its FileSystem must outlive it.
+class Directory {
+ public:
+  // What a view has found out about a directory whose backend can hold it open.
+  struct Held {
+    std::string real_path;
+    Gate* gate;  // It may be null.
+    std::unique_ptr<BackendDirectory> handle;
+  };
+
+  // `path` is as typed. Without `held`, each operation takes the whole path.
+  Directory(FileSystem& files, std::string path, Held held = {})
+      : files_(&files), path_(std::move(path)), held_(std::move(held)) {}
+
+  // For these two, the caller's directory and surroundings are those that it was opened with.
+  Expected<FileInfo> Stat(const Caller& caller, std::string_view name, Follow follow) const;
+  // For a name that was listed as a regular file.
+  Expected<StreamPtr> OpenToRead(const Caller& caller, std::string_view name) const;
+
+  // Whether its path still leads to it.
+  bool IsInPlace() const { return held_.handle != nullptr && held_.handle->IsInPlace(); }
+  bool is_held() const { return held_.handle != nullptr; }
+  // Absolute and free of links. It may be empty unless the directory is held.
+  const std::string& real_path() const { return held_.real_path; }
+
+ private:
+  // Empty if only the whole path can tell what the name is.
+  std::string RealPathOf(const Caller& caller, std::string_view name) const;
+
+  FileSystem* files_;
+  std::string path_;
+  Held held_;
+};
+
+}  // namespace shunt

@@ -1,0 +1,267 @@
+#include "vfs/disk/disk.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/io/unique_fd.h"
+#include "base/tasks/budget.h"
+#include "base/text/path.h"
+#include "vfs/disk/disk_file.h"
+#include "vfs/mount_types.h"
+
+namespace shunt {
+namespace {
+
+constexpr std::uint32_t kSetIdBits = S_ISUID | S_ISGID;
+// A name in a directory that is held open, so that no change above it can redirect a call.
+struct Place {
+  int directory;
+  std::string name;
+  UniqueFd owned;
+};
+
+// Should the host swap in a pipe or a terminal just now, opening it neither blocks nor counts.
+constexpr int kHarmless = O_NONBLOCK | O_NOCTTY;
+
+Expected<StreamPtr> OpenOnce(int directory, const std::string& path) {
+  UniqueFd fd = SHUNT_TRY(OpenBeneath(directory, path, O_RDONLY | kHarmless));
+  const FileInfo info = SHUNT_TRY(StatAt(fd.get()));
+  if (!info.is_regular()) return Fail(info.is_directory() ? EISDIR : ENXIO);
+  if (!Permits(info, Permission::kRead)) return Fail(EACCES);
+  return OpenDiskFile(std::move(fd), kOpenReadOnce, info.size);
+}
+
+class DiskDirectory final : public BackendDirectory {
+ public:
+  DiskDirectory(int root, std::string path, UniqueFd fd)
+      : root_(root), path_(std::move(path)), fd_(std::move(fd)) {}
+
+  Expected<FileInfo> Stat(std::string_view name) override {
+    return StatAt(fd_.get(), std::string(name).c_str());
+  }
+  Expected<StreamPtr> OpenToRead(std::string_view name) override {
+    return OpenOnce(fd_.get(), std::string(name));
+  }
+  bool IsInPlace() override {
+    if (!identity_) identity_ = StatAt(fd_.get());
+    const Expected<FileInfo> there = StatAt(root_, path_.c_str());
+    return identity_ && there && there->IsSameFile(*identity_) &&
+           Permits(*there, Permission::kExecute);
+  }
+
+ private:
+  const int root_;
+  const std::string path_;
+  const UniqueFd fd_;
+  Expected<FileInfo> identity_ = Fail(ENOENT);
+};
+
+class Disk final : public DiskBackend {
+ public:
+  // `root_name` is "." for a directory. For a single file, `directory` is its parent.
+  Disk(std::string root, UniqueFd directory, std::string root_name)
+      : root_(std::move(root)),
+        directory_(std::move(directory)),
+        root_name_(std::move(root_name)) {}
+
+  const std::string& root() const override { return root_; }
+  int directory() const override { return directory_.get(); }
+
+  // One name at a time: the kernel would not apply the search bits for a privileged host.
+  Expected<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
+    Reached reached{0, SHUNT_TRY(StatAt(directory_.get(), is_file() ? root_name_.c_str() : ""))};
+    if (is_file()) {
+      if (!reached.info.is_regular()) return Fail(ESTALE);
+      return reached;
+    }
+    UniqueFd held;
+    for (std::string_view rest = path; !rest.empty();) {
+      if (!reached.info.is_directory() || !Permits(reached.info, Permission::kExecute)) break;
+      const std::string name(TakeComponent(rest));
+      const Expected<FileInfo> info =
+          rest.empty() ? StatAt(Current(held), name.c_str()) : StepInto(held, name);
+      if (!info) {
+        if (info.error().code == ENOENT) break;
+        return std::unexpected(info.error());
+      }
+      reached = {path.size() - rest.size(), *info};
+    }
+    return reached;
+  }
+
+  Expected<StreamPtr> Open(const Client& /*client*/, std::string_view path,
+                           OpenMode mode) override {
+    if (mode.once) return OpenOnce(directory_.get(), HostPath(path));
+    int flags = kHarmless | (mode.append ? O_APPEND : 0);
+    flags |= !mode.write ? O_RDONLY : mode.read ? O_RDWR : O_WRONLY;
+    const std::string name = HostPath(path);
+    if (mode.create && !is_file()) {
+      const std::uint32_t permissions = mode.permissions & ~kSetIdBits;
+      Expected<UniqueFd> fd =
+          OpenBeneath(directory_.get(), name, flags | O_CREAT | O_EXCL, permissions);
+      if (fd) {
+        // Undoes the host's umask. A filesystem without modes may refuse, and that is no fault.
+        fchmod(fd->get(), permissions);
+        return OpenDiskFile(*std::move(fd), mode);
+      }
+      if (mode.exclusive || fd.error().code != EEXIST) return std::unexpected(fd.error());
+    }
+    UniqueFd fd = SHUNT_TRY(OpenBeneath(directory_.get(), name, flags));
+    const FileInfo info = SHUNT_TRY(StatAt(fd.get()));
+    if (!info.is_regular()) return Fail(info.is_directory() ? EISDIR : ENXIO);
+    // The kernel drops these bits on a write, except for a privileged host.
+    if (mode.write && (info.mode & kSetIdBits) != 0) {
+      SHUNT_TRY(Checked(fchmod(fd.get(), info.mode & ~kSetIdBits)));
+    }
+    if (mode.truncate) SHUNT_TRY(Checked(ftruncate(fd.get(), 0)));
+    return OpenDiskFile(std::move(fd), mode);
+  }
+
+  Expected<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
+    return ListDirectory(
+        SHUNT_TRY(OpenBeneath(directory_.get(), HostPath(path), O_RDONLY | O_DIRECTORY)));
+  }
+
+  std::unique_ptr<BackendDirectory> OpenDirectory(std::string_view path) override {
+    Expected<UniqueFd> fd = OpenBeneath(directory_.get(), HostPath(path), O_PATH | O_DIRECTORY);
+    return fd ? std::make_unique<DiskDirectory>(directory_.get(), HostPath(path), *std::move(fd))
+              : nullptr;
+  }
+
+  Expected<std::string> ReadLink(std::string_view path) override {
+    const Place place = SHUNT_TRY(Locate(path));
+    std::array<char, PATH_MAX> target;
+    const ssize_t size = readlinkat(place.directory, place.name.c_str(), target.data(), PATH_MAX);
+    SHUNT_TRY(Checked(size));
+    return std::string(target.data(), size);
+  }
+
+  Expected<void> MakeDirectory(std::string_view path, std::uint32_t mode) override {
+    const Place place = SHUNT_TRY(Locate(path));
+    mode &= ~kSetIdBits;
+    SHUNT_TRY(Checked(mkdirat(place.directory, place.name.c_str(), mode)));
+    // Undoes the host's umask, as for a new file.
+    const Expected<FileInfo> made = StatAt(place.directory, place.name.c_str());
+    if (made && made->is_directory() && (made->mode & mode) != mode) {
+      std::ignore =
+          fchmodat(place.directory, place.name.c_str(), made->mode | mode, AT_SYMLINK_NOFOLLOW);
+    }
+    return {};
+  }
+
+  Expected<void> RemoveFile(std::string_view path) override { return Remove(path, 0); }
+  Expected<void> RemoveDirectory(std::string_view path) override {
+    return Remove(path, AT_REMOVEDIR);
+  }
+
+  Expected<void> Rename(std::string_view from, std::string_view to) override {
+    const Place source = SHUNT_TRY(Locate(from));
+    const Place target = SHUNT_TRY(Locate(to));
+    return Checked(
+        renameat(source.directory, source.name.c_str(), target.directory, target.name.c_str()));
+  }
+
+  Expected<void> Link(std::string_view from, std::string_view to) override {
+    const Place source = SHUNT_TRY(Locate(from));
+    const Place target = SHUNT_TRY(Locate(to));
+    return Checked(
+        linkat(source.directory, source.name.c_str(), target.directory, target.name.c_str(), 0));
+  }
+
+  Expected<void> Symlink(std::string_view target, std::string_view path) override {
+    const Place place = SHUNT_TRY(Locate(path));
+    return Checked(symlinkat(std::string(target).c_str(), place.directory, place.name.c_str()));
+  }
+
+  Expected<void> SetAttributes(std::string_view path, const Attributes& attributes) override {
+    const Place place = SHUNT_TRY(Locate(path));
+    if (attributes.accessed || attributes.modified) {
+      const std::array times = TimespecsOf(attributes);
+      SHUNT_TRY(Checked(
+          utimensat(place.directory, place.name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW)));
+    }
+    if (attributes.mode) return SetMode(place, *attributes.mode & 07777);
+    return {};
+  }
+
+ private:
+  bool is_file() const { return root_name_ != "."; }
+  int Current(const UniqueFd& held) const { return held ? held.get() : directory_.get(); }
+
+  std::string HostPath(std::string_view path) const {
+    return path.empty() ? root_name_ : JoinPath(is_file() ? root_name_ : "", path);
+  }
+
+  Expected<FileInfo> StepInto(UniqueFd& held, const std::string& name) const {
+    held = SHUNT_TRY(OpenBeneath(Current(held), name, O_PATH | O_NOFOLLOW));
+    return StatAt(held.get());
+  }
+
+  Expected<Place> Locate(std::string_view path) const {
+    std::string host_path = HostPath(path);
+    const std::size_t slash = host_path.rfind('/');
+    if (slash == std::string::npos) return Place{directory_.get(), std::move(host_path)};
+    UniqueFd parent =
+        SHUNT_TRY(OpenBeneath(directory_.get(), host_path.substr(0, slash), O_PATH | O_DIRECTORY));
+    return Place{parent.get(), host_path.substr(slash + 1), std::move(parent)};
+  }
+
+  Expected<void> Remove(std::string_view path, int flags) const {
+    const Place place = SHUNT_TRY(Locate(path));
+    return Checked(unlinkat(place.directory, place.name.c_str(), flags));
+  }
+
+  // A directory may keep the set-group-ID bit that the host gave it.
+  static Expected<void> SetMode(const Place& place, std::uint32_t mode) {
+    if ((mode & kSetIdBits) != 0) {
+      const FileInfo info = SHUNT_TRY(StatAt(place.directory, place.name.c_str()));
+      const std::uint32_t kept = info.is_directory() ? info.mode & S_ISGID : 0;
+      if ((mode & kSetIdBits & ~kept) != 0) {
+        return Fail(EPERM, "Set-user-ID and set-group-ID bits cannot be set on a disk mount");
+      }
+    }
+    return Checked(fchmodat(place.directory, place.name.c_str(), mode, AT_SYMLINK_NOFOLLOW));
+  }
+
+  const std::string root_;
+  const UniqueFd directory_;
+  const std::string root_name_;
+};
+
+}  // namespace
+
+Expected<std::shared_ptr<DiskBackend>> MakeDiskBackend(const std::string& root) {
+  std::array<char, PATH_MAX> real;
+  if (realpath(root.c_str(), real.data()) == nullptr) return Fail(errno);
+  const FileInfo info = SHUNT_TRY(StatAt(AT_FDCWD, real.data()));
+  if (!info.is_directory() && !info.is_regular()) {
+    return Fail(EINVAL, "Not a directory or a regular file");
+  }
+  const std::string directory_path(info.is_directory() ? real.data() : DirName(real.data()));
+  UniqueFd directory(open(directory_path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (!directory) return Fail(errno);
+  if (const Expected<UniqueFd> probe = OpenBeneath(directory.get(), ".", O_PATH); !probe) {
+    if (probe.error().code != ENOSYS) return std::unexpected(probe.error());
+    return Fail(ENOSYS, "A disk mount needs the openat2 system call of Linux 5.6");
+  }
+  return std::make_shared<Disk>(std::filesystem::absolute(root), std::move(directory),
+                                std::string(info.is_directory() ? "." : BaseName(real.data())));
+}
+
+MountType DiskMountType() {
+  const auto open = [](const Settings& settings, std::uint64_t /*device*/) -> Expected<BackendPtr> {
+    const std::string root = TextOf(settings, "root");
+    return Within(root, MakeDiskBackend(root));
+  };
+  return {"disk",
+          {{"root", SettingKey::Kind::kDirectory, /*is_required=*/true}},
+          MountStorage::kOutside,
+          open};
+}
+
+}  // namespace shunt

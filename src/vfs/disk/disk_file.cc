@@ -1,0 +1,193 @@
+#include "vfs/disk/disk_file.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+
+#include "base/sole_owner.h"
+#include "base/tasks/budget.h"
+#include "base/tasks/exhaustion.h"
+#include "vfs/file_stream.h"
+#include "vfs/lendable.h"
+
+namespace shunt {
+namespace {
+
+// Just under the size from which malloc maps fresh pages for each block.
+constexpr std::size_t kReadSize = 124 << 10;
+
+FileType TypeOf(mode_t mode) {
+  switch (mode & S_IFMT) {
+    case S_IFDIR: return FileType::kDirectory;
+    case S_IFLNK: return FileType::kSymlink;
+    case S_IFCHR: return FileType::kCharDevice;
+    case S_IFBLK: return FileType::kBlockDevice;
+    case S_IFIFO: return FileType::kPipe;
+    case S_IFSOCK: return FileType::kSocket;
+    default: return FileType::kRegular;
+  }
+}
+
+FileTime TimeOf(const timespec& time) {
+  return {time.tv_sec, static_cast<std::int32_t>(time.tv_nsec)};
+}
+
+timespec TimespecOf(const std::optional<FileTime>& time) {
+  return time ? timespec{time->seconds, time->nanoseconds} : timespec{0, UTIME_OMIT};
+}
+
+Expected<UniqueFd> OpenResolving(int directory, const std::string& path, open_how how) {
+  how.flags |= O_CLOEXEC;
+  const long fd =
+      TEMP_FAILURE_RETRY(syscall(SYS_openat2, directory, path.c_str(), &how, sizeof how));
+  if (fd < 0 && (how.flags & (O_PATH | O_DIRECTORY)) != 0) StopIfOutOfDescriptors(errno);
+  SHUNT_TRY(Checked(fd));
+  return UniqueFd(static_cast<int>(fd));
+}
+
+class DiskFile final : public FileStream, public Lendable {
+ public:
+  DiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size, bool is_system = false)
+      : FileStream(mode),
+        fd_(std::move(fd)),
+        expected_size_(expected_size),
+        is_system_(is_system) {}
+
+  FileInfo Info() override {
+    Expected<FileInfo> info = StatAt(fd_.get());
+    if (!info) ThrowReadError(std::move(info.error()));
+    info->is_system = is_system_;
+    return *info;
+  }
+
+  // The stream never uses the descriptor's position, so the process may have it.
+  Expected<UniqueFd> Lend(int flags) override {
+    UniqueFd copy(fcntl(fd_.get(), F_DUPFD_CLOEXEC, 0));
+    SHUNT_TRY(Checked(copy ? fcntl(copy.get(), F_SETFL, flags) : -1));
+    return copy;
+  }
+
+ private:
+  Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
+    if (offset == end_) return Chunk();
+    wanted = std::min<std::uint64_t>({wanted, kReadSize, kLargestFile - offset});
+    if (offset < expected_size_) wanted = std::min(wanted, expected_size_ - offset + 1);
+    if (buffer_size_ < wanted || !IsSoleOwner(buffer_)) {
+      buffer_ = std::make_shared_for_overwrite<char[]>(wanted);
+      buffer_size_ = wanted;
+    }
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(pread(fd_.get(), buffer_.get(), wanted, static_cast<off_t>(offset)));
+    SHUNT_TRY(Checked(count));
+    const std::string_view bytes(buffer_.get(), count);
+    if (bytes.size() < wanted && offset + count == expected_size_) end_ = expected_size_;
+    // Whoever keeps the chunk of a small file should not keep a large buffer with it.
+    if (bytes.size() < buffer_size_ / 8)
+      return count == 0 ? Chunk() : Chunk::Own(std::string(bytes));
+    return Chunk{bytes, buffer_};
+  }
+
+  Expected<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
+                                  std::string_view bytes) override {
+    while (!bytes.empty()) {
+      const ssize_t count = TEMP_FAILURE_RETRY(
+          offset ? pwrite(fd_.get(), bytes.data(), bytes.size(), static_cast<off_t>(*offset))
+                 : write(fd_.get(), bytes.data(), bytes.size()));
+      SHUNT_TRY(Checked(count));
+      bytes.remove_prefix(count);
+      if (offset) *offset += count;
+    }
+    if (offset) return *offset;
+    const off_t end = lseek(fd_.get(), 0, SEEK_CUR);
+    SHUNT_TRY(Checked(end));
+    return end;
+  }
+
+  Expected<void> SetSize(std::uint64_t size) override {
+    return Checked(TEMP_FAILURE_RETRY(ftruncate(fd_.get(), static_cast<off_t>(size))));
+  }
+
+  Expected<void> SetTimes(const Attributes& times) override {
+    return Checked(futimens(fd_.get(), TimespecsOf(times).data()));
+  }
+
+  const UniqueFd fd_;
+  const std::uint64_t expected_size_;
+  const bool is_system_;
+  std::optional<std::uint64_t> end_;
+  std::shared_ptr<char[]> buffer_;
+  std::size_t buffer_size_ = 0;
+};
+
+}  // namespace
+
+std::array<timespec, 2> TimespecsOf(const Attributes& times) {
+  return {TimespecOf(times.accessed), TimespecOf(times.modified)};
+}
+
+Expected<FileInfo> StatAt(int fd, const char* name) {
+  struct stat status{};
+  SHUNT_TRY(Checked(fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)));
+  return FileInfo{.type = TypeOf(status.st_mode),
+                  .mode = status.st_mode & 07777,
+                  .links = static_cast<std::uint32_t>(status.st_nlink),
+                  .owner = status.st_uid,
+                  .group = status.st_gid,
+                  .device_kind = static_cast<std::uint32_t>(status.st_rdev),
+                  .size = static_cast<std::uint64_t>(status.st_size),
+                  .blocks = static_cast<std::uint64_t>(status.st_blocks),
+                  .device = status.st_dev,
+                  .inode = status.st_ino,
+                  .accessed = TimeOf(status.st_atim),
+                  .modified = TimeOf(status.st_mtim),
+                  .changed = TimeOf(status.st_ctim)};
+}
+
+Expected<UniqueFd> OpenBeneath(int directory, const std::string& path, int flags,
+                               std::uint32_t mode) {
+  return OpenResolving(
+      directory, path,
+      {static_cast<std::uint64_t>(flags), mode, RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS});
+}
+
+Expected<UniqueFd> OpenWithoutLinks(const std::string& path, int flags) {
+  return OpenResolving(AT_FDCWD, path, {static_cast<std::uint64_t>(flags), 0, RESOLVE_NO_SYMLINKS});
+}
+
+Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd) {
+  std::vector<DirEntry> entries;
+  alignas(dirent64) std::array<char, 16 << 10> buffer;
+  while (const ssize_t size = getdents64(fd.get(), buffer.data(), buffer.size())) {
+    SHUNT_TRY(Checked(size));
+    CheckBudget();
+    RequireMemory(entries.size() * sizeof(DirEntry));
+    for (ssize_t offset = 0; offset < size;) {
+      const auto* record = reinterpret_cast<const dirent64*>(buffer.data() + offset);
+      offset += record->d_reclen;
+      const std::string_view name = record->d_name;
+      if (name == "." || name == "..") continue;
+      if (record->d_type != DT_UNKNOWN) {
+        entries.push_back({std::string(name), TypeOf(DTTOIF(record->d_type)), record->d_ino});
+      } else {
+        entries.push_back(
+            {std::string(name), StatAt(fd.get(), record->d_name).value_or(FileInfo()).type});
+      }
+    }
+  }
+  std::ranges::sort(entries, {}, &DirEntry::name);
+  return entries;
+}
+
+StreamPtr OpenDiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size) {
+  return std::make_shared<DiskFile>(std::move(fd), mode, expected_size);
+}
+
+StreamPtr OpenSystemFile(UniqueFd fd) {
+  return std::make_shared<DiskFile>(std::move(fd), kOpenRead, 0, /*is_system=*/true);
+}
+
+}  // namespace shunt

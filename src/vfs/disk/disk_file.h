@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <ctime>
+#include <string>
+#include <vector>
+
+#include "base/io/unique_fd.h"
+#include "vfs/file_system.h"
+
+// The system calls behind the backends that serve the host's files.
+
+namespace shunt {
+
+inline Expected<void> Checked(long outcome) {
+  if (outcome < 0) return Fail(errno);
+  return {};
+}
+
+std::array<timespec, 2> TimespecsOf(const Attributes& times);
+
+// `name` is empty for `fd` itself. A link in its last component is not followed.
+Expected<FileInfo> StatAt(int fd, const char* name = "");
+
+// The kernel refuses every link and every way out of `directory`.
+Expected<UniqueFd> OpenBeneath(int directory, const std::string& path, int flags,
+                               std::uint32_t mode = 0);
+Expected<UniqueFd> OpenWithoutLinks(const std::string& path, int flags);
+
+// Sorted by the names' bytes.
+Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd);
+
+// A regular file as a stream. A short read that stops at `expected_size` stands for the end.
+StreamPtr OpenDiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size = 0);
+// To read a file of the host's software.
+StreamPtr OpenSystemFile(UniqueFd fd);
+
+}  // namespace shunt

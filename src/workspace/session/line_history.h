@@ -1,0 +1,34 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shell/line_services.h"
+#include "vfs/backend.h"
+#include "workspace/state/image.h"
+
+namespace shunt::workspace {
+
+// The latest lines of a session. Thread-safe.
+class LineHistory final : public shell::History, public HistorySource {
+ public:
+  void Add(std::string_view line);
+  HistoryImage Image() const;
+  void Reset(HistoryImage image);
+
+  std::vector<std::string> Lines() override;
+  void Replace(std::vector<std::string> lines) override;
+  std::string HistoryText() const override;
+
+ private:
+  void Trim();
+
+  mutable std::mutex mutex_;
+  std::vector<std::string> lines_;
+  std::uint64_t first_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace shunt::workspace

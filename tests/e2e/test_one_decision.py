@@ -1,0 +1,76 @@
+"""`explain`, the run, the audit and replay agree, on generated lines and profiles."""
+
+import json
+import random
+
+import pytest
+
+COMMANDS = [
+    *("echo a", "true", "seq 2", "cat /dev/null", "touch /tmp/f", "rm -f /tmp/g", "ls /tmp"),
+    *("mkdir -p /tmp/d", "env seq 1", "python3 -c pass", "node -e 1", "make -v", "bash -c true"),
+]
+PATTERNS = ["echo", "seq", "rm -f", "touch", "python3", "make", "env", "bash", "mkdir -p"]
+RUNTIMES = [
+    ["monty", "quickjs"],
+    ["quickjs", {"name": "docker", "config": {"container": "absent"}}],
+    [{"name": "docker", "captures": ["python3", "echo"], "config": {"container": "absent"}}],
+    [{"name": "docker", "captures": ["*"], "config": {"container": "absent"}}],
+    [{"name": "monty", "script": {"source": "'seq' not in ctx['line']"}}, "quickjs"],
+]
+HOOK = """
+import json, os
+command = json.loads(os.environ["MIRAGE_POLICY_CTX"])["command"]
+kinds = {"ls": "deny", "cat": "ask"}
+print(json.dumps({"kind": kinds[command], "reason": "hook"} if command in kinds else None))
+"""
+
+
+def generate_workspace(dice):
+    rules = {kind: dice.sample(PATTERNS, dice.randint(0, 2)) for kind in ["deny", "ask"]}
+    if dice.random() < 0.3:
+        rules["deny"].append({"paths": ["/tmp/f"]})
+    hooks = {"pre_command": [{"script": {"source": HOOK}}]} if dice.random() < 0.4 else {}
+    return {
+        "mode": dice.choice(["exec", "exec", "write"]),
+        "runtimes": dice.choice(RUNTIMES),
+        "profiles": {"p": {"commands": rules, "policy": hooks}},
+        "profile": "p",
+    }
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_they_agree(shunt, seed):
+    dice = random.Random(seed)
+    shunt.workspace(json.dumps(generate_workspace(dice)))
+    for _ in range(6):
+        line = "; ".join(dice.sample(COMMANDS, dice.randint(1, 2)))
+        options = ["--dry-run"] * (dice.random() < 0.4)
+
+        explained = shunt.explain(line, *options)
+        result = shunt.json(line, "--audit", "log", *options)
+
+        refusals = [each["outcome"] for each in explained["commands"] if each["outcome"] != "allow"]
+        kind = result["refusal"] and {"pending": "ask", "deny": "deny"}[result["refusal"]["kind"]]
+        assert (
+            kind in [explained["outcome"], *refusals] if kind else explained["outcome"] == "allow"
+        )
+        places = {each["command"]: each["runtime"] for each in explained["commands"]}
+        assert result["runtimes"].items() <= places.items(), line
+        record = shunt.records("line")[-1]
+        assert (record["outcome"], record["runtimes"]) == (kind or "allow", result["runtimes"])
+        # A hook is not heard about a command that the line does not reach.
+        if not kind or len(explained["commands"]) == 1:
+            assert record["commands"] == explained["commands"], line
+            assert record["foreseen"]["outcome"] == explained["outcome"]
+        if len(explained["commands"]) == 1:
+            shunt.write("one", json.dumps(record))
+            assert shunt.cli("replay", *shunt.options, "one").out == "0 of 1 decisions changed\n"
+
+
+def test_explain_refuses_what_a_dry_run_does(shunt):
+    shunt.workspace("mode: exec\nruntimes: [{name: docker, config: {container: absent}}]")
+
+    explained = shunt.explain("make", "--dry-run")
+
+    assert explained["reason"] == shunt.json("make", "--dry-run")["refusal"]["reason"]
+    assert (explained["outcome"], shunt.explain("make")["outcome"]) == ("deny", "allow")
