@@ -80,8 +80,8 @@ LineDecision Decider::DecideLine(const AnalyzedLine& line, const std::optional<s
   const RouteContext& ctx = line.ctx;
   const CompiledProfile& profile = admission_.profile();
   LineDecision decision{{placement_}, ctx.command};
-  if (profile.rules.judges_commands()) ApplyRules(line, purpose, decision);
   Routing& routing = decision.routing;
+  const RuleAsks rule_asks = ApplyRules(line, decision);
   if (routing.refusal) return decision;
 
   routing = router_.Decide(ctx, chosen, profile.pre_execute, admission_.ScriptFiles(ctx.cwd));
@@ -90,6 +90,8 @@ LineDecision Decider::DecideLine(const AnalyzedLine& line, const std::optional<s
   decision.line_runtime = placement_.WholeLineRuntime(ctx.commands);
   if (decision.line_runtime != nullptr)
     routing.refusal = RefuseWholeLine(*decision.line_runtime, ctx);
+  // Asks come last, so that nobody approves a line that is then denied.
+  if (!routing.refusal) SettleRuleAsks(line, rule_asks, purpose, decision);
   if (routing.refusal || routing.asks.empty()) return decision;
   const CommandTexts scripts = ScriptsOfLine(admission_, line);
   routing.refusal = admission_.Settle(routing.asks, {ctx.command, {&ctx.line, 1}, ctx.cwd, scripts},
@@ -98,13 +100,10 @@ LineDecision Decider::DecideLine(const AnalyzedLine& line, const std::optional<s
 }
 
 // Judges the words as typed, so that a line which will be refused does not half-run.
-void Decider::ApplyRules(const AnalyzedLine& line, Purpose purpose, LineDecision& decision) {
-  const auto refuse = [&](const RouteCommand& command, const Refusal& refusal) {
-    decision.routing.refusal = refusal;
-    decision.refused_command = command.command;
-  };
+Decider::RuleAsks Decider::ApplyRules(const AnalyzedLine& line, LineDecision& decision) const {
   const Rules& rules = admission_.profile().rules;
-  std::vector<std::pair<std::size_t, const Refusal*>> asks;
+  if (!rules.judges_commands()) return {};
+  RuleAsks asks;
   for (std::size_t i = 0; i < line.facts.size(); ++i) {
     CheckBudget();
     const RouteCommand& command = line.ctx.commands[i];
@@ -112,12 +111,21 @@ void Decider::ApplyRules(const AnalyzedLine& line, Purpose purpose, LineDecision
     CommandWords words(command.words, line.facts[i].cwd);
     const Refusal* rule = rules.JudgeCommand(words);
     if (rule == nullptr) continue;
-    if (rule->kind == Refusal::Kind::kDeny) return refuse(command, *rule);
+    if (rule->kind == Refusal::Kind::kDeny) {
+      decision.routing.refusal = *rule;
+      decision.refused_command = command.command;
+      return {};
+    }
     // An approval is bound to the expanded words, so other asks wait until those are known.
     const bool can_run = shell::IsBuiltin(command.words.front()) ||
                          rules.CheckListing(words) == Rules::Listing::kAllowed;
     if (line.facts[i].words_known && can_run) asks.emplace_back(i, rule);
   }
+  return asks;
+}
+
+void Decider::SettleRuleAsks(const AnalyzedLine& line, const RuleAsks& asks, Purpose purpose,
+                             LineDecision& decision) {
   // Approvals are spent only as each command starts.
   const Use use = std::min(UseFor(purpose), Use::kCheck);
   for (const auto& [i, rule] : asks) {
@@ -125,8 +133,10 @@ void Decider::ApplyRules(const AnalyzedLine& line, Purpose purpose, LineDecision
     const auto texts = use != Use::kAssume ? ForeseeTexts(admission_, line, i) : std::nullopt;
     if (!texts) continue;
     const Admission::Subject subject{command.command, command.words, line.facts[i].cwd, *texts};
-    if (const auto refusal = admission_.Settle({rule, 1}, subject, use))
-      return refuse(command, *refusal);
+    decision.routing.refusal = admission_.Settle({rule, 1}, subject, use);
+    if (!decision.routing.refusal) continue;
+    decision.refused_command = command.command;
+    return;
   }
 }
 

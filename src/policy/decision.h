@@ -92,7 +92,12 @@ class Decider {
   std::optional<Refusal> FindObjection(const std::vector<std::string>& words) const;
 
  private:
-  void ApplyRules(const AnalyzedLine& line, Purpose purpose, LineDecision& decision);
+  // A command's place in its line, and the rule that asks about it.
+  using RuleAsks = std::vector<std::pair<std::size_t, const Refusal*>>;
+
+  RuleAsks ApplyRules(const AnalyzedLine& line, LineDecision& decision) const;
+  void SettleRuleAsks(const AnalyzedLine& line, const RuleAsks& asks, Purpose purpose,
+                      LineDecision& decision);
   std::optional<Refusal> RefuseRuntime(const RuntimeEntry& entry) const;
   std::optional<Refusal> RefuseWholeLine(const RuntimeEntry& entry, const RouteContext& ctx) const;
 

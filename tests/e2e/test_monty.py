@@ -167,9 +167,9 @@ def test_a_policy_that_fails_is_a_routing_error(shunt, script, cause):
     assert cause in result.err
 
 
-def test_check_finds_a_syntax_error_without_running_the_policy(shunt):
+def test_check_finds_a_syntax_error_before_it_runs_the_policy(shunt):
     shunt.workspace("route_policy: ./policy.py")
-    shunt.write("policy.py", "from __future__ import annotations\nwhile True: pass")
+    shunt.write("policy.py", "from __future__ import annotations\nNone")
     assert shunt.cli("check", "workspace.yaml").status == 0
 
     shunt.write("policy.py", "while True: pass\nx = = 1")

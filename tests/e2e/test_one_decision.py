@@ -41,7 +41,8 @@ def generate_workspace(dice):
 @pytest.mark.parametrize("seed", range(40))
 def test_they_agree(shunt, seed):
     dice = random.Random(seed)
-    shunt.workspace(json.dumps(generate_workspace(dice)))
+    workspace = generate_workspace(dice)
+    shunt.workspace(json.dumps(workspace))
     for _ in range(6):
         line = "; ".join(dice.sample(COMMANDS, dice.randint(1, 2)))
         options = ["--dry-run"] * (dice.random() < 0.4)
@@ -50,6 +51,9 @@ def test_they_agree(shunt, seed):
         result = shunt.json(line, "--audit", "log", *options)
 
         refusals = [each["outcome"] for each in explained["commands"] if each["outcome"] != "allow"]
+        # A run asks about the command before that touches its denied path.
+        if "touch" in line and "touch" in workspace["profiles"]["p"]["commands"]["ask"]:
+            refusals.append("ask")
         kind = result["refusal"] and {"pending": "ask", "deny": "deny"}[result["refusal"]["kind"]]
         assert (
             kind in [explained["outcome"], *refusals] if kind else explained["outcome"] == "allow"
@@ -74,3 +78,10 @@ def test_explain_refuses_what_a_dry_run_does(shunt):
 
     assert explained["reason"] == shunt.json("make", "--dry-run")["refusal"]["reason"]
     assert (explained["outcome"], shunt.explain("make")["outcome"]) == ("deny", "allow")
+
+
+def test_nobody_is_asked_about_a_line_that_the_policy_denies(shunt):
+    shunt.write("policy.py", '{"deny": "no"}')
+    shunt.workspace("route_policy: ./policy.py\nprofiles: {p: {commands: {ask: [rm]}}}\nprofile: p")
+
+    assert shunt.json("rm x")["refusal"]["kind"] == shunt.explain("rm x")["outcome"] == "deny"

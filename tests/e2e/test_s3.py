@@ -364,7 +364,7 @@ def test_takes_the_usual_variables_and_a_session_token(shunt, s3, server):
         ({"aws_secret_access_key": None}, 2, "give both"),
         ({"aws_session_token": "a\nb"}, 2, "line break"),
         ({"endpoint_url": f"http://{USER}:{PASSWORD}@127.0.0.1:1"}, 2, "endpoint_url must"),
-        ({"path_style": "maybe"}, 2, "path_style must be true or false"),
+        ({"path_style": "maybe"}, 2, "path_style: unknown value 'maybe'"),
     ],
 )
 def test_names_a_mistake_in_the_config(shunt, s3, changes, status, message):

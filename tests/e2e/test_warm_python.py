@@ -42,6 +42,18 @@ def test_it_answers_as_a_fresh_one(shunt, way, program):
     assert run("") == run("PYTHONX=")
 
 
+@pytest.mark.parametrize("ends", ["< f > out 2> err", "<<< a >> out", "< /dev/null | cat > out"])
+def test_its_streams_are_those_of_a_fresh_one(shunt, ends):
+    show = "(s, s.buffer, s.line_buffering, s.seekable() and s.tell())"
+    code = f"import sys; print([{show} for s in (sys.stdin, sys.__stdout__, sys.stderr)])"
+
+    def run(variable):
+        line = f"cd /tmp; seq 3 | tee f > out; {variable} {python(code)} {ends}; cat out"
+        return outcome(shunt.run(line))
+
+    assert run("") == run("PYTHONX=")
+
+
 @pytest.mark.parametrize(
     ("setup", "is_warm"),
     [

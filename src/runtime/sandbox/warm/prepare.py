@@ -13,6 +13,23 @@ def adopt(variables: list[bytes], marker: str) -> None:
     sys.path_importer_cache.pop(marker, None)
 
 
+def reopen_if_different(name: str) -> None:
+    """A stream remembers where its file stood at the start, and whether it can seek."""
+    old = getattr(sys, name)
+    fd = old.fileno()
+    if os.fstat(fd).st_mode & 0o170000 == 0o010000:  # A pipe.
+        is_same = not old.seekable()
+    else:
+        is_same = old.seekable() and os.lseek(fd, 0, os.SEEK_CUR) == 0
+    if is_same:
+        return
+    buffering = 1 if old.line_buffering else -1
+    new = open(fd, old.mode, buffering, old.encoding, old.errors, "\n", False)  # noqa: SIM115
+    new.buffer.raw.name = old.name  # type: ignore[attr-defined]
+    setattr(sys, name, new)
+    setattr(sys, f"__{name}__", new)
+
+
 def keep_source(code: object, source: str) -> None:
     """So that a traceback shows the lines of `-c`."""
     if sys.version_info >= (3, 13):
@@ -24,6 +41,8 @@ def keep_source(code: object, source: str) -> None:
 
 def prepare(raw_words: list[bytes], variables: list[bytes], marker: str) -> tuple[bytes, object]:
     adopt(variables, marker)
+    for name in ("stdin", "stdout", "stderr"):
+        reopen_if_different(name)
     words = [os.fsdecode(word) for word in raw_words]
     if hasattr(sys, "orig_argv"):
         sys.orig_argv[:] = words
