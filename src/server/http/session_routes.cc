@@ -86,6 +86,8 @@ void RunLine(const Request& request) {
   }
   const std::string result = held->session.Run(line.text, line.options).ToJson();
   slot.reset();
+  // A client may leave as soon as it has the reply, and a parked line must outlast that.
+  exchange.connection().WhenGone(nullptr);
   if (!streams) return request.ReplyText(result);
   exchange.SendPart(kRecords, result + '\n');
   exchange.EndParts();
