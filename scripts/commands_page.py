@@ -8,7 +8,8 @@ from dataclasses import dataclass
 INTRODUCTION = """\
 # Commands
 
-shunt serves these itself, besides [bash's builtins](bash.md). Each takes the options listed here,
+shunt serves these and [bash's builtins](bash.md) itself, except `python3` and `node`, which go to a
+runtime. Each takes the options listed here,
 and refuses any other by name. In a session, `man NAME` and `NAME --help` explain them and give
 their long spellings, and `man -k WORD` searches the summaries.
 

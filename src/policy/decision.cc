@@ -14,6 +14,12 @@ using Kind = CommandRequest::Kind;
 using Use = AskLedger::Use;
 using Why = Destination::Why;
 
+constexpr std::size_t kMostKept = 1000;
+
+std::size_t HashOf(std::span<const std::string> words) {
+  return std::hash<std::string>{}(Join(words, "\n"));
+}
+
 Use UseFor(Purpose purpose) {
   if (purpose == Purpose::kRun) return Use::kSpend;
   return purpose == Purpose::kExplain ? Use::kLook : Use::kAssume;
@@ -271,13 +277,19 @@ std::optional<Refusal> Decider::SettleAsTyped(const CommandRequest& request,
 }
 
 void Decider::KeepObjection(std::span<const std::string> words, const Judgment& judgment) {
-  constexpr std::size_t kMostKept = 1000;
-  if (admission_.listener() == nullptr || (!judgment.refusal && judgment.asks.empty())) return;
+  if (admission_.listener() == nullptr) return;
   const std::lock_guard lock(mutex_);
-  if (objections_.size() < kMostKept) {
+  if (!admission_.profile().pre_command.empty() && judged_.size() < kMostKept)
+    judged_.insert(HashOf(words));
+  if ((judgment.refusal || !judgment.asks.empty()) && objections_.size() < kMostKept) {
     objections_.emplace(std::vector(words.begin(), words.end()),
                         judgment.refusal ? *judgment.refusal : judgment.asks.front());
   }
+}
+
+bool Decider::HasJudged(const std::vector<std::string>& words) const {
+  const std::lock_guard lock(mutex_);
+  return judged_.size() == kMostKept || judged_.contains(HashOf(words));
 }
 
 std::optional<Refusal> Decider::FindObjection(const std::vector<std::string>& words) const {

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -90,6 +91,8 @@ class Decider {
   bool IsCaptured(std::string_view builtin) const;
   // What stood in the way when a command with these words was about to run. Kept for the audit.
   std::optional<Refusal> FindObjection(const std::vector<std::string>& words) const;
+  // Whether the run reached such a command. It may be true of all, after very many.
+  bool HasJudged(const std::vector<std::string>& words) const;
 
  private:
   // A command's place in its line, and the rule that asks about it.
@@ -115,6 +118,7 @@ class Decider {
 
   mutable std::mutex mutex_;
   std::map<std::vector<std::string>, Refusal> objections_;
+  std::set<std::size_t> judged_;  // Hashes of words.
 };
 
 }  // namespace shunt::policy

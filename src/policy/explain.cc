@@ -96,7 +96,7 @@ Explanation Explain(Decider& decider, const AnalyzedLine& line, const LineDecisi
          .runtime = whole,
          .needs_listing = !facts.is_function_or_alias && !shell::IsBuiltin(name) &&
                           !name.contains('/') && (facts.words_known || command.builtin),
-         .hears_hooks = !routing.refusal && facts.words_known,
+         .hears_hooks = !routing.refusal && facts.words_known && facts.was_reached,
          .line = &line,
          .index = i},
         purpose);

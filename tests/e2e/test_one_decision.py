@@ -85,3 +85,19 @@ def test_nobody_is_asked_about_a_line_that_the_policy_denies(shunt):
     shunt.workspace("route_policy: ./policy.py\nprofiles: {p: {commands: {ask: [rm]}}}\nprofile: p")
 
     assert shunt.json("rm x")["refusal"]["kind"] == shunt.explain("rm x")["outcome"] == "deny"
+
+
+@pytest.mark.parametrize("line", ["echo /vault/k", "grep -c /vault/k /dev/null"])
+def test_a_word_that_only_looks_like_a_denied_path(shunt, line):
+    shunt.workspace("profiles: {p: {commands: {deny: [{paths: [/vault]}]}}}\nprofile: p")
+
+    assert (shunt.explain(line)["outcome"], shunt.json(line)["refusal"]) == ("allow", None)
+
+
+@pytest.mark.parametrize("line", ["false && ls", "cat /dev/null; ls"])
+def test_replay_asks_no_hook_about_a_command_that_was_not_reached(shunt, line):
+    profile = {"policy": {"pre_command": [{"script": {"source": HOOK}}]}}
+    shunt.workspace(json.dumps({"profiles": {"p": profile}, "profile": "p"}))
+    shunt.json(line, "--audit", "log")
+
+    assert shunt.cli("replay", *shunt.options, "log").out == "0 of 1 decisions changed\n"

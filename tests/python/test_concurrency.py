@@ -257,3 +257,22 @@ async def test_lines_that_wait_for_their_turn_hold_no_thread(ws):
     assert threads() <= before
     ws.cancel()
     assert [(await line).exit_code for line in [running, *waiting]] == [130] + [0] * 200
+
+
+async def test_an_output_callback_that_hangs_leaves_the_message_to_the_result():
+    async def hang(*_):
+        await asyncio.Event().wait()
+
+    result = await shunt.Workspace().shell("echo hi", timeout=0.1, on_output=hang)
+
+    assert (result.exit_code, "limits.timeout" in result.stderr) == (124, True)
+
+
+def test_an_audit_that_hangs_gets_only_the_lines_time():
+    release = threading.Event()
+    ws = shunt.Workspace(audit=lambda record: record["event"] == "line" and release.wait())
+
+    result = ws.run("echo hi", timeout=0.1)
+    release.set()
+
+    assert (result.exit_code, "gave no answer in time" in result.stderr) == (125, True)

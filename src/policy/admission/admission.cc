@@ -67,6 +67,10 @@ Judgment Admission::Judge(const Attempt& attempt) {
 
 void Admission::JudgePaths(const RouteCommand& command, Judgment& judgment) const {
   for (const std::string& path : command.paths) {
+    // A tool's spec tells a file from a word that only looks like one.
+    if (command.builtin && std::ranges::count(command.reads, path) == 0 &&
+        std::ranges::count(command.writes, path) == 0)
+      continue;
     if (const Refusal* rule = profile().rules.JudgePath(path, command.words)) judgment.Add(*rule);
   }
 }

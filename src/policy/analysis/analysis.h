@@ -20,6 +20,7 @@ struct CommandFacts {
   std::optional<std::string> input{};  // The text of a here-document on its stdin, if known.
   std::optional<std::string> input_file{};  // The file on its stdin, if known.
   bool has_unknown_text = false;            // Its stdin may be a here-document that is not `input`.
+  bool was_reached = true;                  // In a record: whether the hooks heard of it.
 };
 
 // The commands of a line, found without running any of it.

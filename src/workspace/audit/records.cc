@@ -66,6 +66,7 @@ StoredLine ReadRecord(const Json& record) {
   for (const Json& facts : record.at("facts")) {
     decision.facts.push_back({facts.at("cwd").get<std::string>(), facts.at("function").get<bool>(),
                               facts.at("known").get<bool>()});
+    decision.facts.back().was_reached = facts.value("reached", true);
   }
   if (!record.at("runtime").is_null()) decision.chosen = record.at("runtime").get<std::string>();
   decision.is_dry_run = record.value("dry_run", false);
@@ -85,6 +86,7 @@ Json ToJson(const RecordedDecision& decision) {
     record["facts"].push_back({{"cwd", facts.cwd},
                                {"function", facts.is_function_or_alias},
                                {"known", facts.words_known}});
+    if (!facts.was_reached) record["facts"].back()["reached"] = false;
   }
   record["values"] = decision.has_values;
   record["words_withheld"] = decision.words_withheld;

@@ -111,13 +111,26 @@ LineResult SessionCore::Line::Conclude(LineResult result, std::string message,
     RecordedDecision recorded = RecordDecision();
     if (!decision_ && result.exit_code != 0)
       recorded.explanation = {Explanation::Outcome::kError, std::string(TrimSpace(message))};
-    admit_loss("its audit record is lost",
-               recorder->End(recorded, result, admission.has_asked(), stage));
+    admit_loss("its audit record is lost", RecordEnd(recorded, result, stage));
     RunCleanup([&] { recorder->ReportJobs(); });  // One may have ended just now.
   }
   const OwnTask delivering(session_.quota_, kConcludingTime);
   session_.output_.End(session_.quota_->TakeNotices() + message, result);
   return result;
+}
+
+// The sink has what is left of the line's time, and a moment more.
+Expected<void> SessionCore::Line::RecordEnd(const RecordedDecision& recorded,
+                                            const LineResult& result, Recorder::Stage stage) {
+  constexpr std::chrono::seconds kMoment{1};
+  const OwnTask task(session_.quota_, kMoment);
+  if (!budget_.ended())
+    task.budget()->MoveDeadline(std::max(budget_.deadline(), task.budget()->deadline()));
+  try {
+    return running_->recorder->End(recorded, result, running_->admission.has_asked(), stage);
+  } catch (const Stop&) {
+    return Fail("the audit gave no answer in time");
+  }
 }
 
 RecordedDecision SessionCore::Line::RecordDecision() {
@@ -130,6 +143,10 @@ RecordedDecision SessionCore::Line::RecordDecision() {
   policy::AddObjections(running_->decider, *analyzed_, recorded.explanation);
   recorded.facts = analyzed_->facts;
   if (blind_) WithholdValues(recorded, *blind_);
+  if (recorded.facts.size() == analyzed_->facts.size() && !session_.profile_.pre_command.empty()) {
+    for (std::size_t i = 0; i < recorded.facts.size(); ++i)
+      recorded.facts[i].was_reached = running_->decider.HasJudged(analyzed_->ctx.commands[i].words);
+  }
   return recorded;
 }
 

@@ -36,6 +36,8 @@ class SessionCore::Line {
   std::expected<int, Ending> Execute(const syntax::Program& program);
   policy::AnalyzedLine Analyze(const syntax::Program& program, bool blind = false) const;
   RecordedDecision RecordDecision();
+  Expected<void> RecordEnd(const RecordedDecision& recorded, const LineResult& result,
+                           Recorder::Stage stage);
   std::expected<void, Ending> RecordStart();
   // Saves, records, and collects the output.
   LineResult Conclude(LineResult result, std::string message, Recorder::Stage stage);

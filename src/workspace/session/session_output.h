@@ -12,8 +12,8 @@
 
 namespace shunt::workspace {
 
-// How long a callback may hold up a line that is over.
-inline constexpr std::chrono::seconds kConcludingTime{10};
+// How long a callback may hold up a line that is over. The result gets what it does not take.
+inline constexpr std::chrono::milliseconds kConcludingTime{250};
 
 // A session's stdout and stderr. They last from line to line, since jobs and copied descriptors do:
 // what is written goes to the line that is running, or else waits for the next. Thread-safe.

@@ -209,7 +209,7 @@ class ProcFiles final : public Backend {
     if (place.entry == "mounts") return std::string(kMounts);
     if (place.entry == "mountinfo") return "1 1 0:1 / / rw - tmpfs shunt rw\n";
     if (place.entry == "comm") return fmt::format("{}\n", name);
-    if (place.entry == "cmdline") return Join(image.words, {"", 1}) + '\0';
+    if (place.entry == "cmdline") return Join(image.words, std::string(1, '\0')) + '\0';
 
     const std::string path = fmt::format("/proc/{}/{}", place.thread, place.entry);
     std::string text;
