@@ -29,7 +29,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SHUNT_LIBS REQUIRED re2 libpcre2-8 libutf8proc libseccomp yaml-cpp)
 include(cmake/Libraries.cmake)
 set(library_needs ${SHUNT_LIBS_LIBRARIES} cctz sqlite3 z)
-set(program_needs edit tinfo bsd md http_parser)
+set(program_needs edit tinfo bsd md)
 
 include(cmake/Layers.cmake)
 
@@ -51,6 +51,7 @@ include(cmake/Jq.cmake)
 include(cmake/QuickJs.cmake)
 include(cmake/Remote.cmake)
 include(cmake/Sandbox.cmake)
+include(cmake/HttpTransport.cmake)
 include(cmake/Install.cmake)
 
 if(SHUNT_SANITIZE)

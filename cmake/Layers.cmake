@@ -6,7 +6,7 @@ list(TRANSFORM library_layers REPLACE ".+" "$<TARGET_OBJECTS:layer_\\0>" OUTPUT_
 
 foreach(layer ${layers})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/src/${layer}/.*(worker|warm)/")
+  list(FILTER sources EXCLUDE REGEX "/src/${layer}/.*(worker|warm|transport)/")
   add_library(layer_${layer} OBJECT ${sources})
   target_include_directories(layer_${layer} PRIVATE src include)
   target_include_directories(layer_${layer} SYSTEM PRIVATE ${SHUNT_LIBS_INCLUDE_DIRS})

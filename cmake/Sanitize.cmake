@@ -4,6 +4,7 @@
 set(flags -fsanitize=${SHUNT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
 target_compile_options(shunt PUBLIC ${flags})
 target_link_options(shunt PUBLIC ${flags})
+target_compile_options(shunt_transport PRIVATE ${flags})
 foreach(layer ${layers})
   target_compile_options(layer_${layer} PRIVATE ${flags} $<$<BOOL:${SHUNT_FUZZ}>:-fsanitize=fuzzer-no-link>)
 endforeach()

@@ -9,7 +9,7 @@ namespace shunt {
 struct Limits {
   // Of one line, and of each job that a line starts.
   std::chrono::duration<double> timeout{600};
-  // Bytes that a session's variables, expansions and commands hold at once.
+  // Bytes that a session's variables, commands, workers and programs hold at once.
   std::size_t memory = std::size_t{512} << 20;
   // Bytes that one line may print, on both streams together.
   std::size_t output = std::size_t{16} << 20;
@@ -19,6 +19,10 @@ struct Limits {
   std::size_t jobs = 512;
   // Bytes that a workspace's RAM mounts hold together.
   std::size_t storage = std::size_t{768} << 20;
+  // Bytes that a workspace adds to its disk mounts, and that one apply writes.
+  std::size_t disk = std::size_t{16} << 30;
+  // Bytes that only a workspace's snapshots hold. Past it, no further one is taken.
+  std::size_t snapshots = std::size_t{4} << 30;
 };
 
 }  // namespace shunt

@@ -58,6 +58,8 @@ struct RunOptions {
   // waits where it is for this long. Running the same line resumes it, and any other drops it.
   std::optional<std::chrono::duration<double>> park_for;
   bool output_may_hang = false;  // Call `on_output` as other callbacks are: see caller.h.
+  // Asked when the line's turn comes, and must return at once. False cancels the line.
+  std::function<bool()> may_start;
 };
 
 struct SessionOptions {

@@ -122,11 +122,16 @@ std::expected<Arguments, int> ParseServe(const Words& words) {
   AddText(app, "--state", "DIR", options.state_folder, "Keep everything in DIR");
   app.add_option("--allow-host", options.allowed_hosts, "Another name of this server")
       ->default_str("");
+  AddText(app, "--tls-cert", "FILE", options.tls_certificate, "Serve HTTPS, with this PEM chain");
+  AddText(app, "--tls-key", "FILE", options.tls_key, "The certificate's private key");
+  app.get_option("--tls-cert")->check(CLI::ExistingFile)->needs("--tls-key");
+  app.get_option("--tls-key")->check(CLI::ExistingFile)->needs("--tls-cert");
   const auto add_limit = [&](const char* name, std::size_t& limit, const char* help) {
     app.add_option(name, limit, help)->check(CLI::PositiveNumber);
   };
   add_limit("--max-body", options.most_body, "Bytes in a request's body");
-  add_limit("--max-connections", options.most_connections, "Open connections");
+  add_limit("--max-buffered", options.most_buffered, "Bytes held for requests and responses");
+  add_limit("--max-connections", options.most_connections, "Connections that have shown a token");
   add_limit("--max-lines", options.most_lines, "Lines that run or wait");
   add_limit("--max-parked", options.most_parked_seconds, "Seconds that a line waits at an ask");
   if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());

@@ -45,7 +45,7 @@ int ServeHttp(const server::http::Options& options) {
   server::http::Registry registry(options);
   std::optional<server::http::Service> service;
   server::http::Listener listener(options, [&](server::http::Exchange& exchange) {
-    server::http::Route(*service, token, exchange);
+    return server::http::Route(*service, token, exchange);
   });
   service.emplace(options, registry, listener);
   // A second signal ends the program at once.

@@ -8,7 +8,9 @@ Expected<server::Json> CallServer(const std::string& url, const std::string& tok
                                   const std::optional<server::Json>& body) {
   if (token.find_first_of("\r\n") != std::string::npos) return Fail("the token holds a line break");
   // The token goes to the server alone.
-  const auto connection = SHUNT_TRY(http::Connection::Make({.ignores_proxies = true}));
+  const char* const trusted = std::getenv("SSL_CERT_FILE");
+  const auto connection = SHUNT_TRY(http::Connection::Make(
+      {.ca_bundle = trusted != nullptr ? trusted : "", .ignores_proxies = true}));
   const std::string text = body ? server::Dump(*body) : "";
   connection->Start({body ? "POST" : "GET", url, {{"authorization", "Bearer " + token}}, text});
   SHUNT_TRY(Within(url, connection->Receive(SIZE_MAX, After(std::chrono::seconds(30)))));

@@ -27,8 +27,46 @@ std::vector<std::string> UnpackList(std::string_view list) {
   return items;
 }
 
+std::string RecordOf(const Variable& variable) {
+  std::string keys;
+  std::string values;
+  const auto add = [&](std::string_view key, std::string_view value) {
+    CheckBudget();
+    AppendField(keys, key);
+    AppendField(values, value);
+  };
+  if (variable.Has(kIndexed)) {
+    for (const auto& [index, value] : variable.indexed->elements())
+      add(std::to_string(index), value);
+  } else if (variable.Has(kAssociative)) {
+    for (const auto* element : variable.associative->Elements()) add(element->key, element->value);
+  } else if (variable.is_set) {
+    add("0", variable.text.view());
+  }
+  return PackFields({variable.is_set ? "variable" : "declared", variable.name,
+                     AttributeLetters(variable.attributes), keys, values});
+}
+
+void SaveValue(const Variable& variable, const SavedVariables& last, SavedVariables& next,
+               SavedShell& saved) {
+  constexpr std::size_t kLarge = 4096;
+  const auto known = last.find(variable.name);
+  std::shared_ptr<const std::string> record;
+  if (known != last.end() && known->second.version == variable.version)
+    record = known->second.record.lock();
+  if (record == nullptr) {
+    std::string text = RecordOf(variable);
+    if (text.size() < kLarge) return AppendField(saved.records, text);
+    record = std::make_shared<const std::string>(std::move(text));
+  }
+  next.emplace(variable.name, SavedVariable{variable.version, record});
+  saved.large_variables.emplace(variable.name, std::move(record));
+}
+
 void SaveVariables(const Shell& shell, std::span<const Environment::Variable> configured,
-                   std::string& image) {
+                   SavedVariables& last, SavedShell& saved) {
+  std::string& image = saved.records;
+  SavedVariables next;
   const VariableTable& table = shell.variables.TableAt(Variables::kGlobal);
   for (const auto& [name, value] : configured) {
     if (table.Find(name) == nullptr) AddRecord(image, {"unset", name});
@@ -43,10 +81,10 @@ void SaveVariables(const Shell& shell, std::span<const Environment::Variable> co
     } else if (is_given) {
       if (letters != "x") AddRecord(image, {"attributes", variable.name, letters});
     } else if (variable.special == nullptr) {
-      AddRecord(image, {variable.is_set ? "variable" : "declared", variable.name, letters,
-                        PackList(variable.Keys()), PackList(variable.Values())});
+      SaveValue(variable, last, next, saved);
     }
   }
+  last = std::move(next);
 }
 
 void SaveOptions(const Shell& shell, std::string_view tag, std::span<const OptionName> options,
@@ -154,13 +192,15 @@ class Loader {
 
 }  // namespace
 
-std::string SaveShell(const Shell& shell, std::span<const Environment::Variable> configured) {
-  std::string image;
+SavedShell SaveShell(const Shell& shell, std::span<const Environment::Variable> configured,
+                     SavedVariables& last) {
+  SavedShell saved;
+  std::string& image = saved.records;
   AddRecord(image, {"directory", shell.cwd, PackList(shell.builtins.directory_stack)});
   AddRecord(image, {"arguments", PackList(shell.positionals.all())});
   AddRecord(image, {"umask", std::to_string(shell.umask)});
   AddRecord(image, {"status", std::to_string(shell.status)});
-  SaveVariables(shell, configured, image);
+  SaveVariables(shell, configured, last, saved);
   for (const auto& [name, function] : *shell.functions) {
     const std::string flags = std::string(function.exported ? "x" : "") +
                               (function.readonly ? "r" : "") + (function.traced ? "t" : "");
@@ -174,16 +214,22 @@ std::string SaveShell(const Shell& shell, std::span<const Environment::Variable>
   }
   SaveOptions(shell, "set", SetOptions(), image);
   SaveOptions(shell, "shopt", ShoptOptions(), image);
-  return image;
+  return saved;
 }
 
-bool LoadShell(Shell& shell, std::string_view image,
+bool LoadShell(Shell& shell, const SavedShell& saved,
                const std::function<bool(std::string_view)>& hides) {
   Loader loader(shell, hides);
-  for (FieldReader records(image); !records.done();) {
-    FieldReader record(records.Next());
+  const auto load = [&](std::string_view bytes) {
+    FieldReader record(bytes);
     const std::string_view tag = record.Next();
-    if (!loader.Load(tag, std::string(record.Next()), record)) return false;
+    return loader.Load(tag, std::string(record.Next()), record);
+  };
+  for (FieldReader records(saved.records); !records.done();) {
+    if (!load(records.Next())) return false;
+  }
+  for (const auto& [name, record] : saved.large_variables) {
+    if (!load(*record)) return false;
   }
   return shell.cwd.starts_with('/');
 }

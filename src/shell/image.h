@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "shell/saved_shell.h"
 #include "shell/shell.h"
 
 // What lasts of an idle shell, as bytes: all but its jobs and descriptors. State files hold these
@@ -12,11 +13,19 @@
 
 namespace shunt::shell {
 
+// The large variables of a shell's last save, for as long as someone else keeps that.
+struct SavedVariable {
+  std::uint64_t version;
+  std::weak_ptr<const std::string> record;
+};
+using SavedVariables = std::map<std::string, SavedVariable>;
+
 // A variable that still has its value from `configured` is left out, since it may be a secret.
-std::string SaveShell(const Shell& shell, std::span<const Environment::Variable> configured);
+SavedShell SaveShell(const Shell& shell, std::span<const Environment::Variable> configured,
+                     SavedVariables& last);
 
 // Into a new shell, without the variables that `hides`. False if the bytes are damaged.
-bool LoadShell(Shell& shell, std::string_view image,
+bool LoadShell(Shell& shell, const SavedShell& saved,
                const std::function<bool(std::string_view)>& hides);
 
 }  // namespace shunt::shell

@@ -77,6 +77,7 @@ bool SetLineVariables(Shell& shell, const LineSetup& setup) {
 struct SessionShell::State {
   Shell shell;
   std::shared_ptr<ProcessTable> processes = std::make_shared<ProcessTable>();
+  SavedVariables saved;
 };
 
 SessionShell::SessionShell(std::span<const Environment::Variable> exported)
@@ -122,13 +123,13 @@ void SessionShell::WaitForJobs() { state_->processes->WaitForJobs(); }
 
 void SessionShell::KillJobs() { state_->processes->KillJobs(); }
 
-std::string SessionShell::Save(std::span<const Environment::Variable> configured) const {
-  return SaveShell(state_->shell, configured);
+SavedShell SessionShell::Save(std::span<const Environment::Variable> configured) {
+  return SaveShell(state_->shell, configured, state_->saved);
 }
 
-bool SessionShell::Load(std::string_view image,
+bool SessionShell::Load(const SavedShell& saved,
                         const std::function<bool(std::string_view)>& hides) {
-  return LoadShell(state_->shell, image, hides);
+  return LoadShell(state_->shell, saved, hides);
 }
 
 const std::string& SessionShell::cwd() const { return state_->shell.cwd; }

@@ -9,6 +9,7 @@
 
 #include "base/io/descriptors.h"
 #include "shell/line_services.h"
+#include "shell/saved_shell.h"
 #include "syntax/parser.h"
 #include "toolkit/command.h"
 #include "toolkit/process.h"
@@ -47,8 +48,8 @@ class SessionShell {
   void KillJobs();
 
   // As shell/image.h has them. Load() is for a shell that has run nothing.
-  std::string Save(std::span<const Environment::Variable> configured) const;
-  bool Load(std::string_view image, const std::function<bool(std::string_view)>& hides);
+  SavedShell Save(std::span<const Environment::Variable> configured);
+  bool Load(const SavedShell& saved, const std::function<bool(std::string_view)>& hides);
 
   // What analysis may know before a line runs. None of these has an effect.
   const std::string& cwd() const;

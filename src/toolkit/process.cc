@@ -5,9 +5,28 @@
 #include "base/text/path.h"
 
 namespace shunt {
+namespace {
 
-Environment::Environment(std::vector<Variable> variables, std::string shell_path)
-    : data_(std::make_shared<const Data>(Data{std::move(variables), std::move(shell_path)})) {}
+// 0 for as little as most have, which then skip the session's shared counter.
+std::size_t NotableSize(std::span<const Environment::Variable> variables) {
+  constexpr std::size_t kNegligible = 16 << 10;
+  std::size_t bytes = variables.size_bytes();
+  for (const auto& [name, value] : variables) bytes += name.size() + value.size();
+  return bytes > kNegligible ? bytes : 0;
+}
+
+}  // namespace
+
+Environment::Environment(std::vector<Variable> variables, std::string shell_path) {
+  MemoryCharge charge(NotableSize(variables));
+  data_ = std::make_shared<const Data>(
+      Data{std::move(variables), std::move(shell_path), std::move(charge)});
+}
+
+std::vector<Environment::Variable> Environment::CopyVariables() const {
+  if (const std::size_t bytes = NotableSize(variables())) RequireMemory(bytes);
+  return {variables().begin(), variables().end()};
+}
 
 std::span<const Environment::Variable> Environment::variables() const {
   if (data_ == nullptr) return {};
@@ -27,7 +46,7 @@ std::string_view Environment::SearchPath() const {
 }
 
 Environment Environment::With(std::string_view name, std::string_view value) const {
-  std::vector<Variable> changed(variables().begin(), variables().end());
+  std::vector<Variable> changed = CopyVariables();
   const auto existing = std::ranges::find(changed, name, &Variable::first);
   if (existing == changed.end()) {
     changed.emplace_back(name, value);
@@ -38,7 +57,7 @@ Environment Environment::With(std::string_view name, std::string_view value) con
 }
 
 Environment Environment::Without(std::string_view name) const {
-  std::vector<Variable> changed(variables().begin(), variables().end());
+  std::vector<Variable> changed = CopyVariables();
   std::erase_if(changed, [&](const Variable& variable) { return variable.first == name; });
   return Environment(std::move(changed),
                      std::string(name == "PATH" ? kDefaultSearchPath : SearchPath()));

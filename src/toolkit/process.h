@@ -12,6 +12,7 @@
 
 #include "base/io/descriptors.h"
 #include "base/result.h"
+#include "base/tasks/budget.h"
 #include "vfs/files.h"
 
 namespace shunt {
@@ -42,7 +43,10 @@ class Environment {
   struct Data {
     std::vector<Variable> variables;
     std::string shell_path;
+    MemoryCharge charge;
   };
+
+  std::vector<Variable> CopyVariables() const;
 
   std::shared_ptr<const Data> data_;
 };

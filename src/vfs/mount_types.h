@@ -9,6 +9,7 @@
 
 #include "base/settings.h"
 #include "vfs/backend.h"
+#include "vfs/disk/disk_account.h"
 
 namespace shunt {
 
@@ -19,12 +20,18 @@ enum class MountStorage : std::uint8_t {
   kOutside,  // To its backend.
 };
 
+// What a mount may need to know of its workspace.
+struct MountSetup {
+  std::uint64_t device;  // For its files' st_dev.
+  std::shared_ptr<DiskAccount> disk;
+};
+
 struct MountType {
   std::string_view name;
   std::vector<SettingKey> keys;
   MountStorage storage;
-  // Gets settings that match `keys`, and a number for the files' st_dev. Null for RAM.
-  Expected<BackendPtr> (*open)(const Settings& settings, std::uint64_t device) = nullptr;
+  // Gets settings that match `keys`. Null for RAM.
+  Expected<BackendPtr> (*open)(const Settings& settings, const MountSetup& setup) = nullptr;
 };
 
 std::span<const MountType> MountTypes();

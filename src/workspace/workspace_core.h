@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/tasks/cpu_share.h"
 #include "policy/admission/asks.h"
 #include "policy/compiled_profile.h"
 #include "policy/routing/router.h"
@@ -41,6 +42,7 @@ class WorkspaceCore {
   // Null for none. A write that was left behind keeps it alive.
   const std::shared_ptr<const AuditSink> audit;
   const bool audit_values = config.audit_values;
+  const std::shared_ptr<CpuShare> cpu = std::make_shared<CpuShare>();
   policy::AskLedger asks{config.on_ask};
   StateStore state;
   OpenSessions open_sessions;

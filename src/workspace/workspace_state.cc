@@ -154,7 +154,8 @@ Expected<std::string> Workspace::Snapshot(std::string name) const {
   SHUNT_TRY(CheckNotInLine(*core_));
   return AsHost(core_->limits, [&]() -> Expected<std::string> {
     if (name.empty()) name = RandomHex(kNameBytes);
-    SHUNT_TRY(core_->state.AddSnapshot(name, SHUNT_TRY(workspace::CaptureWorkspace(*core_))));
+    SHUNT_TRY(core_->state.AddSnapshot(name, SHUNT_TRY(workspace::CaptureWorkspace(*core_)),
+                                       core_->limits.snapshots));
     return name;
   });
 }

@@ -12,6 +12,7 @@ using namespace std::string_view_literals;
 
 constexpr std::size_t kPieceSize = 64 << 10;
 constexpr std::size_t kTarBlock = 512;
+constexpr std::size_t kBzip2Bytes = std::size_t{4} << 20;
 
 struct Filter {
   Compression compression;
@@ -25,15 +26,6 @@ constexpr std::array<Filter, 4> kFilters{{
     {Compression::kXz, "\xfd\x37zXZ\0"sv, ARCHIVE_FILTER_XZ},
     {Compression::kZstd, "\x28\xb5\x2f\xfd", ARCHIVE_FILTER_ZSTD},
 }};
-
-// A library built without a codec warns that it would start a program instead.
-bool IsBuiltIn(Compression compression, archive* handle) {
-  const std::array supports{
-      SHUNT_ARCHIVE(read_support_filter_none), SHUNT_ARCHIVE(read_support_filter_gzip),
-      SHUNT_ARCHIVE(read_support_filter_bzip2), SHUNT_ARCHIVE(read_support_filter_xz),
-      SHUNT_ARCHIVE(read_support_filter_zstd)};
-  return supports[static_cast<std::size_t>(compression)](handle) == ARCHIVE_OK;
-}
 
 std::string TextOf(const char* text) { return text != nullptr ? text : ""; }
 
@@ -69,6 +61,31 @@ ArchiveMember MemberOf(archive_entry* entry) {
 
 }  // namespace
 
+std::string_view ArchiveReader::NextInput() {
+  CheckBudget();
+  if (!sniffed_.empty()) return std::exchange(sniffed_, {});
+  const std::string_view piece = in_.Peek().substr(0, kPieceSize);
+  in_.Consume(piece.size());
+  constexpr std::size_t kHeldForEachByte = 4;
+  if (is_zip_ && !has_directory_) charge_.Add(kHeldForEachByte * piece.size());
+  return piece;
+}
+
+Expected<void> ArchiveReader::Decompress(int filter) {
+  if (compression_ == Compression::kXz || compression_ == Compression::kZstd) {
+    decoder_ = SHUNT_TRY(compression_ == Compression::kXz ? Decoder::ForXz() : Decoder::ForZstd());
+    return {};
+  }
+  const bool is_bzip2 = compression_ == Compression::kBzip2;
+  if (is_bzip2) charge_.Add(kBzip2Bytes);
+  const auto support =
+      is_bzip2 ? SHUNT_ARCHIVE(read_support_filter_bzip2) : SHUNT_ARCHIVE(read_support_filter_gzip);
+  // A library built without a codec warns that it would start a program instead.
+  if (support(handle_.get()) != ARCHIVE_OK)
+    return Fail(ENOTSUP, "libarchive lacks this compression");
+  return Check(SHUNT_ARCHIVE(read_append_filter)(handle_.get(), filter));
+}
+
 Expected<void> ArchiveReader::Create() {
   SHUNT_TRY(ArchiveLibrary().Check());
   handle_.reset(SHUNT_ARCHIVE(read_new)(), SHUNT_ARCHIVE(read_free));
@@ -76,15 +93,16 @@ Expected<void> ArchiveReader::Create() {
   SHUNT_ARCHIVE(read_set_callback_data)(handle_.get(), this);
   const auto read = [](archive*, void* data, const void** bytes) -> la_ssize_t {
     auto& self = *static_cast<ArchiveReader*>(data);
-    return Deferring(self.thrown_, [&] {
-      CheckBudget();
-      std::string_view piece = std::exchange(self.sniffed_, {});
-      if (piece.empty()) {
-        piece = self.in_.Peek().substr(0, kPieceSize);
-        self.in_.Consume(piece.size());
+    return Deferring(self.thrown_, [&]() -> la_ssize_t {
+      const auto source = [&] { return self.NextInput(); };
+      const Expected<std::string_view> piece =
+          self.decoder_ != nullptr ? self.decoder_->Read(source) : source();
+      if (!piece) {
+        self.decoder_error_ = piece.error();
+        return ARCHIVE_FATAL;
       }
-      *bytes = piece.data();
-      return piece.size();
+      *bytes = piece->data();
+      return std::ssize(*piece);
     });
   };
   return Check(SHUNT_ARCHIVE(read_set_read_callback)(handle_.get(), read));
@@ -98,9 +116,7 @@ Expected<void> ArchiveReader::OpenTar() {
   for (const Filter& filter : kFilters) {
     if (is_plain || !sniffed_.starts_with(filter.magic)) continue;
     compression_ = filter.compression;
-    if (!IsBuiltIn(compression_, handle_.get()))
-      return Fail(ENOTSUP, "libarchive lacks this compression");
-    SHUNT_TRY(Check(SHUNT_ARCHIVE(read_append_filter)(handle_.get(), filter.code)));
+    SHUNT_TRY(Decompress(filter.code));
   }
   SHUNT_TRY(Check(SHUNT_ARCHIVE(read_support_format_tar)(handle_.get())));
   return Check(SHUNT_ARCHIVE(read_open1)(handle_.get()));
@@ -141,6 +157,7 @@ Expected<std::optional<ArchiveMember>> ArchiveReader::Next() {
                                      : CharsetScope::Charset::kBytes);
   archive_entry* entry = nullptr;
   const int status = SHUNT_ARCHIVE(read_next_header)(handle_.get(), &entry);
+  has_directory_ = true;
   // It warns of a name that it cannot convert, and keeps its bytes.
   const bool named = status == ARCHIVE_WARN && SHUNT_ARCHIVE(entry_pathname)(entry) != nullptr;
   SHUNT_TRY(Check(named ? ARCHIVE_OK : status));
@@ -149,11 +166,17 @@ Expected<std::optional<ArchiveMember>> ArchiveReader::Next() {
   ArchiveMember member = MemberOf(entry);
   const std::string format = TextOf(SHUNT_ARCHIVE(format_name)(handle_.get()));
   member.is_deflated = !format.ends_with("(uncompressed)");
+  // As in Info-ZIP. The other methods name windows of any size, which the library would take
+  // unseen.
+  const bool is_bzip2 = format.ends_with("(bzip)");
+  is_readable_ = !member.is_deflated || is_bzip2 || format.ends_with("(deflation)");
+  if (is_bzip2) charge_.Set(std::max(charge_.bytes(), kBzip2Bytes));
   return member;
 }
 
 Expected<std::string_view> ArchiveReader::Read() {
   CheckBudget();
+  if (is_zip_ && !is_readable_) return Fail(ENOTSUP, "unsupported compression method");
   buffer_.resize(kPieceSize);
   const la_ssize_t size = SHUNT_ARCHIVE(read_data)(handle_.get(), buffer_.data(), buffer_.size());
   has_unread_data_ = size > 0;
@@ -167,7 +190,7 @@ std::int64_t ArchiveReader::header_position() const {
 
 Expected<void> ArchiveReader::Check(std::int64_t status) const {
   if (thrown_) std::rethrow_exception(thrown_);
-  if (status < 0) return std::unexpected(LastArchiveError(handle_.get()));
+  if (status < 0) return std::unexpected(decoder_error_.value_or(LastArchiveError(handle_.get())));
   return {};
 }
 

@@ -38,6 +38,9 @@ Expected<void> ArchiveWriter::Open(ArchiveFormat format, Compression compression
                                    const std::string& options) {
   SHUNT_TRY(ArchiveLibrary().Check());
   format_ = format;
+  // What each encoder takes at its usual level.
+  constexpr std::array<std::size_t, 5> kEncoderKibibytes{0, 384, 8 << 10, 96 << 10, 4 << 10};
+  charge_.Set(kEncoderKibibytes[static_cast<std::size_t>(compression)] << 10);
   handle_.reset(SHUNT_ARCHIVE(write_new)(), SHUNT_ARCHIVE(write_free));
   if (!handle_) return Fail(ENOMEM);
   constexpr std::array kFormats{"gnutar", "pax", "ustar", "v7tar", "zip"};
@@ -68,6 +71,8 @@ Expected<void> ArchiveWriter::Add(const ArchiveMember& member) {
   if (!entry) return Fail(ENOMEM);
   Describe(member, entry.get());
   if (format_ == ArchiveFormat::kZip) {
+    constexpr std::size_t kDirectoryEntry = 128;
+    charge_.Add(kDirectoryEntry + member.name.size());
     const auto choose = member.is_deflated ? SHUNT_ARCHIVE(write_zip_set_compression_deflate)
                                            : SHUNT_ARCHIVE(write_zip_set_compression_store);
     SHUNT_TRY(Check(choose(handle_.get())));

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/formats/decoder.h"
 #include "base/io/file_info.h"
 #include "base/io/output.h"
 #include "base/io/reader.h"
@@ -55,6 +56,8 @@ class ArchiveReader {
 
  private:
   Expected<void> Create();
+  Expected<void> Decompress(int filter);
+  std::string_view NextInput();
   Expected<void> Check(std::int64_t status) const;
 
   Reader in_;
@@ -63,7 +66,12 @@ class ArchiveReader {
   bool is_zip_ = false;
   bool is_empty_ = false;
   bool has_unread_data_ = false;
+  bool is_readable_ = true;     // The compression of a zip archive's member.
+  bool has_directory_ = false;  // Of a zip archive, which the library reads whole.
   std::string buffer_;
+  std::unique_ptr<Decoder> decoder_;
+  std::optional<Error> decoder_error_;
+  MemoryCharge charge_;  // For what the library holds.
   std::exception_ptr thrown_;
   std::shared_ptr<archive> handle_;
 };
@@ -94,6 +102,7 @@ class ArchiveWriter {
   Output& out_;
   ArchiveFormat format_ = ArchiveFormat::kGnuTar;
   std::uint64_t bytes_written_ = 0;
+  MemoryCharge charge_;  // For what the library holds.
   std::exception_ptr thrown_;
   std::shared_ptr<archive> handle_;
 };

@@ -9,6 +9,7 @@
 #include "base/io/file_info.h"
 #include "base/io/unique_fd.h"
 #include "base/result.h"
+#include "base/tasks/charge.h"
 
 namespace shunt {
 
@@ -46,6 +47,7 @@ class MemoryFile {
   explicit MemoryFile(UniqueFd fd) : fd_(std::move(fd)) {}
 
   UniqueFd fd_;
+  Charge descriptor_{Resource::kDescriptors, 1};
 };
 
 }  // namespace shunt

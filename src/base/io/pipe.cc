@@ -1,9 +1,10 @@
 #include "base/io/pipe.h"
 
+#include <bit>
 #include <cstring>
 #include <vector>
 
-#include "base/tasks/budget.h"
+#include "base/tasks/charge.h"
 #include "base/tasks/wait.h"
 
 namespace shunt {
@@ -48,6 +49,7 @@ class Channel {
     while (!bytes.empty()) {
       const std::unique_lock lock = LockWithRoom();
       const std::string_view part = bytes.substr(0, kLargestBlock);
+      ChargeFor(part.size());
       Copy(part);
       bytes.remove_prefix(part.size());
       size_ += part.size();
@@ -60,6 +62,7 @@ class Channel {
     if (chunk.bytes.size() < kWorthForwarding || chunk.owner == nullptr) return Write(chunk.bytes);
     while (!chunk.bytes.empty()) {
       const std::unique_lock lock = LockWithRoom();
+      ChargeFor(chunk.bytes.size());
       queue_.push_back(chunk.TakeFront(kCapacity, Stream::kNoDelimiter));
       size_ += queue_.back().bytes.size();
       readable_.NotifyAll();
@@ -92,6 +95,13 @@ class Channel {
     return lock;
   }
 
+  // It keeps the most that it has needed, so that most writes touch nothing shared.
+  void ChargeFor(std::size_t more) {
+    constexpr std::size_t kNegligible = 1 << 10;
+    const std::size_t size = std::min(size_ + more, kCapacity);
+    if (size > kNegligible && 2 * size > charge_.amount()) charge_.Set(2 * std::bit_ceil(size));
+  }
+
   // Readers only ever see the filled part of a block, so the rest can be written while they look.
   void Copy(std::string_view bytes) {
     if (bytes.size() > block_size_ - block_used_) {
@@ -121,6 +131,7 @@ class Channel {
   std::shared_ptr<char[]> block_;
   std::size_t block_size_ = 0;
   std::size_t block_used_ = 0;
+  Charge charge_{Resource::kOverhead};
   bool has_reader_ = true;
   bool has_writer_ = true;
 };

@@ -106,6 +106,7 @@ class Worker {
   }
 
   bool IsRunning() { return child_->IsRunning(); }
+  pid_t pid() const { return child_->pid(); }
 
   [[noreturn]] void OutOfMemory() const {
     if (use_ == WorkerUse::kAgent) ExceedLimit(Limit::kMemory);
@@ -173,8 +174,9 @@ class Worker {
   int unwanted_ = 0;
 };
 
-WorkerLease::WorkerLease(Workers& workers, Pool* pool, std::unique_ptr<Worker> worker)
-    : workers_(workers), pool_(pool), worker_(std::move(worker)) {}
+WorkerLease::WorkerLease(Workers& workers, Pool* pool, std::unique_ptr<Worker> worker,
+                         WorkerMeter meter)
+    : workers_(workers), pool_(pool), worker_(std::move(worker)), meter_(std::move(meter)) {}
 
 WorkerLease::WorkerLease(WorkerLease&&) noexcept = default;
 WorkerLease::~WorkerLease() = default;
@@ -196,7 +198,7 @@ void WorkerLease::OutOfMemory() const { worker_->OutOfMemory(); }
 void WorkerLease::Release(int unwanted_replies) {
   std::unique_ptr<Worker> worker = std::move(worker_);
   frame_charge_ = {};
-  if (pool_ == nullptr || !worker->Rest(unwanted_replies)) return;
+  if (!meter_.Stop() || pool_ == nullptr || !worker->Rest(unwanted_replies)) return;
   workers_.KeepIdle(*pool_, std::move(worker));
 }
 
@@ -205,6 +207,7 @@ Workers::Workers(std::string directory) : directory_(std::move(directory)) {}
 Workers::~Workers() = default;
 
 WorkerLease Workers::Acquire(const WorkerProgram& program, WorkerUse use) {
+  WorkerMeter meter;
   Pool* const pool = program.zone.empty() ? &FindPool(program, use) : nullptr;
   std::unique_ptr<Worker> worker = pool != nullptr ? TakeIdle(*pool) : nullptr;
   while (worker != nullptr && !worker->IsRunning()) worker = TakeIdle(*pool);
@@ -213,7 +216,8 @@ WorkerLease Workers::Acquire(const WorkerProgram& program, WorkerUse use) {
     worker->AwaitConfinement();
   }
   worker->CapMemory(CurrentLimits().memory);
-  return {*this, pool, std::move(worker)};
+  if (use == WorkerUse::kAgent) meter.Watch(worker->pid());
+  return {*this, pool, std::move(worker), std::move(meter)};
 }
 
 Workers::Pool& Workers::FindPool(const WorkerProgram& program, WorkerUse use) {

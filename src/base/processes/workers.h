@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/processes/worker_meter.h"
 #include "base/tasks/budget.h"
 
 // Pools of confined processes, for engines that cannot be interrupted.
@@ -65,11 +66,12 @@ class WorkerLease {
   friend class Workers;
   using Pool = std::vector<std::unique_ptr<Worker>>;
 
-  WorkerLease(Workers& workers, Pool* pool, std::unique_ptr<Worker> worker);
+  WorkerLease(Workers& workers, Pool* pool, std::unique_ptr<Worker> worker, WorkerMeter meter);
 
   Workers& workers_;
   Pool* pool_;  // Null if the worker is for one use.
   std::unique_ptr<Worker> worker_;
+  WorkerMeter meter_;
   MemoryCharge frame_charge_;
 };
 
@@ -79,8 +81,9 @@ class Workers {
   explicit Workers(std::string directory);
   ~Workers();
 
-  // An idle worker or a new one; it never waits for a busy one. Its memory is capped a little above
-  // CurrentLimits().memory. Throws Unreachable if none can be started.
+  // An idle worker or a new one; it never waits for a busy one. An agent's worker counts
+  // against its session's memory, and any is capped a little above the limit. Throws Unreachable if
+  // none can be started.
   WorkerLease Acquire(const WorkerProgram& program, WorkerUse use);
 
   const std::string& directory() const { return directory_; }

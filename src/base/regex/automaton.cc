@@ -125,7 +125,16 @@ Automaton::Automaton(const Tree& tree) {
   Translator translator(tree);
   translator.Write(tree.root);
   if (translator.pattern.size() > kMostPatternSize) return;
+  // RE2 fills what it is given with the states that it meets. With little it is only slower.
+  constexpr std::size_t kMostMemory = 8 << 20;
+  constexpr std::size_t kLeastMemory = 64 << 10;
+  std::size_t bytes = std::min(kMostMemory, kMostMemory / 4 + translator.pattern.size() * 1024);
+  if (!memory_.TrySet(bytes)) {
+    bytes = std::min(kMostMemory, kLeastMemory + translator.pattern.size() * 256);
+    memory_ = Charge(Resource::kOverhead, bytes);
+  }
   RE2::Options options(RE2::Quiet);
+  options.set_max_mem(static_cast<std::int64_t>(bytes));
   options.set_longest_match(true);
   if (tree.options.bytes) options.set_encoding(RE2::Options::EncodingLatin1);
   re2_ = std::make_unique<RE2>(translator.pattern, options);

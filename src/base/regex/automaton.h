@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/regex/tree.h"
+#include "base/tasks/charge.h"
 
 namespace re2 {
 class RE2;
@@ -30,6 +31,7 @@ class Automaton {
   std::optional<RegexSpan> Search(std::string_view text, std::size_t from) const;
 
  private:
+  Charge memory_{Resource::kCaches};
   std::unique_ptr<re2::RE2> re2_;
   Accuracy accuracy_ = Accuracy::kExact;
   std::size_t size_limit_ = 0;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/regex/regex.h"
+#include "base/tasks/budget.h"
 
 namespace shunt::regex {
 
@@ -22,6 +23,8 @@ class Matcher {
                                           std::vector<RegexSpan>* groups) const = 0;
   std::optional<RegexSpan> FindLine(std::string_view lines, std::size_t from, char delimiter) const;
 
+  // Whether it holds so much that its session is charged, which must not outlast its use.
+  bool is_large() const { return charge_.bytes() > 0; }
   virtual std::size_t group_count() const = 0;
   virtual std::optional<std::size_t> FindGroup(std::string_view /*name*/) const { return {}; }
   virtual std::span<const std::string> warnings() const { return {}; }
@@ -32,6 +35,14 @@ class Matcher {
                                     char /*delimiter*/, bool& /*is_certain*/) const {
     return from;
   }
+
+  void ChargeFor(std::size_t bytes) {
+    constexpr std::size_t kNegligible = 16 << 10;
+    if (bytes > kNegligible) charge_.Set(bytes);
+  }
+
+ private:
+  MemoryCharge charge_;
 };
 
 // These throw SyntaxError.

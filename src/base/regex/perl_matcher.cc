@@ -110,8 +110,9 @@ struct Scratch {
     };
     int result = match();
     if (result == PCRE2_ERROR_JIT_STACKLIMIT) {
+      const MemoryCharge charge(std::min<std::size_t>(kMostStack, CurrentLimits().memory / 2));
       const std::unique_ptr<pcre2_jit_stack, Freeing<pcre2_jit_stack_free>> stack(
-          pcre2_jit_stack_create(1 << 20, kMostStack, nullptr));
+          pcre2_jit_stack_create(1 << 20, charge.bytes(), nullptr));
       pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
       result = match();
       pcre2_jit_stack_assign(context.get(), nullptr, nullptr);
@@ -140,6 +141,9 @@ class PerlMatcher final : public Matcher {
       : pattern_(std::move(pattern)), options_(options), code_(CompileCode(pattern_, options)) {
     pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
     pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
+    std::size_t native_bytes = 0;
+    pcre2_pattern_info(code_.get(), PCRE2_INFO_JITSIZE, &native_bytes);
+    ChargeFor(pattern_.size() + 2 * native_bytes);
   }
 
   bool Contains(std::string_view text) const override {

@@ -12,6 +12,14 @@ namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
 
+// Its texts count twice, since the finders have copies.
+std::size_t BytesOf(const Node& node) {
+  CheckStack();
+  std::size_t bytes = sizeof node + 2 * node.text.size();
+  for (const Node& child : node.children) bytes += BytesOf(child);
+  return bytes;
+}
+
 // Uses the cheapest means that settles a question: a search for text that every match contains,
 // then RE2, then the backtracker.
 class PosixMatcher final : public Matcher {
@@ -25,6 +33,8 @@ class PosixMatcher final : public Matcher {
     for (std::string& text : FurtherTexts(tree_.root)) {
       further_.emplace_back(std::move(text), tree_.options.ignore_case);
     }
+    ChargeFor(BytesOf(tree_.root) + tree_.sets.size() * sizeof(CharSet) +
+              program_.code.size() * sizeof(Instruction));
   }
 
   bool Contains(std::string_view text) const override {

@@ -30,7 +30,7 @@ Expected<Regex> Regex::Compile(std::string_view pattern, const RegexOptions& opt
   }
   std::string text(pattern);
   Expected<Regex> regex = CompileAny({&text, 1}, options);
-  if (regex && text.size() <= kMostRememberedSize) {
+  if (regex && text.size() <= kMostRememberedSize && !regex->matcher_->is_large()) {
     recent[oldest++ % recent.size()] = {std::move(text), options, *regex};
   }
   return regex;

@@ -1,11 +1,12 @@
 #include "base/tasks/budget.h"
 
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "base/tasks/charge.h"
+#include "base/tasks/cpu_share.h"
 #include "base/tasks/parker.h"
 #include "base/tasks/task.h"
 #include "shunt/caller.h"
@@ -19,15 +20,6 @@ constexpr int kInterruptedStatus = 130;
 
 constinit thread_local std::int64_t thread_tag = 0;
 
-std::string SizeText(std::size_t bytes) {
-  for (const auto& [shift, unit] : {std::pair{30, "GiB"}, {20, "MiB"}, {10, "KiB"}}) {
-    if (bytes != 0 && bytes % (std::size_t{1} << shift) == 0) {
-      return fmt::format("{} {}", bytes >> shift, unit);
-    }
-  }
-  return fmt::format("{} bytes", bytes);
-}
-
 Ending LimitEnding(Limit limit, const Limits& limits, std::chrono::duration<double> timeout) {
   const auto over = [](std::string_view name, std::string_view key, const auto& amount) {
     return Ending{kOtherLimitStatus,
@@ -39,20 +31,16 @@ Ending LimitEnding(Limit limit, const Limits& limits, std::chrono::duration<doub
     case Limit::kDepth: return over("nesting depth", "depth", limits.depth);
     case Limit::kJobs: return over("job", "jobs", limits.jobs);
     case Limit::kStorage: return over("RAM storage", "storage", SizeText(limits.storage));
+    case Limit::kDisk: return over("disk", "disk", SizeText(limits.disk));
+    case Limit::kDescriptors:
+      return {kOtherLimitStatus,
+              fmt::format("shunt: too many open files: a session may have {} of the host's, and "
+                          "fewer while others hold many (half of the host's ulimit -n)\n",
+                          MostDescriptors())};
     case Limit::kTime: break;
   }
   return {kTimeLimitStatus, over("time", "timeout", fmt::format("{:g} s", timeout.count())).message,
           Ending::Reach::kLineOnly};
-}
-
-std::uintptr_t LowestStackAddress() {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
-  void* lowest = nullptr;
-  std::size_t size = 0;
-  pthread_attr_getstack(&attributes, &lowest, &size);
-  pthread_attr_destroy(&attributes);
-  return reinterpret_cast<std::uintptr_t>(lowest);
 }
 
 }  // namespace
@@ -60,39 +48,27 @@ std::uintptr_t LowestStackAddress() {
 namespace detail {
 
 constinit thread_local long last_tick = -1;
-constinit thread_local std::uintptr_t stack_floor = UINTPTR_MAX;
 
 void OnTick(long tick) {
   // The tick is noted only once the check has passed, so a stopped task stops at every check.
   CheckBudgetNow();
   last_tick = tick;
   StartWaitingTasks();
-}
-
-void OnStackFloor(std::uintptr_t position) {
-  // Asking for the main thread's stack reads a file under /proc, which shallow lines can skip.
-  constexpr std::uintptr_t kShallow = 48 << 10;
-  // Room for the frames between two checks, for libraries and for unwinding.
-  constexpr std::uintptr_t kReserve = 256 << 10;
-  constexpr std::uintptr_t kMostStack = 64 << 20;
-  static constinit thread_local bool measured = false;
-
-  if (stack_floor == UINTPTR_MAX) {
-    stack_floor = position - kShallow;
-    return;
-  }
-  if (!std::exchange(measured, true)) {
-    stack_floor = std::max(LowestStackAddress() + kReserve, position - kMostStack);
-    if (position >= stack_floor) return;
-  }
-  if (Task* task = Task::Current()) {
-    task->budget().End({kOtherLimitStatus,
-                        "shunt: nesting depth limit exceeded: the stack is full (limits.depth)\n"});
-  }
-  throw BudgetEnded();
+  const Task* task = Task::Current();
+  if (task != nullptr && task->budget().quota()->cpu != nullptr)
+    task->budget().quota()->cpu->TakeTurn(task->budget());
 }
 
 }  // namespace detail
+
+std::string SizeText(std::size_t bytes) {
+  for (const auto& [shift, unit] : {std::pair{30, "GiB"}, {20, "MiB"}, {10, "KiB"}}) {
+    if (bytes != 0 && bytes % (std::size_t{1} << shift) == 0) {
+      return fmt::format("{} {}", bytes >> shift, unit);
+    }
+  }
+  return fmt::format("{} bytes", bytes);
+}
 
 void CheckBudgetNow() {
   if (Task* task = Task::Current()) task->Check();
@@ -107,36 +83,6 @@ const Limits& CurrentLimits() {
 void ExceedLimit(Limit limit) {
   if (Task* task = Task::Current()) task->budget().End(limit);
   throw BudgetEnded();
-}
-
-void RequireMemory(std::size_t bytes) {
-  const Task* task = Task::Current();
-  if (task == nullptr) return;
-  const Quota& quota = *task->budget().quota();
-  const std::size_t limit = quota.limits.memory;
-  if (bytes > limit || quota.memory.load(std::memory_order_relaxed) > limit - bytes) {
-    ExceedLimit(Limit::kMemory);
-  }
-}
-
-void MemoryCharge::Reserve(std::size_t bytes) {
-  if (quota_ == nullptr) {
-    const Task* task = Task::Current();
-    if (task == nullptr) return;
-    quota_ = task->budget().quota();
-  }
-  if (bytes > reserved_) RequireMemory(bytes - reserved_);
-  const std::size_t wanted = bytes + std::min(bytes / 4, kMostSpare / 2);
-  quota_->memory.fetch_add(wanted - reserved_, std::memory_order_relaxed);  // Wraps to shrink.
-  reserved_ = wanted;
-}
-
-void MemoryCharge::Release() { quota_->memory.fetch_sub(reserved_, std::memory_order_relaxed); }
-
-void MemoryCharge::Swap(MemoryCharge& other) noexcept {
-  std::swap(quota_, other.quota_);
-  std::swap(bytes_, other.bytes_);
-  std::swap(reserved_, other.reserved_);
 }
 
 DepthGuard::DepthGuard() {

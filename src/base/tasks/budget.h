@@ -46,17 +46,23 @@ inline void CheckStack() {
 }
 
 // Ends the line unless `bytes` more would fit. For a value that is about to be built and is soon
-// dropped or charged elsewhere.
+// dropped or charged elsewhere. So that other tasks do not count on the same room, it is set aside
+// until this task charges it, ends, or calls ForgetRequiredMemory().
 void RequireMemory(std::size_t bytes);
+void ForgetRequiredMemory();
 
 // The limits in force, or the defaults without a task.
 const Limits& CurrentLimits();
 
-enum class Limit { kTime, kMemory, kOutput, kDepth, kJobs, kStorage };
+enum class Limit { kTime, kMemory, kOutput, kDepth, kJobs, kStorage, kDisk, kDescriptors };
+
+// As a message names a limit: "512 MiB".
+std::string SizeText(std::size_t bytes);
 
 // Ends the line with the message that names `limit`.
 [[noreturn]] void ExceedLimit(Limit limit);
 
+class CpuShare;
 class Quota;
 
 // Memory held against the session's limit until this is destroyed. A copy charges again.
@@ -113,14 +119,26 @@ class DepthGuard {
 // What all the lines and jobs of one session draw on. Thread-safe.
 class Quota {
  public:
-  explicit Quota(const Limits& session_limits) : limits(session_limits) {}
+  explicit Quota(const Limits& session_limits, std::shared_ptr<CpuShare> workspace_share = nullptr)
+      : limits(session_limits), cpu(std::move(workspace_share)) {}
+
+  // Whether the session would be within limits.memory with `bytes` more.
+  bool HasRoomFor(std::size_t bytes) const;
+  // The same for the overhead that it has now. A session whose data fills it still gets a little.
+  bool HasRoomForOverhead() const;
 
   // A job that ends after its line leaves the reason here, for the next result.
   void AddNotice(const std::string& text);
   std::string TakeNotices();
 
   const Limits limits;
+  const std::shared_ptr<CpuShare> cpu;  // It may be null.
   std::atomic<std::size_t> memory{0};
+  std::atomic<std::size_t> set_aside{0};  // By RequireMemory().
+  // base/tasks/charge.h describes these three.
+  std::atomic<std::size_t> overhead{0};
+  std::atomic<std::size_t> caches{0};
+  std::atomic<std::size_t> descriptors{0};
   std::atomic<std::size_t> threads{0};
 
  private:
@@ -171,6 +189,7 @@ class Budget : public std::enable_shared_from_this<Budget> {
   const Budget& line() const { return line_ != nullptr ? *line_ : *this; }
   bool is_finished() const { return finished_; }
 
+  Deadline start() const { return start_; }
   Deadline deadline() const { return deadline_; }
   void MoveDeadline(Deadline deadline);
   const std::shared_ptr<Quota>& quota() const { return quota_; }
@@ -188,6 +207,7 @@ class Budget : public std::enable_shared_from_this<Budget> {
   const std::shared_ptr<Quota> quota_;
   const std::chrono::duration<double> timeout_;
   const std::int64_t caller_tag_;
+  const Deadline start_ = Clock::now();
   std::atomic<Deadline> deadline_;
   std::shared_ptr<Budget> line_;  // Set for a job.
   std::atomic<bool> ended_{false};

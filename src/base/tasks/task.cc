@@ -4,6 +4,9 @@
 #include <csignal>
 #include <utility>
 
+#include "base/tasks/charge.h"
+#include "base/tasks/cpu_share.h"
+#include "base/tasks/stack.h"
 #include "base/tasks/thread_pool.h"
 
 namespace shunt {
@@ -20,13 +23,17 @@ constexpr std::uint64_t kHarmlessByDefault = Bit(SIGCHLD) | Bit(SIGCONT) | Bit(S
                                              Bit(SIGTTIN) | Bit(SIGTTOU);
 
 void StartThreadFor(Budget& budget, TaskBody body) {
+  // The start of its stack, and the buffers of a command.
+  constexpr std::size_t kThreadBytes = 256 << 10;
+  Charge charge(Resource::kOverhead, kThreadBytes);
   const std::shared_ptr<Quota>& quota = budget.quota();
   if (quota->threads.fetch_add(1) >= quota->limits.jobs) {
     budget.End(Limit::kJobs);
-  } else if (const Expected<void> started = RunOnPool([quota, body = std::move(body)]() mutable {
-               std::exchange(body, nullptr)();
-               --quota->threads;
-             })) {
+  } else if (const Expected<void> started =
+                 RunOnPool([quota, charge = std::move(charge), body = std::move(body)]() mutable {
+                   std::exchange(body, nullptr)();
+                   --quota->threads;
+                 })) {
     return;
   } else {
     budget.End({125, "shunt: cannot start a thread: " + started.error().Message() + "\n"});
@@ -144,7 +151,12 @@ int SignalRelay::Take() {
 
 TaskScope::TaskScope(Task& task) : previous_(std::exchange(current_task, &task)) {}
 
-TaskScope::~TaskScope() { current_task = previous_; }
+TaskScope::~TaskScope() {
+  std::exchange(current_task, previous_)->SetAside(0);
+  if (previous_ != nullptr) return;
+  ReleaseStack();
+  CpuShare::Yield();
+}
 
 void StartThread(TaskBody body) { StartThreadFor(current_task->budget(), std::move(body)); }
 
@@ -216,6 +228,7 @@ void TaskGroup::AwaitThreads() {
 }
 
 void StartWaitingTasks() {
+  CpuShare::Yield();
   for (TaskGroup* group = innermost_group; group != nullptr; group = group->outer_) {
     group->StartWaiting();
   }

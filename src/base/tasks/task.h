@@ -56,6 +56,10 @@ class Task {
   // Forgets the signal that killed the task, so that an EXIT trap can still run.
   void Revive() { killed_by_ = 0; }
 
+  // What RequireMemory() has set aside. Only the task's own thread uses it.
+  std::size_t set_aside() const { return set_aside_; }
+  void SetAside(std::size_t bytes);
+
   // Throws BudgetEnded or Killed. Only the task's own thread calls these two.
   void Check();
   Deadline NextDeadline() const;
@@ -67,6 +71,7 @@ class Task {
   Budget& budget_;
   Task* const parent_ = nullptr;
   std::size_t depth_;
+  std::size_t set_aside_ = 0;
 
   std::atomic<int> killed_by_{0};
   std::atomic<std::uint64_t> ignored_{0};
@@ -158,8 +163,9 @@ class TaskGroup {
   std::exception_ptr failure_;
 };
 
-// Moves every body that waits for this thread to a thread of its own. The waits in
-// base/tasks/wait.h call it; so must anything else that may block, such as a callback to the host.
+// Moves every body that waits for this thread to a thread of its own, and gives up this thread's
+// turn on the processor. The waits in base/tasks/wait.h call it; so must anything else that may
+// block, such as a callback to the host.
 void StartWaitingTasks();
 
 }  // namespace shunt

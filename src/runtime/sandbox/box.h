@@ -34,6 +34,9 @@ class Box {
   // None if there is none now. Throws Unreachable if the worker has ended.
   std::optional<Message> Receive();
 
+  static constexpr std::size_t kColdBytes = std::size_t{1} << 20;
+  // The memory of its own processes, which is no command's.
+  std::size_t bytes = kColdBytes;
   // The calls of children that wait for a command.
   std::deque<seccomp_notif> waiting;
   // For a warm interpreter: what it looked for as it started, where a session could have it.

@@ -9,6 +9,7 @@
 #include "base/processes/worker_path.h"
 #include "base/processes/workers.h"
 #include "base/scope_exit.h"
+#include "base/tasks/charge.h"
 #include "base/tasks/task.h"
 #include "base/text/path.h"
 #include "base/text/text.h"
@@ -19,6 +20,10 @@
 
 namespace shunt::runtime::sandbox {
 namespace {
+
+// For its worker, its streams, and the memory of its processes.
+constexpr std::size_t kDescriptorsOfCommand = 14;
+constexpr std::size_t kWarmBytes = std::size_t{16} << 20;
 
 // The files of a command that does not get the session's.
 class ScratchFiles {
@@ -91,8 +96,7 @@ void PlaceWarmFiles(const std::string& library, const Files& files) {
   UniqueFd file(open(library.c_str(), O_RDONLY | O_CLOEXEC));
   // Without them the interpreter just ends, and is not kept warm.
   if (!file) return;
-  std::ignore =
-      files.WriteFile(kWarmLibrary, Reader(OpenDiskFile(std::move(file), kOpenRead)).ReadAll());
+  std::ignore = files.WriteFile(kWarmLibrary, Reader(OpenSystemFile(std::move(file))).ReadAll());
   std::ignore = files.WriteFile(kWarmScript, "");
 }
 
@@ -102,8 +106,11 @@ ProgramRunner::ProgramRunner(const Layout& layout, Workers& workers)
     : layout_(layout), workers_(workers), pool_(workers.Shared<BoxPool>()) {}
 
 Outcome ProgramRunner::Run(const Job& job) const {
+  const Charge descriptors(Resource::kDescriptors, kDescriptorsOfCommand);
+  Charge memory(Resource::kOverhead, Box::kColdBytes);
   std::string kind = layout_.Fingerprint(job.path);
   std::unique_ptr<Box> box = TakeWarmBox(job, kind);
+  if (box != nullptr && !memory.TrySet(box->bytes)) pool_.Keep(kind, std::move(box));
   if (box == nullptr) box = pool_.Take(kind = layout_.Fingerprint(""));
   if (box == nullptr) box = MakeBox();
   const Outcome outcome = RunIn(box, job);
@@ -124,7 +131,13 @@ std::unique_ptr<Box> ProgramRunner::TakeWarmBox(const Job& job, const std::strin
   if (job.files && !job.files->Stat(job.path, Follow::kNo).value_or(FileInfo()).is_system)
     return nullptr;
   std::unique_ptr<Box> box = pool_.Take(kind);
-  if (box == nullptr) box = WarmUp(job.path);
+  if (box == nullptr) {
+    // A session that runs many programs at once has better uses for its memory.
+    Charge room(Resource::kCaches);
+    if (Task::Current()->budget().quota()->overhead > kWarmBytes || !room.TrySet(kWarmBytes))
+      return nullptr;
+    box = WarmUp(job.path);
+  }
   if (box == nullptr) {
     pool_.GiveUp(kind);
     return nullptr;

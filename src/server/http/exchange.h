@@ -7,31 +7,26 @@
 #include <string>
 #include <string_view>
 
-#include "server/http/connection.h"
+#include "server/http/claim.h"
+#include "server/http/wire.h"
 
 namespace shunt::server::http {
 
-// Thrown to answer a request with an error.
-struct Failure {
-  int status;
-  std::string detail;
-  std::string headers = {};  // Whole lines.
-};
-
-// One request and its response.
+// One request and its response, as routes see them. One thread uses it at a time.
 class Exchange {
  public:
-  Exchange(Connection& connection, std::size_t most_body);
-  ~Exchange();
-  Exchange(const Exchange&) = delete;
-  Exchange& operator=(const Exchange&) = delete;
+  explicit Exchange(WirePtr wire) : wire_(std::move(wire)) {}
 
-  // False if no request came. This and Body() may throw Failure.
-  bool ReadHead();
-  // It is only read when asked for, so that a stranger cannot make the server hold one.
-  const std::string& Body();
+  // These two may throw Failure.
+  void ReadTarget();
+  // `claim` then counts the body, `copies` times over, and later the response.
+  void ReadBody(std::size_t most, std::shared_ptr<Claim> claim, std::size_t copies);
+  std::string TakeBody() { return std::exchange(body_, {}); }
+  // Only after ReadBody().
+  Claim& bytes() const { return *bytes_; }
 
-  const std::string& method() const { return method_; }
+  const std::string& method() const { return wire_->head().method; }
+  const std::string& host() const { return host_; }
   const std::string& path() const { return path_; }  // Still escaped.
   const std::multimap<std::string, std::string>& query() const { return query_; }
   std::optional<std::string> Query(const std::string& name) const;
@@ -40,35 +35,25 @@ class Exchange {
 
   // For a response that has not started. Neither part holds a line end.
   void AddHeader(std::string_view name, std::string_view value);
-  void Reply(int status, std::string_view type, std::string_view body,
-             std::string_view headers = {});
+  void Reply(int status, std::string_view type, std::string body);
   void Fail(const Failure& failure);
   // A response of unknown length. The first part starts it. False if the client has gone.
-  bool SendPart(std::string_view type, std::string_view part);
-  void EndParts();
+  bool SendPart(std::string_view type, std::string part);
   bool has_replied() const { return has_replied_; }
 
-  // Whether the connection can take another request.
-  bool Finish();
-  Connection& connection() { return connection_; }
+  Wire& wire() const { return *wire_; }
 
  private:
-  struct Parser;
+  void Start(int status, std::string_view type, std::optional<std::string> body);
 
-  bool ParseUntil(const bool& done, Connection::Deadline until);
-  void SplitTarget(std::string_view target);
-  std::string Head(int status, std::string_view type);
-
-  Connection& connection_;
-  const std::size_t most_body_;
-  std::unique_ptr<Parser> parser_;
-  std::string method_;
+  const WirePtr wire_;
+  std::shared_ptr<Claim> bytes_;
+  std::string host_;
   std::string path_;
   std::multimap<std::string, std::string> query_;
-  std::map<std::string, std::string> headers_;
+  std::string body_;
   std::string added_headers_;
   bool has_replied_ = false;
-  bool keeps_alive_ = false;
 };
 
 // Undoes percent-encoding.

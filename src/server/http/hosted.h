@@ -1,12 +1,12 @@
 #pragma once
 
-#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 
 #include "server/http/audit_log.h"
+#include "server/http/claim.h"
 #include "server/mcp/shared_server.h"
 #include "shunt/workspace.h"
 
@@ -17,7 +17,7 @@ struct HostedSession {
 
   const Session session;
   mcp::SharedServer mcp;
-  std::atomic<std::size_t> lines{0};  // That run or wait.
+  const std::shared_ptr<Usage> usage = std::make_shared<Usage>();
 };
 using SessionPtr = std::shared_ptr<HostedSession>;
 

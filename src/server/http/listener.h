@@ -1,59 +1,48 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <functional>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 
 #include "server/http/exchange.h"
 #include "server/http/options.h"
-#include "shunt/error.h"
 
 namespace shunt::server::http {
 
-// Accepts connections, gives each a thread, and notices when a client goes.
+// Takes requests from the transport, and gives a thread to each one that needs it. Thread-safe.
 class Listener {
  public:
-  // It may throw Failure.
-  using Handler = std::function<void(Exchange&)>;
+  // Neither may keep the exchange, and both may throw Failure.
+  using Work = std::function<void(Exchange&)>;
+  // It must not wait. It answers the request, or returns the work that will.
+  using Screen = std::function<Work(Exchange&)>;
 
-  Listener(const Options& options, Handler handler);
-  ~Listener();
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
+  Listener(const Options& options, Screen screen) : options_(options), screen_(std::move(screen)) {}
 
   // Returns the server's URL.
   Expected<std::string> Bind();
-  // Until Stop(), which any thread may call. Then it takes no new request.
+  // Until Stop(). Then it takes no new request.
   void Run();
   void Stop();
   void AwaitRequests(std::chrono::seconds patience);
-  // Breaks every connection, and waits for its thread.
+  // Breaks every connection, and waits for the work on their requests.
   void Close();
 
-  std::size_t connection_count();
+  std::size_t connection_count() const { return transport_->connection_count(); }
 
  private:
-  void Accept();
-  void Refuse(Connection& connection, const std::string& why);
-  void Converse(Connection& connection);
-  bool Answer(Exchange& exchange);
+  void Receive(const WirePtr& wire);
+  void EndRequest();
 
   const Options& options_;
-  const Handler handler_;
-  const int events_;
-  const int stop_event_;
-  int socket_ = -1;
-  std::atomic<bool> is_stopping_{false};
-
+  const Screen screen_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<int, std::unique_ptr<Connection>> connections_;  // By socket.
-  std::deque<std::unique_ptr<Connection>> refused_;
+  bool is_stopping_ = false;
   int requests_ = 0;
+  std::unique_ptr<Transport> transport_;
 };
 
 }  // namespace shunt::server::http

@@ -38,7 +38,7 @@ class Responder final : public mcp::Channel {
         done_(std::move(done)) {}
 
   ~Responder() override {
-    if (is_streaming_) exchange_.EndParts();
+    if (is_streaming_) exchange_.wire().EndParts();
     if (!exchange_.has_replied()) exchange_.Reply(202, "", "");
     done_.set_value();
   }
@@ -46,7 +46,7 @@ class Responder final : public mcp::Channel {
   void Respond(std::string_view response) override {
     const std::lock_guard lock(mutex_);
     if (is_streaming_) return SendEvent(response);
-    exchange_.Reply(StatusOf(response, is_stateless_), "application/json", response);
+    exchange_.Reply(StatusOf(response, is_stateless_), "application/json", std::string(response));
   }
 
   void Send(std::string_view message) override {
@@ -57,7 +57,7 @@ class Responder final : public mcp::Channel {
   }
 
   std::string_view client() const override { return client_; }
-  bool is_gone() const override { return exchange_.connection().is_gone(); }
+  bool is_gone() const override { return exchange_.wire().is_gone(); }
 
  private:
   void SendEvent(std::string_view message) {
@@ -102,7 +102,7 @@ void PostMcp(const Request& request) {
   Exchange& exchange = request.exchange;
   const SessionPtr held = request.Session();
   Incoming incoming;
-  incoming.Append(exchange.Body());
+  incoming.Append(exchange.TakeBody());
   const Json message =
       incoming.excess().empty() ? Json::parse(incoming.text(), nullptr, false) : Json();
   if (const char* header = FindMismatch(exchange, message)) {
@@ -121,8 +121,11 @@ void PostMcp(const Request& request) {
 
   if (Member(message, "method") == "initialize") exchange.AddHeader("Mcp-Session-Id", NewSecret());
 
-  std::optional<LineSlot> slot;
-  if (message.is_array() || Member(message, "method") == "tools/call") slot.emplace(request, *held);
+  std::shared_ptr<Claim> line;
+  if (message.is_array() || Member(message, "method") == "tools/call") {
+    line = request.ClaimLine();
+    exchange.bytes().Set(exchange.bytes().amount());
+  }
   std::promise<void> done;
   const std::future<void> answered = done.get_future();
   held->mcp.Use(

@@ -18,9 +18,12 @@ struct Options {
   std::vector<std::string> allowed_hosts;
   std::optional<std::string> state_folder;
   std::optional<std::string> workspace_file;
+  std::optional<std::string> tls_certificate;
+  std::optional<std::string> tls_key;
   std::size_t most_body = std::size_t{16} << 20;
-  std::size_t most_connections = 1024;
-  std::size_t most_lines = 512;
+  std::size_t most_buffered = std::size_t{1} << 30;
+  std::size_t most_connections = 4096;
+  std::size_t most_lines = 2048;
   std::size_t most_parked_seconds = 3600;
 };
 

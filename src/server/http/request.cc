@@ -28,13 +28,24 @@ void Request::Reply(const Json& body, int status) const {
   exchange.Reply(status, "application/json", Dump(body));
 }
 
-void Request::ReplyText(std::string_view json) const {
-  exchange.Reply(200, "application/json", json);
+void Request::ReplyText(std::string json) const {
+  exchange.Reply(200, "application/json", std::move(json));
+}
+
+std::shared_ptr<Claim> Request::NewClaim(Scarce what) const {
+  return std::make_shared<Claim>(what, service.options, service.usage,
+                                 own_session != nullptr ? own_session->usage : nullptr);
+}
+
+std::shared_ptr<Claim> Request::ClaimLine() const {
+  std::shared_ptr<Claim> line = NewClaim(Scarce::kLines);
+  line->Set(1);
+  return line;
 }
 
 Fields::Fields(const Request& request, std::initializer_list<std::string_view> keys) {
   Incoming body;
-  body.Append(request.exchange.Body());
+  body.Append(request.exchange.TakeBody());
   if (!body.excess().empty()) throw Failure{413, fmt::format("the body {}", body.excess())};
   if (body.text().contains('\0')) throw Failure{400, "the body holds a NUL byte"};
   try {
@@ -93,26 +104,6 @@ std::vector<std::string> Fields::Texts(const char* key) const {
 
 void FailOnField(std::string_view key, std::string_view wanted) {
   throw Failure{400, fmt::format("'{}' must be {}", key, wanted)};
-}
-
-LineSlot::LineSlot(const Request& request, HostedSession& session)
-    : service_(request.service), session_(session) {
-  const std::size_t most = service_.options.most_lines;
-  const bool is_full = service_.lines++ >= most;
-  // One agent must not be able to lock out the others.
-  const bool is_greedy = session_.lines++ >= (most + 1) / 2 && request.own_session != nullptr;
-  if (!is_full && !is_greedy) return;
-  --service_.lines;
-  --session_.lines;
-  throw Failure{429,
-                fmt::format("{} limit of {} lines that run or wait is reached (--max-lines)",
-                            is_full ? "the" : "this session's half of the", most),
-                "Retry-After: 1\r\n"};
-}
-
-LineSlot::~LineSlot() {
-  --service_.lines;
-  --session_.lines;
 }
 
 void PutBytes(Json& object, const std::string& key, const std::string& bytes) {

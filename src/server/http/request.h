@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -18,7 +17,7 @@ struct Service {
   const Options& options;
   Registry& registry;
   Listener& listener;
-  std::atomic<std::size_t> lines{0};  // That run or wait.
+  Usage usage;
 };
 
 // A request whose token may do what it asks. Its methods throw Failure.
@@ -27,7 +26,11 @@ struct Request {
   SessionPtr Session() const;
   SessionPtr Session(const std::optional<std::string>& id) const;
   void Reply(const Json& body, int status = 200) const;
-  void ReplyText(std::string_view json) const;
+  void ReplyText(std::string json) const;
+  // An empty one, which counts for the token's session.
+  std::shared_ptr<Claim> NewClaim(Scarce what) const;
+  // Counts one line that runs or waits.
+  std::shared_ptr<Claim> ClaimLine() const;
 
   Service& service;
   Exchange& exchange;
@@ -55,19 +58,6 @@ class Fields {
 
 bool QueryFlag(const Exchange& exchange, const std::string& name);
 [[noreturn]] void FailOnField(std::string_view key, std::string_view wanted);
-
-// Counts one line against the server's limit, for a scope.
-class LineSlot {
- public:
-  LineSlot(const Request& request, HostedSession& session);
-  ~LineSlot();
-  LineSlot(const LineSlot&) = delete;
-  LineSlot& operator=(const LineSlot&) = delete;
-
- private:
-  Service& service_;
-  HostedSession& session_;
-};
 
 // Sets `key`, and also KEY_base64 if the bytes are not UTF-8.
 void PutBytes(Json& object, const std::string& key, const std::string& bytes);

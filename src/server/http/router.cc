@@ -32,7 +32,7 @@ void GetAsset(const Request& request) {
   const std::string type = name.ends_with(".json") ? "application/json"
                            : name.ends_with(".js") ? "text/javascript"
                                                    : "text/" + name.substr(name.find('.') + 1);
-  request.exchange.Reply(200, type + "; charset=utf-8", Asset(name));
+  request.exchange.Reply(200, type + "; charset=utf-8", std::string(Asset(name)));
 }
 
 using enum Who;
@@ -92,7 +92,8 @@ std::pair<const Entry*, std::vector<std::string>> FindRoute(const Exchange& exch
     };
     if (!std::ranges::equal(wanted, given, fits)) continue;
     methods.push_back(entry.method);
-    if (entry.method != exchange.method()) continue;
+    if (entry.method == "GET") methods.emplace_back("HEAD");
+    if (entry.method != (exchange.method() == "HEAD" ? "GET" : exchange.method())) continue;
     std::vector<std::string> names;
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       if (wanted[i] == "*") names.push_back(Unescape(given[i]));
@@ -110,7 +111,7 @@ bool IsSameName(const std::string& a, const std::string& b) {
 
 // A page can only reach this server under a name of its own, by pointing that name here.
 void CheckSource(const Options& options, const Exchange& exchange) {
-  const std::string host = exchange.Header("host").value_or("");
+  const std::string& host = exchange.host();
   const bool is_bracketed = host.starts_with('[');
   const std::string name =
       is_bracketed ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':'));
@@ -127,37 +128,47 @@ void CheckSource(const Options& options, const Exchange& exchange) {
   }
 }
 
-// The workspace and session of the token. Both are null for the operator's.
-std::pair<WorkspacePtr, SessionPtr> Authenticate(Registry& registry,
-                                                 const std::string& operator_token,
-                                                 const Exchange& exchange) {
+[[noreturn]] void Challenge(const char* why) {
+  throw Failure{401, why, "WWW-Authenticate: Bearer\r\n"};
+}
+
+// None for the operator's token.
+std::optional<SessionToken> Authenticate(Registry& registry, const std::string& operator_token,
+                                         const Exchange& exchange) {
   constexpr std::size_t kScheme = std::string_view("Bearer ").size();
   const std::string header = exchange.Header("authorization").value_or("");
   const bool is_given = IsSameName(header.substr(0, kScheme), "Bearer ");
-  const std::string token = is_given ? header.substr(kScheme) : "";
-  if (is_given && IsSameSecret(token, operator_token)) return {};
-  const std::optional<SessionToken> claim = SessionToken::Parse(token);
-  const WorkspacePtr hosted = claim ? registry.Find(claim->workspace_id) : nullptr;
-  if (hosted != nullptr && IsSameSecret(token, claim->Sign(hosted->record.secret))) {
-    if (SessionPtr session = hosted->FindSession(claim->session_id))
-      return {hosted, std::move(session)};
-  }
-  throw Failure{
-      401,
-      is_given ? "the token is not valid" : "this needs the header Authorization: Bearer TOKEN",
-      "WWW-Authenticate: Bearer\r\n"};
+  if (!is_given) Challenge("this needs the header Authorization: Bearer TOKEN");
+  const std::string token = header.substr(kScheme);
+  if (IsSameSecret(token, operator_token)) return std::nullopt;
+  std::optional<SessionToken> signer = SessionToken::Parse(token);
+  const WorkspacePtr hosted = signer ? registry.Find(signer->workspace_id) : nullptr;
+  if (hosted == nullptr || !IsSameSecret(token, signer->Sign(hosted->record.secret)))
+    Challenge("the token is not valid");
+  return signer;
 }
 
-}  // namespace
+// A proxy may send the requests of many sessions on one connection, which then counts for the last.
+void TrustConnection(const Request& request) {
+  Wire& wire = request.exchange.wire();
+  const std::shared_ptr<Claim> place = request.NewClaim(Scarce::kConnections);
+  const auto* const earlier = static_cast<const Claim*>(wire.place().get());
+  if (earlier != nullptr && earlier->session() == place->session()) return;
+  place->Set(earlier != nullptr ? 0 : 1);
+  place->Force(1);
+  wire.Trust(place);
+}
 
-void Route(Service& service, const std::string& operator_token, Exchange& exchange) {
-  CheckSource(service.options, exchange);
-  const auto [entry, names] = FindRoute(exchange);
-  Request request{service, exchange};
-  if (entry->who == kAnyone) return entry->handle(request);
-
-  std::tie(request.hosted, request.own_session) =
-      Authenticate(service.registry, operator_token, exchange);
+void Serve(Request request, const Entry* entry, const std::vector<std::string>& names,
+           const std::optional<SessionToken>& token) {
+  Service& service = request.service;
+  Exchange& exchange = request.exchange;
+  if (token) {
+    request.hosted = service.registry.Find(token->workspace_id);
+    if (request.hosted) request.own_session = request.hosted->FindSession(token->session_id);
+    if (!request.own_session) Challenge("the token is not valid");
+  }
+  TrustConnection(request);
   if (request.own_session != nullptr) {
     if (entry->who == kOperator) throw Failure{403, "this needs the operator's token"};
     if (names.front() != request.hosted->record.id)
@@ -173,8 +184,25 @@ void Route(Service& service, const std::string& operator_token, Exchange& exchan
     if (std::ranges::count(Parts(entry->parameters, ' '), key) > 0) continue;
     throw Failure{400, fmt::format("this route has no parameter '{:.100}'", key)};
   }
-  exchange.Body();
+  // JSON is held as text, as values and as a line's options.
+  exchange.ReadBody(service.options.most_body, request.NewClaim(Scarce::kBytes),
+                    entry->handle == PutFile ? 1 : 3);
   entry->handle(request);
+}
+
+}  // namespace
+
+Listener::Work Route(Service& service, const std::string& operator_token, Exchange& exchange) {
+  CheckSource(service.options, exchange);
+  auto [entry, names] = FindRoute(exchange);
+  if (entry->who == kAnyone) {
+    entry->handle({service, exchange});
+    return nullptr;
+  }
+  return [&service, entry, names = std::move(names),
+          token = Authenticate(service.registry, operator_token, exchange)](Exchange& asked) {
+    Serve({service, asked}, entry, names, token);
+  };
 }
 
 }  // namespace shunt::server::http

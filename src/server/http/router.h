@@ -1,6 +1,6 @@
 #pragma once
 
-// Sends each request to its route, on the connection's thread.
+// Checks each request's source and token, and sends it to its route.
 
 #include <string>
 
@@ -8,7 +8,7 @@
 
 namespace shunt::server::http {
 
-// Checks where a request comes from and what its token may do, and calls its route.
-void Route(Service& service, const std::string& operator_token, Exchange& exchange);
+// As a Listener::Screen: a request with no good token never gets a thread.
+Listener::Work Route(Service& service, const std::string& operator_token, Exchange& exchange);
 
 }  // namespace shunt::server::http

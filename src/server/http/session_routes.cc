@@ -35,8 +35,33 @@ Line ReadLine(const Request& request, const Session& session) {
     options.timeout = std::min(std::chrono::duration<double>(timeout.get<double>()),
                                session.Describe().limits.timeout);
   }
-  request.exchange.connection().WhenGone([cancel = *options.cancel] { cancel.Cancel(); });
+  request.exchange.wire().WhenGone([cancel = *options.cancel] { cancel.Cancel(); });
   return {*command, std::move(options)};
+}
+
+// Calls `start`, unless the unread responses of earlier lines leave no room when the turn comes.
+template <typename Start>
+auto WhenThereIsRoom(const Request& request, RunOptions& options, Start start) {
+  const std::shared_ptr<Claim> line = request.ClaimLine();
+  Claim& bytes = request.exchange.bytes();
+  std::optional<Failure> no_room;
+  options.may_start = [&] {
+    try {
+      bytes.Set(bytes.amount());
+    } catch (const Failure& failure) {
+      no_room = failure;
+    }
+    return !no_room;
+  };
+  auto outcome = start();
+  if (no_room) throw Failure(*no_room);
+  return outcome;
+}
+
+// As JSON, a byte may become six, and is repeated in base64.
+void ExpectJson(const Request& request, std::size_t bytes) {
+  constexpr std::size_t kMostGrowth = 8;
+  request.exchange.bytes().Force(kMostGrowth * bytes);
 }
 
 // Neither the host's paths nor a hidden mount's are an agent's to see.
@@ -75,30 +100,40 @@ void RunLine(const Request& request) {
   const SessionPtr held = request.Session();
   const bool streams = QueryFlag(exchange, "stream");
   Line line = ReadLine(request, held->session);
-  std::optional<LineSlot> slot(std::in_place, request, *held);
-  if (streams) {
-    exchange.SendPart(kRecords, "");
-    line.options.on_output = [&](OutputStream stream, std::string_view bytes) {
-      const char* const name = stream == OutputStream::kStdout ? "stdout" : "stderr";
-      exchange.SendPart(kRecords, Dump({{"stream", name}, {"data", EncodeBase64(bytes)}}) + '\n');
-      return true;  // A client that has gone cancels the line.
-    };
+  const auto run = [&] { return held->session.Run(line.text, line.options); };
+  if (!streams) {
+    const LineResult result = WhenThereIsRoom(request, line.options, run);
+    ExpectJson(request, result.out.size() + result.err.size() + result.diff.size());
+    return request.ReplyText(result.ToJson());
   }
-  const std::string result = held->session.Run(line.text, line.options).ToJson();
-  slot.reset();
-  // A client may leave as soon as it has the reply, and a parked line must outlast that.
-  exchange.connection().WhenGone(nullptr);
-  if (!streams) return request.ReplyText(result);
-  exchange.SendPart(kRecords, result + '\n');
-  exchange.EndParts();
+  std::shared_ptr<Claim> claim = request.ClaimLine();
+  exchange.SendPart(kRecords, "");
+  line.options.on_output = [&](OutputStream stream, std::string_view bytes) {
+    constexpr std::size_t kLargestRecord = 256 << 10;
+    const char* const name = stream == OutputStream::kStdout ? "stdout" : "stderr";
+    for (std::size_t at = 0; at < bytes.size(); at += kLargestRecord) {
+      const std::string data = EncodeBase64(bytes.substr(at, kLargestRecord));
+      exchange.SendPart(kRecords, Dump({{"stream", name}, {"data", data}}) + '\n');
+    }
+    return true;  // A client that has gone cancels the line.
+  };
+  std::string result = run().ToJson() + '\n';
+  claim.reset();
+  exchange.bytes().Force(result.size());
+  exchange.SendPart(kRecords, std::move(result));
+  exchange.wire().EndParts();
 }
 
 void ExplainLine(const Request& request) {
   const SessionPtr held = request.Session();
-  const Line line = ReadLine(request, held->session);
-  std::optional<LineSlot> slot(std::in_place, request, *held);
-  Explanation explanation = held->session.Explain(line.text, line.options);
-  slot.reset();
+  Line line = ReadLine(request, held->session);
+  Explanation explanation = WhenThereIsRoom(
+      request, line.options, [&] { return held->session.Explain(line.text, line.options); });
+  if (explanation.ctx) {
+    std::size_t bytes = line.text.size();
+    for (const auto& [name, value] : explanation.ctx->env) bytes += value.size();
+    ExpectJson(request, bytes);
+  }
   if (request.own_session != nullptr) HideFromAgent(explanation, held->session);
   request.ReplyText(explanation.ToJson());
 }
@@ -113,8 +148,11 @@ void GetFile(const Request& request) {
   const SessionPtr held = request.Session();
   FileAccess& files = held->session.files();
   const std::string path = PathOf(request);
-  if (OrFail(files.Stat(path)).kind == FileStatus::Kind::kDirectory)
-    return request.Reply(Listing(files, path));
+  const FileStatus status = OrFail(files.Stat(path));
+  // The size of a file with holes must not shut the others out.
+  request.exchange.bytes().Set(
+      std::min<std::uint64_t>(status.size, request.service.options.most_buffered / 2));
+  if (status.kind == FileStatus::Kind::kDirectory) return request.Reply(Listing(files, path));
   request.exchange.Reply(200, "application/octet-stream", OrFail(files.Read(path)));
 }
 
@@ -122,7 +160,7 @@ void PutFile(const Request& request) {
   const SessionPtr held = request.Session();
   FileAccess& files = held->session.files();
   const std::string path = PathOf(request);
-  const std::string& bytes = request.exchange.Body();
+  const std::string bytes = request.exchange.TakeBody();
   Expected<void> written = files.Write(path, bytes);
   if (!written && written.error().code == ENOENT && path.contains('/') &&
       files.MakeDirectory(path.substr(0, path.rfind('/')))) {

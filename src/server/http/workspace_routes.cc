@@ -31,7 +31,8 @@ void GetMetrics(const Request& request) {
   request.exchange.Reply(
       200, "text/plain; version=0.0.4; charset=utf-8",
       service.registry.metrics().Text() +
-          Metrics::Gauge("lines_running", "Lines that run or wait.", service.lines) +
+          Metrics::Gauge("lines_running", "Lines that run or wait.",
+                         service.usage[Scarce::kLines]) +
           Metrics::Gauge("connections", "Open connections.", service.listener.connection_count()) +
           Metrics::Gauge("workspaces", "Workspaces.", service.registry.All().size()));
 }

@@ -139,6 +139,7 @@ int OnBrokenPipe(Shell& shell, std::string_view name) {
 
 int RunSimpleCommand(Shell& shell, const syntax::SimpleCommand& command) {
   CheckBudget();
+  ForgetRequiredMemory();
   if (!Announce(shell, command)) return shell.flow == Flow::kNext ? 0 : shell.status;
   // A function that sets the ERR trap does not fire it by failing itself.
   const bool had_err_trap = shell.traps.armed[kErrTrap];

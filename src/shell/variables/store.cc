@@ -215,6 +215,7 @@ Variable& Variables::Modify(const syntax::Name& name, Level level) {
     if (IsWatched(variable->name)) variable->attributes |= kWatched;
   }
   variable->attributes &= ~kRemoved;
+  variable->version = ++last_version_;
   if (variable->Has(kInEnvironment)) environment.reset();
   return *variable;
 }
@@ -224,6 +225,7 @@ Variable& Variables::Modify(const syntax::Name& name, Found found) {
       found.level == kGlobal ? globals_ : scopes_[found.level - 1].table;
   Variable* const own = table.Write().Own(found.variable);
   if (own == nullptr) return Modify(name, found.level);
+  own->version = ++last_version_;
   if (own->Has(kInEnvironment)) environment.reset();
   return *own;
 }

@@ -56,6 +56,7 @@ struct Variable {
   uint32_t hash = 0;
   uint16_t attributes = 0;
   bool is_set = false;               // False if it is only declared.
+  uint64_t version = 0;              // It changes whenever the variable may have.
   const Special* special = nullptr;  // Set if the shell computes its value.
   Text text;
   CopyOnWrite<IndexedArray> indexed;
@@ -83,10 +84,10 @@ class VariableTable {
   size_t SlotOf(const syntax::Name& name) const;
   void Reindex();
 
+  MemoryCharge charge_;  // First, so that a copy is charged before it is made.
   std::vector<Variable> variables_;
   std::vector<uint32_t> slots_;  // Open addressing: a position plus one, or 0.
   size_t name_bytes_ = 0;
-  MemoryCharge charge_;
 };
 
 // The state behind RANDOM. A copy starts unseeded, so that subshells draw different numbers.
@@ -174,6 +175,7 @@ class Variables {
 
   CopyOnWrite<VariableTable> globals_;
   std::vector<Scope> scopes_;
+  uint64_t last_version_ = 0;
 };
 
 }  // namespace shunt::shell

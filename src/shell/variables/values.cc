@@ -49,7 +49,10 @@ void Text::SetNumber(int64_t number) {
 }
 
 void Text::Set(std::string_view text) {
-  if (text.size() > kLongestUnshared) return Adopt(std::string(text));
+  if (text.size() > kLongestUnshared) {
+    RequireMemory(text.size());
+    return Adopt(std::string(text));
+  }
   short_.assign(text);
   number_ = kNoNumber;
   shared_.reset();

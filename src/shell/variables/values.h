@@ -70,8 +70,8 @@ class IndexedArray {
   void Remove(int64_t index);
 
  private:
+  MemoryCharge charge_;  // First, so that a copy is charged before it is made.
   std::deque<Element> elements_;
-  MemoryCharge charge_;
 };
 
 // A chained hash table with bash's hash function and growth, since scripts see its order.
@@ -100,9 +100,9 @@ class AssociativeArray {
   void Link(uint32_t position);
   void Grow();
 
+  MemoryCharge charge_;  // First, so that a copy is charged before it is made.
   std::vector<Element> elements_;
   std::vector<uint32_t> buckets_;
-  MemoryCharge charge_;
 };
 
 // The items between the parentheses of an array assignment, expanded but not yet assigned.

@@ -9,7 +9,7 @@
 #include <filesystem>
 
 #include "base/io/unique_fd.h"
-#include "base/tasks/budget.h"
+#include "base/tasks/charge.h"
 #include "base/text/path.h"
 #include "vfs/disk/disk_file.h"
 #include "vfs/mount_types.h"
@@ -28,24 +28,26 @@ struct Place {
 // Should the host swap in a pipe or a terminal just now, opening it neither blocks nor counts.
 constexpr int kHarmless = O_NONBLOCK | O_NOCTTY;
 
-Expected<StreamPtr> OpenOnce(int directory, const std::string& path) {
+Expected<StreamPtr> OpenOnce(int directory, const std::string& path,
+                             const std::shared_ptr<DiskAccount>& account) {
   UniqueFd fd = SHUNT_TRY(OpenBeneath(directory, path, O_RDONLY | kHarmless));
   const FileInfo info = SHUNT_TRY(StatAt(fd.get()));
   if (!info.is_regular()) return Fail(info.is_directory() ? EISDIR : ENXIO);
   if (!Permits(info, Permission::kRead)) return Fail(EACCES);
-  return OpenDiskFile(std::move(fd), kOpenReadOnce, info.size);
+  return OpenDiskFile(std::move(fd), kOpenReadOnce, info, account);
 }
 
 class DiskDirectory final : public BackendDirectory {
  public:
-  DiskDirectory(int root, std::string path, UniqueFd fd)
-      : root_(root), path_(std::move(path)), fd_(std::move(fd)) {}
+  DiskDirectory(int root, std::string path, UniqueFd fd,
+                const std::shared_ptr<DiskAccount>& account)
+      : root_(root), path_(std::move(path)), fd_(std::move(fd)), account_(account) {}
 
   Expected<FileInfo> Stat(std::string_view name) override {
     return StatAt(fd_.get(), std::string(name).c_str());
   }
   Expected<StreamPtr> OpenToRead(std::string_view name) override {
-    return OpenOnce(fd_.get(), std::string(name));
+    return OpenOnce(fd_.get(), std::string(name), account_);
   }
   bool IsInPlace() override {
     if (!identity_) identity_ = StatAt(fd_.get());
@@ -58,16 +60,20 @@ class DiskDirectory final : public BackendDirectory {
   const int root_;
   const std::string path_;
   const UniqueFd fd_;
+  const Charge descriptor_{Resource::kDescriptors, 1};
+  const std::shared_ptr<DiskAccount>& account_;
   Expected<FileInfo> identity_ = Fail(ENOENT);
 };
 
 class Disk final : public DiskBackend {
  public:
   // `root_name` is "." for a directory. For a single file, `directory` is its parent.
-  Disk(std::string root, UniqueFd directory, std::string root_name)
+  Disk(std::string root, UniqueFd directory, std::string root_name,
+       std::shared_ptr<DiskAccount> account)
       : root_(std::move(root)),
         directory_(std::move(directory)),
-        root_name_(std::move(root_name)) {}
+        root_name_(std::move(root_name)),
+        account_(std::move(account)) {}
 
   const std::string& root() const override { return root_; }
   int directory() const override { return directory_.get(); }
@@ -96,7 +102,7 @@ class Disk final : public DiskBackend {
 
   Expected<StreamPtr> Open(const Client& /*client*/, std::string_view path,
                            OpenMode mode) override {
-    if (mode.once) return OpenOnce(directory_.get(), HostPath(path));
+    if (mode.once) return OpenOnce(directory_.get(), HostPath(path), account_);
     int flags = kHarmless | (mode.append ? O_APPEND : 0);
     flags |= !mode.write ? O_RDONLY : mode.read ? O_RDWR : O_WRONLY;
     const std::string name = HostPath(path);
@@ -105,9 +111,16 @@ class Disk final : public DiskBackend {
       Expected<UniqueFd> fd =
           OpenBeneath(directory_.get(), name, flags | O_CREAT | O_EXCL, permissions);
       if (fd) {
+        if (!account_->TryTake(DiskAccount::kBlockSize)) {
+          const Place place = SHUNT_TRY(Locate(path));
+          unlinkat(place.directory, place.name.c_str(), 0);
+          ExceedLimit(Limit::kDisk);
+        }
         // Undoes the host's umask. A filesystem without modes may refuse, and that is no fault.
         fchmod(fd->get(), permissions);
-        return OpenDiskFile(*std::move(fd), mode);
+        const FileInfo info = SHUNT_TRY(StatAt(fd->get()));
+        mode.truncate = false;
+        return OpenDiskFile(*std::move(fd), mode, info, account_);
       }
       if (mode.exclusive || fd.error().code != EEXIST) return std::unexpected(fd.error());
     }
@@ -118,8 +131,7 @@ class Disk final : public DiskBackend {
     if (mode.write && (info.mode & kSetIdBits) != 0) {
       SHUNT_TRY(Checked(fchmod(fd.get(), info.mode & ~kSetIdBits)));
     }
-    if (mode.truncate) SHUNT_TRY(Checked(ftruncate(fd.get(), 0)));
-    return OpenDiskFile(std::move(fd), mode);
+    return OpenDiskFile(std::move(fd), mode, info, account_);
   }
 
   Expected<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
@@ -129,7 +141,8 @@ class Disk final : public DiskBackend {
 
   std::unique_ptr<BackendDirectory> OpenDirectory(std::string_view path) override {
     Expected<UniqueFd> fd = OpenBeneath(directory_.get(), HostPath(path), O_PATH | O_DIRECTORY);
-    return fd ? std::make_unique<DiskDirectory>(directory_.get(), HostPath(path), *std::move(fd))
+    return fd ? std::make_unique<DiskDirectory>(directory_.get(), HostPath(path), *std::move(fd),
+                                                account_)
               : nullptr;
   }
 
@@ -144,7 +157,7 @@ class Disk final : public DiskBackend {
   Expected<void> MakeDirectory(std::string_view path, std::uint32_t mode) override {
     const Place place = SHUNT_TRY(Locate(path));
     mode &= ~kSetIdBits;
-    SHUNT_TRY(Checked(mkdirat(place.directory, place.name.c_str(), mode)));
+    SHUNT_TRY(AddName([&] { return mkdirat(place.directory, place.name.c_str(), mode); }));
     // Undoes the host's umask, as for a new file.
     const Expected<FileInfo> made = StatAt(place.directory, place.name.c_str());
     if (made && made->is_directory() && (made->mode & mode) != mode) {
@@ -162,20 +175,29 @@ class Disk final : public DiskBackend {
   Expected<void> Rename(std::string_view from, std::string_view to) override {
     const Place source = SHUNT_TRY(Locate(from));
     const Place target = SHUNT_TRY(Locate(to));
-    return Checked(
-        renameat(source.directory, source.name.c_str(), target.directory, target.name.c_str()));
+    const Expected<FileInfo> replaced = StatAt(target.directory, target.name.c_str());
+    SHUNT_TRY(Checked(
+        renameat(source.directory, source.name.c_str(), target.directory, target.name.c_str())));
+    // Between two names of one file, nothing happens.
+    if (replaced && !StatAt(source.directory, source.name.c_str()))
+      account_->NoteRemoved(*replaced);
+    return {};
   }
 
   Expected<void> Link(std::string_view from, std::string_view to) override {
     const Place source = SHUNT_TRY(Locate(from));
     const Place target = SHUNT_TRY(Locate(to));
-    return Checked(
-        linkat(source.directory, source.name.c_str(), target.directory, target.name.c_str(), 0));
+    return AddName([&] {
+      return linkat(source.directory, source.name.c_str(), target.directory, target.name.c_str(),
+                    0);
+    });
   }
 
   Expected<void> Symlink(std::string_view target, std::string_view path) override {
     const Place place = SHUNT_TRY(Locate(path));
-    return Checked(symlinkat(std::string(target).c_str(), place.directory, place.name.c_str()));
+    return AddName([&] {
+      return symlinkat(std::string(target).c_str(), place.directory, place.name.c_str());
+    });
   }
 
   Expected<void> SetAttributes(std::string_view path, const Attributes& attributes) override {
@@ -213,7 +235,18 @@ class Disk final : public DiskBackend {
 
   Expected<void> Remove(std::string_view path, int flags) const {
     const Place place = SHUNT_TRY(Locate(path));
-    return Checked(unlinkat(place.directory, place.name.c_str(), flags));
+    const Expected<FileInfo> before = StatAt(place.directory, place.name.c_str());
+    SHUNT_TRY(Checked(unlinkat(place.directory, place.name.c_str(), flags)));
+    if (before) account_->NoteRemoved(*before);
+    return {};
+  }
+
+  template <typename SystemCall>
+  Expected<void> AddName(SystemCall make) const {
+    if (!account_->TryTake(DiskAccount::kBlockSize)) ExceedLimit(Limit::kDisk);
+    const Expected<void> made = Checked(make());
+    if (!made) account_->Give(DiskAccount::kBlockSize);
+    return made;
   }
 
   // A directory may keep the set-group-ID bit that the host gave it.
@@ -231,11 +264,13 @@ class Disk final : public DiskBackend {
   const std::string root_;
   const UniqueFd directory_;
   const std::string root_name_;
+  const std::shared_ptr<DiskAccount> account_;
 };
 
 }  // namespace
 
-Expected<std::shared_ptr<DiskBackend>> MakeDiskBackend(const std::string& root) {
+Expected<std::shared_ptr<DiskBackend>> MakeDiskBackend(const std::string& root,
+                                                       std::shared_ptr<DiskAccount> account) {
   std::array<char, PATH_MAX> real;
   if (realpath(root.c_str(), real.data()) == nullptr) return Fail(errno);
   const FileInfo info = SHUNT_TRY(StatAt(AT_FDCWD, real.data()));
@@ -250,13 +285,14 @@ Expected<std::shared_ptr<DiskBackend>> MakeDiskBackend(const std::string& root) 
     return Fail(ENOSYS, "A disk mount needs the openat2 system call of Linux 5.6");
   }
   return std::make_shared<Disk>(std::filesystem::absolute(root), std::move(directory),
-                                std::string(info.is_directory() ? "." : BaseName(real.data())));
+                                std::string(info.is_directory() ? "." : BaseName(real.data())),
+                                std::move(account));
 }
 
 MountType DiskMountType() {
-  const auto open = [](const Settings& settings, std::uint64_t /*device*/) -> Expected<BackendPtr> {
+  const auto open = [](const Settings& settings, const MountSetup& setup) -> Expected<BackendPtr> {
     const std::string root = TextOf(settings, "root");
-    return Within(root, MakeDiskBackend(root));
+    return Within(root, MakeDiskBackend(root, setup.disk));
   };
   return {"disk",
           {{"root", SettingKey::Kind::kDirectory, /*is_required=*/true}},

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "vfs/backend.h"
+#include "vfs/disk/disk_account.h"
 
 namespace shunt {
 
@@ -18,6 +19,8 @@ class DiskBackend : public Backend {
 
 // The host's directory or regular file at `root`. No operation reaches anything outside it, even
 // while the host changes it.
-Expected<std::shared_ptr<DiskBackend>> MakeDiskBackend(const std::string& root);
+Expected<std::shared_ptr<DiskBackend>> MakeDiskBackend(
+    const std::string& root,
+    std::shared_ptr<DiskAccount> account = std::make_shared<DiskAccount>());
 
 }  // namespace shunt

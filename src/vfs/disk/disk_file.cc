@@ -8,8 +8,9 @@
 
 #include <algorithm>
 
+#include "base/io/memory_file.h"
 #include "base/sole_owner.h"
-#include "base/tasks/budget.h"
+#include "base/tasks/charge.h"
 #include "base/tasks/exhaustion.h"
 #include "vfs/file_stream.h"
 #include "vfs/lendable.h"
@@ -19,6 +20,7 @@ namespace {
 
 // Just under the size from which malloc maps fresh pages for each block.
 constexpr std::size_t kReadSize = 124 << 10;
+constexpr std::size_t kNegligibleBuffer = 4 << 10;
 
 FileType TypeOf(mode_t mode) {
   switch (mode & S_IFMT) {
@@ -49,34 +51,72 @@ Expected<UniqueFd> OpenResolving(int directory, const std::string& path, open_ho
   return UniqueFd(static_cast<int>(fd));
 }
 
+// A file that a real process may write. Its own descriptor shares no position or lock with that.
+struct WrittenFile {
+  WrittenFile(const HeldFile& its_use, UniqueFd its_fd) : held(its_use), fd(std::move(its_fd)) {}
+  ~WrittenFile() { held.Recount(fd.get()); }
+
+  const HeldFile held;
+  const UniqueFd fd;
+  const Charge descriptor{Resource::kDescriptors, 1};
+};
+
 class DiskFile final : public FileStream, public Lendable {
  public:
-  DiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size, bool is_system = false)
+  // A file of the system.
+  explicit DiskFile(UniqueFd fd) : FileStream(kOpenRead), fd_(std::move(fd)) {}
+  DiskFile(UniqueFd fd, OpenMode mode, const FileInfo& info, std::shared_ptr<DiskAccount> account)
       : FileStream(mode),
         fd_(std::move(fd)),
-        expected_size_(expected_size),
-        is_system_(is_system) {}
+        expected_size_(mode.once ? info.size : 0),
+        held_(std::in_place, std::move(account), info) {}
+  ~DiskFile() override {
+    if (is_writable()) held_->Recount(fd_.get());
+  }
 
   FileInfo Info() override {
     Expected<FileInfo> info = StatAt(fd_.get());
     if (!info) ThrowReadError(std::move(info.error()));
-    info->is_system = is_system_;
+    info->is_system = !held_;
     return *info;
   }
 
   // The stream never uses the descriptor's position, so the process may have it.
   Expected<UniqueFd> Lend(int flags) override {
+    // A process writes for a moment before it is stopped, which must not add up.
+    if (is_writable() && held_->is_over_limit()) ExceedLimit(Limit::kDisk);
     UniqueFd copy(fcntl(fd_.get(), F_DUPFD_CLOEXEC, 0));
     SHUNT_TRY(Checked(copy ? fcntl(copy.get(), F_SETFL, flags) : -1));
     return copy;
   }
 
+  Expected<Watch> WatchLoan() override {
+    if (!held_) return Watch();
+    if (!is_writable()) return Watch([held = *held_] { return false; });
+    auto written = std::make_unique<WrittenFile>(*held_, SHUNT_TRY(Reopen(fd_.get(), O_PATH)));
+    return Watch([file = std::move(written), may_be_mapped = access_flags() == O_RDWR] {
+      constexpr std::uint64_t kLargeHoles = 1 << 20;
+      if (!file->held.Recount(file->fd.get())) ExceedLimit(Limit::kDisk);
+      const FileInfo info =
+          may_be_mapped ? StatAt(file->fd.get()).value_or(FileInfo()) : FileInfo();
+      return info.size > info.blocks * S_BLKSIZE + kLargeHoles;
+    });
+  }
+
+  void ChargeLoan() override {
+    if (is_writable() && !held_->Recount(fd_.get())) ExceedLimit(Limit::kDisk);
+  }
+  void EndLoan() override { ChargeLoan(); }
+
  private:
+  bool is_writable() const { return (access_flags() & O_ACCMODE) != O_RDONLY; }
+
   Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
     if (offset == end_) return Chunk();
     wanted = std::min<std::uint64_t>({wanted, kReadSize, kLargestFile - offset});
     if (offset < expected_size_) wanted = std::min(wanted, expected_size_ - offset + 1);
     if (buffer_size_ < wanted || !IsSoleOwner(buffer_)) {
+      if (wanted > kNegligibleBuffer) buffer_charge_.Set(kReadSize);
       buffer_ = std::make_shared_for_overwrite<char[]>(wanted);
       buffer_size_ = wanted;
     }
@@ -93,6 +133,7 @@ class DiskFile final : public FileStream, public Lendable {
 
   Expected<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
                                   std::string_view bytes) override {
+    held_->MakeRoom(fd_.get(), offset, bytes.size());
     while (!bytes.empty()) {
       const ssize_t count = TEMP_FAILURE_RETRY(
           offset ? pwrite(fd_.get(), bytes.data(), bytes.size(), static_cast<off_t>(*offset))
@@ -108,7 +149,9 @@ class DiskFile final : public FileStream, public Lendable {
   }
 
   Expected<void> SetSize(std::uint64_t size) override {
-    return Checked(TEMP_FAILURE_RETRY(ftruncate(fd_.get(), static_cast<off_t>(size))));
+    SHUNT_TRY(Checked(TEMP_FAILURE_RETRY(ftruncate(fd_.get(), static_cast<off_t>(size)))));
+    held_->Recount(fd_.get());
+    return {};
   }
 
   Expected<void> SetTimes(const Attributes& times) override {
@@ -116,8 +159,10 @@ class DiskFile final : public FileStream, public Lendable {
   }
 
   const UniqueFd fd_;
-  const std::uint64_t expected_size_;
-  const bool is_system_;
+  const Charge descriptor_{Resource::kDescriptors, 1};
+  const std::uint64_t expected_size_ = 0;  // A short read that stops there stands for the end.
+  const std::optional<HeldFile> held_;
+  Charge buffer_charge_{Resource::kOverhead};
   std::optional<std::uint64_t> end_;
   std::shared_ptr<char[]> buffer_;
   std::size_t buffer_size_ = 0;
@@ -182,12 +227,13 @@ Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd) {
   return entries;
 }
 
-StreamPtr OpenDiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size) {
-  return std::make_shared<DiskFile>(std::move(fd), mode, expected_size);
+Expected<StreamPtr> OpenDiskFile(UniqueFd fd, OpenMode mode, const FileInfo& info,
+                                 const std::shared_ptr<DiskAccount>& account) {
+  const auto file = std::make_shared<DiskFile>(std::move(fd), mode, info, account);
+  if (mode.truncate) SHUNT_TRY(file->Resize(0));
+  return file;
 }
 
-StreamPtr OpenSystemFile(UniqueFd fd) {
-  return std::make_shared<DiskFile>(std::move(fd), kOpenRead, 0, /*is_system=*/true);
-}
+StreamPtr OpenSystemFile(UniqueFd fd) { return std::make_shared<DiskFile>(std::move(fd)); }
 
 }  // namespace shunt

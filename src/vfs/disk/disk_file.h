@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/io/unique_fd.h"
+#include "vfs/disk/disk_account.h"
 #include "vfs/file_system.h"
 
 // The system calls behind the backends that serve the host's files.
@@ -30,9 +31,10 @@ Expected<UniqueFd> OpenWithoutLinks(const std::string& path, int flags);
 // Sorted by the names' bytes.
 Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd);
 
-// A regular file as a stream. A short read that stops at `expected_size` stands for the end.
-StreamPtr OpenDiskFile(UniqueFd fd, OpenMode mode, std::uint64_t expected_size = 0);
-// To read a file of the host's software.
+// A regular file of a mount, whose status is `info`, as a stream.
+Expected<StreamPtr> OpenDiskFile(UniqueFd fd, OpenMode mode, const FileInfo& info,
+                                 const std::shared_ptr<DiskAccount>& account);
+// To read a file of the host's software, or of its /proc.
 StreamPtr OpenSystemFile(UniqueFd fd);
 
 }  // namespace shunt

@@ -360,7 +360,8 @@ Expected<void> Overlay::Rename(std::string_view from, std::string_view to) {
 }
 
 MountType OverlayMountType() {
-  const auto open = [](const Settings& settings, std::uint64_t /*device*/) -> Expected<BackendPtr> {
+  const auto open = [](const Settings& settings,
+                       const MountSetup& /*setup*/) -> Expected<BackendPtr> {
     const std::string root = TextOf(settings, "root");
     const BackendPtr folder = SHUNT_TRY(Within(root, MakeDiskBackend(root)));
     if (!folder->List({}, "")) return Fail("{}: it is not a folder that can be read", root);

@@ -239,9 +239,9 @@ class Bucket final : public store::ObjectStore {
 }  // namespace
 }  // namespace s3
 
-Expected<BackendPtr> MakeS3Backend(const Settings& config, std::uint64_t device) {
+Expected<BackendPtr> MakeS3Backend(const Settings& config, const MountSetup& setup) {
   return MakeStoreBackend(std::make_shared<s3::Bucket>(SHUNT_TRY(s3::BucketSettings::Read(config))),
-                          device);
+                          setup.device);
 }
 
 MountType S3MountType() {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/scope_exit.h"
+#include "base/tasks/charge.h"
 #include "base/tasks/cleanup.h"
 
 namespace shunt::s3 {
@@ -74,6 +75,7 @@ class ObjectSource final : public store::Source {
   std::uint64_t range_ = kFirstRange;
   std::uint64_t start_ = 0;
   Chunk held_;  // The bytes from `start_`.
+  const Charge socket_{Resource::kDescriptors, 1};
 };
 
 class ObjectUpload final : public store::Upload {

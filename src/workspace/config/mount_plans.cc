@@ -16,7 +16,8 @@ namespace {
 
 using Kind = MountPlan::Kind;
 
-Expected<MountPlan> Plan(const std::string& path, const MountConfig& mount) {
+Expected<MountPlan> Plan(const std::string& path, const MountConfig& mount,
+                         const std::shared_ptr<DiskAccount>& disk) {
   const std::uint64_t device = std::hash<std::string>{}(path) >> 32;
   if (mount.implementation != nullptr) {
     if (mount.vfs != "ram" || !mount.config.empty())
@@ -30,7 +31,7 @@ Expected<MountPlan> Plan(const std::string& path, const MountConfig& mount) {
   SHUNT_TRY(CheckSettings(mount.config, type->keys));
   if (type->storage == MountStorage::kRam) return MountPlan{path, Kind::kRam};
   return MountPlan{path, type->storage == MountStorage::kOverlay ? Kind::kOverlay : Kind::kOutside,
-                   SHUNT_TRY(type->open(mount.config, device))};
+                   SHUNT_TRY(type->open(mount.config, {device, disk}))};
 }
 
 bool Has(const std::vector<MountPlan>& plans, std::string_view path) {
@@ -44,11 +45,12 @@ Expected<std::vector<MountPlan>> PlanMounts(const WorkspaceConfig& config) {
   static const BackendPtr kHistory = MakeHistoryBackend();
   std::vector<MountPlan> plans{{"/dev", Kind::kFixed, kDevices},
                                {"/.bash_history", Kind::kFixed, kHistory, true}};
+  const auto disk = std::make_shared<DiskAccount>(config.limits.disk);
   for (const auto& [written, mount] : config.mounts) {
     const std::string path = NormalizePath("/", written);
     if (!IsAbsolute(written)) return Fail("mount '{}' is not an absolute path", written);
     if (Has(plans, path) || IsWithin(path, "/dev")) return Fail("mount '{}' is taken", path);
-    plans.push_back(SHUNT_TRY(Within("mount " + path, Plan(path, mount))));
+    plans.push_back(SHUNT_TRY(Within("mount " + path, Plan(path, mount, disk))));
     plans.back().read_only = mount.mode.value_or(config.mode) == Mode::kRead;
   }
   const bool read_only = config.mode == Mode::kRead;

@@ -142,6 +142,8 @@ Limits ReadLimits(const Value& value) {
       {"memory", [&](const Value& v) { limits.memory = ReadSize(v); }},
       {"output", [&](const Value& v) { limits.output = ReadSize(v); }},
       {"storage", [&](const Value& v) { limits.storage = ReadSize(v); }},
+      {"disk", [&](const Value& v) { limits.disk = ReadSize(v); }},
+      {"snapshots", [&](const Value& v) { limits.snapshots = ReadSize(v); }},
       {"depth", [&](const Value& v) { limits.depth = ReadCount(v); }},
       {"jobs", [&](const Value& v) { limits.jobs = ReadCount(v); }},
   });

@@ -62,6 +62,20 @@ Json ListPaths(std::span<const Selection> selections) {
   return paths;
 }
 
+Expected<void> CheckSize(std::span<const Selection> selections, std::size_t limit) {
+  std::size_t bytes = 0;
+  for (const Selection& selection : selections) {
+    for (const OverlayChange& change : selection.changes) {
+      if (!change.after) continue;
+      const FileData& data = change.after->data;
+      bytes += DiskAccount::kBlockSize + std::min<std::uint64_t>(data.size(), data.stored());
+    }
+  }
+  if (bytes <= limit) return {};
+  return Fail("it would write {} bytes, over the disk limit of {} (limits.disk)", bytes,
+              SizeText(limit));
+}
+
 class Application {
  public:
   Application(WorkspaceCore& core, std::span<const std::string> paths, const ApplyOptions& options)
@@ -76,6 +90,7 @@ class Application {
     selections_ = SHUNT_TRY(Select(*mounts_, scope, options_.ignored));
     for (Selection& selection : selections_) SHUNT_TRY(Check(selection, scope));
     if (!obstacles_.empty()) return Fail("{}", Join(obstacles_, "\n"));
+    SHUNT_TRY(CheckSize(selections_, core_.limits.disk));
     for (const auto& [overlay, change, text] : merges_)
       SHUNT_TRY(Within(change->path, overlay->Rebase(*change, text)));
     // The next apply must find the merged files, should this one be interrupted.

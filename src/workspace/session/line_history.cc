@@ -13,46 +13,54 @@ void LineHistory::Add(std::string_view line) {
   if (line.ends_with('\n')) line.remove_suffix(1);
   if (line.size() > kMostBytes / 2) return;
   const std::lock_guard lock(mutex_);
-  lines_.emplace_back(line);
+  lines_.Insert(end_++, std::string(line));
   bytes_ += line.size();
   Trim();
 }
 
 void LineHistory::Trim() {
-  if (lines_.size() <= kMostLines && bytes_ <= kMostBytes) return;
-  auto kept = lines_.begin();
-  for (std::size_t left = lines_.size(); left > kMostLines / 2 || bytes_ > kMostBytes / 2; --left) {
-    bytes_ -= (kept++)->size();
+  if (end_ - first_ <= kMostLines && bytes_ <= kMostBytes) return;
+  for (; end_ - first_ > kMostLines / 2 || bytes_ > kMostBytes / 2; ++first_) {
+    bytes_ -= lines_.Find(first_)->size();
+    lines_.Erase(first_);
   }
-  first_ += kept - lines_.begin();
-  lines_.erase(lines_.begin(), kept);
 }
 
 std::vector<std::string> LineHistory::Lines() {
-  const std::lock_guard lock(mutex_);
-  return lines_;
+  std::vector<std::string> lines;
+  Image().ForEach(
+      [&](std::uint64_t /*number*/, const std::string& line) { lines.push_back(line); });
+  return lines;
 }
 
 HistoryImage LineHistory::Image() const {
   const std::lock_guard lock(mutex_);
-  return {first_, lines_};
+  return lines_;
 }
 
-void LineHistory::Replace(std::vector<std::string> lines) { Reset({0, std::move(lines)}); }
+void LineHistory::Replace(std::vector<std::string> lines) {
+  HistoryImage image;
+  for (std::size_t i = 0; i < lines.size(); ++i) image.Insert(i, std::move(lines[i]));
+  Reset(image);
+}
 
-void LineHistory::Reset(HistoryImage image) {
+void LineHistory::Reset(const HistoryImage& image) {
   const std::lock_guard lock(mutex_);
-  first_ = image.first;
-  lines_ = std::move(image.lines);
-  bytes_ = 0;
-  for (const std::string& line : lines_) bytes_ += line.size();
+  lines_ = {};
+  first_ = end_ = bytes_ = 0;
+  image.ForEach([this](std::uint64_t number, const std::string& line) {
+    if (lines_.empty()) first_ = end_ = number;
+    lines_.Insert(end_++, line);
+    bytes_ += line.size();
+  });
   Trim();
 }
 
 std::string LineHistory::HistoryText() const {
-  const std::lock_guard lock(mutex_);
   std::string text;
-  for (const std::string& line : lines_) text.append(line).push_back('\n');
+  Image().ForEach([&](std::uint64_t /*number*/, const std::string& line) {
+    text.append(line).push_back('\n');
+  });
   return text;
 }
 

@@ -16,7 +16,7 @@ class LineHistory final : public shell::History, public HistorySource {
  public:
   void Add(std::string_view line);
   HistoryImage Image() const;
-  void Reset(HistoryImage image);
+  void Reset(const HistoryImage& image);
 
   std::vector<std::string> Lines() override;
   void Replace(std::vector<std::string> lines) override;
@@ -26,8 +26,9 @@ class LineHistory final : public shell::History, public HistorySource {
   void Trim();
 
   mutable std::mutex mutex_;
-  std::vector<std::string> lines_;
+  HistoryImage lines_;
   std::uint64_t first_ = 0;
+  std::uint64_t end_ = 0;
   std::size_t bytes_ = 0;
 };
 

@@ -14,7 +14,8 @@ SessionCore::SessionCore(std::shared_ptr<WorkspaceCore> workspace,
     : workspace_(std::move(workspace)),
       profile_(profile),
       identity_(std::move(identity)),
-      quota_(quota != nullptr ? quota : std::make_shared<Quota>(workspace_->limits)),
+      quota_(quota != nullptr ? quota
+                              : std::make_shared<Quota>(workspace_->limits, workspace_->cpu)),
       queue_(std::make_shared<LineQueue>(quota_)),
       output_(workspace_->limits.output),
       is_copy_(quota != nullptr) {}
@@ -129,6 +130,7 @@ void SessionCore::Enqueue(const LineQueue::Request& request,
 LineResult SessionCore::RunInTurn(TurnOrEnding& turn, std::string_view text,
                                   const RunOptions& options) try {
   if (!turn) return Refused(turn.error(), options);
+  if (options.may_start && !options.may_start()) return Refused(Ending::Cancelled(), options);
   if (options.dry_run) return DryRun(text, options, *turn->budget());
   if (MayPark(options)) {
     const auto line = std::make_shared<Parking>(*this, text, options, *std::move(turn));
@@ -173,6 +175,7 @@ void SessionCore::StartExplaining(std::string text, RunOptions options,
 Explanation SessionCore::ExplainInTurn(TurnOrEnding& turn, std::string_view text,
                                        const RunOptions& options) try {
   if (!turn) return {Explanation::Outcome::kError, std::string(TrimSpace(turn.error().message))};
+  if (options.may_start && !options.may_start()) return {Explanation::Outcome::kError, "cancelled"};
   return Line(*this, text, options, *turn->budget()).Explain();
 } catch (const std::exception& error) {
   return {Explanation::Outcome::kError, error.what()};

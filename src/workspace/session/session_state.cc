@@ -24,7 +24,7 @@ Expected<void> SessionCore::Reset(const SessionImage& image) {
   history_.Reset(image.history);
   const auto hides = [this](std::string_view name) { return profile_.rules.HidesVariable(name); };
   try {
-    if (!image.shell.empty() && !shell_->Load(image.shell, hides))
+    if (!image.shell.records.empty() && !shell_->Load(image.shell, hides))
       return Fail("the stored session {} is damaged", id());
   } catch (const Stop&) {
     return Fail("the stored session {} does not fit: {}", id(),

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "shell/saved_shell.h"
 #include "vfs/ram/ram_tree.h"
 
 // A workspace at one moment, as values that are cheap to copy.
@@ -15,15 +16,13 @@ namespace shunt::workspace {
 // By the kind and path of the mount, such as "ram /" and "overlay /repo".
 using Trees = std::map<std::string, RamTree>;
 
-struct HistoryImage {
-  std::uint64_t first = 0;  // How many lines came before these.
-  std::vector<std::string> lines;
-};
+// By each line's number in its session.
+using HistoryImage = CowMap<std::uint64_t, std::string>;
 
 struct SessionImage {
   std::string agent_id;
   std::string profile;
-  std::string shell;  // Empty for a new one.
+  shell::SavedShell shell;
   HistoryImage history;
 };
 

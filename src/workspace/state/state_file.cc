@@ -5,6 +5,7 @@
 
 #include "base/formats/fields.h"
 #include "base/io/unique_fd.h"
+#include "workspace/state/stored_sessions.h"
 #include "workspace/state/stored_trees.h"
 
 namespace shunt::workspace {
@@ -26,6 +27,7 @@ CREATE TABLE pieces (snapshot, mount, inode, start, blob INTEGER,
 CREATE TABLE blobs (id INTEGER PRIMARY KEY, crc, bytes);
 CREATE TABLE sessions (snapshot, id, agent_id, profile, crc, shell, PRIMARY KEY (snapshot, id));
 CREATE TABLE history (snapshot, session, number, line, PRIMARY KEY (snapshot, session, number));
+CREATE TABLE variables (snapshot, session, name, crc, record, PRIMARY KEY (snapshot, session, name));
 CREATE TABLE asks (id, session, agent_id, profile, reason, policy, words, cwd, path, answer,
   scripts, scripts_digest);
 CREATE INDEX blobs_by_crc ON blobs (crc);
@@ -41,6 +43,7 @@ END;
 constexpr const char* kFromVersion1 = R"(
 ALTER TABLE asks ADD COLUMN scripts;
 ALTER TABLE asks ADD COLUMN scripts_digest;
+CREATE TABLE variables (snapshot, session, name, crc, record, PRIMARY KEY (snapshot, session, name));
 PRAGMA user_version = 2;
 )";
 
@@ -53,12 +56,26 @@ constexpr const char* kCopyToSnapshot[] = {
     "INSERT INTO sessions SELECT ?, id, agent_id, profile, crc, shell FROM sessions WHERE snapshot "
     "= x''",
     "INSERT INTO history SELECT ?, session, number, line FROM history WHERE snapshot = x''",
+    "INSERT INTO variables SELECT ?, session, name, crc, record FROM variables WHERE snapshot = "
+    "x''",
 };
 
+// A row of a tree takes about 64 bytes.
+constexpr const char* kBytesOnlyInSnapshots = R"(SELECT
+  (SELECT total(length(bytes)) FROM blobs
+    WHERE id NOT IN (SELECT blob FROM pieces WHERE snapshot = x'')) +
+  (SELECT total(length(shell)) FROM sessions WHERE snapshot > x'') +
+  (SELECT total(length(record)) FROM variables WHERE snapshot > x'') +
+  (SELECT total(length(line)) FROM history WHERE snapshot > x'') +
+  (SELECT count(*) * 64 FROM inodes WHERE snapshot > x'') +
+  (SELECT count(*) * 64 FROM entries WHERE snapshot > x'')
+)";
+
 constexpr const char* kDropSnapshot[] = {
-    "DELETE FROM snapshots WHERE name = ?",    "DELETE FROM inodes WHERE snapshot = ?",
-    "DELETE FROM entries WHERE snapshot = ?",  "DELETE FROM pieces WHERE snapshot = ?",
-    "DELETE FROM sessions WHERE snapshot = ?", "DELETE FROM history WHERE snapshot = ?",
+    "DELETE FROM snapshots WHERE name = ?",     "DELETE FROM inodes WHERE snapshot = ?",
+    "DELETE FROM entries WHERE snapshot = ?",   "DELETE FROM pieces WHERE snapshot = ?",
+    "DELETE FROM sessions WHERE snapshot = ?",  "DELETE FROM history WHERE snapshot = ?",
+    "DELETE FROM variables WHERE snapshot = ?",
 };
 
 // It holds the agent's files, so only its owner may read it.
@@ -70,17 +87,6 @@ const std::string& Created(const std::string& path) {
 std::int64_t OneInteger(Database& database, const char* sql) {
   auto row = database.Query(sql);
   return row.Next() ? row.Integer(0) : 0;
-}
-
-// Whether the lines that both hold have the same numbers, as they do unless a restore came between.
-bool Continues(const HistoryImage& before, const HistoryImage& after) {
-  if (after.first < before.first ||
-      after.first + after.lines.size() < before.first + before.lines.size())
-    return false;
-  const std::size_t dropped =
-      std::min<std::uint64_t>(after.first - before.first, before.lines.size());
-  return std::equal(before.lines.begin() + static_cast<std::ptrdiff_t>(dropped), before.lines.end(),
-                    after.lines.begin());
 }
 
 }  // namespace
@@ -102,6 +108,16 @@ void StateFile::InTransaction(Body body) {
     database_.RollBack();
     throw;
   }
+}
+
+template <typename Body>
+void StateFile::Change(Body body) {
+  InTransaction([&] {
+    // Not when it is opened, since a file that is then refused must stay as it was.
+    if (is_version_1_) database_.Execute(kFromVersion1);
+    body();
+  });
+  is_version_1_ = false;
 }
 
 void StateFile::CheckFormat() {
@@ -133,67 +149,24 @@ std::string StateFile::DefaultSession(const std::string& id) {
 
 WorkspaceImage StateFile::Load(const std::string& snapshot) {
   WorkspaceImage image{LoadTrees(database_, snapshot)};
-  for (auto row = database_.Query(
-           "SELECT id, agent_id, profile, shell, crc FROM sessions WHERE snapshot = ?", {snapshot});
-       row.Next();) {
-    const std::string id(row.Bytes(0));
-    SessionImage session{std::string(row.Bytes(1)), std::string(row.Bytes(2)),
-                         std::string(row.Bytes(3))};
-    if (Checksum(session.shell) != row.Integer(4))
-      throw DatabaseError{"it is damaged: a session's checksum is wrong"};
-    for (auto line = database_.Query(
-             "SELECT number, line FROM history WHERE snapshot = ? AND session = ? ORDER BY number",
-             {snapshot, id});
-         line.Next();) {
-      if (session.history.lines.empty()) session.history.first = line.Integer(0);
-      session.history.lines.emplace_back(line.Bytes(1));
-    }
-    image.Put(id, std::make_shared<const SessionImage>(std::move(session)));
-  }
+  LoadSessions(database_, snapshot, /*has_variables=*/!is_version_1_, image);
   return image;
 }
 
 void StateFile::Save(const WorkspaceImage& before, const WorkspaceImage& after, const Asks* asks,
                      const std::string& snapshot) {
-  InTransaction([&] {
-    // Not when it is opened, since a file that is then refused must stay as it was.
-    if (is_version_1_) database_.Execute(kFromVersion1);
+  Change([&] {
     SaveTrees(database_, before.trees, after.trees);
-    after.sessions.CompareWith(before.sessions, [&](const std::string& id,
-                                                    const SessionImagePtr* old,
-                                                    const SessionImagePtr* now) {
-      SaveSession(id, old != nullptr ? old->get() : nullptr, now != nullptr ? now->get() : nullptr);
-    });
+    SaveSessions(database_, before, after);
     if (asks != nullptr) SaveAsks(*asks);
     if (snapshot.empty()) return;
     for (const char* copy : kCopyToSnapshot) database_.Run(copy, {snapshot});
   });
-  is_version_1_ = false;
 }
 
-void StateFile::SaveSession(const std::string& id, const SessionImage* before,
-                            const SessionImage* after) {
-  if (before == after) return;
-  const bool continues =
-      before != nullptr && after != nullptr && Continues(before->history, after->history);
-  database_.Run("DELETE FROM history WHERE snapshot = x'' AND session = ? AND number < ?",
-                {id, continues ? static_cast<std::int64_t>(after->history.first) : INT64_MAX});
-  if (after == nullptr)
-    return database_.Run("DELETE FROM sessions WHERE snapshot = x'' AND id = ?", {id});
-
-  if (before == nullptr || before->shell != after->shell || before->profile != after->profile) {
-    database_.Run("REPLACE INTO sessions VALUES (x'', ?, ?, ?, ?, ?)",
-                  {id, after->agent_id, after->profile, Checksum(after->shell), after->shell});
-  }
-  const std::uint64_t stored_end =
-      continues ? before->history.first + before->history.lines.size() : 0;
-  std::uint64_t number = after->history.first;
-  for (const std::string& line : after->history.lines) {
-    if (number >= stored_end)
-      database_.Run("INSERT INTO history VALUES (x'', ?, ?, ?)",
-                    {id, static_cast<std::int64_t>(number), line});
-    ++number;
-  }
+std::size_t StateFile::BytesOnlyInSnapshots() {
+  Change([] {});
+  return OneInteger(database_, kBytesOnlyInSnapshots);
 }
 
 void StateFile::SaveAsks(const Asks& asks) {
@@ -235,7 +208,7 @@ std::vector<std::string> StateFile::Snapshots() {
 }
 
 void StateFile::DropSnapshot(const std::string& name) {
-  InTransaction([&] {
+  Change([&] {
     for (const char* drop : kDropSnapshot) database_.Run(drop, {name});
   });
 }

@@ -30,13 +30,15 @@ class StateFile {
             const std::string& snapshot);
 
   std::vector<std::string> Snapshots();
+  std::size_t BytesOnlyInSnapshots();
   void DropSnapshot(const std::string& name);
 
  private:
   template <typename Body>
   void InTransaction(Body body);
+  template <typename Body>
+  void Change(Body body);
   void CheckFormat();
-  void SaveSession(const std::string& id, const SessionImage* before, const SessionImage* after);
   void SaveAsks(const Asks& asks);
 
   Database database_;

@@ -4,7 +4,10 @@
 
 #include "base/random_id.h"
 #include "base/result.h"
+#include "base/scope_exit.h"
+#include "base/tasks/cpu_share.h"
 #include "base/text/nearest.h"
+#include "workspace/state/snapshot_size.h"
 
 namespace shunt::workspace {
 
@@ -68,27 +71,47 @@ Expected<void> StateStore::Mount(const Trees& trees) {
 }
 
 WorkspaceImage StateStore::Capture() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(kept_mutex_);
   return {mounts()->Capture(), kept_.sessions};
 }
 
 SessionImagePtr StateStore::FindSession(const std::string& id) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(kept_mutex_);
   const SessionImagePtr* session = kept_.sessions.Find(id);
   return session != nullptr ? *session : nullptr;
 }
 
 Expected<void> StateStore::Save(const Edit& edit) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock kept(kept_mutex_);
   if (edit) edit(kept_);
-  return Write({});
+  if (!is_durable()) return {};
+  CpuShare::Yield();
+  if (const auto commit = next_commit_; commit.valid()) {
+    kept.unlock();
+    return commit.get();
+  }
+  std::promise<Expected<void>> promise;
+  next_commit_ = promise.get_future().share();
+  kept.unlock();
+  Expected<void> outcome = Fail("the save was interrupted");
+  const ScopeExit tell([&] { promise.set_value(outcome); });
+  const std::lock_guard lock(mutex_);
+  kept.lock();
+  next_commit_ = {};
+  kept.unlock();
+  return outcome = Write({});
 }
 
 // After a failure the file and `saved_` are as they were, so the next save makes up for it.
 Expected<void> StateStore::Write(const std::string& snapshot, bool only_finished) {
   if (!is_durable()) return {};
   return WithFile([&] {
-    WorkspaceImage now{mounts()->Capture(only_finished), kept_.sessions};
+    // The sessions first, so that none is ahead of its files.
+    WorkspaceImage now;
+    std::unique_lock kept(kept_mutex_);
+    now.sessions = kept_.sessions;
+    kept.unlock();
+    now.trees = mounts()->Capture(only_finished);
     const std::uint64_t version = asks_.version();
     const std::optional<StateFile::Asks> asks =
         version != saved_asks_ ? std::optional(asks_.Entries()) : std::nullopt;
@@ -100,6 +123,7 @@ Expected<void> StateStore::Write(const std::string& snapshot, bool only_finished
 
 Expected<void> StateStore::Install(const WorkspaceImage& image) {
   const std::lock_guard lock(mutex_);
+  const std::lock_guard kept(kept_mutex_);
   SHUNT_TRY(Mount(image.trees));
   image.sessions.ForEach(
       [this](const std::string& id, const SessionImagePtr& session) { kept_.Put(id, session); });
@@ -115,11 +139,28 @@ Expected<std::vector<StateStore::Snapshot>::iterator> StateStore::Named(const st
       Error{fmt::format("there is no snapshot '{}'{}", name, SuggestWord(name, names)), ENOENT});
 }
 
-Expected<void> StateStore::AddSnapshot(const std::string& name, WorkspaceImage image) {
+Expected<void> StateStore::CheckRoomForSnapshot(const WorkspaceImage& current, std::size_t limit) {
+  if (snapshots_.empty()) return {};
+  std::size_t in_file = 0;
+  if (is_durable()) SHUNT_TRY(WithFile([&] { in_file = file_->BytesOnlyInSnapshots(); }));
+  std::vector<const WorkspaceImage*> in_memory;
+  for (const auto& [name, image] : snapshots_) {
+    if (image) in_memory.push_back(&*image);
+  }
+  if (in_file <= limit && !HoldMoreThan(in_memory, current, limit)) return {};
+  return Fail(ENOSPC,
+              fmt::format("the snapshots hold more than {} that the workspace no longer does "
+                          "(limits.snapshots); drop one first",
+                          SizeText(limit)));
+}
+
+Expected<void> StateStore::AddSnapshot(const std::string& name, WorkspaceImage image,
+                                       std::size_t limit) {
   const std::lock_guard lock(mutex_);
   if (std::ranges::count(snapshots_, name, &Snapshot::first) > 0) {
     return std::unexpected(Error{fmt::format("there is a snapshot '{}' already", name), EEXIST});
   }
+  SHUNT_TRY(CheckRoomForSnapshot(image, limit));
   SHUNT_TRY(Write(name));
   snapshots_.emplace_back(name, is_durable() ? saved_ : std::move(image));
   return {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -36,13 +37,15 @@ class StateStore {
   // session, as its last line left it.
   WorkspaceImage Capture();
   SessionImagePtr FindSession(const std::string& id);
-  // Changes the sessions that are kept, then brings the state file up to date.
+  // Changes the sessions that are kept, then brings the state file up to date. Saves that come
+  // while one is being written are committed together.
   Expected<void> Save(const Edit& edit = {});
   // Puts the image's files in place of the mounts', and keeps its sessions.
   Expected<void> Install(const WorkspaceImage& image);
 
-  // With a state file, the snapshot is of Capture() and not of `image`.
-  Expected<void> AddSnapshot(const std::string& name, WorkspaceImage image);
+  // With a state file, the snapshot is of Capture() and not of `image`. It fails if the earlier
+  // ones hold more than `limit` bytes that the workspace no longer does.
+  Expected<void> AddSnapshot(const std::string& name, WorkspaceImage image, std::size_t limit);
   Expected<WorkspaceImage> FindSnapshot(const std::string& name);
   Expected<void> DropSnapshot(const std::string& name);
   std::vector<std::string> Snapshots();
@@ -57,6 +60,7 @@ class StateStore {
   Expected<void> Reporting(Body body);
   Expected<void> Write(const std::string& snapshot, bool only_finished = true);
   Expected<std::vector<Snapshot>::iterator> Named(const std::string& name);
+  Expected<void> CheckRoomForSnapshot(const WorkspaceImage& current, std::size_t limit);
   Expected<void> Mount(const Trees& trees);
 
   policy::AskLedger& asks_;
@@ -67,8 +71,12 @@ class StateStore {
   mutable std::mutex mounts_mutex_;
   MountSetPtr mounts_;
 
-  std::mutex mutex_;
-  WorkspaceImage kept_;   // Only its sessions.
+  std::mutex kept_mutex_;
+  WorkspaceImage kept_;  // Only its sessions.
+  // The outcome of the next commit, if someone waits to make one.
+  std::shared_future<Expected<void>> next_commit_;
+
+  std::mutex mutex_;      // For the file and the rest. It is taken before `kept_mutex_`.
   WorkspaceImage saved_;  // What the file holds.
   std::uint64_t saved_asks_ = 0;
   std::vector<Snapshot> snapshots_;

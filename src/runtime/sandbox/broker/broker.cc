@@ -5,9 +5,9 @@
 #include <sys/ioctl.h>
 
 #include <csignal>
-#include <cstring>
 
 #include "base/io/memory_file.h"
+#include "base/processes/proc_file.h"
 #include "base/tasks/wait.h"
 #include "base/text/text.h"
 #include "runtime/sandbox/broker/handlers.h"
@@ -21,6 +21,13 @@ using Kind = Message::Kind;
 constexpr std::chrono::milliseconds kTick{10};
 // The kernel turns this into EINTR or a new try, as the signal's handler asks.
 constexpr int kRestartIfAsked = 512;
+
+// Hundreds of commands that only wait must not keep the processor busy.
+Clock::duration TickNow() {
+  constexpr std::size_t kThreadsForEachTick = 32;
+  const std::size_t threads = Task::Current()->budget().quota()->threads;
+  return kTick * std::clamp<std::size_t>(threads / kThreadsForEachTick, 1, 10);
+}
 
 // In a file, so that no variable shows on a command line.
 Expected<MemoryFile> StoreOrder(const Start& start) {
@@ -37,14 +44,9 @@ Expected<MemoryFile> StoreOrder(const Start& start) {
 
 // A signal for the whole process goes to its first thread, if that takes it.
 bool HasSignalWaiting(pid_t thread, bool is_first) {
-  std::array<char, 4096> text{};
-  const UniqueFd file(open(fmt::format("/proc/{}/status", thread).c_str(), O_RDONLY | O_CLOEXEC));
-  if (read(file.get(), text.data(), text.size() - 1) <= 0) return false;
-  const auto mask = [&](const char* field) -> std::uint64_t {
-    const char* const line = std::strstr(text.data(), field);
-    return line == nullptr ? 0 : std::strtoull(line + std::strlen(field), nullptr, 16);
-  };
-  return ((mask("\nSigPnd:") | (is_first ? mask("\nShdPnd:") : 0)) & ~mask("\nSigBlk:")) != 0;
+  const ProcFile status = ProcFile::StatusOf(thread);
+  const auto mask = [&](const char* name) { return status.Number(name, 16).value_or(0); };
+  return ((mask("SigPnd") | (is_first ? mask("ShdPnd") : 0)) & ~mask("SigBlk")) != 0;
 }
 
 }  // namespace
@@ -76,12 +78,14 @@ void Broker::Begin(Start start) {
 Outcome Broker::Serve(SignalRelay* signals) {
   for (Deadline tick = Clock::now() + kTick; !has_ended_;) {
     Step(tick);
+    CheckBudget();
     if (std::exchange(world_.may_wake, false)) RetryWaiting();
     if (has_ended_ || Clock::now() < tick) continue;
     Tend();
     while (const int number = signals != nullptr ? signals->Take() : 0)
       box_.Send({Kind::kSignal, static_cast<std::uint64_t>(number)});
-    tick = Clock::now() + kTick;
+    if (load_.is_due()) load_.Look(world_.guests.Threads());
+    tick = Clock::now() + TickNow();
   }
   world_.open_files.ReleaseAll();
   streams_.ReleaseFiles();
@@ -175,6 +179,8 @@ Expected<Answer> Broker::OnService(const seccomp_notif& request) {
       world_.guests.thread_count() != 1)
     return Fail(ENOSYS);
   outcome_.became_nursery = true;
+  // Each of its two waiting children has a copy.
+  box_.bytes += 3 * ProcFile::StatusOf(first_).memory().value_or(0);
   box_.Send({Kind::kPromote});
   return 0;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/processes/process_load.h"
 #include "base/tasks/task.h"
 #include "runtime/sandbox/box.h"
 #include "runtime/sandbox/broker/call.h"
@@ -70,6 +71,7 @@ class Broker {
   std::list<Waiting> waiting_;
   std::size_t process_memory_ = 0;
   MemoryCharge memory_;
+  ProcessLoad load_;
   std::set<std::string> reported_;
 };
 

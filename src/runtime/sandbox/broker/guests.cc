@@ -53,6 +53,12 @@ std::vector<pid_t> Guests::Processes() const {
   return processes;
 }
 
+std::vector<pid_t> Guests::Threads() const {
+  std::vector<pid_t> threads;
+  for (const auto& [id, guest] : threads_) threads.push_back(id);
+  return threads;
+}
+
 std::vector<pid_t> Guests::ThreadsOf(const Guest& guest) const {
   std::vector<pid_t> threads;
   for (const auto& [id, owner] : threads_) {

@@ -60,6 +60,7 @@ class Guests {
   // Also counts a process that has ended, and that one of these has yet to wait for.
   bool Includes(pid_t thread) const;
   std::vector<pid_t> Processes() const;
+  std::vector<pid_t> Threads() const;
   std::vector<pid_t> ThreadsOf(const Guest& guest) const;
   std::size_t thread_count() const { return threads_.size(); }
 

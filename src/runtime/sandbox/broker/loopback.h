@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "base/tasks/charge.h"
 #include "runtime/sandbox/broker/guests.h"
 
 namespace shunt::runtime::sandbox {
@@ -16,6 +17,7 @@ struct Socket {
     UniqueFd end;
     std::string local_name;
     std::string peer_name;
+    Charge descriptor{Resource::kDescriptors, 1};
   };
 
   int family = 0;
@@ -31,6 +33,7 @@ struct Socket {
   bool is_listening = false;
   std::deque<Connection> backlog;
   int times_missed = 0;
+  Charge descriptors{Resource::kDescriptors, 2};
 };
 
 // The sockets of one command, which reach only each other.

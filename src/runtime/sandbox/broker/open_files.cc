@@ -62,6 +62,7 @@ Expected<UniqueFd> OpenFiles::HandOver(const Files& files, const std::string& pa
   const FileInfo info = stream->Info();
   if (!info.is_regular()) return fd;
   OpenFile& file = Record(fd.get(), path, info, flags);
+  if (!file.watch || (flags & O_ACCMODE) != O_RDONLY) file.watch = SHUNT_TRY(lendable->WatchLoan());
   if (lendable->backs_loan() && (file.lender == nullptr || (flags & O_ACCMODE) != O_RDONLY))
     file.lender = std::move(stream);
   return fd;
@@ -102,7 +103,9 @@ Expected<UniqueFd> OpenFiles::HandOverPlaceholder(const std::string& path, const
   UniqueFd placeholder = SHUNT_TRY(MakeNamelessDirectory());
   UniqueFd theirs(fcntl(placeholder.get(), F_DUPFD_CLOEXEC, 0));
   if (!theirs) return Fail(errno);
-  Record(theirs.get(), path, info, O_RDONLY).placeholder = std::move(placeholder);
+  OpenFile& file = Record(theirs.get(), path, info, O_RDONLY);
+  file.descriptor.Set(1);
+  file.placeholder = std::move(placeholder);
   return theirs;
 }
 
@@ -156,8 +159,9 @@ void OpenFiles::Removed(std::string_view path) {
 }
 
 OpenFiles::Table::iterator OpenFiles::Release(Table::iterator place) {
-  const OpenFile file = std::move(place->second);
+  OpenFile file = std::move(place->second);
   place = files_.erase(place);
+  if (file.watch) file.watch();
   if (file.lender != nullptr) file.loan()->EndLoan();
   if (file.copy == nullptr) return place;
   --copies_;
@@ -168,13 +172,18 @@ OpenFiles::Table::iterator OpenFiles::Release(Table::iterator place) {
 }
 
 void OpenFiles::SweepIfCrowded() {
-  if (files_.size() < next_sweep_) return;
+  if (files_.size() >= next_sweep_) Sweep();
+}
+
+void OpenFiles::Sweep() {
   const std::set<HostId> held = guests_.ListHeldFiles();
   std::size_t used = 0;
   for (auto place = files_.begin(); place != files_.end();) {
     OpenFile& file = place->second;
     Lendable* const loan = file.loan();
-    const bool is_used = loan != nullptr ? loan->IsStillLent() : held.contains(place->first);
+    const bool is_used = loan != nullptr
+                             ? loan->IsStillLent()
+                             : held.contains(place->first) || (file.watch && file.watch());
     used += is_used ? 1 : 0;
     file.times_missed = is_used ? 0 : file.times_missed + 1;
     // The kernel knows about a loan, but one look at the processes can miss a descriptor.
@@ -193,8 +202,14 @@ void OpenFiles::Tend() {
     Lendable* const loan = file.loan();
     place = loan != nullptr && is_due && !loan->IsStillLent() ? Release(place) : std::next(place);
   }
-  for (const auto& [id, file] : files_) {
+  // The room of a removed file comes back only once it is let go.
+  const auto is_removed_from_disk = [](const Table::value_type& entry) {
+    return entry.second.is_removed && entry.second.watch != nullptr;
+  };
+  if (std::ranges::any_of(files_, is_removed_from_disk)) Sweep();
+  for (auto& [id, file] : files_) {
     if (file.is_writable && file.loan() != nullptr) file.loan()->ChargeLoan();
+    if (file.is_writable && file.watch) file.watch();
   }
 }
 

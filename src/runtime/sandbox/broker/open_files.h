@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/tasks/charge.h"
 #include "base/tasks/clock.h"
 #include "runtime/sandbox/broker/file_copy.h"
 #include "runtime/sandbox/broker/guests.h"
@@ -30,6 +31,9 @@ struct OpenFile {
   UniqueFd placeholder;
   std::vector<DirEntry> listing;
   MemoryCharge listing_charge;
+  Charge descriptor{Resource::kDescriptors};
+
+  Lendable::Watch watch;  // For a file of a disk mount.
 
   Deadline opened;
   int times_missed = 0;
@@ -76,6 +80,7 @@ class OpenFiles {
   OpenFile* FindCopy(std::string_view path);
   Table::iterator Release(Table::iterator file);
   void SweepIfCrowded();
+  void Sweep();
 
   static constexpr std::size_t kLeastBetweenSweeps = 48;
 

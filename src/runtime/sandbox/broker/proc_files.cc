@@ -214,7 +214,7 @@ class ProcFiles final : public Backend {
     const std::string path = fmt::format("/proc/{}/{}", place.thread, place.entry);
     std::string text;
     try {
-      text = Reader(OpenDiskFile(SHUNT_TRY(OpenWithoutLinks(path, O_RDONLY)), kOpenRead)).ReadAll();
+      text = Reader(OpenSystemFile(SHUNT_TRY(OpenWithoutLinks(path, O_RDONLY)))).ReadAll();
     } catch (const StreamError& failure) {
       return std::unexpected(failure.error);
     }

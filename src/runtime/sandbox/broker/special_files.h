@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/io/unique_fd.h"
+#include "base/tasks/charge.h"
 #include "vfs/files.h"
 
 namespace shunt::runtime::sandbox {
@@ -13,6 +14,7 @@ struct SpecialFile {
   std::uint64_t number;  // It stays when the file is renamed.
   UniqueFd pipe;         // Neither end of one, but a way to open both.
   std::uint64_t opens = 0;
+  Charge descriptor{Resource::kDescriptors, 1};
 };
 
 // The named pipes and sockets of one command. The workspace has no such types, so an empty file

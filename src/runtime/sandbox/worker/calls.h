@@ -111,7 +111,7 @@ inline constexpr std::initializer_list<CallGroup> kOtherCalls{
         CALL(read), CALL(write), CALL(close), CALL(close_range), CALL(lseek), CALL(pread64),
         CALL(pwrite64), CALL(readv), CALL(writev), CALL(preadv), CALL(pwritev), CALL(preadv2),
         CALL(pwritev2), CALL(sendfile), CALL(splice), CALL(tee), CALL(vmsplice),
-        CALL(copy_file_range), CALL(ftruncate), CALL(fallocate), CALL(fsync), CALL(fdatasync),
+        CALL(copy_file_range), CALL(ftruncate), CALL(fsync), CALL(fdatasync),
         CALL(dup), CALL(dup2), CALL(dup3), CALL(pipe), CALL(pipe2),
         CALL(poll), CALL(ppoll), CALL(select), CALL(pselect6), CALL(epoll_create),
         CALL(epoll_create1), CALL(epoll_ctl), CALL(epoll_wait), CALL(epoll_pwait),
@@ -145,6 +145,9 @@ inline constexpr std::initializer_list<CallGroup> kOtherCalls{
         CALL(getxattr), CALL(lgetxattr), CALL(fgetxattr), CALL(setxattr), CALL(lsetxattr),
         CALL(fsetxattr), CALL(listxattr), CALL(llistxattr), CALL(flistxattr), CALL(removexattr),
         CALL(lremovexattr), CALL(fremovexattr)}},
+
+    // It would take any amount of room before a limit sees that. libc then writes the blocks.
+    {FailWith(EOPNOTSUPP), {CALL(fallocate)}},
 
     // As for a user with no privilege: these reach other processes, or the whole host.
     {FailWith(EPERM), {

@@ -101,6 +101,7 @@ class Tracer {
     memory_limit_ = memory_limit;
     process_limit_ = process_limit;
     next_measure_ = Clock::now() + kShortestPause;
+    reported_ = 0;
     Enlist(found->second);
   }
 
@@ -266,16 +267,22 @@ class Tracer {
 
   void MeasureIfDue() {
     constexpr milliseconds kLongestPause{250};
+    constexpr milliseconds kLongestQuietPause{40};
     constexpr int kPauseToWork = 10;
     const Deadline start = Clock::now();
     if (!is_measuring() || start < next_measure_) return;
     std::uint64_t memory = Measure(Precision::kUpperBound);
     if (memory > memory_limit_ / 2) memory = Measure(Precision::kShares);
     if (memory > memory_limit_) return Exceed(memory);
-    Envelope::Send(kControlFd, {Kind::kUsage, memory, processes_, tasks_}, -1, MSG_DONTWAIT);
+    // Hundreds of commands that only wait must not keep the processor busy.
+    quiet_pause_ =
+        memory == reported_ ? std::min(quiet_pause_ * 2, kLongestQuietPause) : kShortestPause;
+    if (memory != reported_ &&
+        Envelope::Send(kControlFd, {Kind::kUsage, memory, processes_, tasks_}, -1, MSG_DONTWAIT))
+      reported_ = memory;
     next_measure_ =
         Clock::now() + std::clamp<Clock::duration>((Clock::now() - start) * kPauseToWork,
-                                                   kShortestPause, kLongestPause);
+                                                   quiet_pause_, kLongestPause);
   }
 
   void Exceed(std::uint64_t memory) {
@@ -296,6 +303,8 @@ class Tracer {
   std::uint64_t memory_limit_ = 0;
   std::uint64_t process_limit_ = 0;
   Deadline next_measure_;
+  milliseconds quiet_pause_ = kShortestPause;
+  std::uint64_t reported_ = 0;
   bool is_killing_ = false;
   std::optional<Message> excess_;
   std::optional<int> status_;

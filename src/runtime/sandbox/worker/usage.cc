@@ -1,30 +1,13 @@
 #include <dirent.h>
-#include <fcntl.h>
 
-#include <cstdlib>
 #include <optional>
 
+#include "base/processes/proc_file.h"
 #include "base/text/text.h"
 #include "runtime/sandbox/worker/worker.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
-
-using Fields = std::array<const char*, 3>;
-
-// The sum of some "Name: N kB" lines of a file in /proc, in bytes.
-std::optional<std::uint64_t> SumFields(const std::string& path, const Fields& fields) {
-  std::array<char, 8192> text{};
-  const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (read(file.get(), text.data(), text.size() - 1) <= 0) return std::nullopt;
-  std::uint64_t kilobytes = 0;
-  for (const char* field : fields) {
-    const char* const line = std::strstr(text.data(), field);
-    if (line == nullptr) return std::nullopt;
-    kilobytes += std::strtoull(line + std::strlen(field), nullptr, 10);
-  }
-  return kilobytes << 10;
-}
 
 std::vector<std::string> NumberedEntries(const std::string& path) {
   std::vector<std::string> entries;
@@ -39,10 +22,10 @@ std::vector<std::string> NumberedEntries(const std::string& path) {
 
 std::optional<std::uint64_t> ReadMemory(const std::string& thread, Precision precision) {
   if (precision == Precision::kShares) {
-    const Fields shares{"\nPss_Anon:", "\nPss_Shmem:", "\nSwapPss:"};
-    if (const auto bytes = SumFields(thread + "/smaps_rollup", shares)) return bytes;
+    const ProcFile shares(thread + "/smaps_rollup");
+    if (const auto bytes = shares.Bytes({"Pss_Anon", "Pss_Shmem", "SwapPss"})) return bytes;
   }
-  return SumFields(thread + "/status", {"\nRssAnon:", "\nRssShmem:", "\nVmSwap:"});
+  return ProcFile(thread + "/status").memory();
 }
 
 }  // namespace

@@ -1,0 +1,79 @@
+// How a session's memory is counted. budget.h declares all of it.
+#include <algorithm>
+#include <utility>
+
+#include "base/tasks/budget.h"
+#include "base/tasks/task.h"
+
+namespace shunt {
+namespace {
+
+// What any session needs for a few threads, pipes and workers, however low its limit is.
+constexpr std::size_t kFreeOverhead = std::size_t{24} << 20;
+constexpr std::size_t kWorthSettingAside = 64 << 10;
+
+std::size_t HeldBy(const Quota& quota) {
+  const std::size_t overhead = quota.overhead.load(std::memory_order_relaxed);
+  return quota.memory.load(std::memory_order_relaxed) + overhead -
+         std::min(overhead, kFreeOverhead);
+}
+
+// Some of what is set aside has been dropped again, so it gets a margin.
+bool IsOverbooked(const Quota& quota) {
+  const std::size_t limit = quota.limits.memory;
+  const std::size_t total = HeldBy(quota) + quota.set_aside.load(std::memory_order_relaxed);
+  return total > limit && total - limit > limit / 4;
+}
+
+}  // namespace
+
+bool Quota::HasRoomFor(std::size_t bytes) const {
+  return bytes <= limits.memory && HeldBy(*this) <= limits.memory - bytes;
+}
+
+bool Quota::HasRoomForOverhead() const { return overhead <= kFreeOverhead || HasRoomFor(0); }
+
+void Task::SetAside(std::size_t bytes) {
+  if (bytes == set_aside_) return;
+  budget_.quota()->set_aside += bytes - std::exchange(set_aside_, bytes);  // Wraps to shrink.
+}
+
+void RequireMemory(std::size_t bytes) {
+  Task* const task = Task::Current();
+  if (task == nullptr) return;
+  const Quota& quota = *task->budget().quota();
+  if (!quota.HasRoomFor(bytes)) ExceedLimit(Limit::kMemory);
+  if (bytes < kWorthSettingAside || bytes <= task->set_aside()) return;
+  task->SetAside(bytes);
+  if (IsOverbooked(quota)) ExceedLimit(Limit::kMemory);
+}
+
+void ForgetRequiredMemory() {
+  if (Task* const task = Task::Current()) task->SetAside(0);
+}
+
+void MemoryCharge::Reserve(std::size_t bytes) {
+  Task* const task = Task::Current();
+  if (quota_ == nullptr) {
+    if (task == nullptr) return;
+    quota_ = task->budget().quota();
+  }
+  if (task != nullptr && bytes > reserved_) {
+    const std::size_t growth = bytes - reserved_;
+    RequireMemory(growth);
+    task->SetAside(task->set_aside() - std::min(task->set_aside(), growth));
+  }
+  const std::size_t wanted = bytes + std::min(bytes / 4, kMostSpare / 2);
+  quota_->memory.fetch_add(wanted - reserved_, std::memory_order_relaxed);  // Wraps to shrink.
+  reserved_ = wanted;
+}
+
+void MemoryCharge::Release() { quota_->memory.fetch_sub(reserved_, std::memory_order_relaxed); }
+
+void MemoryCharge::Swap(MemoryCharge& other) noexcept {
+  std::swap(quota_, other.quota_);
+  std::swap(bytes_, other.bytes_);
+  std::swap(reserved_, other.reserved_);
+}
+
+}  // namespace shunt
