@@ -10,6 +10,14 @@ namespace {
 
 constexpr std::string_view kShellSyntax = " \t\n'\"\\|&;()<>!{}*[?]^$`";
 
+std::string StartQuoted(std::string_view opening, std::string_view text) {
+  // Its callers copy it once more.
+  RequireMemory(2 * text.size());
+  std::string quoted(opening);
+  quoted.reserve(text.size() + 2);
+  return quoted;
+}
+
 bool IsPrintable(const Rune& rune) { return rune.valid && IsInClass(rune.code, CharClass::kPrint); }
 
 }  // namespace
@@ -40,17 +48,17 @@ std::string AnsiQuote(std::string_view text) {
     }
     text.remove_prefix(rune.size);
   }
-  return quoted + '\'';
+  return std::move(quoted) + '\'';
 }
 
 std::string SingleQuote(std::string_view text) {
   if (text == "'") return "\\'";
-  std::string quoted = "'";
+  std::string quoted = StartQuoted("'", text);
   for (const char c : text) {
     if (c == '\'') quoted += "'\\'";
     quoted += c;
   }
-  return quoted + '\'';
+  return std::move(quoted) + '\'';
 }
 
 bool HasShellSyntax(std::string_view text) {
@@ -69,12 +77,12 @@ std::string QuoteForReuse(std::string_view text) {
 
 std::string QuoteForDeclare(std::string_view text) {
   if (NeedsAnsiQuotes(text)) return AnsiQuote(text);
-  std::string quoted = "\"";
+  std::string quoted = StartQuoted("\"", text);
   for (const char c : text) {
     if (c == '"' || c == '$' || c == '`' || c == '\\') quoted += '\\';
     quoted += c;
   }
-  return quoted + '"';
+  return std::move(quoted) + '"';
 }
 
 std::string QuoteForSet(std::string_view text) {
@@ -85,7 +93,7 @@ std::string QuoteForSet(std::string_view text) {
 std::string QuoteWithBackslashes(std::string_view text) {
   if (text.empty()) return "''";
   if (NeedsAnsiQuotes(text)) return AnsiQuote(text);
-  std::string quoted;
+  std::string quoted = StartQuoted("", text);
   char previous = '=';  // A tilde expands at the start as well.
   for (const char c : text) {
     if (kShellSyntax.contains(c) || c == ',' || (c == '#' && quoted.empty()) ||

@@ -145,7 +145,7 @@ def start_server(shunt):
             )
             cleanup.callback(process.kill)
             line = process.stdout.readline().decode()
-            assert line.startswith("listening on http://127.0.0.1:"), process.stderr.read()
+            assert re.match(r"listening on https?://127.0.0.1:", line), process.stderr.read()
             operator = Client(line.split()[-1], TOKEN)
             operator.process = process
             return operator

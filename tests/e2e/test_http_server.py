@@ -117,10 +117,17 @@ def test_one_connection_takes_many_requests(operator):
 
 def test_the_limit_on_connections(start_server):
     operator = start_server("--max-connections", "2")
-    with operator.connect(), operator.connect():
-        answer = operator.call("POST", f"{W}/shell", {"command": ":"})
-        assert (answer.status, answer.headers["Retry-After"]) == (429, "1")
-    eventually(lambda: operator.call("GET", "/v1/health").status == 200)
+    agent = operator.agent()
+    eventually(lambda: operator.gauge("connections") == 1)
+    with agent.start(f"{W}/cancel", {}) as first:
+        assert answer_on(first)[0] == 200
+        assert "this session's half" in agent.call("POST", f"{W}/cancel").json()["detail"]
+        with operator.start(f"{W}/cancel", {}) as second:
+            assert answer_on(second)[0] == 200
+            answer = operator.call("POST", f"{W}/shell", {"command": ":"})
+            assert (answer.status, answer.headers["Retry-After"]) == (429, "1")
+            assert operator.call("GET", "/v1/health").status == 200
+    eventually(lambda: agent.call("POST", f"{W}/cancel").status == 200)
 
 
 def test_the_limit_on_lines_leaves_room_for_other_sessions(start_server):

@@ -20,11 +20,32 @@ LIMIT = 64 << 20
 SIZE = 12_000_000
 
 SHELL = [
-    *("x+=b", "y=$x", 'y="$x$x"', "y=${x//a/bb}", "y=${x^^}", "y=${x:1}", "y=${x@Q}", "y=$(echo $x)"),
+    *(
+        "x+=b",
+        "y=$x",
+        'y="$x$x"',
+        "y=${x//a/bb}",
+        "y=${x^^}",
+        "y=${x:1}",
+        "y=${x@Q}",
+        "y=$(echo $x)",
+    ),
     *('printf -v y %q "$x"', "printf -v y %12000000s", 'read y <<< "$x"', "read y < wide"),
     *("mapfile y < lines", "y=($(< lines))", "a[0]=1", 'y=("${a[@]}")', "y=({1..200000})"),
-    *('set -- "$x" "$x"', 'eval "y=$x"', 'eval "f() { : $x; }"', '[[ $x =~ (a*) ]]', 'trap ": $x" USR1'),
-    *('alias y="$x"', 'declare -A y=(["$x"]=1)', "export x; y=1 env true", 'echo "$x"', "declare -p x"),
+    *(
+        'set -- "$x" "$x"',
+        'eval "y=$x"',
+        'eval "f() { : $x; }"',
+        "[[ $x =~ (a*) ]]",
+        'trap ": $x" USR1',
+    ),
+    *(
+        'alias y="$x"',
+        'declare -A y=(["$x"]=1)',
+        "export x; y=1 env true",
+        'echo "$x"',
+        "declare -p x",
+    ),
     *("f() { (($1)) && f $(($1 - 1)) || sleep 1; }; f 990", "set", 'cd "$x"', ". ./script"),
     *('for y in "${a[@]}"; do sleep 1; break; done', 'exec 3<<< "$x"', "[[ a == $x* ]]"),
     "for j in {1..200}; do exec {fd}< <(head -c 200000 lines); done",
@@ -34,19 +55,89 @@ SHELL = [
 ]
 FILTERS = [
     *("sort", "sort -u -k2", "sort -R", "tac", "tail -n 900000", "tail -c 12000000", "uniq", "rev"),
-    *("head -n -900000", "head -c -12000000", "shuf", "column -t", "tsort", "paste -s", "nl", "fmt"),
-    *("fold -w 12000000", "cut -c2-", "tr a b", "od", "xxd", "base64", "strings", "expand", "wc -L"),
-    *("sed -n 'H;$p'", "sed -z s/a/bb/g", "sed 's/.*/&&/'", "grep -B 900000 zz", "grep -o .", "rg a"),
-    *("grep -f - wide", "grep -Ff - wide", "grep -E '[ab1]*1[0-9ab]{18}x|z.*z'", "grep -P '(.|a)*$'"),
-    *("awk '{ a[NR] = $0 }'", "awk '{ s = s $0 }'", "awk -F '' '{ $1 = $1 } 1'", "xargs -s 9999999"),
-    *("diff - lines", "diff -u wide -", "cmp - lines", "comm - lines", "join - lines", "patch -o - wide"),
-    *("jq -Rs .", "jq -R 'explode | length'", "gzip", "dd bs=12M", "split -C 12M --filter cat", "bc"),
-    *("csplit -s -f /tmp/p - /zz/", "file -", "numfmt", "bash", "cat -A", "tee", "hexdump -C", "factor"),
+    *(
+        "head -n -900000",
+        "head -c -12000000",
+        "shuf",
+        "column -t",
+        "tsort",
+        "paste -s",
+        "nl",
+        "fmt",
+    ),
+    *(
+        "fold -w 12000000",
+        "cut -c2-",
+        "tr a b",
+        "od",
+        "xxd",
+        "base64",
+        "strings",
+        "expand",
+        "wc -L",
+    ),
+    *(
+        "sed -n 'H;$p'",
+        "sed -z s/a/bb/g",
+        "sed 's/.*/&&/'",
+        "grep -B 900000 zz",
+        "grep -o .",
+        "rg a",
+    ),
+    *(
+        "grep -f - wide",
+        "grep -Ff - wide",
+        "grep -E '[ab1]*1[0-9ab]{18}x|z.*z'",
+        "grep -P '(.|a)*$'",
+    ),
+    *(
+        "awk '{ a[NR] = $0 }'",
+        "awk '{ s = s $0 }'",
+        "awk -F '' '{ $1 = $1 } 1'",
+        "xargs -s 9999999",
+    ),
+    *(
+        "diff - lines",
+        "diff -u wide -",
+        "cmp - lines",
+        "comm - lines",
+        "join - lines",
+        "patch -o - wide",
+    ),
+    *(
+        "jq -Rs .",
+        "jq -R 'explode | length'",
+        "gzip",
+        "dd bs=12M",
+        "split -C 12M --filter cat",
+        "bc",
+    ),
+    *(
+        "csplit -s -f /tmp/p - /zz/",
+        "file -",
+        "numfmt",
+        "bash",
+        "cat -A",
+        "tee",
+        "hexdump -C",
+        "factor",
+    ),
 ]
 OTHERS = [
     *("tar xOf zeros.tar.xz", "tar xOf zeros.tar.zst", "tar xOf zeros.tar.bz2", "tar cJf - lines"),
-    *("tar cjf - lines", "tar cf - --zstd lines", "zip - lines", "shuf -i 1-2000000", "seq -s , 9999999"),
-    *("grep -E '(a{1,250}){1,250}b' lines", "echo '7^3000000' | bc", 'expr "$x" : ".*"', 'yes "$x"'),
+    *(
+        "tar cjf - lines",
+        "tar cf - --zstd lines",
+        "zip - lines",
+        "shuf -i 1-2000000",
+        "seq -s , 9999999",
+    ),
+    *(
+        "grep -E '(a{1,250}){1,250}b' lines",
+        "echo '7^3000000' | bc",
+        'expr "$x" : ".*"',
+        'yes "$x"',
+    ),
     """awk 'BEGIN { printf "%12000000s", "" }'""",
     "jq -n '[range(1000000)] | .[]'",
     """js -e 'const x = "a".repeat(2e7).split(""); setTimeout(() => x, 1000)'""",
@@ -56,7 +147,11 @@ OTHERS = [
 # Each holds on to what it has for a second: its input stalls, or its output does.
 WORKS = [
     *(f"{{ {line}; sleep 1; }} | sleep 1" for line in SHELL),
-    *(f"{{ cat {name}; sleep 0.5; }} | {tool} | sleep 1" for tool in FILTERS for name in ["lines", "wide"]),
+    *(
+        f"{{ cat {name}; sleep 0.5; }} | {tool} | sleep 1"
+        for tool in FILTERS
+        for name in ["lines", "wide"]
+    ),
     *(f"{tool} | sleep 1" for tool in OTHERS),
 ]
 
@@ -72,7 +167,9 @@ def multiply(work, times):
 def prepare(folder: Path, limit=LIMIT):
     """Writes the files that the lines read, and gives the workspace file."""
     dice = random.Random(0)
-    (folder / "lines").write_text("".join(f"{dice.getrandbits(32):x} a{n}\n" for n in range(SIZE // 17)))
+    (folder / "lines").write_text(
+        "".join(f"{dice.getrandbits(32):x} a{n}\n" for n in range(SIZE // 17))
+    )
     (folder / "wide").write_text("a" * SIZE + "\n")
     (folder / "script").write_text("{ sleep 1\n" + ": a b\n" * 100_000 + "}\n")
     tar = io.BytesIO()
@@ -117,7 +214,9 @@ def measure(program, workspace, line):
 
         def watch():
             while not done.wait(0.02):
-                children = sum(size_of(pid, "smaps_rollup", "Pss:") for pid in descendants(process.pid))
+                children = sum(
+                    size_of(pid, "smaps_rollup", "Pss:") for pid in descendants(process.pid)
+                )
                 peaks.append(children + size_of(process.pid, "status", "VmRSS:"))
 
         watcher = threading.Thread(target=watch)

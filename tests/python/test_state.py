@@ -104,3 +104,20 @@ def test_a_review_is_what_apply_rests_on(tmp_path):
     )
     assert (tmp_path / "a").read_text() == "seen\nunseen\n"
     assert [record["event"] for record in records] == ["file", "start", "line", "apply", "apply"]
+
+
+def test_only_what_the_workspace_no_longer_holds_counts_against_the_snapshots():
+    ws = shunt.Workspace(limits={"snapshots": "3MiB"})
+    ws.run("head -c 2000000 /dev/zero | tee a > b; printf -v x %2000000s")
+    first, second = ws.snapshot(), ws.snapshot()
+    ws.run("rm a")
+    third = ws.snapshot()
+    ws.run("unset x")
+
+    with pytest.raises(ValueError, match=r"limits\.snapshots"):
+        ws.snapshot()
+
+    assert ws.snapshots() == [first, second, third]
+    ws.drop_snapshot(first)
+    ws.drop_snapshot(second)
+    assert ws.snapshot()

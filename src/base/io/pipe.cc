@@ -46,6 +46,8 @@ class Channel {
 
   void Write(std::string_view bytes) {
     if (bytes.empty()) LockWithRoom();  // This is how `tail -f` learns that its reader has gone.
+    // The writer holds them for as long as the reader likes.
+    if (bytes.size() > kCapacity) SetMemoryAside(bytes.size());
     while (!bytes.empty()) {
       const std::unique_lock lock = LockWithRoom();
       const std::string_view part = bytes.substr(0, kLargestBlock);

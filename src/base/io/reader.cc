@@ -34,6 +34,7 @@ std::string_view Reader::GatherLine(char delimiter) {
       return gathered_;
     }
     Gather(Stream::kAnySize);
+    SetMemoryAside(gathered_.size());  // Most commands copy a line.
   }
   if (!gathered_.empty()) missing_delimiter_ = true;
   return gathered_;

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <pthread.h>
 
+#include <csignal>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -42,6 +43,8 @@ struct WorkerMeter::Subject {
     if (worker == 0) return false;
     const std::size_t bytes = ProcFile::StatusOf(worker).memory().value_or(0);
     if (!memory.TrySet(std::max(bytes, kNewWorkerBytes))) budget->End(Limit::kMemory);
+    // Its task would do this too, but may not get the processor soon enough.
+    if (budget->ended()) kill(worker, SIGKILL);
     if (load->is_due()) load->Look(ThreadsOf(worker));
     return true;
   }

@@ -286,7 +286,7 @@ class Parser {
 
 Node ParseOne(Tree& tree, const std::string& pattern) {
   const RegexOptions& options = tree.options;
-  if (options.syntax != kFixed) RequireMemory(pattern.size() * sizeof(Node));
+  RequireMemory(pattern.size() * (options.syntax != kFixed ? sizeof(Node) : 3));
   if (options.syntax == kAwk) return Parser(tree, ExpandAwkEscapes(pattern)).Parse();
   if (options.sed_escapes) return Parser(tree, ExpandSedEscapes(pattern)).Parse();
   return Parser(tree, pattern).Parse();
@@ -309,7 +309,8 @@ Tree Parse(std::span<const std::string> patterns, const RegexOptions& options) {
   for (const std::string& pattern : patterns) {
     CheckBudget();
     choice.children.push_back(ParseOne(tree, pattern));
-    charge.Add(pattern.size() + (4 + choice.children.back().children.size()) * sizeof(Node));
+    // Its text is copied into the tree, the program and the finders.
+    charge.Add(3 * pattern.size() + (4 + choice.children.back().children.size()) * sizeof(Node));
   }
   tree.root = Unwrap(std::move(choice));
   if (tree.root.kind == Kind::kChoice && !tree.has_stray_bytes) {

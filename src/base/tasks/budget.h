@@ -49,6 +49,8 @@ inline void CheckStack() {
 // dropped or charged elsewhere. So that other tasks do not count on the same room, it is set aside
 // until this task charges it, ends, or calls ForgetRequiredMemory().
 void RequireMemory(std::size_t bytes);
+// Only the setting aside, which has a margin. For bytes that may well be charged already.
+void SetMemoryAside(std::size_t bytes);
 void ForgetRequiredMemory();
 
 // The limits in force, or the defaults without a task.
@@ -140,6 +142,9 @@ class Quota {
   std::atomic<std::size_t> caches{0};
   std::atomic<std::size_t> descriptors{0};
   std::atomic<std::size_t> threads{0};
+  // The last places that its lines and its jobs took in the queue of `cpu`, whose lock guards them.
+  std::uint64_t line_place = 0;
+  std::uint64_t job_place = 0;
 
  private:
   std::mutex mutex_;

@@ -117,26 +117,33 @@ void CpuShare::TakeTurn(const Budget& budget) {
   Yield();
   const Deadline now = Clock::now();
   NoteActivity(now);
-  if (&budget.line() == &budget && now - budget.start() < kHeadStart) return;
+  const bool is_line = &budget.line() == &budget;
+  if (is_line && now - budget.start() < kHeadStart) return;
   std::unique_lock lock(mutex_);
   if (waiters_.empty() && turns_ < MostTurns()) {
     ++turns_;
   } else {
-    AwaitTurn(lock);
+    AwaitTurn(lock, is_line ? budget.quota()->line_place : budget.quota()->job_place);
   }
   task_load_ = turns_ + static_cast<int>(waiters_.size());
   thread_has_turn = true;
   turn_giver = shared_from_this();
 }
 
-void CpuShare::AwaitTurn(std::unique_lock<std::mutex>& lock) {
+// Each task queues behind those of its own kind, so a session's 500 jobs count as one.
+void CpuShare::AwaitTurn(std::unique_lock<std::mutex>& lock, std::uint64_t& last_place) {
   Waiter self;
-  const auto place = waiters_.insert(waiters_.end(), &self);
+  last_place = std::max(last_place, served_place_) + 1;
+  const auto place = waiters_.emplace(last_place, &self);
   ++task_load_;
-  const auto is_next = [&] { return self.has_turn || waiters_.front() == &self; };
+  const auto is_next = [&] { return self.has_turn || waiters_.begin() == place; };
   try {
-    self.condition.Wait(lock, is_next);
-    if (self.condition.Wait(lock, [&] { return self.has_turn; }, After(kLongestStall))) return;
+    while (true) {
+      self.condition.Wait(lock, is_next);
+      const std::uint64_t served = served_place_;
+      if (self.condition.Wait(lock, [&] { return self.has_turn; }, After(kLongestStall))) return;
+      if (served == served_place_) break;
+    }
   } catch (...) {
     self.has_turn ? static_cast<void>(--turns_) : static_cast<void>(waiters_.erase(place));
     GrantTurns();
@@ -149,12 +156,13 @@ void CpuShare::AwaitTurn(std::unique_lock<std::mutex>& lock) {
 
 void CpuShare::GrantTurns() {
   while (!waiters_.empty()) {
-    Waiter& next = *waiters_.front();
+    Waiter& next = *waiters_.begin()->second;
     next.condition.NotifyAll();
     if (turns_ >= MostTurns()) break;
     next.has_turn = true;
     ++turns_;
-    waiters_.pop_front();
+    served_place_ = waiters_.begin()->first;
+    waiters_.erase(waiters_.begin());
   }
   task_load_ = turns_ + static_cast<int>(waiters_.size());
 }

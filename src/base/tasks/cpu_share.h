@@ -5,7 +5,7 @@
 
 #include <atomic>
 #include <cstddef>
-#include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -44,7 +44,7 @@ class CpuShare : public std::enable_shared_from_this<CpuShare> {
   };
 
   void NoteActivity(Deadline now);
-  void AwaitTurn(std::unique_lock<std::mutex>& lock);
+  void AwaitTurn(std::unique_lock<std::mutex>& lock, std::uint64_t& last_place);
   int MostTurns() const;
   void GrantTurns();
 
@@ -56,7 +56,8 @@ class CpuShare : public std::enable_shared_from_this<CpuShare> {
 
   std::mutex mutex_;
   int turns_ = 0;
-  std::list<Waiter*> waiters_;
+  std::multimap<std::uint64_t, Waiter*> waiters_;  // By place.
+  std::uint64_t served_place_ = 0;
 };
 
 }  // namespace shunt

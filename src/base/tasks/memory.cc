@@ -1,4 +1,6 @@
 // How a session's memory is counted. budget.h declares all of it.
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -18,10 +20,22 @@ std::size_t HeldBy(const Quota& quota) {
          std::min(overhead, kFreeOverhead);
 }
 
+// Left to itself, malloc keeps up to 64 MiB of freed blocks for each of many threads. Stopping that
+// costs the whole process some speed, so it waits for a session that needs it.
+void HaveLargeBlocksReturned(std::size_t limit) {
+  static constinit std::atomic<std::size_t> threshold{SIZE_MAX};
+  const std::size_t wanted = std::clamp<std::size_t>(limit / 256, 256 << 10, 4 << 20);
+  if (wanted >= threshold.load(std::memory_order_relaxed)) return;
+  threshold = wanted;
+  mallopt(M_MMAP_THRESHOLD, static_cast<int>(wanted));
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(2 * wanted));
+}
+
 // Some of what is set aside has been dropped again, so it gets a margin.
 bool IsOverbooked(const Quota& quota) {
   const std::size_t limit = quota.limits.memory;
   const std::size_t total = HeldBy(quota) + quota.set_aside.load(std::memory_order_relaxed);
+  if (total > limit / 8) HaveLargeBlocksReturned(limit);
   return total > limit && total - limit > limit / 4;
 }
 
@@ -38,14 +52,17 @@ void Task::SetAside(std::size_t bytes) {
   budget_.quota()->set_aside += bytes - std::exchange(set_aside_, bytes);  // Wraps to shrink.
 }
 
-void RequireMemory(std::size_t bytes) {
+void SetMemoryAside(std::size_t bytes) {
   Task* const task = Task::Current();
-  if (task == nullptr) return;
-  const Quota& quota = *task->budget().quota();
-  if (!quota.HasRoomFor(bytes)) ExceedLimit(Limit::kMemory);
-  if (bytes < kWorthSettingAside || bytes <= task->set_aside()) return;
+  if (bytes < kWorthSettingAside || task == nullptr || bytes <= task->set_aside()) return;
   task->SetAside(bytes);
-  if (IsOverbooked(quota)) ExceedLimit(Limit::kMemory);
+  if (IsOverbooked(*task->budget().quota())) ExceedLimit(Limit::kMemory);
+}
+
+void RequireMemory(std::size_t bytes) {
+  const Task* task = Task::Current();
+  if (task != nullptr && !task->budget().quota()->HasRoomFor(bytes)) ExceedLimit(Limit::kMemory);
+  SetMemoryAside(bytes);
 }
 
 void ForgetRequiredMemory() {

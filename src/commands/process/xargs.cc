@@ -106,7 +106,13 @@ class Runner {
   void Work(std::size_t slot) {
     Process child = model_;
     if (args_.slot_variable) child.env = child.env.With(*args_.slot_variable, std::to_string(slot));
-    while (TakeWork(child)) Judge(child.argv.front(), ctx_.services.launcher.Run(child));
+    while (TakeWork(child)) {
+      // The command makes its own copy of the words.
+      std::size_t bytes = child.argv.capacity() * sizeof(std::string);
+      for (const std::string& word : child.argv) bytes += word.size();
+      const MemoryCharge charge(2 * bytes);
+      Judge(child.argv.front(), ctx_.services.launcher.Run(child));
+    }
   }
 
   bool TakeWork(Process& child) {

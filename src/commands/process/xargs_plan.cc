@@ -38,6 +38,7 @@ void BatchPlanner::Gather(Words& words) {
       return;
     }
     ItemReader::Item item = *std::exchange(left_over_, std::nullopt);
+    RequireMemory(bytes + 2 * words.size() * sizeof(std::string));
     words.push_back(std::move(item.text));
     if (count == rules_.most_items || (item.ends_line && ++lines == rules_.most_lines)) return;
   }

@@ -10,8 +10,8 @@ struct Args {
 
 int Run(Context& ctx, const Args& args) {
   constexpr std::size_t kBlockSize = 32 << 10;
-  const std::string line = (args.words.empty() ? "y" : Join(args.words, " ")) + '\n';
-  std::string lines = line;
+  std::string lines = (args.words.empty() ? "y" : Join(args.words, " ")) + '\n';
+  const MemoryCharge charge(lines.size());
   while (lines.size() < kBlockSize) lines += lines;
   const Chunk block = Chunk::Own(std::move(lines));
   while (true) {

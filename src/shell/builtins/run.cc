@@ -54,6 +54,7 @@ int EvalBuiltin(Invocation& call) {
   Shell& shell = call.shell;
   const DepthGuard depth;
   const Override trace(shell.trace_depth, shell.trace_depth + 1);
+  const MemoryCharge charge = ChargeFor(options->operands);
   return RunText(shell, Join(options->operands, " "), "eval", shell.line);
 }
 
