@@ -83,6 +83,8 @@ struct WorkspaceConfig {
   std::string state;                // A file of the host that keeps the workspace across restarts.
   AuditSink audit;
   bool audit_values = false;  // Whether records hold the values of variables.
+  // If false, `audit` runs on the line's own thread, which is quicker. No limit can then stop it.
+  bool audit_may_hang = true;
 };
 
 }  // namespace shunt

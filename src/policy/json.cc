@@ -20,10 +20,26 @@ Expected<Json> ParseJson(std::string_view text) {
   }
 }
 
+Json ObjectWithRoom(std::size_t members) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(members);
+  return object;
+}
+
+void Extend(Json& object, Json more) {
+  Json::object_t all;
+  all.reserve(object.size() + more.size());
+  for (Json* part : {&object, &more}) {
+    for (auto& [key, value] : part->get_ref<Json::object_t&>())
+      all.emplace_back(key, std::move(value));
+  }
+  object = std::move(all);
+}
+
 Json ToJson(const RouteContext& ctx) {
   Json commands = Json::array();
   for (const RouteCommand& command : ctx.commands) {
-    Json& entry = commands.emplace_back();
+    Json& entry = commands.emplace_back(ObjectWithRoom(7));
     entry["command"] = command.command;
     entry["words"] = command.words;
     entry["builtin"] = command.builtin;
@@ -32,7 +48,7 @@ Json ToJson(const RouteContext& ctx) {
     entry["writes"] = command.writes;
     entry["dynamic"] = command.dynamic;
   }
-  Json value;
+  Json value = ObjectWithRoom(12);
   value["line"] = ctx.line;
   value["commands"] = std::move(commands);
   value["command"] = ctx.command;

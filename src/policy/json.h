@@ -15,6 +15,10 @@ using Json = nlohmann::ordered_json;
 
 // On one line, with U+FFFD for bytes that are not UTF-8.
 std::string Dump(const Json& value);
+// An object copies all its values each time that it grows, which these two avoid.
+Json ObjectWithRoom(std::size_t members);
+// Moves the members of `more` to the end of `object`, which has none of their keys.
+void Extend(Json& object, Json more);
 // Refuses nesting that is deep enough to endanger the stack.
 Expected<Json> ParseJson(std::string_view text);
 

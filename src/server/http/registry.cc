@@ -104,6 +104,7 @@ WorkspacePtr Registry::Start(const WorkspaceRecord& record) {
     config.state = folder_->StateFile(record.id);
     OrFail(log->KeepIn(folder_->AuditFile(record.id)), 500);
   }
+  config.audit_may_hang = false;
   config.audit = [this, log](std::string_view line) {
     metrics_.Count(line);
     log->Add(line);

@@ -33,12 +33,12 @@ Recorder::Recorder(const WorkspaceCore& core, const policy::Identity& identity,
       is_dry_run_(is_dry_run),
       id_(RandomHex(kIdBytes)) {}
 
-Expected<void> Recorder::Write(std::string_view event, const Json& keys,
+Expected<void> Recorder::Write(std::string_view event, Json keys,
                                std::chrono::system_clock::time_point time) const {
   Json all{
       {"profile", profile_}, {"line_id", line_ ? Json(id_) : Json()}, {"dry_run", is_dry_run_}};
-  all.update(keys);
-  return WriteRecord(core_, event, all, &identity_, time);
+  policy::Extend(all, std::move(keys));
+  return WriteRecord(core_, event, std::move(all), &identity_, time);
 }
 
 void Recorder::Require(std::string_view event, const Json& keys) const {
@@ -84,36 +84,38 @@ Expected<void> Recorder::Start(const RecordedDecision& decision, Environment env
     words_withheld_ = decision.words_withheld;
   }
   Json keys{{"line", *line_}};
-  keys.update(ToJson(decision));
+  policy::Extend(keys, ToJson(decision));
   for (const char* unknown_yet : {"outcome", "reason"}) keys.erase(unknown_yet);
-  return Write("start", keys);
+  return Write("start", std::move(keys));
 }
 
 Expected<void> Recorder::End(const RecordedDecision& decision, const LineResult& result,
                              bool has_asked, Stage stage) {
   Json keys{{"line", *line_}};
   if (stage != Stage::kDropped) {
-    keys.update(ToJson(decision));
+    policy::Extend(keys, ToJson(decision));
     if (decision.explanation.ctx) {
       const Outcome outcome = OutcomeOf(result, has_asked);
       if (outcome != decision.explanation.outcome || result.refusal)
         keys["reason"] = result.refusal ? Json(result.refusal->reason) : Json();
       keys["outcome"] = ToString(outcome);
     }
-    keys["refusal"] = ToJson(result.refusal);
-    keys["exit_code"] = result.exit_code;
-    keys["parked"] = stage == Stage::kParked;
+    policy::Extend(keys, {{"refusal", ToJson(result.refusal)},
+                          {"exit_code", result.exit_code},
+                          {"parked", stage == Stage::kParked}});
   }
   std::unique_lock lock(mutex_);
-  Json& runtimes = keys["runtimes"] = Json::object();
+  Json runtimes = Json::object();
   for (const auto& [name, runtime] : result.runtimes)
     runtimes[MayShow(name) || public_names_.contains(name) ? name : std::string(kWithheld)] =
         runtime;
   const auto start = std::exchange(start_, std::chrono::system_clock::now());
-  keys["duration"] = std::chrono::duration<double>(start_ - start).count();
+  const double duration = std::chrono::duration<double>(start_ - start).count();
   lock.unlock();
-  keys.update(TakeActivity());
-  const Expected<void> written = Write(stage == Stage::kDropped ? "drop" : "line", keys, start);
+  policy::Extend(keys, {{"runtimes", std::move(runtimes)}, {"duration", duration}});
+  policy::Extend(keys, TakeActivity());
+  const Expected<void> written =
+      Write(stage == Stage::kDropped ? "drop" : "line", std::move(keys), start);
   is_over_ = stage != Stage::kParked;
   return written;
 }

@@ -56,7 +56,7 @@ class Recorder final : public policy::AuditListener {
   void AddOnce(policy::Json Activity::* list, policy::Json entry);
   policy::Json TakeActivity();
   Expected<void> Write(
-      std::string_view event, const policy::Json& keys,
+      std::string_view event, policy::Json keys,
       std::chrono::system_clock::time_point time = std::chrono::system_clock::now()) const;
   // Ends the line or job unless the record is written.
   void Require(std::string_view event, const policy::Json& keys) const;

@@ -79,21 +79,23 @@ StoredLine ReadRecord(const Json& record) {
 
 Json ToJson(const RecordedDecision& decision) {
   Json record = ToJson(decision.explanation);
-  record["foreseen"] = {{"outcome", record["outcome"]}, {"reason", record["reason"]}};
-  record["runtime"] = decision.chosen ? Json(*decision.chosen) : Json();
-  record["facts"] = Json::array();
+  Json all_facts = Json::array();
   for (const policy::CommandFacts& facts : decision.facts) {
-    record["facts"].push_back({{"cwd", facts.cwd},
-                               {"function", facts.is_function_or_alias},
-                               {"known", facts.words_known}});
-    if (!facts.was_reached) record["facts"].back()["reached"] = false;
+    all_facts.push_back({{"cwd", facts.cwd},
+                         {"function", facts.is_function_or_alias},
+                         {"known", facts.words_known}});
+    if (!facts.was_reached) all_facts.back()["reached"] = false;
   }
-  record["values"] = decision.has_values;
-  record["words_withheld"] = decision.words_withheld;
+  policy::Extend(record,
+                 {{"foreseen", {{"outcome", record["outcome"]}, {"reason", record["reason"]}}},
+                  {"runtime", decision.chosen ? Json(*decision.chosen) : Json()},
+                  {"facts", std::move(all_facts)},
+                  {"values", decision.has_values},
+                  {"words_withheld", decision.words_withheld}});
   return record;
 }
 
-Expected<void> WriteRecord(const WorkspaceCore& core, std::string_view event, const Json& keys,
+Expected<void> WriteRecord(const WorkspaceCore& core, std::string_view event, Json keys,
                            const policy::Identity* identity,
                            std::chrono::system_clock::time_point time) {
   // A sink that keeps its log in the workspace must not be told of its own writes.
@@ -104,7 +106,15 @@ Expected<void> WriteRecord(const WorkspaceCore& core, std::string_view event, co
               {"time", FormatTime(time)},
               {"session_id", identity != nullptr ? Json(identity->session_id) : Json()},
               {"agent_id", identity != nullptr ? Json(identity->agent_id) : Json()}};
-  record.update(keys);
+  policy::Extend(record, std::move(keys));
+  if (!core.config.audit_may_hang) {
+    try {
+      (*core.audit)(policy::Dump(record));
+      return {};
+    } catch (const std::exception& error) {
+      return Fail("{}", error.what());
+    }
+  }
   // Some records are written after the line's own time is up.
   Task task(Task::Current());
   task.SetAlarm(After(kLongestWrite), SIGKILL);

@@ -34,7 +34,7 @@ policy::Json ToJson(const RecordedDecision& decision);
 // Gives the workspace's sink, if it has one, a record with these keys after the common ones.
 // `identity` is null for what the host does to the whole workspace. The error is the sink's.
 Expected<void> WriteRecord(
-    const WorkspaceCore& core, std::string_view event, const policy::Json& keys,
+    const WorkspaceCore& core, std::string_view event, policy::Json keys,
     const policy::Identity* identity = nullptr,
     std::chrono::system_clock::time_point time = std::chrono::system_clock::now());
 
