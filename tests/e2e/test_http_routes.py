@@ -34,7 +34,7 @@ def test_the_document_has_exactly_the_routes_of_the_server(operator):
     assert set(table) == described
     assert operator.ok("GET", "/v1/openapi.json") == OPENAPI
     assert operator.call("GET", "/v1/nothing").status == 404
-    assert operator.call("PUT", "/v1/workspaces").headers["Allow"] == "GET, POST"
+    assert operator.call("PUT", "/v1/workspaces").headers["Allow"] == "GET, HEAD, POST"
 
 
 def test_workspaces_are_made_listed_and_deleted(operator):

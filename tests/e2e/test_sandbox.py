@@ -188,8 +188,10 @@ def test_a_state_file_holds_what_a_running_job_has_written(shunt):
 def test_signals_never_interrupt_a_call_on_a_path(box):
     code = """
 import os, signal
-signal.signal(signal.SIGALRM, lambda *_: None); signal.setitimer(signal.ITIMER_REAL, 1e-4, 1e-4)
-for n in range(3000): os.mkdir(f"/tmp/{n}"); os.stat(f"/tmp/{n}"); os.rmdir(f"/tmp/{n}")
+signal.signal(signal.SIGALRM, lambda *_: None)
+for n in range(3000):
+    signal.setitimer(signal.ITIMER_REAL, (n % 100 + 1) * 2e-6)
+    os.mkdir(f"/tmp/{n}"); os.stat(f"/tmp/{n}"); os.rmdir(f"/tmp/{n}")
 signal.setitimer(signal.ITIMER_REAL, 0)"""
     assert outcome(box.run(python(code))) == (0, "", "")
 

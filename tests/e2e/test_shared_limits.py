@@ -227,7 +227,7 @@ def test_a_session_gets_half_of_the_descriptors(shunt, on_disk, line):
 
     done = subprocess.run(
         [shunt.program, *shunt.options],
-        input=f"{line}\nsleep 0.5; cat /d/kept\n",
+        input=f"{line}\ncat /d/kept\n",
         cwd=shunt.folder,
         env=shunt.env,
         capture_output=True,

@@ -140,6 +140,11 @@ std::shared_ptr<Budget> Budget::ForJob() {
   return job;
 }
 
+std::shared_ptr<std::atomic<int>> Budget::line_threads() {
+  const std::shared_ptr<Budget> line = line_ != nullptr ? line_ : shared_from_this();
+  return {line, &line->threads_};
+}
+
 bool Budget::Record(const Ending& ending) {
   std::vector<std::weak_ptr<Budget>> jobs;
   {

@@ -193,6 +193,8 @@ class Budget : public std::enable_shared_from_this<Budget> {
   // The budget of the line: this one, unless it is a job's.
   const Budget& line() const { return line_ != nullptr ? *line_ : *this; }
   bool is_finished() const { return finished_; }
+  // How many pooled threads work for the line and its jobs. It keeps the line's budget alive.
+  std::shared_ptr<std::atomic<int>> line_threads();
 
   Deadline start() const { return start_; }
   Deadline deadline() const { return deadline_; }
@@ -216,6 +218,7 @@ class Budget : public std::enable_shared_from_this<Budget> {
   std::atomic<Deadline> deadline_;
   std::shared_ptr<Budget> line_;  // Set for a job.
   std::atomic<bool> ended_{false};
+  std::atomic<int> threads_{0};
 
   std::mutex mutex_;
   std::atomic<bool> finished_{false};

@@ -22,23 +22,41 @@ constexpr std::uint64_t kHarmlessByDefault = Bit(SIGCHLD) | Bit(SIGCONT) | Bit(S
                                              Bit(SIGWINCH) | Bit(SIGSTOP) | Bit(SIGTSTP) |
                                              Bit(SIGTTIN) | Bit(SIGTTOU);
 
-void StartThreadFor(Budget& budget, TaskBody body) {
-  // The start of its stack, and the buffers of a command.
-  constexpr std::size_t kThreadBytes = 256 << 10;
-  Charge charge(Resource::kOverhead, kThreadBytes);
-  const std::shared_ptr<Quota>& quota = budget.quota();
-  if (quota->threads.fetch_add(1) >= quota->limits.jobs) {
-    budget.End(Limit::kJobs);
-  } else if (const Expected<void> started =
-                 RunOnPool([quota, charge = std::move(charge), body = std::move(body)]() mutable {
-                   std::exchange(body, nullptr)();
-                   --quota->threads;
-                 })) {
-    return;
-  } else {
-    budget.End({125, "shunt: cannot start a thread: " + started.error().Message() + "\n"});
+// Counts one thread against its session and its line, for as long as it exists.
+class ThreadCharge {
+ public:
+  explicit ThreadCharge(Budget& budget) : quota_(budget.quota()), of_line_(budget.line_threads()) {
+    ++quota_->threads;
+    ++*of_line_;
   }
-  --quota->threads;
+  ~ThreadCharge() {
+    memory_.Set(0);
+    --quota_->threads;
+    --*of_line_;
+  }
+  ThreadCharge(const ThreadCharge&) = delete;
+  ThreadCharge& operator=(const ThreadCharge&) = delete;
+
+ private:
+  // The start of its stack, and the buffers of a command.
+  Charge memory_{Resource::kOverhead, 256 << 10};
+  const std::shared_ptr<Quota> quota_;
+  const std::shared_ptr<std::atomic<int>> of_line_;
+};
+
+void StartThreadFor(Budget& budget, TaskBody body) {
+  auto charge = std::make_unique<ThreadCharge>(budget);
+  if (budget.quota()->threads > budget.quota()->limits.jobs) {
+    budget.End(Limit::kJobs);
+    throw BudgetEnded();
+  }
+  const Expected<void> started =
+      RunOnPool([charge = std::move(charge), body = std::move(body)]() mutable {
+        std::exchange(body, nullptr)();
+        charge.reset();
+      });
+  if (started) return;
+  budget.End({125, "shunt: cannot start a thread: " + started.error().Message() + "\n"});
   throw BudgetEnded();
 }
 

@@ -1,5 +1,7 @@
 #include "workspace/line/line.h"
 
+#include <thread>
+
 #include "base/io/fd_stream.h"
 #include "base/io/memory_stream.h"
 #include "base/scope_exit.h"
@@ -18,6 +20,13 @@ constexpr int kSyntaxErrorStatus = 2;
 
 std::unexpected<Ending> BadCall(std::string_view problem) {
   return std::unexpected(Ending{kSyntaxErrorStatus, fmt::format("shunt: {}\n", problem)});
+}
+
+// They still hold what made the line pass its limit, and the next line must not fail for that.
+void AwaitStoppedJobs(Budget& budget) {
+  const Deadline until = After(std::chrono::seconds(2));
+  while (*budget.line_threads() > 0 && Clock::now() < until)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
 // The session owns its output streams, and outlives every job that holds one.
@@ -68,6 +77,7 @@ LineResult SessionCore::Line::Run(const std::shared_ptr<Parking>& parking) {
     if (parking != nullptr) parking->CloseOnceResumed();
   });
   const bool is_dropped = parking != nullptr && parking->Close();
+  if (stopped && stopped->status == kShuntFailedStatus) AwaitStoppedJobs(budget_);
   if (stopped) status = std::unexpected(*stopped);
   if (!status) shell_.SetStatus(status.error().status);
   return Conclude({.exit_code = status ? *status : status.error().status},
@@ -93,9 +103,7 @@ LineResult SessionCore::Line::Conclude(LineResult result, std::string message,
   if (std::optional<Refusal> first = admission.TakeRefusal()) result.refusal = std::move(first);
   result.runtimes = running_->launcher.TakeRuntimes();
 
-  Budget unstoppable(session_.quota_, kNoTimeout);
-  Task task(unstoppable);
-  const TaskScope scope(task);
+  const OwnTask unstoppable(session_.quota_, kNoTimeout);
   const auto admit_loss = [&](std::string_view what, const Expected<void>& outcome) {
     if (outcome) return;
     message += fmt::format("shunt: the line is over, but {}: {}\n", what, outcome.error().message);
