@@ -131,6 +131,8 @@ std::expected<Arguments, int> ParseServe(const Words& words) {
   };
   add_limit("--max-body", options.most_body, "Bytes in a request's body");
   add_limit("--max-buffered", options.most_buffered, "Bytes held for requests and responses");
+  for (const char* name : {"--max-body", "--max-buffered"})
+    app.get_option(name)->transform(CLI::AsSizeValue(/*kb_is_1000=*/true));
   add_limit("--max-connections", options.most_connections, "Connections that have shown a token");
   add_limit("--max-lines", options.most_lines, "Lines that run or wait");
   add_limit("--max-parked", options.most_parked_seconds, "Seconds that a line waits at an ask");

@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "base/tasks/budget.h"
 #include "base/text/unicode.h"
 
 namespace shunt {
 namespace {
+
+// Quoted text is copied on into a message, and from there to stderr.
+constexpr std::size_t kCopies = 3;
 
 // The size of the first character if it is printable, else 0.
 std::size_t PrintableSize(std::string_view text) {
@@ -31,6 +35,7 @@ std::string Escape(char byte) {
 }  // namespace
 
 std::string QuoteName(std::string_view name) {
+  SetMemoryAside(kCopies * name.size());
   if (name.contains('\'') && name.find_first_of("!\"$&()*;<=>?[\\^`|") == std::string_view::npos &&
       IsPrintable(name)) {
     return fmt::format("\"{}\"", name);
@@ -66,6 +71,7 @@ std::string QuoteIfNeeded(std::string_view name) {
 }
 
 std::string QuoteValue(std::string_view value) {
+  SetMemoryAside(kCopies * value.size());
   std::string quoted = "‘";
   while (!value.empty()) {
     const std::size_t size = PrintableSize(value);

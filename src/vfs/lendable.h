@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 
 #include "base/io/unique_fd.h"
 #include "base/result.h"
@@ -15,10 +15,15 @@ class Lendable {
   virtual Expected<UniqueFd> Lend(int flags) = 0;
 
   // For a file that takes room on the host's disk, what the borrower keeps in place of the stream.
-  // Calling it charges what the process has written, and so may end the line. It answers whether
-  // the file has large holes, which a mapping could fill even after its descriptor is closed.
-  using Watch = std::move_only_function<bool()>;
-  virtual Expected<Watch> WatchLoan() { return Watch(); }
+  class Watch {
+   public:
+    virtual ~Watch() = default;
+    // Charges what the process has written, and so may end the line.
+    virtual void ChargeWrites() {}
+    // Whether the kernel knows of a writer, such as a mapping whose descriptor is closed.
+    virtual bool MayBeWritten() { return false; }
+  };
+  virtual Expected<std::unique_ptr<Watch>> WatchLoan() { return nullptr; }
 
   // Whether the stream must stay open for as long as the descriptor is. The rest is for these.
   virtual bool backs_loan() const { return false; }

@@ -41,7 +41,7 @@ def test_unread_responses_are_bounded_and_no_refused_line_has_run(operator):
 
 
 def test_unread_files_are_bounded(start_server):
-    operator = start_server("--max-buffered", str(160 * MIB))
+    operator = start_server("--max-buffered", "160MiB")
     agent = operator.agent()
     agent.run("head -c 16000000 /dev/zero > /f")
     with agent.connect() as link:

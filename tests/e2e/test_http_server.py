@@ -154,7 +154,7 @@ def test_a_client_that_disconnects_cancels_its_line(operator, query):
 
 def start_endless(agent):
     link = agent.start(
-        f"{W}/shell", {"command": f": >/tmp/{agent.session_id}; " + ENDLESS["command"]}
+        f"{W}/shell", {"command": f"begun=1; : >/tmp/{agent.session_id}; " + ENDLESS["command"]}
     )
     eventually(
         lambda: agent.call("GET", f"{W}/files", path=f"/tmp/{agent.session_id}").status == 200
@@ -197,7 +197,8 @@ def test_sigterm_finishes_or_cancels_lines_and_saves(start_server):
         operator.process.send_signal(signal.SIGTERM)
         assert [answer_on(link)[1]["exit_code"] for link in (short, slow)] == [0, 130]
         assert operator.process.wait(60) == 0
-    quick.url = start_server("--state", "state").url
+    quick.url = endless.url = start_server("--state", "state").url
+    assert endless.run("echo $begun")["stdout"] == "1\n"
     assert quick.run("echo $x; ls /tmp")["stdout"] == f"done\n{endless.session_id}\n"
 
 

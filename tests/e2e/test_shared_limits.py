@@ -15,11 +15,15 @@ import pytest
 from harness import greedy
 
 MIB = 1 << 20
-HOLD = "time.sleep(2)"
+HOLD = "time.sleep(20)"
+THROUGH_A_HIDDEN_DESCRIPTOR = """import os, socket, time
+a, b = socket.socketpair(); fd = os.open("f", 66); socket.send_fds(a, [b"."], [fd]); os.close(fd)
+for n in range(300): open("kept").close(); open(f"/tmp/{n}", "w").close()
+fd = socket.recv_fds(b, 1, 1)[1][0]; os.write(fd, bytes(9999999)); time.sleep(2)"""
 
 
 @pytest.fixture(scope="module")
-def greedy_workspace(tmp_path_factory):
+def greedy_files(tmp_path_factory):
     return greedy.prepare(tmp_path_factory.mktemp("greedy"))
 
 
@@ -27,32 +31,35 @@ def greedy_workspace(tmp_path_factory):
 @pytest.mark.parametrize(
     ("work", "times"),
     [
-        (f"python3 -c 'import time; x = \"a\" * 40000000; {HOLD}'", 6),
-        (f"python3 -c 'import time; {HOLD}'", 100),
-        ("jq -n '(\"a\" * 40000000) as $x | range(1e9), $x' | sleep 2", 6),
-        ("js -e 'const x = \"a\".repeat(4e7).toUpperCase(); setTimeout(() => x, 2000)'", 6),
-        ("(export x; awk 'BEGIN { system(\"sleep 2\") }')", 20),
-        ("(x+=b; sleep 2)", 20),
-        ("tar xOf zeros.tar.xz | { head -c 35000000 > /dev/null; sleep 2; }", 20),
-        ("tar xOf zeros.tar.zst | { head -c 35000000 > /dev/null; sleep 2; }", 20),
-        ("(f() { if (($1)); then f $(($1 - 1)); else sleep 2; fi; }; f 990)", 150),
-        ("declare -p x | sleep 2", 20),
-        ("xargs -s 9999999 < lines | sleep 2", 30),
+        (f"python3 -c 'import time; x = \"a\" * 40000000; {HOLD}'", 20),
+        (f"python3 -c 'import time; {HOLD}'", 400),
+        ("jq -n '(\"a\" * 40000000) as $x | range(1e9), $x' | sleep 20", 20),
+        ("js -e 'const x = \"a\".repeat(4e7).toUpperCase(); setTimeout(() => x, 20000)'", 20),
+        ("(export x; awk 'BEGIN { system(\"sleep 20\") }')", 20),
+        ("(x+=b; sleep 20)", 20),
+        ("perl -e 'for (1..20) { fork or do { $x = \"a\" x ($_ + 4e7); last } } sleep 20'", 1),
+        ("tar xOf zeros.tar.xz | { head -c 35000000 > /dev/null; sleep 20; }", 20),
+        ("tar xOf zeros.tar.zst | { head -c 35000000 > /dev/null; sleep 20; }", 20),
+        ("(f() { if (($1)); then f $(($1 - 1)); else sleep 20; fi; }; f 990)", 150),
+        ("declare -p x | sleep 20", 20),
+        ("xargs -s 9999999 < lines | sleep 20", 30),
     ],
 )
-def test_many_at_once_end_the_line_within_twice_the_limit(shunt, greedy_workspace, work, times):
-    result, peak = greedy.measure(shunt.program, greedy_workspace, greedy.multiply(work, times))
+def test_many_at_once_end_the_line_within_twice_the_limit(shunt, greedy_files, work, times):
+    result, peak = greedy.judge(
+        shunt.program, greedy_files, greedy.multiply(work, times), timeout=30
+    )
 
     assert (result["exit_code"], "(limits.memory)" in result["stderr"]) == (125, True)
-    assert peak < 2 * greedy.LIMIT
+    assert peak < 2
 
 
 @pytest.mark.plain_build
 @pytest.mark.parametrize("seed", range(40))
-def test_a_generated_line_stays_within_twice_the_limit(shunt, greedy_workspace, seed):
+def test_a_generated_line_stays_within_twice_the_limit(shunt, greedy_files, seed):
     line = greedy.generate(random.Random(seed))
 
-    assert greedy.measure(shunt.program, greedy_workspace, line)[1] < 2 * greedy.LIMIT, line
+    assert greedy.judge(shunt.program, greedy_files, line)[1] < 2, line
 
 
 def test_memory_that_many_took_comes_back(shunt):
@@ -96,6 +103,14 @@ def test_a_dictionary_counts_as_far_as_it_is_filled(shunt, on_disk, size, status
     assert (result.status, "limits.memory" in result.err) == (status, status != 0)
 
 
+@pytest.mark.parametrize("option", ["--xz", "--zstd"])
+@pytest.mark.parametrize("cut", [0, 1, 4])
+def test_the_end_of_a_compressed_archive_is_checked(shunt, option, cut):
+    line = f"seq 99999 > f; tar c {option} -f a f; head -c -{cut} a > b; tar tf b"
+
+    assert shunt.run(line).status == (2 if cut else 0)
+
+
 @pytest.mark.parametrize(("method", "out"), [(zipfile.ZIP_BZIP2, "text"), (zipfile.ZIP_LZMA, "")])
 def test_unzip_reads_the_methods_that_info_zip_does(shunt, on_disk, method, out):
     with zipfile.ZipFile(on_disk() / "a.zip", "w", method) as archive:
@@ -135,6 +150,7 @@ def test_the_disk_limit(shunt, on_disk, line):
         "dash -c 'cat /dev/zero > f'",
         "dash -c 'cat /dev/zero' > f",
         "python3 -c 'import os; os.posix_fallocate(os.open(\"f\", 66), 0, 1 << 34)'",
+        f"python3 -c '{THROUGH_A_HIDDEN_DESCRIPTOR}'",
         'python3 -c \'for n in range(9999): open(str(n), "w").write("x" * 100000)\'',
     ],
 )
@@ -158,6 +174,7 @@ def test_programs_count_against_it_and_cannot_creep_past_it(shunt, on_disk, line
         "head -c 1500000 /dev/zero > g; mv g f",
         "dd if=/dev/zero of=f bs=1000000 count=3 conv=notrunc 2> /dev/null",
         "truncate -s 1G f$i",
+        'perl -e \'for (1..9) { open F, ">f"; print F "a" x 3e6; close F; unlink "f" }\'',
         "dash -c 'head -c 3000000 /dev/zero > f; rm f'",
     ],
 )

@@ -8,6 +8,7 @@ import json
 import lzma
 import os
 import random
+import re
 import subprocess
 import sys
 import tarfile
@@ -17,6 +18,8 @@ from contextlib import suppress
 from pathlib import Path
 
 LIMIT = 64 << 20
+# Real processes are measured as they run, and can grow by some tens of MiB in between.
+LIMIT_WITH_PROCESSES = 256 << 20
 SIZE = 12_000_000
 
 SHELL = [
@@ -164,8 +167,8 @@ def multiply(work, times):
     return f"cd /d; x=$(< wide); a=({{1..100000}}); for i in {{1..{times}}}; do {work} & done; wait"
 
 
-def prepare(folder: Path, limit=LIMIT):
-    """Writes the files that the lines read, and gives the workspace file."""
+def prepare(folder: Path):
+    """Writes the files that the lines read."""
     dice = random.Random(0)
     (folder / "lines").write_text(
         "".join(f"{dice.getrandbits(32):x} a{n}\n" for n in range(SIZE // 17))
@@ -182,11 +185,22 @@ def prepare(folder: Path, limit=LIMIT):
     for suffix, words in [("zst", ["zstd", "--long=27"]), ("bz2", ["bzip2"])]:
         packed = subprocess.run(words, input=tar.getvalue(), capture_output=True, check=True)
         (folder / f"zeros.tar.{suffix}").write_bytes(packed.stdout)
+    return folder
+
+
+def judge(program, folder, line, timeout=2.5):
+    """Gives the result, and the most memory that was held, as a multiple of the limit."""
+    limit = LIMIT_WITH_PROCESSES if re.search(r"\b(jq|js|python3|perl|dd) ", line) else LIMIT
     mounts = {"/d": {"vfs": "disk", "mode": "read", "config": {"root": str(folder)}}}
-    limits = {"memory": limit, "timeout": 2.5, "storage": "4MiB", "output": "1MiB"}
-    path = folder / "workspace.yaml"
-    path.write_text(json.dumps({"mode": "exec", "mounts": mounts, "limits": limits}))
-    return path
+    limits = {"memory": limit, "timeout": timeout, "storage": "4MiB", "output": "1MiB"}
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as workspace:
+        print(
+            json.dumps({"mode": "exec", "mounts": mounts, "limits": limits}),
+            file=workspace,
+            flush=True,
+        )
+        result, peak = measure(program, workspace.name, line)
+    return result, peak / limit
 
 
 def size_of(pid, file, name):
@@ -235,13 +249,15 @@ def main(count=1000, seed=0):
     program = os.environ.get("SHUNT", "build/shunt")
     dice, failures = random.Random(seed), 0
     with tempfile.TemporaryDirectory() as folder:
-        workspace = prepare(Path(folder))
+        prepare(Path(folder))
         for _ in range(count):
             line = generate(dice)
-            result, peak = measure(program, workspace, line)
-            if peak >= 2 * LIMIT:
+            result, peak = judge(program, folder, line)
+            if peak >= 2:
                 failures += 1
-                print(f"{peak >> 20} MiB, status {result['exit_code']}: {line}", flush=True)
+                print(
+                    f"{peak:.1f} times the limit, status {result['exit_code']}: {line}", flush=True
+                )
     print(f"{failures} of {count} lines took twice the limit")
     return failures > 0
 

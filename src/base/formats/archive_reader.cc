@@ -162,7 +162,13 @@ Expected<std::optional<ArchiveMember>> ArchiveReader::Next() {
   const bool named = status == ARCHIVE_WARN && SHUNT_ARCHIVE(entry_pathname)(entry) != nullptr;
   SHUNT_TRY(Check(named ? ARCHIVE_OK : status));
   has_unread_data_ = status != ARCHIVE_EOF;
-  if (status == ARCHIVE_EOF) return std::nullopt;
+  if (status == ARCHIVE_EOF) {
+    // The compression's own checksum comes after the archive's end.
+    while (decoder_ != nullptr &&
+           !SHUNT_TRY(decoder_->Read([this] { return NextInput(); })).empty()) {
+    }
+    return std::nullopt;
+  }
   ArchiveMember member = MemberOf(entry);
   const std::string format = TextOf(SHUNT_ARCHIVE(format_name)(handle_.get()));
   member.is_deflated = !format.ends_with("(uncompressed)");

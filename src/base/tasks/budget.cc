@@ -55,8 +55,14 @@ void OnTick(long tick) {
   last_tick = tick;
   StartWaitingTasks();
   const Task* task = Task::Current();
-  if (task != nullptr && task->budget().quota()->cpu != nullptr)
-    task->budget().quota()->cpu->TakeTurn(task->budget());
+  if (task == nullptr || task->budget().quota()->cpu == nullptr) return;
+  task->budget().quota()->cpu->TakeTurn(task->budget());
+  // The turn lasts until the next tick, however many have passed while it was awaited.
+  timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  if (now.tv_nsec == tick) return;
+  CheckBudgetNow();
+  last_tick = now.tv_nsec;
 }
 
 }  // namespace detail

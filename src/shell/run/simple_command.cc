@@ -152,10 +152,12 @@ int RunSimpleCommand(Shell& shell, const syntax::SimpleCommand& command) {
 }
 
 int RunWords(Shell& shell, Arguments& arguments, Lookup lookup) {
-  // A command may copy a word a few times, as into a path and then into a message.
+  // A command may copy a word a few times, as into a path and then into a message. Its name
+  // goes into a path for each folder of PATH.
   constexpr size_t kLongWord = 64 << 10;
   for (const std::string& word : arguments.words) {
-    if (word.size() > kLongWord) SetMemoryAside(2 * word.size());
+    if (word.size() > kLongWord)
+      SetMemoryAside((&word == arguments.words.data() ? 6 : 2) * word.size());
   }
   const std::string& name = arguments.words.front();
   const Function* function = lookup == Lookup::kEverywhere ? FindFunction(shell, name) : nullptr;

@@ -7,6 +7,8 @@
 #include <sys/syscall.h>
 
 #include <algorithm>
+#include <csignal>
+#include <thread>
 
 #include "base/io/memory_file.h"
 #include "base/sole_owner.h"
@@ -44,21 +46,49 @@ timespec TimespecOf(const std::optional<FileTime>& time) {
 
 Expected<UniqueFd> OpenResolving(int directory, const std::string& path, open_how how) {
   how.flags |= O_CLOEXEC;
-  const long fd =
-      TEMP_FAILURE_RETRY(syscall(SYS_openat2, directory, path.c_str(), &how, sizeof how));
+  long fd = -1;
+  // A lease of WriteWatch's lasts a moment, in which an open that must not wait fails.
+  constexpr int kMostTries = 50;
+  for (int tries = 1;; ++tries) {
+    fd = TEMP_FAILURE_RETRY(syscall(SYS_openat2, directory, path.c_str(), &how, sizeof how));
+    if (fd >= 0 || errno != EAGAIN || tries == kMostTries) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
   if (fd < 0 && (how.flags & (O_PATH | O_DIRECTORY)) != 0) StopIfOutOfDescriptors(errno);
   SHUNT_TRY(Checked(fd));
   return UniqueFd(static_cast<int>(fd));
 }
 
-// A file that a real process may write. Its own descriptor shares no position or lock with that.
-struct WrittenFile {
-  WrittenFile(const HeldFile& its_use, UniqueFd its_fd) : held(its_use), fd(std::move(its_fd)) {}
-  ~WrittenFile() { held.Recount(fd.get()); }
+class ReadWatch final : public Lendable::Watch {
+ public:
+  explicit ReadWatch(const HeldFile& held) : held_(held) {}
 
-  const HeldFile held;
-  const UniqueFd fd;
-  const Charge descriptor{Resource::kDescriptors, 1};
+ private:
+  const HeldFile held_;
+};
+
+// Its own descriptor shares no position or lock with the process's.
+class WriteWatch final : public Lendable::Watch {
+ public:
+  WriteWatch(const HeldFile& held, UniqueFd fd) : held_(held), fd_(std::move(fd)) {}
+  ~WriteWatch() override { held_.Recount(fd_.get()); }
+
+  void ChargeWrites() override {
+    if (!held_.Recount(fd_.get())) ExceedLimit(Limit::kDisk);
+  }
+
+  // The kernel grants this lease only on a file that nothing can write.
+  bool MayBeWritten() override {
+    const UniqueFd reader = Reopen(fd_.get(), O_RDONLY | O_NONBLOCK).value_or(UniqueFd());
+    // Should it be opened just now, the notice of that must not be the fatal SIGIO.
+    fcntl(reader.get(), F_SETSIG, SIGURG);
+    return fcntl(reader.get(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+  }
+
+ private:
+  const HeldFile held_;
+  const UniqueFd fd_;
+  const Charge descriptor_{Resource::kDescriptors, 1};
 };
 
 class DiskFile final : public FileStream, public Lendable {
@@ -90,17 +120,10 @@ class DiskFile final : public FileStream, public Lendable {
     return copy;
   }
 
-  Expected<Watch> WatchLoan() override {
-    if (!held_) return Watch();
-    if (!is_writable()) return Watch([held = *held_] { return false; });
-    auto written = std::make_unique<WrittenFile>(*held_, SHUNT_TRY(Reopen(fd_.get(), O_PATH)));
-    return Watch([file = std::move(written), may_be_mapped = access_flags() == O_RDWR] {
-      constexpr std::uint64_t kLargeHoles = 1 << 20;
-      if (!file->held.Recount(file->fd.get())) ExceedLimit(Limit::kDisk);
-      const FileInfo info =
-          may_be_mapped ? StatAt(file->fd.get()).value_or(FileInfo()) : FileInfo();
-      return info.size > info.blocks * S_BLKSIZE + kLargeHoles;
-    });
+  Expected<std::unique_ptr<Watch>> WatchLoan() override {
+    if (!held_) return nullptr;
+    if (!is_writable()) return std::make_unique<ReadWatch>(*held_);
+    return std::make_unique<WriteWatch>(*held_, SHUNT_TRY(Reopen(fd_.get(), O_PATH)));
   }
 
   void ChargeLoan() override {

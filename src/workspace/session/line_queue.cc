@@ -94,6 +94,7 @@ void LineQueue::Withdraw(const Waiting* line) {
 
 void LineQueue::EndTurn() {
   std::unique_lock lock(mutex_);
+  turn_ended_.NotifyAll();
   running_.reset();
   gives_way_ = false;
   Advance(std::move(lock));
@@ -120,6 +121,11 @@ void LineQueue::Close() {
   closed_ = true;
   if (running_ != nullptr) running_->End(Ending::Cancelled());
   Advance(std::move(lock));
+}
+
+void LineQueue::AwaitIdle(Deadline until) {
+  std::unique_lock lock(mutex_);
+  turn_ended_.Wait(lock, [this] { return running_ == nullptr; }, until);
 }
 
 bool LineQueue::IsInside() const {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/tasks/budget.h"
+#include "base/tasks/wait.h"
 
 namespace shunt::workspace {
 
@@ -75,6 +76,8 @@ class LineQueue : public std::enable_shared_from_this<LineQueue> {
   void CancelRunning();
   // Cancels the running line, and refuses the others for good.
   void Close();
+  // Waits until no line has the turn, but no later than `until`.
+  void AwaitIdle(Deadline until);
 
   // Whether this thread is doing the session's own work, as in a callback.
   bool IsInside() const;
@@ -94,6 +97,7 @@ class LineQueue : public std::enable_shared_from_this<LineQueue> {
   const std::shared_ptr<Quota> quota_;
   std::mutex mutex_;
   std::shared_ptr<Budget> running_;
+  Condition turn_ended_;
   std::list<std::shared_ptr<Waiting>> waiting_;
   bool closed_ = false;
   bool gives_way_ = false;

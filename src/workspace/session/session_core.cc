@@ -39,6 +39,9 @@ void SessionCore::Suspend() {
       !is_inside && ParkedImage() != nullptr ? parking() : nullptr;
   queue_->Close();
   if (parked != nullptr) parked->Join();
+  // The cancelled line has yet to be saved.
+  if (!is_inside && workspace_->state.is_durable())
+    queue_->AwaitIdle(After(std::chrono::seconds(5)));
   std::unique_lock lock(mutex_);
   const std::shared_ptr<shell::SessionShell> shell = shell_;
   lock.unlock();

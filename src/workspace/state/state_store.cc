@@ -148,10 +148,9 @@ Expected<void> StateStore::CheckRoomForSnapshot(const WorkspaceImage& current, s
     if (image) in_memory.push_back(&*image);
   }
   if (in_file <= limit && !HoldMoreThan(in_memory, current, limit)) return {};
-  return Fail(ENOSPC,
-              fmt::format("the snapshots hold more than {} that the workspace no longer does "
-                          "(limits.snapshots); drop one first",
-                          SizeText(limit)));
+  return Fail(ENOSPC, fmt::format("the snapshots hold more than {} of their own "
+                                  "(limits.snapshots); drop one first",
+                                  SizeText(limit)));
 }
 
 Expected<void> StateStore::AddSnapshot(const std::string& name, WorkspaceImage image,

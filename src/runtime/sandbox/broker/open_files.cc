@@ -56,6 +56,7 @@ OpenFile& OpenFiles::Record(int fd, const std::string& path, const FileInfo& inf
 Expected<UniqueFd> OpenFiles::HandOver(const Files& files, const std::string& path,
                                        StreamPtr stream, int flags) {
   SweepIfCrowded();
+  if ((flags & O_ACCMODE) != O_RDONLY) ReleaseRemovedFromDisk();
   auto* const lendable = dynamic_cast<Lendable*>(stream.get());
   if (lendable == nullptr) return HandOverCopy(files, path, std::move(stream), flags);
   UniqueFd fd = SHUNT_TRY(lendable->Lend(flags & kLentFlags));
@@ -156,12 +157,13 @@ void OpenFiles::Renamed(std::string_view from, std::string_view to) {
 
 void OpenFiles::Removed(std::string_view path) {
   for (auto& [id, file] : files_) file.is_removed |= file.path == path;
+  ReleaseRemovedFromDisk();
 }
 
 OpenFiles::Table::iterator OpenFiles::Release(Table::iterator place) {
-  OpenFile file = std::move(place->second);
+  const OpenFile file = std::move(place->second);
   place = files_.erase(place);
-  if (file.watch) file.watch();
+  if (file.watch) file.watch->ChargeWrites();
   if (file.lender != nullptr) file.loan()->EndLoan();
   if (file.copy == nullptr) return place;
   --copies_;
@@ -172,24 +174,33 @@ OpenFiles::Table::iterator OpenFiles::Release(Table::iterator place) {
 }
 
 void OpenFiles::SweepIfCrowded() {
-  if (files_.size() >= next_sweep_) Sweep();
-}
-
-void OpenFiles::Sweep() {
+  if (files_.size() < next_sweep_) return;
   const std::set<HostId> held = guests_.ListHeldFiles();
   std::size_t used = 0;
   for (auto place = files_.begin(); place != files_.end();) {
     OpenFile& file = place->second;
     Lendable* const loan = file.loan();
-    const bool is_used = loan != nullptr
-                             ? loan->IsStillLent()
-                             : held.contains(place->first) || (file.watch && file.watch());
+    const bool is_used =
+        loan != nullptr ? loan->IsStillLent()
+                        : held.contains(place->first) || (file.watch && file.watch->MayBeWritten());
     used += is_used ? 1 : 0;
     file.times_missed = is_used ? 0 : file.times_missed + 1;
     // The kernel knows about a loan, but one look at the processes can miss a descriptor.
     place = file.times_missed >= (loan != nullptr ? 1 : 2) ? Release(place) : std::next(place);
   }
   next_sweep_ = files_.size() + std::max(kLeastBetweenSweeps, used / 4);
+}
+
+// The room of such a file comes back only once it is let go.
+void OpenFiles::ReleaseRemovedFromDisk() {
+  std::optional<std::set<HostId>> held;
+  for (auto place = files_.begin(); place != files_.end();) {
+    const OpenFile& file = place->second;
+    const bool is_due = file.is_removed && file.watch != nullptr;
+    if (is_due && !held) held = guests_.ListHeldFiles();
+    const bool is_free = is_due && !held->contains(place->first) && !file.watch->MayBeWritten();
+    place = is_free ? Release(place) : std::next(place);
+  }
 }
 
 void OpenFiles::Tend() {
@@ -202,14 +213,10 @@ void OpenFiles::Tend() {
     Lendable* const loan = file.loan();
     place = loan != nullptr && is_due && !loan->IsStillLent() ? Release(place) : std::next(place);
   }
-  // The room of a removed file comes back only once it is let go.
-  const auto is_removed_from_disk = [](const Table::value_type& entry) {
-    return entry.second.is_removed && entry.second.watch != nullptr;
-  };
-  if (std::ranges::any_of(files_, is_removed_from_disk)) Sweep();
+  ReleaseRemovedFromDisk();
   for (auto& [id, file] : files_) {
     if (file.is_writable && file.loan() != nullptr) file.loan()->ChargeLoan();
-    if (file.is_writable && file.watch) file.watch();
+    if (file.is_writable && file.watch) file.watch->ChargeWrites();
   }
 }
 

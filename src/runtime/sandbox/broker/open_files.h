@@ -33,7 +33,7 @@ struct OpenFile {
   MemoryCharge listing_charge;
   Charge descriptor{Resource::kDescriptors};
 
-  Lendable::Watch watch;  // For a file of a disk mount.
+  std::unique_ptr<Lendable::Watch> watch;  // For a file of a disk mount.
 
   Deadline opened;
   int times_missed = 0;
@@ -80,7 +80,7 @@ class OpenFiles {
   OpenFile* FindCopy(std::string_view path);
   Table::iterator Release(Table::iterator file);
   void SweepIfCrowded();
-  void Sweep();
+  void ReleaseRemovedFromDisk();
 
   static constexpr std::size_t kLeastBetweenSweeps = 48;
 

@@ -11,6 +11,7 @@
 #include <optional>
 #include <set>
 
+#include "base/processes/proc_file.h"
 #include "runtime/sandbox/parent_of.h"
 #include "runtime/sandbox/worker/execution.h"
 #include "runtime/sandbox/worker/worker.h"
@@ -25,6 +26,18 @@ constexpr int kSignalBase = 128;
 constexpr milliseconds kShortestPause{10};
 // The nursery, its waiting children, and some room for those that are ending.
 constexpr std::size_t kMostIdle = 8;
+
+// Not the time that has passed, which grows with the load that most needs measuring.
+Clock::duration TimeWorked() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+Clock::duration PauseAfter(Clock::duration work, milliseconds least) {
+  constexpr int kPauseToWork = 10;
+  return std::clamp<Clock::duration>(work * kPauseToWork, least, milliseconds(250));
+}
 
 struct Thread {
   bool is_process = true;
@@ -101,7 +114,8 @@ class Tracer {
     memory_limit_ = memory_limit;
     process_limit_ = process_limit;
     next_measure_ = Clock::now() + kShortestPause;
-    reported_ = 0;
+    reported_ = shared_ = 0;
+    next_true_measure_ = {};
     Enlist(found->second);
   }
 
@@ -265,14 +279,31 @@ class Tracer {
     return bytes;
   }
 
+  // The sum of the processes' sizes counts a shared page in each. The true figure takes far longer,
+  // so between two of those, the change in the sum stands for the change in that.
+  std::uint64_t Estimate() {
+    const std::uint64_t sum = Measure(Precision::kUpperBound);
+    if (sum <= memory_limit_ / 2) return sum;
+    const std::uint64_t estimate = sum - std::min(sum, shared_);
+    if (estimate <= memory_limit_ && Clock::now() < next_true_measure_) return estimate;
+    // They would grow meanwhile, and leave this process little of the processor.
+    for (const auto& [id, thread] : threads_) {
+      if (processes_ > 1 && thread.is_in_command && ProcFile::StatusOf(id).is_running())
+        ptrace(PTRACE_INTERRUPT, id, 0, 0);
+    }
+    const Clock::duration start = TimeWorked();
+    const std::uint64_t bytes = Measure(Precision::kShares);
+    shared_ = sum - std::min(sum, bytes);
+    next_true_measure_ = Clock::now() + PauseAfter(TimeWorked() - start, kShortestPause);
+    return bytes;
+  }
+
   void MeasureIfDue() {
-    constexpr milliseconds kLongestPause{250};
     constexpr milliseconds kLongestQuietPause{40};
-    constexpr int kPauseToWork = 10;
-    const Deadline start = Clock::now();
-    if (!is_measuring() || start < next_measure_) return;
-    std::uint64_t memory = Measure(Precision::kUpperBound);
-    if (memory > memory_limit_ / 2) memory = Measure(Precision::kShares);
+    if (!is_measuring() || Clock::now() < next_measure_) return;
+    const Clock::duration start = TimeWorked();
+    const Deadline true_measure = next_true_measure_;
+    const std::uint64_t memory = Estimate();
     if (memory > memory_limit_) return Exceed(memory);
     // Hundreds of commands that only wait must not keep the processor busy.
     quiet_pause_ =
@@ -280,9 +311,9 @@ class Tracer {
     if (memory != reported_ &&
         Envelope::Send(kControlFd, {Kind::kUsage, memory, processes_, tasks_}, -1, MSG_DONTWAIT))
       reported_ = memory;
+    const bool was_quick = true_measure == next_true_measure_;
     next_measure_ =
-        Clock::now() + std::clamp<Clock::duration>((Clock::now() - start) * kPauseToWork,
-                                                   quiet_pause_, kLongestPause);
+        Clock::now() + (was_quick ? PauseAfter(TimeWorked() - start, quiet_pause_) : quiet_pause_);
   }
 
   void Exceed(std::uint64_t memory) {
@@ -305,6 +336,8 @@ class Tracer {
   Deadline next_measure_;
   milliseconds quiet_pause_ = kShortestPause;
   std::uint64_t reported_ = 0;
+  std::uint64_t shared_ = 0;  // By how much the sum of the sizes was last too large.
+  Deadline next_true_measure_;
   bool is_killing_ = false;
   std::optional<Message> excess_;
   std::optional<int> status_;
