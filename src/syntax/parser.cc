@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "base/tasks/budget.h"
 #include "syntax/grammar.h"
 
 namespace shunt::syntax {
@@ -43,6 +44,7 @@ StatementReader::StatementReader(std::string_view source, uint32_t first_line)
     : arena_(std::make_shared<Arena>()), source_(arena_->Copy(source)), line_(first_line) {}
 
 Parsed<const Command*> StatementReader::Next(const AliasLookup* aliases) {
+  SetMemoryAside(3 * rest().size());  // It may all be one word, which is copied as it is read.
   return Catching([&] {
     Parser parser(*arena_, source_, offset_, line_, aliases);
     const Command* command = parser.ParseStatement();

@@ -14,8 +14,10 @@ import sys
 import tarfile
 import tempfile
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 LIMIT = 64 << 20
 # Real processes are measured as they run, and can grow by some tens of MiB in between.
@@ -159,15 +161,15 @@ WORKS = [
 ]
 
 
-def generate(dice):
+def generate(dice: random.Random) -> str:
     return multiply(dice.choice(WORKS), dice.choice([4, 30, 150]))
 
 
-def multiply(work, times):
+def multiply(work: str, times: int) -> str:
     return f"cd /d; x=$(< wide); a=({{1..100000}}); for i in {{1..{times}}}; do {work} & done; wait"
 
 
-def prepare(folder: Path):
+def prepare(folder: Path) -> Path:
     """Writes the files that the lines read."""
     dice = random.Random(0)
     (folder / "lines").write_text(
@@ -188,7 +190,7 @@ def prepare(folder: Path):
     return folder
 
 
-def judge(program, folder, line, timeout=2.5):
+def judge(program: str | Path, folder: Path, line: str, timeout: float = 2.5) -> tuple[Any, float]:
     """Gives the result, and the most memory that was held, as a multiple of the limit."""
     limit = LIMIT_WITH_PROCESSES if re.search(r"\b(jq|js|python3|perl|dd) ", line) else LIMIT
     mounts = {"/d": {"vfs": "disk", "mode": "read", "config": {"root": str(folder)}}}
@@ -203,7 +205,7 @@ def judge(program, folder, line, timeout=2.5):
     return result, peak / limit
 
 
-def size_of(pid, file, name):
+def size_of(pid: int, file: str, name: str) -> int:
     with suppress(OSError):
         for line in Path(f"/proc/{pid}/{file}").read_text().splitlines():
             if line.startswith(name):
@@ -211,22 +213,24 @@ def size_of(pid, file, name):
     return 0
 
 
-def descendants(pid):
+def descendants(pid: int) -> Iterator[int]:
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task"):
             with suppress(OSError):
                 for child in Path(f"/proc/{pid}/task/{thread}/children").read_text().split():
-                    yield child
-                    yield from descendants(child)
+                    yield int(child)
+                    yield from descendants(int(child))
 
 
-def measure(program, workspace, line):
+def measure(program: str | Path, workspace: str, line: str) -> tuple[Any, int]:
     """Gives the result, and the most that shunt and its children held together."""
     words = [program, "-f", workspace, "--json"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdin
+        assert process.stdout
         peaks, done = [0], threading.Event()
 
-        def watch():
+        def watch() -> None:
             while not done.wait(0.02):
                 children = sum(
                     size_of(pid, "smaps_rollup", "Pss:") for pid in descendants(process.pid)
@@ -245,14 +249,14 @@ def measure(program, workspace, line):
     return json.loads(answer), max(peaks)
 
 
-def main(count=1000, seed=0):
+def main(count: int = 1000, seed: int = 0) -> int:
     program = os.environ.get("SHUNT", "build/shunt")
     dice, failures = random.Random(seed), 0
     with tempfile.TemporaryDirectory() as folder:
         prepare(Path(folder))
         for _ in range(count):
             line = generate(dice)
-            result, peak = judge(program, folder, line)
+            result, peak = judge(program, Path(folder), line)
             if peak >= 2:
                 failures += 1
                 print(

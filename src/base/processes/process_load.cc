@@ -29,11 +29,22 @@ ProcessLoad::ProcessLoad() : next_look_(After(kBetweenLooks / 2)) {
   if (const Task* task = Task::Current()) share_ = task->budget().quota()->cpu;
 }
 
+ProcessLoad::~ProcessLoad() {
+  SetRunning(0);
+  ReleaseOverseer();
+}
+
+void ProcessLoad::ReleaseOverseer() {
+  if (confined_overseer_ == 0) return;
+  const cpu_set_t all = CoresIn({});
+  sched_setaffinity(std::exchange(confined_overseer_, 0), sizeof all, &all);
+}
+
 void ProcessLoad::SetRunning(int threads) {
   if (threads != running_) share_->AddProcessLoad(threads - std::exchange(running_, threads));
 }
 
-void ProcessLoad::Look(std::span<const pid_t> threads) {
+void ProcessLoad::Look(std::span<const pid_t> threads, pid_t overseer) {
   constexpr int kPauseToWork = 20;
   const Deadline start = Clock::now();
   SetRunning(static_cast<int>(std::ranges::count_if(
@@ -43,6 +54,11 @@ void ProcessLoad::Look(std::span<const pid_t> threads) {
   if (is_confined() || before != cores_) {
     const cpu_set_t cores = CoresIn(cores_);
     for (const pid_t thread : threads) sched_setaffinity(thread, sizeof cores, &cores);
+    if (overseer == 0 || threads.size() > 1 || !is_confined()) {
+      ReleaseOverseer();
+    } else if (std::exchange(confined_overseer_, overseer) == 0 || before != cores_) {
+      sched_setaffinity(overseer, sizeof cores, &cores);
+    }
   }
   next_look_ = After(std::clamp<Clock::duration>((Clock::now() - start) * kPauseToWork,
                                                  kBetweenLooks, kBetweenLooks * 5));

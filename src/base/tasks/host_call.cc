@@ -30,6 +30,7 @@ HostCall* HostCall::Current() { return current_call; }
 Expected<void> HostCall::Make(std::move_only_function<void()> work) {
   const auto call = std::make_shared<HostCall>();
   SHUNT_TRY(RunOnPool([call, own = std::move(work)]() mutable { call->Serve(std::move(own)); }));
+  SpinBriefly(call->is_answered_);
   try {
     std::unique_lock lock(call->mutex_);
     call->answered_.Wait(lock, [&] { return call->outcome_.has_value(); });
@@ -52,10 +53,13 @@ void HostCall::Serve(std::move_only_function<void()> work) {
     outcome = Fail("it threw an exception");
   }
   current_call = nullptr;
-  const std::lock_guard lock(mutex_);
+  ExpectMoreWork();
+  std::unique_lock lock(mutex_);
   outcome_ = std::move(outcome);
   answered_.NotifyAll();
   answered_late_.notify_all();
+  lock.unlock();
+  is_answered_ = true;
 }
 
 void HostCall::Cancel() {

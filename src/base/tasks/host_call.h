@@ -43,6 +43,7 @@ class HostCall {
   const Quota* const quota_ = caller_ != nullptr ? caller_->budget().quota().get() : nullptr;
   const std::int64_t tag_ = CurrentCallerTag();
   std::atomic<bool> is_cancelled_{false};
+  std::atomic<bool> is_answered_{false};
   std::mutex in_caller_;
 
   std::mutex mutex_;

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace shunt {
@@ -18,7 +19,10 @@ constexpr std::chrono::seconds kIdleLife{3};
 struct Worker {
   std::move_only_function<void()> work;
   std::condition_variable assigned;
+  std::atomic<bool> is_assigned{false};
 };
+
+constinit thread_local bool expects_more_work = false;
 
 struct Pool {
   std::mutex mutex;
@@ -42,6 +46,12 @@ void* Serve(void* argument) {
     std::exchange(self->work, nullptr)();
     std::unique_lock lock(pool.mutex);
     pool.idle.push_back(self.get());
+    if (std::exchange(expects_more_work, false)) {
+      self->is_assigned = false;
+      lock.unlock();
+      SpinBriefly(self->is_assigned);
+      lock.lock();
+    }
     if (!self->assigned.wait_for(lock, kIdleLife, [&] { return self->work != nullptr; })) {
       std::erase(pool.idle, self.get());
       return nullptr;
@@ -74,6 +84,7 @@ Expected<void> RunOnPool(std::move_only_function<void()>&& work) {
     pool.idle.pop_back();
     worker->work = std::move(work);
     worker->assigned.notify_one();
+    worker->is_assigned = true;
     return {};
   }
   auto* worker = new Worker{std::move(work)};
@@ -83,6 +94,13 @@ Expected<void> RunOnPool(std::move_only_function<void()>&& work) {
     return Fail(error);
   }
   return {};
+}
+
+void ExpectMoreWork() { expects_more_work = true; }
+
+void SpinBriefly(const std::atomic<bool>& flag) {
+  const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(60);
+  while (!flag && std::chrono::steady_clock::now() < until) std::this_thread::yield();
 }
 
 void RunOnPoolOrHere(std::move_only_function<void()> work) {

@@ -2,6 +2,7 @@
 
 // The process's one pool of threads. It never queues work. Any thread may call these.
 
+#include <atomic>
 #include <functional>
 
 #include "base/result.h"
@@ -13,5 +14,12 @@ namespace shunt {
 Expected<void> RunOnPool(std::move_only_function<void()>&& work);
 // The same, but if no thread can be had, it runs `work` on this one.
 void RunOnPoolOrHere(std::move_only_function<void()> work);
+
+// For work on the pool that is likely to be followed by more at once: its thread then stays awake
+// for a moment.
+void ExpectMoreWork();
+
+// Waits a moment for `flag` without sleeping, since waking a thread can take longer than that.
+void SpinBriefly(const std::atomic<bool>& flag);
 
 }  // namespace shunt

@@ -28,6 +28,7 @@ class Box {
 
   int listener() const { return listener_.get(); }
   int control() const { return control_.get(); }
+  pid_t worker() const { return worker_->pid(); }
   bool IsRunning() { return worker_->IsRunning(); }
 
   void Send(Message message) const;

@@ -84,7 +84,7 @@ Outcome Broker::Serve(SignalRelay* signals) {
     Tend();
     while (const int number = signals != nullptr ? signals->Take() : 0)
       box_.Send({Kind::kSignal, static_cast<std::uint64_t>(number)});
-    if (load_.is_due()) load_.Look(world_.guests.Threads());
+    if (load_.is_due()) load_.Look(world_.guests.Threads(), box_.worker());
     tick = Clock::now() + TickNow();
   }
   world_.open_files.ReleaseAll();
