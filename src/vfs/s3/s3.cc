@@ -239,9 +239,9 @@ class Bucket final : public store::ObjectStore {
 }  // namespace
 }  // namespace s3
 
-Expected<BackendPtr> MakeS3Backend(const Settings& config, const MountSetup& setup) {
+Expected<BackendPtr> MakeS3Backend(const Settings& config, std::uint64_t device) {
   return MakeStoreBackend(std::make_shared<s3::Bucket>(SHUNT_TRY(s3::BucketSettings::Read(config))),
-                          setup.device);
+                          device);
 }
 
 MountType S3MountType() {
@@ -256,7 +256,9 @@ MountType S3MountType() {
            {"aws_secret_access_key"},
            {"aws_session_token", Kind::kText}},
           MountStorage::kOutside,
-          MakeS3Backend};
+          [](const Settings& settings, const MountSetup& setup) {
+            return MakeS3Backend(settings, setup.device);
+          }};
 }
 
 }  // namespace shunt

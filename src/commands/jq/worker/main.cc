@@ -1,7 +1,6 @@
 // The worker that runs libjq, one job after another.
 
 #include <malloc.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <climits>
@@ -32,19 +31,9 @@ void ServeJob(Compiler& compiler) {
 }  // namespace shunt::commands::jq
 
 int main() {
-  constexpr std::ptrdiff_t kMostIdleHeap = 8 << 20;
-  constexpr int kIdleMs = 2000;
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
   mallopt(M_MXFAST, 0);  // Merging them later costs more than they save.
   std::set_new_handler([] { _exit(shunt::kWorkerOutOfMemory); });
   shunt::commands::jq::Compiler compiler;
-  const char* const heap_start = static_cast<char*>(sbrk(0));
-  while (true) {
-    shunt::commands::jq::ServeJob(compiler);
-    // The next job often reads the same large file, and fresh pages would take a third of its time.
-    pollfd next_job{STDIN_FILENO, POLLIN};
-    if (static_cast<char*>(sbrk(0)) - heap_start > kMostIdleHeap &&
-        poll(&next_job, 1, kIdleMs) == 0)
-      malloc_trim(0);
-  }
+  while (true) shunt::commands::jq::ServeJob(compiler);
 }
