@@ -71,9 +71,10 @@ void OpenRequest::Respond(int status, std::string headers, std::optional<std::st
   const auto reason = beast::obsolete_reason(static_cast<beast::status>(status));
   std::string head = fmt::format("HTTP/1.1 {} {}\r\n{}\r\n", status,
                                  std::string_view(reason.data(), reason.size()), headers);
-  std::string rest = body && head_.method != "HEAD" ? *std::move(body) : "";
+  const bool is_whole = body.has_value();
+  std::string rest = is_whole && head_.method != "HEAD" ? *std::move(body) : "";
   if (rest.size() < kSmallBody) head += std::exchange(rest, {});
-  Send(std::move(head), std::move(rest), /*ends_response=*/body.has_value());
+  Send(std::move(head), std::move(rest), /*ends_response=*/is_whole);
 }
 
 bool OpenRequest::SendPart(std::string part) {
