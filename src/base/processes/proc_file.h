@@ -2,6 +2,7 @@
 
 // The "Name: value" files of the host's /proc. Workers use this too, so it is all inline.
 
+#include <dirent.h>
 #include <fcntl.h>
 
 #include <array>
@@ -12,8 +13,10 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "base/io/unique_fd.h"
+#include "base/text/text.h"
 
 namespace shunt {
 
@@ -52,5 +55,17 @@ class ProcFile {
  private:
   std::array<char, 8192> text_{};
 };
+
+// None if they cannot be listed, as when the process is gone.
+inline std::vector<pid_t> ListThreads(pid_t process) {
+  std::vector<pid_t> threads;
+  DIR* const folder = opendir(("/proc/" + std::to_string(process) + "/task").c_str());
+  if (folder == nullptr) return threads;
+  while (const dirent* entry = readdir(folder)) {
+    if (const auto thread = ParseInteger<pid_t>(entry->d_name)) threads.push_back(*thread);
+  }
+  closedir(folder);
+  return threads;
+}
 
 }  // namespace shunt

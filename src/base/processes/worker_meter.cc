@@ -1,8 +1,5 @@
 #include "base/processes/worker_meter.h"
 
-#include <dirent.h>
-#include <pthread.h>
-
 #include <csignal>
 #include <mutex>
 #include <thread>
@@ -12,9 +9,9 @@
 #include "base/processes/process_load.h"
 #include "base/processes/unreachable.h"
 #include "base/tasks/charge.h"
+#include "base/tasks/per_process.h"
 #include "base/tasks/task.h"
 #include "base/tasks/thread_pool.h"
-#include "base/text/text.h"
 
 namespace shunt {
 namespace {
@@ -22,17 +19,6 @@ namespace {
 constexpr std::size_t kNewWorkerBytes = std::size_t{2} << 20;
 constexpr std::size_t kMostIdleBytes = std::size_t{16} << 20;
 constexpr std::size_t kDescriptorsOfWorker = 4;
-
-std::vector<pid_t> ThreadsOf(pid_t process) {
-  std::vector<pid_t> threads;
-  DIR* const folder = opendir(("/proc/" + std::to_string(process) + "/task").c_str());
-  if (folder == nullptr) return {process};
-  while (const dirent* entry = readdir(folder)) {
-    if (const auto thread = ParseInteger<pid_t>(entry->d_name)) threads.push_back(*thread);
-  }
-  closedir(folder);
-  return threads;
-}
 
 }  // namespace
 
@@ -45,7 +31,10 @@ struct WorkerMeter::Subject {
     if (!memory.TrySet(std::max(bytes, kNewWorkerBytes))) budget->End(Limit::kMemory);
     // Its task would do this too, but may not get the processor soon enough.
     if (budget->ended()) kill(worker, SIGKILL);
-    if (load->is_due()) load->Look(ThreadsOf(worker));
+    if (load->is_due()) {
+      const std::vector<pid_t> threads = ListThreads(worker);
+      load->Look(threads.empty() ? std::vector{worker} : threads);
+    }
     return true;
   }
 
@@ -59,15 +48,6 @@ struct WorkerMeter::Subject {
 
 class WorkerMeter::Watcher {
  public:
-  // As with the pool of threads, it is never destroyed, and the child of a fork starts anew.
-  static Watcher& Get() {
-    static Watcher* watcher = [] {
-      pthread_atfork(nullptr, nullptr, [] { watcher = new Watcher; });
-      return new Watcher;
-    }();
-    return *watcher;
-  }
-
   void Add(const std::shared_ptr<Subject>& subject) {
     const std::lock_guard lock(mutex_);
     if (!is_running_) {
@@ -110,7 +90,7 @@ WorkerMeter::WorkerMeter() {
 void WorkerMeter::Watch(pid_t worker) {
   if (subject_ == nullptr) return;
   subject_->worker = worker;
-  Watcher::Get().Add(subject_);
+  PerProcess<Watcher>().Add(subject_);
 }
 
 bool WorkerMeter::Stop() {

@@ -1,11 +1,12 @@
 #include "base/tasks/cpu_share.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <vector>
+
+#include "base/tasks/per_process.h"
 
 namespace shunt {
 namespace {
@@ -29,15 +30,6 @@ thread_local std::shared_ptr<CpuShare> turn_giver;
 
 // The workspaces that have lately been active.
 struct CpuShare::Registry {
-  // As with the pool of threads, it is never destroyed, and the child of a fork starts anew.
-  static Registry& Get() {
-    static Registry* registry = [] {
-      pthread_atfork(nullptr, nullptr, [] { registry = new Registry; });
-      return new Registry;
-    }();
-    return *registry;
-  }
-
   std::vector<std::shared_ptr<CpuShare>> Active(Deadline now) {
     std::vector<std::shared_ptr<CpuShare>> active;
     std::erase_if(shares, [&](const std::weak_ptr<CpuShare>& known) {
@@ -95,7 +87,7 @@ struct CpuShare::Registry {
 };
 
 void CpuShare::NoteActivity(Deadline now) {
-  Registry& registry = Registry::Get();
+  Registry& registry = PerProcess<Registry>();
   last_active_ = now;
   if (is_registered_ && now < registry.next_plan.load()) return;
   const std::lock_guard lock(registry.mutex);

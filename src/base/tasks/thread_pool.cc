@@ -10,6 +10,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/tasks/per_process.h"
+
 namespace shunt {
 namespace {
 
@@ -29,19 +31,9 @@ struct Pool {
   std::vector<Worker*> idle;
 };
 
-// Threads belong to the process, so there is one pool. It is never destroyed, which lets the host
-// exit while threads idle; the child of a fork has none of them, and starts a new pool.
-Pool& ThePool() {
-  static Pool* pool = [] {
-    pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
-    return new Pool;
-  }();
-  return *pool;
-}
-
 void* Serve(void* argument) {
   const std::unique_ptr<Worker> self(static_cast<Worker*>(argument));
-  Pool& pool = ThePool();
+  Pool& pool = PerProcess<Pool>();
   while (true) {
     std::exchange(self->work, nullptr)();
     std::unique_lock lock(pool.mutex);
@@ -78,7 +70,7 @@ int StartDetached(Worker* worker) {
 }  // namespace
 
 Expected<void> RunOnPool(std::move_only_function<void()>&& work) {
-  Pool& pool = ThePool();
+  Pool& pool = PerProcess<Pool>();
   if (const std::lock_guard lock(pool.mutex); !pool.idle.empty()) {
     Worker* worker = pool.idle.back();
     pool.idle.pop_back();
