@@ -7,7 +7,8 @@ set_source_files_properties(src/base/processes/worker_path.cc PROPERTIES COMPILE
   "SHUNT_INSTALLED_WORKERS=\"${CMAKE_INSTALL_PREFIX}/${SHUNT_WORKER_DESTINATION}\"")
 
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
-add_library(shunt_confine MODULE src/base/processes/worker/confine.cc)
+add_library(shunt_confine MODULE
+  src/base/processes/worker/confine.cc src/base/processes/worker/asking_malloc.cc)
 set_target_properties(shunt_confine PROPERTIES
   PREFIX "" OUTPUT_NAME confine LIBRARY_OUTPUT_DIRECTORY "${SHUNT_WORKER_DIR}")
 target_include_directories(shunt_confine PRIVATE src include)

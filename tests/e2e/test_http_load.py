@@ -1,6 +1,7 @@
 """What one client can make the server hold, and the transport: TLS, HEAD and whole URLs."""
 
 import json
+import resource
 import socket
 import ssl
 import subprocess
@@ -81,6 +82,21 @@ def test_silent_connections_keep_nobody_out_and_take_no_thread(start_server):
         assert {link.recv(1) for link in silent} == {b""}  # The last of them at their deadline.
         early.sendall(HEALTH)
         assert answer_on(early)[0] == 200
+
+
+def test_one_session_cannot_take_the_descriptors_of_others(shunt, start_server):
+    shunt.workspace("mounts: {/d: {vfs: disk, config: {root: repo}}}")
+    operator = start_server()
+    resource.prlimit(operator.process.pid, resource.RLIMIT_NOFILE, (1024, 1024))
+    greedy = operator.agent()
+    hold = "for j in {1..%d}; do exec {fd}</d/notes.txt; done; echo >> /tmp/held; sleep 60"
+
+    assert greedy.run(f"for i in {{1..25}}; do ({hold % 20}) & done")["exit_code"] == 0
+    eventually(lambda: operator.run("cat /tmp/held | wc -l")["stdout"] == "25\n")
+    more = greedy.run(f"for i in {{1..25}}; do ({hold % 200}) & done; wait")
+    assert (more["exit_code"], "open files" in more["stderr"]) == (125, True)
+    assert operator.agent().run("cat /d/notes.txt")["stdout"] == "one\ntwo\n"
+    assert operator.call("GET", "/v1/health").status == 200
 
 
 def test_a_crowd_of_busy_jobs_gives_way_to_other_lines(operator):

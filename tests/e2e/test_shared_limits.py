@@ -254,3 +254,17 @@ def test_a_session_gets_half_of_the_descriptors(shunt, on_disk, line):
 
     assert "too many open files: a session may have 256" in done.stderr
     assert done.stdout == "old\n"
+
+
+@pytest.mark.plain_build
+@pytest.mark.parametrize("count", [6, 30])
+@pytest.mark.parametrize(
+    "program",
+    ["jq -n '[range(1e8)]'", "python3 -c 'import time; x = b\"a\" * 50000000; time.sleep(2)'"],
+)
+def test_processes_that_grow_together_stay_within_a_small_limit(shunt, program, count):
+    line = f"for i in {{1..{count}}}; do {program} & done; wait"
+    result, peak = greedy.judge(shunt.program, shunt.folder, line, timeout=20)
+
+    assert (result["exit_code"], "limits.memory" in result["stderr"]) == (125, True)
+    assert peak < 2

@@ -20,8 +20,6 @@ from pathlib import Path
 from typing import Any
 
 LIMIT = 64 << 20
-# Real processes are measured as they run, and can grow by some tens of MiB in between.
-LIMIT_WITH_PROCESSES = 256 << 20
 SIZE = 12_000_000
 
 SHELL = [
@@ -192,9 +190,8 @@ def prepare(folder: Path) -> Path:
 
 def judge(program: str | Path, folder: Path, line: str, timeout: float = 2.5) -> tuple[Any, float]:
     """Gives the result, and the most memory that was held, as a multiple of the limit."""
-    limit = LIMIT_WITH_PROCESSES if re.search(r"\b(jq|js|python3|perl|dd) ", line) else LIMIT
     mounts = {"/d": {"vfs": "disk", "mode": "read", "config": {"root": str(folder)}}}
-    limits = {"memory": limit, "timeout": timeout, "storage": "4MiB", "output": "1MiB"}
+    limits = {"memory": LIMIT, "timeout": timeout, "storage": "4MiB", "output": "1MiB"}
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as workspace:
         print(
             json.dumps({"mode": "exec", "mounts": mounts, "limits": limits}),
@@ -202,7 +199,7 @@ def judge(program: str | Path, folder: Path, line: str, timeout: float = 2.5) ->
             flush=True,
         )
         result, peak = measure(program, workspace.name, line)
-    return result, peak / limit
+    return result, peak / LIMIT
 
 
 def size_of(pid: int, file: str, name: str) -> int:

@@ -24,7 +24,7 @@ struct Ends {
 // A copy above the numbers that the child's descriptors get, so that placing one cannot overwrite
 // another.
 Expected<UniqueFd> CopyAside(int fd) {
-  UniqueFd copy(fcntl(fd, F_DUPFD_CLOEXEC, Child::kExtraFd + 1));
+  UniqueFd copy(fcntl(fd, F_DUPFD_CLOEXEC, Child::kExtraFd + 2));
   if (!copy) return Fail(errno);
   return copy;
 }
@@ -118,11 +118,9 @@ Expected<std::unique_ptr<Child>> Child::Start(const Options& options) {
   Ends lifeline = SHUNT_TRY(MakeHostPipe(Writer::kUs));
   std::vector fds{socket.theirs.get(), socket.theirs.get(), errors.theirs.get(),
                   lifeline.theirs.get()};
-  UniqueFd extra;
-  if (options.extra_fd >= 0) {
-    extra = SHUNT_TRY(CopyAside(options.extra_fd));
-    fds.push_back(extra.get());
-  }
+  std::vector<UniqueFd> extras;
+  for (const int fd : options.extra_fds)
+    fds.push_back(extras.emplace_back(SHUNT_TRY(CopyAside(fd))).get());
 
   std::unique_ptr<Child> child(new Child());
   child->pid_ = SHUNT_TRY(Spawn(options, fds));

@@ -36,8 +36,8 @@ class Child {
   struct Options {
     std::vector<std::string> argv;  // The first is the program's path.
     std::vector<std::string> env;   // NAME=VALUE.
-    int extra_fd = -1;              // Appears in the child as kExtraFd.
-    // It notices our end through `extra_fd`, and has work to do then, so the kernel leaves it be.
+    std::vector<int> extra_fds;     // They appear in the child from kExtraFd on. At most two.
+    // It notices our end through one of those, and has work to do then, so the kernel leaves it be.
     bool ends_by_itself = false;
   };
 

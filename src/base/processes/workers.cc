@@ -3,13 +3,14 @@
 #include <endian.h>
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
+#include <sys/socket.h>
 
 #include <cstring>
 
 #include "base/processes/child.h"
 #include "base/processes/unreachable.h"
 #include "base/processes/worker_path.h"
+#include "base/tasks/task.h"
 #include "base/text/text.h"
 
 namespace shunt {
@@ -18,8 +19,8 @@ namespace {
 constexpr std::size_t kMostIdle = 8;  // In each pool.
 constexpr std::size_t kHeaderSize = sizeof(std::uint32_t);
 constexpr std::size_t kUsualBufferSize = 64 << 10;
-// For the worker's own stacks and tables, beyond what its program may use.
-constexpr std::size_t kMemoryAllowance = std::size_t{64} << 20;
+// For a policy's worker, which no session pays for: its tables, beyond what its program may use.
+constexpr std::size_t kEngineBytes = std::size_t{48} << 20;
 
 std::string ZoneVariable(std::string_view zone) {
   if (zone.starts_with(':')) zone.remove_prefix(1);
@@ -29,7 +30,8 @@ std::string ZoneVariable(std::string_view zone) {
   return fmt::format("TZ={}", zone);
 }
 
-std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerProgram& program) {
+std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerProgram& program,
+                                     int asking_fd) {
   Child::Options options{.argv = {FindWorkerFile(directory, program.name)}};
   if (!program.argument.empty()) options.argv.emplace_back(program.argument);
 
@@ -39,7 +41,8 @@ std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerP
   if (!library_fd) {
     throw Unreachable{fmt::format("cannot open {}: {}", library, ErrorText(errno))};
   }
-  options.extra_fd = library_fd.get();
+  options.extra_fds = {library_fd.get()};
+  if (asking_fd >= 0) options.extra_fds.push_back(asking_fd);
   options.env = {fmt::format("LD_PRELOAD=/proc/self/fd/{}", Child::kExtraFd)};
   if (!program.zone.empty()) options.env.push_back(ZoneVariable(program.zone));
 
@@ -55,7 +58,26 @@ std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerP
 // One process, and the frames on their way to and from it.
 class Worker {
  public:
-  Worker(std::unique_ptr<Child> child, WorkerUse use) : child_(std::move(child)), use_(use) {}
+  Worker(std::unique_ptr<Child> child, UniqueFd asked_on, const WorkerProgram& program,
+         WorkerUse use)
+      : child_(std::move(child)),
+        use_(use),
+        allowance_(child_->pid(), std::move(asked_on), program.stack_bytes) {}
+
+  static std::unique_ptr<Worker> Start(const std::string& directory, const WorkerProgram& program,
+                                       WorkerUse use) {
+    std::array ends{-1, -1};
+    if (use == WorkerUse::kAgent &&
+        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
+      throw Unreachable{fmt::format("cannot start a worker: {}", ErrorText(errno))};
+    UniqueFd ours(ends[0]);
+    const UniqueFd theirs(ends[1]);
+    auto worker = std::make_unique<Worker>(StartConfined(directory, program, theirs.get()),
+                                           std::move(ours), program, use);
+    worker->AwaitConfinement();
+    if (use == WorkerUse::kAgent) worker->CapMemory(Allowance::kLeast);
+    return worker;
+  }
 
   void AwaitConfinement() {
     constexpr std::chrono::seconds kPatience{10};
@@ -66,14 +88,8 @@ class Worker {
   }
 
   void CapMemory(std::size_t bytes) {
-    if (bytes == memory_cap_) return;
-    rlimit limit{};
-    getrlimit(RLIMIT_DATA, &limit);
-    limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, bytes + std::min(kMemoryAllowance, ~bytes));
-    if (prlimit(child_->pid(), RLIMIT_DATA, &limit, nullptr) != 0) {
+    if (!allowance_.Set(bytes))
       throw Unreachable{fmt::format("cannot cap the worker's memory: {}", ErrorText(errno))};
-    }
-    memory_cap_ = bytes;
   }
 
   void Queue(std::string_view frame) {
@@ -106,7 +122,7 @@ class Worker {
   }
 
   bool IsRunning() { return child_->IsRunning(); }
-  pid_t pid() const { return child_->pid(); }
+  Allowance& allowance() { return allowance_; }
 
   [[noreturn]] void OutOfMemory() const {
     if (use_ == WorkerUse::kAgent) ExceedLimit(Limit::kMemory);
@@ -166,7 +182,7 @@ class Worker {
 
   const std::unique_ptr<Child> child_;
   const WorkerUse use_;
-  std::size_t memory_cap_ = 0;
+  Allowance allowance_;
   std::string outgoing_;
   std::vector<char> incoming_ = std::vector<char>(kUsualBufferSize);
   std::size_t next_ = 0;
@@ -207,17 +223,21 @@ Workers::Workers(std::string directory) : directory_(std::move(directory)) {}
 Workers::~Workers() = default;
 
 WorkerLease Workers::Acquire(const WorkerProgram& program, WorkerUse use) {
+  if (Task::Current() == nullptr) use = WorkerUse::kPolicy;
   WorkerMeter meter;
   Pool* const pool = program.zone.empty() ? &FindPool(program, use) : nullptr;
   std::unique_ptr<Worker> worker = pool != nullptr ? TakeIdle(*pool) : nullptr;
   while (worker != nullptr && !worker->IsRunning()) worker = TakeIdle(*pool);
-  if (worker == nullptr) {
-    worker = std::make_unique<Worker>(StartConfined(directory_, program), use);
-    worker->AwaitConfinement();
+  if (worker == nullptr) worker = Worker::Start(directory_, program, use);
+  // In the lease, the meter stops before the worker goes.
+  WorkerLease lease(*this, pool, std::move(worker), std::move(meter));
+  if (use == WorkerUse::kAgent) {
+    lease.meter_.Watch(lease.worker_->allowance());
+  } else {
+    const std::size_t limit = CurrentLimits().memory;
+    lease.worker_->CapMemory(limit + std::min(kEngineBytes, ~limit));
   }
-  worker->CapMemory(CurrentLimits().memory);
-  if (use == WorkerUse::kAgent) meter.Watch(worker->pid());
-  return {*this, pool, std::move(worker), std::move(meter)};
+  return lease;
 }
 
 Workers::Pool& Workers::FindPool(const WorkerProgram& program, WorkerUse use) {

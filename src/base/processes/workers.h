@@ -31,6 +31,7 @@ struct WorkerProgram {
   std::string_view argument{};  // Its only one, if any.
   // A value of TZ for libc to load before the worker is confined. Such a worker is not pooled.
   std::string_view zone{};
+  std::size_t stack_bytes = 0;  // What it maps for the threads that it starts.
 };
 
 // Policies have workers of their own.
@@ -82,8 +83,8 @@ class Workers {
   ~Workers();
 
   // An idle worker or a new one; it never waits for a busy one. An agent's worker counts
-  // against its session's memory, and any is capped a little above the limit. Throws Unreachable if
-  // none can be started.
+  // against its session's memory, and a policy's is capped a little above the limit. Throws
+  // Unreachable if none can be started.
   WorkerLease Acquire(const WorkerProgram& program, WorkerUse use);
 
   const std::string& directory() const { return directory_; }

@@ -137,6 +137,7 @@ class Quota {
   const std::shared_ptr<CpuShare> cpu;  // It may be null.
   std::atomic<std::size_t> memory{0};
   std::atomic<std::size_t> set_aside{0};  // By RequireMemory().
+  std::atomic<std::size_t> claimed{0};    // What programs have just mapped, and may be filling.
   // base/tasks/charge.h describes these three.
   std::atomic<std::size_t> overhead{0};
   std::atomic<std::size_t> caches{0};

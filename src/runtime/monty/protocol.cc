@@ -12,7 +12,8 @@
 namespace shunt::runtime::monty {
 namespace {
 
-constexpr WorkerProgram kProgram{"monty", "subprocess"};
+constexpr WorkerProgram kProgram{
+    .name = "monty", .argument = "subprocess", .stack_bytes = 16 << 20};
 constexpr int kProtocolVersion = 6;
 
 enum Request : std::uint8_t {

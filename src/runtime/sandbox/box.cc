@@ -32,7 +32,7 @@ Box::Box(std::vector<std::string> argv) {
   control_ = UniqueFd(ends[0]);
   UniqueFd theirs(ends[1]);
   Expected<std::unique_ptr<Child>> child =
-      Child::Start({.argv = std::move(argv), .extra_fd = theirs.get(), .ends_by_itself = true});
+      Child::Start({.argv = std::move(argv), .extra_fds = {theirs.get()}, .ends_by_itself = true});
   if (!child) throw Unreachable{"cannot start its worker: " + child.error().Message()};
   theirs = {};
   worker_ = *std::move(child);

@@ -48,13 +48,15 @@ struct Message {
     kPromote,  // The command's one process replaces the nursery, which ends the command.
     kResume,   // A process, and its stack pointer after kExecuted, or zero to kill it.
     kSignal,   // Its number, for the first process.
+    kMeasure,  // The answer is kUsage, and then kMeasured.
     // From the worker.
     kConfined,  // It carries the descriptor on which the stopped calls arrive.
     kForked,    // The thread that did it, the new one, and whether that is of the same process.
     kExecuted,  // The process, the thread that did it, and the stack pointer. Nothing has run yet.
     kGone,      // A thread.
     kUsage,     // Bytes of memory, processes and threads. Past a limit, the worker kills them.
-    kEnded,     // The first process's status. All the others are gone too.
+    kMeasured,
+    kEnded,  // The first process's status. All the others are gone too.
   };
 
   Kind kind = Kind::kEnded;

@@ -80,7 +80,9 @@ Outcome Broker::Serve(SignalRelay* signals) {
     Step(tick);
     CheckBudget();
     if (std::exchange(world_.may_wake, false)) RetryWaiting();
-    if (has_ended_ || Clock::now() < tick) continue;
+    const bool is_tick = Clock::now() >= tick;
+    if (!has_ended_ && world_.growth.StartMeasuring(is_tick)) box_.Send({Kind::kMeasure});
+    if (has_ended_ || !is_tick) continue;
     Tend();
     while (const int number = signals != nullptr ? signals->Take() : 0)
       box_.Send({Kind::kSignal, static_cast<std::uint64_t>(number)});
@@ -121,6 +123,7 @@ void Broker::OnMessage(const Message& message) {
         ExceedLimit(Limit::kJobs);
       process_memory_ = message.first;
       return memory_.Set(process_memory_ + world_.setting.scratch->used());
+    case Kind::kMeasured: world_.may_wake = true; return world_.growth.NoteMeasured();
     case Kind::kEnded:
       has_ended_ = true;
       process_memory_ = 0;
@@ -146,7 +149,12 @@ void Broker::OnRequest(const seccomp_notif& request, Answer* earlier) {
     if (attaches && !is_guest) return box_.waiting.push_back(request);
     return Reply(request, OnService(request));
   }
-  if (!is_guest) return Reply(request, Fail(ENOSYS));
+  if (!is_guest) {
+    const int number = request.data.nr;
+    if (number == SCMP_SYS(brk) || number == SCMP_SYS(mmap) || number == SCMP_SYS(mremap))
+      return Reply(request, Answer::Of(Answer::Kind::kGoOn));
+    return Reply(request, Fail(ENOSYS));
+  }
 
   const bool was_open = world_.guests.HasMemoryOf(thread);
   const Expected<Memory> memory = world_.guests.MemoryOf(thread);
@@ -242,6 +250,7 @@ void Broker::Tend() {
     Reply(waiting.request, Fail(kRestartIfAsked));
     return true;
   });
+  world_.growth.Tend();
   RetryWaiting();
   world_.loopback.Tend();
   world_.open_files.Tend();

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/runtime.h"
+#include "runtime/sandbox/broker/growth.h"
 #include "runtime/sandbox/broker/loopback.h"
 #include "runtime/sandbox/broker/own_files.h"
 #include "runtime/sandbox/broker/special_files.h"
@@ -44,6 +45,7 @@ struct World {
   OwnFiles own_files;
   SpecialFiles special_files;
   Loopback loopback{guests};
+  Growth growth;
   // Where names were last looked at: by thread, more or less, since each tends to work through one
   // directory. It is opened when a second name follows.
   struct RecentDirectory {

@@ -110,6 +110,10 @@ Expected<Answer> Dispatch(SystemCall& call) {
     case SCMP_SYS(sched_rr_get_interval): return ActOn(call, i(0));
     case kPrepareExecCall: return PrepareExec(call, i(0), w(1), w(2), i(4));
 
+    case SCMP_SYS(brk): return MoveBreak(call, w(0));
+    case SCMP_SYS(mmap): return Map(call, w(1), i(2), i(3));
+    case SCMP_SYS(mremap): return Remap(call, w(1), w(2));
+
     case SCMP_SYS(socket): return MakeSocket(call, i(0), i(1), i(2));
     case SCMP_SYS(socketpair): return MakeSocketPair(call, i(0), i(1), w(3));
     case SCMP_SYS(bind): return Bind(call, i(0), w(1), i(2));

@@ -46,6 +46,7 @@ struct Guest {
   std::uint32_t umask = 0;
   std::shared_ptr<const Image> image;
   std::vector<std::string> refused_words;  // A search of PATH must not be judged again and again.
+  Address program_break = 0;               // Where it last put the end of its heap.
 };
 
 // The processes and threads of one command, as the worker has announced them.

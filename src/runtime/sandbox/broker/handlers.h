@@ -62,6 +62,11 @@ Expected<Answer> PrepareExec(SystemCall& call, int directory, Address path, Addr
 // new stack pointer.
 Expected<Address> FinishExec(World& world, pid_t process, pid_t thread, Address stack);
 
+// growth_calls.cc
+Expected<Answer> MoveBreak(SystemCall& call, Address end);
+Expected<Answer> Map(SystemCall& call, std::uint64_t size, int protection, int flags);
+Expected<Answer> Remap(SystemCall& call, std::uint64_t old_size, std::uint64_t size);
+
 // socket_calls.cc
 enum class SocketEnd : bool { kLocal, kPeer };
 Expected<Answer> MakeSocket(SystemCall& call, int family, int type, int protocol);

@@ -87,6 +87,10 @@ inline constexpr std::initializer_list<ArgumentRule> kArgumentRules{
     {CALL(clone), 0, {0}, FailWith(EPERM),
      CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID |
      CLONE_NEWNET | CLONE_UNTRACED | CLONE_PARENT},
+    // The broker holds back a program that grows too fast. Under 1 MiB is not worth stopping for.
+    {CALL(brk), 0, {0}, kBroker},
+    {CALL(mmap), 1, {0}, kBroker, ~0xFFFFFU},
+    {CALL(mremap), 2, {0}, kBroker, ~0xFFFFFU},
     // On itself, a process may do these at once.
     {CALL(prlimit64), 0, {0}, kBroker},
     {CALL(getpgid), 0, {0}, kBroker},
@@ -119,7 +123,7 @@ inline constexpr std::initializer_list<CallGroup> kOtherCalls{
         CALL(timerfd_create), CALL(timerfd_settime), CALL(timerfd_gettime),
         CALL(sendto), CALL(recvfrom), CALL(sendmsg), CALL(recvmsg), CALL(sendmmsg), CALL(recvmmsg),
         CALL(shutdown),
-        CALL(brk), CALL(mmap), CALL(munmap), CALL(mremap), CALL(mprotect), CALL(msync),
+        CALL(munmap), CALL(mprotect), CALL(msync),
         CALL(madvise), CALL(mincore), CALL(mlock), CALL(mlock2), CALL(munlock), CALL(mlockall),
         CALL(munlockall), CALL(membarrier), CALL(mbind), CALL(set_mempolicy), CALL(get_mempolicy),
         CALL(pkey_alloc), CALL(pkey_free), CALL(pkey_mprotect),

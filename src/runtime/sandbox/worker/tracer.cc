@@ -102,6 +102,7 @@ class Tracer {
       if (order.kind == Kind::kPromote) Promote();
       if (order.kind == Kind::kSignal && threads_.contains(first_))
         kill(first_, static_cast<int>(order.first));
+      if (order.kind == Kind::kMeasure) MeasureNow();
       if (order.kind == Kind::kResume) StartProgram(id, order.second);
     }
     if (errno != EAGAIN) is_wanted_ = false;
@@ -314,6 +315,13 @@ class Tracer {
     const bool was_quick = true_measure == next_true_measure_;
     next_measure_ =
         Clock::now() + (was_quick ? PauseAfter(TimeWorked() - start, quiet_pause_) : quiet_pause_);
+  }
+
+  void MeasureNow() {
+    if (!is_measuring()) return;
+    next_measure_ = {};
+    MeasureIfDue();
+    if (is_measuring()) Tell({Kind::kMeasured});
   }
 
   void Exceed(std::uint64_t memory) {
