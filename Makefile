@@ -54,6 +54,7 @@ test: wheel $(BUILD)/address/shunt
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --output-on-failure
 	scripts/sanitize $(BUILD)/address cases
 	.venv/bin/pytest --quiet
+	scripts/isolated .venv/bin/pytest --quiet tests/e2e/network
 	scripts/test-wheel $(BUILD)/wheel/*.whl --quiet
 
 sanitize: sanitize-address sanitize-thread

@@ -1,6 +1,5 @@
 # The module that gives `shunt serve` its sockets and TLS. src/server/http/wire.h says why it is one.
 
-find_path(SHUNT_BOOST_INCLUDE boost/beast/version.hpp REQUIRED)
 find_package(OpenSSL REQUIRED)
 
 file(GLOB transport_sources CONFIGURE_DEPENDS src/server/http/transport/*.cc)

@@ -8,7 +8,7 @@ from pathlib import Path
 from sources import ROOT, cpp_files, includes, line_at
 
 # A layer may include itself, those before it and the public API.
-LAYERS = "base syntax vfs toolkit commands runtime shell policy workspace".split()
+LAYERS = "base syntax vfs net toolkit commands runtime shell policy workspace".split()
 # Each of these includes only itself, those before it here, base/ and the public API.
 FRONT_ENDS = ["server", "cli"]
 PUBLIC_API = "shunt"

@@ -85,6 +85,8 @@ struct WorkspaceConfig {
   bool audit_values = false;  // Whether records hold the values of variables.
   // If false, `audit` runs on the line's own thread, which is quicker. No limit can then stop it.
   bool audit_may_hang = true;
+  NetworkRules network;
+  std::map<std::string, Secret> secrets;  // By the name of the variable.
 };
 
 }  // namespace shunt

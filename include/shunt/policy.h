@@ -94,6 +94,20 @@ struct SessionContext {
   std::string profile;
 };
 
+// A connection that the rules let out of the session, before its host is looked up.
+struct NetworkContext {
+  static Expected<NetworkContext> FromJson(std::string_view json);
+  std::string ToJson() const;
+  bool operator==(const NetworkContext&) const = default;
+
+  std::string host;  // A name in lower case, or an address in its usual spelling.
+  int port = 0;
+  std::string command;
+  std::string session_id;
+  std::string agent_id;
+  std::string profile;
+};
+
 // The named runtime serves every command of the line that it captures.
 struct Route {
   std::string runtime;
@@ -124,6 +138,7 @@ struct Policy {
   std::function<std::optional<Objection>(const CommandContext&)> pre_command;
   std::function<std::optional<Objection>(const OpContext&)> pre_ops;
   std::function<std::optional<Objection>(const SessionContext&)> pre_session;
+  std::function<std::optional<Objection>(const NetworkContext&)> pre_network;
 };
 
 }  // namespace shunt

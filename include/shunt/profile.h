@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "shunt/network.h"
 #include "shunt/runtime.h"
 
 namespace shunt {
@@ -42,6 +43,8 @@ struct Profile {
   std::vector<PolicyProgram> pre_command;
   std::vector<PolicyProgram> pre_ops;
   std::vector<PolicyProgram> pre_session;
+  std::vector<PolicyProgram> pre_network;
+  NetworkRules network;  // It only narrows.
 };
 
 // Something that waits for the host's approval.
@@ -62,7 +65,8 @@ struct PendingAsk {
   std::string reason;
   std::string policy;  // Who asks.
   // An approval holds for these words in this directory. They are a command's, after expansion; or
-  // the whole line, a file operation of the shell with its path, or an assignment.
+  // the whole line, a file operation of the shell with its path, an assignment, or a connection or
+  // request with its host.
   std::vector<std::string> words;
   std::string cwd;
   std::string path;  // Set if a file operation asked.

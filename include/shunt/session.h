@@ -86,6 +86,11 @@ struct SessionDescription {
   std::vector<std::string> asked_commands;
   std::vector<std::string> denied_commands;
   Limits limits;
+  // The hosts of the network's rules, with their methods and paths.
+  std::vector<std::string> allowed_hosts;
+  std::vector<std::string> asked_hosts;
+  std::vector<std::string> denied_hosts;
+  std::map<std::string, std::vector<std::string>> secrets;  // The hosts of each.
 };
 
 // One shell. A copy refers to the same session, which closes with its last copy unless the

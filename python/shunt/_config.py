@@ -12,7 +12,14 @@ from typing import Any
 from shunt import _core
 from shunt._callbacks import POLICY_SECONDS, Callback, Waiter, invoke
 from shunt._commands import Command, serve
-from shunt._contexts import CommandContext, OpContext, Record, RouteContext, SessionContext
+from shunt._contexts import (
+    CommandContext,
+    NetworkContext,
+    OpContext,
+    Record,
+    RouteContext,
+    SessionContext,
+)
 from shunt._results import PendingAsk
 from shunt._store import FileStore, serve_store
 from shunt.policy import Ask, Deny, Policy, Route, ScriptSource
@@ -23,6 +30,7 @@ HOOKS: dict[str, type[Record]] = {
     "pre_command": CommandContext,
     "pre_ops": OpContext,
     "pre_session": SessionContext,
+    "pre_network": NetworkContext,
 }
 
 

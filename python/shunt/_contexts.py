@@ -139,3 +139,15 @@ class SessionContext(Record):
     @property
     def verb(self) -> str:
         return "unset" if self.value is None else "set"
+
+
+@dataclass(frozen=True)
+class NetworkContext(Record):
+    """A connection that the rules let out of the session, before its host is looked up."""
+
+    host: str
+    port: int
+    command: str = ""
+    session_id: str = ""
+    agent_id: str = ""
+    profile: str = ""

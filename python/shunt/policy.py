@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 from shunt import _core
 from shunt._contexts import (
     CommandContext,
+    NetworkContext,
     OpContext,
     RouteCommand,
     RouteContext,
@@ -19,6 +20,7 @@ __all__ = [
     "Ask",
     "CommandContext",
     "Deny",
+    "NetworkContext",
     "Objection",
     "OpContext",
     "Policy",
@@ -82,6 +84,10 @@ class Policy:
 
     def pre_session(self, ctx: SessionContext) -> _HookAnswer:
         """Before a variable is set or unset."""
+        return None
+
+    def pre_network(self, ctx: NetworkContext) -> _HookAnswer:
+        """Before each connection that leaves the session."""
         return None
 
 

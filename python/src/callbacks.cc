@@ -149,10 +149,10 @@ void BindInvocation(nb::module_& module) {
 using MaybeId = std::optional<CallbackId>;
 
 void AddPolicy(WorkspaceConfig& config, std::string name, MaybeId pre_execute, MaybeId pre_command,
-               MaybeId pre_ops, MaybeId pre_session) {
+               MaybeId pre_ops, MaybeId pre_session, MaybeId pre_network) {
   config.policies.push_back({std::move(name), Hook<RouteContext, RouteOutcome>(pre_execute),
                              Hook<CommandContext>(pre_command), Hook<OpContext>(pre_ops),
-                             Hook<SessionContext>(pre_session)});
+                             Hook<SessionContext>(pre_session), Hook<NetworkContext>(pre_network)});
 }
 
 void SetRuntime(WorkspaceConfig& config, std::size_t index, CallbackId run, MaybeId eval,
@@ -242,7 +242,7 @@ void BindConfig(nb::module_& module) {
            [](Config& self, nb::handle path, CallbackId id) {
              self.mounts.at(ToBytes(path)).implementation = MakeStore(id);
            })
-      .def("add_policy", AddPolicy, nb::arg(), maybe, maybe, maybe, maybe)
+      .def("add_policy", AddPolicy, nb::arg(), maybe, maybe, maybe, maybe, maybe)
       .def("set_runtime", SetRuntime, nb::arg(), nb::arg(), maybe, nb::arg())
       .def("set_willing", SetWilling)
       .def("set_on_ask", SetOnAsk)

@@ -33,13 +33,17 @@ int Refuse(std::string_view message) {
 
 }  // namespace
 
-int ServeHttp(const server::http::Options& options) {
+int ServeHttp(server::http::Options options) {
   const char* const given = std::getenv("SHUNT_TOKEN");
   const std::string token = given != nullptr ? given : server::http::NewSecret();
   if (token.empty() || std::ranges::any_of(token, [](char c) { return c <= ' ' || c > '~'; })) {
     return Refuse("SHUNT_TOKEN must be printable ASCII, without a space or a line end");
   }
-  unsetenv("SHUNT_TOKEN");  // No program that shunt starts has a use for it.
+  if (given != nullptr) options.state_key = token;
+  if (const char* const key = std::getenv("SHUNT_STATE_KEY"); key != nullptr && *key != '\0')
+    options.state_key = key;
+  // No program that shunt starts has a use for them.
+  for (const char* name : {"SHUNT_TOKEN", "SHUNT_STATE_KEY"}) unsetenv(name);
   RaiseDescriptorLimit();
 
   server::http::Registry registry(options);

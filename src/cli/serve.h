@@ -5,6 +5,6 @@
 namespace shunt::cli {
 
 // `shunt serve`. Returns the exit status.
-int ServeHttp(const server::http::Options& options);
+int ServeHttp(server::http::Options options);
 
 }  // namespace shunt::cli

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "policy/routing/router.h"
+#include "policy/rules/network_rules.h"
 #include "policy/rules/rules.h"
 #include "policy/scripts/hooks.h"
 
@@ -21,7 +22,8 @@ struct CompiledProfile {
   // Once a line has started.
   bool may_ask() const {
     return may_ask_about_files() || rules.asks_about_commands() || !pre_command.empty() ||
-           !pre_session.empty();
+           !pre_session.empty() || !pre_network.empty() || network.asks() ||
+           (own_network && own_network->asks());
   }
 
   std::string name;  // Empty for none.
@@ -31,6 +33,9 @@ struct CompiledProfile {
   std::vector<Hook<OpContext>> pre_ops;
   std::vector<Hook<SessionContext>> pre_session;
   std::map<std::string, Mode> mount_modes;
+  HostRules network;                     // The workspace's.
+  std::optional<HostRules> own_network;  // It narrows that.
+  std::vector<Hook<NetworkContext>> pre_network;
 };
 
 // Whose lines are judged.

@@ -176,6 +176,9 @@ CommandDecision Decider::DecideCommand(const CommandRequest& request, Purpose pu
     decision.refusal = RefuseRuntime(*decision.destination.entry);
   }
   if (!decision.refusal) Admit(request, purpose, decision);
+  if (!decision.refusal && purpose != Purpose::kRun && decision.program != nullptr &&
+      decision.program->connects && !decision.destination.leaves_workspace())
+    decision.refusal = ForeseeRequests(request, purpose);
   return decision;
 }
 
@@ -274,6 +277,22 @@ std::optional<Refusal> Decider::SettleAsTyped(const CommandRequest& request,
   const RouteCommand& command = request.line->ctx.commands[request.index];
   const std::vector<std::string>& words = command.words.empty() ? command.paths : command.words;
   return admission_.Settle(asks, {command.command, words, request.cwd, *texts}, use);
+}
+
+// The run judges each connection as it comes. This is only those that the words spell out.
+std::optional<Refusal> Decider::ForeseeRequests(const CommandRequest& request, Purpose purpose) {
+  if (!request.line->facts[request.index].words_known) return std::nullopt;
+  const bool hears_hooks = request.hears_hooks && purpose != Purpose::kRecord;
+  for (const Usage::Request& wanted : UsageOf(request.words).requests) {
+    const Expected<net::Host> host = net::Host::Parse(wanted.host);
+    if (!host) continue;
+    const net::Attempt attempt{
+        std::string(request.name), std::string(request.cwd), {*host, wanted.port}};
+    if (auto refusal = network_.Foresee(attempt, {wanted.method, wanted.path, wanted.has_body},
+                                        hears_hooks, UseFor(purpose)))
+      return refusal;
+  }
+  return std::nullopt;
 }
 
 void Decider::KeepObjection(std::span<const std::string> words, const Judgment& judgment) {

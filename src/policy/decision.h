@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "policy/admission/network_gate.h"
 #include "policy/analysis/analyzed_line.h"
 
 namespace shunt::policy {
@@ -84,6 +85,7 @@ class Decider {
   CommandDecision DecideCommand(const CommandRequest& request, Purpose purpose);
 
   Admission& admission() const { return admission_; }
+  NetworkGate& network() { return network_; }
   const Placement& placement() const { return placement_; }
   // Whether a command of that name needs no file in the workspace.
   bool IsKnown(std::string_view name) const;
@@ -109,11 +111,13 @@ class Decider {
   void Admit(const CommandRequest& request, Purpose purpose, CommandDecision& decision);
   std::optional<Refusal> SettleAsTyped(const CommandRequest& request, std::span<const Refusal> asks,
                                        Purpose purpose);
+  std::optional<Refusal> ForeseeRequests(const CommandRequest& request, Purpose purpose);
   void KeepObjection(std::span<const std::string> words, const Judgment& judgment);
 
   const Router& router_;
   Admission& admission_;
   const bool is_dry_run_;
+  NetworkGate network_{admission_, is_dry_run_};
   Placement placement_;
 
   mutable std::mutex mutex_;

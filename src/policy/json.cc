@@ -112,6 +112,12 @@ void ForEachKey(auto& ctx, const OpContext* /*kind*/, auto visit) {
 
 void ForEachKey(auto& ctx, const SessionContext* /*kind*/, auto visit) { visit("name", ctx.name); }
 
+void ForEachKey(auto& ctx, const NetworkContext* /*kind*/, auto visit) {
+  visit("host", ctx.host);
+  visit("port", ctx.port);
+  visit("command", ctx.command);
+}
+
 void ForEveryKey(auto& ctx, auto visit) {
   ForEachKey(ctx, &ctx, visit);
   visit("session_id", ctx.session_id);
@@ -153,6 +159,7 @@ Expected<Context> ReadContext(std::string_view json, Context (*read)(const Json&
 
 Json ToJson(const CommandContext& ctx) { return WriteKeys(ctx); }
 Json ToJson(const OpContext& ctx) { return WriteKeys(ctx); }
+Json ToJson(const NetworkContext& ctx) { return WriteKeys(ctx); }
 
 Json ToJson(const SessionContext& ctx) {
   Json json = WriteKeys(ctx);
@@ -165,7 +172,7 @@ Json ToJson(const SessionContext& ctx) {
 std::string RouteContext::ToJson() const { return policy::Dump(policy::ToJson(*this)); }
 std::string CommandContext::ToJson() const { return policy::Dump(policy::ToJson(*this)); }
 std::string OpContext::ToJson() const { return policy::Dump(policy::ToJson(*this)); }
-
+std::string NetworkContext::ToJson() const { return policy::Dump(policy::ToJson(*this)); }
 std::string SessionContext::ToJson() const { return policy::Dump(policy::ToJson(*this)); }
 
 Expected<RouteContext> RouteContext::FromJson(std::string_view json) {
@@ -178,6 +185,10 @@ Expected<CommandContext> CommandContext::FromJson(std::string_view json) {
 
 Expected<OpContext> OpContext::FromJson(std::string_view json) {
   return policy::ReadContext(json, policy::ReadKeys<OpContext>);
+}
+
+Expected<NetworkContext> NetworkContext::FromJson(std::string_view json) {
+  return policy::ReadContext(json, policy::ReadKeys<NetworkContext>);
 }
 
 Expected<SessionContext> SessionContext::FromJson(std::string_view json) {

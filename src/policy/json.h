@@ -26,6 +26,7 @@ Json ToJson(const RouteContext& ctx);
 Json ToJson(const CommandContext& ctx);
 Json ToJson(const OpContext& ctx);
 Json ToJson(const SessionContext& ctx);
+Json ToJson(const NetworkContext& ctx);
 // Throws Json::exception if a key is missing or has the wrong type.
 RouteContext RouteContextFrom(const Json& value);
 

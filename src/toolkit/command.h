@@ -20,6 +20,14 @@ enum class Role : std::uint8_t { kText, kRead, kWrite, kCommand };
 
 // What a command line would do, as far as its words tell.
 struct Usage {
+  struct Request {
+    std::string method;
+    std::string host;
+    std::uint16_t port = 0;
+    std::string path;
+    bool has_body = false;
+  };
+
   std::vector<std::string> reads;
   std::vector<std::string> writes;
   std::vector<std::vector<std::string>> commands;  // That it runs.
@@ -27,6 +35,8 @@ struct Usage {
   std::optional<std::string> directory;            // Where it runs them, if not where it is.
   bool adds_words = false;                         // Their words are completed as it runs.
   bool runs_unseen = false;                        // It runs commands that its words do not show.
+
+  std::vector<Request> requests;
 
   // Filled in by the parser: each option under one canonical name, and the other words.
   std::vector<std::string> options;
@@ -78,6 +88,7 @@ struct Command {
   std::vector<Option> options;
   Parsing parsing = Parsing::kMixed;
   int failure_status = 1;
+  bool connects = false;  // Its Usage may have requests.
   Role operand_role = Role::kText;
   Setter operands;
   bool (*is_operand)(std::string_view word) = nullptr;

@@ -10,6 +10,10 @@
 
 namespace shunt {
 
+namespace net {
+struct Network;
+}
+
 class Workers;
 struct Command;
 
@@ -48,6 +52,7 @@ struct Services {
   CommandCatalog& catalog;
   FileSystem& files;
   Workers* workers;  // For a command whose engine cannot be interrupted. Null where none may run.
+  const net::Network* network = nullptr;  // Null for a policy's program.
 };
 
 }  // namespace shunt

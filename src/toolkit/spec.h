@@ -127,6 +127,7 @@ class Spec {
   }
   // The status of a usage error, and of Die(). By default, 1.
   Spec& FailsWith(int status) { return Set(command_.failure_status, status); }
+  Spec& Connects() { return Set(command_.connects, true); }
   // Further paragraphs for --help and the manual.
   Spec& Details(Text details) { return Set(command_.details, details); }
   // Adds to the policy's view where one role does not fit every operand. It may Die().

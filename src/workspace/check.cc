@@ -55,6 +55,9 @@ class Sample {
     SHUNT_TRY(Hear(hook, {"NAME", "value"}));
     return Hear(hook, {"NAME"});
   }
+  Expected<void> Try(const policy::Hook<NetworkContext>& hook) {
+    return Hear(hook, {"example.com", 443, "curl"});
+  }
 
   RouteContext line;
 
@@ -90,6 +93,7 @@ class Checker {
       CheckHooks(profile.pre_command);
       CheckHooks(profile.pre_ops);
       CheckHooks(profile.pre_session);
+      CheckHooks(profile.pre_network);
     }
     return std::move(findings_);
   }

@@ -42,7 +42,11 @@ class PolicyBuilder {
     if (!rules) return Fail("{}", rules.error().message);
     policy::CompiledProfile compiled{
         .name = name, .rules = *std::move(rules), .mount_modes = profile.mounts};
+    compiled.network = SHUNT_TRY(policy::HostRules::Compile(config_.network, ""));
+    if (!name.empty())
+      compiled.own_network = SHUNT_TRY(policy::HostRules::Compile(profile.network, name));
     for (const Policy& coded : config_.policies) {
+      AddCoded(coded.name, coded.pre_network, compiled.pre_network);
       AddCoded(coded.name, coded.pre_command, compiled.pre_command);
       AddCoded(coded.name, coded.pre_ops, compiled.pre_ops);
       AddCoded(coded.name, coded.pre_session, compiled.pre_session);
@@ -51,6 +55,7 @@ class PolicyBuilder {
     SHUNT_TRY(AddPrograms("pre_command", profile.pre_command, compiled.pre_command));
     SHUNT_TRY(AddPrograms("pre_ops", profile.pre_ops, compiled.pre_ops));
     SHUNT_TRY(AddPrograms("pre_session", profile.pre_session, compiled.pre_session));
+    SHUNT_TRY(AddPrograms("pre_network", profile.pre_network, compiled.pre_network));
     for (policy::LinePolicy& scripted : compiled.pre_execute) scripted.may_route = false;
     return compiled;
   }
@@ -83,12 +88,35 @@ Surroundings* FindSurroundings(std::span<const policy::RuntimeEntry> entries) {
   return nullptr;
 }
 
+Expected<std::vector<net::HostedSecret>> MakeSecrets(const WorkspaceConfig& config) {
+  std::vector<net::HostedSecret> secrets;
+  for (const auto& [name, secret] : config.secrets) {
+    if (!syntax::IsName(name)) return Fail("'{}' is not a variable name", name);
+    if (config.env.contains(name)) return Fail("{} is in `env` too", name);
+    secrets.push_back(
+        SHUNT_TRY(Within(name, net::HostedSecret::Make(name, secret.value, secret.hosts))));
+  }
+  return secrets;
+}
+
+std::optional<net::HostSettings> ReadHostSettings(const NetworkRules& rules) {
+  if (!rules.allow && rules.ask.empty()) return std::nullopt;
+  return std::make_optional<net::HostSettings>();
+}
+
+std::map<std::string, std::string> WithPlaceholders(std::map<std::string, std::string> env,
+                                                    const net::Uplink& uplink) {
+  for (const net::HostedSecret& secret : uplink.secrets) env[secret.name] = secret.placeholder;
+  return env;
+}
+
 }  // namespace
 
 Expected<std::shared_ptr<WorkspaceCore>> WorkspaceCore::Create(WorkspaceConfig config,
                                                                const WorkersPtr& workers) {
   SHUNT_TRY(Within("env", CheckVariables(config.env)));
   if (config.profiles.contains("")) return Fail("a profile needs a name");
+  std::vector<net::HostedSecret> secrets = SHUNT_TRY(Within("secrets", MakeSecrets(config)));
   const std::vector<MountPlan> plans = SHUNT_TRY(PlanMounts(config));
   auto mounts = std::make_shared<const MountSet>(plans, config.limits.storage, Trees());
   const runtime::RuntimeSetup setup{workers, config.default_python, WritableFolders(plans)};
@@ -100,14 +128,16 @@ Expected<std::shared_ptr<WorkspaceCore>> WorkspaceCore::Create(WorkspaceConfig c
   }
   policy::Router router = SHUNT_TRY(builder.MakeRouter());
   auto core = std::make_shared<WorkspaceCore>(std::move(config), std::move(router), workers,
-                                              std::move(mounts));
+                                              std::move(mounts), std::move(secrets));
   core->profiles_ = std::move(profiles);
   return core;
 }
 
 WorkspaceCore::WorkspaceCore(WorkspaceConfig settings, policy::Router line_router, WorkersPtr pools,
-                             MountSetPtr mounts)
+                             MountSetPtr mounts, std::vector<net::HostedSecret> secrets)
     : config(std::move(settings)),
+      uplink{ReadHostSettings(config.network), std::move(secrets)},
+      env(WithPlaceholders(config.env, uplink)),
       workers(std::move(pools)),
       router(std::move(line_router)),
       captures_builtins(std::ranges::any_of(router.entries(), CapturesBuiltin)),

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/tasks/cpu_share.h"
+#include "net/network.h"
 #include "policy/admission/asks.h"
 #include "policy/compiled_profile.h"
 #include "policy/routing/router.h"
@@ -23,7 +24,7 @@ class WorkspaceCore {
   static Expected<std::shared_ptr<WorkspaceCore>> Create(WorkspaceConfig config,
                                                          const WorkersPtr& workers);
   WorkspaceCore(WorkspaceConfig settings, policy::Router line_router, WorkersPtr pools,
-                MountSetPtr mounts);
+                MountSetPtr mounts, std::vector<net::HostedSecret> secrets);
 
   // An empty name stands for the workspace's default.
   Expected<const policy::CompiledProfile*> FindProfile(const std::string& profile) const;
@@ -32,7 +33,8 @@ class WorkspaceCore {
   const WorkspaceConfig config;  // A fork is made from it.
   const Mode mode = config.mode;
   const Limits& limits = config.limits;
-  const std::map<std::string, std::string>& env = config.env;
+  const net::Uplink uplink;
+  const std::map<std::string, std::string> env;  // With the secrets' placeholders.
   const WorkersPtr workers;
   const policy::Router router;
   // Some runtime captures a name that is also one of the shell's builtins, such as echo.

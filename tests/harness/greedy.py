@@ -8,7 +8,6 @@ import json
 import lzma
 import os
 import random
-import re
 import subprocess
 import sys
 import tarfile

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -32,9 +33,18 @@ def sandbox() -> list[str]:
     return [shutil.which("bwrap") or "bwrap", *options.split()]
 
 
+def start_server(case: Case) -> str:
+    """Commands that run the `.py` file beside the cases as a job, until it prints a line."""
+    program = case.path.with_suffix(".py")
+    if not program.exists():
+        return ""
+    source = shlex.quote(f"exec({program.read_text()!r})")
+    return f'exec 9< <(exec python3 -Sc {source}); trap "kill $!" EXIT; read -ru 9 _; '
+
+
 def run(argv: list[str], case: Case, env: dict[str, str]) -> Outcome:
     done = subprocess.run(
-        [*argv, "-c", PRELUDE + case.script],
+        [*argv, "-c", PRELUDE + start_server(case) + case.script],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         env=env,

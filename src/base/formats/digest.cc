@@ -1,28 +1,16 @@
 #include "base/formats/digest.h"
 
-#include <openssl/evp.h>
-
 #include <array>
 #include <span>
 
-#include "base/shared_library.h"
+#include "base/formats/libcrypto.h"
 
 namespace shunt {
-namespace {
-
-const SharedLibrary& Library() {
-  static const SharedLibrary kLibrary("libcrypto.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION));
-  return kLibrary;
-}
-
-#define SHUNT_CRYPTO(function) SHUNT_IMPORT(Library(), function)
-
-}  // namespace
 
 Digest::Digest() : state_(SHUNT_CRYPTO(EVP_MD_CTX_new)(), SHUNT_CRYPTO(EVP_MD_CTX_free)) {}
 
 Expected<Digest> Digest::Start(const char* algorithm) {
-  SHUNT_TRY(Library().Check());
+  SHUNT_TRY(Libcrypto().Check());
   Digest digest;
   const EVP_MD* const method = SHUNT_CRYPTO(EVP_get_digestbyname)(algorithm);
   if (method == nullptr || !digest.state_ ||

@@ -1,9 +1,6 @@
 #pragma once
 
-// The one HTTP client: libcurl, loaded on first use, since linking it would double the time that
-// the program takes to start. Its waits are those of base/tasks/wait.h.
-
-#include <poll.h>
+// The client for shunt's own requests, such as to S3 and Docker.
 
 #include <map>
 #include <memory>
@@ -15,9 +12,10 @@
 #include "base/result.h"
 #include "base/tasks/clock.h"
 
-struct curl_slist;
-
 namespace shunt::http {
+
+class CurlHandle;
+class CurlList;
 
 // By name, in lower case.
 using Headers = std::map<std::string, std::string, std::less<>>;
@@ -75,26 +73,22 @@ class Connection {
   HttpResponse& response() { return response_; }
 
  private:
-  Connection();
+  explicit Connection(std::unique_ptr<CurlHandle> curl);
 
   void Configure(const ConnectionOptions& options);
-  void Abandon();
   Expected<void> Step(Deadline stalled);
-  Expected<void> Act(int socket, int events);
   void OnHeader(std::string_view line);
-  void OnSocket(int socket, int wanted);
 
-  void* multi_;
-  void* easy_;
-  curl_slist* header_list_ = nullptr;
-  std::vector<pollfd> sockets_;
-  Deadline timer_ = kNever;
+  std::unique_ptr<CurlList> header_list_;
   HttpResponse response_;
   bool copies_sockets_ = false;
   std::vector<UniqueFd> socket_copies_;
+  const std::unique_ptr<CurlHandle> curl_;
 };
 
 // Percent-encodes all but letters, digits, "-._~" and the characters of `kept`.
 std::string PercentEncode(std::string_view text, std::string_view kept = {});
+// A "%" that two digits do not follow stays.
+std::string PercentDecode(std::string_view text);
 
 }  // namespace shunt::http

@@ -65,6 +65,13 @@ Judgment Admission::Judge(const Attempt& attempt) {
   return judgment;
 }
 
+void Admission::HearNetworkHooks(const net::Attempt& attempt, Judgment& judgment) {
+  if (profile().pre_network.empty()) return;
+  NetworkContext ctx{attempt.to.host.name, attempt.to.port, attempt.command};
+  Identify(ctx);
+  HearHooks(profile().pre_network, ctx, SettingAt(attempt.cwd), ScriptFiles(attempt.cwd), judgment);
+}
+
 void Admission::JudgePaths(const RouteCommand& command, Judgment& judgment) const {
   for (const std::string& path : command.paths) {
     // A tool's spec tells a file from a word that only looks like one.

@@ -76,6 +76,7 @@ class Admission final : private Gate {
 
   // Asks the rules and hooks, and nobody else. It notes nothing.
   Judgment Judge(const Attempt& attempt);
+  void HearNetworkHooks(const net::Attempt& attempt, Judgment& judgment);
   // Applies the path rules to the text of a command's paths.
   void JudgePaths(const RouteCommand& command, Judgment& judgment) const;
   // What an approval is bound to.

@@ -58,5 +58,7 @@ template void HearHooks(const std::vector<Hook<OpContext>>&, const OpContext&, c
                         const Files&, Judgment&);
 template void HearHooks(const std::vector<Hook<SessionContext>>&, const SessionContext&,
                         const HookSetting&, const Files&, Judgment&);
+template void HearHooks(const std::vector<Hook<NetworkContext>>&, const NetworkContext&,
+                        const HookSetting&, const Files&, Judgment&);
 
 }  // namespace shunt::policy

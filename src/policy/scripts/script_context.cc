@@ -112,4 +112,10 @@ std::string ScriptContext(const SessionContext& ctx, const HookSetting& setting)
   return WithSetting(std::move(json), setting);
 }
 
+std::string ScriptContext(const NetworkContext& ctx, const HookSetting& setting) {
+  Json json = ToJson(ctx);
+  json["line"] = setting.line;
+  return WithSetting(std::move(json), setting);
+}
+
 }  // namespace shunt::policy

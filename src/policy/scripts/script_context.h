@@ -26,5 +26,6 @@ std::string ScriptContext(const RouteContext& ctx);
 std::string ScriptContext(const CommandContext& ctx, const HookSetting& setting);
 std::string ScriptContext(const OpContext& ctx, const HookSetting& setting);
 std::string ScriptContext(const SessionContext& ctx, const HookSetting& setting);
+std::string ScriptContext(const NetworkContext& ctx, const HookSetting& setting);
 
 }  // namespace shunt::policy

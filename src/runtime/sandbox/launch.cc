@@ -173,8 +173,11 @@ Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_
       // There is nowhere left to say it.
     }
   };
-  World world({job.files ? *job.files : own.emplace(scratch).files(), layout_.mount(), job.agent_id,
-               job.children, scratch, report});
+  net::LocalNetwork own_loopback;
+  const net::Network network =
+      job.network != nullptr ? *job.network : net::Network::Closed(own_loopback);
+  World world({job.files ? *job.files : own.emplace(scratch).files(), layout_.mount(), network,
+               job.agent_id, job.children, scratch, report});
   const Expected<std::string> cwd = world.FilesAt("/").RealPath(process.cwd);
   if (!cwd && !job.files) {
     throw Unreachable{fmt::format(
@@ -196,8 +199,8 @@ Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_
   const Image image{.executable = world.FilesAt("/").RealPath(job.path).value_or(job.path),
                     .path = job.path,
                     .words = process.argv};
-  broker.Begin({image, layout_.Variables(process.env), cwd.value_or(process.cwd), process.umask,
-                is_warm_up});
+  broker.Begin({image, layout_.Variables(process.env, network.gate.is_open()),
+                cwd.value_or(process.cwd), process.umask, is_warm_up});
   pumps.emplace(streams);
   std::optional<SignalRelay> signals;
   if (job.children != nullptr) signals.emplace();

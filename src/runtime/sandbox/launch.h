@@ -20,6 +20,7 @@ class ProgramRunner {
     std::optional<Files> files;
     std::string_view agent_id;
     ChildGate* children = nullptr;
+    const net::Network* network = nullptr;  // With none, it has only a loopback of its own.
   };
 
   // `layout` and `workers` outlive it.

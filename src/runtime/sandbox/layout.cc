@@ -31,6 +31,10 @@ constexpr std::array kSettings{
     "timezone",     "debian_version"};
 // Packages link to these from /usr.
 constexpr std::array kVersionedSettings{"java-", "python3."};
+// For programs that bring their own list of authorities.
+constexpr std::array kCertificateVariables{
+    "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",   "NODE_EXTRA_CA_CERTS",
+    "AWS_CA_BUNDLE", "CARGO_HTTP_CAINFO",  "HTTPLIB2_CA_CERTS"};
 
 SystemEntries SystemSoftware() {
   SystemEntries entries;
@@ -52,9 +56,10 @@ SystemEntries SystemSoftware() {
                                                      "{0}:x:{1}:{1}:{0}:/:/bin/bash\n",
                                                      kUserName, kUserId)};
   entries["/etc/group"] = {Kind::kText, fmt::format("root:x:0:\n{}:x:{}:\n", kUserName, kUserId)};
-  entries["/etc/hosts"] = {Kind::kText,
-                           fmt::format("127.0.0.1 localhost {}\n::1 ip6-localhost\n", kHostName)};
-  entries["/etc/nsswitch.conf"] = {Kind::kText, "passwd: files\ngroup: files\nhosts: files\n"};
+  entries["/etc/hosts"] = {Kind::kText, LocalHosts()};
+  entries["/etc/nsswitch.conf"] = {Kind::kText, "passwd: files\ngroup: files\nhosts: files dns\n"};
+  entries["/etc/resolv.conf"] = {Kind::kText,
+                                 fmt::format("nameserver {}\noptions use-vc\n", kNameServer)};
   return entries;
 }
 
@@ -99,6 +104,10 @@ Expected<Python> FindPython(const SandboxOptions& options, Workers& workers) {
 }
 
 }  // namespace
+
+std::string LocalHosts() {
+  return fmt::format("127.0.0.1 localhost {}\n::1 ip6-localhost\n", kHostName);
+}
 
 bool IsInSystemDirectory(std::string_view path) {
   const std::string_view top = TakeComponent(path);
@@ -169,10 +178,13 @@ std::string Layout::SearchPath(std::string_view session_path) const {
   return Join(folders, ":");
 }
 
-std::vector<std::string> Layout::Variables(const Environment& env) const {
+std::vector<std::string> Layout::Variables(const Environment& env, bool has_network) const {
   Environment whole = env.With("PATH", SearchPath(env.SearchPath()));
   for (const auto& [name, value] : kDefaultVariables) {
     if (!whole.Get(name)) whole = whole.With(name, value);
+  }
+  for (const char* name : kCertificateVariables) {
+    if (has_network && !whole.Get(name)) whole = whole.With(name, kCertificatesPath);
   }
   std::vector<std::string> variables;
   for (const auto& [name, value] : whole.variables())

@@ -16,6 +16,14 @@ namespace shunt::runtime::sandbox {
 inline constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kDefaultVariables{
     {{"HOME", "/"}, {"LANG", "C.UTF-8"}, {"TZ", "UTC"}}};
 
+// Where programs look names up. The broker answers there, over TCP.
+inline constexpr std::string_view kNameServer = "127.0.0.53";
+// With a network: the authorities that the host trusts, and shunt's own.
+inline constexpr std::string_view kCertificatesPath = "/etc/shunt-certificates.pem";
+
+// The start of /etc/hosts.
+std::string LocalHosts();
+
 // Whether `path` lies in one of the top directories that hold the system's software.
 bool IsInSystemDirectory(std::string_view path);
 
@@ -34,7 +42,7 @@ class Layout {
   // The session's PATH, with the folders of Python, node and `host_paths` ahead of the system's.
   std::string SearchPath(std::string_view session_path) const;
   // NAME=VALUE.
-  std::vector<std::string> Variables(const Environment& env) const;
+  std::vector<std::string> Variables(const Environment& env, bool has_network) const;
 
   bool MayKeepWarm(std::string_view program) const;
   // Boxes with the same fingerprint can stand in for each other. For a warm interpreter, it changes

@@ -37,12 +37,12 @@ class Sandbox final : public Runtime, private Surroundings {
   int Run(Context& ctx, const Call& call) override {
     ctx.in.Release();
     ctx.out.Flush();
-    return Execute(ctx.process, ctx.files, call);
+    return Execute(ctx.process, ctx, call);
   }
 
   int RunLine(Context& ctx, std::string_view line, const Call& call) override {
     const Process shell = ctx.Child({"bash", "-c", std::string(line)});
-    return Execute(shell, ctx.files, call);
+    return Execute(shell, ctx, call);
   }
 
   std::optional<std::vector<std::string>> Locate(std::string_view name,
@@ -132,17 +132,17 @@ class Sandbox final : public Runtime, private Surroundings {
     return found->empty() ? "" : found->front();
   }
 
-  int Execute(const Process& process, const Files& files, const Call& call) {
+  int Execute(const Process& process, const Context& ctx, const Call& call) {
     const std::string& typed = process.argv.front();
-    const std::string path = FindProgram(typed, process.env, files);
+    const std::string path = FindProgram(typed, process.env, ctx.files);
     if (path.empty()) {
       const bool lacks_python = IsPython(BaseName(typed)) && !layout().python();
       throw CommandError{lacks_python ? layout().python().error().message : "command not found",
                          kNotFoundStatus};
     }
-    const Outcome outcome =
-        ProgramRunner(layout(), *workers_)
-            .Run({process, path, FilesOfJob(files), call.agent_id, call.children});
+    const Outcome outcome = ProgramRunner(layout(), *workers_)
+                                .Run({process, path, FilesOfJob(ctx.files), call.agent_id,
+                                      call.children, ctx.services.network});
     switch (outcome.start_error) {
       case 0: return outcome.status;
       case ENOENT: throw CommandError{"cannot execute: required file not found", kNotFoundStatus};

@@ -49,7 +49,7 @@ std::string Summarize(const Layout& layout) {
   for (const char* name : kMainPrograms) {
     if (HasProgram(layout, name)) programs.emplace_back(name);
   }
-  return fmt::format("real programs with no network{}; {}",
+  return fmt::format("real programs{}; {}",
                      programs.empty() ? "" : ", such as " + Join(programs, ", "),
                      layout.python() ? DescribePython(*layout.python()) : "there is no CPython");
 }

@@ -28,6 +28,7 @@ struct WorkspaceRecord {
   std::optional<std::string> config;  // None for the one of `-f`.
   std::string directory;              // Where the config's relative paths start.
   double created_at = 0;
+  bool has_secrets = false;  // Then the config is stored sealed.
 };
 
 // A workspace, with the handles that keep its sessions open. Thread-safe. It throws Failure.

@@ -28,8 +28,14 @@ std::string RuntimeLabel(const Json& record) {
 }  // namespace
 
 void Metrics::Count(std::string_view audit_record) {
-  if (!audit_record.starts_with(R"({"version":1,"event":"line")")) return;
+  const bool is_line = audit_record.starts_with(R"({"version":1,"event":"line")");
+  if (!is_line && !audit_record.contains(R"("connections":[{)")) return;
   const Json record = Json::parse(audit_record);
+  for (const Json& connection : record.value("connections", Json::array())) {
+    if (!connection.at("refusal").is_null()) ++refused_connections_;
+    if (!connection.at("address").is_null()) ++made_connections_;
+  }
+  if (!is_line) return;
   const Json& refusal = record.at("refusal");
   const auto seconds = record.at("duration").get<double>();
   const std::string label = RuntimeLabel(record);
@@ -65,7 +71,13 @@ std::string Metrics::Text() {
         "shunt_line_seconds_sum{{{0}}} {2}\nshunt_line_seconds_count{{{0}}} {1}\n",
         label, counts.lines, counts.seconds);
   }
-  return lines + refusals + times;
+  return lines + refusals + times +
+         Heading("network_total", "counter",
+                 "Hosts that commands connected to, or were refused, once for each line.") +
+         fmt::format(
+             "shunt_network_total{{outcome=\"connected\"}} "
+             "{}\nshunt_network_total{{outcome=\"refused\"}} {}\n",
+             made_connections_.load(), refused_connections_.load());
 }
 
 std::string Metrics::Gauge(std::string_view name, std::string_view help, std::size_t value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -28,6 +29,8 @@ class Metrics {
     double seconds = 0;
   };
 
+  std::atomic<std::uint64_t> made_connections_{0};
+  std::atomic<std::uint64_t> refused_connections_{0};
   std::mutex mutex_;
   std::map<std::string, Counts> by_runtime_;  // The key is escaped.
 };

@@ -17,6 +17,7 @@ struct Options {
   std::uint16_t port = kDefaultPort;
   std::vector<std::string> allowed_hosts;
   std::optional<std::string> state_folder;
+  std::optional<std::string> state_key;  // Seals the secrets in that folder.
   std::optional<std::string> workspace_file;
   std::optional<std::string> tls_certificate;
   std::optional<std::string> tls_key;

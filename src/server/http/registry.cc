@@ -37,7 +37,7 @@ std::optional<std::string> Attempt(const std::function<void()>& action) {
 
 Expected<void> Registry::Open(const std::function<void(const std::string&)>& warn) {
   const std::optional<std::string> failure = Attempt([&] {
-    if (options_.state_folder) folder_.emplace(*options_.state_folder);
+    if (options_.state_folder) folder_.emplace(*options_.state_folder, options_.state_key);
     if (options_.workspace_file && folder_ && folder_->Holds(kDefaultId)) {
       WorkspaceRecord record = folder_->Read(kDefaultId);
       if (record.config)
@@ -81,7 +81,7 @@ WorkspacePtr Registry::Add(WorkspaceRecord record) {
   if (folder_) folder_->Prepare(record.id);
   try {
     WorkspacePtr hosted = Start(record);
-    if (folder_) folder_->Write(record);
+    if (folder_) folder_->Write(hosted->record);
     Publish(hosted);
     return hosted;
   } catch (...) {
@@ -90,7 +90,7 @@ WorkspacePtr Registry::Add(WorkspaceRecord record) {
   }
 }
 
-WorkspacePtr Registry::Start(const WorkspaceRecord& record) {
+WorkspacePtr Registry::Start(WorkspaceRecord record) {
   const auto checked = []<typename T>(Expected<T> outcome) {
     if (!outcome) throw Failure{400, outcome.error().message};
     return *std::move(outcome);
@@ -99,6 +99,11 @@ WorkspacePtr Registry::Start(const WorkspaceRecord& record) {
   WorkspaceConfig config =
       checked(record.config ? WorkspaceConfig::FromText(*record.config, record.directory)
                             : WorkspaceConfig::FromFile(*options_.workspace_file));
+  record.has_secrets = !config.secrets.empty();
+  if (record.has_secrets && record.config && folder_ && !options_.state_key)
+    throw Failure{400,
+                  "secrets are stored sealed, which needs SHUNT_STATE_KEY or SHUNT_TOKEN in the "
+                  "server's environment"};
   const auto log = std::make_shared<AuditLog>();
   if (folder_) {
     config.state = folder_->StateFile(record.id);
@@ -109,8 +114,8 @@ WorkspacePtr Registry::Start(const WorkspaceRecord& record) {
     metrics_.Count(line);
     log->Add(line);
   };
-  return std::make_shared<HostedWorkspace>(record, checked(Workspace::Create(std::move(config))),
-                                           log);
+  return std::make_shared<HostedWorkspace>(std::move(record),
+                                           checked(Workspace::Create(std::move(config))), log);
 }
 
 void Registry::Publish(const WorkspacePtr& hosted) {

@@ -33,7 +33,7 @@ class Registry {
 
  private:
   WorkspacePtr Add(WorkspaceRecord record);
-  WorkspacePtr Start(const WorkspaceRecord& record);
+  WorkspacePtr Start(WorkspaceRecord record);
   void Publish(const WorkspacePtr& hosted);
 
   const Options& options_;

@@ -15,6 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kVersion = 1;
+constexpr int kSealedVersion = 2;  // The same, with a sealed config.
 
 void Require(bool succeeded, const fs::path& path) {
   if (!succeeded) throw std::system_error(errno, std::generic_category(), path);
@@ -29,7 +30,8 @@ void Sync(const fs::path& path) {
 
 }  // namespace
 
-StateFolder::StateFolder(const std::string& path) : root_(path) {
+StateFolder::StateFolder(const std::string& path, std::optional<std::string> key)
+    : root_(path), sealer_(std::move(key)) {
   fs::create_directories(root_);
   lock_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   Require(lock_ >= 0, root_);
@@ -54,12 +56,15 @@ bool StateFolder::Holds(const std::string& id) const {
 
 WorkspaceRecord StateFolder::Read(const std::string& id) const {
   const Json stored = Json::parse(std::ifstream(RecordFile(id)));
-  if (stored.at("version") != kVersion) throw std::runtime_error("a newer shunt has written it");
+  const bool is_sealed = stored.at("version") == kSealedVersion;
+  if (stored.at("version") != kVersion && !is_sealed)
+    throw std::runtime_error("a newer shunt has written it");
   WorkspaceRecord record{.id = id,
                          .secret = stored.at("secret"),
                          .directory = stored.at("directory"),
                          .created_at = stored.at("created_at")};
   if (!stored.at("config").is_null()) record.config = stored.at("config").get<std::string>();
+  if (is_sealed) record.config = sealer_.Open(record.config.value_or(""), id);
   return record;
 }
 
@@ -70,9 +75,12 @@ void StateFolder::Prepare(const std::string& id) const {
 }
 
 void StateFolder::Write(const WorkspaceRecord& record) const {
-  const Json stored{{"version", kVersion},
+  const bool seals = record.config && record.has_secrets;
+  const Json stored{{"version", seals ? kSealedVersion : kVersion},
                     {"secret", record.secret},
-                    {"config", record.config ? Json(*record.config) : Json()},
+                    {"config", seals           ? Json(sealer_.Seal(*record.config, record.id))
+                               : record.config ? Json(*record.config)
+                                               : Json()},
                     {"directory", record.directory},
                     {"created_at", record.created_at}};
   const fs::path draft = RecordFile(record.id) += ".new";

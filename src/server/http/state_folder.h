@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "server/http/hosted.h"
+#include "server/http/sealer.h"
 
 namespace shunt::server::http {
 
@@ -14,7 +15,7 @@ namespace shunt::server::http {
 class StateFolder {
  public:
   // Refuses a folder that another server uses.
-  explicit StateFolder(const std::string& path);
+  StateFolder(const std::string& path, std::optional<std::string> key);
   ~StateFolder();
   StateFolder(const StateFolder&) = delete;
   StateFolder& operator=(const StateFolder&) = delete;
@@ -36,6 +37,7 @@ class StateFolder {
   }
 
   const std::filesystem::path root_;
+  const Sealer sealer_;
   int lock_ = -1;
 };
 

@@ -39,6 +39,21 @@ std::string ListRuntimes(const SessionDescription& session) {
   return Join(runtimes, "; ");
 }
 
+std::string DescribeNetwork(const SessionDescription& session) {
+  std::string text = "Network: no host is reachable.";
+  if (!session.allowed_hosts.empty() || !session.asked_hosts.empty()) {
+    text = fmt::format("Network: curl, wget and programs reach these hosts: {}.",
+                       Join(session.allowed_hosts));
+    if (!session.asked_hosts.empty())
+      text += fmt::format(" With the user's approval: {}.", Join(session.asked_hosts));
+    if (!session.denied_hosts.empty())
+      text += fmt::format(" Never: {}.", Join(session.denied_hosts));
+    for (const auto& [name, hosts] : session.secrets)
+      text += fmt::format(" ${} works as a credential in headers to {}.", name, Join(hosts));
+  }
+  return text + " localhost is this session's own.\n";
+}
+
 }  // namespace
 
 // Some clients cut a long description, so the workspace's facts come before the general ones.
@@ -47,6 +62,7 @@ std::string BriefModel(const SessionDescription& session) {
       "Run a bash command line in a virtual workspace, whose files are only those of its mounts.\n"
       "Mounts: {}.\nRuntimes: {}.\n",
       ListMounts(session), ListRuntimes(session));
+  text += DescribeNetwork(session);
   if (session.allowed_commands) {
     text += fmt::format("Allowed commands, besides the shell's builtins: {}.\n",
                         Join(*session.allowed_commands));

@@ -73,6 +73,7 @@ Json Recorder::TakeActivity() {
   Activity taken = std::exchange(activity_, {});
   return {{"ran", std::move(taken.ran)},
           {"children", std::move(taken.children)},
+          {"connections", std::move(taken.connections)},
           {"refusals", std::move(taken.refusals)},
           {"files_changed", taken.files_changed}};
 }
@@ -149,6 +150,7 @@ void Recorder::AddOnce(Json Activity::* list, Json entry) {
   seen_.clear();
   seen_bytes_ = 0;
   const Json part{{"ran", std::exchange(activity_.ran, Json::array())},
+                  {"connections", std::exchange(activity_.connections, Json::array())},
                   {"refusals", std::exchange(activity_.refusals, Json::array())}};
   lock.unlock();
   Require("progress", part);
@@ -192,6 +194,21 @@ void Recorder::OnChild(std::span<const std::string> words, std::string_view cwd,
   }
   activity_.children.push_back({{"words", shown}, {"cwd", cwd}, {"refusal", ToJson(refusal)}});
   lock.unlock();
+  ReportJobs();
+}
+
+void Recorder::OnConnection(const policy::ConnectionEvent& event) {
+  const net::Endpoint& to = event.attempt.to;
+  const auto or_null = [](std::string_view text) { return text.empty() ? Json() : Json(text); };
+  const net::RequestLine request = event.request != nullptr ? *event.request : net::RequestLine();
+  const bool shows_path = MayShow(request.path) || !line_->contains('$');
+  AddOnce(&Activity::connections, {{"host", to.host.name},
+                                   {"port", to.port != 0 ? Json(to.port) : Json()},
+                                   {"address", or_null(event.address)},
+                                   {"method", or_null(request.method)},
+                                   {"path", or_null(shows_path ? request.path : kWithheld)},
+                                   {"command", event.attempt.command},
+                                   {"refusal", ToJson(event.refusal)}});
   ReportJobs();
 }
 

@@ -38,6 +38,7 @@ class Recorder final : public policy::AuditListener {
   void OnRefusal(const Refusal& refusal) override;
   void OnChild(std::span<const std::string> words, std::string_view cwd,
                const std::optional<Refusal>& refusal) override;
+  void OnConnection(const policy::ConnectionEvent& event) override;
   void OnAsk(const PendingAsk& ask) override;
   void OnAnswer(const PendingAsk& ask, AskAnswer answer) override;
 
@@ -46,6 +47,7 @@ class Recorder final : public policy::AuditListener {
   struct Activity {
     policy::Json ran = policy::Json::array();
     policy::Json children = policy::Json::array();
+    policy::Json connections = policy::Json::array();
     policy::Json refusals = policy::Json::array();
     std::set<std::string> files_changed;
     MemoryCharge charge;
@@ -74,7 +76,7 @@ class Recorder final : public policy::AuditListener {
   bool words_withheld_ = false;
   Activity activity_;
   std::set<std::string, std::less<>> public_names_;
-  std::set<std::string> seen_;  // Of `ran` and `refusals`, so that a loop does not repeat them.
+  std::set<std::string> seen_;  // Of the three lists, so that a loop does not repeat them.
   std::size_t seen_bytes_ = 0;
   std::atomic<bool> is_over_{false};
 };

@@ -7,6 +7,7 @@
 #include "base/text/path.h"
 #include "base/text/unicode.h"
 #include "policy/rules/rules.h"
+#include "workspace/config/network.h"
 
 namespace shunt::workspace::config {
 namespace {
@@ -107,6 +108,7 @@ void ReadHooks(const Value& value, const WorkspaceConfig& config, Profile& profi
       {"pre_ops", into(profile.pre_ops)},
       {"pre_vfs", into(profile.pre_ops)},
       {"pre_session", into(profile.pre_session)},
+      {"pre_network", into(profile.pre_network)},
   });
 }
 
@@ -126,6 +128,7 @@ Profile ReadProfile(const Value& value, const WorkspaceConfig& config, const std
       {"paths", read_paths},
       {"vars", [&](const Value& v) { v.ReadFields({{"hide", read_hidden}}); }},
       {"mounts", [&](const Value& v) { profile.mounts = ReadNarrowing(v, config); }},
+      {"network", [&](const Value& v) { profile.network = ReadNetwork(v); }},
       {"policy", [&](const Value& v) { ReadHooks(v, config, profile); }},
   });
   // It also opens a .git that a denied path has closed.

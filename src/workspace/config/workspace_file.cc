@@ -8,6 +8,7 @@
 #include "shunt/config.h"
 #include "vfs/mount_types.h"
 #include "workspace/config/host_file.h"
+#include "workspace/config/network.h"
 #include "workspace/config/profiles.h"
 #include "workspace/config/quantities.h"
 #include "workspace/config/runtimes.h"
@@ -161,6 +162,8 @@ WorkspaceConfig ReadWorkspace(const Value& value, const std::string& file) {
        }},
       {"route_policy", [&](const Value& v) { ReadRoutePolicy(v, config); }},
       {"env", [&](const Value& v) { config.env = ReadEnvironment(v); }},
+      {"network", [&](const Value& v) { config.network = ReadNetwork(v); }},
+      {"secrets", [&](const Value& v) { config.secrets = ReadSecrets(v); }},
       {"profiles", [&](const Value& v) { config.profiles = ReadProfiles(v, config, file); }},
       {"profile", [&](const Value& v) { config.profile = ReadProfileName(v, config); }},
       {"limits", [&](const Value& v) { config.limits = ReadLimits(v); }},

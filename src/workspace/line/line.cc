@@ -43,7 +43,8 @@ SessionCore::Line::Line(SessionCore& session, std::string_view text, const RunOp
       options_(options),
       budget_(budget),
       running_(std::make_shared<RunningLine>(core_, session.AdmissionSetup(), session.history_,
-                                             shell_.processes(), text, options.dry_run)) {}
+                                             session.local_network_, shell_.processes(), text,
+                                             options.dry_run)) {}
 
 template <typename Body>
 std::optional<Ending> SessionCore::Line::Guard(Body body) {

@@ -11,15 +11,17 @@ policy::Admission::Setup WithListener(policy::Admission::Setup setup, Recorder* 
 }  // namespace
 
 RunningLine::RunningLine(const WorkspaceCore& workspace, policy::Admission::Setup setup,
-                         shell::History& history, std::shared_ptr<shell::ProcessTable> processes,
-                         std::string_view text, bool is_dry_run)
+                         shell::History& history, net::LocalNetwork& local_network,
+                         std::shared_ptr<shell::ProcessTable> processes, std::string_view text,
+                         bool is_dry_run)
     : core(workspace),
       recorder(core.audit ? std::make_unique<Recorder>(core, setup.identity, setup.profile.name,
                                                        text, is_dry_run)
                           : nullptr),
       admission(WithListener(std::move(setup), recorder.get())),
       decider(core.router, admission, is_dry_run),
-      services_{.commands = {launcher, catalog_, admission.files(), core.workers.get()},
+      network_{decider.network(), core.uplink, local_network},
+      services_{.commands = {launcher, catalog_, admission.files(), core.workers.get(), &network_},
                 .gate = *this,
                 .judges_commands = admission.profile().judges_commands() || core.captures_builtins,
                 .judges_variables = !admission.profile().pre_session.empty(),

@@ -17,8 +17,8 @@ class RunningLine final : public std::enable_shared_from_this<RunningLine>,
                           private shell::ShellGate {
  public:
   RunningLine(const WorkspaceCore& core, policy::Admission::Setup setup, shell::History& history,
-              std::shared_ptr<shell::ProcessTable> processes, std::string_view text,
-              bool is_dry_run);
+              net::LocalNetwork& local_network, std::shared_ptr<shell::ProcessTable> processes,
+              std::string_view text, bool is_dry_run);
 
   shell::LineServicesPtr services() { return {shared_from_this(), &services_}; }
   const Services& command_services() const { return services_.commands; }
@@ -36,6 +36,7 @@ class RunningLine final : public std::enable_shared_from_this<RunningLine>,
   void EndJob() override;
 
   LineCatalog catalog_{decider};
+  const net::Network network_;
   const shell::LineServices services_;
 };
 

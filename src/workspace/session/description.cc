@@ -24,6 +24,46 @@ std::vector<std::string> CapturesOf(const policy::RuntimeEntry& entry) {
   return captures;
 }
 
+// What both lists cover, as far as a list can say that.
+std::vector<std::string> HostsOf(const std::vector<NetworkRule>& rules,
+                                 const std::optional<std::vector<NetworkRule>>& narrower = {}) {
+  std::vector<std::string> hosts;
+  const auto add = [&](const NetworkRule& rule) {
+    if (std::string text = policy::DescribeRule(rule); std::ranges::count(hosts, text) == 0)
+      hosts.push_back(std::move(text));
+  };
+  const auto covers = [](const NetworkRule& wide, const NetworkRule& rule) {
+    return Pattern(std::string(net::SplitPort(wide.host).first))
+               .Matches(net::SplitPort(rule.host).first) ||
+           wide.host == rule.host;
+  };
+  for (const NetworkRule& rule : rules) {
+    for (const NetworkRule& other : narrower.value_or(std::vector{rule})) {
+      if (covers(rule, other)) {
+        add({other.host, other.methods.empty() ? rule.methods : other.methods,
+             other.paths.empty() ? rule.paths : other.paths});
+      } else if (covers(other, rule)) {
+        add(rule);
+      }
+    }
+  }
+  return hosts;
+}
+
+void DescribeNetwork(const WorkspaceConfig& config, const NetworkRules& own,
+                     SessionDescription& description) {
+  const auto append = [](std::vector<std::string>& list, const std::vector<std::string>& more) {
+    list.insert(list.end(), more.begin(), more.end());
+  };
+  description.allowed_hosts =
+      HostsOf(config.network.allow.value_or(std::vector<NetworkRule>()), own.allow);
+  description.asked_hosts = HostsOf(config.network.ask, own.allow);
+  if (config.network.allow || !config.network.ask.empty())
+    append(description.asked_hosts, HostsOf(own.ask));
+  description.denied_hosts = HostsOf(config.network.deny);
+  append(description.denied_hosts, HostsOf(own.deny));
+}
+
 }  // namespace
 
 SessionDescription SessionCore::Describe() const {
@@ -43,6 +83,10 @@ SessionDescription SessionCore::Describe() const {
     if (entry.runtime == nullptr || entry.needs_route) continue;
     if (workspace_->mode == Mode::kExec || !entry.needs_exec_mode())
       description.runtimes.push_back({entry.name, CapturesOf(entry), entry.runtime->Summary()});
+  }
+  DescribeNetwork(workspace_->config, written.network, description);
+  for (const auto& [name, secret] : workspace_->config.secrets) {
+    if (!profile_.rules.HidesVariable(name)) description.secrets[name] = secret.hosts;
   }
   return description;
 }

@@ -88,6 +88,7 @@ class SessionCore final : public FileAccessAdapter,
   const std::shared_ptr<LineQueue> queue_;
   SessionOutput output_;
   LineHistory history_;
+  net::LocalNetwork local_network_;
 
   const bool is_copy_;
   MountSetPtr throwaway_;  // A dry run's mounts.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 
 #include <csignal>
@@ -89,6 +90,7 @@ Outcome Broker::Serve(SignalRelay* signals) {
     if (load_.is_due()) load_.Look(world_.guests.Threads(), box_.worker());
     tick = Clock::now() + TickNow();
   }
+  world_.sockets.connector().Drain();
   world_.open_files.ReleaseAll();
   streams_.ReleaseFiles();
   Tend();
@@ -98,8 +100,13 @@ Outcome Broker::Serve(SignalRelay* signals) {
 
 void Broker::Step(Deadline until) {
   // The worker announces a thread before it runs, so messages come first.
-  std::array events{pollfd{box_.listener(), POLLIN}, pollfd{box_.control(), POLLIN}};
+  std::array events{pollfd{box_.listener(), POLLIN}, pollfd{box_.control(), POLLIN},
+                    pollfd{world_.sockets.bell(), POLLIN}};
   if (!WaitForFds(events, until)) return;
+  if (eventfd_t rings = 0; events[2].revents != 0 && eventfd_read(events[2].fd, &rings) == 0) {
+    world_.may_wake = true;
+    ReportConnections();
+  }
   seccomp_notif request{};
   const bool has_request = (events[0].revents & POLLIN) != 0 &&
                            ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_RECV, &request) == 0;
@@ -252,7 +259,8 @@ void Broker::Tend() {
   });
   world_.growth.Tend();
   RetryWaiting();
-  world_.loopback.Tend();
+  world_.sockets.Tend();
+  ReportConnections();
   world_.open_files.Tend();
   streams_.ChargeFiles();
   for (const std::string& failure : world_.open_files.TakeFailures()) {
@@ -260,6 +268,10 @@ void Broker::Tend() {
     has_lost_data_ = true;
   }
   memory_.Set(process_memory_ + world_.setting.scratch->used());
+}
+
+void Broker::ReportConnections() {
+  for (const Error& error : world_.sockets.connector().TakeReports()) Report(error);
 }
 
 // A program gets only the number, so what more there is to say goes to stderr, once.

@@ -58,6 +58,7 @@ class Broker {
   bool IsStillStopped(const seccomp_notif& request) const;
   void RetryWaiting();
   void Tend();
+  void ReportConnections();
   void Report(const Error& error);
 
   Box& box_;

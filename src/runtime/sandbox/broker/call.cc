@@ -8,7 +8,8 @@ namespace shunt::runtime::sandbox {
 
 World::World(const Setting& command_setting)
     : setting(command_setting),
-      own_files({guests, open_files, setting.system, asker}, setting.agent_id, setting.scratch),
+      own_files({guests, open_files, setting.system, asker}, setting.network, setting.agent_id,
+                setting.scratch),
       special_files(FilesAt("/")) {}
 
 Files World::FilesAt(std::string_view cwd) {

@@ -10,8 +10,8 @@
 
 #include "runtime/runtime.h"
 #include "runtime/sandbox/broker/growth.h"
-#include "runtime/sandbox/broker/loopback.h"
 #include "runtime/sandbox/broker/own_files.h"
+#include "runtime/sandbox/broker/sockets.h"
 #include "runtime/sandbox/broker/special_files.h"
 #include "vfs/directory.h"
 
@@ -21,6 +21,7 @@ namespace shunt::runtime::sandbox {
 struct Setting {
   Files files;
   const Mount& system;
+  net::Network network;
   std::string_view agent_id;
   ChildGate* children = nullptr;  // Null if nothing judges them.
   // For /dev/shm, and all else in RAM that counts as the command's memory.
@@ -44,7 +45,7 @@ struct World {
   OpenFiles open_files{guests};
   OwnFiles own_files;
   SpecialFiles special_files;
-  Loopback loopback{guests};
+  Sockets sockets{guests, setting.network};
   Growth growth;
   // Where names were last looked at: by thread, more or less, since each tends to work through one
   // directory. It is opened when a second name follows.

@@ -18,6 +18,7 @@ HostId HostId::Of(int fd) {
 
 void Guests::AddFirst(Guest first) {
   const pid_t id = first.id;
+  const std::lock_guard lock(mutex_);
   threads_[id] = std::make_shared<Guest>(std::move(first));
 }
 
@@ -27,10 +28,12 @@ void Guests::AddChild(pid_t parent, pid_t child, bool is_thread) {
   std::shared_ptr<Guest> guest = found->second;
   if (!is_thread)
     guest = std::make_shared<Guest>(Guest{child, guest->cwd, guest->umask, guest->image});
+  const std::lock_guard lock(mutex_);
   threads_[child] = std::move(guest);
 }
 
 void Guests::Remove(pid_t thread) {
+  const std::lock_guard lock(mutex_);
   threads_.erase(thread);
   memories_.erase(thread);
   expected_.erase(thread);
@@ -95,6 +98,7 @@ void Guests::Renamed(std::string_view from, std::string_view to) {
 std::set<HostId> Guests::ListHeldFiles() const {
   std::set<HostId> held;
   std::set<const Guest*> seen;
+  const std::lock_guard lock(mutex_);
   for (const auto& [id, guest] : threads_) {
     if (seen.contains(guest.get())) continue;
     const std::string directory = fmt::format("/proc/{}/fd", id);

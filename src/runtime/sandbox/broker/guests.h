@@ -6,6 +6,7 @@
 #include <compare>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -74,10 +75,12 @@ class Guests {
   std::optional<Image> TakeExpectedImage(pid_t thread);
 
   void Renamed(std::string_view from, std::string_view to);
-  // All that their descriptors refer to. One that moves during the look may be missed.
+  // All that their descriptors refer to. One that moves during the look may be missed. Any thread
+  // may call this one.
   std::set<HostId> ListHeldFiles() const;
 
  private:
+  mutable std::mutex mutex_;  // For changes to `threads_`, and for other threads that read it.
   std::map<pid_t, std::shared_ptr<Guest>> threads_;
   std::map<pid_t, UniqueFd> memories_;  // Of a few processes.
   std::map<pid_t, Image> expected_;

@@ -67,7 +67,7 @@ Expected<Answer> MoveBreak(SystemCall& call, Address end);
 Expected<Answer> Map(SystemCall& call, std::uint64_t size, int protection, int flags);
 Expected<Answer> Remap(SystemCall& call, std::uint64_t old_size, std::uint64_t size);
 
-// socket_calls.cc
+// socket_calls.cc and connection_calls.cc
 enum class SocketEnd : bool { kLocal, kPeer };
 Expected<Answer> MakeSocket(SystemCall& call, int family, int type, int protocol);
 Expected<Answer> MakeSocketPair(SystemCall& call, int family, int type, Address numbers);

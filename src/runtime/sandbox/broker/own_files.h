@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "net/network.h"
 #include "runtime/sandbox/broker/open_files.h"
 #include "vfs/ram/storage.h"
 #include "vfs/surroundings.h"
@@ -11,8 +13,8 @@ namespace shunt::runtime::sandbox {
 
 inline constexpr std::string_view kSharedMemoryPath = "/dev/shm";
 
-// What one command sees beside the workspace: the system's files, and a /proc, a /dev and a git
-// identity of its own.
+// What one command sees beside the workspace: the system's files, and a /proc, a /dev, a git
+// identity, hosts and certificates of its own.
 class OwnFiles final : public Surroundings {
  public:
   // What /proc is made from.
@@ -23,7 +25,7 @@ class OwnFiles final : public Surroundings {
     const pid_t& asker;  // The thread whose call is being answered.
   };
 
-  OwnFiles(const Sources& sources, std::string_view agent_id,
+  OwnFiles(const Sources& sources, const net::Network& network, std::string_view agent_id,
            const std::shared_ptr<StorageAccount>& storage);
 
   const Mount* Above(std::string_view path) override;
@@ -34,10 +36,13 @@ class OwnFiles final : public Surroundings {
 
  private:
   const Mount& system_;
+  const net::Network network_;
   const Mount proc_;
   const Mount devices_;
   const Mount shared_memory_;
   const Mount git_settings_;
+  std::optional<Mount> hosts_;  // These two are made when they are first looked at.
+  std::optional<Mount> certificates_;
   std::vector<std::string>* absent_ = nullptr;
 };
 
