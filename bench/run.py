@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import against_peers
+import downloads
 import http_load
 import own_costs
 import real_programs
@@ -23,6 +24,7 @@ SECTIONS = {
         against_peers.jq,
         against_peers.start_up,
         real_programs.programs,
+        downloads.network,
         http_load.server,
         own_costs.density,
         own_costs.threads,

@@ -88,6 +88,9 @@ std::vector<Error> Connector::TakeReports() {
 }
 
 void Connector::Carry(Channel& client, Route& route) {
+  // So that the client and this task seldom wait for each other.
+  constexpr int kSendBuffer = 512 << 10;
+  setsockopt(client.socket(), SOL_SOCKET, SO_SNDBUF, &kSendBuffer, sizeof kSendBuffer);
   Expected<void> carried =
       Relay(client, route, [this](std::string_view text) { Report({std::string(text)}); });
   // A client sees for itself that a server has hung up.

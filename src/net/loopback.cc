@@ -48,11 +48,12 @@ bool Backlog::empty() const {
 Expected<std::uint16_t> Loopback::Bind(std::uint16_t port, Binding binding) {
   const std::lock_guard lock(mutex_);
   if (port == 0) port = FindFreePort();
-  for (auto [other, end] = bindings_.equal_range(port); other != end; ++other) {
-    if (other->second.family != binding.family) continue;
-    if (other->second.is_held()) return Fail(EADDRINUSE);
-    bindings_.erase(other);
-    break;
+  for (auto [other, end] = bindings_.equal_range(port); other != end;) {
+    const Binding& earlier = other->second;
+    const bool clashes =
+        earlier.family == binding.family || earlier.has_both_families || binding.has_both_families;
+    if (clashes && earlier.is_held()) return Fail(EADDRINUSE);
+    other = clashes ? bindings_.erase(other) : std::next(other);
   }
   bindings_.emplace(port, std::move(binding));
   return port;

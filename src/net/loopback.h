@@ -50,6 +50,7 @@ class Loopback {
  public:
   struct Binding {
     int family = 0;
+    bool has_both_families = false;
     std::shared_ptr<Backlog> backlog;
     // Whether a process still has the socket. Any thread calls it, until Unbind().
     std::function<bool()> is_held;

@@ -1,7 +1,6 @@
 #include "net/secrets.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/http/connection.h"
 #include "base/text/base_encoding.h"
@@ -25,12 +24,6 @@ std::string Base64Within(std::string_view text, std::size_t offset) {
   const std::size_t end = (offset + text.size()) * 8 / 6;
   return EncodeBase64(std::string(offset, ' ').append(text))
       .substr(first, end - std::min(end, first));
-}
-
-std::size_t Find(std::string_view text, std::string_view wanted, std::size_t from) {
-  const void* const found =
-      memmem(text.data() + from, text.size() - from, wanted.data(), wanted.size());
-  return found != nullptr ? static_cast<const char*>(found) - text.data() : std::string_view::npos;
 }
 
 }  // namespace
@@ -87,7 +80,7 @@ void Scrubber::Add(std::string hidden, std::string shown) {
 std::string_view Scrubber::SwapAll(std::string_view text, std::string& out) const {
   if (text.empty()) return text;
   std::vector<std::size_t> places;
-  for (const Swap& swap : swaps_) places.push_back(Find(text, swap.hidden, 0));
+  for (const Swap& swap : swaps_) places.push_back(swap.finder.Find(text));
   for (std::size_t done = 0;;) {
     const auto first = std::ranges::min_element(places);
     if (first == places.end() || *first == std::string_view::npos) return text.substr(done);
@@ -95,7 +88,7 @@ std::string_view Scrubber::SwapAll(std::string_view text, std::string& out) cons
     out.append(text.substr(done, *first - done)).append(swap.shown);
     done = *first + swap.hidden.size();
     for (std::size_t i = 0; i < places.size(); ++i) {
-      if (places[i] < done) places[i] = Find(text, swaps_[i].hidden, done);
+      if (places[i] < done) places[i] = swaps_[i].finder.Find(text, done);
     }
   }
 }

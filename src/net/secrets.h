@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text/scan.h"
 #include "net/host_pattern.h"
 
 namespace shunt::net {
@@ -40,6 +41,7 @@ class Scrubber {
   struct Swap {
     std::string hidden;
     std::string shown;
+    Finder finder{hidden};
   };
 
   // Appends to `out` up to the end of the last value, and returns the rest.

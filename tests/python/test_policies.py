@@ -151,6 +151,22 @@ async def test_every_hook():
         ws.files.write("/a", "")
 
 
+async def test_a_hook_hears_of_connections_and_a_secret_has_a_placeholder():
+    class Guard(Policy):
+        async def pre_network(self, ctx):
+            return Deny(f"{ctx.command} to {ctx.host} port {ctx.port}")
+
+    ws = Workspace(
+        network={"allow": ["127.0.0.1:9"]},
+        secrets={"TOKEN": {"value": "${not a variable}", "hosts": ["127.0.0.1"]}},
+        policies=[Guard()],
+    )
+    result = await ws.shell("echo $TOKEN; curl -s 127.1:9")
+
+    assert (result.stdout, result.exit_code) == ("shunt-secret-TOKEN-placeholder\n", 7)
+    assert result.refusal.reason == "curl to 127.0.0.1 port 9"
+
+
 def test_a_misspelt_hook_is_an_error():
     class Guard(Policy):
         def pre_comand(self, ctx): ...

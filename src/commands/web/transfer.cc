@@ -50,6 +50,7 @@ Transfer::Transfer(Context& ctx) : ctx_(ctx), connector_(NetworkOf(ctx)), curl_(
       curl_->Set(CURLOPT_PROXY, "") != CURLE_OK ||
       curl_->Set(CURLOPT_PROTOCOLS_STR, "http,https") != CURLE_OK)
     Die("the host's libcurl is too old: it needs 7.88 or later");
+  curl_->Set(CURLOPT_TCP_NODELAY, 0L);  // The real socket has it.
   curl_->Set(CURLOPT_CAINFO, none);
   curl_->Set(CURLOPT_CAPATH, none);
   curl_->Set(CURLOPT_ERRORBUFFER, error_text_.data());

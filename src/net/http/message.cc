@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "base/text/scan.h"
+
 namespace shunt::net {
 
 bool IsSameName(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c | 0x20 : c; };
-  return std::ranges::equal(a, b, {}, lower, lower);
+  return std::ranges::equal(a, b, {}, FoldAscii, FoldAscii);
 }
 
 std::size_t MessageHead::Count(std::string_view name) const {
@@ -46,7 +47,9 @@ std::string MessageHead::Text() const {
 
 Expected<void> WriteBody(Channel& channel, bool is_chunked, std::string_view piece) {
   if (!is_chunked) return channel.Write(piece);
-  return channel.Write(fmt::format("{:x}\r\n", piece.size()).append(piece).append("\r\n"));
+  std::string chunk = fmt::format("{:x}\r\n", piece.size());
+  chunk.reserve(chunk.size() + piece.size() + 2);
+  return channel.Write(chunk.append(piece).append("\r\n"));
 }
 
 }  // namespace shunt::net

@@ -10,9 +10,13 @@ MANY = """node -e 'Promise.all([1, 2, 3, 4].map(() => fetch("https://api.test/")
   .then((all) => console.log(all.length))'"""
 
 
-def answer(operator, choice):
+def answer(operator, choice, scope="once"):
     (ask,) = operator.ok("GET", f"{W}/asks")
-    operator.ok("POST", f"{W}/asks/{ask['id']}", {"answer": choice})
+    operator.ok(
+        "POST",
+        f"{W}/asks/{ask['id']}",
+        {"answer": choice} | ({"scope": scope} if choice == "allow" else {}),
+    )
     return ask
 
 
@@ -27,12 +31,12 @@ def test_an_ask_holds_the_line_until_it_is_answered(start_server, network, inter
 
     assert operator.run(line)["refusal"]["kind"] == "pending"
     assert (internet.lookups, internet.connections) == ([], [])
-    assert answer(operator, "allow_once")["words"] == ["connect", "api.test:443"]
+    assert answer(operator, "allow")["words"] == ["connect", "api.test:443"]
     assert operator.run(line)["stdout"] == out
     assert operator.run("wc -l < /tmp/runs")["stdout"] == "1\n"
 
     assert operator.run(line)["refusal"]["kind"] == "pending"
-    answer(operator, "allow_session")
+    answer(operator, "allow", "session")
     assert [operator.run(line)["stdout"] for _ in range(2)] == [out] * 2
 
 
@@ -43,7 +47,7 @@ def test_an_ask_about_a_request(start_server, network, internet, client):
     put = request(client, "https://api.test/a?b", method="PUT")
 
     assert operator.run(request(client, "https://api.test/"))["stdout"] == "hello\n"
-    for choice, out in [("deny", ""), ("allow_once", "hello\n")]:
+    for choice, out in [("deny", ""), ("allow", "hello\n")]:
         assert operator.run(put)["exit_code"] == 126
         assert answer(operator, choice)["words"] == ["PUT", "api.test:443/a"]
         assert operator.run(put)["stdout"] == out
@@ -101,8 +105,9 @@ def test_the_audit_and_the_metrics_have_each_connection(start_server, network):
 
     operator.run(request("urllib", "https://api.test/a?b") + "; curl other.test:81")
 
-    (record,) = [r for r in operator.call("GET", f"{W}/audit").records() if r["event"] == "line"]
-    assert [list(each.values())[:-1] for each in record["connections"]] == [
+    (record,) = [r for r in operator.ok("GET", f"{W}/audit")["records"] if r["event"] == "line"]
+    keys = "host port address method path command".split()
+    assert [[each[key] for key in keys] for each in record["connections"]] == [
         ["api.test", 443, None, "GET", "/a", "python3"],
         ["api.test", 443, PUBLIC, None, None, "python3"],
         ["other.test", 81, None, None, None, "curl"],

@@ -21,10 +21,12 @@ std::string PlaceOfFile(const SpecialFile& file) { return "file " + std::to_stri
 Expected<void> BindPort(SystemCall& call, Socket& socket, std::string name) {
   if (!net::IpAddress::OfSocketName(name).IsLoopback()) return Fail(EADDRNOTAVAIL);
   const Sockets& sockets = call.world.sockets;
+  const bool has_both_families =
+      !socket.is_v6_only && net::IpAddress::OfSocketName(name) == net::IpAddress();
   auto place = std::make_unique<Socket::Place>();
   place->port = SHUNT_TRY(sockets.local().loopback.Bind(
-      PortOf(name),
-      {socket.family, place->backlog, [&sockets, id = socket.id] { return sockets.IsHeld(id); }}));
+      PortOf(name), {socket.family, has_both_families, place->backlog,
+                     [&sockets, id = socket.id] { return sockets.IsHeld(id); }}));
   place->loopback = &sockets.local().loopback;
   socket.local_name = name.replace(offsetof(sockaddr_in, sin_port), sizeof place->port,
                                    BytesOf(htons(place->port)));
@@ -135,7 +137,9 @@ Expected<Answer> ConnectToPort(SystemCall& call, Socket& socket, const std::stri
   constexpr std::uint16_t kDnsPort = 53;
   Sockets& sockets = call.world.sockets;
   net::Loopback& loopback = sockets.local().loopback;
-  const std::vector<std::string>& words = call.guest.image->judged_words;
+  const Image& image = *call.guest.image;
+  const std::vector<std::string>& words =
+      image.judged_words.empty() ? image.words : image.judged_words;
   net::Attempt attempt{
       words.empty() ? "" : std::string(BaseName(words.front())),
       call.guest.cwd,

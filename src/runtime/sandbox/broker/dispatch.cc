@@ -123,7 +123,7 @@ Expected<Answer> Dispatch(SystemCall& call) {
     case SCMP_SYS(accept4): return Accept(call, i(0), w(1), w(2), i(3));
     case SCMP_SYS(getsockname): return GetSocketName(call, i(0), w(1), w(2), SocketEnd::kLocal);
     case SCMP_SYS(getpeername): return GetSocketName(call, i(0), w(1), w(2), SocketEnd::kPeer);
-    case SCMP_SYS(setsockopt): return SetSocketOption(call, i(0), i(1), i(2));
+    case SCMP_SYS(setsockopt): return SetSocketOption(call, i(0), i(1), i(2), w(3));
     case SCMP_SYS(getsockopt): return GetSocketOption(call, i(0), i(1), i(2), w(3), w(4));
     default: return Fail(ENOSYS);
   }

@@ -76,7 +76,7 @@ Expected<Answer> Listen(SystemCall& call, int fd);
 Expected<Answer> Connect(SystemCall& call, int fd, Address name, int size);
 Expected<Answer> Accept(SystemCall& call, int fd, Address name, Address size, int flags);
 Expected<Answer> GetSocketName(SystemCall& call, int fd, Address name, Address size, SocketEnd end);
-Expected<Answer> SetSocketOption(SystemCall& call, int fd, int level, int option);
+Expected<Answer> SetSocketOption(SystemCall& call, int fd, int level, int option, Address value);
 Expected<Answer> GetSocketOption(SystemCall& call, int fd, int level, int option, Address value,
                                  Address size);
 

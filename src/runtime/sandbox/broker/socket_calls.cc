@@ -56,11 +56,13 @@ Expected<Answer> GetSocketName(SystemCall& call, int fd, Address name, Address s
 }
 
 // Those of TCP and IP only tune what is not there.
-Expected<Answer> SetSocketOption(SystemCall& call, int fd, int level, int option) {
+Expected<Answer> SetSocketOption(SystemCall& call, int fd, int level, int option, Address value) {
   if (level == SOL_SOCKET && std::ranges::count(kPlainOptions, option) > 0)
     return Answer::Of(Answer::Kind::kGoOn);
-  const Socket* socket = SHUNT_TRY(FindAnySocket(call, fd));
+  Socket* const socket = SHUNT_TRY(FindAnySocket(call, fd));
   if (socket == nullptr || socket->family == AF_UNIX) return Fail(EOPNOTSUPP);
+  if (level == IPPROTO_IPV6 && option == IPV6_V6ONLY)
+    socket->is_v6_only = SHUNT_TRY(call.memory.Load<int>(value)) != 0;
   return 0;
 }
 
@@ -79,7 +81,8 @@ Expected<Answer> GetSocketOption(SystemCall& call, int fd, int level, int option
   if (level == SOL_SOCKET && std::ranges::count(kPlainOptions, option) > 0)
     return Answer::Of(Answer::Kind::kGoOn);
   if (level == IPPROTO_TCP && family != AF_UNIX && option == TCP_NODELAY) return answer(1);
-  if (level == IPPROTO_IPV6 && family == AF_INET6 && option == IPV6_V6ONLY) return answer(0);
+  if (level == IPPROTO_IPV6 && family == AF_INET6 && option == IPV6_V6ONLY)
+    return answer(socket->is_v6_only ? 1 : 0);
   if (level != SOL_SOCKET) return Fail(family == AF_UNIX ? EOPNOTSUPP : ENOPROTOOPT);
   switch (option) {
     case SO_DOMAIN: return answer(family);

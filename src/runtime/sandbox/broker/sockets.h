@@ -51,6 +51,7 @@ struct Socket {
   std::unique_ptr<Place> place;
   std::shared_ptr<Dialing> dialing;
   bool is_listening = false;
+  bool is_v6_only = false;
   int times_missed = 0;
   Charge descriptors{Resource::kDescriptors, near ? 2U : 0U};
 };
