@@ -156,7 +156,7 @@ async def test_a_hook_hears_of_connections_and_a_secret_has_a_placeholder():
         async def pre_network(self, ctx):
             return Deny(f"{ctx.command} to {ctx.host} port {ctx.port}")
 
-    ws = Workspace(
+    ws = shunt.Workspace(
         network={"allow": ["127.0.0.1:9"]},
         secrets={"TOKEN": {"value": "${not a variable}", "hosts": ["127.0.0.1"]}},
         policies=[Guard()],
