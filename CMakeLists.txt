@@ -44,6 +44,7 @@ target_link_libraries(shunt_cli PRIVATE shunt fmt::fmt)
 target_link_options(shunt_cli PRIVATE LINKER:--as-needed)
 shunt_link(shunt_cli ${program_needs})
 
+include(cmake/Fetch.cmake)
 include(cmake/Assets.cmake)
 include(cmake/Workers.cmake)
 include(cmake/Monty.cmake)

@@ -7,10 +7,10 @@
 #   make test     build, and run every test, some again under AddressSanitizer with UBSan
 #   make sanitize run the tests under AddressSanitizer with UBSan, and under ThreadSanitizer
 #   make fuzz     run each fuzz target for five minutes
-#   make bench    measure against bash and the peers; needs npm and micromamba
+#   make bench    measure against bash and the peers; needs npm
 #   make lint     check the layers, the format and the linters' findings
 #   make format   format the C++ and Python files
-#   make docs     build, and write docs/commands.md from the commands' specs
+#   make docs     build, and write docs/commands.md and docs/workspace.schema.json from the program
 #   make clean    remove the build folder
 
 BUILD ?= build
@@ -98,6 +98,7 @@ format:
 
 docs: all
 	python3 scripts/commands_page.py $(SHUNT) > docs/commands.md
+	$(SHUNT) schema > docs/workspace.schema.json
 
 clean:
 	rm -rf $(BUILD)

@@ -1,7 +1,7 @@
-# The jq worker: from the system's libjq 1.8, else from conda-forge's, else from an older one.
-include(${CMAKE_CURRENT_LIST_DIR}/Conda.cmake)
+# The jq worker, from the system's libjq 1.8, else from conda-forge's.
 
-# Sets jq_version to the release that the headers show, or to nothing without them.
+set(jq_version 1.8)
+
 macro(shunt_find_jq)
   unset(jq_include)
   unset(jq_library)
@@ -9,44 +9,25 @@ macro(shunt_find_jq)
   find_path(jq_include jq.h PATH_SUFFIXES include NO_CACHE ${ARGN})
   find_library(jq_library NAMES libjq.a jq NAMES_PER_DIR PATH_SUFFIXES lib NO_CACHE ${ARGN})
   find_library(onig_library NAMES libonig.a onig NAMES_PER_DIR PATH_SUFFIXES lib NO_CACHE ${ARGN})
-  set(jq_version "")
-  if(jq_include AND jq_library AND onig_library)
-    file(STRINGS "${jq_include}/jq.h" since_1_7 REGEX "jq_set_stderr_cb")
-    file(STRINGS "${jq_include}/jv.h" since_1_8 REGEX "jv_unique")
-    set(jq_version 1.6)
-    if(since_1_8)
-      set(jq_version 1.8)
-    elseif(since_1_7)
-      set(jq_version 1.7)
-    endif()
-  endif()
 endmacro()
 
 shunt_find_jq()
-if(NOT jq_version STREQUAL 1.8)
+if(jq_include AND jq_library AND onig_library)
+  file(STRINGS "${jq_include}/jv.h" jq_is_new REGEX "jv_unique")
+endif()
+if(NOT jq_is_new)
   shunt_conda_install(jq 1.8.2 jq_prefix)
   shunt_conda_install(oniguruma 6.9.10 onig_prefix)
-  if(jq_prefix AND onig_prefix)
-    shunt_find_jq(PATHS "${jq_prefix}" "${onig_prefix}" NO_DEFAULT_PATH)
-  endif()
+  shunt_find_jq(PATHS "${jq_prefix}" "${onig_prefix}" NO_DEFAULT_PATH REQUIRED)
 endif()
 set_property(SOURCE src/commands/jq/jq.cc APPEND PROPERTY
   COMPILE_DEFINITIONS "SHUNT_JQ_VERSION=\"${jq_version}\"")
-
-set(jq_advice "Install libjq 1.8, or micromamba, mamba or conda to fetch it.")
-if(NOT jq_version)
-  message(WARNING "Building without libjq: the jq command will fail. ${jq_advice}")
-  return()
-elseif(NOT jq_version STREQUAL 1.8)
-  message(WARNING "Building with the system's libjq ${jq_version}. ${jq_advice}")
-endif()
 
 file(GLOB jq_sources CONFIGURE_DEPENDS src/commands/jq/worker/*.cc)
 add_executable(shunt_jq ${jq_sources} src/commands/jq/job.cc)
 target_include_directories(shunt_jq PRIVATE src include)
 target_include_directories(shunt_jq SYSTEM PRIVATE "${jq_include}")
-target_compile_definitions(shunt_jq PRIVATE "SHUNT_JQ_VERSION=\"${jq_version}\""
-  $<$<VERSION_GREATER_EQUAL:${jq_version},1.7>:SHUNT_JQ_HAS_STDERR_CB>)
+target_compile_definitions(shunt_jq PRIVATE "SHUNT_JQ_VERSION=\"${jq_version}\"")
 target_link_libraries(shunt_jq PRIVATE "${jq_library}" "${onig_library}" m)
 # A sanitizer's runtime reads files and maps memory that a confined worker is denied.
 target_compile_options(shunt_jq PRIVATE -fno-sanitize=all)

@@ -5,8 +5,9 @@
 # shared library, since a system's archives seldom fit into a shared object.
 function(shunt_link target)
   foreach(name ${ARGN})
-    find_library(SHUNT_LIBRARY_${name} ${name} REQUIRED)
-    find_library(SHUNT_ARCHIVE_${name} lib${name}.a)
+    # Some, such as libatomic, are in the compiler's own folder.
+    find_library(SHUNT_LIBRARY_${name} ${name} PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+    find_library(SHUNT_ARCHIVE_${name} lib${name}.a PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
     set(library "${SHUNT_LIBRARY_${name}}")
     if(SHUNT_ARCHIVE_${name})
       set(prefers_static "$<BOOL:$<TARGET_PROPERTY:SHUNT_PREFER_STATIC>>")

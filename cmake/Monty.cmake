@@ -12,21 +12,9 @@ print(next(f.locate() for f in files("pydantic-monty-runtime") if f.name == "mon
     OUTPUT_VARIABLE monty_program ERROR_QUIET)
 endif()
 if(NOT monty_program)
-  set(monty_package "pydantic-monty-runtime==${monty_version}")
   set(monty_folder "${PROJECT_BINARY_DIR}/monty-${monty_version}")
+  shunt_pip_install("pydantic-monty-runtime==${monty_version}" "${monty_folder}")
   set(monty_program "${monty_folder}/bin/monty")
-  if(NOT EXISTS "${monty_program}")
-    find_package(Python3 REQUIRED COMPONENTS Interpreter)
-    message(STATUS "Getting ${monty_package}")
-    execute_process(
-      COMMAND "${Python3_EXECUTABLE}" -m pip install --quiet --disable-pip-version-check --no-deps
-              --only-binary :all: --upgrade --target "${monty_folder}" "${monty_package}"
-      RESULT_VARIABLE pip_status ERROR_VARIABLE pip_errors)
-    if(NOT pip_status EQUAL 0)
-      message(FATAL_ERROR "pip could not get ${monty_package}. Install pip, or set SHUNT_MONTY to "
-                          "that package's monty program.\n${pip_errors}")
-    endif()
-  endif()
 endif()
 
 execute_process(COMMAND "${monty_program}" --version

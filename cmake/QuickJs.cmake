@@ -1,5 +1,4 @@
 # The JavaScript worker, from the system's QuickJS, else from conda-forge's.
-include(${CMAKE_CURRENT_LIST_DIR}/Conda.cmake)
 
 set(quickjs_version 2025.09.13)
 
@@ -19,14 +18,7 @@ endfunction()
 shunt_find_quickjs()
 if(NOT SHUNT_QUICKJS_LIBRARY)
   shunt_conda_install(quickjs ${quickjs_version} quickjs_prefix)
-  if(quickjs_prefix)
-    shunt_find_quickjs(PATHS "${quickjs_prefix}" NO_DEFAULT_PATH)
-  endif()
-endif()
-if(NOT SHUNT_QUICKJS_LIBRARY)
-  message(WARNING "Building without JavaScript: node, js and JavaScript policies will fail. "
-    "Install QuickJS ${quickjs_version}, or micromamba, mamba or conda to fetch it.")
-  return()
+  shunt_find_quickjs(PATHS "${quickjs_prefix}" NO_DEFAULT_PATH REQUIRED)
 endif()
 
 add_library(shunt_quickjs_engine INTERFACE)
@@ -54,5 +46,3 @@ set_target_properties(shunt_quickjs PROPERTIES
 install(TARGETS shunt_quickjs RUNTIME DESTINATION ${SHUNT_WORKER_DESTINATION})
 
 add_dependencies(shunt shunt_quickjs)
-set_property(SOURCE "${PROJECT_SOURCE_DIR}/src/runtime/quickjs/quickjs.cc"
-  APPEND PROPERTY COMPILE_DEFINITIONS SHUNT_HAS_QUICKJS)

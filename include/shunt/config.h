@@ -61,6 +61,8 @@ struct WorkspaceConfig {
   // The same YAML, or JSON, from memory. Its paths start at `directory`.
   static Expected<WorkspaceConfig> FromText(const std::string& text,
                                             const std::string& directory = ".");
+  // A JSON Schema of that file, for editors.
+  static std::string JsonSchema();
 
   Mode mode = Mode::kWrite;
   std::map<std::string, MountConfig> mounts;

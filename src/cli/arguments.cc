@@ -6,8 +6,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "cli/completions.h"
 #include "cli/host_io.h"
-#include "shunt/version.h"
 
 namespace shunt::cli {
 namespace {
@@ -24,7 +24,9 @@ constexpr const char* kAbout = R"(A virtual bash terminal that routes each line 
   shunt mcp [OPTIONS]                      serve one session over MCP, on stdin and stdout
   shunt serve [OPTIONS]                    serve many workspaces and sessions over HTTP
   shunt asks [allow|deny ID]               list or answer the asks of such a server
-  shunt check FILE                         validate a workspace file and try its runtimes
+  shunt init [FILE]                        write a workspace file for this folder
+  shunt check [FILE]                       try this machine, or a workspace file on it
+  shunt schema | completions SHELL         print the file's JSON Schema, or a shell's completions
   shunt replay -f FILE LOG                 decide logged lines again, and list what changes
 
 With --state FILE:
@@ -61,8 +63,6 @@ std::expected<Words, int> Parse(CLI::App& app, const Words& words) {
     return app.remaining();
   } catch (const CLI::CallForHelp&) {
     return std::unexpected(Print(app.help()));
-  } catch (const CLI::CallForVersion&) {
-    return std::unexpected(Print("shunt " + std::string(kVersion) + "\n"));
   } catch (const CLI::ParseError& error) {
     Complain(std::string(error.what()) + "\nTry '" + app.get_name() + " --help'.");
     return std::unexpected(kUsageError);
@@ -177,14 +177,44 @@ std::expected<Arguments, int> ParseExplain(const Words& words, Arguments argumen
 std::expected<Arguments, int> ParseCheck(const Words& words, const Arguments& outer) {
   if (outer.workspace_file || outer.profile || outer.runtime || outer.audit_file ||
       outer.state_file || outer.dry_run || outer.json) {
-    Complain("check takes no options: shunt check FILE");
+    Complain("check takes no options: shunt check [FILE]");
     return std::unexpected(kUsageError);
   }
-  CLI::App app("Validate a workspace file and its scripts, and try each runtime.", "shunt check");
-  std::string file;
-  app.add_option("FILE", file, "The workspace file")->required();
+  CLI::App app("Validate a workspace file and its scripts, and try each runtime and tool.",
+               "shunt check");
+  std::optional<std::string> file;
+  AddText(app, "FILE", "", file, "The workspace file; by default the usual runtimes");
   if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
   return Arguments{.action = Action::kCheck, .workspace_file = file};
+}
+
+std::expected<Arguments, int> ParseInit(const Words& words, const Arguments& outer) {
+  CLI::App app("Write a workspace file with an overlay of its folder, and careful rules.",
+               "shunt init");
+  std::string file = outer.workspace_file.value_or("shunt.yaml");
+  app.add_option("FILE", file, "It must not exist; by default shunt.yaml");
+  if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
+  return Arguments{.action = Action::kInit, .workspace_file = file};
+}
+
+int PrintSchema(const Words& words) {
+  CLI::App app("Print a JSON Schema of the workspace file.", "shunt schema");
+  const auto rest = Parse(app, words);
+  return rest ? Print(WorkspaceConfig::JsonSchema()) : rest.error();
+}
+
+int PrintCompletions(const Words& words) {
+  CLI::App app("Print a script that completes shunt's subcommands and options.",
+               "shunt completions");
+  std::string shell;
+  app.add_option("SHELL", shell, "bash, zsh or fish")->required();
+  if (const auto rest = Parse(app, words); !rest) return rest.error();
+  std::string subcommands = "explain mcp serve asks init check schema completions replay";
+  for (const StateCommand& command : kStateCommands) subcommands.append(" ").append(command.name);
+  if (const std::optional<std::string> script = CompletionScript(shell, subcommands))
+    return Print(*script);
+  Complain("there are completions for bash, zsh and fish");
+  return kUsageError;
 }
 
 std::expected<Arguments, int> ParseReplay(const Words& words, Arguments arguments) {
@@ -241,13 +271,15 @@ std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
   std::optional<std::string> line;
   CLI::App app(kAbout, "shunt");
   app.prefix_command();  // All that follows a script's name is the script's.
-  app.set_version_flag("--version", std::string(kVersion), "Print the version and exit");
+  bool wants_version = false;
+  app.add_flag("--version", wants_version, "Print the version, and what this machine offers");
   AddText(app, "-c", "LINE", line, "Run this line, and exit with its status");
   AddLineOptions(app, arguments);
   AddAuditOptions(app, arguments);
   AddDryRunOption(app, arguments, "Change nothing, and print what would change as a diff");
   auto rest = Parse(app, Words(argv + 1, argv + argc));
   if (!rest) return std::unexpected(rest.error());
+  if (wants_version) return Arguments{.action = Action::kVersion};
 
   const std::string first = rest->empty() ? "" : rest->front();
   for (const StateCommand& command : kStateCommands) {
@@ -274,6 +306,11 @@ std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
     return ParseReplay({rest->begin() + 1, rest->end()}, arguments);
   } else if (!line && first == "check") {
     return ParseCheck({rest->begin() + 1, rest->end()}, arguments);
+  } else if (!line && first == "init") {
+    return ParseInit({rest->begin() + 1, rest->end()}, arguments);
+  } else if (!line && (first == "schema" || first == "completions")) {
+    return std::unexpected(
+        (first == "schema" ? PrintSchema : PrintCompletions)({rest->begin() + 1, rest->end()}));
   }
 
   arguments.operands = std::move(*rest);

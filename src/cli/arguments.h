@@ -24,6 +24,8 @@ struct Arguments {
     kMcp,
     kServe,
     kAsks,
+    kInit,
+    kVersion,
   };
 
   Action action = Action::kReadLines;
@@ -45,7 +47,7 @@ struct Arguments {
   bool for_session = false;
 };
 
-// After help, the version or a mistake, each of which it prints, the error is the exit status.
+// After help, a fixed text or a mistake, each of which it prints, the error is the exit status.
 std::expected<Arguments, int> ParseArguments(int argc, char** argv);
 
 }  // namespace shunt::cli

@@ -25,10 +25,10 @@ std::string Describe(const Json& ask) {
   for (const Json& script : ask.at("scripts"))
     scripts +=
         FormatScript(script.at("path").get<std::string>(), script.at("text").get<std::string>());
-  return fmt::format("{}  {}\n  {}\n  {} in {}, from {}{}\n{}", text("id"),
+  return fmt::format("{}  {}\n  {}\n  {} in {}{}{}\n{}", text("id"),
                      FormatWords(ask.at("words").get<std::vector<std::string>>()), text("reason"),
                      text(ask.at("agent_id") == "" ? "session_id" : "agent_id"),
-                     text("workspace_id"), text("cwd"),
+                     text("workspace_id"), text("cwd").empty() ? "" : ", from " + text("cwd"),
                      ask.at("path").is_null() ? "" : ", on " + text("path"), scripts);
 }
 

@@ -7,7 +7,9 @@
 #include "cli/ask_prompt.h"
 #include "cli/asks.h"
 #include "cli/host_io.h"
+#include "cli/init.h"
 #include "cli/line_runner.h"
+#include "cli/machine.h"
 #include "cli/mcp_stdio.h"
 #include "cli/replay.h"
 #include "cli/reports.h"
@@ -15,6 +17,7 @@
 #include "cli/state_commands.h"
 #include "cli/stdin_lines.h"
 #include "cli/terminal.h"
+#include "shunt/version.h"
 #include "shunt/workspace.h"
 
 namespace shunt::cli {
@@ -51,9 +54,19 @@ int Explain(const Workspace& workspace, const Arguments& arguments) {
   return Print(arguments.json ? explanation.ToJson() + "\n" : FormatExplanation(explanation));
 }
 
-int Check(const Workspace& workspace, const std::string& file) {
+std::vector<Finding> CheckFile(const Workspace& workspace, const std::string& file) {
   std::vector<Finding> findings = workspace.Check();
   findings.insert(findings.begin(), {Finding::Level::kOk, file, "is a valid workspace file"});
+  for (Finding& tool : CheckTools()) {
+    // The file may have no use for it.
+    if (tool.level != Finding::Level::kOk)
+      findings.push_back({Finding::Level::kWarning, tool.subject, std::move(tool.message)});
+  }
+  return findings;
+}
+
+int Check(const Workspace& workspace, const std::optional<std::string>& file) {
+  const std::vector<Finding> findings = file ? CheckFile(workspace, *file) : CheckMachine();
   const int status = Print(FormatFindings(findings));
   return std::ranges::count(findings, Finding::Level::kError, &Finding::level) > 0 ? 1 : status;
 }
@@ -86,6 +99,9 @@ Expected<Workspace> OpenWorkspace(const Arguments& arguments, AskFunction on_ask
 
 int Main(const Arguments& arguments) {
   if (arguments.action == Action::kServe) return ServeHttp(arguments.serving);
+  if (arguments.action == Action::kInit) return WriteFirstWorkspace(*arguments.workspace_file);
+  if (arguments.action == Action::kVersion)
+    return Print(fmt::format("shunt {}\n{}", kVersion, FormatFindings(CheckMachine())));
   if (arguments.action == Action::kAsks) return RunAsks(arguments);
   if (arguments.action == Action::kMcp)
     return ServeMcp([&](AskFunction ask) { return OpenWorkspace(arguments, std::move(ask)); });
@@ -98,12 +114,14 @@ int Main(const Arguments& arguments) {
     case Action::kRunLine: return RunText(*workspace, arguments, arguments.line);
     case Action::kRunScript: return RunScript(*workspace, arguments);
     case Action::kExplain: return Explain(*workspace, arguments);
-    case Action::kCheck: return Check(*workspace, *arguments.workspace_file);
+    case Action::kCheck: return Check(*workspace, arguments.workspace_file);
     case Action::kReplay: return Replay(*workspace, arguments.log, arguments.json);
     case Action::kStateCommand: return RunStateCommand(*workspace, arguments);
     case Action::kMcp:
     case Action::kServe:
     case Action::kAsks:
+    case Action::kInit:
+    case Action::kVersion:
     case Action::kReadLines: break;
   }
   return ReadLines(*workspace, arguments);

@@ -6,6 +6,7 @@
 
 #include "base/tasks/task.h"
 #include "base/tasks/wait.h"
+#include "base/text/text.h"
 #include "net/tls/authority.h"
 #include "net/tls/client_hello.h"
 
@@ -15,7 +16,10 @@ namespace {
 // No web server would take these bytes for a request.
 bool CannotBeHttp(std::string_view start) {
   const auto first = static_cast<unsigned char>(start.front());
-  return first < '\t' || first > '~' || start.starts_with("SSH-");
+  const std::string_view line = start.substr(0, start.find('\n'));
+  const bool has_no_path =
+      line.size() < start.size() && !TrimSpace(line).empty() && !line.contains('/');
+  return first < '\t' || first > '~' || has_no_path;
 }
 
 bool LooksLikeHttp(std::string_view start) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/http/connection.h"
 #include "base/text/base_encoding.h"
 #include "base/text/text.h"
 #include "base/text/unicode.h"
@@ -33,7 +32,10 @@ Expected<HostedSecret> HostedSecret::Make(const std::string& name, const std::st
   // A server would drop the space around it, such as a file's line end, and echo the rest.
   HostedSecret secret{name, std::string(TrimSpace(value)),
                       fmt::format("shunt-secret-{}-placeholder", name)};
-  if (secret.value.empty()) return Fail("its value is empty");
+  constexpr std::size_t kShortest = 6;
+  if (secret.value.size() < kShortest)
+    return Fail("its value has under {} bytes, so it would be found in responses by chance",
+                kShortest);
   if (std::ranges::any_of(secret.value, [](unsigned char c) { return c < ' ' || c == 0x7f; }))
     return Fail(
         "its value has a line break or another control character, which no header can carry");
@@ -52,72 +54,19 @@ bool HostedSecret::IsFor(const Endpoint& to) const {
   return std::ranges::any_of(hosts, [&](const HostPattern& host) { return host.Matches(to); });
 }
 
-void Scrubber::Add(const HostedSecret& secret) {
+void HostedSecret::Teach(Scrubber& scrubber) const {
   // Any shorter would turn up by chance.
   constexpr std::size_t kFewestDigits = 10;
-  const std::string& value = secret.value;
-  const std::string quoted = ReplaceAll(ReplaceAll(value, "\\", "\\\\"), "\"", "\\\"");
-  for (const std::string& spelling : {value, quoted, ReplaceAll(quoted, "/", "\\/"),
-                                      http::PercentEncode(value), http::PercentEncode(value, "/")})
-    Add(spelling, secret.placeholder);
+  scrubber.Add(value, placeholder);
+  // With as many digits left over, what follows still decodes.
+  std::string shown = placeholder;
+  shown.append((value.size() + 3 - shown.size() % 3) % 3, '-');
   for (std::size_t offset = 0; offset < 3; ++offset) {
-    if (std::string digits = Base64Within(value, offset); digits.size() >= kFewestDigits) {
-      // With as many digits left over, what follows still decodes.
-      std::string shown = secret.placeholder;
-      shown.append((value.size() + 3 - shown.size() % 3) % 3, '-');
-      Add(std::move(digits), Base64Within(shown, offset));
-    }
+    std::string digits = Base64Within(value, offset);
+    if (digits.size() < kFewestDigits) continue;
+    scrubber.Add(digits, Base64Within(shown, offset));
+    scrubber.Add(ReplaceAll(ReplaceAll(digits, "+", "-"), "/", "_"), Base64Within(shown, offset));
   }
-}
-
-void Scrubber::Add(std::string hidden, std::string shown) {
-  if (std::ranges::count(swaps_, hidden, &Swap::hidden) > 0) return;
-  const auto shorter = std::ranges::find_if(
-      swaps_, [&](const Swap& swap) { return swap.hidden.size() < hidden.size(); });
-  swaps_.insert(shorter, {std::move(hidden), std::move(shown)});
-}
-
-std::string_view Scrubber::SwapAll(std::string_view text, std::string& out) const {
-  if (text.empty()) return text;
-  std::vector<std::size_t> places;
-  for (const Swap& swap : swaps_) places.push_back(swap.finder.Find(text));
-  for (std::size_t done = 0;;) {
-    const auto first = std::ranges::min_element(places);
-    if (first == places.end() || *first == std::string_view::npos) return text.substr(done);
-    const Swap& swap = swaps_[first - places.begin()];
-    out.append(text.substr(done, *first - done)).append(swap.shown);
-    done = *first + swap.hidden.size();
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      if (places[i] < done) places[i] = swaps_[i].finder.Find(text, done);
-    }
-  }
-}
-
-std::size_t Scrubber::LongestUnfinished(std::string_view text) const {
-  for (std::size_t size = empty() ? 0 : std::min(text.size(), swaps_.front().hidden.size());
-       size > 0; --size) {
-    const auto goes_on = [&](const Swap& swap) {
-      return swap.hidden.starts_with(text.substr(text.size() - size));
-    };
-    if (std::ranges::any_of(swaps_, goes_on)) return size;
-  }
-  return 0;
-}
-
-std::string Scrubber::Whole(std::string_view text) const {
-  std::string out;
-  const std::string_view rest = SwapAll(text, out);
-  return out.append(rest);
-}
-
-std::string_view Scrubber::Next(std::string_view piece) {
-  if (piece.empty()) return out_ = std::exchange(held_, {});
-  if (!held_.empty()) piece = joined_.assign(held_).append(piece);
-  out_.clear();
-  std::string_view rest = SwapAll(piece, out_);
-  held_ = rest.substr(rest.size() - LongestUnfinished(rest));
-  rest.remove_suffix(held_.size());
-  return out_.empty() ? rest : out_.append(rest);
 }
 
 std::string Reveal(const HostedSecret& secret, std::string_view header, Scrubber& scrubber) {

@@ -19,11 +19,11 @@ struct CompiledProfile {
   bool judges_commands() const { return rules.judges_commands() || !pre_command.empty(); }
   bool judges_files() const { return rules.judges_paths() || !pre_ops.empty(); }
   bool may_ask_about_files() const { return rules.asks_about_paths() || !pre_ops.empty(); }
+  bool asks_about_hosts() const { return network.asks() || (own_network && own_network->asks()); }
   // Once a line has started.
   bool may_ask() const {
     return may_ask_about_files() || rules.asks_about_commands() || !pre_command.empty() ||
-           !pre_session.empty() || !pre_network.empty() || network.asks() ||
-           (own_network && own_network->asks());
+           !pre_session.empty() || !pre_network.empty() || asks_about_hosts();
   }
 
   std::string name;  // Empty for none.

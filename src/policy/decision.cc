@@ -78,7 +78,8 @@ std::optional<Refusal> Decider::RefuseRuntime(const RuntimeEntry& entry) const {
 
 bool Decider::needs_line() const {
   const CompiledProfile& profile = admission_.profile();
-  return router_.needs_context() || profile.rules.judges_commands() || !profile.pre_execute.empty();
+  return router_.needs_context() || profile.rules.judges_commands() ||
+         !profile.pre_execute.empty() || profile.asks_about_hosts();
 }
 
 LineDecision Decider::DecideLine(const AnalyzedLine& line, const std::optional<std::string>& chosen,
@@ -98,6 +99,9 @@ LineDecision Decider::DecideLine(const AnalyzedLine& line, const std::optional<s
     routing.refusal = RefuseWholeLine(*decision.line_runtime, ctx);
   // Asks come last, so that nobody approves a line that is then denied.
   if (!routing.refusal) SettleRuleAsks(line, rule_asks, purpose, decision);
+  if (!routing.refusal && purpose == Purpose::kRun && profile.asks_about_hosts() &&
+      decision.line_runtime == nullptr)
+    SettleNetworkAsks(line, decision);
   if (routing.refusal || routing.asks.empty()) return decision;
   const CommandTexts scripts = ScriptsOfLine(admission_, line);
   routing.refusal = admission_.Settle(routing.asks, {ctx.command, {&ctx.line, 1}, ctx.cwd, scripts},
@@ -176,9 +180,12 @@ CommandDecision Decider::DecideCommand(const CommandRequest& request, Purpose pu
     decision.refusal = RefuseRuntime(*decision.destination.entry);
   }
   if (!decision.refusal) Admit(request, purpose, decision);
-  if (!decision.refusal && purpose != Purpose::kRun && decision.program != nullptr &&
-      decision.program->connects && !decision.destination.leaves_workspace())
-    decision.refusal = ForeseeRequests(request, purpose);
+  if (decision.refusal || purpose == Purpose::kRun || request.kind != Kind::kProgram)
+    return decision;
+  const std::vector<Refusal> foreseen =
+      ForeseeRequests(*request.line, request.index,
+                      request.hears_hooks && purpose != Purpose::kRecord, UseFor(purpose));
+  if (!foreseen.empty()) decision.refusal = foreseen.front();
   return decision;
 }
 
@@ -280,19 +287,37 @@ std::optional<Refusal> Decider::SettleAsTyped(const CommandRequest& request,
 }
 
 // The run judges each connection as it comes. This is only those that the words spell out.
-std::optional<Refusal> Decider::ForeseeRequests(const CommandRequest& request, Purpose purpose) {
-  if (!request.line->facts[request.index].words_known) return std::nullopt;
-  const bool hears_hooks = request.hears_hooks && purpose != Purpose::kRecord;
-  for (const Usage::Request& wanted : UsageOf(request.words).requests) {
+std::vector<Refusal> Decider::ForeseeRequests(const AnalyzedLine& line, std::size_t index,
+                                              bool hears_hooks, Use use) {
+  const RouteCommand& command = line.ctx.commands[index];
+  const CommandFacts& facts = line.facts[index];
+  const Command* const program = FindProgram(command.command);
+  if (program == nullptr || !program->connects || !facts.words_known ||
+      facts.is_function_or_alias || placement_.Place(command.command, true).leaves_workspace())
+    return {};
+  std::vector<Refusal> refusals;
+  for (const Usage::Request& wanted : UsageOf(command.words).requests) {
     const Expected<net::Host> host = net::Host::Parse(wanted.host);
-    if (!host) continue;
-    const net::Attempt attempt{
-        std::string(request.name), std::string(request.cwd), {*host, wanted.port}};
+    if (!host || host->name == kHostName) continue;
+    const net::Attempt attempt{command.command, facts.cwd, {*host, wanted.port}};
     if (auto refusal = network_.Foresee(attempt, {wanted.method, wanted.path, wanted.has_body},
-                                        hears_hooks, UseFor(purpose)))
-      return refusal;
+                                        hears_hooks, use))
+      refusals.push_back(*std::move(refusal));
+    if (!refusals.empty() && !refusals.back().ask_id.empty()) break;
   }
-  return std::nullopt;
+  return refusals;
+}
+
+// Otherwise a line that is sent again after each approval would repeat what came before the ask.
+void Decider::SettleNetworkAsks(const AnalyzedLine& line, LineDecision& decision) {
+  for (std::size_t i = 0; i < line.facts.size(); ++i) {
+    const std::vector<Refusal> refusals =
+        ForeseeRequests(line, i, /*hears_hooks=*/false, Use::kCheck);
+    if (refusals.empty() || refusals.back().ask_id.empty()) continue;
+    decision.routing.refusal = refusals.back();
+    decision.refused_command = line.ctx.commands[i].command;
+    return;
+  }
 }
 
 void Decider::KeepObjection(std::span<const std::string> words, const Judgment& judgment) {

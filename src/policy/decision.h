@@ -103,6 +103,7 @@ class Decider {
   RuleAsks ApplyRules(const AnalyzedLine& line, LineDecision& decision) const;
   void SettleRuleAsks(const AnalyzedLine& line, const RuleAsks& asks, Purpose purpose,
                       LineDecision& decision);
+  void SettleNetworkAsks(const AnalyzedLine& line, LineDecision& decision);
   std::optional<Refusal> RefuseRuntime(const RuntimeEntry& entry) const;
   std::optional<Refusal> RefuseWholeLine(const RuntimeEntry& entry, const RouteContext& ctx) const;
 
@@ -111,7 +112,8 @@ class Decider {
   void Admit(const CommandRequest& request, Purpose purpose, CommandDecision& decision);
   std::optional<Refusal> SettleAsTyped(const CommandRequest& request, std::span<const Refusal> asks,
                                        Purpose purpose);
-  std::optional<Refusal> ForeseeRequests(const CommandRequest& request, Purpose purpose);
+  std::vector<Refusal> ForeseeRequests(const AnalyzedLine& line, std::size_t index,
+                                       bool hears_hooks, AskLedger::Use use);
   void KeepObjection(std::span<const std::string> words, const Judgment& judgment);
 
   const Router& router_;

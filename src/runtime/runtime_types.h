@@ -16,11 +16,18 @@ namespace shunt::runtime {
 
 using RuntimePtr = std::shared_ptr<Runtime>;
 
+// A folder of the host that the workspace mounts.
+struct MountedFolder {
+  std::string root;
+  std::string mount;
+  bool is_written = false;  // The agent's changes go straight to it.
+};
+
 // What a runtime may need to know of its workspace.
 struct RuntimeSetup {
   std::shared_ptr<Workers> workers;
   std::string default_python;
-  std::vector<std::string> writable_folders;  // Of the host.
+  std::vector<MountedFolder> mounted_folders;
 };
 
 struct RuntimeType {

@@ -87,6 +87,7 @@ class Checker {
   std::vector<Finding> Check() && {
     for (const policy::RuntimeEntry& entry : core_.router.entries()) CheckEntry(entry);
     for (const policy::LinePolicy& policy : core_.router.policies()) CheckPolicy(policy);
+    CheckNetwork();
     for (const auto& [name, profile] : core_.profiles()) {
       profile_ = &profile;
       for (const policy::LinePolicy& policy : profile.pre_execute) CheckPolicy(policy);
@@ -94,6 +95,7 @@ class Checker {
       CheckHooks(profile.pre_ops);
       CheckHooks(profile.pre_session);
       CheckHooks(profile.pre_network);
+      if (profile.own_network) CheckAsks("profile " + name, *profile.own_network);
     }
     return std::move(findings_);
   }
@@ -141,6 +143,30 @@ class Checker {
           {Level::kWarning, subject,
            fmt::format("has files of its own, which the path rules of profile {} cannot govern",
                        name)});
+    }
+  }
+
+  void CheckAsks(const std::string& subject, const policy::HostRules& rules) {
+    for (const std::string& rule : rules.ListIdleAsks())
+      findings_.push_back(
+          {Level::kWarning, subject,
+           fmt::format("`allow` beats the ask about {}; give the allowing rule `methods`", rule)});
+  }
+
+  void CheckNetwork() {
+    const policy::HostRules& rules = profile_->network;
+    CheckAsks("network", rules);
+    for (const auto& [name, secret] : core_.config.secrets) {
+      const auto warn = [&](std::string text) {
+        findings_.push_back({Level::kWarning, "secret " + name, std::move(text)});
+      };
+      if (secret.value.starts_with('$'))
+        warn("its value starts with '$'; a variable of the host is written ${NAME}");
+      for (const std::string& pattern : secret.hosts) {
+        const Expected<net::Host> host = net::Host::Parse(net::SplitPort(pattern).first);
+        if (host && rules.JudgeName(*host))
+          warn(fmt::format("`network` does not allow {}", pattern));
+      }
     }
   }
 

@@ -95,6 +95,10 @@ Expected<std::vector<net::HostedSecret>> MakeSecrets(const WorkspaceConfig& conf
     if (config.env.contains(name)) return Fail("{} is in `env` too", name);
     secrets.push_back(
         SHUNT_TRY(Within(name, net::HostedSecret::Make(name, secret.value, secret.hosts))));
+    for (const auto& [variable, text] : config.env) {
+      if (text.contains(secrets.back().value))
+        return Fail("the value of {} is in env.{} too, where agents would see it", name, variable);
+    }
   }
   return secrets;
 }
@@ -119,7 +123,7 @@ Expected<std::shared_ptr<WorkspaceCore>> WorkspaceCore::Create(WorkspaceConfig c
   std::vector<net::HostedSecret> secrets = SHUNT_TRY(Within("secrets", MakeSecrets(config)));
   const std::vector<MountPlan> plans = SHUNT_TRY(PlanMounts(config));
   auto mounts = std::make_shared<const MountSet>(plans, config.limits.storage, Trees());
-  const runtime::RuntimeSetup setup{workers, config.default_python, WritableFolders(plans)};
+  const runtime::RuntimeSetup setup{workers, config.default_python, MountedFolders(plans)};
   const PolicyBuilder builder(config, SHUNT_TRY(MakeRuntimes(config, setup)), workers);
   std::map<std::string, policy::CompiledProfile> profiles;
   profiles.emplace("", SHUNT_TRY(builder.Compile("", {})));

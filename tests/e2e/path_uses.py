@@ -28,6 +28,12 @@ TOOLS = [
     "chmod --reference=@F plain; stat -c %a plain",
     "cmp -l plain @F",
     "comm plain @F",
+    *(
+        f"curl -sS {words}@F localhost:9"
+        for words in ["-d @", "-F a=@", "-T ", "-H @", "-D ", "-c "]
+    ),
+    "curl -sS -o @F file://$PWD/plain",
+    *(f"wget -q {words} @F localhost:9" for words in ["-O", "-i", "--post-file"]),
     "cp @F copy; cat copy",
     "cp -l @F copy; cat copy",
     "cp plain @F",

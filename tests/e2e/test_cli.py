@@ -28,7 +28,7 @@ def outcome(result):
 
 
 def test_help_and_version(shunt):
-    assert re.fullmatch(r"shunt \d+\.\d+\.\d+\n", shunt.cli("--version").out)
+    assert re.match(r"shunt \d+\.\d+\.\d+\n", shunt.cli("--version").out)
     for words, expected in [([], "--runtime"), (["explain"], "LINE"), (["check"], "FILE")]:
         result = shunt.cli(*words, "--help")
         assert (result.status, result.err) == (0, "")
@@ -46,7 +46,7 @@ def test_help_and_version(shunt):
         (["-f", "absent.yaml", "-c", "echo ran"], "absent.yaml: No such file or directory"),
         (["explain"], "LINE"),
         (["explain", "echo", "ran"], "ran"),
-        (["check"], "FILE"),
+        (["completions"], "SHELL"),
         (["--json", "check", "a.yaml"], "check takes no options"),
     ],
 )

@@ -122,15 +122,13 @@ def test_no_other_process_exists(shunt, bystander):
 def test_one_command_cannot_reach_another(shunt):
     serve = """
 import os, socket, time
-held = [socket.create_server(("127.0.0.1", 8123)),
-        socket.create_server("\\0name", family=socket.AF_UNIX)]
+held = socket.create_server("\\0name", family=socket.AF_UNIX)
 open("/dev/shm/f", "w"); open("/pid", "w").write(str(os.getpid())); time.sleep(100)"""
     look = f"""{ATTEMPT}
 attempt("os.kill(int(open('/pid').read()), 0)"); attempt("os.stat('/dev/shm/f')")
-attempt("socket.create_connection(('127.0.0.1', 8123))")
 attempt("socket.socket(socket.AF_UNIX).connect(chr(0) + 'name')")"""
     line = f"{python(serve)} & until [ -s /pid ]; do sleep 0.01; done; {python(look)}; kill %1"
-    assert shunt.run(line).out.split() == ["ESRCH", "ENOENT", "ECONNREFUSED", "ECONNREFUSED"]
+    assert shunt.run(line).out.split() == ["ESRCH", "ENOENT", "ECONNREFUSED"]
 
 
 def test_no_socket_of_the_host_can_be_reached(shunt, canary):

@@ -38,7 +38,7 @@ MISTAKES = [
     ("```yaml\nmode: exec\n```", 1, "remove the ``` lines of Markdown"),
     (",", 1, "not valid YAML"),
     ("env: {A: ${B}}", 1, "put quotes around a value with ${NAME}"),
-    ("env: {A: !secret b}", 1, "the tag '!secret' is not supported"),
+    ("env: {A: !secret b}", 1, "a tag is not supported"),
     ("env: &a {A: *a}", 1, "an alias refers to itself"),
     ("env: {<<: a}", 1, "'<<' takes a mapping"),
     ("env: {[a]: b}", 1, "a key must be a string"),

@@ -11,6 +11,7 @@
 #include "base/tasks/own_task.h"
 #include "base/text/pattern.h"
 #include "base/text/text.h"
+#include "net/relay_driver.h"
 #include "runtime/broker_driver.h"
 #include "shunt/workspace.h"
 #include "syntax/parser.h"
@@ -166,6 +167,10 @@ void GitIndex(std::string_view input) {
   WithinBudget([&] { std::ignore = ParseGitIndex(input); });
 }
 
+void Connections(std::string_view input) {
+  WithinBudget([&] { Require(net::RelayKeepsSecret(input), "a secret stays hidden"); });
+}
+
 using Target = void (*)(std::string_view);
 
 const std::map<std::string_view, Target> kTargets{
@@ -192,6 +197,7 @@ const std::map<std::string_view, Target> kTargets{
     {"helper_frames", HelperFrames},
     {"system_calls", SystemCalls},
     {"git_index", GitIndex},
+    {"connections", Connections},
 };
 
 }  // namespace

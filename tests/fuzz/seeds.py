@@ -1,5 +1,6 @@
 """First inputs for each fuzz target, from the project's own tests and docs."""
 
+import gzip
 import random
 import re
 import shlex
@@ -107,6 +108,14 @@ SEEDS: dict[str, Callable[[Path], list[bytes]]] = {
     "worker_frames": lambda build: list(worker_frames(build)),
     "helper_frames": lambda _: helper_frames(),
     "system_calls": lambda _: [random.Random(seed).randbytes(1300) for seed in range(50)],
+    "connections": lambda _: [
+        b"HTTP/1.1 200 OK\r\nA: %\r\nContent-Length: 12\r\n\r\n%",
+        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nc\r\n%\r\n0\r\n\r\n",
+        b"HTTP/1.0 200 OK\r\nContent-Encoding: gzip\r\n\r\n" + gzip.compress(b"text", mtime=0),
+        b"GET / HTTP/1.1\r\nHost: [::1]:80\r\nContent-Length: 1\r\n\r\na",
+        b"\x16\3\1\0\x3a\1\0\0\x36" + bytes(38) + b"\0\x0e\0\0\0\x0a\0\x08\0\0\5a.org",
+        bytes(12) + b"\1a\3org\0\0\1\0\1",
+    ],
     "git_index": lambda _: [
         b"DIRC\0\0\0%c\0\0\0\2" % version + (bytes(62) + name) * 2
         for version, name in [(2, b"a\0"), (4, b"\0a\0")]

@@ -118,7 +118,8 @@ Expected<int> Transfer::OpenSocket(curl_sockaddr& address) {
   std::optional<Url> url = Url::Parse(curl_->Get<char*>(CURLINFO_EFFECTIVE_URL));
   if (!url || !url->is_web()) return Fail(EPROTONOSUPPORT);
   connected_to_ = *std::move(url);
-  const Expected<net::Host> host = net::Host::Parse(connected_to_.host);
+  const Expected<net::Host> host =
+      net::Host::Parse(connected_to_.host == kHostName ? "localhost" : connected_to_.host);
   if (!host) return Fail(net::kUnknownHost, "Could not resolve host: " + connected_to_.host);
   double seconds = connect_seconds_ > 0 ? connect_seconds_ : kUsualConnectSeconds;
   if (whole_seconds_ > 0) seconds = std::min(seconds, whole_seconds_);

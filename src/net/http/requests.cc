@@ -34,9 +34,15 @@ class RequestRelay {
       : client_(client), route_(route), tls_name_(tls_name), remark_(remark) {}
 
   Expected<void> Run() {
+    constexpr std::chrono::seconds kTimeToAsk{5};
+    if (!IsWebPort(route_.to().port) && !client_.IsReady() && !client_.Fill(After(kTimeToAsk)))
+      return NotHttp();
     while (AwaitRequest()) {
       const std::unique_ptr<MessageReader> reader = MessageReader::ForRequest(client_);
-      MessageHead request = SHUNT_TRY(reader->ReadHead());
+      Expected<MessageHead> head = reader->ReadHead();
+      if (!head)
+        return head.error().code == EPROTO && !server_ ? NotHttp() : std::unexpected(head.error());
+      MessageHead& request = *head;
       SHUNT_TRY(Admit(request));
       SHUNT_TRY(Connect());
       Prepare(request);
@@ -57,6 +63,15 @@ class RequestRelay {
       WaitForFds(events);
     }
     return !client_.buffered().empty();
+  }
+
+  std::unexpected<Error> NotHttp() const {
+    if (!route_.HasSecret())
+      return Fail(EPROTO, "the rules let only well-formed HTTP through here");
+    return Fail(
+        EPROTO,
+        fmt::format("only HTTP gets through here, because the `hosts` of {} cover this port",
+                    route_.SecretsOfServer().front()->name));
   }
 
   std::unexpected<Error> Refuse(std::string_view what) const {
@@ -114,12 +129,18 @@ class RequestRelay {
     if (!tls_name_) return {};
     // A secret goes only to a server that proves to be the host which was admitted.
     const Host& name = route_.to().host.address ? *tls_name_ : route_.to().host;
-    return server_->StartTls(SHUNT_TRY(route_.network().uplink.settings->trust().NewSession(name)));
+    Expected<void> started =
+        server_->StartTls(SHUNT_TRY(route_.network().uplink.settings->trust().NewSession(name)));
+    if (!started && started.error().code == kUntrusted)
+      started.error().message +=
+          " (shunt reads the requests to this server, and trusts only its own machine's "
+          "authorities)";
+    return started;
   }
 
   void Prepare(MessageHead& request) {
     scrubber_ = {};
-    for (const HostedSecret* secret : route_.SecretsOfServer()) scrubber_.Add(*secret);
+    for (const HostedSecret* secret : route_.SecretsOfServer()) secret->Teach(scrubber_);
     if (!scrubber_.empty()) AskForPlainAnswer(request);
     const Dialed& dialed = *route_.dialed();
     const bool is_private =

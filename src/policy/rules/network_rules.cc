@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/http/connection.h"
+#include "base/text/nearest.h"
 #include "base/text/path.h"
 #include "base/text/text.h"
 #include "base/text/unicode.h"
@@ -29,9 +30,13 @@ std::string ReadLeniently(std::string_view path) {
 Expected<void> CheckNetworkRule(const NetworkRule& rule) {
   SHUNT_TRY(net::HostPattern::Parse(rule.host, Ports::kAll));
   for (const std::string& method : rule.methods) {
-    if (method.empty() ||
-        !std::ranges::all_of(method, [](char c) { return IsAlpha(c) || c == '-'; }))
-      return Fail("'{}' is not an HTTP method", method);
+    // A misspelt one in `deny` would guard nothing.
+    const std::vector<std::string_view> known = Split(
+        "GET HEAD POST PUT PATCH DELETE OPTIONS TRACE QUERY PURGE SEARCH REPORT PROPFIND PROPPATCH "
+        "MKCOL COPY MOVE LOCK UNLOCK",
+        ' ');
+    if (std::ranges::count(known, ToUpper(method)) == 0)
+      return Fail("unknown method '{}'{}", method, SuggestWord(ToUpper(method), known));
   }
   for (const std::string& path : rule.paths) {
     if (!path.starts_with('/')) return Fail("the path '{}' must start with a slash", path);
@@ -179,6 +184,18 @@ bool HostRules::Gives(const net::Endpoint& to) const {
     return entry.host.is_exact() && entry.host.Matches(to);
   };
   return std::ranges::any_of(allow_, gives) || std::ranges::any_of(ask_, gives);
+}
+
+std::vector<std::string> HostRules::ListIdleAsks() const {
+  std::vector<std::string> idle;
+  for (const Entry& ask : ask_) {
+    const auto beats = [&](const Entry& allow) {
+      return !allow.is_conditional() && ask.host.is_exact() &&
+             allow.host.Matches(net::Host{ask.host.name()});
+    };
+    if (std::ranges::any_of(allow_, beats)) idle.push_back(DescribeRule(ask.written));
+  }
+  return idle;
 }
 
 bool HostRules::denies_addresses() const {

@@ -46,6 +46,8 @@ class HostRules {
 
   bool lets_out() const { return !allow_.empty() || !ask_.empty(); }
   bool asks() const { return !ask_.empty(); }
+  // The asks about a host that `allow` has too, with no methods or paths.
+  std::vector<std::string> ListIdleAsks() const;
   bool denies_addresses() const;
   std::vector<std::string> ExactNames() const;
 

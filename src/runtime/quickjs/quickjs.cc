@@ -15,12 +15,6 @@ namespace shunt::runtime {
 namespace quickjs {
 namespace {
 
-#ifdef SHUNT_HAS_QUICKJS
-constexpr bool kIsBuilt = true;
-#else
-constexpr bool kIsBuilt = false;
-#endif
-
 struct Outcome {
   int status;
   std::string text;
@@ -112,11 +106,6 @@ class QuickJs final : public Runtime, public Evaluator {
   }
 
   Outcome Perform(const Job& job, HostCalls* host, WorkerUse use, std::string_view zone = {}) {
-    if (!kIsBuilt) {
-      throw Unreachable{
-          "this shunt was built without JavaScript; install QuickJS, or micromamba to fetch it, "
-          "and build again"};
-    }
     WorkerLease worker =
         workers_->Acquire({.name = "quickjs", .zone = zone == "UTC" ? "" : zone}, use);
     worker.Send(job.frame());

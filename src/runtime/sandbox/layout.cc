@@ -11,6 +11,7 @@
 #include "base/processes/workers.h"
 #include "base/text/path.h"
 #include "base/text/text.h"
+#include "runtime/sandbox/editable_installs.h"
 #include "runtime/sandbox/host_files.h"
 #include "vfs/disk/disk_file.h"
 
@@ -135,7 +136,8 @@ Layout::Layout(const SandboxOptions& options, Workers& workers) {
     // Landlock holds on to a folder itself, so one that was made anew needs another box.
     if (entry.kind == Kind::kChosen)
       fingerprint_ += std::to_string(StatAt(AT_FDCWD, path.c_str()).value_or(FileInfo()).inode);
-    fingerprint_.append(path).push_back('\0');
+    // A warm interpreter has read what an editable install was changed to.
+    fingerprint_.append(path).append(entry.text).push_back('\0');
   }
   mount_ = {"/", MakeSystemFiles(entries), /*read_only=*/true, /*is_governed=*/false};
 }
@@ -151,7 +153,9 @@ void Layout::AddPython(const SandboxOptions& options, Workers& workers, SystemEn
   AddProgramFolder(DirName(python_->program));
   is_python_fixed_ = true;
   std::vector<std::string> writable;
-  std::ranges::transform(options.writable_folders, std::back_inserter(writable), RealPathOnHost);
+  for (const MountedFolder& folder : options.mounted_folders) {
+    if (folder.is_written) writable.push_back(RealPathOnHost(folder.root));
+  }
   for (const auto& [path, entry] : python_->entries) {
     const auto covers = [&](const std::string& folder) { return IsWithin(path, folder); };
     const auto overlaps = [&](const std::string& folder) {
@@ -161,6 +165,7 @@ void Layout::AddPython(const SandboxOptions& options, Workers& workers, SystemEn
     if (entry.kind != Kind::kMasked || std::ranges::none_of(options.host_paths, covers))
       entries.emplace(path, entry);
   }
+  RedirectEditableInstalls(*python_, options.mounted_folders, entries);
 }
 
 void Layout::AddProgramFolder(std::string_view folder) {

@@ -18,8 +18,7 @@ struct SandboxOptions {
   std::string python;
   // Else, one to use without them. By default, $SHUNT_PYTHON or the one on shunt's PATH.
   std::string default_python;
-  // The roots of the workspace's disk mounts.
-  std::vector<std::string> writable_folders;
+  std::vector<MountedFolder> mounted_folders;
 };
 
 }  // namespace shunt::runtime

@@ -171,7 +171,7 @@ Expected<RuntimePtr> MakeSandbox(const Settings& settings, const RuntimeSetup& s
   SandboxOptions options{.mounts_workspace = files != "none",
                          .python = TextOf(settings, "python"),
                          .default_python = setup.default_python,
-                         .writable_folders = setup.writable_folders};
+                         .mounted_folders = setup.mounted_folders};
   if (!options.python.empty() && !IsAbsolute(options.python))
     return Fail("python: '{}' must be an absolute path", options.python);
   for (const std::string& written : ListOf(settings, "host_paths")) {

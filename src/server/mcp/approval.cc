@@ -34,8 +34,9 @@ std::string QuoteLines(std::string_view text) {
 Json ApprovalQuestion(const PendingAsk& ask, std::string_view line) {
   std::string words;
   for (const std::string& word : ask.words) words += (words.empty() ? "" : " ") + Quote(word);
-  std::string message = fmt::format("Approval needed: {}\nCommand: {}\nDirectory: {}",
-                                    Abridge(ask.reason), Abridge(words), Quote(ask.cwd));
+  std::string message =
+      fmt::format("Approval needed: {}\nCommand: {}", Abridge(ask.reason), Abridge(words));
+  if (!ask.cwd.empty()) message += "\nDirectory: " + Quote(ask.cwd);
   if (!ask.path.empty()) message += "\nPath: " + Quote(ask.path);
   for (const auto& [path, text] : ask.scripts)
     message += fmt::format("\n{}:{}", Quote(path), QuoteLines(text));

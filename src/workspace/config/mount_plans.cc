@@ -68,12 +68,11 @@ Expected<std::vector<MountPlan>> PlanMounts(const WorkspaceConfig& config) {
   return plans;
 }
 
-std::vector<std::string> WritableFolders(std::span<const MountPlan> plans) {
-  std::vector<std::string> folders;
+std::vector<runtime::MountedFolder> MountedFolders(std::span<const MountPlan> plans) {
+  std::vector<runtime::MountedFolder> folders;
   for (const MountPlan& plan : plans) {
-    const auto* disk = dynamic_cast<const DiskBackend*>(plan.backend.get());
-    if (disk != nullptr && plan.kind == Kind::kOutside && !plan.read_only)
-      folders.push_back(disk->root());
+    if (const auto* disk = dynamic_cast<const DiskBackend*>(plan.backend.get()))
+      folders.push_back({disk->root(), plan.path, plan.kind == Kind::kOutside && !plan.read_only});
   }
   return folders;
 }

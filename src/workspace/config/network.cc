@@ -52,6 +52,9 @@ std::map<std::string, Secret> ReadSecrets(const Value& value) {
   for (const auto& [key, entry] : value.Entries()) {
     const std::string name = key.Text();
     if (!IsVariableName(name) || !entry.is_map()) key.Reject(kShape);
+    for (const Value::Entry& field : entry.Entries()) {
+      if (field.key.Text() != "value" && field.key.Text() != "hosts") key.Reject(kShape);
+    }
     Secret secret;
     entry.ReadFields({
         {"value", [&](const Value& v) { secret.value = v.Text(); }, Value::Need::kRequired},

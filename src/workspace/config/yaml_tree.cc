@@ -117,7 +117,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   static void CheckTag(const YAML::Mark& mark, const std::string& tag) {
     if (tag.empty() || tag == "?" || tag == "!" || tag == "tag:yaml.org,2002:str") return;
-    throw Mistake{LineOf(mark), fmt::format("the tag '{}' is not supported", tag)};
+    throw Mistake{LineOf(mark), "a tag is not supported; put text that starts with '!' in quotes"};
   }
 
   static void CheckDepth(std::size_t depth, int line) {

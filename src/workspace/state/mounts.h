@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/runtime_types.h"
 #include "shunt/config.h"
 #include "vfs/mount_table.h"
 #include "vfs/overlay/overlay.h"
@@ -28,8 +29,7 @@ struct MountPlan {
 
 // The configured mounts, and those that every workspace has.
 Expected<std::vector<MountPlan>> PlanMounts(const WorkspaceConfig& config);
-// The folders of the host that a line can change.
-std::vector<std::string> WritableFolders(std::span<const MountPlan> plans);
+std::vector<runtime::MountedFolder> MountedFolders(std::span<const MountPlan> plans);
 
 // The mounts of a workspace, until a restore replaces them. Thread-safe.
 class MountSet {

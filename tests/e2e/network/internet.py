@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 import os
+import random
 import select
 import socket
 import socketserver
@@ -115,6 +116,15 @@ class Web(BaseHTTPRequestHandler):
     def page_zeros(self):
         self.reply(bytes(int(self.query["size"])))
 
+    def page_packed(self):
+        packed = gzip.compress(random.Random(1).randbytes(int(self.query["size"])), mtime=0)
+        self.reply(packed, Content_Encoding=self.query["as"])
+
+    def page_cut(self):
+        size = int(self.query["size"])
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % size + bytes(size // 2))
+        self.close_connection = True
+
     def page_digest(self):
         self.reply(hashlib.sha256(self.body).hexdigest())
 
@@ -145,6 +155,14 @@ class Web(BaseHTTPRequestHandler):
             self.reply(data, Content_Encoding="br")
         elif how == "json":
             self.reply(json.dumps(text).replace("/", "\\/"))
+        elif how == "escaped":
+            self.reply(
+                text.replace("+", "\\u002B").replace("/", "%2f") + text.replace("/", "&#x2F;")
+            )
+        elif how == "gzip-file":
+            self.reply(gzip.compress(data))
+        elif how == "gzip-late":
+            self.reply(gzip.compress(os.urandom(3_000_000) + data))
         elif how == "base64":
             self.reply(base64.b64encode(data))
         elif how == "decoded":

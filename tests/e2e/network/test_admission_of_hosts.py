@@ -22,7 +22,7 @@ def answer(operator, choice, scope="once"):
 
 @pytest.mark.parametrize(
     ("line", "out"),
-    [("curl -sm 1 https://api.test https://api.test", "hello\n" * 2), (MANY, "4\n")],
+    [("curl -sm 1 $(echo https://api.test{,})", "hello\n" * 2), (MANY, "4\n")],
 )
 def test_an_ask_holds_the_line_until_it_is_answered(start_server, network, internet, line, out):
     network(ask=["*"])
@@ -38,6 +38,18 @@ def test_an_ask_holds_the_line_until_it_is_answered(start_server, network, inter
     assert operator.run(line)["refusal"]["kind"] == "pending"
     answer(operator, "allow", "session")
     assert [operator.run(line)["stdout"] for _ in range(2)] == [out] * 2
+
+
+def test_asks_that_the_words_show_come_before_the_line(start_server, network, internet):
+    network(ask=["*"])
+    operator = start_server()
+    line = "curl -sd a api.test; wget -qO- other.test; curl -s '{a,b}.files.test'"
+
+    for _ in range(4):
+        assert (operator.run(line)["exit_code"], internet.requests) == (126, [])
+        answer(operator, "allow")
+
+    assert operator.run(line)["stdout"] == "hello\n" * 4
 
 
 @tool_and_program

@@ -14,7 +14,7 @@ SERVE = "echo mine > /tmp/f; python3 -m http.server -d /tmp {0} 2>/dev/null >&2 
 def test_a_job_serves_later_lines(operator, client):
     operator.run(SERVE.format(8000))
 
-    for host in ("localhost", "127.0.0.1", "0.0.0.0", "app.localhost"):
+    for host in ("localhost", "127.0.0.1", "0.0.0.0", "app.localhost", "shunt"):
         result = operator.run(request(client, f"http://{host}:8000/f"))
         assert (result["stdout"], result["refusal"]) == ("mine\n", None), result
 

@@ -225,6 +225,11 @@ def test_the_files_of_curl_and_wget_are_admitted(shunt, network, internet):
         ("network: {allow: [{host: a.test, paths: [b]}]}", "start with a slash"),
         ("network: {allow: [{host: a.test, methods: []}]}", "not empty"),
         ("network: {alow: []}", "did you mean 'allow'"),
+        ("network: {deny: [{host: a.test, methods: [DELTE]}]}", "did you mean 'DELETE'"),
+        ("secrets: {A: {hunter22, hosts: [a.test]}}", "expected NAME"),
+        ("secrets: {A: {value: !hunter22 , hosts: [a.test]}}", "tag"),
+        ("secrets: {A: {value: '15', hosts: [a.test]}}", "by chance"),
+        ("{env: {B: hunter22}, secrets: {A: {value: hunter22, hosts: [a.test]}}}", "env.B"),
         ("secrets: {A: hunter22}", "expected NAME"),
         ("secrets: {A: {value: hunter22}}", "hosts"),
         ("secrets: {A: {value: hunter22, hosts: ['*']}}", "anywhere"),
@@ -238,3 +243,13 @@ def test_a_mistake_is_named(shunt, keys, words):
     result = shunt.run("true")
 
     assert (words in result.err, "hunter22" in result.err) == (True, False), result.err
+
+
+def test_check_warns_of_what_can_have_no_effect(shunt, network):
+    secrets = {"A": {"value": "$A_TOKEN", "hosts": ["other.test"]}}
+    network(["api.test"], [{"host": "api.test", "methods": ["DELETE"]}], secrets=secrets)
+
+    out = shunt.cli("check", "workspace.yaml").out
+
+    for words in ("beats the ask about api.test (DELETE)", "${NAME}", "does not allow other.test"):
+        assert words in out

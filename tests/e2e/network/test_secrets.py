@@ -56,6 +56,10 @@ def test_other_ways_to_have_it_given_back(shunt):
 
     assert shunt.run(f"{curl} -r 8-20").out == f"<Bearer {PLACEHOLDER}>\n"
     assert "secret-TOKEN" in shunt.run(f"{curl}?how=base64 | base64 -d").out
+    assert shunt.run(f"{curl}?how=escaped").out == f"Bearer {PLACEHOLDER}" * 2
+    assert shunt.run(f"{curl}?how=gzip-file | gunzip").out == f"<Bearer {PLACEHOLDER}>\n"
+    late = shunt.run(f"{curl}?how=gzip-late | gunzip | tail -c 100")
+    assert ("withheld" in late.err, has_value(late.out)) == (True, False)
     brotli = shunt.run(f"{curl}?how=brotli")
     assert (brotli.status, brotli.out, "'br'" in brotli.err) == (56, "", True)
 
@@ -114,7 +118,26 @@ def test_a_profile_that_hides_the_variable_cannot_use_it(shunt, internet):
     assert internet.credentials() == [PLACEHOLDER]
 
 
-def test_another_protocol_to_its_host_still_works(shunt):
+@pytest.mark.parametrize(
+    "query", ["size=99&as=gzip", "size=3000000&as=gzip", "size=99&as=identity"]
+)
+def test_a_compressed_download_keeps_its_bytes(shunt, query):
+    line = f"cmp <(curl -s 'api.test/packed?{query}') <(curl -s 'other.test/packed?{query}')"
+
+    assert shunt.run(line).status == 0
+
+
+@pytest.mark.parametrize(
+    "curl", ["curl", "curl -0", REAL_CURL + " -0"], ids=["tool", "old", "real"]
+)
+@pytest.mark.parametrize("size", [10, 1_000_000])
+def test_a_download_that_is_cut_short_fails(shunt, curl, size):
+    assert shunt.run(f"{curl} -so /dev/null https://api.test/cut?size={size}").status == 18
+
+
+def test_another_protocol_to_its_host(shunt):
+    assert shunt.run(talk("api.test", 5432, b"*1\r\nping\r\n")).out == "*1\r\nPING\r\n"
+    assert "`hosts` of TOKEN" in shunt.run(talk("api.test", 5432, b"get a/b\n")).err
     assert shunt.run(talk("api.test", 5432, b"\0select")).out == "\0SELECT"
 
 

@@ -39,13 +39,11 @@ class Run {
     if (job.inputs.empty()) jq_util_input_add_input(inputs_, "-");
     jq_set_input_cb(filter, jq_util_input_next_input_cb, inputs_);
     jq_set_debug_cb(filter, PrintDebug, this);
-#ifdef SHUNT_JQ_HAS_STDERR_CB
     const auto print = [](void*, jv raw) {
       const Value value(raw);
       Write(value.kind() == JV_KIND_STRING ? value.text() : value.ToJson().text(), stderr);
     };
     jq_set_stderr_cb(filter, print, nullptr);
-#endif
   }
   ~Run() {
     jq_start(filter_, jv_null(), 0);  // The filter may be kept, but none of this run's data.

@@ -95,18 +95,23 @@ void Inspect(const Args& args, Usage& usage) {
                                                   : !args.uploads.empty() ? "PUT"
                                                   : args.has_body()       ? "POST"
                                                                           : "GET");
-  for (std::size_t i = 0; i < args.urls.size(); ++i) {
-    const web::UrlGlob glob(args.urls[i], args.globs);
+  const auto add = [&](std::size_t i, const web::UrlGlob& glob) {
     const std::optional<web::Url> url = web::Url::Parse(glob.Url());
-    if (!url) continue;
+    if (!url) return;
     if (url->is_web())
       usage.requests.push_back({method, url->host, url->port, url->path, args.has_body()});
     if (url->scheme == "file") usage.reads.push_back(url->path);
-    if (i >= args.outputs.size() && !args.names_all_remotely) continue;
+    if (i >= args.outputs.size() && !args.names_all_remotely) return;
     const std::string name =
         i < args.outputs.size() && args.outputs[i] ? glob.Fill(*args.outputs[i]) : url->FileName();
     usage.writes.push_back(
         args.output_folder.empty() || name == "-" ? name : JoinPath(args.output_folder, name));
+  };
+  for (std::size_t i = 0; i < args.urls.size(); ++i) {
+    constexpr int kMostForeseen = 100;
+    web::UrlGlob glob(args.urls[i], args.globs);
+    for (int count = 0; count == 0 || (count < kMostForeseen && glob.Advance()); ++count)
+      add(i, glob);
   }
 }
 

@@ -81,6 +81,12 @@ Command Wget() {
       .As(Role::kWrite)
       .Value(kNoLetter, "header", "HEADER", &Args::headers, "send HEADER")
       .Value('U', "user-agent", "NAME", &Args::user_agent, "send this User-Agent")
+      .Flag(
+          kNoLetter, "no-cache",
+          [](Args& a) {
+            a.headers.insert(a.headers.end(), {"Cache-Control: no-cache", "Pragma: no-cache"});
+          },
+          "ask for a fresh answer")
       .Value(kNoLetter, "referer", "URL", &Args::referer, "send this Referer")
       .Value(
           kNoLetter, "method", "METHOD", [](Args& a, Text t) { a.method = ToUpper(t); },

@@ -70,7 +70,8 @@ const agentOf = (record) => record.agent_id || record.session_id.slice(0, 8);
 // ---- Asks
 
 function askItem(ask) {
-  const facts = [`${agentOf(ask)} in ${ask.workspace_id}`, `from ${ask.cwd}`];
+  const facts = [`${agentOf(ask)} in ${ask.workspace_id}`];
+  if (ask.cwd) facts.push(`from ${ask.cwd}`);
   if (ask.path) facts.push(`on ${ask.path}`);
   const button = (text, answer, scope) => {
     const made = element("button", "", text);
