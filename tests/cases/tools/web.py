@@ -31,6 +31,10 @@ class Handler(socketserver.StreamRequestHandler):
             lines = [line.decode().strip() for line in iter(self.rfile.readline, b"\r\n")]
             self.headers = {line.split(":")[0].lower(): line.partition(": ")[2] for line in lines}
             self.method, target, _ = first.split()
+            # libcurl's releases differ in these.
+            is_form = "multipart" in self.headers.get("content-type", "")
+            varying = ("Expect", "Content-Length") if is_form else "Expect"
+            lines = [line for line in lines if not line.startswith(varying)]
             request = "\n".join([first, *sorted(lines), "", ""]).encode() + self.read_body()
             _, name, *rest = target.split("?")[0].split("/")
             calls.append(name)

@@ -132,7 +132,8 @@ def test_a_compressed_download_keeps_its_bytes(shunt, query):
 )
 @pytest.mark.parametrize("size", [10, 1_000_000])
 def test_a_download_that_is_cut_short_fails(shunt, curl, size):
-    assert shunt.run(f"{curl} -so /dev/null https://api.test/cut?size={size}").status == 18
+    # libcurl 8 gives the second for TLS that ends unannounced.
+    assert shunt.run(f"{curl} -so /dev/null https://api.test/cut?size={size}").status in (18, 56)
 
 
 def test_another_protocol_to_its_host(shunt):
