@@ -62,6 +62,10 @@ Expected<void> HostPattern::ReadHosts(std::string_view text) {
   return {};
 }
 
+bool HostPattern::IsOtherNameOf(const Host& host) const {
+  return kind_ == Kind::kOne && host != host_ && IsUsualLoopback(host) && IsUsualLoopback(host_);
+}
+
 bool HostPattern::Matches(const Host& host) const {
   switch (kind_) {
     case Kind::kAny: return true;
@@ -71,7 +75,7 @@ bool HostPattern::Matches(const Host& host) const {
                               host.address->Unwrapped().IsWithin(*host_.address, bits_));
     case Kind::kOne: break;
   }
-  return host == host_ || (IsUsualLoopback(host) && IsUsualLoopback(host_)) ||
+  return host == host_ || IsOtherNameOf(host) ||
          (host.address && host.address->Unwrapped() == host_.address);
 }
 

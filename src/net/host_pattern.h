@@ -18,6 +18,8 @@ class HostPattern {
 
   bool Matches(const Host& host) const;
   bool Matches(const Endpoint& endpoint) const;
+  // Whether it matches only because `localhost` and its addresses count as one.
+  bool IsOtherNameOf(const Host& host) const;
   // Whether it spells out what it matches, as a rule must to reach a private address.
   bool is_exact() const { return kind_ == Kind::kOne || (kind_ == Kind::kRange && is_private_); }
   bool is_for_addresses() const { return host_.address.has_value(); }

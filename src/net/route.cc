@@ -54,10 +54,11 @@ std::vector<const HostedSecret*> Route::SecretsOfServer() const {
   return secrets;
 }
 
-std::vector<const HostedSecret*> Route::SecretsToSend() const {
+std::vector<const HostedSecret*> Route::SecretsToSend(const Host& named) const {
   std::vector<const HostedSecret*> secrets = SecretsOfServer();
   std::erase_if(secrets, [&](const HostedSecret* secret) {
     return !network_->gate.MayUseSecret(secret->name) ||
+           !secret->IsForExactly({named, to().port}) ||
            !std::ranges::all_of(names_,
                                 [&](const Name& name) { return secret->IsFor(name.attempt.to); });
   });

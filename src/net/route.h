@@ -30,8 +30,8 @@ class Route {
   bool IsInspected() const { return judges_requests() || HasSecret(); }
   // Those that the server may know, and so may give back.
   std::vector<const HostedSecret*> SecretsOfServer() const;
-  // Those that the session may send to every one of its names.
-  std::vector<const HostedSecret*> SecretsToSend() const;
+  // Those that the session may send to every one of its names, in a request for `named`.
+  std::vector<const HostedSecret*> SecretsToSend(const Host& named) const;
 
   bool HasProxy(Scheme scheme) const {
     return network_->uplink.settings->HasProxyFor(to(), scheme);

@@ -54,6 +54,12 @@ bool HostedSecret::IsFor(const Endpoint& to) const {
   return std::ranges::any_of(hosts, [&](const HostPattern& host) { return host.Matches(to); });
 }
 
+bool HostedSecret::IsForExactly(const Endpoint& to) const {
+  return std::ranges::any_of(hosts, [&](const HostPattern& host) {
+    return host.Matches(to) && !host.IsOtherNameOf(to.host);
+  });
+}
+
 void HostedSecret::Teach(Scrubber& scrubber) const {
   // Any shorter would turn up by chance.
   constexpr std::size_t kFewestDigits = 10;

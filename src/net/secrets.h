@@ -16,6 +16,8 @@ struct HostedSecret {
   static Expected<HostedSecret> Make(const std::string& name, const std::string& value,
                                      std::span<const std::string> hosts);
   bool IsFor(const Endpoint& to) const;
+  // The same, but `localhost` and its addresses are different hosts.
+  bool IsForExactly(const Endpoint& to) const;
   // Has `scrubber` find the value, also inside base64.
   void Teach(Scrubber& scrubber) const;
 

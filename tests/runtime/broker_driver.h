@@ -37,7 +37,14 @@ class BrokerDriver final : private Gate {
     FillMemory(input);
 
     View view(mounts_, this);
-    World world({{view, {}}, system_, "", nullptr, storage_, [](std::string_view) {}});
+    net::LocalNetwork local;
+    World world({{view, {}},
+                 system_,
+                 net::Network::Closed(local),
+                 "",
+                 nullptr,
+                 storage_,
+                 [](std::string_view) {}});
     world.guests.AddFirst({getpid(), "/d", 022, std::make_shared<const Image>()});
     while (input.size() >= kCallSize) {
       MakeCall(world, input.substr(0, kCallSize));

@@ -145,7 +145,8 @@ class RequestRelay {
     const Dialed& dialed = *route_.dialed();
     const bool is_private =
         tls_name_ || (dialed.peer.IsLoopback() && (!dialed.proxy || route_.to().host.IsLoopback()));
-    for (const HostedSecret* secret : route_.SecretsToSend()) {
+    const Host named = Host::Parse(SplitPort(request.Get("Host")).first).value_or(route_.to().host);
+    for (const HostedSecret* secret : route_.SecretsToSend(named)) {
       for (auto& [name, value] : request.fields) {
         if (IsSameName(name, "Host")) continue;
         std::string revealed = Reveal(*secret, value, scrubber_);

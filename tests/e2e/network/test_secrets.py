@@ -87,6 +87,8 @@ def test_basic_authorization(shunt, internet, user):
         ("https://api.test/", "other.test"),
         ("https://203.0.113.10/", "api.test"),
         ("http://api.test/", "api.test"),
+        ("http://127.0.0.1:8080/", "127.0.0.1:8080"),
+        ("http://localhost:8080/", "other.localhost"),
     ],
 )
 def test_nobody_else_gets_the_value(shunt, internet, client, url, host):
