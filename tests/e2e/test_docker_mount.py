@@ -64,4 +64,6 @@ def test_nothing_is_left_after_a_timeout_or_a_kill(box, docker):
 
 
 def test_check_tries_the_mount(box):
-    assert "through FUSE" in box.cli("check", "workspace.yaml").out
+    # Several times, since how soon the engine answers must not matter.
+    for _ in range(8):
+        assert "through FUSE" in box.cli("check", "workspace.yaml").out

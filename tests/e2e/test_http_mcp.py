@@ -79,11 +79,12 @@ def test_a_client_that_disconnects_cancels_its_call_and_leaves_no_thread(operato
     def threads():
         return int(status_of(operator.process.pid)["Threads"])
 
+    operator.call("GET", "/v1/health")  # The thread of the sockets is there by then.
     before = threads()
     with operator.start(f"{W}/mcp", shell_call("while :; do :; done")):
         eventually(lambda: operator.gauge("lines_running") == 1)
     assert operator.run("echo free")["stdout"] == "free\n"
-    eventually(lambda: threads() == before)
+    eventually(lambda: threads() <= before)
 
 
 def test_a_cancellation_reaches_only_its_own_clients_call(operator):

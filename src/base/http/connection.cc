@@ -123,9 +123,12 @@ void Connection::OnHeader(std::string_view line) {
   }
 }
 
-// Returns once a socket has been ready, or the response is complete.
+// Returns once a socket has been ready, or more of the response has come. A quick server's answer
+// can be read as a timer runs out, and nothing may follow it.
 Expected<void> Connection::Step(Deadline stalled) {
-  while (!curl_->result() && !curl_->Step(stalled)) {
+  const auto progress = [this] { return std::pair(response_.status, response_.body.size()); };
+  const auto before = progress();
+  while (!curl_->result() && !curl_->Step(stalled) && progress() == before) {
     if (!curl_->result() && Clock::now() >= stalled)
       return Fail(ECONNRESET, "The server has stopped answering");
   }
