@@ -218,6 +218,13 @@ def descendants(pid: int) -> Iterator[int]:
                     yield from descendants(int(child))
 
 
+def has_memory_of_its_own(pid: int, program: str | Path) -> bool:
+    """Until it starts its program, a spawned child is in its parent's memory."""
+    with suppress(OSError):
+        return not os.path.samefile(f"/proc/{pid}/exe", program)
+    return True
+
+
 def measure(program: str | Path, workspace: str, line: str) -> tuple[Any, int]:
     """Gives the result, and the most that shunt and its children held together."""
     words = [program, "-f", workspace, "--json"]
@@ -229,7 +236,9 @@ def measure(program: str | Path, workspace: str, line: str) -> tuple[Any, int]:
         def watch() -> None:
             while not done.wait(0.02):
                 children = sum(
-                    size_of(pid, "smaps_rollup", "Pss:") for pid in descendants(process.pid)
+                    size_of(pid, "smaps_rollup", "Pss:")
+                    for pid in descendants(process.pid)
+                    if has_memory_of_its_own(pid, program)
                 )
                 peaks.append(children + size_of(process.pid, "status", "VmRSS:"))
 
