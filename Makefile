@@ -4,7 +4,10 @@
 #   make quick    build build/quick/shunt, unoptimised, for editing and testing
 #   make run      build, and show the example workspace
 #   make wheel    build, and pack the Python package into build/wheel
+#   make archive  build, and pack the program into build/dist
+#   make dist     pack the wheels, the archives and the images for x86-64 and arm64 into build/dist
 #   make test     build, and run every test, some again under AddressSanitizer with UBSan
+#   make emulated run the script cases on the arm64 build, under qemu-user
 #   make sanitize run the tests under AddressSanitizer with UBSan, and under ThreadSanitizer
 #   make fuzz     run each fuzz target for five minutes
 #   make bench    measure against bash and the peers; needs npm
@@ -18,16 +21,20 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 
 export SHUNT := $(abspath $(BUILD))/shunt
+export SHUNT_LIBRARIES ?= $(abspath $(BUILD))/libraries
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
-with_python = -DSHUNT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
+every_python = '-DSHUNT_PYTHON=3.10;3.11;3.12'
+own_python = -DSHUNT_PYTHON=$$(PYTHONPATH=scripts .venv/bin/python -c \
+  'import dist.backend; print(dist.backend.python_to_build_for())')
+pack = PYTHONPATH=scripts .venv/bin/python -m dist
 files = git ls-files -z --cached --others --exclude-standard
 
-.PHONY: all quick run wheel test sanitize sanitize-address sanitize-thread fuzz bench lint format docs clean always
+.PHONY: all quick run wheel archive dist emulated test sanitize sanitize-address sanitize-thread fuzz bench lint format docs clean always
 .NOTPARALLEL:
 
 all:
 	@scripts/setup build
-	$(configure) -DSHUNT_TESTS=OFF -DSHUNT_PYTHON=OFF
+	$(configure) -DSHUNT_TESTS=OFF -DSHUNT_PYTHON=
 	cmake --build $(BUILD) --parallel $(JOBS)
 
 quick:
@@ -41,21 +48,42 @@ run: all
 # It shares the build folder, so that the library is compiled only once.
 wheel:
 	@scripts/setup wheel
-	$(configure) -DSHUNT_TESTS=OFF $(with_python)
-	cmake --build $(BUILD) --parallel $(JOBS) --target shunt_python
+	$(configure) -DSHUNT_TESTS=OFF $(own_python)
+	cmake --build $(BUILD) --parallel $(JOBS)
 	rm -rf $(BUILD)/wheel
-	.venv/bin/pip wheel --quiet --disable-pip-version-check --no-build-isolation --no-deps \
-	  --config-settings build-dir=$(BUILD) --config-settings cmake.build-type= \
-	  --wheel-dir $(BUILD)/wheel .
+	$(pack) $(BUILD) $(BUILD)/wheel wheels
 
-test: wheel $(BUILD)/address/shunt
-	$(configure) -DSHUNT_TESTS=ON
+archive: all
+	PYTHONPATH=scripts python3 -m dist $(BUILD) $(BUILD)/dist archive
+
+dist: $(BUILD)/aarch64/shunt
+	$(configure) -DSHUNT_TESTS=OFF $(every_python)
+	cmake --build $(BUILD) --parallel $(JOBS)
+	rm -rf $(BUILD)/dist
+	$(pack) $(BUILD) $(BUILD)/dist wheels archive image
+	$(pack) $(BUILD)/aarch64 $(BUILD)/dist wheels archive image
+	.venv/bin/pytest --quiet tests/packages/test_contents.py
+
+$(BUILD)/aarch64/shunt: always
+	@scripts/setup dist
+	cmake -S . -B $(@D) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) -DSHUNT_MACHINE=aarch64 \
+	  -DSHUNT_TESTS=OFF $(every_python)
+	cmake --build $(@D) --parallel $(JOBS)
+
+emulated: $(BUILD)/aarch64/shunt
+	SHUNT=$< QEMU_LD_PREFIX=$(SHUNT_LIBRARIES)/tools/aarch64-conda-linux-gnu/sysroot tests/run-cases --emulated
+
+test: $(BUILD)/address/shunt
+	$(configure) -DSHUNT_TESTS=ON $(every_python)
 	cmake --build $(BUILD) --parallel $(JOBS) --target all layers
+	rm -rf $(BUILD)/dist
+	$(pack) $(BUILD) $(BUILD)/dist wheels archive image
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --output-on-failure
 	scripts/sanitize $(BUILD)/address cases
 	.venv/bin/pytest --quiet
 	scripts/isolated .venv/bin/pytest --quiet tests/e2e/network
-	scripts/test-wheel $(BUILD)/wheel/*.whl --quiet
+	scripts/test-wheel $(BUILD)/dist --quiet
+	.venv/bin/pytest --quiet tests/packages
 
 sanitize: sanitize-address sanitize-thread
 
@@ -87,7 +115,7 @@ lint:
 	.venv/bin/ruff format --check --quiet
 	.venv/bin/ruff check --quiet
 	.venv/bin/mypy
-	cmake -S . -B $(BUILD)/lint -G Ninja --log-level=WARNING $(CMAKE_FLAGS) $(with_python) \
+	cmake -S . -B $(BUILD)/lint -G Ninja --log-level=WARNING $(CMAKE_FLAGS) -DSHUNT_PYTHON=3.12 \
 	  -DSHUNT_TESTS=ON -DSHUNT_UNITY=OFF
 	.venv/bin/python scripts/tidy.py --build $(BUILD)/lint --jobs $(JOBS)
 

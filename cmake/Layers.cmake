@@ -6,12 +6,10 @@ list(TRANSFORM library_layers REPLACE ".+" "$<TARGET_OBJECTS:layer_\\0>" OUTPUT_
 
 foreach(layer ${layers})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/src/${layer}/.*(worker|warm|transport)/")
+  list(FILTER sources EXCLUDE REGEX "/src/${layer}/.*(worker|warm|transport|linked)/")
   add_library(layer_${layer} OBJECT ${sources})
   target_include_directories(layer_${layer} PRIVATE src include)
-  target_include_directories(layer_${layer} SYSTEM PRIVATE ${SHUNT_LIBS_INCLUDE_DIRS})
-  target_compile_options(layer_${layer} PRIVATE ${SHUNT_LIBS_CFLAGS_OTHER})
-  target_link_libraries(layer_${layer} PRIVATE Threads::Threads fmt::fmt)
+  target_link_libraries(layer_${layer} PRIVATE core_libraries)
 
   # Most of a file's time goes to the templates that its neighbours use too. Each command stays
   # apart, since they all have an Args and a Run.
@@ -24,9 +22,6 @@ foreach(layer ${layers})
     endforeach()
   endif()
 endforeach()
-
-find_path(SHUNT_BOOST_INCLUDE boost/beast/version.hpp REQUIRED)
-target_include_directories(layer_net SYSTEM PRIVATE ${SHUNT_BOOST_INCLUDE})
 
 if(SHUNT_PCH)
   target_precompile_headers(layer_base PRIVATE cmake/precompiled.h)
@@ -46,8 +41,7 @@ set(below "")
 foreach(layer ${library_layers})
   list(APPEND below $<TARGET_OBJECTS:layer_${layer}>)
   add_library(linked_${layer} MODULE EXCLUDE_FROM_ALL ${below})
-  target_link_libraries(linked_${layer} PRIVATE Threads::Threads fmt::fmt)
+  target_link_libraries(linked_${layer} PRIVATE core_libraries)
   target_link_options(linked_${layer} PRIVATE LINKER:--no-undefined)
-  shunt_link(linked_${layer} ${library_needs})
   add_dependencies(layers linked_${layer})
 endforeach()

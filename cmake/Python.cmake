@@ -1,19 +1,24 @@
-# The Python package's extension module, and what its wheel holds beside it: the component `python`.
+# The Python package's extension module, for each version in SHUNT_PYTHON. That for 3.12 has the
+# stable ABI, and so serves every later version. The headers are pinned, so no Python is needed.
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_DIR OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-find_package(nanobind CONFIG REQUIRED)
-
+set(nanobind "${prefix}/src/nanobind")
 file(GLOB python_sources CONFIGURE_DEPENDS python/src/*.cc)
-nanobind_add_module(shunt_python NOMINSIZE PROTECT_STACK NB_SUPPRESS_WARNINGS ${python_sources})
-set_target_properties(shunt_python PROPERTIES OUTPUT_NAME _core)
-target_link_libraries(shunt_python PRIVATE shunt)
-add_dependencies(shunt_python shunt_cli)
+add_custom_target(shunt_python DEPENDS shunt_launcher)
 
-# The module and the program both find the workers in libexec/shunt, relative to themselves.
-set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
-install(TARGETS shunt_python LIBRARY DESTINATION shunt ${in_wheel})
-install(TARGETS shunt_cli RUNTIME DESTINATION shunt/bin ${in_wheel})
-install(DIRECTORY "${SHUNT_WORKER_DIR}/" DESTINATION shunt/${SHUNT_WORKER_DESTINATION}
-  USE_SOURCE_PERMISSIONS ${in_wheel})
+foreach(version ${SHUNT_PYTHON})
+  add_library(nanobind_${version} STATIC "${nanobind}/src/nb_combined.cpp")
+  target_include_directories(nanobind_${version} SYSTEM PUBLIC "${prefix}/include/python${version}"
+    "${nanobind}/include" "${nanobind}/ext/robin_map/include")
+  target_compile_definitions(nanobind_${version} PRIVATE NB_BUILD
+    PUBLIC NB_DOMAIN=shunt $<$<VERSION_GREATER_EQUAL:${version},3.12>:Py_LIMITED_API=0x030C0000>)
+  target_compile_options(nanobind_${version} PRIVATE -w -fno-strict-aliasing)
+  set_target_properties(nanobind_${version} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+  add_library(shunt_python_${version} MODULE ${python_sources})
+  target_link_libraries(shunt_python_${version} PRIVATE nanobind_${version} shunt)
+  target_link_options(shunt_python_${version} PRIVATE LINKER:-Bsymbolic)
+  set_target_properties(shunt_python_${version} PROPERTIES PREFIX "" OUTPUT_NAME _core
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/python/${version}"
+    INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/${SHUNT_WORKER_DESTINATION}")
+  add_dependencies(shunt_python shunt_python_${version})
+endforeach()

@@ -10,18 +10,17 @@ set_target_properties(shunt_warm PROPERTIES
   PREFIX "" OUTPUT_NAME warm LIBRARY_OUTPUT_DIRECTORY "${SHUNT_WORKER_DIR}")
 target_include_directories(shunt_warm PRIVATE "${PROJECT_BINARY_DIR}/generated")
 # Its copy of the C++ library must not stand in for the one that a Python package loads.
-target_link_options(shunt_warm PRIVATE LINKER:--gc-sections
+target_link_options(shunt_warm PRIVATE
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/runtime/sandbox/warm/exports.map")
 
 foreach(target shunt_sandbox shunt_warm)
   target_include_directories(${target} PRIVATE src include)
-  target_include_directories(${target} SYSTEM PRIVATE ${SECCOMP_INCLUDE_DIRS})
+  target_link_libraries(${target} PRIVATE dl)
   # A sanitizer's runtime would need system calls that the filter refuses.
   target_compile_options(${target} PRIVATE -fno-sanitize=all)
   target_link_options(${target} PRIVATE
-    -fno-sanitize=all -static-libstdc++ -static-libgcc LINKER:--as-needed)
-  add_dependencies(shunt ${target})
-  install(TARGETS ${target} DESTINATION ${SHUNT_WORKER_DESTINATION})
+    -fno-sanitize=all -static-libstdc++ -static-libgcc)
+  add_dependencies(shunt_core ${target})
 endforeach()
 
 # Python source that is built in becomes a string literal.

@@ -1,7 +1,12 @@
 # One GoogleTest program for each folder of tests/ that is named after a layer.
 
 enable_testing()
-find_package(GTest REQUIRED)
+shunt_cxx_library(googletest googletest/googletest/include googletest/googletest/src/gtest-all.cc
+  googletest/googlemock/src/gmock-all.cc googletest/googlemock/src/gmock_main.cc)
+target_include_directories(googletest SYSTEM PUBLIC "${prefix}/src/googletest/googlemock/include"
+  PRIVATE "${prefix}/src/googletest/googletest" "${prefix}/src/googletest/googlemock")
+target_compile_options(googletest PRIVATE -O0 -U_FORTIFY_SOURCE)
+
 foreach(layer ${library_layers})
   file(GLOB test_sources CONFIGURE_DEPENDS tests/${layer}/*.cc)
   if(NOT test_sources)
@@ -9,7 +14,7 @@ foreach(layer ${library_layers})
   endif()
   add_executable(${layer}_test ${test_sources})
   target_include_directories(${layer}_test PRIVATE src tests)
-  target_link_libraries(${layer}_test PRIVATE shunt fmt::fmt GTest::gmock GTest::gtest_main)
+  target_link_libraries(${layer}_test PRIVATE shunt_core googletest)
   # Optimising a test takes far longer than it saves.
   target_compile_options(${layer}_test PRIVATE $<$<CONFIG:Release>:-O0>)
   add_test(NAME ${layer} COMMAND ${layer}_test)

@@ -2,10 +2,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   message(FATAL_ERROR "shunt needs g++ 12 or later. Set CXX to one, in a new build folder.")
 endif()
 
-# Warnings are errors only with the compiler that CI uses: another's new ones must not stop a user.
+# Warnings are errors only with the pinned compiler: another's new ones must not stop a user.
 set(is_gcc "$<CXX_COMPILER_ID:GNU>")
-set(is_ci_compiler "$<AND:${is_gcc},$<VERSION_LESS:$<CXX_COMPILER_VERSION>,13>>")
-add_compile_options(-Wall -Wextra "$<${is_ci_compiler}:-Werror>" -Wno-missing-field-initializers)
+set(is_pinned "$<STREQUAL:${CMAKE_CXX_COMPILER},${tools}/bin/${SHUNT_MACHINE}-conda-linux-gnu-g++>")
+add_compile_options(-Wall -Wextra "$<${is_pinned}:-Werror>" -Wno-missing-field-initializers)
 
 # g++ raises these falsely inside std::string, std::vector and std::optional when it inlines them.
 set(is_optimised "$<AND:${is_gcc},$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>")

@@ -40,7 +40,7 @@ def load_units(build: Path) -> list[Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         path = Path(entry["file"]).resolve()
         header = PRECOMPILED_COMMANDS if "/layer_commands.dir/" in entry["command"] else PRECOMPILED
-        if not path.is_relative_to(build) and "site-packages" not in path.parts:
+        if not path.is_relative_to(build):
             units[path] = Unit(path, preprocessor_flags(entry["command"]), header)
     return list(units.values())
 
@@ -63,9 +63,9 @@ def fingerprint(unit: Unit) -> str:
     return digest.hexdigest()
 
 
-def precompile(header: Path, folder: Path) -> Path:
+def precompile(header: Path, folder: Path, flags: list[str]) -> Path:
     output = folder / f"{header.stem}.pch"
-    options = ["-fpch-instantiate-templates", f"-I{ROOT}/src", f"-I{ROOT}/include", "-xc++-header"]
+    options = ["-fpch-instantiate-templates", *flags, "-xc++-header"]
     subprocess.run([CLANG, *LANGUAGE, *options, header, "-o", output], check=True)
     return output
 
@@ -95,7 +95,11 @@ def main() -> int:
     due = [(unit, stamp) for unit, stamp in units if not stamp.exists()]
     failures = 0
     if due:
-        headers = {one: precompile(one, passed) for one in [PRECOMPILED, PRECOMPILED_COMMANDS]}
+        command = next(unit for unit, _ in units if unit.precompiled == PRECOMPILED_COMMANDS)
+        folders = [flag for flag in command.flags if not flag.startswith("-D")]
+        headers = {
+            one: precompile(one, passed, folders) for one in [PRECOMPILED, PRECOMPILED_COMMANDS]
+        }
         with ThreadPoolExecutor(arguments.jobs) as pool:
             runs = [
                 pool.submit(check, unit, headers[unit.precompiled], stamp) for unit, stamp in due

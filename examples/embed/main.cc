@@ -3,8 +3,7 @@
 #include <iostream>
 
 int main() {
-  const shunt::Engine engine(WORKER_DIR);
-  const auto workspace = shunt::Workspace::Create({.mode = shunt::Mode::kExec}, engine);
+  const auto workspace = shunt::Workspace::Create({.mode = shunt::Mode::kExec});
   if (!workspace) {
     std::cerr << workspace.error().message << '\n';
     return 1;

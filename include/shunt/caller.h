@@ -8,7 +8,7 @@
 // shunt's own. When a limit or a cancellation stops the line, a callback has a quarter of a second
 // to return. Then the line ends without it: the callback runs on, and its answer is dropped.
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 // Whether the line has been stopped, so that the callback should return at once.
 bool CallerStopped();

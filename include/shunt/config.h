@@ -17,7 +17,7 @@
 #include "shunt/runtime.h"
 #include "shunt/settings.h"
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 struct MountConfig {
   std::string vfs = "ram";   // Or "disk", "overlay" or "s3".

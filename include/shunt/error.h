@@ -3,7 +3,7 @@
 #include <expected>
 #include <string>
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 // Why a call failed. No exception leaves this API: a call that can fail returns Expected.
 struct Error {

@@ -8,7 +8,7 @@
 
 #include "shunt/error.h"
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 struct FileStatus {
   enum class Kind { kFile, kDirectory, kOther };

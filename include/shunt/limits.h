@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstddef>
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 // What a session may use. Passing a limit ends the line with a message that names its key.
 struct Limits {

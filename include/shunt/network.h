@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 // With `methods` or `paths`, it covers only such HTTP requests.
 struct NetworkRule {

@@ -10,7 +10,7 @@
 
 #include "shunt/error.h"
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 // One simple command of a line, as far as it is known before the line runs.
 struct RouteCommand {

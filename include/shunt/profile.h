@@ -10,7 +10,7 @@
 #include "shunt/network.h"
 #include "shunt/runtime.h"
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 // Each allows what the one before it does. Only kExec runs an agent's programs on a runtime.
 enum class Mode { kRead, kWrite, kExec };

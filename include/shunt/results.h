@@ -7,7 +7,7 @@
 
 #include "shunt/policy.h"
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 // Why a line, or something in it, was not allowed.
 struct Refusal {

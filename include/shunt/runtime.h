@@ -9,7 +9,7 @@
 #include "shunt/error.h"
 #include "shunt/file_access.h"
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 enum class Language { kPython, kJavaScript };
 

@@ -14,7 +14,7 @@
 #include "shunt/limits.h"
 #include "shunt/results.h"
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 class Workspace;
 namespace workspace {

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 // The `config` of a mount or a runtime, with the keys and values of the workspace file.
 using Setting = std::variant<std::string, bool, std::vector<std::string>>;

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 inline constexpr std::string_view kVersion = "0.1.0";
 

@@ -10,7 +10,7 @@
 #include "shunt/results.h"
 #include "shunt/session.h"
 
-namespace shunt {
+namespace [[gnu::visibility("default")]] shunt {
 
 class Workers;
 namespace workspace {
@@ -20,8 +20,7 @@ class WorkspaceCore;
 // The worker processes that workspaces share. Copies share them too.
 class Engine {
  public:
-  // By default, the worker programs are looked for beside the running program, then where they
-  // were installed.
+  // By default, the worker programs are those that were installed with this library.
   explicit Engine(std::string worker_directory = {});
 
   // The engine of every workspace that is not given one.

@@ -25,6 +25,7 @@ int fork_count = 0;
 std::mutex* gil_queue = new std::mutex;
 thread_local int callback_depth = 0;
 // The GIL guards these.
+PyObject* copy_context = nullptr;
 PyObject* get_running_loop = nullptr;
 std::int64_t last_tag = 0;
 auto& origins = *new std::unordered_map<std::int64_t, const Origin*>;
@@ -81,6 +82,8 @@ nb::object OrThrow(PyObject* made) {
 
 void SetDispatcher(nb::handle dispatch) {
   dispatcher = nb::weakref(dispatch).release().ptr();
+  copy_context =
+      nb::object(nb::module_::import_("contextvars").attr("copy_context")).release().ptr();
   get_running_loop =
       nb::object(nb::module_::import_("asyncio").attr("_get_running_loop")).release().ptr();
   pthread_atfork(nullptr, nullptr, [] {
@@ -107,7 +110,7 @@ nb::object Dispatch(CallbackId id, const nb::tuple& arguments) {
 
 Origin::Origin(bool blocks)
     : tag_(++last_tag),
-      context_(OrThrow(PyContext_CopyCurrent())),
+      context_(copy_context != nullptr ? nb::handle(copy_context)() : nb::none()),
       blocked_loop_(blocks && get_running_loop != nullptr ? nb::handle(get_running_loop)()
                                                           : nb::none()) {
   origins.emplace(tag_, this);
@@ -196,7 +199,7 @@ std::string ToBytes(nb::handle text) {
     return {bytes.c_str(), bytes.size()};
   }
   if (!nb::isinstance<nb::str>(text)) {
-    PyErr_Format(PyExc_TypeError, "expected str or bytes, not %s", Py_TYPE(text.ptr())->tp_name);
+    PyErr_Format(PyExc_TypeError, "expected str or bytes, not %s", nb::inst_name(text).c_str());
     throw nb::python_error();
   }
   Py_ssize_t size = 0;

@@ -88,9 +88,11 @@ void Interruptible::StartWatcher() {
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   sigset_t blocked;
   sigfillset(&blocked);
-  pthread_attr_setsigmask_np(&attributes, &blocked);
+  sigset_t before;
+  pthread_sigmask(SIG_SETMASK, &blocked, &before);
   pthread_t thread;
   const int error = pthread_create(&thread, &attributes, Watch, nullptr);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
   if (error == 0) return;
   delete std::exchange(watcher, nullptr);

@@ -1,12 +1,13 @@
 #include "base/result.h"
 
+#include <clocale>
 #include <cstring>
 
 namespace shunt {
 
 std::string ErrorText(int code) {
-  const char* text = strerrordesc_np(code);
-  return text != nullptr ? text : "Unknown error " + std::to_string(code);
+  static const locale_t kPlain = newlocale(LC_ALL_MASK, "C", nullptr);
+  return strerror_l(code, kPlain);
 }
 
 std::string Error::Message() const { return message.empty() ? ErrorText(code) : message; }

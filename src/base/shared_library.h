@@ -6,20 +6,23 @@
 
 namespace shunt {
 
-// A library of the system that is loaded on first use, so that it adds nothing to the start of a
-// program that never asks for it. Keep one in a function's static variable: it stays loaded.
+// A library in shunt's libexec folder. It is loaded on first use, so that it adds nothing to the
+// start of a program that never asks for it. Keep one in a static variable: it stays loaded.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(const char* name) : name_(name) {}
+  constexpr explicit SharedLibrary(const char* file_name) : file_name_(file_name) {}
 
   // Loads it, unless an earlier call has. Nothing may be looked up until that has succeeded.
   Expected<void> Check() const;
   void* Find(const char* symbol) const;
 
  private:
-  const char* name_;
+  const char* file_name_;
   mutable std::atomic<void*> handle_{nullptr};
 };
+
+// libcurl, OpenSSL, libarchive, xz, zstd, libmagic and expat.
+inline constinit const SharedLibrary kLibraries("libraries.so");
 
 // The function that the library's header declares as `function`. Each use looks it up once.
 #define SHUNT_IMPORT(library, function)                                                           \

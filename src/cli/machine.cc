@@ -27,9 +27,7 @@ constexpr Trial kTools[] = {
     {"file", "echo a | file - >&2 && echo has its database of types", Level::kError},
     {"bc, checksums", "bc <<<1 >&2 && sha256sum </dev/null >&2 && echo have GMP and OpenSSL",
      Level::kError},
-    {"time zones",
-     "[ $(TZ=Asia/Tokyo date +%z) = +0900 ] && echo are installed || ! echo 'install tzdata' >&2",
-     Level::kWarning},
+    {"time zones", "[ $(TZ=Asia/Tokyo date +%z) = +0900 ] && echo are there", Level::kError},
 };
 constexpr Trial kPrograms[] = {
     {"git", "git --version", Level::kWarning},

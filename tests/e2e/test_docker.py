@@ -1,5 +1,6 @@
 """The docker runtime, against a real engine."""
 
+import json
 import os
 import signal
 import time
@@ -273,3 +274,19 @@ def test_a_launch_that_fails_leaves_no_container(box, docker):
     use_image(box, f"image: {IMAGE}, network: nonesuch")
     assert_unreachable(box.run("busybox true"), "nonesuch")
     eventually(lambda: not owned(docker))
+
+
+@pytest.mark.parametrize(("machine", "elf_machine"), [("x86_64", 62), ("aarch64", 183)])
+def test_the_helper_suits_the_far_side(shunt, docker, machine, elf_machine):
+    pretend = f"""cd /bin; rm uname head; ln -sf /opt/bash/bash sh
+        echo 'echo Linux {machine}' > uname
+        echo 'busybox head "$@" | tee /got' > head; chmod +x uname head"""
+    with docker.container(f"far-{machine}") as name:
+        docker.cli("exec", name, "sh", "-c", pretend)
+        entry = {"name": "docker", "config": {"container": name, "host": docker.host}}
+        shunt.workspace(json.dumps({"mode": "exec", "runtimes": [entry]}))
+
+        assert shunt.run("busybox echo hi").out == "hi\n"
+        assert (
+            int(docker.cli("exec", name, "od", "-An", "-j18", "-N1", "-tu1", "/got")) == elf_machine
+        )

@@ -9,7 +9,7 @@ from sandboxed import SYSTEM_PYTHON, configure
 
 @pytest.fixture
 def fits(shunt):
-    """Only the second has nanobind, and the program `ruff`."""
+    """Only the second has auditwheel, and the program `ruff`."""
     runtimes = [
         {"name": "sandbox", "when": "fits", "config": {"python": SYSTEM_PYTHON}},
         {"name": "other", "type": "sandbox", "config": {"python": sys.executable}},
@@ -30,7 +30,7 @@ def fits(shunt):
         "printf '#!/usr/bin/env python3\\nPROGRAM' > a; chmod +x a; ./a",
     ],
 )
-@pytest.mark.parametrize(("module", "runtime"), [("json", "sandbox"), ("nanobind", "other")])
+@pytest.mark.parametrize(("module", "runtime"), [("json", "sandbox"), ("auditwheel", "other")])
 def test_the_program_that_will_run_is_judged_and_runs_once(fits, line, module, runtime):
     program = f'open("runs", "a").write("x"); import {module}; print(42)'
     result = fits.json(f"cd /tmp; {line.replace('PROGRAM', program)}\ncat runs")
@@ -40,11 +40,15 @@ def test_the_program_that_will_run_is_judged_and_runs_once(fits, line, module, r
 @pytest.mark.parametrize(
     ("line", "runtime", "why"),
     [
-        ("python3 -c 'import nanobind.x'", "other", "steps aside: the program imports nanobind"),
+        (
+            "python3 -c 'import auditwheel.x'",
+            "other",
+            "steps aside: the program imports auditwheel",
+        ),
         ("ruff --version", "other", "is not on the host"),
         ("git --version", "sandbox", "fits"),
-        ("python3 -c 'print(\"import nanobind\")'", "sandbox", "fits"),
-        ("python3 -c 'try: import nanobind\nexcept ImportError: pass'", "sandbox", "fits"),
+        ("python3 -c 'print(\"import auditwheel\")'", "sandbox", "fits"),
+        ("python3 -c 'try: import auditwheel\nexcept ImportError: pass'", "sandbox", "fits"),
         ("python3 -c 'def'", "sandbox", "fits"),
         ('python3 -c "$(cat a.py)"', "sandbox", "judged when it starts"),
     ],
@@ -55,8 +59,8 @@ def test_explain_gives_the_reason(fits, line, runtime, why):
 
 
 def test_a_named_route_does_not_ask(fits):
-    result = fits.json("python3 -c 'import nanobind'", "--runtime", "sandbox")
-    assert "No module named 'nanobind'" in result["stderr"]
+    result = fits.json("python3 -c 'import auditwheel'", "--runtime", "sandbox")
+    assert "No module named 'auditwheel'" in result["stderr"]
 
 
 @pytest.mark.parametrize(

@@ -106,9 +106,9 @@ def test_an_agent_makes_a_virtual_environment(shunt, request, place):
 
 def test_the_default_python_lacks_what_is_installed_beside_it(shunt):
     shunt.env["PATH"] = str(Path(sys.executable).parent)
-    result = shunt.run(python("import sys; print(sys.prefix); import nanobind"))
+    result = shunt.run(python("import sys; print(sys.prefix); import auditwheel"))
     assert result.out == f"{os.path.realpath(sys.base_prefix)}\n"
-    assert "No module named 'nanobind'" in result.err
+    assert "No module named 'auditwheel'" in result.err
     assert shunt.run(f"ls {sys.prefix}/bin").status == 2
 
 

@@ -137,7 +137,8 @@ fs::path Stage(std::string_view script) {
     fs::create_directory(folder);
     for (const char* name : {"monty", "quickjs", "jq", "ssh"})
       fs::copy_file(SHUNT_IMPOSTOR, folder / name);
-    for (const char* name : {"confine.so", "remote-helper"}) std::ofstream(folder / name).flush();
+    for (const char* name : {"confine.so", "remote-helper-x86_64", "remote-helper-aarch64"})
+      std::ofstream(folder / name).flush();
     setenv("PATH", folder.c_str(), 1);
     return folder;
   }();

@@ -44,7 +44,7 @@ struct Usage {
     const auto count = [](const char* folder) {
       return std::distance(fs::directory_iterator(folder), {});
     };
-    Usage usage{static_cast<long>(mallinfo2().uordblks >> 10), count("/proc/self/task"),
+    Usage usage{static_cast<long>(mallinfo().uordblks >> 10), count("/proc/self/task"),
                 count("/proc/self/fd")};
     for (const fs::directory_entry& task : fs::directory_iterator("/proc/self/task")) {
       std::ifstream children(task.path() / "children");

@@ -13,12 +13,7 @@
 
 namespace shunt {
 
-inline const SharedLibrary& ArchiveLibrary() {
-  static const SharedLibrary kLibrary("libarchive.so.13");
-  return kLibrary;
-}
-
-#define SHUNT_ARCHIVE(function) SHUNT_IMPORT(ArchiveLibrary(), archive_##function)
+#define SHUNT_ARCHIVE(function) SHUNT_IMPORT(kLibraries, archive_##function)
 
 // The library converts names to and from the thread's character set. Under kBytes it cannot, and
 // then keeps them as they are.

@@ -87,7 +87,7 @@ Expected<void> ArchiveReader::Decompress(int filter) {
 }
 
 Expected<void> ArchiveReader::Create() {
-  SHUNT_TRY(ArchiveLibrary().Check());
+  SHUNT_TRY(kLibraries.Check());
   handle_.reset(SHUNT_ARCHIVE(read_new)(), SHUNT_ARCHIVE(read_free));
   if (!handle_) return Fail(ENOMEM);
   SHUNT_ARCHIVE(read_set_callback_data)(handle_.get(), this);

@@ -36,7 +36,7 @@ ArchiveWriter::~ArchiveWriter() {
 
 Expected<void> ArchiveWriter::Open(ArchiveFormat format, Compression compression,
                                    const std::string& options) {
-  SHUNT_TRY(ArchiveLibrary().Check());
+  SHUNT_TRY(kLibraries.Check());
   format_ = format;
   // What each encoder takes at its usual level.
   constexpr std::array<std::size_t, 5> kEncoderKibibytes{0, 384, 8 << 10, 96 << 10, 4 << 10};

@@ -8,18 +8,8 @@
 namespace shunt {
 namespace {
 
-const SharedLibrary& XzLibrary() {
-  static const SharedLibrary kLibrary("liblzma.so.5");
-  return kLibrary;
-}
-
-const SharedLibrary& ZstdLibrary() {
-  static const SharedLibrary kLibrary("libzstd.so.1");
-  return kLibrary;
-}
-
-#define SHUNT_XZ(function) SHUNT_IMPORT(XzLibrary(), lzma_##function)
-#define SHUNT_ZSTD(function) SHUNT_IMPORT(ZstdLibrary(), ZSTD_##function)
+#define SHUNT_XZ(function) SHUNT_IMPORT(kLibraries, lzma_##function)
+#define SHUNT_ZSTD(function) SHUNT_IMPORT(kLibraries, ZSTD_##function)
 
 class XzDecoder final : public Decoder {
  public:
@@ -74,12 +64,12 @@ class ZstdDecoder final : public Decoder {
 }  // namespace
 
 Expected<std::unique_ptr<Decoder>> Decoder::ForXz() {
-  SHUNT_TRY(XzLibrary().Check());
+  SHUNT_TRY(kLibraries.Check());
   return std::make_unique<XzDecoder>();
 }
 
 Expected<std::unique_ptr<Decoder>> Decoder::ForZstd() {
-  SHUNT_TRY(ZstdLibrary().Check());
+  SHUNT_TRY(kLibraries.Check());
   return std::make_unique<ZstdDecoder>();
 }
 

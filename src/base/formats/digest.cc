@@ -10,7 +10,7 @@ namespace shunt {
 Digest::Digest() : state_(SHUNT_CRYPTO(EVP_MD_CTX_new)(), SHUNT_CRYPTO(EVP_MD_CTX_free)) {}
 
 Expected<Digest> Digest::Start(const char* algorithm) {
-  SHUNT_TRY(Libcrypto().Check());
+  SHUNT_TRY(kLibraries.Check());
   Digest digest;
   const EVP_MD* const method = SHUNT_CRYPTO(EVP_get_digestbyname)(algorithm);
   if (method == nullptr || !digest.state_ ||

@@ -1,5 +1,6 @@
 #include "base/formats/file_magic.h"
 
+#include <fcntl.h>
 #include <magic.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,17 +8,27 @@
 #include <mutex>
 
 #include "base/io/unique_fd.h"
+#include "base/processes/worker_path.h"
 #include "base/shared_library.h"
 
 namespace shunt {
 namespace {
 
-const SharedLibrary& MagicLibrary() {
-  static const SharedLibrary kLibrary("libmagic.so.1");
-  return kLibrary;
-}
+#define SHUNT_MAGIC(function) SHUNT_IMPORT(kLibraries, function)
 
-#define SHUNT_MAGIC(function) SHUNT_IMPORT(MagicLibrary(), function)
+// Once for the process. The library itself would take a colon in the path for a separator.
+Expected<std::pair<void*, std::size_t>> MapDatabase() {
+  static std::mutex mutex;
+  static std::pair<void*, std::size_t> mapped;
+  const std::lock_guard lock(mutex);
+  if (mapped.first != nullptr) return mapped;
+  const UniqueFd file(open(SHUNT_TRY(FindBundledFile("magic.mgc")).c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return Fail(errno);
+  const std::size_t size = lseek(file.get(), 0, SEEK_END);
+  void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) return Fail(errno);
+  return mapped = {start, size};
+}
 
 // Some formats are read from their end or by seeking, which the library does only in a file.
 Expected<UniqueFd> AsFile(std::string_view bytes) {
@@ -35,7 +46,8 @@ FileMagic::~FileMagic() {
 }
 
 Expected<void> FileMagic::Open() {
-  SHUNT_TRY(MagicLibrary().Check());
+  SHUNT_TRY(kLibraries.Check());
+  auto [database, size] = SHUNT_TRY(MapDatabase());
   // Looking into compressed data would start programs on the host.
   cookie_ = SHUNT_MAGIC(magic_open)(
       MAGIC_NO_CHECK_COMPRESS | (options_.mime_type ? MAGIC_MIME_TYPE : 0) |
@@ -46,7 +58,7 @@ Expected<void> FileMagic::Open() {
   // Loading goes through the library's static variables.
   static std::mutex loading;
   const std::lock_guard lock(loading);
-  if (SHUNT_MAGIC(magic_load)(cookie_, nullptr) != 0) {
+  if (SHUNT_MAGIC(magic_load_buffers)(cookie_, &database, &size, 1) != 0) {
     return Fail(ENOENT, "Cannot load the database of libmagic");
   }
   return {};

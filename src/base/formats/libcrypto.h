@@ -8,11 +8,6 @@
 
 namespace shunt {
 
-inline const SharedLibrary& Libcrypto() {
-  static const SharedLibrary kLibrary("libcrypto.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION));
-  return kLibrary;
-}
-
-#define SHUNT_CRYPTO(function) SHUNT_IMPORT(::shunt::Libcrypto(), function)
+#define SHUNT_CRYPTO(function) SHUNT_IMPORT(::shunt::kLibraries, function)
 
 }  // namespace shunt

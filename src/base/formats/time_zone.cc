@@ -10,8 +10,10 @@
 #include <clocale>
 
 #include "base/io/unique_fd.h"
+#include "base/processes/worker_path.h"
 #include "base/tasks/budget.h"
 #include "base/tasks/exhaustion.h"
+#include "base/text/path.h"
 #include "base/text/text.h"
 
 namespace shunt {
@@ -25,14 +27,14 @@ constexpr std::int64_t kFarthest = std::int64_t{INT_MAX - 2000} * 365 * kDay;
 
 // TZ is untrusted, so it may name nothing but an existing entry of the database.
 std::optional<cctz::time_zone> LoadZone(std::string_view name) {
-  constexpr std::string_view kDatabase = "/usr/share/zoneinfo/";
-  if (name.starts_with(kDatabase)) name.remove_prefix(kDatabase.size());
+  constexpr std::string_view kUsualFolder = "/usr/share/zoneinfo/";
+  if (name.starts_with(kUsualFolder)) name.remove_prefix(kUsualFolder.size());
   const auto is_plain = [](char c) { return IsAlnum(c) || std::string_view("/_+-").contains(c); };
   if (!std::ranges::all_of(name, is_plain) || name.starts_with('/') || name.contains("//") ||
       name.ends_with("localtime")) {
     return std::nullopt;
   }
-  const std::string path = std::string(kDatabase).append(name);
+  const std::string path = JoinPath(FindWorkerFile("", "zoneinfo"), name);
   cctz::time_zone zone;
   // cctz remembers a failure for good, so it is only asked for a file that can be opened.
   if (!UniqueFd(open(path.c_str(), O_RDONLY | O_CLOEXEC))) {

@@ -33,11 +33,7 @@ Connection::Connection(std::unique_ptr<CurlHandle> curl) : curl_(std::move(curl)
 Connection::~Connection() = default;
 
 Expected<std::unique_ptr<Connection>> Connection::Make(const ConnectionOptions& options) {
-  constexpr unsigned kFirstToSignAll = 0x075700;
   std::unique_ptr<Connection> made(new Connection(SHUNT_TRY(CurlHandle::Make())));
-  if (!options.aws_scope.empty() &&
-      SHUNT_CURL(curl_version_info)(CURLVERSION_NOW)->version_num < kFirstToSignAll)
-    return Fail(ENOTSUP, "Signing a request needs libcurl 7.87 or later");
   const CurlHandle& curl = *made->curl_;
   curl.Set(CURLOPT_HEADERDATA, made.get());
   curl.Set(
@@ -64,7 +60,7 @@ void Connection::Configure(const ConnectionOptions& options) {
   const auto set = [this](CURLoption option, const std::string& value) {
     if (!value.empty()) curl_->Set(option, value.c_str());
   };
-  set(CURLOPT_CAINFO, options.ca_bundle);
+  set(CURLOPT_CAINFO, options.ca_bundle.empty() ? SystemCertificateBundle() : options.ca_bundle);
   set(CURLOPT_UNIX_SOCKET_PATH, options.unix_socket);
   set(CURLOPT_AWS_SIGV4, options.aws_scope.empty() ? "" : "aws:amz:" + options.aws_scope);
   set(CURLOPT_USERNAME, options.aws_access_key);

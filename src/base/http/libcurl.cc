@@ -1,14 +1,19 @@
 #include "base/http/libcurl.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/tasks/wait.h"
 
 namespace shunt::http {
 
-const SharedLibrary& Libcurl() {
-  static const SharedLibrary kLibrary("libcurl.so.4");
-  return kLibrary;
+std::string SystemCertificateBundle() {
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (access(path, R_OK) == 0) return path;
+  }
+  return {};
 }
 
 CurlHandle::CurlHandle()
@@ -16,7 +21,7 @@ CurlHandle::CurlHandle()
 
 Expected<std::unique_ptr<CurlHandle>> CurlHandle::Make() {
   constexpr long kBufferSize = 256 << 10;
-  SHUNT_TRY(Libcurl().Check());
+  SHUNT_TRY(kLibraries.Check());
   static const CURLcode kStarted = SHUNT_CURL(curl_global_init)(CURL_GLOBAL_DEFAULT);
   std::unique_ptr<CurlHandle> made(kStarted == CURLE_OK ? new CurlHandle : nullptr);
   if (!made || made->multi_ == nullptr || made->easy_ == nullptr)
@@ -39,10 +44,8 @@ Expected<std::unique_ptr<CurlHandle>> CurlHandle::Make() {
       });
   made->Set(CURLOPT_NOSIGNAL, 1L);
   made->Set(CURLOPT_BUFFERSIZE, kBufferSize);
-#if CURL_AT_LEAST_VERSION(7, 87, 0)
   // Or abandoning a request would wait for its name lookup.
   made->Set(CURLOPT_QUICK_EXIT, 1L);
-#endif
   return made;
 }
 

@@ -15,9 +15,10 @@
 
 namespace shunt::http {
 
-const SharedLibrary& Libcurl();
+#define SHUNT_CURL(function) SHUNT_IMPORT(::shunt::kLibraries, function)
 
-#define SHUNT_CURL(function) SHUNT_IMPORT(::shunt::http::Libcurl(), function)
+// The file of the certificates that this system trusts. Empty if it has none.
+std::string SystemCertificateBundle();
 
 // An easy handle, whose waits are those of base/tasks/wait.h. It keeps its sockets from one
 // transfer to the next. One task uses it at a time.

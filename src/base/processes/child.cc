@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -10,7 +9,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/scope_exit.h"
+#include "base/processes/spawn.h"
+#include "base/tasks/signals.h"
 #include "base/tasks/wait.h"
 
 namespace shunt {
@@ -51,48 +51,6 @@ Expected<Ends> MakeHostPipe(Writer writer) {
   return writer == Writer::kUs ? OwnEnds(fds[1], fds[0]) : OwnEnds(fds[0], fds[1]);
 }
 
-std::vector<char*> Pointers(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-// The child gets `fds` as its descriptors from 0 upwards, and no others.
-Expected<pid_t> Spawn(const Child::Options& options, std::span<const int> fds) {
-  posix_spawn_file_actions_t actions;
-  posix_spawnattr_t attributes;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawnattr_init(&attributes);
-  const ScopeExit cleanup([&] {
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-  });
-
-  int next = 0;
-  for (const int fd : fds) {
-    if (const int error = posix_spawn_file_actions_adddup2(&actions, fd, next++))
-      return Fail(error);
-  }
-  if (const int error = posix_spawn_file_actions_addclosefrom_np(&actions, next))
-    return Fail(error);
-
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
-
-  pid_t pid = -1;
-  const int error = posix_spawn(&pid, options.argv.front().c_str(), &actions, &attributes,
-                                Pointers(options.argv).data(), Pointers(options.env).data());
-  if (error != 0) return Fail(error);
-  return pid;
-}
-
 // Has the kernel send SIGKILL to `pid` when the pipe's write end closes. PR_SET_PDEATHSIG would
 // not do: it fires when the starting thread ends, and pooled threads come and go.
 Expected<void> KillOnHangUp(int read_end, pid_t pid) {
@@ -107,9 +65,8 @@ Expected<void> KillOnHangUp(int read_end, pid_t pid) {
 
 std::string ChildExit::Describe() const {
   if (signal == 0) return fmt::format("exited with status {}", status);
-  const char* const name = sigabbrev_np(signal);
-  return name != nullptr ? fmt::format("was killed by SIG{}", name)
-                         : fmt::format("was killed by signal {}", signal);
+  const std::string name = SignalName(signal);
+  return name.empty() ? fmt::format("was killed by signal {}", signal) : "was killed by SIG" + name;
 }
 
 Expected<std::unique_ptr<Child>> Child::Start(const Options& options) {
@@ -123,7 +80,7 @@ Expected<std::unique_ptr<Child>> Child::Start(const Options& options) {
     fds.push_back(extras.emplace_back(SHUNT_TRY(CopyAside(fd))).get());
 
   std::unique_ptr<Child> child(new Child());
-  child->pid_ = SHUNT_TRY(Spawn(options, fds));
+  child->pid_ = SHUNT_TRY(Spawn(options.argv, options.env, fds));
   child->reaped_ = false;
   child->socket_ = std::move(socket.ours);
   child->errors_ = std::move(errors.ours);

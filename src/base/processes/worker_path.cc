@@ -2,11 +2,12 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <link.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <climits>
+#include <cstdlib>
 #include <vector>
 
 #include "base/processes/unreachable.h"
@@ -16,37 +17,47 @@
 namespace shunt {
 namespace {
 
-void AddFoldersNear(std::string_view file, std::vector<std::string>& folders) {
-  if (!IsAbsolute(file)) return;
-  for (const std::string_view base : {DirName(file), DirName(DirName(file))}) {
-    std::string folder = JoinPath(base, "libexec/shunt");
-    if (std::ranges::find(folders, folder) == folders.end()) folders.push_back(std::move(folder));
-  }
+// The library or program that holds this code.
+std::string OwnFile() {
+  Dl_info ignored{};
+  link_map* own = nullptr;
+  dladdr1(reinterpret_cast<void*>(&OwnFile), &ignored, reinterpret_cast<void**>(&own),
+          RTLD_DL_LINKMAP);
+  std::array<char, PATH_MAX> path{};
+  const bool is_library = own != nullptr && *own->l_name != '\0';
+  return realpath(is_library ? own->l_name : "/proc/self/exe", path.data()) != nullptr ? path.data()
+                                                                                       : "/";
 }
 
-std::vector<std::string> UsualFolders() {
-  std::vector<std::string> folders;
-  Dl_info library{};
-  if (dladdr(reinterpret_cast<void*>(&UsualFolders), &library) != 0) {
-    AddFoldersNear(library.dli_fname, folders);
-  }
-  std::array<char, PATH_MAX> program{};
-  if (readlink("/proc/self/exe", program.data(), program.size() - 1) > 0) {
-    AddFoldersNear(program.data(), folders);
-  }
-  folders.emplace_back(SHUNT_INSTALLED_WORKERS);
-  return folders;
+const std::vector<std::string>& UsualFolders() {
+  static const std::vector kFolders = [] {
+    const std::string file = OwnFile();
+    return std::vector{JoinPath(DirName(file), "libexec/shunt"),
+                       JoinPath(DirName(DirName(file)), "libexec/shunt")};
+  }();
+  return kFolders;
 }
 
-}  // namespace
-
-std::string FindWorkerFile(const std::string& directory, std::string_view name) {
-  const std::vector folders = directory.empty() ? UsualFolders() : std::vector{directory};
+Expected<std::string> FindIn(const std::vector<std::string>& folders, std::string_view name) {
   for (const std::string& folder : folders) {
     std::string path = JoinPath(folder, name);
     if (access(path.c_str(), R_OK) == 0) return path;
   }
-  throw Unreachable{fmt::format("the worker file '{}' is not in {}", name, Join(folders, " or "))};
+  return Fail(ENOENT,
+              fmt::format("the worker file '{}' is not in {}", name, Join(folders, " or ")));
+}
+
+}  // namespace
+
+Expected<std::string> FindBundledFile(std::string_view name) {
+  return FindIn(UsualFolders(), name);
+}
+
+std::string FindWorkerFile(const std::string& directory, std::string_view name) {
+  Expected<std::string> path =
+      directory.empty() ? FindBundledFile(name) : FindIn({directory}, name);
+  if (!path) throw Unreachable{path.error().message};
+  return *std::move(path);
 }
 
 }  // namespace shunt

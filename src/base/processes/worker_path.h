@@ -5,11 +5,14 @@
 #include <string>
 #include <string_view>
 
+#include "base/result.h"
+
 namespace shunt {
 
-// The path of the file `name` in `directory`, or, if that is empty, in the first libexec/shunt/
-// that has it: near this library, near the running program, or where shunt was to be installed.
-// Throws Unreachable if there is none.
+// The path of the file `name` in the libexec/shunt/ that is near this library or program.
+Expected<std::string> FindBundledFile(std::string_view name);
+
+// The same, but in `directory` if that is given. Throws Unreachable if the file is not there.
 std::string FindWorkerFile(const std::string& directory, std::string_view name);
 
 }  // namespace shunt

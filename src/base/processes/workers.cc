@@ -44,7 +44,12 @@ std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerP
   options.extra_fds = {library_fd.get()};
   if (asking_fd >= 0) options.extra_fds.push_back(asking_fd);
   options.env = {fmt::format("LD_PRELOAD=/proc/self/fd/{}", Child::kExtraFd)};
-  if (!program.zone.empty()) options.env.push_back(ZoneVariable(program.zone));
+  // Monty needs the libgcc_s that is beside it.
+  options.env.emplace_back("LD_LIBRARY_PATH=$ORIGIN");
+  if (!program.zone.empty()) {
+    options.env.push_back(ZoneVariable(program.zone));
+    options.env.push_back("TZDIR=" + FindWorkerFile("", "zoneinfo"));
+  }
 
   Expected<std::unique_ptr<Child>> child = Child::Start(options);
   if (!child) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <clocale>
 #include <cstring>
 
 #include "base/text/text.h"
@@ -32,9 +33,12 @@ std::string SignalName(int number) {
 }
 
 std::string SignalDescription(int number) {
-  if (const char* description = sigdescr_np(number)) return description;
-  return number >= kFirstRealTime ? fmt::format("Real-time signal {}", number - kFirstRealTime)
-                                  : fmt::format("Unknown signal {}", number);
+  // strsignal() would speak the language of the program that embeds us.
+  static const locale_t kPlain = newlocale(LC_ALL_MASK, "C", nullptr);
+  const locale_t before = uselocale(kPlain);
+  const char* const description = strsignal(number);
+  uselocale(before);
+  return description;
 }
 
 std::optional<int> ParseSignal(std::string_view text) {

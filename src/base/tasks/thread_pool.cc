@@ -60,9 +60,11 @@ int StartDetached(Worker* worker) {
   sigset_t blocked;
   sigfillset(&blocked);
   for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-  pthread_attr_setsigmask_np(&attributes, &blocked);
+  sigset_t before;
+  pthread_sigmask(SIG_SETMASK, &blocked, &before);
   pthread_t thread;
   const int error = pthread_create(&thread, &attributes, Serve, worker);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
   return error;
 }

@@ -17,7 +17,8 @@ struct Args : Settings {
     return std::span(operands).subspan(has_program_operand() ? 1 : 0);
   }
   std::vector<Source> AllSources() const {
-    return has_program_operand() ? std::vector<Source>{{operands.front()}} : sources;
+    if (has_program_operand()) return {{operands.front()}};
+    return sources;
   }
 
   std::vector<Source> sources;

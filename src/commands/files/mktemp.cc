@@ -1,6 +1,6 @@
-#include <random>
-
+#include "base/random_id.h"
 #include "base/text/path.h"
+#include "base/text/text.h"
 #include "toolkit/quote.h"
 #include "toolkit/spec.h"
 
@@ -59,10 +59,10 @@ Template TemplateOf(const Context& ctx, const Args& args) {
 std::string Fill(const Template& pattern) {
   constexpr std::string_view kLetters =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-  std::random_device random("getentropy");
   std::string path = pattern.text;
   for (std::size_t i = 1; i <= pattern.random_size; ++i) {
-    path[path.size() - pattern.suffix_size - i] = kLetters[random() % kLetters.size()];
+    const auto number = *ParseInteger<std::size_t>(RandomHex(2), 16);
+    path[path.size() - pattern.suffix_size - i] = kLetters[number % kLetters.size()];
   }
   return path;
 }

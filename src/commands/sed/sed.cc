@@ -18,7 +18,8 @@ struct Args : Settings, Dialect {
     return std::span(operands).subspan(sources.empty() && !operands.empty() ? 1 : 0);
   }
   std::vector<Source> AllSources() const {
-    return sources.empty() && !operands.empty() ? std::vector<Source>{{operands.front()}} : sources;
+    if (sources.empty() && !operands.empty()) return {{operands.front()}};
+    return sources;
   }
 
   std::vector<Source> sources;

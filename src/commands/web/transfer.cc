@@ -45,14 +45,10 @@ Answer Transfer::Guarded(Answer failure, const auto& work) {
 Transfer::Transfer(Context& ctx) : ctx_(ctx), connector_(NetworkOf(ctx)), curl_(MakeHandle()) {
   // With an address for every host, libcurl has nothing to look up.
   no_lookup_.Add("::127.0.0.1:");
-  const char* const none = nullptr;
-  if (curl_->Set(CURLOPT_CONNECT_TO, no_lookup_.get()) != CURLE_OK ||
-      curl_->Set(CURLOPT_PROXY, "") != CURLE_OK ||
-      curl_->Set(CURLOPT_PROTOCOLS_STR, "http,https") != CURLE_OK)
-    Die("the host's libcurl is too old: it needs 7.88 or later");
+  curl_->Set(CURLOPT_CONNECT_TO, no_lookup_.get());
+  curl_->Set(CURLOPT_PROXY, "");
+  curl_->Set(CURLOPT_PROTOCOLS_STR, "http,https");
   curl_->Set(CURLOPT_TCP_NODELAY, 0L);  // The real socket has it.
-  curl_->Set(CURLOPT_CAINFO, none);
-  curl_->Set(CURLOPT_CAPATH, none);
   curl_->Set(CURLOPT_ERRORBUFFER, error_text_.data());
   curl_->KeepAtMost(kMostKeptConnections);
   SetCallbacks();

@@ -6,7 +6,7 @@
 namespace shunt::commands::web {
 
 std::optional<Url> Url::Parse(const std::string& text) {
-  if (!http::Libcurl().Check()) return std::nullopt;
+  if (!kLibraries.Check()) return std::nullopt;
   const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed(SHUNT_CURL(curl_url)(),
                                                         SHUNT_CURL(curl_url_cleanup));
   if (SHUNT_CURL(curl_url_set)(parsed.get(), CURLUPART_URL, text.c_str(),

@@ -116,7 +116,7 @@ class KeyHolder final : public Authority {
 }  // namespace
 
 Expected<Authority*> Authority::OfProcess() {
-  SHUNT_TRY(OpenSsl().Check());
+  SHUNT_TRY(kLibraries.Check());
   // Never destroyed, since connections may still be served while the host exits.
   static auto* const kAuthority = new KeyHolder;
   if (kAuthority->pem().empty()) return Fail(EIO, "cannot make a certificate authority");

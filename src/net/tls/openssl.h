@@ -11,13 +11,8 @@
 
 namespace shunt::net {
 
-inline const SharedLibrary& OpenSsl() {
-  static const SharedLibrary kLibrary("libssl.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION));
-  return kLibrary;
-}
-
 // Also for libcrypto's functions, which come with it.
-#define SHUNT_SSL(function) SHUNT_IMPORT(::shunt::net::OpenSsl(), function)
+#define SHUNT_SSL(function) SHUNT_IMPORT(::shunt::kLibraries, function)
 
 template <typename T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;

@@ -9,6 +9,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/http/libcurl.h"
 #include "base/tasks/per_process.h"
 #include "base/text/text.h"
 #include "net/tls/authority.h"
@@ -16,10 +17,6 @@
 
 namespace shunt::net {
 namespace {
-
-constexpr std::array kSystemBundles{"/etc/ssl/certs/ca-certificates.crt",
-                                    "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
-                                    "/etc/ssl/cert.pem"};
 
 struct LatestTrust {
   std::mutex mutex;
@@ -65,9 +62,8 @@ std::vector<std::string> Trust::FindSources() {
   };
   for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"})
     add(variable);
-  for (const char* path : kSystemBundles) {
-    if (sources.empty() && access(path, R_OK) == 0) sources.emplace_back(path);
-  }
+  if (std::string bundle = http::SystemCertificateBundle(); sources.empty() && !bundle.empty())
+    sources.push_back(std::move(bundle));
   for (const char* variable : {"SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"}) add(variable);
   return sources;
 }
@@ -100,7 +96,7 @@ std::string Trust::Bundle() const {
 Expected<SSL_CTX*> Trust::Context() {
   const std::lock_guard lock(mutex_);
   if (context_ != nullptr) return context_;
-  SHUNT_TRY(OpenSsl().Check());
+  SHUNT_TRY(kLibraries.Check());
   context_ = SHUNT_SSL(SSL_CTX_new)(SHUNT_SSL(TLS_client_method)());
   if (context_ == nullptr) return Fail(EIO, "cannot start OpenSSL");
   SHUNT_SSL(SSL_CTX_ctrl)(context_, SSL_CTRL_SET_MIN_PROTO_VERSION, TLS1_2_VERSION, nullptr);

@@ -1,6 +1,7 @@
 #include "policy/rules/network_rules.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/http/connection.h"
 #include "base/text/nearest.h"
@@ -15,7 +16,7 @@ using Ports = net::HostPattern::Ports;
 
 // As the most forgiving server would take it.
 std::string ReadLeniently(std::string_view path) {
-  std::string decoded = http::PercentDecode(http::PercentDecode(path.substr(0, path.find('#'))));
+  std::string decoded = http::PercentDecode(http::PercentDecode(path));
   std::ranges::replace(decoded, '\\', '/');
   std::string bare;
   for (const std::string_view part : Split(decoded, '/'))
@@ -92,11 +93,16 @@ bool HostRules::Entry::Covers(const net::RequestLine& request, bool allows) cons
     return std::ranges::any_of(paths,
                                [&](const Pattern& pattern) { return pattern.Matches(path); });
   };
-  const std::string plain = http::PercentDecode(request.path);
-  const std::string lenient = ReadLeniently(request.path);
-  if (allows) return matches(plain) && matches(lenient);
-  return matches(plain) || matches(lenient) || matches(NormalizePath("/", lenient)) ||
-         matches(lenient + '/');
+  // Some servers drop what follows a '#', and others keep it.
+  const std::array readings{request.path, request.path.substr(0, request.path.find('#'))};
+  const auto covers = [&](std::string_view path) {
+    const std::string plain = http::PercentDecode(path);
+    const std::string lenient = ReadLeniently(path);
+    if (allows) return matches(plain) && matches(lenient);
+    return matches(plain) || matches(lenient) || matches(NormalizePath("/", lenient)) ||
+           matches(lenient + '/');
+  };
+  return allows ? std::ranges::all_of(readings, covers) : std::ranges::any_of(readings, covers);
 }
 
 Refusal HostRules::Object(Refusal::Kind kind, const Entry& entry, std::string_view subject) const {

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <random>
-
+#include "base/random_id.h"
 #include "base/text/text.h"
 #include "runtime/runtime.h"
 
@@ -51,14 +50,9 @@ done
 kill -KILL $tree
 )sh";
 
-std::string RandomToken() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
-}
-
 }  // namespace
 
-Supervisor::Supervisor() : token_(RandomToken()), marker_(kRecordStart + token_) {}
+Supervisor::Supervisor() : token_(RandomHex(12)), marker_(kRecordStart + token_) {}
 
 Exec Supervisor::Start(const Container& container, std::string_view cwd,
                        std::span<const std::string> argv,

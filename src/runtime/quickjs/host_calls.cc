@@ -9,6 +9,56 @@
 namespace shunt::runtime::quickjs {
 namespace {
 
+// What a file or a stream can fail with.
+const char* ErrorName(int code) {
+  switch (code) {
+#define NAME(name) \
+  case name: return #name
+    NAME(EPERM);
+    NAME(ENOENT);
+    NAME(EINTR);
+    NAME(EIO);
+    NAME(ENXIO);
+    NAME(E2BIG);
+    NAME(EBADF);
+    NAME(EAGAIN);
+    NAME(ENOMEM);
+    NAME(EACCES);
+    NAME(EBUSY);
+    NAME(EEXIST);
+    NAME(EXDEV);
+    NAME(ENODEV);
+    NAME(ENOTDIR);
+    NAME(EISDIR);
+    NAME(EINVAL);
+    NAME(ENFILE);
+    NAME(EMFILE);
+    NAME(ETXTBSY);
+    NAME(EFBIG);
+    NAME(ENOSPC);
+    NAME(ESPIPE);
+    NAME(EROFS);
+    NAME(EMLINK);
+    NAME(EPIPE);
+    NAME(ERANGE);
+    NAME(ENAMETOOLONG);
+    NAME(ENOSYS);
+    NAME(ENOTEMPTY);
+    NAME(ELOOP);
+    NAME(EOVERFLOW);
+    NAME(EILSEQ);
+    NAME(EOPNOTSUPP);
+    NAME(ECONNRESET);
+    NAME(ETIMEDOUT);
+    NAME(ECONNREFUSED);
+    NAME(ESTALE);
+    NAME(EDQUOT);
+    NAME(ECANCELED);
+#undef NAME
+    default: return "UNKNOWN";
+  }
+}
+
 using Reply = Expected<std::string>;
 
 constexpr std::size_t kMostOpenFiles = 1024;
@@ -121,9 +171,7 @@ std::string HostCalls::Answer(std::string_view call, FieldReader arguments) {
   } catch (const StreamError& failure) {
     error = failure.error;
   }
-  const char* const name = strerrorname_np(error.code);
-  return PackFields(
-      {name == nullptr ? "UNKNOWN" : name, error.Message(), std::to_string(error.code)});
+  return PackFields({ErrorName(error.code), error.Message(), std::to_string(error.code)});
 }
 
 void HostCalls::Print(bool to_stderr, std::string_view bytes) {

@@ -1,7 +1,6 @@
 #include "runtime/remote/far_side.h"
 
 #include "base/processes/unreachable.h"
-#include "base/processes/worker_path.h"
 #include "base/processes/workers.h"
 #include "base/tasks/task.h"
 #include "runtime/remote/link.h"
@@ -73,7 +72,7 @@ Expected<std::shared_ptr<Link>> FarSide::Connect() {
   if (link_ != nullptr && link_ != known) return link_;
   link_.reset();
   if (Clock::now() < next_attempt_) return Fail("{}", refusal_);
-  auto started = StartHelper(dial_, FindWorkerFile(options_.workers->directory(), "remote-helper"));
+  auto started = StartHelper(dial_, options_.workers->directory());
   if (started) return link_ = std::make_shared<Link>(*std::move(started));
   refusal_ = fmt::format("the helper cannot run in {}: {}", name_, started.error().message);
   next_attempt_ = After(std::chrono::minutes(1));

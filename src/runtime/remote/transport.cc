@@ -3,15 +3,19 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 #include <array>
+#include <map>
 
 #include "base/io/unique_fd.h"
 #include "base/processes/unreachable.h"
+#include "base/processes/worker_path.h"
 #include "base/random_id.h"
 #include "base/result.h"
 #include "base/tasks/wait.h"
+#include "base/text/path.h"
 #include "base/text/text.h"
 #include "base/text/unicode.h"
 
@@ -26,17 +30,19 @@ constexpr std::size_t kMostNoise = 64 << 10;
 constexpr const char* kScript =
     R"sh(say() {{ echo "{token} $*"; }}; )sh"
     R"sh(set -- "$(uname -sm 2>/dev/null)"; )sh"
-    R"sh([ "${{1:-{system}}}" = "{system}" ] || {{ say "it is built for {system}, not $1"; exit; }}; )sh"
+    R"sh(case "${{1:-Linux {machine}}}" in {cases}*) say "there is none for $1"; exit;; esac; )sh"
     R"sh(usable() {{ mkdir -m 700 "$1" || return; )sh"
     R"sh(true >"$1/shunt-helper" && chmod 700 "$1/shunt-helper" && "$1/shunt-helper" && return; )sh"
     R"sh(rm -r "$1"; false; }}; )sh"
     R"sh(set -- "${{TMPDIR:-/tmp}}" /tmp /var/tmp /dev/shm "${{HOME:-/}}"; )sh"
     R"sh(until usable "$1/.shunt-{token}" 2>/dev/null; do shift; )sh"
     R"sh([ $# = 0 ] && {{ say "no folder there is both writable and executable"; exit; }}; done; )sh"
-    R"sh(set -- "$1/.shunt-{token}"; say send; )sh"
-    R"sh(if head -c {size} >"$1/shunt-helper" && [ $(wc -c <"$1/shunt-helper") = {size} ] && )sh"
+    R"sh(set -- "$1/.shunt-{token}"; say "send $(machine)"; )sh"
+    R"sh(if head -c $(size) >"$1/shunt-helper" && [ $(wc -c <"$1/shunt-helper") = $(size) ] && )sh"
     R"sh("$1/shunt-helper"; then say ready; exec "$1/shunt-helper" "$1"; fi; )sh"
     R"sh(rm -r "$1"; say "it could not be stored or started there")sh";
+
+constexpr std::array<std::string_view, 2> kMachines{"x86_64", "aarch64"};
 
 std::string ReadProgram(const std::string& path) {
   const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -87,17 +93,28 @@ void Upload(int socket, std::string_view bytes) {
 }  // namespace
 
 Expected<std::unique_ptr<Transport>> StartHelper(const Dialer& dial,
-                                                 const std::string& helper_path) {
-  const std::string program = ReadProgram(helper_path);
-  const std::string token = RandomHex(8);
+                                                 const std::string& worker_directory) {
   utsname host{};
   uname(&host);
-  std::unique_ptr<Transport> transport = dial(
-      fmt::format(fmt::runtime(kScript), fmt::arg("token", token), fmt::arg("size", program.size()),
-                  fmt::arg("system", fmt::format("{} {}", host.sysname, host.machine))));
+  const std::string own_helper =
+      FindWorkerFile(worker_directory, fmt::format("remote-helper-{}", host.machine));
+  std::map<std::string, std::string> helpers;  // By what the script says to get one.
+  std::string cases;
+  for (const std::string_view machine : kMachines) {
+    std::string path = fmt::format("{}/remote-helper-{}", DirName(own_helper), machine);
+    struct stat file{};
+    if (stat(path.c_str(), &file) != 0) continue;
+    cases += fmt::format(R"sh("Linux {0}") machine() {{ echo {0}; }}; size() {{ echo {1}; }};; )sh",
+                         machine, file.st_size);
+    helpers[fmt::format("send {}", machine)] = std::move(path);
+  }
+  const std::string token = RandomHex(8);
+  std::unique_ptr<Transport> transport =
+      dial(fmt::format(fmt::runtime(kScript), fmt::arg("token", token), fmt::arg("cases", cases),
+                       fmt::arg("machine", host.machine)));
   std::string answer = Listen(*transport, token);
-  if (answer == "send") {
-    Upload(transport->fd(), program);
+  if (const auto wanted = helpers.find(answer); wanted != helpers.end()) {
+    Upload(transport->fd(), ReadProgram(wanted->second));
     answer = Listen(*transport, token);
   }
   if (answer != "ready") return Fail("{}", answer);

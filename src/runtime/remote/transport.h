@@ -29,9 +29,9 @@ class Transport {
 // The script is one line, with no single quote or backslash.
 using Dialer = std::function<std::unique_ptr<Transport>(const std::string& script)>;
 
-// Uploads the program at `helper_path` and starts it. Returns the pipe to it, or why it cannot run
-// there. Throws Unreachable if the far end cannot be reached at all.
+// Uploads the helper for the far end's architecture, and starts it. Returns the pipe to it, or why
+// it cannot run there. Throws Unreachable if the far end cannot be reached at all.
 Expected<std::unique_ptr<Transport>> StartHelper(const Dialer& dial,
-                                                 const std::string& helper_path);
+                                                 const std::string& worker_directory);
 
 }  // namespace shunt::runtime::remote

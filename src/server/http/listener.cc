@@ -5,21 +5,16 @@
 
 #include <algorithm>
 
-#include "base/processes/unreachable.h"
-#include "base/processes/worker_path.h"
 #include "base/shared_library.h"
 #include "base/tasks/thread_pool.h"
 
 namespace shunt::server::http {
 namespace {
 
-Expected<std::unique_ptr<Transport>> LoadTransport(const TransportOptions& options) try {
-  static const std::string kPath = FindWorkerFile("", "http.so");
-  static const SharedLibrary kModule(kPath.c_str());
+Expected<std::unique_ptr<Transport>> LoadTransport(const TransportOptions& options) {
+  static const SharedLibrary kModule("http.so");
   SHUNT_TRY(kModule.Check());
   return std::unique_ptr<Transport>(SHUNT_IMPORT(kModule, ShuntMakeTransport)(options));
-} catch (const Unreachable& failure) {
-  return Fail("{}", failure.cause);
 }
 
 // Enough for all of the server's own clients to connect at once, and few of the descriptors.

@@ -49,7 +49,7 @@ const std::string& Sealer::key() const {
   constexpr std::string_view kSalt = "shunt workspace.json";
   constexpr int kRounds = 200000;
   if (!passphrase_) throw std::runtime_error(kOtherKey);
-  if (const Expected<void> loaded = Libcrypto().Check(); !loaded)
+  if (const Expected<void> loaded = kLibraries.Check(); !loaded)
     throw std::runtime_error(loaded.error().message);
   std::call_once(key_is_made_, [&] {
     key_.resize(kKeySize);

@@ -1,18 +1,21 @@
 #include "server/http/tokens.h"
 
 #include <fmt/format.h>
-#include <sha2.h>
 #include <unistd.h>
 
 #include <array>
 #include <system_error>
 
+#include "base/formats/digest.h"
+
 namespace shunt::server::http {
 namespace {
 
 std::string Sha256(std::string_view text) {
-  std::array<char, SHA256_DIGEST_STRING_LENGTH> digits{};
-  return SHA256Data(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), digits.data());
+  Expected<Digest> digest = Digest::Start("SHA256");
+  if (!digest) throw std::runtime_error(digest.error().Message());
+  digest->Add(text);
+  return digest->Finish();
 }
 
 }  // namespace

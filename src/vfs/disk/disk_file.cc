@@ -229,7 +229,7 @@ Expected<UniqueFd> OpenWithoutLinks(const std::string& path, int flags) {
 Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd) {
   std::vector<DirEntry> entries;
   alignas(dirent64) std::array<char, 16 << 10> buffer;
-  while (const ssize_t size = getdents64(fd.get(), buffer.data(), buffer.size())) {
+  while (const ssize_t size = syscall(SYS_getdents64, fd.get(), buffer.data(), buffer.size())) {
     SHUNT_TRY(Checked(size));
     CheckBudget();
     RequireMemory(entries.size() * sizeof(DirEntry));

@@ -14,12 +14,7 @@ namespace {
 // No answer of S3 nests nearly as deep, and a tree is destroyed by recursion.
 constexpr std::size_t kDeepest = 16;
 
-const SharedLibrary& Library() {
-  static const SharedLibrary kLibrary("libexpat.so.1");
-  return kLibrary;
-}
-
-#define SHUNT_EXPAT(function) SHUNT_IMPORT(Library(), function)
+#define SHUNT_EXPAT(function) SHUNT_IMPORT(kLibraries, function)
 
 // The elements that are open, below one that receives the root.
 using Stack = std::vector<XmlElement>;
@@ -46,7 +41,7 @@ std::string XmlElement::Text(std::string_view child) const {
 }
 
 Expected<XmlElement> ParseXml(std::string_view document) {
-  SHUNT_TRY(Library().Check());
+  SHUNT_TRY(kLibraries.Check());
   const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser(
       SHUNT_EXPAT(XML_ParserCreate)(nullptr), SHUNT_EXPAT(XML_ParserFree));
   if (!parser) return Fail(ENOMEM);

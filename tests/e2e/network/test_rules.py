@@ -144,6 +144,15 @@ def test_no_spelling_passes_a_rule_on_paths(shunt, network, internet, words):
     assert internet.requests == []
 
 
+@pytest.mark.parametrize("path", [b"/repos/a#/../../user", b"/repos/a#/../keys", b"/repos/keys#a"])
+def test_a_path_is_judged_with_and_without_its_fragment(shunt, network, internet, path):
+    network([READ_ONLY], deny=[{"host": "api.test", "paths": ["/repos/keys"]}])
+
+    result = shunt.run(talk("api.test", 80, b"GET %s HTTP/1.1\r\nHost: api.test\r\n\r\n" % path))
+
+    assert ("shunt: " in result.err, internet.requests) == (True, [])
+
+
 def test_a_rule_on_methods_lets_nothing_else_through(shunt, network, internet):
     network([{"host": "api.test:*", "methods": ["GET"]}])
     get = b"GET / HTTP/1.1\r\nHost: api.test\r\n"

@@ -56,7 +56,7 @@ constexpr std::array kHarmless{
 
 void Require(int result) {
   if (result >= 0) return;
-  std::fprintf(stderr, "cannot install the seccomp filter: %s\n", strerrordesc_np(-result));
+  std::fprintf(stderr, "cannot install the seccomp filter: %s\n", std::strerror(-result));
   _exit(EXIT_FAILURE);
 }
 

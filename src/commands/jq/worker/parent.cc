@@ -154,7 +154,7 @@ int OldStatForLibjq(int /*version*/, const char* path, void* info) {
 jv LoadForLibjq(const char* path, int raw) {
   std::string_view text;
   if (Ask(Message::kLoad, path, &text)) return raw != 0 ? MakeString(text) : ParseAll(text);
-  const char* const cause = errno == EISDIR ? "It's a directory" : strerrordesc_np(errno);
+  const char* const cause = errno == EISDIR ? "It's a directory" : std::strerror(errno);
   return jv_invalid_with_msg(jv_string_fmt("Could not open %s: %s", path, cause));
 }
 

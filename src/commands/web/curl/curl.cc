@@ -286,7 +286,7 @@ void WarnAsCurl(Context& ctx, const CurlArgs& args, std::string_view text) {
 
 int RunCurl(Context& ctx, const CurlArgs& args) {
   if (args.wants_version) {
-    if (const Expected<void> loaded = http::Libcurl().Check(); !loaded)
+    if (const Expected<void> loaded = kLibraries.Check(); !loaded)
       Die("{}", loaded.error().Message());
     const curl_version_info_data& version = *SHUNT_CURL(curl_version_info)(CURLVERSION_NOW);
     ctx.out.Print("curl {} (shunt) {}\nProtocols: file http https\n", version.version,

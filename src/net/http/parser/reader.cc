@@ -64,10 +64,10 @@ class Parser final : public MessageReader, private beast::http::basic_parser<kIs
   void on_response_impl(int code, Text reason, int version, Status&) override {
     head_ = {.status = code, .reason = Copy(reason), .minor_version = version % 10};
   }
-  // Trailers are dropped.
   void on_field_impl(beast::http::field, Text name, Text value, Status&) override {
-    if (!this->is_header_done()) head_.fields.push_back({Copy(name), Copy(value)});
+    head_.fields.push_back({Copy(name), Copy(value)});
   }
+  void on_trailer_field_impl(beast::http::field, Text, Text, Status&) override {}
   std::size_t on_body_impl(Text body, Status&) override {
     piece_ = {body.data(), body.size()};
     return body.size();

@@ -3,7 +3,9 @@
 // children go on with the commands' programs, through the calls that CPython's own main() makes.
 
 #include <dlfcn.h>
+#include <linux/mman.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include <csignal>
 #include <cstdio>
@@ -155,7 +157,7 @@ class Interpreter {
   const Interpreter interpreter;
   const std::vector<Stretch> used = FindUsedMemory();
   if (CallService(Service::kBecomeNursery) != 0) _exit(EXIT_FAILURE);
-  close_range(0, STDERR_FILENO, 0);
+  syscall(SYS_close_range, 0, STDERR_FILENO, 0);
   RaiseChildren([&] { return interpreter.Fork(); });
   // While it waits, and in one go, it is far cheaper than page by page as the command runs.
   for (const Stretch& stretch : used) madvise(stretch.start, stretch.size, MADV_POPULATE_WRITE);

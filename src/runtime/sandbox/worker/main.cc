@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 
 #include <cstdio>
 #include <string>
@@ -16,7 +17,7 @@ namespace {
   if (read(traced.get(), &byte, 1) != 1) _exit(EXIT_FAILURE);
   const UniqueFd listener = Confine(executable);
   Require(Envelope::Send(kControlFd, {Message::Kind::kConfined}, listener.get()), "reach shunt");
-  close_range(0, ~0U, 0);
+  syscall(SYS_close_range, 0, ~0U, 0);
   RaiseChildren(fork);
   Order().Execute();
 }
@@ -46,7 +47,7 @@ void Supervise(std::span<char* const> executable) {
 
 void Require(bool succeeded, std::string_view action, std::string_view advice) {
   if (succeeded) return;
-  std::string message = strerrordesc_np(errno);
+  std::string message = std::strerror(errno);
   message.insert(0, "cannot " + std::string(action) + ": ");
   if (!advice.empty()) message.append(". ").append(advice);
   std::fputs(message.c_str(), stderr);

@@ -2,6 +2,7 @@
 // them when the command ends.
 #include <poll.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -246,7 +247,7 @@ class Tracer {
     if (child == 0 || waitid(P_PID, child, &ignored, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
       return;
     Thread& thread = threads_[child];
-    thread.is_process = tgkill(child, child, 0) == 0;
+    thread.is_process = syscall(SYS_tgkill, child, child, 0) == 0;
     if (threads_[parent].is_in_command) {
       Enlist(thread);
       if (processes_ > process_limit_ || tasks_ > kMostTasks) Exceed(0);

@@ -1,3 +1,5 @@
+#include "cli/program.h"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -128,10 +130,11 @@ int Main(const Arguments& arguments) {
 }
 
 }  // namespace
-}  // namespace shunt::cli
 
-int main(int argc, char** argv) {
-  shunt::cli::PrepareStandardStreams();
-  const auto arguments = shunt::cli::ParseArguments(argc, argv);
-  return arguments ? shunt::cli::Main(*arguments) : arguments.error();
+int RunProgram(int argc, char** argv) {
+  PrepareStandardStreams();
+  const auto arguments = ParseArguments(argc, argv);
+  return arguments ? Main(*arguments) : arguments.error();
 }
+
+}  // namespace shunt::cli

@@ -1,0 +1,1 @@
+"""Packs a build as wheels, an archive and an image."""
