@@ -4,15 +4,16 @@
 #   make quick    build build/quick/shunt, unoptimised, for editing and testing
 #   make run      build, and show the example workspace
 #   make wheel    build, and pack the Python package into build/wheel
+#   make npm      build, and pack the npm package into build/dist
 #   make archive  build, and pack the program into build/dist
-#   make dist     pack the wheels, the archives and the images for x86-64 and arm64 into build/dist
+#   make dist     pack every package for x86-64 and arm64 into build/dist
 #   make test     build, and run every test, some again under AddressSanitizer with UBSan
 #   make emulated run the script cases on the arm64 build, under qemu-user
 #   make sanitize run the tests under AddressSanitizer with UBSan, and under ThreadSanitizer
 #   make fuzz     run each fuzz target for five minutes
-#   make bench    measure against bash and the peers; needs npm
+#   make bench    measure against bash and the peers
 #   make lint     check the layers, the format and the linters' findings
-#   make format   format the C++ and Python files
+#   make format   format the C++, Python and TypeScript files
 #   make docs     build, and write docs/commands.md and docs/workspace.schema.json from the program
 #   make clean    remove the build folder
 
@@ -20,21 +21,23 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 
+export PATH := $(CURDIR)/.venv/node/bin:$(PATH)
 export SHUNT := $(abspath $(BUILD))/shunt
 export SHUNT_LIBRARIES ?= $(abspath $(BUILD))/libraries
 configure = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
-every_python = '-DSHUNT_PYTHON=3.10;3.11;3.12'
+every_binding = '-DSHUNT_PYTHON=3.10;3.11;3.12' -DSHUNT_NODE=ON
 own_python = -DSHUNT_PYTHON=$$(PYTHONPATH=scripts .venv/bin/python -c \
   'import dist.backend; print(dist.backend.python_to_build_for())')
 pack = PYTHONPATH=scripts .venv/bin/python -m dist
 files = git ls-files -z --cached --others --exclude-standard
+scripts = $(files) '*.mjs' '*.mts' '*.ts'
 
-.PHONY: all quick run wheel archive dist emulated test sanitize sanitize-address sanitize-thread fuzz bench lint format docs clean always
+.PHONY: all quick run wheel npm archive dist emulated test sanitize sanitize-address sanitize-thread fuzz bench lint format docs clean always
 .NOTPARALLEL:
 
 all:
 	@scripts/setup build
-	$(configure) -DSHUNT_TESTS=OFF -DSHUNT_PYTHON=
+	$(configure) -DSHUNT_TESTS=OFF -DSHUNT_PYTHON= -DSHUNT_NODE=OFF
 	cmake --build $(BUILD) --parallel $(JOBS)
 
 quick:
@@ -53,31 +56,37 @@ wheel:
 	rm -rf $(BUILD)/wheel
 	$(pack) $(BUILD) $(BUILD)/wheel wheels
 
+npm:
+	@scripts/setup npm
+	$(configure) -DSHUNT_TESTS=OFF -DSHUNT_NODE=ON
+	cmake --build $(BUILD) --parallel $(JOBS)
+	$(pack) $(BUILD) $(BUILD)/dist npm
+
 archive: all
 	PYTHONPATH=scripts python3 -m dist $(BUILD) $(BUILD)/dist archive
 
 dist: $(BUILD)/aarch64/shunt
-	$(configure) -DSHUNT_TESTS=OFF $(every_python)
+	$(configure) -DSHUNT_TESTS=OFF $(every_binding)
 	cmake --build $(BUILD) --parallel $(JOBS)
 	rm -rf $(BUILD)/dist
-	$(pack) $(BUILD) $(BUILD)/dist wheels archive image
-	$(pack) $(BUILD)/aarch64 $(BUILD)/dist wheels archive image
+	$(pack) $(BUILD) $(BUILD)/dist wheels npm archive image
+	$(pack) $(BUILD)/aarch64 $(BUILD)/dist wheels npm archive image
 	.venv/bin/pytest --quiet tests/packages/test_contents.py
 
 $(BUILD)/aarch64/shunt: always
 	@scripts/setup dist
 	cmake -S . -B $(@D) -G Ninja --log-level=WARNING $(CMAKE_FLAGS) -DSHUNT_MACHINE=aarch64 \
-	  -DSHUNT_TESTS=OFF $(every_python)
+	  -DSHUNT_TESTS=OFF $(every_binding)
 	cmake --build $(@D) --parallel $(JOBS)
 
 emulated: $(BUILD)/aarch64/shunt
 	SHUNT=$< QEMU_LD_PREFIX=$(SHUNT_LIBRARIES)/tools/aarch64-conda-linux-gnu/sysroot tests/run-cases --emulated
 
 test: $(BUILD)/address/shunt
-	$(configure) -DSHUNT_TESTS=ON $(every_python)
+	$(configure) -DSHUNT_TESTS=ON $(every_binding)
 	cmake --build $(BUILD) --parallel $(JOBS) --target all layers
 	rm -rf $(BUILD)/dist
-	$(pack) $(BUILD) $(BUILD)/dist wheels archive image
+	$(pack) $(BUILD) $(BUILD)/dist wheels npm archive image
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --output-on-failure
 	scripts/sanitize $(BUILD)/address cases
 	.venv/bin/pytest --quiet
@@ -102,9 +111,9 @@ $(BUILD)/address/shunt $(BUILD)/fuzz/shunt $(BUILD)/thread/shunt: always
 	  -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS=-O1 $(CMAKE_FLAGS)
 	cmake --build $(@D) --parallel $(JOBS)
 
-bench: wheel
+bench: wheel npm
 	@scripts/setup test
-	scripts/bench $(BUILD)/bench $(BUILD)/wheel/*.whl $(BENCH_FLAGS)
+	scripts/bench $(BUILD)/bench $(BUILD)/wheel/*.whl $(BUILD)/dist $(BENCH_FLAGS)
 
 lint:
 	@scripts/setup lint
@@ -115,7 +124,10 @@ lint:
 	.venv/bin/ruff format --check --quiet
 	.venv/bin/ruff check --quiet
 	.venv/bin/mypy
-	cmake -S . -B $(BUILD)/lint -G Ninja --log-level=WARNING $(CMAKE_FLAGS) -DSHUNT_PYTHON=3.12 \
+	$(scripts) | xargs -0 node_modules/.bin/prettier --check --log-level warn
+	$(scripts) | xargs -0 node_modules/.bin/eslint --max-warnings 0
+	node_modules/.bin/tsc --project node --noEmit
+	cmake -S . -B $(BUILD)/lint -G Ninja --log-level=WARNING $(CMAKE_FLAGS) -DSHUNT_PYTHON=3.12 -DSHUNT_NODE=ON \
 	  -DSHUNT_TESTS=ON -DSHUNT_UNITY=OFF
 	.venv/bin/python scripts/tidy.py --build $(BUILD)/lint --jobs $(JOBS)
 
@@ -123,6 +135,7 @@ format:
 	@scripts/setup lint
 	$(files) '*.cc' '*.h' | xargs -0 -n 100 -P $(JOBS) clang-format-19 -i
 	.venv/bin/ruff format --quiet
+	$(scripts) | xargs -0 node_modules/.bin/prettier --write --log-level warn
 
 docs: all
 	python3 scripts/commands_page.py $(SHUNT) > docs/commands.md

@@ -74,6 +74,25 @@ def small_lines(bench: Bench) -> None:
         bench.report.at_least("small lines, over bashkit: the least", 1, min(ratios))
 
 
+def node(bench: Bench) -> None:
+    own, *peers = names = ["shunt in Node", "just-bash", "bashkit in Node"]
+    print_head(
+        "Small lines, awaited in Node", "Work", "shunt", *(f"{peer} ÷ shunt" for peer in peers)
+    )
+    results = {}
+    with ExitStack() as stack:
+        served = {
+            name: stack.enter_context(Served(name, bench.data, work.SMALL_SETUP)) for name in names
+        }
+        for line in work.SMALL:
+            times = results[line] = time_all(served, line)
+            ratios = [ratio(times[peer], times[own]) for peer in peers]
+            print_row(f"`{line}`", duration(times[own]), *ratios)
+    for peer, target in zip(peers, [20, 1], strict=True):
+        measured = mean(speedups(results, peer, own))
+        bench.report.at_least(f"awaited small lines, over {peer}: geometric mean", target, measured)
+
+
 def routed_lines(bench: Bench) -> None:
     line = "echo /jobs/a"
     with (

@@ -42,9 +42,14 @@ class Served:
             str(data),
             json.dumps(settings),
         ]
-        if name == "just-bash":
+        if name == "just-bash" or name.endswith(" in Node"):
             # Node looks for packages beside the script, and they are installed beside Python's.
-            self.command = ["node", str(shutil.copy(HERE / "serve.mjs", sys.prefix)), str(data)]
+            self.command = [
+                "node",
+                str(shutil.copy(HERE / "serve.mjs", sys.prefix)),
+                name,
+                str(data),
+            ]
         self.process: subprocess.Popen[str] | None = None
 
     def run(self, lines: list[str]) -> Timed:

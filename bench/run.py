@@ -17,6 +17,7 @@ SECTIONS = {
     section.__name__: section
     for section in [
         against_peers.small_lines,
+        against_peers.node,
         against_peers.routed_lines,
         against_peers.loops,
         against_peers.bulk,

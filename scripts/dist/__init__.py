@@ -1,1 +1,1 @@
-"""Packs a build as wheels, an archive and an image."""
+"""Packs a build as wheels, an npm package, an archive and an image."""

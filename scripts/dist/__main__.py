@@ -11,7 +11,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("kinds", nargs="+", choices=["wheels", "archive", "image"])
+    parser.add_argument("kinds", nargs="+", choices=["wheels", "npm", "archive", "image"])
     arguments = parser.parse_args()
     build, output = BuildFolder(arguments.build), arguments.output
     output.mkdir(parents=True, exist_ok=True)

@@ -21,9 +21,14 @@ def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
     return member
 
 
+def write_archive(folder: Path, name: str, file: Path) -> None:
+    with tarfile.open(file, "w:gz", compresslevel=6) as archive:
+        archive.add(folder, name, filter=without_owner)
+
+
 def pack(build: BuildFolder, output: Path) -> list[Path]:
     file = output / f"shunt-{VERSION}-linux-{build.machine}.tar.gz"
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(file, "w:gz", compresslevel=6) as tar:
+    with tempfile.TemporaryDirectory() as folder:
         lay_out_program(build, Path(folder))
-        tar.add(folder, "shunt", filter=without_owner)
+        write_archive(Path(folder), "shunt", file)
     return [file]

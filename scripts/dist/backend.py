@@ -7,13 +7,19 @@ import sysconfig
 from pathlib import Path
 
 from dist.build_folder import ROOT, VERSION, BuildFolder
-from dist.wheels import FIRST_WITH_STABLE_ABI, pack_wheel, read_metadata
+from dist.wheels import FIRST_WITH_STABLE_ABI, pack_wheel, read_metadata, write_information
 
 
 def python_to_build_for() -> str:
     if sys.implementation.name != "cpython" or sysconfig.get_config_var("Py_GIL_DISABLED"):
         sys.exit("shunt needs CPython, in a build that is not free-threaded")
     return FIRST_WITH_STABLE_ABI if sys.version_info >= (3, 12) else f"3.{sys.version_info.minor}"
+
+
+def prepare_metadata_for_build_wheel(metadata_directory: str, config_settings: object = None) -> str:
+    folder = Path(metadata_directory, f"shunt-{VERSION}.dist-info")
+    write_information(folder)
+    return folder.name
 
 
 def build_wheel(

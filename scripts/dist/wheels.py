@@ -23,14 +23,11 @@ def read_metadata() -> StandardMetadata:
     return StandardMetadata.from_pyproject({"project": {**project, "version": VERSION, "dynamic": []}}, ROOT)
 
 
-def write_information(folder: Path, tag: str) -> None:
+def write_information(folder: Path) -> None:
     metadata = read_metadata()
     (folder / "licenses").mkdir(parents=True)
     shutil.copy(ROOT / "LICENSE", folder / "licenses")
     (folder / "METADATA").write_bytes(bytes(metadata.as_rfc822()))
-    (folder / "WHEEL").write_text(
-        f"Wheel-Version: 1.0\nGenerator: shunt\nRoot-Is-Purelib: false\nTag: {tag}\n"
-    )
     scripts = "".join(f"{name} = {target}\n" for name, target in metadata.scripts.items())
     (folder / "entry_points.txt").write_text(f"[console_scripts]\n{scripts}")
 
@@ -49,7 +46,11 @@ def pack_wheel(build: BuildFolder, python: str, output: Path) -> Path:
         build.copy(f"python/{python}/_core.so", package / f"_core.{suffix}.so")
         for part in ["bin", "lib", "libexec"]:
             build.copy(part, package / part)
-        write_information(Path(folder, f"{name}.dist-info"), tag)
+        information = Path(folder, f"{name}.dist-info")
+        write_information(information)
+        (information / "WHEEL").write_text(
+            f"Wheel-Version: 1.0\nGenerator: shunt\nRoot-Is-Purelib: false\nTag: {tag}\n"
+        )
         with WheelFile(file, "w") as wheel:
             wheel.write_files(folder)
     return file

@@ -4,6 +4,7 @@
 #define SHUNT_RUNTIME_TYPES(TYPE) \
   TYPE(MontyRuntimeType) \
   TYPE(QuickJsRuntimeType) \
+  TYPE(PyodideRuntimeType) \
   TYPE(SandboxRuntimeType) \
   TYPE(DockerRuntimeType) \
   TYPE(SshRuntimeType)

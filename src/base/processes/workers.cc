@@ -30,6 +30,14 @@ std::string ZoneVariable(std::string_view zone) {
   return fmt::format("TZ={}", zone);
 }
 
+std::unique_ptr<Child> StartProgram(const Child::Options& options) {
+  Expected<std::unique_ptr<Child>> child = Child::Start(options);
+  if (!child) {
+    throw Unreachable{fmt::format("cannot start {}: {}", options.argv[0], child.error().Message())};
+  }
+  return std::move(*child);
+}
+
 std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerProgram& program,
                                      int asking_fd) {
   Child::Options options{.argv = {FindWorkerFile(directory, program.name)}};
@@ -51,11 +59,7 @@ std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerP
     options.env.push_back("TZDIR=" + FindWorkerFile("", "zoneinfo"));
   }
 
-  Expected<std::unique_ptr<Child>> child = Child::Start(options);
-  if (!child) {
-    throw Unreachable{fmt::format("cannot start {}: {}", options.argv[0], child.error().Message())};
-  }
-  return std::move(*child);
+  return StartProgram(options);
 }
 
 }  // namespace
@@ -77,19 +81,21 @@ class Worker {
       throw Unreachable{fmt::format("cannot start a worker: {}", ErrorText(errno))};
     UniqueFd ours(ends[0]);
     const UniqueFd theirs(ends[1]);
-    auto worker = std::make_unique<Worker>(StartConfined(directory, program, theirs.get()),
-                                           std::move(ours), program, use);
-    worker->AwaitConfinement();
-    if (use == WorkerUse::kAgent) worker->CapMemory(Allowance::kLeast);
-    return worker;
+    return std::make_unique<Worker>(program.foreign != nullptr
+                                        ? StartProgram(*program.foreign)
+                                        : StartConfined(directory, program, theirs.get()),
+                                    std::move(ours), program, use);
   }
 
-  void AwaitConfinement() {
+  void AwaitConfinement(const WorkerProgram& program) {
     constexpr std::chrono::seconds kPatience{10};
+    if (std::exchange(is_confined_, true)) return;
+    const bool is_ours = program.foreign == nullptr;
     MemoryCharge charge;
-    if (!child_->WaitReadable(After(kPatience)) || !ReadFrame(charge).empty()) {
+    if (!child_->WaitReadable(is_ours ? After(kPatience) : kNever) || !ReadFrame(charge).empty()) {
       throw Unreachable{"the worker started without its seccomp filter"};
     }
+    if (is_ours && use_ == WorkerUse::kAgent) CapMemory(Allowance::kLeast);
   }
 
   void CapMemory(std::size_t bytes) {
@@ -193,6 +199,7 @@ class Worker {
   std::size_t next_ = 0;
   std::size_t end_ = 0;
   int unwanted_ = 0;
+  bool is_confined_ = false;
 };
 
 WorkerLease::WorkerLease(Workers& workers, Pool* pool, std::unique_ptr<Worker> worker,
@@ -234,6 +241,7 @@ WorkerLease Workers::Acquire(const WorkerProgram& program, WorkerUse use) {
   std::unique_ptr<Worker> worker = pool != nullptr ? TakeIdle(*pool) : nullptr;
   while (worker != nullptr && !worker->IsRunning()) worker = TakeIdle(*pool);
   if (worker == nullptr) worker = Worker::Start(directory_, program, use);
+  worker->AwaitConfinement(program);
   // In the lease, the meter stops before the worker goes.
   WorkerLease lease(*this, pool, std::move(worker), std::move(meter));
   if (use == WorkerUse::kAgent) {
@@ -243,6 +251,12 @@ WorkerLease Workers::Acquire(const WorkerProgram& program, WorkerUse use) {
     lease.worker_->CapMemory(limit + std::min(kEngineBytes, ~limit));
   }
   return lease;
+}
+
+void Workers::KeepOneReady(const WorkerProgram& program, WorkerUse use) {
+  Pool& pool = FindPool(program, use);
+  if (const std::lock_guard lock(mutex_); !pool.empty()) return;
+  KeepIdle(pool, Worker::Start(directory_, program, use));
 }
 
 Workers::Pool& Workers::FindPool(const WorkerProgram& program, WorkerUse use) {

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/processes/child.h"
 #include "base/processes/worker_meter.h"
 #include "base/tasks/budget.h"
 
@@ -32,6 +33,9 @@ struct WorkerProgram {
   // A value of TZ for libc to load before the worker is confined. Such a worker is not pooled.
   std::string_view zone{};
   std::size_t stack_bytes = 0;  // What it maps for the threads that it starts.
+  // How to start a program from elsewhere, for which `name` only names the pool. It installs the
+  // filter itself once it has loaded. Its memory is measured, since it cannot ask for more.
+  const Child::Options* foreign = nullptr;
 };
 
 // Policies have workers of their own.
@@ -86,6 +90,9 @@ class Workers {
   // against its session's memory, and a policy's is capped a little above the limit. Throws
   // Unreachable if none can be started.
   WorkerLease Acquire(const WorkerProgram& program, WorkerUse use);
+
+  // For a program that is slow to start. It does not wait for it.
+  void KeepOneReady(const WorkerProgram& program, WorkerUse use);
 
   const std::string& directory() const { return directory_; }
 

@@ -1,46 +1,18 @@
 // The parent's side of the QuickJS worker.
-//
-// A job is one frame of keys and values. The worker then sends frames that start with "stdout" or
-// "stderr" (bytes to print), the name of a host call (which gets a reply), and at last "done" or
-// "exit" with a status and a text. After "exit" the worker is gone.
 
-#include "base/processes/workers.h"
-#include "base/text/text.h"
 #include "runtime/interpreter_specs.h"
-#include "runtime/quickjs/host_calls.h"
 #include "runtime/quickjs/node_spec.h"
 #include "runtime/runtime_types.h"
+#include "runtime/worker_job.h"
 
 namespace shunt::runtime {
 namespace quickjs {
 namespace {
 
-struct Outcome {
-  int status;
-  std::string text;
-};
+using Outcome = WorkerJob::Outcome;
 
-class Job {
- public:
-  explicit Job(std::string_view kind) { Add("kind", kind); }
-
-  Job& Add(std::string_view key, std::string_view value) {
-    AppendField(frame_, key);
-    AppendField(frame_, value);
-    return *this;
-  }
-  Job& AddEach(std::string_view key, std::span<const std::string> values) {
-    for (const std::string& value : values) Add(key, value);
-    return *this;
-  }
-  const std::string& frame() const { return frame_; }
-
- private:
-  std::string frame_;
-};
-
-Job DescribeProgram(const Context& ctx, const NodeArgs& args, const Call& call) {
-  Job job("run");
+WorkerJob DescribeProgram(const Context& ctx, const NodeArgs& args, const Call& call) {
+  WorkerJob job("run");
   job.Add("command", ctx.name).Add("cwd", ctx.process.cwd).Add("inputType", args.input_type);
   if (args.code) job.Add("source", *args.code);
   if (args.script) job.Add("script", *args.script);
@@ -79,13 +51,14 @@ class QuickJs final : public Runtime, public Evaluator {
   Expected<std::string> Evaluate(const ScriptSource& script, std::string_view inputs,
                                  const Files& files) override {
     HostCalls host(files, nullptr);
-    Job job("evaluate");
+    WorkerJob job("evaluate");
     job.Add("source", script.source).Add("name", script.name).Add("inputs", inputs);
     return Ask(job.Add("cwd", files.caller().cwd), &host);
   }
 
   Expected<void> CheckSyntax(const ScriptSource& script) override {
-    SHUNT_TRY(Ask(Job("parse").Add("source", script.source).Add("name", script.name), nullptr));
+    SHUNT_TRY(
+        Ask(WorkerJob("parse").Add("source", script.source).Add("name", script.name), nullptr));
     return {};
   }
 
@@ -95,7 +68,7 @@ class QuickJs final : public Runtime, public Evaluator {
   }
 
  private:
-  Expected<std::string> Ask(const Job& job, HostCalls* host) {
+  Expected<std::string> Ask(const WorkerJob& job, HostCalls* host) {
     try {
       Outcome outcome = Perform(job, host, WorkerUse::kPolicy);
       if (outcome.status != 0) return Fail("{}", outcome.text);
@@ -105,27 +78,13 @@ class QuickJs final : public Runtime, public Evaluator {
     }
   }
 
-  Outcome Perform(const Job& job, HostCalls* host, WorkerUse use, std::string_view zone = {}) {
+  Outcome Perform(const WorkerJob& job, HostCalls* host, WorkerUse use,
+                  std::string_view zone = {}) {
     WorkerLease worker =
         workers_->Acquire({.name = "quickjs", .zone = zone == "UTC" ? "" : zone}, use);
-    worker.Send(job.frame());
-    while (true) {
-      CheckBudget();
-      FieldReader fields(worker.Receive());
-      const std::string_view kind = fields.Next();
-      if (kind == "done" || kind == "exit") {
-        Outcome outcome{ParseInteger<unsigned char>(fields.Next()).value_or(1),
-                        std::string(fields.Next())};
-        if (kind == "done") worker.Release();
-        return outcome;
-      }
-      if (host == nullptr) throw Unreachable{"the QuickJS worker spoke out of turn"};
-      if (kind == "stdout" || kind == "stderr") {
-        host->Print(kind == "stderr", fields.Next());
-      } else {
-        worker.Send(host->Answer(kind, fields));
-      }
-    }
+    Outcome outcome = job.Perform(worker, host);
+    if (outcome.may_be_reused) worker.Release();
+    return outcome;
   }
 
   const std::shared_ptr<Workers> workers_;

@@ -7,9 +7,9 @@
 #include "base/formats/fields.h"
 #include "toolkit/context.h"
 
-namespace shunt::runtime::quickjs {
+namespace shunt::runtime {
 
-// Serves what a program asks for: files, streams and time. The worker is not trusted.
+// Serves what a program in a worker asks for: files, streams and time. The worker is not trusted.
 class HostCalls {
  public:
   // Without `ctx`, stdin is empty and what is printed is dropped.
@@ -35,4 +35,4 @@ class HostCalls {
   std::map<int, StreamPtr> open_;
 };
 
-}  // namespace shunt::runtime::quickjs
+}  // namespace shunt::runtime

@@ -1,4 +1,4 @@
-#include "runtime/quickjs/host_calls.h"
+#include "runtime/host_calls.h"
 
 #include <cstring>
 
@@ -6,7 +6,7 @@
 #include "base/tasks/wait.h"
 #include "base/text/text.h"
 
-namespace shunt::runtime::quickjs {
+namespace shunt::runtime {
 namespace {
 
 // What a file or a stream can fail with.
@@ -268,4 +268,4 @@ Stream* HostCalls::Find(int fd) {
   return ctx_ != nullptr && fd >= 0 ? ctx_->process.fds.Get(fd).get() : nullptr;
 }
 
-}  // namespace shunt::runtime::quickjs
+}  // namespace shunt::runtime

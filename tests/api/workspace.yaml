@@ -1,0 +1,3 @@
+env: {FROM: file}
+profiles:
+  careful: {commands: {deny: [rm]}}
