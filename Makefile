@@ -80,7 +80,8 @@ $(BUILD)/aarch64/shunt: always
 	cmake --build $(@D) --parallel $(JOBS)
 
 emulated: $(BUILD)/aarch64/shunt
-	SHUNT=$< QEMU_LD_PREFIX=$(SHUNT_LIBRARIES)/tools/aarch64-conda-linux-gnu/sysroot tests/run-cases --emulated
+	SHUNT=$< QEMU_LD_PREFIX=$(SHUNT_LIBRARIES)/tools/aarch64-conda-linux-gnu/sysroot \
+	  tests/run-cases --without tests/cases/not-emulated.txt
 
 test: $(BUILD)/address/shunt
 	$(configure) -DSHUNT_TESTS=ON $(every_binding)

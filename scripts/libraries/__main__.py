@@ -88,8 +88,7 @@ def main() -> None:
 
     pins = {name: pins for name, pins in read_pins(machine).items() if not is_tool(name)}
     scripts = [path.read_text() for path in sorted(Path(__file__).parent.glob("*.py"))]
-    if not os.environ.get("KEEP"):
-        start_over_if_changed(root / machine, [tools, pins, scripts])
+    start_over_if_changed(root / machine, [tools, pins, scripts])
     headers = [f"python{version}" for version in arguments.python]
     names = [name for name in pins if name in headers or not name.startswith("python")]
     toolchain = Toolchain(root / "tools", machine)

@@ -12,7 +12,7 @@ import pytest
 
 from docker_engine import docker  # noqa: F401
 from far_sides import far  # noqa: F401
-from harness.shells import SANITIZER_OPTIONS, SHUNT
+from harness.shells import PASSED_ON, SHUNT
 from http_server import operator, start_server  # noqa: F401
 from mcp_wire import serve  # noqa: F401
 from overlays import git_repo, repo  # noqa: F401
@@ -51,7 +51,7 @@ class Shunt:
             "HOME": str(folder),
             "LC_ALL": "C.UTF-8",
             "DOCKER_HOST": f"unix://{folder}/docker.sock",
-            **SANITIZER_OPTIONS,
+            **PASSED_ON,
         }
         self.options: list[str] = []
         self.runtimes = ""  # For a workspace file that lists none.

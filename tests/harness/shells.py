@@ -14,7 +14,9 @@ ROOT = Path(__file__).resolve().parents[2]
 SHUNT = Path(os.environ.get("SHUNT", ROOT / "build" / "shunt")).absolute()
 CASES = ROOT / "tests" / "cases"
 TIMEOUT = 30
-SANITIZER_OPTIONS = {key: text for key, text in os.environ.items() if key.endswith("SAN_OPTIONS")}
+PASSED_ON = {
+    key: text for key, text in os.environ.items() if key.endswith(("SAN_OPTIONS", "QEMU_LD_PREFIX"))
+}
 
 # It shares the script's first line, so that line numbers stay those of the script.
 PRELUDE = "mkdir /tmp/case; cd /tmp/case; "
@@ -64,7 +66,7 @@ def run_on_bash(case: Case) -> Outcome:
 
 def run_on_shunt(case: Case) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
-        env = {"DOCKER_HOST": f"unix://{folder}/docker.sock", **SANITIZER_OPTIONS}
+        env = {"DOCKER_HOST": f"unix://{folder}/docker.sock", **PASSED_ON}
         workspace = case.path.with_suffix(".yaml")
         options = ["-f", str(workspace)] if workspace.exists() else []
         return run([str(SHUNT), *options], case, env)

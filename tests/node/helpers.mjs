@@ -22,7 +22,7 @@ export function runAlone(source) {
   const { status, signal, stdout, stderr } = spawnSync(process.execPath, words, {
     cwd: PROJECT,
     encoding: "utf8",
-    timeout: 120_000,
+    timeout: 400_000,
   });
   return { status: signal ?? status, stdout, stderr };
 }

@@ -85,12 +85,15 @@ test("100,000 lines, and thousands of workspaces, leak nothing", () => {
   const source = `import { readdirSync } from "node:fs";
     const options = { routePolicy: async () => null, commands: { hi: () => "hi" } };
     const { signal } = new AbortController();
+    async function twenty() {
+      const session = await new Workspace({}, options).session();
+      for (let count = 0; count < 20; count++)
+        await session.shell(count % 3 ? "echo a > /f" : "hi", count % 2 ? { signal, onOutput() {} } : {});
+    }
     async function after(lines) {
-      let ws;
-      for (let count = 0; count < lines; count++) {
-        if (count % 20 === 0) ws = await new Workspace({}, options).session();
-        await ws.shell(count % 4 ? "echo a > /f" : "hi", count % 2 ? { signal, onOutput() {} } : {});
-        if (count % 2000 === 0) gc();
+      for (let done = 0; done < lines; done += 200) {
+        await Promise.all(Array.from({ length: 10 }, twenty));
+        if (done % 2000 === 0) gc();
       }
       for (let round = 0; round < 5; round++) await new Promise((resolve) => setTimeout(resolve, 20, gc()));
       return { ...process.memoryUsage(), fds: readdirSync("/proc/self/fd").length };
