@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sources import ROOT, cpp_files
 
-OPENS = re.compile(r"namespace ?([\w:]*) \{$")
+OPENS = re.compile(r"namespace ?(?:\[\[.*\]\] )?([\w:]*) \{$")
 CLOSES = re.compile(r"\}  // namespace")
 DEFINES = re.compile(
     r"(?:class|struct|union|enum(?: class)?) (\w+)(?: final)?(?: :[^:;][^;]*| \{.*)$"

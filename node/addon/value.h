@@ -23,6 +23,9 @@ using HandlePtr = std::shared_ptr<const Handle>;
 // Whichever thread lets go of it last does not wait for the session or workspace to close.
 HandlePtr Share(Handle handle);
 
+template <typename Type, typename... Types>
+constexpr bool kIsOneOf = (std::is_same_v<Type, Types> || ...);
+
 // Reading it as a type that it does not have throws std::bad_variant_access.
 class Value {
  public:
@@ -30,8 +33,8 @@ class Value {
 
   Value() = default;
   template <typename Held>
-    requires(!std::is_same_v<std::decay_t<Held>, Value>)
-  Value(Held held) : held_(std::move(held)) {}  // NOLINT(google-explicit-constructor)
+    requires kIsOneOf<Held, bool, double, std::string, Bytes, List, HandlePtr>
+  Value(Held held) : held_(std::move(held)) {}
   template <typename... Items>
   static Value ListOf(Items... items) {
     List list;

@@ -19,7 +19,7 @@ export interface RunOptions {
   stdin?: Data;
   cwd?: string;
   /** More exported variables. */
-  env?: Readonly<Record<string, string>>;
+  env?: Readonly<Record<string, string | undefined>>;
   /** Seconds, in place of `limits.timeout`. */
   timeout?: number;
   /** Stands in for every route. */
@@ -68,6 +68,7 @@ export class Session implements AsyncDisposable {
   /** @internal */
   readonly shared!: Shared;
   readonly #handle: Handle;
+  #lastStream?: Stream;
 
   /** @internal */
   constructor(handle: Handle, shared: Shared) {
@@ -90,11 +91,12 @@ export class Session implements AsyncDisposable {
   stream(line: Data, options: Omit<RunOptions, "onOutput"> = {}): Stream {
     check.onlyKeys(options, STREAM_KEYS);
     const token = native.call("token", []) as Handle;
-    return new Stream(
+    const stream = new Stream(
       async (onOutput) =>
         new Result((await this.#start(line, false, { ...options, onOutput }, token)) as never),
       () => native.call("cancelToken", [token]),
     );
+    return (this.#lastStream = stream);
   }
 
   /** Decides a line as `shell` would, and runs none of it. */
@@ -134,6 +136,8 @@ export class Session implements AsyncDisposable {
         "a session cannot run a line from its own callback",
         "ERR_SHUNT_DEADLOCK",
       );
+    this.#lastStream?.letRun();
+    this.#lastStream = undefined;
     const queue = (more: Sent, kept?: Callback): Promise<unknown> => {
       const hasCallbacks = kept !== undefined || this.shared.callbacks.length > 0;
       const caller = { owner: this, isLine: true, hasCallbacks, kept };

@@ -83,7 +83,7 @@ export interface WorkspaceOptions extends Omit<HostOptions, "routePolicy"> {
   /** A function, an expression script, or with `script` a program. */
   routePolicy?:
     RouteFunction | ScriptSource | HostPath | { script: ScriptSource | HostPath; runtime?: string };
-  env?: Readonly<Record<string, string>>;
+  env?: Readonly<Record<string, string | undefined>>;
   network?: {
     allow?: readonly NetworkRule[];
     ask?: readonly NetworkRule[];

@@ -19,19 +19,19 @@ export interface Chunk {
 
 /** A running line, for `for await`. A slow reader holds it back, and leaving the loop cancels it. */
 export class Stream implements AsyncIterable<Chunk>, AsyncDisposable {
-  /** The status and the refusal. Read the chunks first, or the line may wait for that. */
-  readonly result: Promise<Result>;
+  readonly #result: Promise<Result>;
   readonly #cancel: () => void;
   readonly #chunks: Chunk[] = [];
   readonly #decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
   readonly #sleepers: (() => void)[] = [];
   readonly #ending: Promise<void>;
   #isOver = false;
+  #holdsBack = true;
 
   /** @internal */
   constructor(start: (onOutput: OnOutput) => Promise<Result>, cancel: () => void) {
     this.#cancel = cancel;
-    this.result = start((stream, data) => this.#put(stream, data));
+    this.#result = start((stream, data) => this.#put(stream, data));
     const end = (): void => {
       for (const stream of ["stdout", "stderr"] as const) {
         const text = this.#decoders[stream].end();
@@ -40,7 +40,19 @@ export class Stream implements AsyncIterable<Chunk>, AsyncDisposable {
       this.#isOver = true;
       this.#wake();
     };
-    this.#ending = this.result.then(end, end);
+    this.#ending = this.#result.then(end, end);
+  }
+
+  /** The status and the refusal, at the line's end. */
+  get result(): Promise<Result> {
+    this.letRun();
+    return this.#result;
+  }
+
+  /** @internal For when the reader may itself be waiting for the line's end. */
+  letRun(): void {
+    this.#holdsBack = false;
+    this.#wake();
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Chunk, void> {
@@ -54,7 +66,7 @@ export class Stream implements AsyncIterable<Chunk>, AsyncDisposable {
           yield chunk;
         }
       }
-      await this.result;
+      await this.#result;
     } finally {
       await this[Symbol.asyncDispose]();
     }
@@ -76,7 +88,7 @@ export class Stream implements AsyncIterable<Chunk>, AsyncDisposable {
   }
 
   #isFull(): boolean {
-    return this.#chunks.length >= MOST_WAITING && !this.#isOver;
+    return this.#chunks.length >= MOST_WAITING && this.#holdsBack && !this.#isOver;
   }
 
   #sleep(): Promise<void> {

@@ -48,7 +48,7 @@ class Session:
     refused is a Result, never an exception.
     """
 
-    __slots__ = ("__weakref__", "_awaiting", "_callbacks", "_link", "_native", "id")
+    __slots__ = ("__weakref__", "_awaiting", "_callbacks", "_link", "_native", "_streams", "id")
 
     def __init__(self, native: _core.Session, callbacks: list[Callback]) -> None:
         self._native = native
@@ -56,6 +56,7 @@ class Session:
         self.id = native.id()
         self._link = links.setdefault(self.id, Link())  # A fork's sessions have the same ids.
         self._awaiting: list[asyncio.AbstractEventLoop] = []  # One for each awaited line.
+        self._streams: dict[asyncio.Task[Any] | None, Stream] = {}  # By their lines' tasks.
         _sessions.add(self)
 
     @property
@@ -94,7 +95,16 @@ class Session:
         if options.pop("on_output", None):
             raise TypeError("stream() takes the place of on_output")
         given: dict[str, Any] = dict(options)
-        return Stream(lambda on_output: self.shell(line, on_output=on_output, **given))
+
+        async def run(on_output: OnOutput) -> Result:
+            self._streams[asyncio.current_task()] = stream
+            try:
+                return await self.shell(line, on_output=on_output, **given)
+            finally:
+                del self._streams[asyncio.current_task()]
+
+        stream = Stream(run)
+        return stream
 
     def explain(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Explanation:
         """Decides a line as `run` would, and runs none of it."""
@@ -149,6 +159,9 @@ class Session:
     ) -> Any:
         self._native.id()
         self._refuse_own_callback()
+        for task, stream in list(self._streams.items()):
+            if task is not None and task is not asyncio.current_task():
+                task.get_loop().call_soon_threadsafe(stream._let_run)
         cancel = options.setdefault("cancel", _core.CancelToken())
         self._link.context = context = awaiting_context()
         self._awaiting.append(loop := asyncio.get_running_loop())

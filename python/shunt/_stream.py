@@ -35,6 +35,7 @@ class Stream:
         self._chunks: asyncio.Queue[Chunk | None] = asyncio.Queue()
         self._room = asyncio.Event()
         self._is_left = False
+        self._holds_back = True
         decoder = codecs.getincrementaldecoder("utf-8")
         self._decoders: dict[StreamName, codecs.IncrementalDecoder] = {
             "stdout": decoder("replace"),
@@ -71,8 +72,13 @@ class Stream:
         self._chunks.put_nowait(None)
         self._line.result()  # Raises what the line did.
 
+    def _let_run(self) -> None:
+        """For when the reader may itself be waiting for the line's end."""
+        self._holds_back = False
+        self._room.set()
+
     async def _put(self, stream: StreamName, data: bytes) -> None:
-        while self._chunks.qsize() >= MOST_WAITING and not self._is_left:
+        while self._chunks.qsize() >= MOST_WAITING and self._holds_back and not self._is_left:
             self._room.clear()
             await self._room.wait()
         if not self._is_left:

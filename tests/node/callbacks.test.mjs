@@ -132,6 +132,18 @@ test("a slow reader holds a stream back, and leaving cancels it", async () => {
   assert.equal((await output.result).exitCode, 130);
 });
 
+test("a reader that waits for its stream's end, or for a later line, gets there", async () => {
+  const ws = new Workspace({}, { limits: { timeout: 60 } });
+  const many = "for i in {1..99}; do echo | cat; done";
+  let text = "";
+
+  assert.equal((await ws.stream(many).result).exitCode, 0);
+  for await (const chunk of ws.stream(many))
+    text += chunk.text + (await ws.shell("printf .")).stdout;
+
+  assert.equal(text, "\n.".repeat(99));
+});
+
 test("a character that is split between chunks comes whole", async () => {
   const texts = [];
   for await (const { text } of new Workspace().stream(

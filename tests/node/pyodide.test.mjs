@@ -19,7 +19,7 @@ before(() => first.check());
 const LIKE_CPYTHON = `
 printf 'a,b\\r\\n1,2\\r\\n' > t.csv; echo 'X = 5' > mine.py
 cat > files.py <<'END'
-import csv, gzip, mine, os, pathlib, shutil, sqlite3, sys, tempfile
+import csv, datetime, functools, mine, mmap, os, pathlib, shutil, sqlite3, sys, tempfile, time, zipfile, zoneinfo
 print(sys.argv, mine.X, list(csv.reader(open("t.csv"))), sys.stdin.readline(), os.environ["A"])
 os.makedirs("d/e"); shutil.copy2("t.csv", "d/e/c"); os.rename("d/e", "d/f"); os.symlink("f/c", "d/l")
 with open("d/l", "r+b") as f: f.seek(2); f.write(b"B"); f.seek(0); print(f.read()); f.truncate(3)
@@ -32,10 +32,16 @@ for name in ["none", "d", "t.csv/a"]:
     try: open(name)
     except OSError as error: print(type(error).__name__)
 left_open = open("open", "w"); left_open.write("kept\\n")
-packed = gzip.open("z.gz", "wt"); packed.write("packed\\n"); packed.close()
+archive = zipfile.ZipFile("a.zip", "w"); archive.writestr("a", "zipped\\n")
+logged = sqlite3.connect("w.db"); logged.execute("pragma journal_mode=wal"); logged.execute("create table t as select 1")
+print(sqlite3.connect("w.db").execute("select * from t").fetchall(), os.access("open", os.X_OK), os.access("open", os.W_OK))
+with open("d/l", "r+b") as f, mmap.mmap(f.fileno(), 0) as mapped: mapped[:1] = mapped[:1].upper()
+print(time.tzname, time.timezone, time.strftime("%H %Z", time.localtime(0)), datetime.datetime.fromtimestamp(0, zoneinfo.ZoneInfo("Asia/Tokyo")))
+deep = functools.lru_cache(None)(lambda n: n and deep(n - 1) + 1); print(deep(450))
 sys.exit("the end")
 END
-echo in | A=é python3 -B files.py x -y 2>&1; echo $?; cat d/f/c open; zcat z.gz; stat -c '%a %Y' t.csv; stat -c %a open d
+python3 -c 'import gzip; packed = gzip.open("z.gz", "wt"); packed.write("packed")'
+echo in | A=é TZ=America/New_York python3 -B files.py x -y 2>&1; echo $?; cat d/f/c open; zcat z.gz; unzip -p a.zip; stat -c '%a %Y' t.csv; stat -c %a open d
 echo '{"a": [1]}' | python3 -m json.tool; echo 'print(__name__)' | python3 -
 python3 -c 'import os, sys; sys.stdout.buffer.write(os.fsencode(sys.argv[1])); sys.exit(259)' $'\\xff' | od -An -tx1; echo $PIPESTATUS`;
 

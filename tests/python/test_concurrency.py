@@ -276,3 +276,12 @@ def test_an_audit_that_hangs_gets_only_the_lines_time():
     release.set()
 
     assert (result.exit_code, "gave no answer in time" in result.stderr) == (125, True)
+
+
+async def test_a_reader_may_await_a_later_line_of_its_session(ws):
+    text = ""
+    async with ws.stream("for i in {1..99}; do echo | cat; done") as output:
+        async for chunk in output:
+            text += chunk.text + (await ws.shell("printf .")).stdout
+
+    assert text == "\n." * 99

@@ -22,6 +22,8 @@ namespace {
 
 // What Node.js maps for its threads and its engine, and mostly leaves untouched.
 constexpr std::size_t kUntouchedBytes = std::size_t{1} << 30;
+// In KiB. Each call from C to Python takes some of it.
+constexpr const char* kDeepStack = "--stack-size=7000";
 
 // The one that runs this code, if any does.
 std::string FindNode() {
@@ -133,7 +135,7 @@ class Pyodide final : public Runtime, public Evaluator {
   WorkerProgram FindProgram() const {
     const std::string script = FindWorkerFile(workers_->directory(), "pyodide/main.mjs");
     return workers_->Shared<Interpreters>().Find(
-        {node_.empty() ? FindNode() : node_, script, package_});
+        {node_.empty() ? FindNode() : node_, kDeepStack, script, package_});
   }
 
   // These are the operator's own scripts, so the worker serves the next one too.

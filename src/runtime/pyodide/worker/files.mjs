@@ -125,6 +125,19 @@ export function mountSession({ FS, ERRNO_CODES }, settings) {
       transfer("fd.write", stream, position, bytesAt(heap, offset, length));
       return length;
     },
+    // A copy, which is written back when it is synced or unmapped.
+    mmap(stream, length, position, protection, flags) {
+      const contents = new Uint8Array(length);
+      for (let done = 0, count = 1; done < length && count > 0; done += count)
+        count = onStreams.read(stream, contents, done, length - done, position + done);
+      const node = { mode: stream.node.mode, contents };
+      return FS.filesystems.MEMFS.stream_ops.mmap({ node }, length, 0, protection, flags);
+    },
+    msync(stream, heap, position, length) {
+      const kept = Math.min(length, onStreams.getattr(stream).size - position);
+      if (kept > 0) onStreams.write(stream, heap, 0, kept, position);
+      return 0;
+    },
     llseek(stream, offset, whence) {
       const start =
         whence === FROM_END

@@ -1,23 +1,21 @@
 """What a worker does with a job: run a command as `python3` would, or evaluate a policy."""
 
 import ast
-import atexit
 import builtins
 import contextlib
-import gc
 import getopt
 import io
 import json
 import os
-import random
 import runpy
 import sys
-import time
 import traceback
 import types
 import warnings
 from collections.abc import Callable
 from typing import Any
+
+import _shunt_corrections as corrections
 
 Job = dict[str, Any]
 
@@ -109,31 +107,11 @@ def without_our_frames(error: BaseException) -> BaseException:
     return error.with_traceback(frame)
 
 
-def flush_open_files() -> bool:
-    """As the end of the interpreter would. False if something could not be written."""
-    is_complete = True
-    files = [one for one in gc.get_objects() if isinstance(one, io.IOBase)]
-    # Closing a compressor or a text layer writes to the layer below it.
-    for file in sorted(
-        files, key=lambda one: (type(one).__module__ == "_io", not hasattr(one, "buffer"))
-    ):
-        try:
-            if not file.closed and file.writable():
-                file.flush() if type(file).__module__ == "_io" else file.close()
-        except OSError as error:
-            os.write(2, f"Exception ignored while flushing {file!r}: {error}\n".encode())
-            is_complete = False
-        except (ValueError, AttributeError):
-            pass  # It is detached, or was never set up.
-    return is_complete
-
-
-def run(job: Job) -> int:
-    texts = [os.fsdecode(text.encode("latin-1")) for text in job["env"]]
-    os.environ.update(zip(texts[::2], texts[1::2], strict=True))
+def run(job: Job, ask: Callable[..., int]) -> int:
     status = 0
     try:
         try:
+            corrections.apply(ask)
             os.chdir(job["cwd"])
             run_program(job)
         finally:
@@ -146,8 +124,7 @@ def run(job: Job) -> int:
     except BaseException as error:
         sys.excepthook(type(error), without_our_frames(error), error.__traceback__)
         status = 1
-    atexit._run_exitfuncs()
-    return status & 0xFF if flush_open_files() else 120
+    return status & 0xFF
 
 
 def evaluate(job: Job) -> str:
@@ -165,26 +142,18 @@ def evaluate(job: Job) -> str:
     return json.dumps(value, allow_nan=False)
 
 
-def perform(text: str, sleep: Callable[[int], None]) -> str:
+def perform(text: str, ask: Callable[..., int]) -> str:
     """Gives the fields of the job's last frame."""
-
-    def sleep_for(seconds: float) -> None:
-        if seconds < 0:
-            raise ValueError("sleep length must be non-negative")
-        sleep(round(seconds * 1000))
-
     job = json.loads(text)
-    time.sleep = sleep_for  # Pyodide's own keeps the processor busy.
+    texts = [os.fsdecode(word.encode("latin-1")) for word in job["env"]]
     os.environ.clear()
-    # The other entries are now folders of the session's.
-    sys.path[:] = [folder for folder in sys.path if folder.endswith(".zip")][:1]
-    sys.dont_write_bytecode = True
-    random.seed()  # The snapshot holds its state.
+    os.environ.update(zip(texts[::2], texts[1::2], strict=True))
     if job["kind"] in ("run", "policy"):
-        return json.dumps(["exit", run(job), ""])
+        return json.dumps(["exit", run(job, ask), ""])
     if job["kind"] == "version":
         return json.dumps(["done", 0, f"Python {sys.version.split()[0]} in WebAssembly"])
     try:
+        corrections.apply(ask)
         return json.dumps(["done", 0, evaluate(job)])
     except BaseException as error:
         return json.dumps(

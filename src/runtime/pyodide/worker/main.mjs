@@ -2,7 +2,16 @@
 //
 // If the file of the snapshot is empty, it fills that and ends. Otherwise it serves jobs.
 
-import { closeSync, fstatSync, readFileSync, readSync, writeFileSync, writeSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
@@ -62,14 +71,27 @@ function connectStreams(pyodide, ask) {
   pyodide.setStderr(writer("stderr"));
 }
 
+function addModule(pyodide, name, file) {
+  pyodide.runPython(`import sys
+module = sys.modules["${name}"] = type(sys)("${name}")
+exec(compile(${JSON.stringify(readFileSync(beside(file), "utf8"))}, "<shunt>", "exec"), vars(module))`);
+}
+
+function makeSnapshot(pyodide) {
+  addModule(pyodide, "_shunt_corrections", "corrections.py");
+  const zones = beside("../zoneinfo");
+  for (const key of readdirSync(zones, { recursive: true })) {
+    if (statSync(`${zones}/${key}`).isDirectory()) continue;
+    const digits = readFileSync(`${zones}/${key}`, "hex");
+    pyodide.runPython(`module.ZONES[${JSON.stringify(key)}] = bytes.fromhex("${digits}")`);
+  }
+  addModule(pyodide, "_shunt", "jobs.py");
+  return pyodide.makeMemorySnapshot();
+}
+
 const { loadPyodide } = await importPyodide();
 if (fstatSync(SNAPSHOT_FD).size === 0) {
-  const pyodide = await loadPyodide({ _makeSnapshot: true });
-  const load = `import sys
-jobs = sys.modules["_shunt"] = type(sys)("_shunt")
-exec(compile(source, "<shunt>", "exec"), vars(jobs))`;
-  pyodide.runPython(`source = ${JSON.stringify(readFileSync(beside("jobs.py"), "utf8"))}\n${load}`);
-  writeFileSync(SNAPSHOT_FD, pyodide.makeMemorySnapshot());
+  writeFileSync(SNAPSHOT_FD, makeSnapshot(await loadPyodide({ _makeSnapshot: true })));
   writeSync(1, ".");
   process.exit(0);
 }
@@ -82,16 +104,25 @@ connectStreams(pyodide, (...request) => ask(...request));
 const ask = mountSession(pyodide, settings);
 process.dlopen({ exports: {} }, beside("confine.node"));
 
+function errnoOf(...request) {
+  try {
+    ask(...request);
+    return 0;
+  } catch (error) {
+    return error.errno;
+  }
+}
+
 for (;;) {
   const job = readJob();
   settings.umask = Number(job.umask ?? 0o022);
   const zone = job.env.findIndex((name, index) => name === "TZ" && index % 2 === 0);
-  if (zone >= 0) process.env.TZ = job.env[zone + 1];
+  if (zone >= 0) process.env.TZ = job.env[zone + 1].replace(/^:/, "") || "UTC";
   let ending;
   try {
-    ending = JSON.parse(
-      perform(JSON.stringify(job), (milliseconds) => void ask("sleep", milliseconds)),
-    );
+    ending = JSON.parse(perform(JSON.stringify(job), errnoOf));
+    // It closes the files that the program left open, and runs its atexit functions.
+    if (ending[0] === "exit" && pyodide._module._Py_FinalizeEx() < 0) ending[1] = 120;
   } catch (error) {
     // os._exit() unwinds to here, and so does a fault of the interpreter.
     const status = error.status ?? error.cause?.status;
