@@ -18,8 +18,12 @@ async function openJustBash() {
 }
 
 async function openBashkit() {
-  const { Bash } = await import("@everruns/bashkit");
-  const bash = new Bash({ maxCommands: 1e9, maxLoopIterations: 1e9 });
+  const { Bash, ExecutionProfile } = await import("@everruns/bashkit");
+  const bash = new Bash({
+    profile: ExecutionProfile.Interactive,
+    maxCommands: 1e9,
+    maxLoopIterations: 1e9,
+  });
   return { run: (line) => bash.execute(line) };
 }
 
