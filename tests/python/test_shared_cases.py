@@ -105,7 +105,7 @@ def fill(value, kept):
         return [fill(item, kept) for item in value]
     if isinstance(value, str) and value.startswith("@"):
         return OWN[value[1:]]
-    if isinstance(value, str) and value[1:].split(".")[0] in kept and value[0] == "$":
+    if isinstance(value, str) and value.startswith("$") and value[1:].split(".")[0] in kept:
         first, *rest = value[1:].split(".")
         value = kept[first]
         for name in rest:
