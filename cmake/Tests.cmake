@@ -5,7 +5,8 @@ shunt_cxx_library(googletest googletest/googletest/include googletest/googletest
   googletest/googlemock/src/gmock-all.cc googletest/googlemock/src/gmock_main.cc)
 target_include_directories(googletest SYSTEM PUBLIC "${prefix}/src/googletest/googlemock/include"
   PRIVATE "${prefix}/src/googletest/googletest" "${prefix}/src/googletest/googlemock")
-target_compile_options(googletest PRIVATE -O0 -U_FORTIFY_SOURCE)
+set(unoptimised "SHELL:-O0 -U_FORTIFY_SOURCE")
+target_compile_options(googletest PRIVATE "${unoptimised}")
 
 foreach(layer ${library_layers})
   file(GLOB test_sources CONFIGURE_DEPENDS tests/${layer}/*.cc)
@@ -16,7 +17,7 @@ foreach(layer ${library_layers})
   target_include_directories(${layer}_test PRIVATE src tests)
   target_link_libraries(${layer}_test PRIVATE shunt_core googletest)
   # Optimising a test takes far longer than it saves.
-  target_compile_options(${layer}_test PRIVATE $<$<CONFIG:Release>:-O0>)
+  target_compile_options(${layer}_test PRIVATE "$<$<CONFIG:Release>:${unoptimised}>")
   add_test(NAME ${layer} COMMAND ${layer}_test)
   if(SHUNT_PCH AND first_test)
     target_precompile_headers(${layer}_test REUSE_FROM ${first_test})
