@@ -29,10 +29,14 @@ def sandbox() -> list[str]:
         --ro-bind /usr /usr --ro-bind-try /etc/alternatives /etc/alternatives
         --ro-bind-try /bin /bin --ro-bind-try /lib /lib --ro-bind-try /lib64 /lib64
         --symlink /usr/bin/gawk /opt/bin/awk --remount-ro / --chdir /
-        --clearenv --setenv PATH /opt/bin:/usr/bin:/bin --setenv HOME /tmp
+        --clearenv --setenv HOME /tmp
         --setenv LC_ALL C.UTF-8 --setenv TZ UTC
     """
-    return [shutil.which("bwrap") or "bwrap", *options.split()]
+    # Where the host's are not Debian 12's: see scripts/setup.
+    reference = ["--ro-bind-try", str(ROOT / ".venv/reference"), "/opt/reference"]
+    older = "/opt/reference/usr/bin:/opt/reference/bin:" * (ROOT / ".venv/reference").exists()
+    path = ["--setenv", "PATH", f"/opt/bin:{older}/usr/bin:/bin"]
+    return [shutil.which("bwrap") or "bwrap", *reference, *options.split(), *path]
 
 
 def start_server(case: Case) -> str:
