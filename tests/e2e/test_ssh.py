@@ -69,7 +69,7 @@ def test_a_link_that_dropped_while_idle_is_made_anew(shunt, sshd):
         run("busybox true")
         (connection,) = workers_of(sshd.pid)
         for pid in [*workers_of(connection), connection]:
-            if status_of(pid).get("Name") == "sshd":
+            if status_of(pid).get("Name") in ("sshd", "sshd-session"):
                 os.kill(pid, signal.SIGKILL)
         eventually(lambda: not workers_of(sshd.pid))
         assert run("sleep 0.1; busybox echo again")["stdout"] == "again\n"
