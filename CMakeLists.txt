@@ -26,6 +26,9 @@ include(cmake/Ccache.cmake)
 
 add_compile_options(-fno-plt -pthread)
 add_link_options(-pthread LINKER:--as-needed,--gc-sections $<$<CONFIG:Release>:LINKER:--strip-debug>)
+# Another compiler's linker may be older than the libraries' assembler. ld 2.40 then turns a push of
+# a function's address into a call.
+add_link_options("$<$<NOT:${is_pinned}>:LINKER:--no-relax>")
 if(NOT SHUNT_SANITIZE)
   add_link_options(-static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
 endif()
