@@ -18,7 +18,8 @@ export function enterNewFolder(t) {
 /** Runs a module that has `Workspace` and `gc`, in a process of its own. */
 export function runAlone(source) {
   const whole = `import { Workspace } from "shunt";\n${source}`;
-  const words = ["--expose-gc", "--input-type=module", "--eval", whole];
+  // V8 would grow its young generation, which would pass for a leak.
+  const words = ["--max-semi-space-size=2", "--expose-gc", "--input-type=module", "--eval", whole];
   const { status, signal, stdout, stderr } = spawnSync(process.execPath, words, {
     cwd: PROJECT,
     encoding: "utf8",
