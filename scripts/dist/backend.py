@@ -16,7 +16,9 @@ def python_to_build_for() -> str:
     return FIRST_WITH_STABLE_ABI if sys.version_info >= (3, 12) else f"3.{sys.version_info.minor}"
 
 
-def prepare_metadata_for_build_wheel(metadata_directory: str, config_settings: object = None) -> str:
+def prepare_metadata_for_build_wheel(
+    metadata_directory: str, config_settings: object = None
+) -> str:
     folder = Path(metadata_directory, f"shunt-{VERSION}.dist-info")
     write_information(folder)
     return folder.name
@@ -27,7 +29,11 @@ def build_wheel(
 ) -> str:
     folder, python = ROOT / "build/pip", python_to_build_for()
     # pip's CMake and Ninja are in another place each time, so the settings must be made anew.
-    settings = [f"-DSHUNT_PYTHON={python}", f"-DSHUNT_BUILD_PYTHON={sys.executable}", "-DSHUNT_TESTS=OFF"]
+    settings = [
+        f"-DSHUNT_PYTHON={python}",
+        f"-DSHUNT_BUILD_PYTHON={sys.executable}",
+        "-DSHUNT_TESTS=OFF",
+    ]
     subprocess.run(["cmake", "--fresh", "-S", ROOT, "-B", folder, "-GNinja", *settings], check=True)
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(len(os.sched_getaffinity(0)))
     subprocess.run(["cmake", "--build", folder, "--parallel", jobs], check=True)

@@ -46,7 +46,12 @@ def pack(build: BuildFolder, output: Path) -> list[Path]:
     file = output / f"shunt-{VERSION}-image-{build.machine}.tar"
     architecture = ARCHITECTURES[build.machine]
     folder = Path(tempfile.mkdtemp())
-    buildah = ["buildah", f"--root={folder}/store", f"--runroot={folder}/run", "--storage-driver=vfs"]
+    buildah = [
+        "buildah",
+        f"--root={folder}/store",
+        f"--runroot={folder}/run",
+        "--storage-driver=vfs",
+    ]
     try:
         as_root(
             *("mmdebstrap", "--quiet", "--variant=minbase", f"--architectures={architecture}"),
@@ -61,12 +66,24 @@ def pack(build: BuildFolder, output: Path) -> list[Path]:
         # It takes the place of the Dockerfile's first stage.
         lay_out_program(build, folder / "built/shunt")
         as_root(
-            *(*buildah, "build",
-"--quiet", "--isolation=chroot", "--pull-never", f"--arch={architecture}"),
+            *(
+                *buildah,
+                "build",
+                "--quiet",
+                "--isolation=chroot",
+                "--pull-never",
+                f"--arch={architecture}",
+            ),
             *("--build-arg=BASE=localhost/base", f"--build-context=built={folder}/built"),
             *(f"--file={ROOT}/Dockerfile", "--tag=localhost/shunt", folder / "built"),
         )
-        as_root(*buildah, "push", "--quiet", "localhost/shunt", f"oci-archive:{folder}/image:shunt:latest")
+        as_root(
+            *buildah,
+            "push",
+            "--quiet",
+            "localhost/shunt",
+            f"oci-archive:{folder}/image:shunt:latest",
+        )
         file.write_bytes(as_root("cat", folder / "image", output=subprocess.PIPE))
     finally:
         as_root("rm", "-rf", "--one-file-system", folder)

@@ -20,7 +20,9 @@ def pack(build: BuildFolder, output: Path) -> list[Path]:
         for part in ["bin", "lib", "libexec"]:
             build.copy(part, folder / part)
         shutil.copy(ROOT / "LICENSE", folder)
-        shutil.copy(ROOT / "node_modules/node-addon-api/LICENSE.md", folder / "LICENSE.node-addon-api")
+        shutil.copy(
+            ROOT / "node_modules/node-addon-api/LICENSE.md", folder / "LICENSE.node-addon-api"
+        )
         facts = json.loads((ROOT / "node/package.json").read_text())
         facts |= {"version": VERSION, "cpu": [processor]}
         (folder / "package.json").write_text(json.dumps(facts, indent=2))

@@ -20,7 +20,9 @@ FIRST_WITH_STABLE_ABI = "3.12"
 
 def read_metadata() -> StandardMetadata:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    return StandardMetadata.from_pyproject({"project": {**project, "version": VERSION, "dynamic": []}}, ROOT)
+    return StandardMetadata.from_pyproject(
+        {"project": {**project, "version": VERSION, "dynamic": []}}, ROOT
+    )
 
 
 def write_information(folder: Path) -> None:
@@ -42,7 +44,9 @@ def pack_wheel(build: BuildFolder, python: str, output: Path) -> Path:
     file = output / f"{name}-{tag}.whl"
     with tempfile.TemporaryDirectory() as folder:
         package = Path(folder, "shunt")
-        shutil.copytree(ROOT / "python/shunt", package, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            ROOT / "python/shunt", package, ignore=shutil.ignore_patterns("__pycache__")
+        )
         build.copy(f"python/{python}/_core.so", package / f"_core.{suffix}.so")
         for part in ["bin", "lib", "libexec"]:
             build.copy(part, package / part)
@@ -57,4 +61,6 @@ def pack_wheel(build: BuildFolder, python: str, output: Path) -> Path:
 
 
 def pack(build: BuildFolder, output: Path) -> list[Path]:
-    return [pack_wheel(build, python, output) for python in build.settings["SHUNT_PYTHON"].split(";")]
+    return [
+        pack_wheel(build, python, output) for python in build.settings["SHUNT_PYTHON"].split(";")
+    ]
