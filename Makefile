@@ -129,7 +129,7 @@ lint:
 	$(scripts) | xargs -0 node_modules/.bin/eslint --max-warnings 0
 	node_modules/.bin/tsc --project node --noEmit
 	cmake -S . -B $(BUILD)/lint -G Ninja --log-level=WARNING $(CMAKE_FLAGS) -DSHUNT_PYTHON=3.12 -DSHUNT_NODE=ON \
-	  -DSHUNT_TESTS=ON -DSHUNT_UNITY=OFF
+	  -DSHUNT_TESTS=ON -DSHUNT_UNITY=ON
 	.venv/bin/python scripts/tidy.py --build $(BUILD)/lint --jobs $(JOBS)
 
 format:

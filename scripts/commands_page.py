@@ -9,9 +9,13 @@ INTRODUCTION = """\
 # Commands
 
 shunt serves these and [bash's builtins](bash.md) itself, except `python3` and `node`, which go to a
-runtime. Each takes the options listed here,
-and refuses any other by name. In a session, `man NAME` and `NAME --help` explain them and give
-their long spellings, and `man -k WORD` searches the summaries.
+runtime. In a session, `man NAME` and `NAME --help` explain the options and give their long
+spellings, and `man -k WORD` searches the summaries.
+
+A command with an option that is not listed goes to the host's program of that name in
+[the sandbox](sandbox.md), before anything is read or written. The same rules hold there, and
+`shunt explain` names the option. If the session cannot run that program, the tool refuses the
+option by name.
 
 `make docs` writes this page from the commands' specs.
 

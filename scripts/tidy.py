@@ -40,7 +40,7 @@ def load_units(build: Path) -> list[Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         path = Path(entry["file"]).resolve()
         header = PRECOMPILED_COMMANDS if "/layer_commands.dir/" in entry["command"] else PRECOMPILED
-        if not path.is_relative_to(build):
+        if not path.is_relative_to(build) or path.parent.name == "Unity":
             units[path] = Unit(path, preprocessor_flags(entry["command"]), header)
     return list(units.values())
 

@@ -1,6 +1,5 @@
-"""An agent of Pydantic AI, with a terminal.
+"""An agent of Pydantic AI, with a workspace and its tools.
 
-pip install pydantic-ai
 python with_pydantic_ai.py "Which city ordered the most?" PROVIDER:MODEL
 """
 
@@ -8,26 +7,21 @@ import asyncio
 import sys
 from pathlib import Path
 
-from pydantic_ai import Agent, RunContext
+from pydantic_ai import Agent
 from pydantic_ai.models import Model
 
 import shunt
+from shunt.adapters.pydantic_ai import ShuntWorkspace
 
 DATA = Path(__file__).parents[1] / "data"
-
-agent = Agent(deps_type=shunt.Session, instructions="The data is in /data.")
-
-
-@agent.tool
-async def shell(ctx: RunContext[shunt.Session], command: str) -> str:
-    """Runs a bash line. The directory and the variables last from call to call."""
-    return str(await ctx.deps.shell(command, timeout=60))
 
 
 async def answer(question: str, model: Model | str) -> str:
     async with shunt.Workspace({"/data": shunt.Mount("disk", root=DATA, mode="read")}) as ws:
-        run = await agent.run(question, model=model, deps=ws.session(agent_id="analyst"))
-    return run.output
+        agent = Agent(
+            model, instructions="The data is in /data.", capabilities=[ShuntWorkspace(ws)]
+        )
+        return (await agent.run(question)).output
 
 
 if __name__ == "__main__":

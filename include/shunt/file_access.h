@@ -19,6 +19,48 @@ struct FileStatus {
   double modified = 0;     // Seconds since the Unix epoch.
 };
 
+struct DirectoryEntry {
+  std::string name;
+  FileStatus status;  // Of a link's target. A link that leads nowhere is of kOther.
+  bool is_link = false;
+};
+
+// Which files below a path are meant, and which of the results. It follows no link below the path,
+// and never enters a .git.
+struct FileQuery {
+  std::string glob;      // As in .gitignore, with {a,b}: without a slash, a name at any depth.
+  bool ignored = false;  // Also take what .gitignore and its kin name.
+  std::size_t offset = 0;
+  std::size_t limit = SIZE_MAX;
+};
+
+struct TextQuery {
+  std::string pattern;  // As for rg.
+  bool fixed = false;
+  bool ignore_case = false;
+  bool first_only = false;  // Of each file.
+  std::size_t context = 0;
+};
+
+struct FoundPath {
+  std::string path;  // It starts with the path that was searched.
+  bool is_directory = false;
+};
+
+struct FoundText {
+  std::string path;
+  std::uint64_t line = 0;  // From 1.
+  std::string text;        // Without its end.
+  bool is_match = true;    // Else it is context.
+};
+
+template <typename Item>
+struct Page {
+  std::vector<Item> items;
+  bool has_more = false;
+  std::size_t unreadable = 0;  // Files and directories that could not be read.
+};
+
 // A session's files. Every call is admitted as a command's would be, and a relative path starts at
 // the session's directory.
 class FileAccess {
@@ -34,6 +76,17 @@ class FileAccess {
   virtual Expected<void> MakeDirectory(std::string_view path) = 0;
   // A file or an empty directory.
   virtual Expected<void> Remove(std::string_view path) = 0;
+  virtual Expected<void> RemoveTree(std::string_view path) = 0;
+  // As rename(2), so it fails with EXDEV between mounts.
+  virtual Expected<void> Rename(std::string_view from, std::string_view to) = 0;
+  // Absolute and free of links. Its end need not exist.
+  virtual Expected<std::string> RealPath(std::string_view path) = 0;
+  // As List(), with what Stat() says of each.
+  virtual Expected<std::vector<DirectoryEntry>> Scan(std::string_view path) = 0;
+  // Both go depth first, in the order of the names. Search() leaves out binary files.
+  virtual Expected<Page<FoundPath>> Glob(std::string_view path, const FileQuery& query) = 0;
+  virtual Expected<Page<FoundText>> Search(std::string_view path, const TextQuery& text,
+                                           const FileQuery& query) = 0;
 };
 
 // The files of a mount of your own: see MountConfig::implementation. A path starts at the mount, as

@@ -53,6 +53,7 @@ struct RunOptions {
   std::optional<CancelToken> cancel;
   // Runs on a throwaway copy of the session and of every mount, and reports what would change.
   bool dry_run = false;
+  bool isolated = false;       // Runs in a copy of the shell, as in ( ). Files and jobs still last.
   bool wait_for_jobs = false;  // Return only when the session's jobs have ended.
   // With this, a pending ask does not end the line. The call returns as if it did, and the line
   // waits where it is for this long. Running the same line resumes it, and any other drops it.
@@ -116,6 +117,7 @@ class Session {
   void Suspend() const;
 
   SessionDescription Describe() const;
+  const Limits& limits() const;
   FileAccess& files() const;
   const std::string& id() const;
   const std::string& agent_id() const;

@@ -21,6 +21,36 @@ Outcome Done(const Expected<void>& result) {
 
 Outcome Text(Expected<std::string> result) { return Map(std::move(result), std::identity()); }
 
+Value ToValue(const FileStatus& status) {
+  return Value::ListOf(static_cast<double>(status.kind), static_cast<double>(status.size),
+                       static_cast<double>(status.mode), status.modified);
+}
+Value ToValue(const DirectoryEntry& entry) {
+  return Value::ListOf(entry.name, ToValue(entry.status), entry.is_link);
+}
+Value ToValue(const FoundPath& found) { return Value::ListOf(found.path, found.is_directory); }
+Value ToValue(const FoundText& found) {
+  return Value::ListOf(found.path, static_cast<double>(found.line), found.text, found.is_match);
+}
+
+template <typename Item>
+Value ToValue(const std::vector<Item>& items) {
+  Value::List list;
+  for (const Item& item : items) list.push_back(ToValue(item));
+  return list;
+}
+
+template <typename Item>
+Value ToValue(const Page<Item>& page) {
+  return Value::ListOf(ToValue(page.items), page.has_more, static_cast<double>(page.unreadable));
+}
+
+// In the order of src/files.ts.
+FileQuery ReadFileQuery(const Value& given) {
+  return {given[0].text(), given[1].flag(), static_cast<std::size_t>(given[2].number()),
+          static_cast<std::size_t>(given[3].number())};
+}
+
 Outcome OnFiles(FileAccess& files, const Value& given) {
   const std::string &operation = given[1].text(), &path = given[2].text();
   if (operation == "read")
@@ -29,10 +59,23 @@ Outcome OnFiles(FileAccess& files, const Value& given) {
   if (operation == "listdir") return Map(files.List(path), Value::Texts);
   if (operation == "mkdir") return Done(files.MakeDirectory(path));
   if (operation == "remove") return Done(files.Remove(path));
-  return Map(files.Stat(path), [](const FileStatus& status) {
-    return Value::ListOf(static_cast<double>(status.kind), static_cast<double>(status.size),
-                         static_cast<double>(status.mode), status.modified);
-  });
+  if (operation == "removeTree") return Done(files.RemoveTree(path));
+  if (operation == "rename") return Done(files.Rename(path, given[3].text()));
+  if (operation == "realpath") return Text(files.RealPath(path));
+  const auto convert = [](const auto& found) { return ToValue(found); };
+  if (operation == "scandir") return Map(files.Scan(path), convert);
+  if (operation == "glob") return Map(files.Glob(path, ReadFileQuery(given[3])), convert);
+  if (operation != "search") return Map(files.Stat(path), convert);
+  const Value& query = given[3];
+  return Map(
+      files.Search(path, {query[4].text(), query[5].flag(), query[6].flag()}, ReadFileQuery(query)),
+      convert);
+}
+
+Value CallTool(const Value& given) {
+  const ToolAnswer answer =
+      given[0].As<Toolbox>().Call(given[1].text(), given[2].text(), given[3].As<CancelToken>());
+  return Value::ListOf(answer.text, answer.is_error, answer.ask_id);
 }
 
 Outcome Adopt(Expected<Workspace> made, const BridgePtr& bridge) {
@@ -126,10 +169,11 @@ RunOptions ReadOptions(const Value& given, const BridgePtr& bridge) {
   if (!given[3].is_null()) options.timeout = std::chrono::duration<double>(given[3].number());
   if (!given[4].is_null()) options.runtime = given[4].text();
   options.dry_run = given[5].flag();
-  if (!given[6].is_null()) options.cancel = given[6].As<CancelToken>();
-  if (given[7].is_null()) return options;
+  options.isolated = given[6].flag();
+  if (!given[7].is_null()) options.cancel = given[7].As<CancelToken>();
+  if (given[8].is_null()) return options;
   options.output_may_hang = true;
-  options.on_output = [bridge, deliver = given[7].number()](OutputStream stream,
+  options.on_output = [bridge, deliver = given[8].number()](OutputStream stream,
                                                             std::string_view bytes) {
     const Value chunk = Value::ListOf(stream == OutputStream::kStderr, Bytes{std::string(bytes)});
     // A stopped line's streams stay open, for the message that says why.
@@ -147,6 +191,9 @@ Outcome Perform(const std::string& name, const Value& arguments, const BridgePtr
   if (name == "cwd") return self.As<Session>().cwd();
   if (name == "cancel") return self.As<Session>().Cancel(), Outcome();
   if (name == "close") return self.As<Session>().Close(), Outcome();
+  if (name == "toolbox") return Share(Toolbox(self.As<Session>()));
+  if (name == "tools") return self.As<Toolbox>().List();
+  if (name == "callTool") return CallTool(arguments);
   if (name == "token") return Share(CancelToken());
   if (name == "cancelToken") return self.As<CancelToken>().Cancel(), Outcome();
   if (name == "create") return Create(arguments, bridge);

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "shunt/toolbox.h"
 #include "shunt/workspace.h"
 
 namespace shunt::node {
@@ -17,7 +18,7 @@ struct Bytes {
   std::string data;
 };
 
-using Handle = std::variant<Workspace, Session, CancelToken>;
+using Handle = std::variant<Workspace, Session, CancelToken, Toolbox>;
 using HandlePtr = std::shared_ptr<const Handle>;
 
 // Whichever thread lets go of it last does not wait for the session or workspace to close.

@@ -10,7 +10,15 @@ export type { CommandFunction, Evaluator, Runtime } from "./commands.js";
 export type * from "./contexts.js";
 export { ShuntError } from "./errors.js";
 export { Files } from "./files.js";
-export type { FileStatus } from "./files.js";
+export type {
+  DirectoryEntry,
+  FileStatus,
+  FoundPath,
+  FoundText,
+  Page,
+  Query,
+  TextQuery,
+} from "./files.js";
 export { Invocation } from "./invocation.js";
 export { version } from "./native.js";
 export { Ask, Deny, Deny as DenyResult, Route, Route as RouteResult } from "./policies.js";
@@ -43,6 +51,8 @@ export type * from "./settings.js";
 export type { FileStore } from "./store.js";
 export { Stream } from "./stream.js";
 export type { Chunk, OnOutput, StreamName } from "./stream.js";
+export { Toolbox } from "./toolbox.js";
+export type { Tool, ToolAnswer } from "./toolbox.js";
 export { Workspace } from "./workspace.js";
 export type { ApplyOptions, Selection } from "./workspace.js";
 

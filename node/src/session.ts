@@ -26,13 +26,15 @@ export interface RunOptions {
   runtime?: string;
   /** Changes nothing, and reports what would change. */
   dryRun?: boolean;
+  /** Runs in a copy of the shell, as in `( )`. */
+  isolated?: boolean;
   /** Cancels the line. Once that has ended, the call rejects with an AbortError. */
   signal?: AbortSignal;
   /** Gets each stream's name and bytes as they come, in place of the result. */
   onOutput?: OnOutput;
 }
 
-const STREAM_KEYS = ["stdin", "cwd", "env", "timeout", "runtime", "dryRun", "signal"];
+const STREAM_KEYS = ["stdin", "cwd", "env", "timeout", "runtime", "dryRun", "isolated", "signal"];
 const RUN_KEYS = [...STREAM_KEYS, "onOutput"];
 
 /** What the sessions of a workspace share, and keep alive. */
@@ -42,7 +44,7 @@ export interface Shared {
 }
 
 /** In the order of addon/operations.cc, which takes a token and a callback after these. */
-function readOptions({ stdin, cwd, env, timeout, runtime, dryRun }: RunOptions): Sent[] {
+function readOptions({ stdin, cwd, env, timeout, runtime, dryRun, isolated }: RunOptions): Sent[] {
   if (timeout != null && !(typeof timeout === "number" && timeout > 0))
     throw unexpected("seconds above zero for timeout", timeout);
   if (env != null && (!check.isObject(env) || env instanceof Map))
@@ -54,6 +56,7 @@ function readOptions({ stdin, cwd, env, timeout, runtime, dryRun }: RunOptions):
     timeout,
     runtime == null ? null : check.text(runtime, "runtime"),
     check.flag(dryRun, "dryRun"),
+    check.flag(isolated, "isolated"),
   ];
 }
 
@@ -122,7 +125,12 @@ export class Session implements AsyncDisposable {
   }
 
   /** @internal */
-  protected perform(name: string, given: Sent[]): Promise<unknown> {
+  openToolbox(): Promise<unknown> {
+    return this.perform("toolbox", [this.#handle]);
+  }
+
+  /** @internal */
+  perform(name: string, given: Sent[]): Promise<unknown> {
     return native.start(name, given, {
       owner: this,
       isLine: false,

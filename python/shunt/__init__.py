@@ -7,7 +7,7 @@
 
 from shunt import _core
 from shunt._commands import Command, command
-from shunt._files import AsyncFiles, Files, FileStatus
+from shunt._files import AsyncFiles, DirectoryEntry, Files, FileStatus, FoundPath, FoundText, Page
 from shunt._invocation import AsyncInvocation, Invocation, Stopped
 from shunt._program import PROGRAM
 from shunt._results import (
@@ -27,6 +27,7 @@ from shunt._results import (
 from shunt._session import RunOptions, Session
 from shunt._store import FileStore
 from shunt._stream import Chunk, Stream
+from shunt._toolbox import Tool, ToolAnswer, Toolbox
 from shunt._workspace import Mount, Workspace
 from shunt.policy import Ask, Deny, Policy, Route, RouteContext, ScriptSource
 from shunt.runtime import EvaluatorMixin, Runtime, RuntimeEntry
@@ -44,14 +45,18 @@ __all__ = [
     "Chunk",
     "Command",
     "Deny",
+    "DirectoryEntry",
     "EvaluatorMixin",
     "Explanation",
     "FileStatus",
     "FileStore",
     "Files",
     "Finding",
+    "FoundPath",
+    "FoundText",
     "Invocation",
     "Mount",
+    "Page",
     "PendingAsk",
     "Placement",
     "Policy",
@@ -69,6 +74,9 @@ __all__ = [
     "Session",
     "Stopped",
     "Stream",
+    "Tool",
+    "ToolAnswer",
+    "Toolbox",
     "Workspace",
     "command",
 ]

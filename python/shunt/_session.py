@@ -37,6 +37,8 @@ class RunOptions(TypedDict, total=False):
     """Stands in for every route."""
     dry_run: bool
     """Changes nothing, and reports what would change."""
+    isolated: bool
+    """Runs in a copy of the shell, as in `( )`."""
     on_output: OnOutput | None
     """Gets each stream's name and bytes as they come, in place of the result."""
 
@@ -48,10 +50,24 @@ class Session:
     refused is a Result, never an exception.
     """
 
-    __slots__ = ("__weakref__", "_awaiting", "_callbacks", "_link", "_native", "_streams", "id")
+    __slots__ = (
+        "__weakref__",
+        "_awaiting",
+        "_callbacks",
+        "_is_closed",
+        "_link",
+        "_native",
+        "_streams",
+        "_workspace",
+        "id",
+    )
 
-    def __init__(self, native: _core.Session, callbacks: list[Callback]) -> None:
+    def __init__(
+        self, native: _core.Session, workspace: _core.Workspace, callbacks: list[Callback]
+    ) -> None:
         self._native = native
+        self._workspace = workspace
+        self._is_closed = False
         self._callbacks = callbacks
         self.id = native.id()
         self._link = links.setdefault(self.id, Link())  # A fork's sessions have the same ids.
@@ -78,17 +94,13 @@ class Session:
         if self._link.context is not None or self._awaiting or frames.get():
             self._prepare_to_block("run", "shell")
         if options:
-            checked = _checked(options)
-            output = _Output(self.id, checked)
-            return output.conclude(self._native.run(line, checked))
+            return self._run(line, _checked(options))
         status, out, err, refusal, runtimes, _ = self._native.run(line, options)
         return Result(status, out, err, refusal and _refusal(*refusal), runtimes)
 
     async def shell(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Result:
         """Runs a line without blocking the loop. Cancelling the task stops it."""
-        checked = _checked(options)
-        output = _Output(self.id, checked)
-        return output.conclude(await self._await(self._native.start, line, checked))
+        return await self._shell(line, _checked(options))
 
     def stream(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Stream:
         """Runs a line for `async with`, and gives its output to `async for`."""
@@ -123,6 +135,7 @@ class Session:
 
     def close(self) -> None:
         """Cancels that line and kills the jobs. Later lines fail."""
+        self._is_closed = True
         self._native.close()
 
     def __enter__(self) -> "Self":
@@ -137,7 +150,15 @@ class Session:
     async def __aexit__(self, *_: object) -> None:
         await offload(self.close)
 
-    def _perform(self, operation: str, path: str, data: str | bytes) -> Any:
+    def _run(self, line: str | bytes, options: dict[str, Any]) -> Result:
+        output = _Output(self.id, options)
+        return output.conclude(self._native.run(line, options))
+
+    async def _shell(self, line: str | bytes, options: dict[str, Any]) -> Result:
+        output = _Output(self.id, options)
+        return output.conclude(await self._await(self._native.start, line, options))
+
+    def _perform(self, operation: str, path: str, data: object) -> Any:
         return self._native.files(operation, path, data)
 
     def _refuse_own_callback(self) -> None:

@@ -185,6 +185,7 @@ class Workspace(Session):
         """A separate workspace with the same policies, as of a snapshot or of now."""
         self._prepare_to_pause("fork")
         fork = Workspace.__new__(Workspace)
+        fork._mount_types = self._mount_types
         fork._hold(self._workspace.fork(snapshot, os.fspath(state)), self._callbacks)
         return fork
 
@@ -217,11 +218,12 @@ class Workspace(Session):
     def close(self) -> None:
         """Ends every session. A state file keeps them, and is free to be opened again."""
         with self._lock:
-            self._is_closed = True
+            for session in (self, *self._sessions.values()):
+                session._is_closed = True
         self._workspace.close()
 
     def _adopt(self, native: _core.Session) -> Session:
-        session = Session(native, self._callbacks)
+        session = Session(native, self._workspace, self._callbacks)
         self._sessions[session.id] = session
         return session
 
@@ -242,14 +244,13 @@ class Workspace(Session):
             builder.set_audit(audit)
         builder.config.audit_values = host.get("audit_values", False)
         builder.config.set_state(os.fspath(host.get("state") or ""))
+        self._mount_types = builder.config.mount_types()
         self._hold(_core.Workspace.create(builder.config), builder.callbacks)
 
     def _hold(self, native: _core.Workspace, callbacks: list[Callback]) -> None:
-        self._workspace = native
         self._lock = threading.Lock()
         self._sessions: weakref.WeakValueDictionary[str, Session] = weakref.WeakValueDictionary()
-        self._is_closed = False
-        super().__init__(native.default_session(), callbacks)
+        super().__init__(native.default_session(), native, callbacks)
 
 
 def _texts(paths: Iterable[PathLike]) -> list[str]:

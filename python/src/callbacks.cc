@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "files.h"
 #include "state.h"
 
 namespace shunt::python {
@@ -113,17 +114,6 @@ nb::dict Describe(const InvocationHandle& handle) {
   return facts;
 }
 
-template <typename Step>
-auto Released(Step step) {
-  const WithoutGil released;
-  return step();
-}
-
-template <typename Step>
-auto OnFiles(Step step) {
-  return OrRaise(Released(step), RaiseAs::kOsError);
-}
-
 void BindInvocation(nb::module_& module) {
   using Handle = const InvocationHandle&;
   nb::class_<InvocationHandle>(module, "Invocation")
@@ -183,34 +173,7 @@ void SetAudit(WorkspaceConfig& config, CallbackId id) {
   };
 }
 
-nb::tuple ToTuple(const FileStatus& status) {
-  const char* other = status.kind == FileStatus::Kind::kDirectory ? "directory" : "other";
-  return nb::make_tuple(status.kind == FileStatus::Kind::kFile ? "file" : other, status.size,
-                        status.mode, status.modified);
-}
-
 }  // namespace
-
-nb::object CallFiles(FileAccess& files, nb::handle operation, nb::handle path, nb::handle data) {
-  const std::string name = ToBytes(operation);
-  const std::string where = ToBytes(path);
-  const std::string bytes = ToBytes(data);
-  if (name == "read") return AsBytes(OnFiles([&] { return files.Read(where); }));
-  if (name == "stat") return ToTuple(OnFiles([&] { return files.Stat(where); }));
-  if (name == "list") {
-    nb::list names;
-    for (const std::string& entry : OnFiles([&] { return files.List(where); }))
-      names.append(ToText(entry));
-    return names;
-  }
-  OnFiles([&]() -> Expected<void> {
-    if (name == "write") return files.Write(where, bytes);
-    if (name == "mkdir") return files.MakeDirectory(where);
-    if (name == "remove") return files.Remove(where);
-    return std::unexpected(Error{"unknown file operation " + name});
-  });
-  return nb::none();
-}
 
 decltype(RunOptions::on_output) OutputCallback(CallbackId id) {
   return [id](OutputStream stream, std::string_view bytes) {
@@ -238,6 +201,13 @@ void BindConfig(nb::module_& module) {
       .def_rw("profile", &Config::profile)
       .def_rw("audit_values", &Config::audit_values)
       .def("set_state", [](Config& self, nb::handle path) { self.state = ToBytes(path); })
+      .def("mount_types",
+           [](const Config& self) {
+             nb::dict types;
+             for (const auto& [path, mount] : self.mounts)
+               types[ToText(path)] = ToText(mount.implementation ? "own" : mount.vfs);
+             return types;
+           })
       .def("set_store",
            [](Config& self, nb::handle path, CallbackId id) {
              self.mounts.at(ToBytes(path)).implementation = MakeStore(id);

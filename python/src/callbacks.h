@@ -12,7 +12,4 @@ void BindConfig(nb::module_& module);
 
 decltype(RunOptions::on_output) OutputCallback(CallbackId id);
 
-// Does one of FileAccess's operations, by name. `data` is for "write".
-nb::object CallFiles(FileAccess& files, nb::handle operation, nb::handle path, nb::handle data);
-
 }  // namespace shunt::python

@@ -66,6 +66,12 @@ class WithoutGil {
   PyThreadState* state_;
 };
 
+template <typename Step>
+auto Released(Step step) {
+  const WithoutGil released;
+  return step();
+}
+
 // Runs `close` on another thread, and waits for it up to `patience`. If that is not enough, nothing
 // is called back or destroyed from then on.
 void CloseForExit(std::function<void()> close, std::chrono::seconds patience);

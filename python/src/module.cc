@@ -4,7 +4,9 @@
 #include <nanobind/stl/string.h>
 
 #include "callbacks.h"
+#include "files.h"
 #include "interrupt.h"
+#include "shunt/toolbox.h"
 #include "shunt/version.h"
 #include "shunt/workspace.h"
 #include "state.h"
@@ -37,6 +39,10 @@ RunOptions ReadOptions(const nb::dict& given) {
       options.output_may_hang = true;
     } else if (name == "dry_run") {
       options.dry_run = nb::cast<bool>(value);
+    } else if (name == "isolated") {
+      options.isolated = nb::cast<bool>(value);
+    } else if (name == "park_for") {
+      options.park_for = std::chrono::duration<double>(nb::cast<double>(value));
     } else if (name == "cancel") {
       options.cancel = nb::cast<const CancelToken&>(value);
     }
@@ -143,10 +149,33 @@ void BindSession(nb::module_& module) {
              session.Close();
            })
       .def("id", [](Self self) { return self.Get().id(); })
+      .def("timeout", [](Self self) { return self.Get().limits().timeout.count(); })
       .def("cwd", [](Self self) { return ToText(self.Get().cwd()); })
       .def("files", [](Self self, nb::handle operation, nb::handle path, nb::handle data) {
         return CallFiles(self.Get().files(), operation, path, data);
       });
+}
+
+nb::tuple CallTool(const Owned<Toolbox>& self, nb::handle name, nb::handle arguments,
+                   const CancelToken& given) {
+  std::optional<CancelToken> cancel = given;
+  Interruptible interruptible(cancel);
+  const ToolAnswer answer =
+      Released([&toolbox = self.Get(), &cancel, tool = ToBytes(name), json = ToBytes(arguments)] {
+        return toolbox.Call(tool, json, *cancel);
+      });
+  interruptible.RaiseIfInterrupted();
+  return nb::make_tuple(ToText(answer.text), answer.is_error, ToText(answer.ask_id));
+}
+
+void BindToolbox(nb::module_& module) {
+  nb::class_<Owned<Toolbox>>(module, "Toolbox")
+      .def_static("of",
+                  [](const OwnedSession& owned) {
+                    return Owned(Released([&session = owned.Get()] { return Toolbox(session); }));
+                  })
+      .def("list", [](const Owned<Toolbox>& self) { return ToText(self.Get().List()); })
+      .def("call", CallTool);
 }
 
 OwnedWorkspace Create(WorkspaceConfig& config) {
@@ -227,5 +256,6 @@ NB_MODULE(_core, module) {
   module.def("start_thread", StartThread);
   BindConfig(module);
   BindSession(module);
+  BindToolbox(module);
   BindWorkspace(module);
 }

@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "cli/completions.h"
+#include "cli/env_file.h"
 #include "cli/host_io.h"
 
 namespace shunt::cli {
@@ -78,7 +79,22 @@ void AddText(CLI::App& app, const char* names, const char* kind, std::optional<s
   app.add_option(names, CLI::callback_t(store), help)->type_name(kind);
 }
 
+void AddEnvFileOption(CLI::App& app) {
+  const auto load = [](const CLI::results_t& paths) {
+    for (const std::string& path : paths) {
+      if (const Expected<void> loaded = LoadEnvFile(path); !loaded)
+        throw CLI::ValidationError("--env-file", loaded.error().message);
+    }
+    return true;
+  };
+  app.add_option("--env-file", CLI::callback_t(load),
+                 "Set shunt's own variables from lines of NAME=VALUE")
+      ->type_name("FILE")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
 void AddLineOptions(CLI::App& app, Arguments& arguments) {
+  AddEnvFileOption(app);
   AddText(app, "-f,--file", "FILE", arguments.workspace_file,
           "The workspace file; by default RAM alone, in exec mode");
   AddText(app, "-p,--profile", "NAME", arguments.profile, "The session's profile");
@@ -118,6 +134,7 @@ std::expected<Arguments, int> ParseServe(const Words& words) {
   app.option_defaults()->always_capture_default();
   app.add_option("--host", options.host, "The address to listen on");
   app.add_option("--port", options.port, "The port; 0 takes a free one");
+  AddEnvFileOption(app);
   AddText(app, "-f,--file", "FILE", options.workspace_file, "The file of the workspace 'default'");
   AddText(app, "--state", "DIR", options.state_folder, "Keep everything in DIR");
   app.add_option("--allow-host", options.allowed_hosts, "Another name of this server")
@@ -177,12 +194,13 @@ std::expected<Arguments, int> ParseExplain(const Words& words, Arguments argumen
 std::expected<Arguments, int> ParseCheck(const Words& words, const Arguments& outer) {
   if (outer.workspace_file || outer.profile || outer.runtime || outer.audit_file ||
       outer.state_file || outer.dry_run || outer.json) {
-    Complain("check takes no options: shunt check [FILE]");
+    Complain("check takes no such option: shunt check [--env-file FILE] [FILE]");
     return std::unexpected(kUsageError);
   }
   CLI::App app("Validate a workspace file and its scripts, and try each runtime and tool.",
                "shunt check");
   std::optional<std::string> file;
+  AddEnvFileOption(app);
   AddText(app, "FILE", "", file, "The workspace file; by default the usual runtimes");
   if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
   return Arguments{.action = Action::kCheck, .workspace_file = file};
@@ -192,6 +210,7 @@ std::expected<Arguments, int> ParseInit(const Words& words, const Arguments& out
   CLI::App app("Write a workspace file with an overlay of its folder, and careful rules.",
                "shunt init");
   std::string file = outer.workspace_file.value_or("shunt.yaml");
+  AddEnvFileOption(app);
   app.add_option("FILE", file, "It must not exist; by default shunt.yaml");
   if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
   return Arguments{.action = Action::kInit, .workspace_file = file};
@@ -220,6 +239,7 @@ int PrintCompletions(const Words& words) {
 std::expected<Arguments, int> ParseReplay(const Words& words, Arguments arguments) {
   CLI::App app("Decide the lines of an audit log again, and list what changes. Nothing runs.",
                "shunt replay");
+  AddEnvFileOption(app);
   AddText(app, "-f,--file", "FILE", arguments.workspace_file, "The workspace file that decides");
   AddText(app, "-p,--profile", "NAME", arguments.profile, "The profile of lines that had none");
   app.add_flag_callback(
@@ -233,6 +253,7 @@ std::expected<Arguments, int> ParseReplay(const Words& words, Arguments argument
 std::expected<Arguments, int> ParseStateCommand(const StateCommand& command, const Words& words,
                                                 Arguments arguments) {
   CLI::App app(command.about, std::string("shunt ") + command.name);
+  AddEnvFileOption(app);
   AddText(app, "-f,--file", "FILE", arguments.workspace_file, "The workspace file");
   AddText(app, "--state", "FILE", arguments.state_file, "The state file, which must exist");
   app.add_flag_callback(

@@ -177,6 +177,7 @@ CommandDecision Decider::DecideCommand(const CommandRequest& request, Purpose pu
       return decision;
     }
     PlaceByFit(request, purpose, decision);
+    HandOverIfLacking(request, decision);
     decision.refusal = RefuseRuntime(*decision.destination.entry);
   }
   if (!decision.refusal) Admit(request, purpose, decision);
@@ -211,6 +212,23 @@ void Decider::Place(const CommandRequest& request, Purpose purpose, CommandDecis
         {admission_.files(), {process.cwd, process.umask, &process.fds}});
     decision.is_missing = found && found->empty();
   }
+}
+
+// Only to a sandbox on the session's files, since the same rules hold there.
+void Decider::HandOverIfLacking(const CommandRequest& request, CommandDecision& decision) {
+  if (decision.program == nullptr || decision.destination.leaves_workspace() ||
+      admission_.mode() != Mode::kExec)
+    return;
+  std::optional<std::string> option = decision.program->FindLackingOption(request.words);
+  if (!option) return;
+  const Destination real = placement_.Place(request.name, /*in_process=*/false);
+  if (!real.leaves_workspace()) return;
+  runtime::Runtime& runtime = *real.entry->runtime;
+  if (!runtime.is_confined() || runtime.surroundings() == nullptr) return;
+  const auto found = runtime.Locate(request.name, kDefaultSearchPath, admission_.ScriptFiles("/"));
+  if (!found || found->empty()) return;
+  decision.destination = real;
+  decision.lacking_option = std::move(option);
 }
 
 void Decider::PlaceByFit(const CommandRequest& request, Purpose purpose,

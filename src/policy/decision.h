@@ -64,7 +64,8 @@ struct CommandDecision {
   const Command* program = nullptr;  // If it can run in-process.
   bool is_missing = false;           // To the agent, there is no such command.
   std::optional<Refusal> refusal;
-  std::string fit;  // What `when: fits` made of it, if that was asked.
+  std::optional<std::string> lacking_option;  // For which the real program takes a tool's place.
+  std::string fit;                            // What `when: fits` made of it, if that was asked.
   // To start in place of the request's, because its input was read to judge it.
   std::optional<Process> process;
   CommandRunPtr run;  // It must be held until the command ends.
@@ -108,6 +109,7 @@ class Decider {
   std::optional<Refusal> RefuseWholeLine(const RuntimeEntry& entry, const RouteContext& ctx) const;
 
   void Place(const CommandRequest& request, Purpose purpose, CommandDecision& decision);
+  void HandOverIfLacking(const CommandRequest& request, CommandDecision& decision);
   void PlaceByFit(const CommandRequest& request, Purpose purpose, CommandDecision& decision);
   void Admit(const CommandRequest& request, Purpose purpose, CommandDecision& decision);
   std::optional<Refusal> SettleAsTyped(const CommandRequest& request, std::span<const Refusal> asks,

@@ -52,6 +52,8 @@ const char* DescribeInShell(Decider& decider, const std::string& name, const Com
 
 std::string DescribePlace(const CommandDecision& decision, const Routing& routing,
                           const CommandFacts& facts) {
+  if (decision.lacking_option)
+    return fmt::format("the in-process tool lacks {}", *decision.lacking_option);
   if (!decision.fit.empty()) return decision.fit;
   switch (decision.destination.why) {
     case Destination::Why::kRouted:

@@ -113,8 +113,10 @@ void Inherit(Shell& shell, Context& ctx, const Startup& startup) {
   shell.fds = ctx.process.fds;
   shell.first_stdin = shell.fds.Get(0).get();
   shell.cwd = ctx.process.cwd;
+  FollowDirectory(shell);
+  InheritIgnoredSignals(shell);
   shell.umask = ctx.process.umask;
-  shell.name = ctx.process.argv.front();
+  shell.name = ctx.process.alias.value_or(ctx.process.argv.front());
   shell.options.posix = ctx.name == "sh";
 
   std::span<const std::string> operands = startup.operands;
@@ -123,11 +125,12 @@ void Inherit(Shell& shell, Context& ctx, const Startup& startup) {
     shell.name = operands.front();
     operands = operands.subspan(1);
   }
-  shell.positionals = Positionals({operands.begin(), operands.end()});
+  shell.positionals = shell.first_arguments = Positionals({operands.begin(), operands.end()});
   shell.options.input = startup.input == Startup::Input::kText    ? 'c'
                         : startup.input == Startup::Input::kStdin ? 's'
                                                                   : '\0';
   InitializeVariables(shell, ctx.env);
+  DropLoginVariables(shell, ctx.env);
   ImportFunctions(shell, ctx.env);
   for (const std::string_view name : Split(ctx.env.Get("SHELLOPTS").value_or(""), ':')) {
     if (const OptionName* option = FindOption(SetOptions(), name)) SetOption(shell, *option, true);
@@ -156,12 +159,12 @@ void RunStartup(Shell& shell, const Startup& startup, std::string_view script) {
   if (shell.flow != Flow::kNext) return;
   if (startup.input == Startup::Input::kText) {
     shell.variables.command_string.Set(startup.operands.front());
-    RunText(shell, startup.operands.front(), "-c", 1);
+    RunScript(shell, startup.operands.front(), "-c");
   } else if (startup.input == Startup::Input::kStdin) {
     RunStandardInput(shell);
   } else {
     shell.call_stack.push_back({Frame::Kind::kScript, "main", shell.name});
-    RunText(shell, script, "", 1);
+    RunScript(shell, script, "");
   }
 }
 
@@ -178,7 +181,7 @@ int Run(Context& ctx, const void* services) {
   const auto shell = std::make_unique<Shell>();
   shell->services = *static_cast<const LineServicesPtr*>(services);
   Inherit(*shell, ctx, startup);
-  const auto [pid, parent_pid] = shell->services->processes->AddShell(*Task::Current());
+  const auto [pid, parent_pid] = shell->services->processes->AddShell();
   shell->pid = shell->subshell_pid = pid;
   shell->parent_pid = parent_pid;
   return RunToExit(*shell, [&] { RunStartup(*shell, startup, script); });

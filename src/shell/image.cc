@@ -6,6 +6,7 @@
 #include "base/text/text.h"
 #include "shell/run/run.h"
 #include "shell/variables/listing.h"
+#include "shell/variables/specials.h"
 #include "syntax/printer.h"
 
 namespace shunt::shell {
@@ -27,6 +28,16 @@ std::vector<std::string> UnpackList(std::string_view list) {
   return items;
 }
 
+// A record does not say what a login exports: the loader knows.
+std::string SavedLetters(const Variable& variable) {
+  return AttributeLetters(variable.attributes & (variable.Has(kFromLogin) ? ~kExported : ~0));
+}
+
+bool IsLoginName(std::string_view name) {
+  const Variable* const initial = DefaultVariables().Find(name);
+  return initial != nullptr && initial->Has(kFromLogin);
+}
+
 std::string RecordOf(const Variable& variable) {
   std::string keys;
   std::string values;
@@ -44,7 +55,7 @@ std::string RecordOf(const Variable& variable) {
     add("0", variable.text.view());
   }
   return PackFields({variable.is_set ? "variable" : "declared", variable.name,
-                     AttributeLetters(variable.attributes), keys, values});
+                     SavedLetters(variable), keys, values});
 }
 
 void SaveValue(const Variable& variable, const SavedVariables& last, SavedVariables& next,
@@ -82,6 +93,8 @@ void SaveVariables(const Shell& shell, std::span<const Environment::Variable> co
       if (letters != "x") AddRecord(image, {"attributes", variable.name, letters});
     } else if (variable.special == nullptr) {
       SaveValue(variable, last, next, saved);
+      if (!variable.Has(kExported) && IsLoginName(variable.name))
+        AddRecord(image, {"attributes", variable.name, letters});
     }
   }
   last = std::move(next);
@@ -146,6 +159,8 @@ class Loader {
       if (!kAttributeLetters.contains(letter)) return false;
       variable.attributes |= 1 << kAttributeLetters.find(letter);
     }
+    if (tag != "attributes" && !variable.Has(kExported) && IsLoginName(name))
+      variable.attributes |= kExported | kFromLogin;
     if (tag != "variable") return true;
     variable.is_set = true;
     const std::vector<std::string> keys = UnpackList(rest.Next());

@@ -18,7 +18,11 @@ class LineScope {
     shell.services = std::move(setup.services);
     for (int fd = 0; fd <= 2; ++fd) shell.fds.Set(fd, setup.fds.Set(fd, nullptr));
     shell.first_stdin = shell.fds.Get(0).get();
-    if (setup.cwd) cwd_.emplace(shell.cwd, *setup.cwd);
+    if (setup.cwd) {
+      cwd_.emplace(shell.cwd, *setup.cwd);
+      whereabouts_.emplace(shell.whereabouts, Whereabouts());
+    }
+    FollowDirectory(shell);
     if (setup.cwd || !setup.env.empty()) variables_.emplace(shell, ScopeKind::kTemporary);
     if (setup.arguments.empty()) return;
     name_.emplace(shell.name, setup.arguments.front());
@@ -30,6 +34,9 @@ class LineScope {
 
   ~LineScope() {
     variables_.reset();
+    cwd_.reset();
+    whereabouts_.reset();
+    FollowDirectory(shell_);
     for (int fd = 0; fd <= 2; ++fd) shell_.fds.Set(fd, nullptr);
     shell_.call_stack.clear();
     shell_.command = nullptr;
@@ -51,6 +58,7 @@ class LineScope {
   Shell& shell_;
   bool had_aliases_;
   std::optional<Override<std::string>> cwd_;
+  std::optional<Override<Whereabouts>> whereabouts_;
   std::optional<Override<std::string>> name_;
   std::optional<Override<Positionals>> positionals_;
   std::optional<VariableScope> variables_;
@@ -88,7 +96,6 @@ SessionShell::SessionShell(std::span<const Environment::Variable> exported)
   shell.name = kSessionName;
   const Environment environment({exported.begin(), exported.end()});
   InitializeVariables(shell, environment);
-  if (!environment.Get("HOME")) SetVariable(shell, "HOME", "/");
 }
 
 SessionShell::~SessionShell() {
@@ -97,7 +104,8 @@ SessionShell::~SessionShell() {
 }
 
 int SessionShell::Run(const syntax::Program& program, LineSetup setup) {
-  Shell& shell = state_->shell;
+  const auto copy = setup.isolated ? std::make_unique<Shell>(state_->shell) : nullptr;
+  Shell& shell = copy ? *copy : state_->shell;
   const MemoryCharge reserve = ReserveForNextLine();
   const LineScope line(shell, setup);
   // The caller's task is not ours to kill: `kill $$` ends this one.
@@ -134,7 +142,19 @@ bool SessionShell::Load(const SavedShell& saved,
 
 const std::string& SessionShell::cwd() const { return state_->shell.cwd; }
 
-Environment SessionShell::Exported() const { return MakeProcess(state_->shell, {}).env; }
+Environment SessionShell::Exported() const {
+  const Environment all = MakeProcess(state_->shell, {}).env;
+  if (all.given().empty() && all.SearchPath() == kDefaultSearchPath) return {};
+  return Environment({all.given().begin(), all.given().end()}, std::string(all.SearchPath()));
+}
+
+syntax::Parsed<syntax::Program> SessionShell::Parse(std::string_view line) const {
+  syntax::Parsed<syntax::Program> program = syntax::Parse(line, state_->shell.options.extglob);
+  // An alias may stand for half of a construct.
+  const syntax::AliasLookup aliases = AliasesOf(state_->shell);
+  if (program || !aliases) return program;
+  return syntax::Parse(line, state_->shell.options.extglob, &aliases);
+}
 
 std::optional<std::string> SessionShell::Variable(std::string_view name) const {
   return PeekVariable(state_->shell, name);

@@ -24,12 +24,13 @@ struct LineSetup {
   std::optional<std::string> cwd;              // Absolute, and known to be a directory.
   std::span<const Environment::Variable> env;  // Exported.
   std::span<const std::string> arguments;      // If any: $0, $1 and so on.
+  bool isolated = false;                       // It runs in a copy of the shell.
 };
 
 // The shell of one session, which lasts from line to line. One thread uses it at a time.
 class SessionShell {
  public:
-  // Starts in "/", with `exported` exported and HOME ("/"), PATH and PWD set.
+  // Starts in "/", with `exported` exported beside HOME ("/"), PATH and PWD.
   explicit SessionShell(std::span<const Environment::Variable> exported);
   // Kills the jobs and waits for them.
   ~SessionShell();
@@ -53,7 +54,8 @@ class SessionShell {
 
   // What analysis may know before a line runs. None of these has an effect.
   const std::string& cwd() const;
-  Environment Exported() const;
+  Environment Exported() const;  // Without what is exported only as under a login.
+  syntax::Parsed<syntax::Program> Parse(std::string_view line) const;
   // Nothing unless the variable is set to a plain string that expands the same each time.
   std::optional<std::string> Variable(std::string_view name) const;
   const syntax::Function* FindFunction(std::string_view name) const;

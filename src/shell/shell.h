@@ -18,6 +18,7 @@
 #include "shell/traps.h"
 #include "shell/variables.h"
 #include "syntax/tree.h"
+#include "vfs/directory_moves.h"
 #include "vfs/files.h"
 
 namespace shunt::shell {
@@ -72,6 +73,7 @@ struct Frame {
   std::string name;  // The function's, "source" or "main".
   std::string source;
   uint32_t call_line = 0;
+  std::optional<Positionals> arguments;  // If BASH_ARGV shows them.
 };
 
 // What break, continue, return and exit ask for. They set it and return; each construct looks at it
@@ -82,6 +84,17 @@ enum class Flow : uint8_t { kNext, kBreak, kContinue, kReturn, kExit };
 struct ProcessSubstitution {
   int fd = 0;
   std::shared_ptr<Job> consumer;  // Set for >( ).
+};
+
+// What a shell needs to stay in its directory when that is renamed.
+struct Whereabouts {
+  struct Names {
+    std::string real;   // Free of links.
+    std::string stale;  // What `pwd` goes on saying after a rename.
+  };
+
+  uint64_t moves_seen = DirectoryMoves::kNotSeen;
+  std::shared_ptr<const Names> names;  // Null while both are the shell's `cwd`.
 };
 
 // A job as the shell that started it knows it.
@@ -102,6 +115,9 @@ using NameMap = std::map<std::string, T, std::less<>>;
 struct Shell {
   // The session's files, from this shell's directory. Valid until `cwd` changes.
   Files files() const { return {services->commands.files, {cwd, umask, &fds, {}}}; }
+  const std::string& shown_cwd() const {
+    return whereabouts.names ? whereabouts.names->stale : cwd;
+  }
   bool in_function() const { return function_depth > 0; }
 
   // ---- What scripts change.
@@ -113,6 +129,7 @@ struct Shell {
   Traps traps;
   Descriptors fds;
   std::string cwd = "/";  // Absolute, and as `cd` reached it: it may pass through links.
+  Whereabouts whereabouts;
   uint32_t umask = 022;
   BuiltinState builtins;
   CopyOnWrite<std::vector<JobEntry>> jobs;
@@ -127,6 +144,7 @@ struct Shell {
   uint32_t subshell_depth = 0;       // BASH_SUBSHELL
   std::string last_argument;         // $_
   std::vector<int> pipe_statuses;    // PIPESTATUS
+  Positionals first_arguments;       // The end of BASH_ARGV.
   std::vector<Frame> call_stack;     // The innermost call is last.
   const syntax::Command* command{};  // BASH_COMMAND, by PrintCommand(); may be null.
   std::string command_text;          // Stands in for a null `command`, whose tree may be gone.
@@ -149,6 +167,9 @@ struct Shell {
   const Stream* first_stdin = nullptr;     // A job only inherits a stdin other than this one.
   std::vector<ProcessSubstitution> process_substitutions;
 };
+
+// Catches up with the renames that concern the working directory.
+void FollowDirectory(Shell& shell);
 
 // BASHPID.
 int ProcessId(Shell& shell);

@@ -12,8 +12,11 @@ namespace {
 
 bool IsSignal(int number) { return number > kExitTrap && number <= kLastSignal; }
 
-Task::Disposition DispositionOf(const Traps& traps, int number) {
-  if (!traps.armed[number]) return Task::Disposition::kDefault;
+Task::Disposition DispositionOf(const Shell& shell, int number) {
+  const Traps& traps = shell.traps;
+  if (!traps.armed[number])
+    return number == SIGQUIT && !shell.is_subshell ? Task::Disposition::kSurvive
+                                                   : Task::Disposition::kDefault;
   return traps.actions->at(number).empty() ? Task::Disposition::kIgnore : Task::Disposition::kTrap;
 }
 
@@ -62,19 +65,27 @@ void SetTrap(Shell& shell, int number, std::optional<std::string> action) {
   if (!IsSignal(number)) return;
   if (number == SIGCHLD) CountEndedChildren(shell);  // Those from before do not count.
   traps.has_signals = true;
-  Task::Current()->SetDisposition(number, DispositionOf(traps, number));
+  Task::Current()->SetDisposition(number, DispositionOf(shell, number));
 }
 
 void ApplyDispositions(const Shell& shell) {
+  Task::Current()->SetDisposition(SIGQUIT, DispositionOf(shell, SIGQUIT));
   for (const auto& [number, action] : *shell.traps.actions) {
-    if (IsSignal(number))
-      Task::Current()->SetDisposition(number, DispositionOf(shell.traps, number));
+    if (IsSignal(number)) Task::Current()->SetDisposition(number, DispositionOf(shell, number));
   }
+}
+
+void InheritIgnoredSignals(Shell& shell) {
+  for (int number = 1; number <= kLastSignal; ++number) {
+    shell.traps.fixed[number] = Task::Current()->Ignores(number);
+    if (shell.traps.fixed[number]) SetTrap(shell, number, "");
+  }
+  ApplyDispositions(shell);
 }
 
 void DisarmForSubshell(Shell& shell) {
   Traps& traps = shell.traps;
-  traps.has_signals = false;
+  traps.has_signals = traps.lends_exit = false;
   traps.running.reset(kExitTrap);
   for (const auto& [number, action] : *traps.actions) {
     const bool is_inherited = IsSignal(number)     ? action.empty()

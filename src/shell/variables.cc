@@ -28,13 +28,28 @@ void ImportOptions(Shell& shell, std::span<const OptionName> options, std::strin
   }
 }
 
-void Import(Shell& shell, std::string_view name, std::string value) {
+void Import(Shell& shell, std::string_view name, std::string value, bool is_from_login) {
   if (name == "IFS" || name == "OPTIND") value = DefaultVariables().Find(name)->text.view();
   if (name == "SHLVL") value = std::to_string(int64_t{ParseInteger<int>(value).value_or(0)} + 1);
   if (name == "SHELLOPTS") ImportOptions(shell, SetOptions(), value);
   if (name == "BASHOPTS") ImportOptions(shell, ShoptOptions(), value);
-  Initialize(shell, name, value).attributes |= kExported;
+  if (is_from_login && PeekVariable(shell, name) == value) return;
+  uint16_t& attributes = Initialize(shell, name, value).attributes;
+  attributes = (attributes & ~kFromLogin) | kExported | (is_from_login ? kFromLogin : 0);
   OnChange(shell, name);
+}
+
+// What a session exports until it changes any of it. All such sessions share the one.
+const Environment& LoginEnvironment() {
+  static const Environment kLogin = [] {
+    std::vector<Environment::Variable> exported;
+    for (const Variable& variable : DefaultVariables().all()) {
+      if (variable.Has(kFromLogin) && variable.is_set)
+        exported.emplace_back(variable.name, variable.text.view());
+    }
+    return Environment(exported, std::string(kDefaultSearchPath), exported.size());
+  }();
+  return kLogin;
 }
 
 // An unexported or unset local leaves the exported variable that it hides in the environment.
@@ -53,10 +68,18 @@ void InitializeVariables(Shell& shell, const Environment& environment) {
   if (environment.SearchPath() != kDefaultSearchPath) {
     Initialize(shell, "PATH", environment.SearchPath());
   }
+  size_t position = 0;
   for (const auto& [name, value] : environment.variables()) {
-    if (syntax::IsName(name) && name != "_") Import(shell, name, value);
+    const bool is_from_login = position++ < environment.from_login();
+    if (syntax::IsName(name) && name != "_") Import(shell, name, value, is_from_login);
   }
   if (PeekVariable(shell, "PWD") != shell.cwd) Initialize(shell, "PWD", shell.cwd);
+}
+
+void DropLoginVariables(Shell& shell, const Environment& environment) {
+  if (!environment.Get("HOME")) shell.variables.Remove("HOME", Variables::kGlobal);
+  if (!environment.Get("PATH"))
+    shell.variables.Modify("PATH", Variables::kGlobal).attributes &= ~(kExported | kFromLogin);
 }
 
 std::optional<std::string> GetVariable(Shell& shell, syntax::Name name) {
@@ -199,17 +222,29 @@ Environment ExportedVariables(Shell& shell) {
   std::vector<Environment::Variable> exported;
   bool is_stable = true;
   size_t bytes = 0;
-  for (Variables::Level level = Variables::kGlobal; level <= variables.innermost(); ++level) {
-    for (const Variable& variable : variables.TableAt(level).all()) {
-      if (!variable.Has(kExported) || !variable.is_set || variable.Has(kAnyArray)) continue;
-      if (!IsInnermostExport(variables, variable)) continue;
-      is_stable = is_stable && variable.special == nullptr;
-      const std::string_view value = Inspect(shell, variable.name, level)->text.view();
-      RequireMemory(bytes += value.size());
-      exported.emplace_back(variable.name, value);
-    }
+  size_t from_login = 0;
+  const auto add = [&](const Variable& variable, Variables::Level level) {
+    if (!variable.Has(kExported) || !variable.is_set || variable.Has(kAnyArray)) return;
+    if (!IsInnermostExport(variables, variable)) return;
+    is_stable = is_stable && variable.special == nullptr;
+    const std::string_view value = Inspect(shell, variable.name, level)->text.view();
+    RequireMemory(bytes += value.size());
+    const size_t place = variable.Has(kFromLogin) ? from_login++ : exported.size();
+    exported.emplace(exported.begin() + static_cast<std::ptrdiff_t>(place), variable.name, value);
+  };
+  for (const auto& [name, value] : LoginEnvironment().variables()) {
+    if (variables.TableAt(Variables::kGlobal).Find(name) == nullptr)
+      add(*DefaultVariables().Find(name), Variables::kGlobal);
   }
-  Environment environment(std::move(exported), GetVariable(shell, "PATH").value_or(""));
+  for (Variables::Level level = Variables::kGlobal; level <= variables.innermost(); ++level) {
+    for (const Variable& variable : variables.TableAt(level).all()) add(variable, level);
+  }
+  const bool is_usual =
+      from_login == exported.size() && std::ranges::equal(exported, LoginEnvironment().variables());
+  const Environment environment =
+      is_usual
+          ? LoginEnvironment()
+          : Environment(std::move(exported), GetVariable(shell, "PATH").value_or(""), from_login);
   if (is_stable) variables.environment = environment;
   return environment;
 }

@@ -23,6 +23,9 @@ struct Shell;
 // that has a valid name. It asks no policy, and may run without a task or a line.
 void InitializeVariables(Shell& shell, const Environment& environment);
 
+// A new `bash` is no login: it has HOME, and exports PATH, only if it was given them.
+void DropLoginVariables(Shell& shell, const Environment& environment);
+
 // The value of $name, special variables included; none if it is unset.
 std::optional<std::string> GetVariable(Shell& shell, syntax::Name name);
 

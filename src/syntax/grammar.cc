@@ -8,14 +8,15 @@
 namespace shunt::syntax {
 
 Parser::Parser(Arena& arena, std::string_view text, size_t offset, uint32_t line,
-               const AliasLookup* aliases)
+               const AliasLookup* aliases, bool extglob)
     : arena_(arena),
       source_(text),
       text_(text),
       position_(offset),
       counted_offset_(offset),
       counted_line_(line),
-      aliases_(aliases) {}
+      aliases_(aliases),
+      extglob_(extglob) {}
 
 size_t Parser::SourceOffset() const {
   return suspended_.empty() ? position_ : suspended_.front().position;
@@ -45,9 +46,27 @@ void Parser::SkipContinuations() {
   }
 }
 
+// A backslash and newline may split even an operator or a name. Moved to the start of the token,
+// they mean the same, and no offset changes.
+void Parser::JoinSplitToken() {
+  constexpr size_t kLongest = 64;
+  for (SkipContinuations(); suspended_.empty(); SkipContinuations()) {
+    if (line_end_ <= position_) line_end_ = std::min(text_.find('\n', position_), text_.size());
+    if (line_end_ <= position_ + 1 || text_[line_end_ - 1] != '\\' || line_end_ + 1 >= text_.size())
+      return;
+    const std::string_view before = text_.substr(position_, line_end_ - 1 - position_);
+    if (before.size() > kLongest || IsBlank(text_[line_end_ + 1]) ||
+        before.find_first_of(" \t\n'\"\\$`#") != std::string_view::npos)
+      return;
+    char* const start = const_cast<char*>(before.data());  // The arena's own copy.
+    std::rotate(start, start + before.size(), start + before.size() + 2);
+  }
+}
+
 void Parser::SkipBlanks() {
+  bool in_comment = false;  // One that starts in an alias goes on after it.
   while (true) {
-    SkipContinuations();
+    if (!in_comment) JoinSplitToken();
     if (IsBlank(Peek())) {
       ++position_;
     } else if (AtEnd() && !suspended_.empty()) {
@@ -55,8 +74,9 @@ void Parser::SkipBlanks() {
       text_ = suspended_.back().text;
       position_ = suspended_.back().position;
       suspended_.pop_back();
-    } else if (Peek() == '#') {
+    } else if (Peek() == '#' || in_comment) {
       position_ = std::min(text_.find('\n', position_), text_.size());
+      in_comment = AtEnd() && !suspended_.empty();
     } else {
       return;
     }
@@ -88,6 +108,10 @@ std::string_view Parser::PeekBareWord() const {
   size_t end = position_;
   while (end < limit && !IsMetacharacter(text_[end])) ++end;
   std::string_view word = text_.substr(position_, end - position_);
+  if (word == "!" && Peek(1) == '(') {
+    ++extglob_places_;
+    if (extglob_) return text_.substr(position_, 2);
+  }
   // The next line's text would continue the word, unless it starts with a blank.
   if (word.ends_with('\\') && end + 1 < limit && text_[end] == '\n' && IsBlank(text_[end + 1])) {
     word.remove_suffix(1);

@@ -16,7 +16,7 @@ class Parser {
  public:
   // `text` must live as long as `arena`.
   Parser(Arena& arena, std::string_view text, size_t offset = 0, uint32_t line = 1,
-         const AliasLookup* aliases = nullptr);
+         const AliasLookup* aliases = nullptr, bool extglob = true);
 
   // parse_command.cc
   const Command* ParseStatement();  // Null at the end of the text.
@@ -35,6 +35,7 @@ class Parser {
   Nodes<ArrayElement> ParseWholeArrayLiteral();
 
   size_t position() const { return position_; }
+  size_t extglob_places() const { return extglob_places_; }  // At which that option mattered.
   bool open_ended() const { return open_ended_; }
   uint32_t Line();
 
@@ -42,6 +43,7 @@ class Parser {
   // Where unquoted text stops.
   enum class Until : uint8_t {
     kMetacharacter,
+    kPatternEnd,
     kRegexEnd,
     kTextEnd,
     kBrace,
@@ -52,6 +54,7 @@ class Parser {
   // Where text under the rules of double quotes stops.
   enum class QuotedUntil : uint8_t {
     kQuote,
+    kInnerQuote,  // Of double quotes inside "${ }", where a backslash escapes anything.
     kTextEnd,
     kBrace,
     // The rest are arithmetic.
@@ -83,6 +86,7 @@ class Parser {
   std::string_view TextFrom(size_t start) const { return text_.substr(start, position_ - start); }
   bool Accept(std::string_view token);
   void SkipContinuations();
+  void JoinSplitToken();
   void SkipBlanks();  // And a comment.
   void SkipLines();   // Blanks, comments and newlines.
   bool AcceptNewline();
@@ -184,7 +188,7 @@ class Parser {
   void ScanEscape();
   void ScanSingleQuotes();
   void ScanAnsiQuotes();
-  void ScanDoubleQuotes();
+  void ScanDoubleQuotes(QuotedUntil until = QuotedUntil::kQuote);
 
   // parse_expansion.cc
   void ScanDollar(bool quoted, bool allow_dollar_quotes);
@@ -210,6 +214,9 @@ class Parser {
   size_t counted_offset_;  // Line() counts newlines from here.
   uint32_t counted_line_;
   const AliasLookup* aliases_;
+  bool extglob_;
+  mutable size_t extglob_places_ = 0;
+  size_t line_end_ = 0;  // In `source_`, as far as JoinSplitToken() has looked.
   std::vector<Suspended> suspended_;
   bool alias_follows_ = false;  // An alias that ends with a blank was just finished.
   bool open_ended_ = false;

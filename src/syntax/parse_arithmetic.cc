@@ -30,6 +30,7 @@ constexpr std::array<Binary, 19> kBinaries = {{
 }};
 
 constexpr std::string_view kSpaces = " \t\n";
+constexpr std::string_view kOperatorCharacters = "()?:!~=,|&^<>+-*/%";
 
 int DigitValue(char c, uint64_t base) {
   if (IsDigit(c)) return c - '0';
@@ -46,14 +47,12 @@ class ExpressionParser {
 
   const Expression* ParseAll() {
     if (Peek() == '\0' && rest().empty()) return arena_.New<Expression>();
-    const Expression* expression = ParseComma();
-    if (rest().empty()) return expression;
-    const char c = Peek();
-    Fail(IsNameCharacter(c) || std::string_view("()?:!~=").contains(c)
-             ? "syntax error in expression"
-             : "syntax error: invalid arithmetic operator");
+    Expression* expression = ParseComma();
+    if (rest().empty() && mistake_.empty()) return expression;
+    return FailAfter(expression, "syntax error in expression");
   }
 
+  const std::string& mistake() const { return mistake_; }
   const std::vector<const Parameter*>& operands() const { return operands_; }
 
   // Subscripts are expanded when they are reached, whereas bash expands all text first. That
@@ -84,11 +83,19 @@ class ExpressionParser {
     return true;
   }
 
-  [[noreturn]] void Fail(std::string_view problem) const {
-    const std::string_view shown = text_.substr(text_.find_first_not_of(kSpaces));
-    throw SyntaxError{.message = std::string(shown) + ": " + std::string(problem) +
-                                 " (error token is \"" + std::string(text_.substr(token_start_)) +
-                                 "\")"};
+  // Notes the first mistake, and drops the rest of the text.
+  Expression* Fail(std::string_view problem) {
+    if (mistake_.empty()) {
+      mistake_ = std::string(text_.substr(text_.find_first_not_of(kSpaces))) + ": " +
+                 std::string(problem) + " (error token is \"" +
+                 std::string(text_.substr(token_start_)) + "\")";
+    }
+    position_ = text_.size();
+    return arena_.New(Expression{.op = Operator::kMistake});
+  }
+
+  Expression* FailAfter(const Expression* done, std::string_view problem) {
+    return arena_.New(Expression{.op = Operator::kComma, .left = done, .right = Fail(problem)});
   }
 
   const Binary* PeekBinary() {
@@ -119,7 +126,7 @@ class ExpressionParser {
     const Binary* binary = PeekBinary();
     if (binary == nullptr && Peek() != '=') return target;
     if (!starts_with_name || target->op != Operator::kVariable) {
-      Fail("attempted assignment to non-variable");
+      return FailAfter(target, "attempted assignment to non-variable");
     }
     position_ += binary == nullptr ? 1 : binary->token.size() + 1;
     if (binary != nullptr) target->combine = binary->op;
@@ -130,6 +137,7 @@ class ExpressionParser {
   }
 
   Expression* Changing(Expression* variable, Operator op) {
+    if (variable->op == Operator::kMistake) return variable;
     variable->op = op;
     if (!parts_.empty()) changed_.push_back(variable->name.text);
     return variable;
@@ -139,24 +147,31 @@ class ExpressionParser {
     CheckStack();
     Expression* condition = ParseBinary(1);
     if (!Accept("?")) return condition;
-    if (Peek() == ':' || rest().empty()) Fail("expression expected");
+    if (Peek() == ':' || rest().empty()) return FailAfter(condition, "expression expected");
     const Expression* left = ParseComma();
-    if (!Accept(":")) Fail("`:' expected for conditional expression");
-    if (Peek() == '\0') Fail("expression expected");
-    return arena_.New(Expression{.op = Operator::kConditional,
-                                 .condition = condition,
-                                 .left = left,
-                                 .right = ParseConditional()});
+    const Expression* right = !Accept(":")     ? Fail("`:' expected for conditional expression")
+                              : Peek() == '\0' ? Fail("expression expected")
+                                               : ParseConditional();
+    return arena_.New(Expression{
+        .op = Operator::kConditional, .condition = condition, .left = left, .right = right});
   }
 
   Expression* ParseBinary(int lowest) {
     Expression* left = ParseUnary();
+    if (const char c = Peek();
+        !rest().empty() && !IsNameCharacter(c) && !kOperatorCharacters.contains(c))
+      return FailAfter(left, "syntax error: invalid arithmetic operator");
     while (const Binary* binary = PeekBinary()) {
       if (binary->precedence < lowest || IsAssignment(*binary)) break;
       position_ += binary->token.size();
       Peek();
       left = arena_.New(Expression{.op = binary->op, .left = left, .rest = rest()});
       left->right = ParseBinary(binary->precedence + (binary->op == Operator::kPower ? 0 : 1));
+      // bash minds this even in a branch that is not taken.
+      const Expression& right = *left->right;
+      if (binary->op == Operator::kPower && right.op == Operator::kNegate &&
+          right.left->op == Operator::kNumber && right.left->number > 0)
+        return FailAfter(left->left, "exponent less than 0");
     }
     return left;
   }
@@ -201,8 +216,7 @@ class ExpressionParser {
     }
     if (Accept("(")) {
       Expression* inside = ParseComma();
-      if (!Accept(")")) Fail("missing `)'");
-      return inside;
+      return Accept(")") ? inside : FailAfter(inside, "missing `)'");
     }
     return ParseOperand();
   }
@@ -216,7 +230,7 @@ class ExpressionParser {
       return arena_.New(Expression{.op = Operator::kOperand,
                                    .number = static_cast<int64_t>(operands_.size()) - 1});
     }
-    Fail("syntax error: operand expected");
+    return Fail("syntax error: operand expected");
   }
 
   Expression* ParseVariable() {
@@ -228,7 +242,7 @@ class ExpressionParser {
     if (!rest().starts_with('[')) return variable;
     Parser parser(arena_, text_, position_);
     variable->subscript = parser.ParseBracketedSubscript();
-    if (variable->subscript == nullptr) Fail("bad array subscript");
+    if (variable->subscript == nullptr) return Fail("bad array subscript");
     position_ = parser.position();
     const Word& inside = variable->subscript->word;
     if (!inside.is_constant) expanding_subscripts_.push_back(inside.text);
@@ -242,34 +256,38 @@ class ExpressionParser {
     std::string_view digits = text_.substr(start, position_ - start);
     uint64_t base = 10;
     if (const size_t mark = digits.find('#'); mark != std::string_view::npos) {
-      if (digits.front() == '0' || digits.rfind('#') != mark) FailInNumber("invalid number");
-      base = ReadDigits(digits.substr(0, mark), 10);
-      if (base < 2 || base > 64) FailInNumber("invalid arithmetic base");
+      if (digits.front() == '0' || digits.rfind('#') != mark) return FailInNumber("invalid number");
+      const std::optional<uint64_t> given = ReadDigits(digits.substr(0, mark), 10);
+      if (!given) return FailInNumber("value too great for base");
+      base = *given;
+      if (base < 2 || base > 64) return FailInNumber("invalid arithmetic base");
       digits.remove_prefix(mark + 1);
-      if (digits.empty()) FailInNumber("invalid integer constant");
+      if (digits.empty()) return FailInNumber("invalid integer constant");
     } else if (digits.starts_with("0x") || digits.starts_with("0X")) {
       base = 16;
       digits.remove_prefix(2);
     } else if (digits.front() == '0') {
       base = 8;
     }
-    return arena_.New(Expression{.number = static_cast<int64_t>(ReadDigits(digits, base))});
+    const std::optional<uint64_t> value = ReadDigits(digits, base);
+    return value ? arena_.New(Expression{.number = static_cast<int64_t>(*value)})
+                 : FailInNumber("value too great for base");
   }
 
   // Overflow wraps around, as in bash.
-  uint64_t ReadDigits(std::string_view digits, uint64_t base) {
+  static std::optional<uint64_t> ReadDigits(std::string_view digits, uint64_t base) {
     uint64_t value = 0;
     for (const char c : digits) {
       const auto digit = static_cast<uint64_t>(DigitValue(c, base));
-      if (digit >= base) FailInNumber("value too great for base");
+      if (digit >= base) return std::nullopt;
       value = value * base + digit;
     }
     return value;
   }
 
-  [[noreturn]] void FailInNumber(std::string_view problem) {
+  Expression* FailInNumber(std::string_view problem) {
     text_ = text_.substr(0, position_);
-    Fail(problem);
+    return Fail(problem);
   }
 
   Arena& arena_;
@@ -278,6 +296,7 @@ class ExpressionParser {
   size_t next_part_ = 0;
   size_t position_ = 0;
   size_t token_start_ = 0;
+  std::string mistake_;
   std::vector<const Parameter*> operands_;
   std::vector<std::string_view> changed_;
   std::vector<std::string_view> expanding_subscripts_;
@@ -304,7 +323,7 @@ void Compile(Arena& arena, Arithmetic& arithmetic) {
   try {
     ExpressionParser parser(arena, word.text, word.parts);
     const Expression* compiled = parser.ParseAll();
-    if (parser.ChangesWhatItExpands()) return;
+    if (!parser.mistake().empty() || parser.ChangesWhatItExpands()) return;
     arithmetic.compiled = compiled;
     arithmetic.operands = arena.CopyAll(Nodes<const Parameter*>(parser.operands()));
   } catch (const SyntaxError&) {
@@ -312,11 +331,12 @@ void Compile(Arena& arena, Arithmetic& arithmetic) {
   }
 }
 
-Parsed<const Expression*> ParseArithmetic(Arena& arena, std::string_view text) {
+ParsedArithmetic ParseArithmetic(Arena& arena, std::string_view text) {
   try {
-    return ExpressionParser(arena, arena.Copy(text), {}).ParseAll();
+    ExpressionParser parser(arena, arena.Copy(text), {});
+    return {parser.ParseAll(), parser.mistake()};
   } catch (SyntaxError& error) {
-    return std::unexpected(std::move(error));
+    return {arena.New(Expression{.op = Operator::kMistake}), std::move(error.message)};
   }
 }
 

@@ -140,6 +140,7 @@ const Command* Parser::ParsePipeline() {
     SkipBlanks();
     const bool piped = Peek(1) != '|' && Accept("|");
     if (!piped && !prefixed && commands_.size() == base) return stage;
+    stage->follows_negation = pipeline.negated && !piped && commands_.size() == base;
     commands_.push_back(stage);
     if (!piped) break;
     if (Accept("&")) JoinStandardError(*stage);

@@ -82,7 +82,9 @@ void Parser::ParseConditionTest(Condition& test) {
   if (!AtConditionWord() && !(is_regex && (Peek() == '(' || Peek() == '|'))) {
     FailInCondition("expected an argument to the binary operator");
   }
-  test.right = ParseWord(is_regex ? Until::kRegexEnd : Until::kMetacharacter);
+  test.right = ParseWord(is_regex               ? Until::kRegexEnd
+                         : token.ends_with('=') ? Until::kPatternEnd
+                                                : Until::kMetacharacter);
 }
 
 bool Parser::AtConditionWord() const { return AtWord() && PeekBareWord() != "]]"; }
@@ -92,8 +94,10 @@ void Parser::FailInCondition(std::string_view expectation) {
     throw SyntaxError{
         .message = "unexpected EOF while looking for `]]'", .line = Line(), .incomplete = true};
   }
-  Fail("syntax error in conditional expression: unexpected token `" + std::string(PeekToken()) +
-       "', " + std::string(expectation));
+  throw SyntaxError{.message = "syntax error in conditional expression: unexpected token `" +
+                               std::string(PeekToken()) + "', " + std::string(expectation),
+                    .line = Line(),
+                    .is_in_condition = true};
 }
 
 }  // namespace shunt::syntax

@@ -3,15 +3,19 @@
 
 #include "base/tasks/budget.h"
 #include "syntax/grammar.h"
+#include "syntax/printer.h"
 
 namespace shunt::syntax {
 
 void Parser::ScanDollar(bool quoted, bool allow_dollar_quotes) {
   CheckStack();
   const size_t start = position_++;
-  SkipContinuations();
-  if (allow_dollar_quotes && Peek() == '\'') return ScanAnsiQuotes();
-  if (allow_dollar_quotes && Peek() == '"') return ScanDoubleQuotes();
+  JoinSplitToken();
+  if (allow_dollar_quotes && (Peek() == '\'' || Peek() == '"')) {
+    Peek() == '"' ? ScanDoubleQuotes() : ScanAnsiQuotes();
+    parts_.back().typed = arena_.New(TextFrom(start));
+    return;
+  }
 
   const Arithmetic* arithmetic = TryDoubleParentheses();
   if (arithmetic == nullptr && Accept("[")) {
@@ -48,6 +52,10 @@ void Parser::ScanSubstitution(PartKind kind, size_t start) {
   --substitution_depth_;
   if (suspended_.size() != alias_depth) Fail("an alias cannot hold half of a substitution");
   pending_.insert(pending_.begin(), outer.begin(), outer.end());
+  // bash runs the text that it prints for the tree, and counts its lines from the closing one.
+  if (command != nullptr && TextFrom(start).contains('\n') && TextFrom(start).contains("LINENO"))
+    command =
+        Parser(arena_, arena_.Copy(PrintSubstitution(*command)), 0, Line()).ParseAllStatements();
   if (kind != PartKind::kCommand && command != nullptr) command = InBackground(*command);
   PushText(kind, TextFrom(start));
   parts_.back().command = command;
@@ -68,7 +76,8 @@ void Parser::ScanBackquotes(bool in_double_quotes) {
   }
   const std::string_view kept = arena_.Copy(code);
   try {
-    const Command* command = Parser(arena_, kept, 0, line, aliases_).ParseAllStatements();
+    const Command* command =
+        Parser(arena_, kept, 0, line, aliases_, /*extglob=*/false).ParseAllStatements();
     PushText(PartKind::kCommand, TextFrom(start));
     parts_.back().command = command;
   } catch (const SyntaxError&) {

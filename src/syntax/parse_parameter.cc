@@ -68,7 +68,7 @@ bool Parser::AtLengthOperator() const {
 // Stands after the opening brace.
 void Parser::ParseBracedParameter(Parameter& parameter, bool quoted) {
   parameter.braced = true;
-  SkipContinuations();
+  JoinSplitToken();
   const bool is_length = AtLengthOperator();
   parameter.indirect = Peek() == '!' && (IsNameCharacter(Peek(1)) || Peek(1) == '#' ||
                                          Peek(1) == '?' || Peek(1) == '@' || Peek(1) == '*');
@@ -117,10 +117,11 @@ bool Parser::ParseParameterOperator(Parameter& parameter, bool quoted) {
     ParseReplacement(parameter);
     return true;
   }
-  if (Peek() != '@' || !std::string_view("QEPAKaUuLk").contains(Peek(1))) return false;
+  if (!Accept("@")) return false;
   parameter.op = ParameterOp::kTransform;
-  parameter.letter = Peek(1);
-  position_ += 2;
+  const std::string_view letter = ParseOperand(quoted)->text;
+  if (letter.size() == 1 && std::string_view("QEPAKaUuLk").contains(letter))
+    parameter.letter = letter.front();
   return true;
 }
 
@@ -134,7 +135,10 @@ void Parser::ParseReplacement(Parameter& parameter) {
   // In ${x///} the third slash is the pattern.
   if (parameter.op == ParameterOp::kReplaceAll && Accept("/")) PushLiteralFrom(start);
   ScanUnquoted(Until::kSlashOrBrace);
-  parameter.operand = arena_.New(FinishWord(base, start));
+  Word pattern = FinishWord(base, start);
+  // To bash, the anchor is still part of the word when it looks for a tilde.
+  if (parameter.op >= ParameterOp::kReplacePrefix) pattern.has_tilde = false;
+  parameter.operand = arena_.New(pattern);
   Accept("/");
   parameter.replacement = ParseOperand(/*quoted=*/false);
 }

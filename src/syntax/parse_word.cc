@@ -47,7 +47,8 @@ Word Parser::ParseHereText() {
     text_ = source_;
     position_ = text_.size();
   }
-  const Part quoted{.kind = PartKind::kDoubleQuoted, .text = text_, .parts = TakeParts(0)};
+  const Part quoted{
+      .kind = PartKind::kDoubleQuoted, .text = text_, .parts = TakeParts(0), .typed = nullptr};
   parts_.push_back(quoted);
   return FinishWord(0, 0);
 }
@@ -81,7 +82,7 @@ void Parser::PushText(PartKind kind, std::string_view text) {
     RequireMemory(2 * parts_.size() * sizeof(Part));
     parts_.reserve(std::max<size_t>(8, 2 * parts_.size()));
   }
-  parts_.push_back({.kind = kind, .text = text});
+  parts_.push_back({.kind = kind, .text = text, .typed = nullptr});
 }
 
 void Parser::PushLiteralFrom(size_t start) {
@@ -103,12 +104,18 @@ bool Parser::EndsUnquoted(Until until, int& depth) {
     case Until::kBracketOrMetacharacter:
       return IsMetacharacter(c) || ClosesOutermost(c, '[', ']', depth);
     case Until::kMetacharacter:
+    case Until::kPatternEnd:
     case Until::kRegexEnd: break;
   }
   if (!IsMetacharacter(c)) return false;
   const bool is_regex = until == Until::kRegexEnd;
-  if (c == '(' &&
-      (depth > 0 || is_regex || (position_ > 0 && IsExtendedGlobPrefix(text_[position_ - 1])))) {
+  const bool may_open_glob =
+      c == '(' && position_ > 0 && IsExtendedGlobPrefix(text_[position_ - 1]);
+  if (may_open_glob && depth == 0 && until == Until::kMetacharacter) {
+    ++extglob_places_;
+    if (!extglob_) return true;
+  }
+  if (may_open_glob || (c == '(' && (depth > 0 || is_regex))) {
     ++depth;
     return false;
   }
@@ -123,8 +130,9 @@ void Parser::ScanUnquoted(Until until) {
   size_t start = position_;
   while (!AtEnd()) {
     const char c = Peek();
-    const bool is_process = (c == '<' || c == '>') && Peek(1) == '(' && depth == 0 &&
-                            (until == Until::kMetacharacter || until == Until::kBrace);
+    const bool is_process =
+        (c == '<' || c == '>') && Peek(1) == '(' && depth == 0 &&
+        (until == Until::kMetacharacter || until == Until::kPatternEnd || until == Until::kBrace);
     if (c != '\\' && c != '\'' && c != '"' && c != '$' && c != '`' && !is_process) {
       if (EndsUnquoted(until, depth)) break;
       ++position_;
@@ -147,14 +155,15 @@ void Parser::ScanUnquoted(Until until) {
     start = position_;
   }
   PushLiteralFrom(start);
-  if (depth > 0 && (until == Until::kMetacharacter || until == Until::kRegexEnd)) FailUnclosed(')');
+  if (depth > 0 && until <= Until::kRegexEnd) FailUnclosed(')');
 }
 
 // `depth` counts open parentheses or brackets; in a slice, also each ? that awaits its colon.
 bool Parser::EndsQuoted(QuotedUntil until, int& depth) {
   const char c = Peek();
   switch (until) {
-    case QuotedUntil::kQuote: return c == '"';
+    case QuotedUntil::kQuote:
+    case QuotedUntil::kInnerQuote: return c == '"';
     case QuotedUntil::kTextEnd: return false;
     case QuotedUntil::kBrace: return c == '}';
     case QuotedUntil::kParenthesis: return ClosesOutermost(c, '(', ')', depth);
@@ -169,9 +178,9 @@ void Parser::ScanQuoted(QuotedUntil until) {
   CheckBudget();
   // Inside ${ } and arithmetic, double quotes nest, and single quotes hide the end although they
   // stay in the text.
-  const bool is_nested = until != QuotedUntil::kQuote && until != QuotedUntil::kTextEnd;
+  const bool is_nested = until > QuotedUntil::kTextEnd;
   const auto is_escapable = [&](char c) {
-    return c == '$' || c == '`' || c == '\\' || c == '\n' ||
+    return until == QuotedUntil::kInnerQuote || c == '$' || c == '`' || c == '\\' || c == '\n' ||
            (c == '"' && until != QuotedUntil::kTextEnd) ||
            (c == '}' && until == QuotedUntil::kBrace);
   };
@@ -195,9 +204,10 @@ void Parser::ScanQuoted(QuotedUntil until) {
         const bool may_quote = until == QuotedUntil::kBrace || (is_nested && Peek(1) == '"');
         ScanDollar(/*quoted=*/true, may_quote && !in_single_quotes);
       } else if (c == '`') {
-        ScanBackquotes(until == QuotedUntil::kQuote);
+        ScanBackquotes(until <= QuotedUntil::kInnerQuote);
       } else {
-        ScanDoubleQuotes();
+        ScanDoubleQuotes(until == QuotedUntil::kBrace ? QuotedUntil::kInnerQuote
+                                                      : QuotedUntil::kQuote);
       }
       start = position_;
     }
@@ -234,10 +244,10 @@ void Parser::ScanAnsiQuotes() {
   position_ = end + 1;
 }
 
-void Parser::ScanDoubleQuotes() {
+void Parser::ScanDoubleQuotes(QuotedUntil until) {
   const size_t start = position_++;
   const size_t base = parts_.size();
-  ScanQuoted(QuotedUntil::kQuote);
+  ScanQuoted(until);
   if (!Accept("\"")) {
     position_ = start;
     FailUnclosed('"');

@@ -19,34 +19,47 @@ auto Catching(Function parse) -> Parsed<decltype(parse())> {
   }
 }
 
-}  // namespace
-
-Parsed<Program> Parse(std::string_view source) {
-  return Catching([&] {
-    Program program{.arena = std::make_shared<Arena>()};
-    program.source = program.arena->Copy(source);
-    Parser parser(*program.arena, program.source);
+Parsed<Program> ParseWith(std::string_view source, bool extglob, const AliasLookup* aliases,
+                          bool& mattered) {
+  Program program{.arena = std::make_shared<Arena>()};
+  program.source = program.arena->Copy(source);
+  Parser parser(*program.arena, program.source, 0, 1, aliases, extglob);
+  Parsed<Program> parsed = Catching([&] {
     std::vector<Statement> statements;
     while (true) {
       Statement statement{.offset = static_cast<uint32_t>(parser.position()),
                           .line = parser.Line()};
+      const size_t before = parser.extglob_places();
       statement.command = parser.ParseStatement();
       if (statement.command == nullptr) break;
+      if (parser.extglob_places() != before) statement.extglob = extglob;
       statements.push_back(statement);
     }
     program.statements = program.arena->CopyAll(Nodes<Statement>(statements));
     program.open_ended = parser.open_ended();
-    return program;
+    return std::move(program);
   });
+  mattered = parser.extglob_places() != 0;
+  return parsed;
+}
+
+}  // namespace
+
+Parsed<Program> Parse(std::string_view source, bool extglob, const AliasLookup* aliases) {
+  bool mattered = false;
+  Parsed<Program> program = ParseWith(source, extglob, aliases, mattered);
+  if (program || !mattered) return program;
+  Parsed<Program> other = ParseWith(source, !extglob, aliases, mattered);
+  return other || other.error().incomplete ? std::move(other) : std::move(program);
 }
 
 StatementReader::StatementReader(std::string_view source, uint32_t first_line)
     : arena_(std::make_shared<Arena>()), source_(arena_->Copy(source)), line_(first_line) {}
 
-Parsed<const Command*> StatementReader::Next(const AliasLookup* aliases) {
+Parsed<const Command*> StatementReader::Next(bool extglob, const AliasLookup* aliases) {
   SetMemoryAside(3 * rest().size());  // It may all be one word, which is copied as it is read.
   return Catching([&] {
-    Parser parser(*arena_, source_, offset_, line_, aliases);
+    Parser parser(*arena_, source_, offset_, line_, aliases, extglob);
     const Command* command = parser.ParseStatement();
     offset_ = parser.position();
     line_ = parser.Line();

@@ -18,7 +18,8 @@ struct SyntaxError {
   std::string message;      // Such as "syntax error near unexpected token `fi'".
   std::string source_line;  // The line that bash quotes after that message; often empty.
   uint32_t line = 0;
-  bool incomplete = false;  // More input could make it right.
+  bool is_in_condition = false;  // Inside [[ ]].
+  bool incomplete = false;       // More input could make it right.
 };
 
 template <typename T>
@@ -29,6 +30,7 @@ struct Statement {
   const Command* command = nullptr;
   uint32_t offset = 0;  // Where parsing it began, so that it can be parsed again with aliases.
   uint32_t line = 1;    // The line at `offset`.
+  std::optional<bool> extglob;  // The option's value with which it was read, if that mattered.
 };
 
 struct Program {
@@ -40,11 +42,13 @@ struct Program {
   bool open_ended = false;
 };
 
-// Parses all of `source`, which it copies.
-Parsed<Program> Parse(std::string_view source);
-
 // The value of the alias with this name, if there is one.
 using AliasLookup = std::function<std::optional<std::string_view>(std::string_view name)>;
+
+// Parses all of `source`, which it copies. Text that is wrong with this value of `extglob` is tried
+// with the other one, since it may change the option itself.
+Parsed<Program> Parse(std::string_view source, bool extglob = false,
+                      const AliasLookup* aliases = nullptr);
 
 // Parses one complete command at a time, as bash does for scripts, eval and source.
 class StatementReader {
@@ -52,7 +56,7 @@ class StatementReader {
   explicit StatementReader(std::string_view source, uint32_t first_line = 1);
 
   // The next command, or null at the end. It lives as long as arena().
-  Parsed<const Command*> Next(const AliasLookup* aliases = nullptr);
+  Parsed<const Command*> Next(bool extglob, const AliasLookup* aliases);
 
   const std::shared_ptr<Arena>& arena() const { return arena_; }
   std::string_view rest() const { return source_.substr(offset_); }
@@ -81,9 +85,14 @@ Parsed<const Subscript*> ParseSubscript(Arena& arena, std::string_view text);
 const Parameter* ParseReference(Arena& arena, std::string_view text);
 // "(a b [k]=v)", parentheses included, as `declare -a "x=(...)"` takes.
 Parsed<Nodes<ArrayElement>> ParseArrayLiteral(Arena& arena, std::string_view text);
-// Arithmetic whose expansions are done. Blank text is 0. The error's message is bash's, such as
-// `1 +: syntax error: operand expected (error token is "+")`.
-Parsed<const Expression*> ParseArithmetic(Arena& arena, std::string_view text);
+// Arithmetic whose expansions are done. Blank text is 0.
+struct ParsedArithmetic {
+  const Expression* expression;
+  // If its evaluation ends at an Operator::kMistake: bash's message, such as
+  // `1 +: syntax error: operand expected (error token is "+")`.
+  std::string mistake;
+};
+ParsedArithmetic ParseArithmetic(Arena& arena, std::string_view text);
 
 // Letters, digits and underscores, not starting with a digit.
 bool IsName(std::string_view text);

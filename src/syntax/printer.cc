@@ -34,9 +34,33 @@ bool ShowsDescriptor(const Redirection& redirection) {
   return redirection.fd != (spelling.front() == '<' ? 0 : 1);
 }
 
+std::string InSingleQuotes(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text)
+    quoted += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
+  return quoted + '\'';
+}
+
+// Null unless the part is $( ), <( ) or >( ), with a command.
+const Command* SubstitutedCommand(const Part& part) {
+  if (part.kind == PartKind::kCommand) return part.text.starts_with('$') ? part.command : nullptr;
+  const bool is_process =
+      part.kind == PartKind::kProcessInput || part.kind == PartKind::kProcessOutput;
+  return is_process && part.command != nullptr ? part.command->As<Background>().body : nullptr;
+}
+
 class Printer {
  public:
-  explicit Printer(int step = 4) : step_(step) {}
+  // kRespelled prints substitutions from their trees, and decodes $'...'.
+  enum class Words : uint8_t { kAsTyped, kRespelled };
+
+  explicit Printer(Words words = Words::kAsTyped, int step = 4) : words_(words), step_(step) {}
+
+  std::string FinishSubstitution(const Command& command) {
+    keeps_lines_ = true;
+    Print(command);
+    return out_.starts_with('(') ? ' ' + Finish() : Finish();
+  }
 
   std::string Finish() {
     FlushHereDocuments();
@@ -124,16 +148,45 @@ class Printer {
     out_ += after;
   }
 
+  void PrintText(std::string_view typed, Nodes<Part> parts) {
+    if (words_ == Words::kRespelled) Respell(typed, parts);
+    out_ += typed;
+  }
+
+  // Prints `rest` up to the end of the last of `parts` that is spelled anew.
+  void Respell(std::string_view& rest, Nodes<Part> parts) {
+    const auto replace = [&](std::string_view typed, std::string_view spelling) {
+      const std::less<> before;
+      if (before(typed.data(), rest.data()) ||
+          before(rest.data() + rest.size(), typed.data() + typed.size()))
+        return;
+      const size_t gap = typed.data() - rest.data();
+      out_.append(rest.substr(0, gap)).append(spelling);
+      rest.remove_prefix(gap + typed.size());
+    };
+    for (const Part& part : parts) {
+      if (part.kind == PartKind::kQuoted && part.typed != nullptr) {
+        replace(*part.typed, InSingleQuotes(part.text));
+      } else if (part.kind == PartKind::kDoubleQuoted) {
+        if (part.typed != nullptr) replace(part.typed->substr(0, 1), "");
+        Respell(rest, part.parts);
+      } else if (const Command* command = SubstitutedCommand(part)) {
+        replace(part.text,
+                std::string(part.text.substr(0, 1)) + '(' + PrintSubstitution(*command) + ')');
+      }
+    }
+  }
+
   void PrintWords(Nodes<Word> words, std::string_view separator) {
     for (const Word& word : words) {
       if (&word != words.data()) out_ += separator;
-      out_ += word.text;
+      PrintText(word.text, word.parts);
     }
   }
 
   void PrintSimple(const SimpleCommand& command) {
     for (const Assignment& assignment : command.assignments) {
-      out_ += assignment.text;
+      PrintText(assignment.text, assignment.value.parts);
       if (&assignment != &command.assignments.back() || !command.words.empty()) out_ += ' ';
     }
     PrintWords(command.words, " ");
@@ -150,7 +203,7 @@ class Printer {
       if (redirection.here->strip_tabs) out_ += '-';
       here_documents_.push_back(redirection.here);
     }
-    out_ += redirection.target.text;
+    PrintText(redirection.target.text, redirection.target.parts);
   }
 
   void PrintPipeline(const Pipeline& pipeline) {
@@ -174,6 +227,10 @@ class Printer {
     for (const Command* command : list.commands) {
       if (previous != nullptr && previous->kind == CommandKind::kBackground) {
         Connect("");
+      } else if (previous != nullptr && keeps_lines_ && !in_function_ &&
+                 command->line > previous->line) {
+        FlushHereDocuments();
+        if (!out_.ends_with('\n')) out_ += '\n';
       } else if (previous != nullptr) {
         Semicolon();
         in_function_ ? NewLine() : Connect("");
@@ -331,21 +388,27 @@ class Printer {
 
   std::string out_;
   std::vector<const HereDocument*> here_documents_;
+  Words words_;
   size_t step_;
+  bool keeps_lines_ = false;
   size_t indentation_ = 0;
   bool in_function_ = false;
 };
 
 }  // namespace
 
+std::string PrintSubstitution(const Command& command) {
+  return Printer(Printer::Words::kRespelled).FinishSubstitution(command);
+}
+
 std::string PrintFunction(const Function& function) {
-  Printer printer;
+  Printer printer(Printer::Words::kRespelled);
   printer.PrintDefinition(function, std::string(function.name.text) + " () \n");
   return printer.Finish();
 }
 
 std::string PrintExportedFunction(const Function& function) {
-  Printer printer(1);
+  Printer printer(Printer::Words::kAsTyped, 1);
   printer.PrintDefinition(function, "() ");
   return printer.Finish();
 }

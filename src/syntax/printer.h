@@ -12,6 +12,8 @@ namespace shunt::syntax {
 std::string PrintFunction(const Function& function);
 // "() { ... }": the value of an exported function's variable.
 std::string PrintExportedFunction(const Function& function);
+// What stands between the parentheses of $( ).
+std::string PrintSubstitution(const Command& command);
 // As `jobs` and $BASH_COMMAND show it.
 std::string PrintCommand(const Command& command);
 // The first line of a for, select or case command, as `set -x` shows it.

@@ -60,6 +60,7 @@ struct Part {
     const Parameter* parameter = nullptr;
     const Arithmetic* arithmetic;
     const Command* command;
+    const std::string_view* typed;  // For $'...' and $"...". Null for other quotes.
   };
 };
 
@@ -125,7 +126,7 @@ enum class ParameterOp : uint8_t {
   kLowerAll,           // ${x,,operand}
   kToggleFirst,        // ${x~operand}
   kToggleAll,          // ${x~~operand}
-  kTransform,          // ${x@letter}
+  kTransform,          // ${x@letter}; `letter` is 0 if it is unknown.
 };
 
 struct Parameter {
@@ -170,6 +171,7 @@ struct Assignment {
 
 enum class Operator : uint8_t {
   kNumber,    // `number`.
+  kMistake,   // Where parsing failed. bash has carried out what comes before it.
   kOperand,   // Arithmetic::operands[number].
   kVariable,  // `name`, and maybe `subscript`.
   // These change the variable `name` or `name[subscript]`.
@@ -294,6 +296,7 @@ struct Command {
   }
 
   CommandKind kind = CommandKind::kSimple;
+  bool follows_negation = false;  // It is all that stands after a `!`.
   uint32_t line = 0;
   uint32_t offset = 0;  // Of its first byte, in the text that it was parsed from.
   Nodes<Redirection> redirections;

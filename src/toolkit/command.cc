@@ -1,5 +1,7 @@
 #include "toolkit/command.h"
 
+#include <algorithm>
+
 #include "shunt/version.h"
 #include "toolkit/context.h"
 #include "toolkit/option_parser.h"
@@ -80,6 +82,17 @@ class UsageFiller final : public WordSink {
   bool awaits_second_ = false;
 };
 
+struct UnknownFinder final : WordSink {
+  void OnOption(const Option& /*option*/, Setter::Value /*value*/) override {}
+  void OnOperand(std::string_view /*word*/) override {}
+  void OnMistake(std::string /*message*/) override {}
+  void OnUnknown(std::string_view option) override {
+    if (!first) first = option;
+  }
+
+  std::optional<std::string> first;
+};
+
 int ParseAndRun(Context& ctx, const void* state) {
   const Command& command = *static_cast<const Command*>(state);
   ArgsFiller filler(command);
@@ -133,6 +146,18 @@ int RunReporting(Context& ctx, int failure_status, int (*body)(Context& ctx, con
 
 int Command::Run(Context& ctx) const {
   return RunReporting(ctx, failure_status, ParseAndRun, this);
+}
+
+std::optional<std::string> Command::FindLackingOption(std::span<const std::string> argv) const {
+  if (!has_real_twin) return std::nullopt;
+  const std::span<const std::string> words = argv.subspan(1);
+  UnknownFinder finder;
+  Leniently([&] {
+    if (std::ranges::any_of(words, [](const std::string& word) { return word.starts_with('-'); }))
+      ParseWords(*this, words, finder);
+    if (!finder.first && find_lacking != nullptr) finder.first = find_lacking(words);
+  });
+  return finder.first;
 }
 
 Usage Command::Inspect(std::span<const std::string> argv) const {

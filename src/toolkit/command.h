@@ -79,6 +79,8 @@ struct Command {
   int Run(Context& ctx) const;
   // Runs nothing, and makes the best of words that would not parse.
   Usage Inspect(std::span<const std::string> argv) const;
+  // The first option that is not in the spec, if the real program of that name might know it.
+  std::optional<std::string> FindLackingOption(std::span<const std::string> argv) const;
   std::string Help() const;
 
   std::string_view name;
@@ -89,10 +91,13 @@ struct Command {
   Parsing parsing = Parsing::kMixed;
   int failure_status = 1;
   bool connects = false;  // Its Usage may have requests.
+  bool has_real_twin = true;
+  bool abbreviates = true;
   Role operand_role = Role::kText;
   Setter operands;
   bool (*is_operand)(std::string_view word) = nullptr;
   void (*rewrite)(std::vector<std::string>& words) = nullptr;
+  std::optional<std::string> (*find_lacking)(std::span<const std::string> words) = nullptr;
 
   ArgsPtr (*make_args)() = nullptr;
   void (*run_function)() = nullptr;

@@ -9,7 +9,11 @@ Context::Context(const Process& started, const Services& given)
       env(started.env),
       files(given.files, started.AsCaller()),
       in(started.fds[0]),
-      out(started.fds[1]) {}
+      out(started.fds[1]) {
+  // It is how stdbuf asks for output by the line, or at once.
+  const std::string_view buffering = env.Get("_STDBUF_O").value_or("");
+  if (buffering == "L" || buffering == "0") out.Unbuffer();
+}
 
 void Context::WarnFormatted(fmt::string_view format, fmt::format_args args) {
   WriteError(fmt::format("{}: {}\n", name, fmt::vformat(format, args)));

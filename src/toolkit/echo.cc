@@ -25,7 +25,8 @@ void WriteEcho(Output& out, std::span<const std::string> words, EchoStyle style)
       out.Write(word);
       continue;
     }
-    const Decoded decoded = DecodeEscapes(word, {style.dialect, EscapeRules::Place::kEcho});
+    const Decoded decoded =
+        DecodeEscapes(word, {style.dialect, EscapeRules::Place::kEcho, style.only_ascii});
     out.Write(decoded.bytes);
     if (decoded.stopped) return;
   }

@@ -14,6 +14,7 @@ struct EchoStyle {
   Dialect dialect;
   bool decodes = false;       // Before any -e or -E.
   bool takes_options = true;  // If not, -n is printed like any other word.
+  bool only_ascii = false;
 };
 
 // Does the work of echo. `words` does not include its name.

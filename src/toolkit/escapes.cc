@@ -79,6 +79,11 @@ void DecodeHex(char letter, std::string_view& rest, EscapeRules rules, Decoded& 
   }
   const bool known = letter == 'x' || rules.dialect == Dialect::kBash;
   if (const auto code = known ? TakeDigits(rest, 16, digits) : std::nullopt) {
+    if (letter != 'x' && rules.only_ascii && *code > 0x7f) {
+      decoded.bytes +=
+          *code > 0xffff ? fmt::format("\\U{:08X}", *code) : fmt::format("\\u{:04X}", *code);
+      return;
+    }
     if (letter != 'x') return AppendCode(decoded.bytes, *code);
     decoded.bytes += static_cast<char>(*code);
     return;

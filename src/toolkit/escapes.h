@@ -14,6 +14,7 @@ struct EscapeRules {
 
   Dialect dialect;
   Place place;
+  bool only_ascii = false;  // The locale has no other characters for \u to name.
 };
 
 struct Decoded {

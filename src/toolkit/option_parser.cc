@@ -74,6 +74,7 @@ class Parser {
           FindOption([&](const Option& known) { return known.letters.contains(letter); });
       if (option == nullptr) {
         if (TakeDashNumber(letters)) continue;
+        sink_.OnUnknown(std::string{'-', letter});
         sink_.OnMistake(fmt::format("invalid option -- '{}'", letter));
       }
       letters.remove_prefix(1);
@@ -125,7 +126,8 @@ class Parser {
       for (const std::string_view known : option.names) {
         if (known == name) return &option;
         const bool listed = !candidates.empty() && candidates.back().first == &option;
-        if (known.starts_with(name) && !listed) candidates.emplace_back(&option, known);
+        if (command_.abbreviates && known.starts_with(name) && !listed)
+          candidates.emplace_back(&option, known);
       }
     }
     if (name == "help" || name == "version") {
@@ -134,6 +136,7 @@ class Parser {
       name = candidates.front().second;
       return candidates.front().first;
     } else if (candidates.empty()) {
+      sink_.OnUnknown(word.substr(0, word.find('=')));
       sink_.OnMistake(fmt::format("unrecognized option '{}'", word));
     } else {
       std::string message = fmt::format("option '{}' is ambiguous; possibilities:", word);

@@ -15,6 +15,8 @@ class WordSink {
   virtual void OnOperand(std::string_view word) = 0;
   // A word that the spec does not allow. If this returns, parsing goes on with the next one.
   virtual void OnMistake(std::string message) = 0;
+  // Comes before the OnMistake() of an option that the spec does not have.
+  virtual void OnUnknown(std::string_view /*option*/) {}
 
  protected:
   ~WordSink() = default;

@@ -95,7 +95,10 @@ class Formatter {
     if (TakeIf(rest_, '%')) return WriteDirective();
     if (TakeIf(rest_, '\\')) {
       Decoded decoded;
-      DecodeEscape(rest_, {dialect_, Place::kFormat}, decoded);
+      DecodeEscape(rest_,
+                   {dialect_, Place::kFormat,
+                    (rest_.starts_with('u') || rest_.starts_with('U')) && host_.UsesBytes()},
+                   decoded);
       return WriteDecoded({}, decoded);
     }
     const auto is_special = [](char c) { return c == '%' || c == '\\'; };
@@ -174,7 +177,8 @@ class Formatter {
       conversion.precision.reset();
       Write(conversion, word.empty() ? std::string_view("\0", 1) : word.substr(0, 1));
     } else if (letter == 'b') {
-      WriteDecoded(conversion, DecodeEscapes(NextArgument(), {dialect_, Place::kArgument}));
+      WriteDecoded(conversion,
+                   DecodeEscapes(NextArgument(), {dialect_, Place::kArgument, host_.UsesBytes()}));
     } else if (letter == 'q') {
       if (is_bash() || next_ < arguments_.size()) Write(conversion, host_.Quote(NextArgument()));
     } else if (letter == 'Q') {

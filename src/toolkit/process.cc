@@ -17,10 +17,11 @@ std::size_t NotableSize(std::span<const Environment::Variable> variables) {
 
 }  // namespace
 
-Environment::Environment(std::vector<Variable> variables, std::string shell_path) {
+Environment::Environment(std::vector<Variable> variables, std::string shell_path,
+                         std::size_t from_login) {
   MemoryCharge charge(NotableSize(variables));
   data_ = std::make_shared<const Data>(
-      Data{std::move(variables), std::move(shell_path), std::move(charge)});
+      Data{std::move(variables), std::move(shell_path), from_login, std::move(charge)});
 }
 
 std::vector<Environment::Variable> Environment::CopyVariables() const {
@@ -46,6 +47,8 @@ std::string_view Environment::SearchPath() const {
 }
 
 Environment Environment::With(std::string_view name, std::string_view value) const {
+  const bool is_from_login = Get(name) && std::ranges::count(given(), name, &Variable::first) == 0;
+  if (is_from_login) return Without(name).With(name, value);
   std::vector<Variable> changed = CopyVariables();
   const auto existing = std::ranges::find(changed, name, &Variable::first);
   if (existing == changed.end()) {
@@ -53,14 +56,17 @@ Environment Environment::With(std::string_view name, std::string_view value) con
   } else {
     existing->second = value;
   }
-  return Environment(std::move(changed), std::string(SearchPath()));
+  return Environment(std::move(changed), std::string(SearchPath()), from_login());
 }
 
 Environment Environment::Without(std::string_view name) const {
   std::vector<Variable> changed = CopyVariables();
-  std::erase_if(changed, [&](const Variable& variable) { return variable.first == name; });
+  const std::size_t erased =
+      std::erase_if(changed, [&](const Variable& variable) { return variable.first == name; });
+  const std::size_t erased_given = std::ranges::count(given(), name, &Variable::first);
   return Environment(std::move(changed),
-                     std::string(name == "PATH" ? kDefaultSearchPath : SearchPath()));
+                     std::string(name == "PATH" ? kDefaultSearchPath : SearchPath()),
+                     from_login() - (erased - erased_given));
 }
 
 Caller Process::AsCaller() const {

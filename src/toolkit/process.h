@@ -27,12 +27,17 @@ class Environment {
   using Variable = std::pair<std::string, std::string>;
 
   Environment() = default;
-  // `shell_path` is the shell's PATH. A session does not export it, yet wrappers must follow it.
+  // `shell_path` is the shell's PATH, which wrappers follow even if it is not exported. The first
+  // `from_login` variables are exported only because a login would have done so.
   explicit Environment(std::vector<Variable> variables,
-                       std::string shell_path = std::string(kDefaultSearchPath));
+                       std::string shell_path = std::string(kDefaultSearchPath),
+                       std::size_t from_login = 0);
 
   std::optional<std::string_view> Get(std::string_view name) const;
   std::span<const Variable> variables() const;
+  // Without those from the login, for a policy, and for a machine that has a login of its own.
+  std::span<const Variable> given() const { return variables().subspan(from_login()); }
+  std::size_t from_login() const { return data_ != nullptr ? data_->from_login : 0; }
   // Where commands are looked up.
   std::string_view SearchPath() const;
 
@@ -43,6 +48,7 @@ class Environment {
   struct Data {
     std::vector<Variable> variables;
     std::string shell_path;
+    std::size_t from_login;
     MemoryCharge charge;
   };
 
@@ -61,6 +67,9 @@ struct Process {
   Environment env;
   std::string cwd = "/";
   std::uint32_t umask = 022;
+  // These two are not inherited.
+  std::optional<std::string> alias;  // What the program is told that its name is.
+  std::string script;                // The file whose #! line led to it.
 };
 
 }  // namespace shunt

@@ -4,7 +4,7 @@ namespace shunt {
 
 Services Services::OnlyFiles(FileSystem& files) {
   static struct NoCommands final : Launcher, CommandCatalog {
-    Expected<int> Run(const Process&) override { return Fail(EACCES); }
+    Expected<int> RunHashed(const Process&, std::string&) override { return Fail(EACCES); }
     std::vector<std::string> Locate(std::string_view, std::string_view, const Files&) override {
       return {};
     }

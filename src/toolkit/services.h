@@ -14,6 +14,7 @@ namespace net {
 struct Network;
 }
 
+class ProcessList;
 class Workers;
 struct Command;
 
@@ -23,7 +24,13 @@ class Launcher {
   // Finds argv[0], admits it and runs it to its end in a task of its own. Returns its status, which
   // is 126 after a refusal. If it cannot start, nothing is printed and the error is that of
   // execve(2): ENOENT (status 127 by convention), EACCES or EISDIR (126).
-  virtual Expected<int> Run(const Process& process) = 0;
+  Expected<int> Run(const Process& process) {
+    std::string file;
+    return RunHashed(process, file);
+  }
+  // For the shell's `hash`. If PATH leads to a file of the workspace, `file` gets its path. If it
+  // holds one already, PATH is not searched.
+  virtual Expected<int> RunHashed(const Process& process, std::string& file) = 0;
 
  protected:
   ~Launcher() = default;
@@ -53,6 +60,7 @@ struct Services {
   FileSystem& files;
   Workers* workers;  // For a command whose engine cannot be interrupted. Null where none may run.
   const net::Network* network = nullptr;  // Null for a policy's program.
+  ProcessList* processes = nullptr;       // Likewise.
 };
 
 }  // namespace shunt

@@ -128,6 +128,13 @@ class Spec {
   // The status of a usage error, and of Die(). By default, 1.
   Spec& FailsWith(int status) { return Set(command_.failure_status, status); }
   Spec& Connects() { return Set(command_.connects, true); }
+  Spec& TakesNoAbbreviations() { return Set(command_.abbreviates, false); }
+  // The real program would not see what this one does, so it never takes over.
+  Spec& HasNoRealTwin() { return Set(command_.has_real_twin, false); }
+  // For a command whose operands hold options: names one that it lacks. `words` has no name.
+  Spec& Lacks(std::optional<std::string> (*find)(std::span<const std::string> words)) {
+    return Set(command_.find_lacking, find);
+  }
   // Further paragraphs for --help and the manual.
   Spec& Details(Text details) { return Set(command_.details, details); }
   // Adds to the policy's view where one role does not fit every operand. It may Die().

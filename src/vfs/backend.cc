@@ -8,6 +8,14 @@ Expected<std::vector<DirEntry>> Backend::List(const Client& /*client*/, std::str
 
 Expected<std::string> Backend::ReadLink(std::string_view /*path*/) { return Fail(EINVAL); }
 
+Expected<std::shared_ptr<NamedPipe>> Backend::FindPipe(std::string_view /*path*/) {
+  return Fail(ENXIO, "Cannot open the host's pipes, sockets and devices");
+}
+
+Expected<void> Backend::MakePipe(std::string_view /*path*/, std::uint32_t /*mode*/) {
+  return Fail(EPERM, "Only RAM and overlay mounts hold named pipes");
+}
+
 Expected<void> Backend::MakeDirectory(std::string_view /*path*/, std::uint32_t /*mode*/) {
   return Fail(EROFS);
 }

@@ -11,6 +11,8 @@
 
 namespace shunt {
 
+class NamedPipe;
+
 // The text of a session's /.bash_history. Thread-safe.
 class HistorySource {
  public:
@@ -72,7 +74,12 @@ class Backend {
   }
   // By default, EINVAL.
   virtual Expected<std::string> ReadLink(std::string_view path);
+  // For a path where Lookup() found a named pipe. By default, ENXIO.
+  virtual Expected<std::shared_ptr<NamedPipe>> FindPipe(std::string_view path);
+  virtual Space Measure() { return {}; }
 
+  // By default, EPERM.
+  virtual Expected<void> MakePipe(std::string_view path, std::uint32_t mode);
   // By default, these fail with EROFS.
   virtual Expected<void> MakeDirectory(std::string_view path, std::uint32_t mode);
   virtual Expected<void> RemoveFile(std::string_view path);

@@ -9,6 +9,7 @@
 #include "base/tasks/budget.h"
 #include "base/text/path.h"
 #include "base/text/text.h"
+#include "vfs/file_stream.h"
 #include "vfs/ram/file_data.h"
 
 namespace shunt {
@@ -105,7 +106,8 @@ class Device final : public Stream {
   const OpenMode mode_;
 };
 
-// Opening fd/N shares the descriptor's stream, so it grants nothing that the caller does not hold.
+// Opening fd/N goes through the descriptor's stream, so it grants nothing that the caller does not
+// hold.
 class Dev final : public Backend {
  public:
   Expected<Reached> Lookup(const Client& client, std::string_view path) override {
@@ -122,8 +124,12 @@ class Dev final : public Backend {
 
   Expected<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) override {
     if (const Node* node = FindNode(path)) return std::make_shared<Device>(*node, made_, mode);
-    if (StreamPtr stream = FindDescriptor(client, BaseName(path))) return stream;
-    return Fail(ENOENT);
+    const StreamPtr stream = FindDescriptor(client, BaseName(path));
+    if (stream == nullptr) return Fail(ENOENT);
+    const auto file = std::dynamic_pointer_cast<FileStream>(stream);
+    if (file == nullptr || (!mode.read && !mode.write)) return stream;
+    const StreamPtr again = SHUNT_TRY(FileStream::OpenAgain(file, mode));
+    return again != nullptr ? again : stream;
   }
 
   Expected<std::vector<DirEntry>> List(const Client& client, std::string_view path) override {

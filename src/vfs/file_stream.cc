@@ -18,6 +18,38 @@ constexpr std::size_t kLargestWrite = 1 << 20;
 
 }  // namespace
 
+class FileStream::Reopened final : public FileStream {
+ public:
+  Reopened(std::shared_ptr<FileStream> file, OpenMode mode)
+      : FileStream(mode), file_(std::move(file)) {}
+
+  FileInfo Info() override { return file_->Info(); }
+  const std::shared_ptr<FileStream>& file() const { return file_; }
+
+ private:
+  Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
+    const std::lock_guard lock(file_->mutex_);
+    return file_->ReadAt(offset, wanted);
+  }
+  Expected<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
+                                  std::string_view bytes) override {
+    const std::lock_guard lock(file_->mutex_);
+    return file_->WriteAt(offset, bytes);
+  }
+  Expected<void> SetSize(std::uint64_t size) override { return file_->Resize(size); }
+  Expected<void> SetTimes(const Attributes& times) override { return file_->Touch(times); }
+
+  const std::shared_ptr<FileStream> file_;
+};
+
+Expected<StreamPtr> FileStream::OpenAgain(const std::shared_ptr<FileStream>& file, OpenMode mode) {
+  if (const auto* again = dynamic_cast<Reopened*>(file.get()))
+    return OpenAgain(again->file(), mode);
+  if ((mode.read && !file->mode_.read) || (mode.write && !file->mode_.write)) return nullptr;
+  if (mode.truncate) SHUNT_TRY(file->Resize(0));
+  return std::make_shared<Reopened>(file, mode);
+}
+
 Chunk FileStream::Read(std::size_t most, int delimiter) {
   if (!mode_.read) ThrowReadError({.code = EBADF});
   CheckBudget();

@@ -26,6 +26,9 @@ class FileStream : public Stream {
   // The right to write is the right to set the times.
   Expected<void> Touch(const Attributes& times);
 
+  // The same file from its start, as Linux opens /dev/fd/N. Null if `mode` asks for more rights.
+  static Expected<StreamPtr> OpenAgain(const std::shared_ptr<FileStream>& file, OpenMode mode);
+
   // For a stream that is Lendable: a descriptor that has the same position as the stream, as one
   // that a process inherits does. It lasts until each Share() has had its EndSharing().
   Expected<int> Share();
@@ -44,6 +47,8 @@ class FileStream : public Stream {
   virtual Expected<void> SetTimes(const Attributes& times);
 
  private:
+  class Reopened;
+
   void MoveTo(std::uint64_t position);
   std::uint64_t CurrentPosition() const;
   void MoveShared(std::int64_t distance);

@@ -35,6 +35,9 @@ struct Caller {
 enum class Follow : bool { kNo, kYes };
 
 struct OpenMode {
+  // What to do about a named pipe, whose other end may not be open yet.
+  enum class Pipes : std::uint8_t { kAwait, kReturnAtOnce, kRefuse };
+
   bool read = false;
   bool write = false;
   bool create = false;
@@ -43,6 +46,7 @@ struct OpenMode {
   bool exclusive = false;
   std::uint32_t permissions = 0666;  // Of a new file, before the umask.
   bool once = false;  // It is read straight through, so a short read may stand for its end.
+  Pipes pipes = Pipes::kAwait;
 };
 
 inline constexpr OpenMode kOpenRead{.read = true};
@@ -62,6 +66,19 @@ struct Attributes {
   std::optional<std::uint32_t> mode;
   std::optional<FileTime> accessed;
   std::optional<FileTime> modified;
+};
+
+// How much a mount can hold, in bytes. All are 0 if it cannot tell.
+struct Space {
+  std::string_view type = "store";
+  std::uint64_t size = 0;
+  std::uint64_t used = 0;
+  std::uint64_t available = 0;
+};
+
+struct MountSpace {
+  std::string path;
+  Space space;
 };
 
 enum class Permission { kExecute = 1, kWrite = 2, kRead = 4 };
@@ -85,9 +102,15 @@ class FileSystem {
   virtual Expected<std::string> RealPath(const Caller& caller, std::string_view path) = 0;
   // As access(2). It only looks, so a refusal by a rule is not reported on the line.
   virtual Expected<void> Access(const Caller& caller, std::string_view path, Permission wanted) = 0;
+  // Of the mounts that hold files and are not hidden, by path.
+  virtual std::vector<MountSpace> ListMounts() = 0;
+  // As DirectoryMoves::Follow().
+  virtual bool FollowMoves(std::uint64_t& seen, std::string& directory) = 0;
 
   virtual Expected<void> MakeDirectory(const Caller& caller, std::string_view path,
                                        std::uint32_t mode) = 0;
+  virtual Expected<void> MakePipe(const Caller& caller, std::string_view path,
+                                  std::uint32_t mode) = 0;
   virtual Expected<void> RemoveFile(const Caller& caller, std::string_view path) = 0;
   virtual Expected<void> RemoveDirectory(const Caller& caller, std::string_view path) = 0;
   // These two fail with EXDEV across mounts.

@@ -5,8 +5,8 @@
 
 namespace shunt {
 
-Expected<std::string> Files::ReadFile(std::string_view path) const {
-  Reader reader(SHUNT_TRY(Open(path)));
+Expected<std::string> Files::ReadFile(std::string_view path, OpenMode mode) const {
+  Reader reader(SHUNT_TRY(Open(path, mode)));
   try {
     return reader.ReadAll();
   } catch (const StreamError& failure) {

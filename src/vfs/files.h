@@ -34,6 +34,9 @@ class Files {
   Expected<void> MakeDirectory(std::string_view path, std::uint32_t mode = 0777) const {
     return fs_->MakeDirectory(caller_, path, mode);
   }
+  Expected<void> MakePipe(std::string_view path, std::uint32_t mode = 0666) const {
+    return fs_->MakePipe(caller_, path, mode);
+  }
   Expected<void> RemoveFile(std::string_view path) const { return fs_->RemoveFile(caller_, path); }
   Expected<void> RemoveDirectory(std::string_view path) const {
     return fs_->RemoveDirectory(caller_, path);
@@ -53,7 +56,7 @@ class Files {
   }
 
   // Whole files. These two return read and write errors instead of throwing them.
-  Expected<std::string> ReadFile(std::string_view path) const;
+  Expected<std::string> ReadFile(std::string_view path, OpenMode mode = kOpenRead) const;
   Expected<void> WriteFile(std::string_view path, std::string_view bytes,
                            OpenMode mode = kOpenWrite) const;
   // With every missing parent. An existing directory is no error.

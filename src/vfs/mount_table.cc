@@ -18,7 +18,8 @@ std::size_t SharedLength(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-MountTable::MountTable(std::vector<Mount> mounts) : mounts_(std::move(mounts)) {
+MountTable::MountTable(std::vector<Mount> mounts, std::shared_ptr<DirectoryMoves> moves)
+    : mounts_(std::move(mounts)), moves_(std::move(moves)) {
   std::ranges::sort(mounts_, [](const Mount& a, const Mount& b) {
     return a.path.size() != b.path.size() ? a.path.size() > b.path.size() : a.path < b.path;
   });

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "vfs/backend.h"
+#include "vfs/directory_moves.h"
 
 namespace shunt {
 
@@ -27,10 +28,13 @@ struct Mount {
 class MountTable {
  public:
   // The paths differ, and one of them is "/".
-  explicit MountTable(std::vector<Mount> mounts);
+  // Tables of the same backends share their `moves`.
+  explicit MountTable(std::vector<Mount> mounts,
+                      std::shared_ptr<DirectoryMoves> moves = std::make_shared<DirectoryMoves>());
 
   // Longest path first.
   std::span<const Mount> mounts() const { return mounts_; }
+  const std::shared_ptr<DirectoryMoves>& moves() const { return moves_; }
   const Mount& Find(std::string_view path) const;
 
   // Mount points and their parents are pinned: they exist whatever the backend above them holds,
@@ -43,6 +47,7 @@ class MountTable {
 
  private:
   std::vector<Mount> mounts_;
+  std::shared_ptr<DirectoryMoves> moves_;
 };
 
 }  // namespace shunt

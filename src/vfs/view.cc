@@ -1,7 +1,10 @@
 #include "vfs/view.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 
+#include "base/io/named_pipe.h"
 #include "base/text/path.h"
 #include "vfs/directory.h"
 #include "vfs/file_stream.h"
@@ -49,7 +52,7 @@ Expected<void> CheckOpenable(const Resolved& file, OpenMode mode) {
     if (writes || mode.create) return Fail(EISDIR);
   } else if (file.backend().serves_devices()) {
     return {};
-  } else if (!file.info.is_regular()) {
+  } else if (!file.info.is_regular() && file.info.type != FileType::kPipe) {
     return Fail(ENXIO, "Cannot open the host's pipes, sockets and devices");
   }
   if (writes) SHUNT_TRY(CheckPermission(file, Permission::kWrite));
@@ -57,7 +60,16 @@ Expected<void> CheckOpenable(const Resolved& file, OpenMode mode) {
   return {};
 }
 
-// For the name of a new link.
+Expected<StreamPtr> OpenPipe(const Resolved& file, OpenMode mode) {
+  std::shared_ptr<NamedPipe> pipe = SHUNT_TRY(file.backend().FindPipe(file.relative()));
+  if (mode.pipes == OpenMode::Pipes::kRefuse) return Fail(ENXIO, "Is a named pipe");
+  const int access = !mode.write ? O_RDONLY : mode.read ? O_RDWR : O_WRONLY;
+  const auto end = SHUNT_TRY(NamedPipeEnd::Open(std::move(pipe), access, file.info));
+  if (mode.pipes == OpenMode::Pipes::kAwait) end->AwaitOtherEnd();
+  return end;
+}
+
+// For the name of a new link or pipe.
 Expected<void> CheckFreeName(const Resolved& file) {
   if (file.exists) return Fail(EEXIST);
   if (file.trailing_slash) return Fail(ENOENT);
@@ -155,6 +167,8 @@ Expected<StreamPtr> View::Open(const Caller& caller, std::string_view path, Open
     SHUNT_TRY(CheckOpenable(file, mode));
     if (file.info.is_directory())
       return std::make_shared<DirectoryStream>(VisibleInfo(caller, file));
+    if (file.info.type == FileType::kPipe && !file.backend().serves_devices())
+      return OpenPipe(file, mode);
   } else {
     if (!mode.create) return Fail(ENOENT);
     // As under /proc, a descriptor that is closed cannot be made by naming it.
@@ -261,6 +275,26 @@ Expected<void> View::Access(const Caller& caller, std::string_view path, Permiss
   return CheckPermission(file, wanted);
 }
 
+std::vector<MountSpace> View::ListMounts() {
+  std::vector<MountSpace> listed;
+  for (const Mount& mount : mounts_.mounts()) {
+    if (!mount.is_governed || mount.backend->serves_devices() || mount.path == "/.bash_history")
+      continue;
+    if (Resolve({}, mount.path, LastLink::kFollow))
+      listed.push_back({mount.path, mount.backend->Measure()});
+  }
+  std::ranges::sort(listed, {}, &MountSpace::path);
+  return listed;
+}
+
+Expected<void> View::MakePipe(const Caller& caller, std::string_view path, std::uint32_t mode) {
+  const Resolved file = SHUNT_TRY(ResolveAdmitted(caller, FileOp::kWrite, path, LastLink::kKeep));
+  SHUNT_TRY(CheckFreeName(file));
+  SHUNT_TRY(PrepareNewEntry(file));
+  return Report(file.backend().MakePipe(file.relative(), mode & ~caller.umask & 07777),
+                FileOp::kWrite, file);
+}
+
 Expected<void> View::MakeDirectory(const Caller& caller, std::string_view path,
                                    std::uint32_t mode) {
   constexpr FileOp kOp = FileOp::kMakeDirectory;
@@ -330,6 +364,7 @@ Expected<void> View::Rename(const Caller& caller, std::string_view from, std::st
   SHUNT_TRY(PrepareNewEntry(target));
   SHUNT_TRY(Report(source.backend().Rename(source.relative(), target.relative()),
                    FileOp::kRenameFrom, source));
+  if (is_directory) mounts_.moves()->Add(source.path, target.path);
   return Report({}, FileOp::kRenameTo, target);
 }
 

@@ -25,9 +25,14 @@ class View final : public FileSystem {
   Expected<std::string> ReadLink(const Caller& caller, std::string_view path) override;
   Expected<std::string> RealPath(const Caller& caller, std::string_view path) override;
   Expected<void> Access(const Caller& caller, std::string_view path, Permission wanted) override;
+  std::vector<MountSpace> ListMounts() override;
+  bool FollowMoves(std::uint64_t& seen, std::string& directory) override {
+    return mounts_.moves()->Follow(seen, directory);
+  }
 
   Expected<void> MakeDirectory(const Caller& caller, std::string_view path,
                                std::uint32_t mode) override;
+  Expected<void> MakePipe(const Caller& caller, std::string_view path, std::uint32_t mode) override;
   Expected<void> RemoveFile(const Caller& caller, std::string_view path) override;
   Expected<void> RemoveDirectory(const Caller& caller, std::string_view path) override;
   Expected<void> Rename(const Caller& caller, std::string_view from, std::string_view to) override;

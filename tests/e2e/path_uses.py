@@ -5,14 +5,14 @@ A line runs in a directory that holds the file `plain` and the patch `edit`.
 
 TAKE_NO_PATH = """
     basename dirname echo expr false hostname id man nproc numfmt printenv printf pwd seq sleep tr
-    true uname whoami yes
+    true uname whoami yes killall pgrep pkill ps uuidgen
 """.split()
 
 # Their plain use is `NAME FILE`.
 READERS = """
     base32 base64 cat cksum column du expand file fmt fold head hexdump ls md5sum nl od paste rev
     sha1sum sha224sum sha256sum sha384sum sha512sum sort strings tac tail tree tsort unexpand
-    uniq wc xxd bc iconv zcat gunzip gzip unzip bash sh
+    uniq wc xxd bc iconv zcat gunzip gzip unzip bash sh b2sum less more sync mkfifo
 """.split()
 
 TOOLS = [
@@ -34,6 +34,15 @@ TOOLS = [
     ),
     "curl -sS -o @F file://$PWD/plain",
     *(f"wget -q {words} @F localhost:9" for words in ["-O", "-i", "--post-file"]),
+    "csplit @F 1; cat xx*",
+    "dd if=@F status=none",
+    "dd if=plain of=@F status=none",
+    "df --output=target @F",
+    "install @F copy; cat copy",
+    "install plain @F",
+    *(f"{prefix} cat @F" for prefix in ["nice", "nohup", "setsid -w", "stdbuf -oL"]),
+    "yq . @F",
+    "yq -i .a=1 @F",
     "cp @F copy; cat copy",
     "cp -l @F copy; cat copy",
     "cp plain @F",

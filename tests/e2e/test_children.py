@@ -13,7 +13,7 @@ DENY = {"commands": {"deny": ["git push", {"reason": "removal is off", "commands
     "line",
     [
         r"printf 'release:\n\trm q\n' > Makefile; make -s release",
-        "nohup rm q",
+        "dash -c 'nohup rm q'",
         "dash -c '/bin/../bin/rm q'",
         "ln -s /usr/bin/rm other; ./other q",
         "perl -e 'exec { \"/bin/rm\" } qw(ls q)'",

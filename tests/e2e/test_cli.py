@@ -47,7 +47,7 @@ def test_help_and_version(shunt):
         (["explain"], "LINE"),
         (["explain", "echo", "ran"], "ran"),
         (["completions"], "SHELL"),
-        (["--json", "check", "a.yaml"], "check takes no options"),
+        (["--json", "check", "a.yaml"], "check takes no such option"),
     ],
 )
 def test_a_usage_error_names_its_cause(shunt, words, message):

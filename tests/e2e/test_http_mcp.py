@@ -42,7 +42,7 @@ async def test_the_tools_act_as_the_tokens_session(operator, mode):
     async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http:
         transport = streamable_http_client(f"{operator.url}{W}/mcp", http_client=http)
         async with Client(transport, mode=mode, elicitation_callback=approve) as client:
-            assert len((await client.list_tools()).tools) == 4
+            assert len((await client.list_tools()).tools) == 8
             await client.call_tool("write", {"path": "/tmp/a", "content": "hi"})
             line = {"command": "x=$(cat /tmp/a); sleep 1.6; echo $x"}
             result = await client.call_tool("shell", line, progress_callback=note)

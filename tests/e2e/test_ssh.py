@@ -1,5 +1,6 @@
 """The ssh runtime, against a real sshd. test_remote.py and test_sync.py cover it too."""
 
+import json
 import os
 import signal
 import subprocess
@@ -11,12 +12,13 @@ from ssh_server import HOST
 from workers import status_of, workers_of
 
 
-def use_host(shunt, client_config, captures='["@external"]'):
+def use_host(shunt, client_config, captures='["@external"]', **more):
     shunt.write("ssh_config", client_config)
+    config = json.dumps({"host": HOST, "config_file": "ssh_config", **more})
     shunt.workspace(f"""
         mode: exec
         runtimes:
-          - {{name: ssh, captures: {captures}, config: {{host: {HOST}, config_file: ssh_config}}}}
+          - {{name: ssh, captures: {captures}, config: {config}}}
     """)
 
 
@@ -56,6 +58,9 @@ def test_the_users_agent_logs_in_and_is_not_forwarded(shunt, sshd, is_shared):
             login = ["ssh", "-F", shunt.folder / "ssh_config", HOST, "echo $SSH_AUTH_SOCK"]
             assert subprocess.check_output(login, env=shunt.env, stderr=subprocess.DEVNULL).strip()
             assert shunt.run("busybox sh -c 'echo [$SSH_AUTH_SOCK]'").out == "[]\n"
+            # As an MCP client starts it.
+            use_host(shunt, config, agent_socket=shunt.env.pop("SSH_AUTH_SOCK"))
+            assert shunt.run("busybox echo in").out == "in\n"
         finally:
             agent.terminate()
             leave = ["ssh", "-F", shunt.folder / "ssh_config", "-qO", "exit", HOST]

@@ -106,13 +106,13 @@ def test_nothing_of_the_host_is_visible(shunt):
     shunt.env["SECRET"] = "1"
 
     result = shunt.run(f"""
-        python3 -c 'import os; print(os.path.exists("{secret}"), dict(os.environ))'
-        jq -nc '$ENV, env'
+        python3 -c 'import os; print(os.path.exists("{secret}"), *sorted(os.environ))'
+        jq -nr '$ENV, env | keys | join(" ")'
         jq . {secret} || jq -n --rawfile a {secret} '$a' ||
           jq -n -L {secret.parent} 'import "secret" as $s; $s'
     """)
 
-    assert (result.status, result.out) == (3, "False {}\n{}\n{}\n")
+    assert (result.status, result.out) == (3, "False " + "HOME PATH PWD SHLVL\n" * 3)
 
 
 def test_path_rules_apply(shunt):

@@ -72,8 +72,8 @@ def run_on_shunt(case: Case) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         env = {"DOCKER_HOST": f"unix://{folder}/docker.sock", **PASSED_ON}
         workspace = case.path.with_suffix(".yaml")
-        options = ["-f", str(workspace)] if workspace.exists() else []
-        return run([str(SHUNT), *options], case, env)
+        workspace = workspace if workspace.exists() else workspace.parents[1] / "in-process.yaml"
+        return run([str(SHUNT), "-f", str(workspace)], case, env)
 
 
 def find_difference(case: Case) -> str | None:

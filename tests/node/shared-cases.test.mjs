@@ -144,6 +144,6 @@ test("the cases have every call", () => {
 
   assert.deepEqual(
     offered.filter((name) => !called.has(name)),
-    ["perform"],
-  ); // That one is not public.
+    ["openToolbox", "perform"],
+  ); // Those are not public.
 });

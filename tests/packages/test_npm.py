@@ -30,7 +30,7 @@ def install(folder):
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = install(tmp_path_factory.mktemp("project"))
-    for name in ["pyodide", "@types"]:
+    for name in ["pyodide", "@types", "ai", "bash-tool"]:
         (folder / "node_modules" / name).symlink_to(ROOT / "node_modules" / name)
     shutil.copytree(ROOT / "tests/node", folder, dirs_exist_ok=True)
     shutil.copytree(ROOT / "tests/api", folder / "api")
@@ -45,6 +45,7 @@ def project(tmp_path_factory):
     sources = (folder / "typed").iterdir()
     output_of(
         *TSC,
+        "--skipLibCheck",
         "--types",
         "node",
         "--rootDir",

@@ -15,7 +15,8 @@ from e2e.docker_engine import docker  # noqa: F401
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem):
     test = pyfuncitem.obj
-    if not inspect.iscoroutinefunction(test):
+    has_runner = any(map(pyfuncitem.get_closest_marker, ["anyio", "asyncio"]))
+    if has_runner or not inspect.iscoroutinefunction(test):
         return None
     arguments = {name: pyfuncitem.funcargs[name] for name in inspect.signature(test).parameters}
     asyncio.run(asyncio.wait_for(test(**arguments), 120))

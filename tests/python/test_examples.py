@@ -1,4 +1,4 @@
-"""The docs' examples, and the programs in examples/python."""
+"""The docs' examples, and examples/python. The frameworks' examples are in adapters/."""
 
 import ast
 import re
@@ -7,57 +7,26 @@ from pathlib import Path
 
 import pytest
 
+import shunt
+
 ROOT = Path(__file__).parents[2]
-LINES = ["cd /data", "cut -d, -f2 orders.csv | grep -c Lisbon", "rm orders.csv"]
 
 
 def example(name):
     return runpy.run_path(str(ROOT / "examples" / "python" / f"{name}.py"))
 
 
-def check_tool_outputs(outputs):
-    count = (ROOT / "examples/data/orders.csv").read_text().count("Lisbon")
-    assert outputs[:2] == ["", f"{count}\n"]
-    assert outputs[2].endswith("Read-only file system\n[exit code 1]\n")
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-async def test_a_page(page):
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/frameworks.md"])
+async def test_a_page(page, ws, monkeypatch):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     blocks = [block for block in blocks if not block.startswith("# policy.py")]
     assert blocks
-    scope = {}
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "none")  # No agent is run.
+    given = {"shunt": shunt, "ws": ws, "model": "anthropic:claude-sonnet-4-5"}
+    scope = given if page == "docs/frameworks.md" else {}
     for block in blocks:
         if pending := eval(compile(block, page, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), scope):
             await pending
-
-
-async def test_the_openai_agents_sdk():
-    import agents
-    from agents.testing import ScriptedModel, assistant_message, function_call
-
-    agents.set_tracing_disabled(True)
-    calls = [[function_call("shell", {"command": line}, call_id=line)] for line in LINES]
-    model = ScriptedModel([*calls, [assistant_message("Lisbon")]])
-    assert await example("with_openai_agents")["answer"]("Which city?", model) == "Lisbon"
-    check_tool_outputs([item["output"] for item in model.calls[-1].input if "output" in item])
-
-
-async def test_pydantic_ai():
-    from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart, ToolReturnPart
-    from pydantic_ai.models.function import FunctionModel
-
-    outputs = []
-
-    def script(messages, info):
-        outputs.extend(p.content for p in messages[-1].parts if isinstance(p, ToolReturnPart))
-        if len(outputs) == len(LINES):
-            return ModelResponse([TextPart("Lisbon")])
-        return ModelResponse([ToolCallPart("shell", {"command": LINES[len(outputs)]})])
-
-    answer = example("with_pydantic_ai")["answer"]
-    assert await answer("Which city?", FunctionModel(script)) == "Lisbon"
-    check_tool_outputs(outputs)
 
 
 async def test_a_container_as_evaluator(docker, monkeypatch, tmp_path):

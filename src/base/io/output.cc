@@ -12,6 +12,7 @@ constexpr std::size_t kLargeSize = 64 << 10;
 }  // namespace
 
 void Output::WriteBeyond(std::string_view bytes) {
+  if (end_ == start_) return stream_.Write(bytes);
   if (large_ == nullptr) {
     large_ = std::make_unique_for_overwrite<char[]>(kLargeSize);
     next_ = std::copy(start_, next_, large_.get());

@@ -44,6 +44,8 @@ class Output {
   // Flushes, then passes `chunk` on without a copy where the stream allows.
   void Forward(const Chunk& chunk);
   void Flush();
+  // From now on, every write goes to the stream at once. Nothing may be pending.
+  void Unbuffer() { end_ = next_; }
   // Flushes and commits a file that the command opened itself.
   void Close();
 

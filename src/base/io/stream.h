@@ -61,6 +61,8 @@ class Stream {
   virtual void Forward(const Chunk& chunk) { Write(chunk.bytes); }
   // Whoever opened a file for writing calls this when done: a remote mount may only fail here.
   virtual Expected<void> Commit() { return {}; }
+  // As fsync(2), for a file that lies on a disk.
+  virtual Expected<void> Sync() { return {}; }
 
   // Returns the new position. By default, ESPIPE.
   virtual Expected<std::uint64_t> Seek(std::int64_t offset, Whence whence);

@@ -31,6 +31,8 @@ class ProcFile {
     return ProcFile("/proc/" + std::to_string(thread) + "/status");
   }
 
+  std::string_view text() const { return text_.data(); }
+
   std::optional<std::uint64_t> Number(const std::string& name, int base = 10) const {
     const char* const line = std::strstr(text_.data(), ('\n' + name + ':').c_str());
     if (line == nullptr) return std::nullopt;

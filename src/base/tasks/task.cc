@@ -67,7 +67,8 @@ Task::Task(Task* parent)
       parent_(parent),
       depth_(parent->depth_),
       ignored_(parent->ignored_.load(std::memory_order_relaxed)),
-      inherited_(parent->inherited_) {}
+      inherited_(parent->inherited_),
+      niceness_(parent->niceness_) {}
 
 Task* Task::Current() { return current_task; }
 
@@ -77,7 +78,7 @@ void Task::Signal(int number) {
     killed_by_ = number;
   } else if ((trapped_ & Bit(number)) != 0) {
     pending_ |= Bit(number);
-  } else if (((ignored_ | kHarmlessByDefault) & Bit(number)) == 0) {
+  } else if (((ignored_ | survived_ | kHarmlessByDefault) & Bit(number)) == 0) {
     int alive = 0;
     killed_by_.compare_exchange_strong(alive, number);
   }
@@ -86,10 +87,14 @@ void Task::Signal(int number) {
 
 void Task::SetDisposition(int number, Disposition disposition) {
   ignored_ &= ~Bit(number);
+  survived_ &= ~Bit(number);
   trapped_ &= ~Bit(number);
+  if (disposition == Disposition::kSurvive) survived_ |= Bit(number);
   if (disposition == Disposition::kIgnore) ignored_ |= Bit(number);
   if (disposition == Disposition::kTrap) trapped_ |= Bit(number);
 }
+
+bool Task::Ignores(int number) const { return (ignored_ & Bit(number)) != 0; }
 
 void Task::SetAlarm(Deadline when, int number) {
   alarm_ = when;

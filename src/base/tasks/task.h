@@ -19,7 +19,8 @@ namespace shunt {
 // nest on one thread. When a task is killed, its descendants get the same signal.
 class Task {
  public:
-  enum class Disposition { kDefault, kIgnore, kTrap };
+  // kSurvive is kIgnore, except that children do not inherit it.
+  enum class Disposition { kDefault, kIgnore, kSurvive, kTrap };
 
   // The root of a line or a job. `budget` must outlive it.
   explicit Task(Budget& budget, std::size_t depth = 0) : budget_(budget), depth_(depth) {}
@@ -38,6 +39,7 @@ class Task {
   // Thread-safe. An untrapped signal that is fatal by default makes the next check throw Killed.
   void Signal(int number);
   void SetDisposition(int number, Disposition disposition);
+  bool Ignores(int number) const;
   // Signals the task at `when`. Set it before the task runs.
   void SetAlarm(Deadline when, int number);
   // For a job, which has no parent: it gets the next alarm that `starter` would, unless that is
@@ -48,7 +50,12 @@ class Task {
 
   // From now on it only waits for one command, as a process that has become that command would not
   // have to. A real program there then gets its signals.
-  void StandInForChild() { stands_in_ = true; }
+  void StandInForChild(bool stands_in = true) { stands_in_ = stands_in; }
+  bool stands_in() const { return stands_in_; }
+
+  // What `nice` has asked for. Children inherit it, and it changes nothing.
+  int niceness() const { return niceness_; }
+  void SetNiceness(int niceness) { niceness_ = niceness; }
 
   bool HasTrappedSignal() const { return pending_.load(std::memory_order_relaxed) != 0; }
   // The lowest trapped signal that has arrived, or 0.
@@ -75,6 +82,7 @@ class Task {
 
   std::atomic<int> killed_by_{0};
   std::atomic<std::uint64_t> ignored_{0};
+  std::atomic<std::uint64_t> survived_{0};
   std::atomic<std::uint64_t> trapped_{0};
   std::atomic<std::uint64_t> pending_{0};
   std::uint64_t inherited_ = 0;  // Signals already taken over from ancestors.
@@ -83,7 +91,8 @@ class Task {
   int alarm_signal_ = 0;
   std::shared_ptr<std::atomic<bool>> alarm_cancelled_;
   std::atomic<bool> alarm_rang_{false};
-  bool stands_in_ = false;
+  std::atomic<bool> stands_in_{false};
+  int niceness_ = 0;
 };
 
 // For a scope, takes the signals that would kill the current task or those that stand in for it,

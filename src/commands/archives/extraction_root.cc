@@ -48,7 +48,9 @@ Expected<FileInfo> ExtractionRoot::Existing(std::string_view name) const {
 
 Expected<void> ExtractionRoot::Extract(const ArchiveMember& member, ArchiveReader& archive) {
   const FileInfo& info = member.info;
-  if (!info.is_regular() && !info.is_directory() && !info.is_symlink()) return Fail(EPERM);
+  const bool is_pipe = info.type == FileType::kPipe;
+  if (!info.is_regular() && !info.is_directory() && !info.is_symlink() && !is_pipe)
+    return Fail(EPERM);
   std::string path = SHUNT_TRY(Resolve(member.name, true));
   const std::uint32_t mode =
       options_.exact_modes ? info.mode : info.mode & 0777 & ~files_.caller().umask;
@@ -61,6 +63,9 @@ Expected<void> ExtractionRoot::Extract(const ArchiveMember& member, ArchiveReade
     attributes.mode.reset();
     SHUNT_TRY(Clear(path));
     SHUNT_TRY(files_.Symlink(member.target, path));
+  } else if (is_pipe) {
+    SHUNT_TRY(Clear(path));
+    SHUNT_TRY(files_.MakePipe(path, mode));
   } else {
     SHUNT_TRY(MakeFile(path, mode, archive));
   }

@@ -130,6 +130,8 @@ Command MakeAwk(Text name) {
       .Value('i', "include", "FILE", AddLibrary,
              "load the functions in FILE; -i inplace replaces each input file with its output")
       .Flag<bool>('b', "characters-as-bytes", &Args::bytes, true, "treat each byte as a character")
+      .Flag<bool>('k', "csv", &Args::csv, true,
+                  "read CSV, whose fields may be in quotes; FS and RS play no part")
       .Flag<bool>('S', "sandbox", &Args::sandbox, true, "refuse system() and redirections")
       .Implied('r', "re-interval", "allow {n,m} in regular expressions, as always")
       .Operands(&Args::operands, Role::kText)
@@ -137,7 +139,8 @@ Command MakeAwk(Text name) {
       .FailsWith(kFatalStatus)
       .Inspect(Inspect)
       .Details(
-          "The language is that of gawk 5.2, without @include, @load, namespaces, SYMTAB, FUNCTAB, "
+          "The language is that of gawk 5.2, with --csv, and without @include, @load, namespaces, "
+          "SYMTAB, FUNCTAB, "
           "mkbool, the translation functions, network files and indirect calls of built-in "
           "functions. PROCINFO has only FS, platform, sorted_in, strftime and version. Arrays nest "
           "at most 200 deep.\n\n"

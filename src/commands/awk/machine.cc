@@ -140,9 +140,14 @@ void Machine::SetUpVariables(std::span<const std::string> operands) {
       environment.At(Key::Of(name)).SetText(heap_, value, Kind::kInput);
     }
   }
+  if (settings_.csv) {
+    UpdateRecordSeparator();
+    UpdateFieldSplitter();
+  }
   if (program_.mentions[kProcinfo]) {
     Array& information = ArrayOf(kProcinfo);
     information.At(Key::Of("FS")).SetText(heap_, "FS");
+    if (settings_.csv) information.At(Key::Of("CSV")).SetText(heap_, "1", Kind::kInput);
     information.At(Key::Of("platform")).SetText(heap_, "posix");
     information.At(Key::Of("strftime")).SetText(heap_, kDefaultTimeFormat);
     information.At(Key::Of("version")).SetText(heap_, "5.2.1");
@@ -198,6 +203,7 @@ void Machine::OnSpecialChanged(Special variable) {
 }
 
 void Machine::UpdateFieldSplitter() {
+  if (settings_.csv) return record_.SetSplitter({Splitter::Mode::kCsv});
   const Value& rule = globals_[field_rule_];
   if (field_rule_ == kFieldWidths) {
     return record_.SetSplitter(Splitter::ByWidths(formatter_.Text(rule), settings_.bytes));
@@ -215,6 +221,8 @@ void Machine::UpdateFieldSplitter() {
 }
 
 void Machine::UpdateRecordSeparator() {
+  record_separator_.csv = settings_.csv;
+  if (settings_.csv) return;
   const std::string_view text = formatter_.Text(globals_[kRs]);
   if (text.empty()) {
     record_separator_ = {.regex = CompileRegex("\n\n+", false), .paragraphs = true};

@@ -25,6 +25,7 @@ struct Settings {
   bool in_place = false;
   bool sandbox = false;
   bool bytes = false;
+  bool csv = false;
 };
 
 // Whether an operand sets a variable, and so names no file.

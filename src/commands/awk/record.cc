@@ -54,11 +54,12 @@ void Record::Join() {
     if (const Value* const value = FindValue(index)) {
       formatter_.Append(joined_, *value);
     } else {
-      joined_.Append(span.In(whole_.text()));
+      joined_.Append(Decode(span));
     }
     span = {begin, static_cast<std::uint32_t>(joined_.size())};
   }
   whole_.SetText(heap_, joined_.view());
+  is_joined_ = true;
   is_stale_ = false;
 }
 

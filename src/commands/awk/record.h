@@ -23,7 +23,7 @@ class Record {
     whole_.SetText(heap_, text, kind);
     fields_.Restart();
     assigned_.clear();
-    is_stale_ = false;
+    is_stale_ = is_joined_ = false;
   }
   const Value& Whole() {
     if (is_stale_) Join();
@@ -53,7 +53,12 @@ class Record {
   }
   std::string_view TextOf(std::size_t index) {
     if (index > fields_.count) splitter_.Split(whole_.text(), fields_, index);
-    return index > fields_.count ? "" : fields_.spans[index - 1].In(whole_.text());
+    return index > fields_.count ? "" : Decode(fields_.spans[index - 1]);
+  }
+
+  std::string_view Decode(Fields::Span span) {
+    const bool has_quotes = splitter_.mode == Splitter::Mode::kCsv && !is_joined_;
+    return has_quotes ? UnquoteCsv(span.In(whole_.text()), unquoted_) : span.In(whole_.text());
   }
   void Join();
 
@@ -65,7 +70,9 @@ class Record {
   Fields fields_;
   Vector<Value> assigned_;  // These stand in for the fields, except where they are untyped.
   bool is_stale_ = false;   // `whole_` lacks what has been assigned.
+  bool is_joined_ = false;
   Buffer joined_;
+  std::string unquoted_;
 };
 
 }  // namespace shunt::commands::awk

@@ -1,5 +1,6 @@
 #include "commands/awk/record_reader.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "commands/awk/splitter.h"
@@ -22,6 +23,21 @@ std::optional<std::string_view> RecordReader::NextHeld(const RecordSeparator& se
   const std::string_view record = text.substr(start_, end->begin - start_);
   start_ = end->end;
   return record;
+}
+
+std::optional<std::string_view> RecordReader::NextCsv() {
+  held_.Clear();
+  terminator_ = {};
+  bool in_quotes = false;
+  while (std::optional<std::string_view> line = in_.NextLine()) {
+    if (line->ends_with('\r') && !in_.missing_delimiter()) line->remove_suffix(1);
+    if (in_quotes) held_.Append("\n");
+    held_.Append(*line);
+    in_quotes ^= std::ranges::count(*line, '"') % 2 != 0;
+    terminator_ = in_.missing_delimiter() ? "" : "\n";
+    if (!in_quotes) return held_.view();
+  }
+  return in_quotes ? std::optional(held_.view()) : std::nullopt;
 }
 
 std::optional<RegexSpan> RecordReader::FindEnd(const RecordSeparator& separator) {

@@ -15,6 +15,7 @@ struct RecordSeparator {
   char byte = '\n';
   std::optional<Regex> regex;  // Stands in for the byte.
   bool paragraphs = false;     // Newlines at either end of the input belong to no record.
+  bool csv = false;            // A newline between quotes ends no record.
 };
 
 class RecordReader {
@@ -25,6 +26,7 @@ class RecordReader {
 
   // The record and its terminator last until the next read.
   std::optional<std::string_view> Next(const RecordSeparator& separator) {
+    if (separator.csv) return NextCsv();
     if (separator.regex || start_ < held_.size()) return NextHeld(separator);
     const std::optional<std::string_view> line = in_.NextLine(separator.byte);
     terminator_ = {&separator.byte, line && !in_.missing_delimiter() ? 1U : 0U};
@@ -34,6 +36,7 @@ class RecordReader {
 
  private:
   std::optional<std::string_view> NextHeld(const RecordSeparator& separator);
+  std::optional<std::string_view> NextCsv();
   std::optional<RegexSpan> FindEnd(const RecordSeparator& separator);
   bool ReadMore();
 

@@ -102,6 +102,21 @@ void TakeContent(std::string_view text, const Splitter& splitter, Fields& fields
   fields.next = match->end;
 }
 
+// The field keeps its quotes.
+void TakeCsvField(std::string_view text, Fields& fields) {
+  std::size_t at = fields.next;
+  if (text.substr(at).starts_with('"')) {
+    // A quote closes it only before a comma or the end.
+    for (++at;
+         at < text.size() && !(text[at] == '"' && (at + 1 == text.size() || text[at + 1] == ','));)
+      at += text.substr(at).starts_with("\"\"") ? 2 : 1;
+  }
+  const std::size_t end = std::min(text.find(',', at), text.size());
+  fields.Add(fields.next, end);
+  fields.next = end + 1;
+  fields.is_complete = end == text.size();
+}
+
 void TakeColumn(std::string_view text, const Splitter& splitter, Fields& fields) {
   const bool by_widths = splitter.mode == Splitter::Mode::kWidths;
   fields.is_complete =
@@ -145,12 +160,23 @@ void Splitter::Split(std::string_view text, Fields& fields, std::size_t wanted) 
     CheckBudget();
     if (mode == Mode::kSeparator) {
       TakeUpToSeparator(text, *regex, fields);
+    } else if (mode == Mode::kCsv) {
+      TakeCsvField(text, fields);
     } else if (mode == Mode::kContent) {
       TakeContent(text, *this, fields);
     } else {
       TakeColumn(text, *this, fields);
     }
   }
+}
+
+std::string_view UnquoteCsv(std::string_view field, std::string& space) {
+  if (!field.starts_with('"')) return field;
+  space.clear();
+  for (field.remove_prefix(1); !field.empty() && field != "\"";
+       field.remove_prefix(field.starts_with("\"\"") ? 2 : 1))
+    space += field.front();
+  return space;
 }
 
 std::optional<RegexSpan> FindSeparator(const Regex& regex, std::string_view text,

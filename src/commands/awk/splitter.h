@@ -39,7 +39,15 @@ struct Fields {
 
 // One way to cut text into fields.
 struct Splitter {
-  enum class Mode : std::uint8_t { kBlanks, kByte, kSeparator, kCharacters, kContent, kWidths };
+  enum class Mode : std::uint8_t {
+    kBlanks,
+    kByte,
+    kSeparator,
+    kCharacters,
+    kContent,
+    kWidths,
+    kCsv
+  };
   struct Column {
     std::size_t skip;
     std::size_t width;
@@ -57,6 +65,9 @@ struct Splitter {
   std::optional<Regex> regex;
   std::vector<Column> columns;
 };
+
+// What a field of Mode::kCsv stands for. The result may lie in `space`.
+std::string_view UnquoteCsv(std::string_view field, std::string& space);
 
 // The leftmost match at or after `from` that is not empty.
 std::optional<RegexSpan> FindSeparator(const Regex& regex, std::string_view text, std::size_t from);

@@ -145,14 +145,19 @@ std::size_t Machine::Split(Builtin builtin, Arguments arguments) {
   const Value& rule = arguments.size() > 2 ? *arguments[2] : globals_[by_content ? kFpat : kFs];
   const Splitter splitter =
       by_content ? Splitter{Splitter::Mode::kContent, 0, settings_.bytes, RegexOf(rule)}
-                 : SplitterFor(rule);
+      : settings_.csv && arguments.size() == 2 ? Splitter{Splitter::Mode::kCsv}
+                                               : SplitterFor(rule);
   Array& array = ArrayArgument(builtin, arguments, 1);
   const std::string_view text = formatter_.Text(*arguments[0]);
   pieces_.Restart();
   splitter.Split(text, pieces_);
   Vector<Value>& list = array.MakeList(pieces_.count);
+  std::string unquoted;
   for (std::size_t i = 0; i < pieces_.count; ++i) {
-    list[i].SetText(heap_, pieces_.spans[i].In(text), Kind::kInput);
+    const std::string_view piece = pieces_.spans[i].In(text);
+    list[i].SetText(heap_,
+                    splitter.mode == Splitter::Mode::kCsv ? UnquoteCsv(piece, unquoted) : piece,
+                    Kind::kInput);
   }
   if (arguments.size() > 3) {
     Array& separators = ArrayArgument(builtin, arguments, 3);

@@ -155,6 +155,8 @@ Command Sha512sum() {
   return NamedSum("sha512sum", "Print or verify SHA-512 checksums.", RunNamedSum<5>);
 }
 
+Command B2sum() { return NamedSum("b2sum", "Print or verify BLAKE2b checksums.", RunNamedSum<6>); }
+
 Command Cksum() {
   return SharedSpec("cksum", "Print or verify checksums, by default a CRC and the size.")
       .Value('a', "algorithm", "TYPE", SetAlgorithm,

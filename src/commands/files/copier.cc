@@ -149,6 +149,11 @@ bool Copier::CarryFile(const Transfer& transfer) {
 
 bool Copier::CopyContent(const Transfer& transfer, bool exists) {
   const FileInfo& info = transfer.info;
+  if (info.type == FileType::kPipe && args_.recursive) {
+    if (exists && !RemoveTarget(transfer, /*announce=*/false)) return false;
+    return Check(ctx_, ctx_.files.MakePipe(transfer.target, NewPermissions(info)),
+                 "cannot create fifo", transfer.target);
+  }
   if (!info.is_regular() && args_.recursive) {
     return Complain(ctx_, "cannot create special file", transfer.target, {.code = EPERM});
   }

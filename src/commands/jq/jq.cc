@@ -97,6 +97,7 @@ Command Jq() {
   using S = Switches;
   return Spec<Args>("jq", "[OPTION]... [FILTER] [FILE]...",
                     "Apply FILTER to each JSON value in the FILEs.")
+      .TakesNoAbbreviations()
       .Flag('n', "null-input", Enable<&S::null_input>, "run FILTER once, on null")
       .Flag('R', "raw-input", Enable<&S::raw_input>, "take each line as a string")
       .Flag('s', "slurp", Enable<&S::slurp>, "take all inputs as one array, or with -R one string")

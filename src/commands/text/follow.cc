@@ -1,6 +1,7 @@
 #include "commands/text/follow.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -41,19 +42,32 @@ void CopyRest(Reader& in, Output& out) {
 
 void FollowFiles(Context& ctx, std::vector<FollowedFile> files, const FollowOptions& options,
                  HeaderPrinter& headers) {
+  // Among several files, it looks often enough to keep their changes in order.
+  constexpr std::chrono::milliseconds kBetweenChanges{5};
+  Deadline next_look = After(options.interval);
   const FollowedFile* last_printed = &files.back();
   while (options.retry || std::ranges::any_of(files, [](auto& file) { return !!file.stream; })) {
     ctx.out.Flush();
     ctx.out.stream().Write({});  // Fails once a pipe's reader has gone.
-    SleepUntil(Clock::now() + std::chrono::duration_cast<Clock::duration>(options.interval));
+    SleepUntil(std::min(next_look, files.size() > 1 ? Clock::now() + kBetweenChanges : kNever));
+    const bool looks_at_names = Clock::now() >= next_look;
+    if (looks_at_names) next_look = After(options.interval);
+    std::multimap<FileTime, FollowedFile*> changed;
     for (FollowedFile& file : files) {
-      if (file.stream ? options.by_name : options.retry) Reopen(ctx, file, options);
+      if (looks_at_names && (file.stream ? options.by_name : options.retry))
+        Reopen(ctx, file, options);
       if (!file.stream) continue;
       RewindIfTruncated(ctx, file);
-      Reader in(*file.stream);
-      if (in.Peek().empty()) continue;
-      if (std::exchange(last_printed, &file) != &file) headers.Print(file.name);
-      CopyRest(in, ctx.out);
+      if (file.stream->WaitReadable(Clock::now()) && !Reader(*file.stream).Peek().empty())
+        changed.emplace(file.stream->Info().modified, &file);
+    }
+    for (const auto& [time, file] : changed) {
+      if (std::exchange(last_printed, file) != file) headers.Print(file->name);
+      Reader in(*file->stream);
+      while (!in.Peek().empty()) {
+        ctx.out.Forward(in.Take());
+        if (!file->stream->WaitReadable(Clock::now())) break;
+      }
     }
   }
   Die("no files remaining");

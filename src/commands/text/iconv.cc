@@ -6,24 +6,12 @@
 #include "base/io/memory_stream.h"
 #include "base/text/text.h"
 #include "base/text/unicode.h"
+#include "commands/text/encodings.h"
 #include "toolkit/inputs.h"
 #include "toolkit/spec.h"
 
 namespace shunt::commands {
 namespace {
-
-// The C library loads a module into our process for each encoding. Its rarely used ones have had
-// buffer overflows, so only these are offered.
-constexpr std::string_view kEncodings =
-    "ANSI_X3.4-1968 ASCII BIG5 CP437 CP737 CP775 CP850 CP852 CP855 CP857 CP858 CP862 CP866 CP874 "
-    "CP932 CP936 CP949 CP950 CP1250 CP1251 CP1252 CP1253 CP1254 CP1255 CP1256 CP1257 CP1258 "
-    "EBCDIC-US EUC-CN EUC-JP EUC-KR GB2312 GB18030 GBK IBM037 IBM437 IBM500 IBM850 IBM866 IBM1047 "
-    "ISO-2022-JP ISO-8859-1 ISO-8859-2 ISO-8859-3 ISO-8859-4 ISO-8859-5 ISO-8859-6 ISO-8859-7 "
-    "ISO-8859-8 ISO-8859-9 ISO-8859-10 ISO-8859-11 ISO-8859-13 ISO-8859-14 ISO-8859-15 ISO-8859-16 "
-    "KOI8-R KOI8-U LATIN1 LATIN2 LATIN5 LATIN-9 MAC MACINTOSH SHIFT_JIS SJIS TIS-620 UCS-2 UCS-2BE "
-    "UCS-2LE UCS-4 UCS-4BE UCS-4LE UNICODE US-ASCII UTF-7 UTF-8 UTF-16 UTF-16BE UTF-16LE UTF-32 "
-    "UTF-32BE UTF-32LE WINDOWS-31J WINDOWS-874 WINDOWS-1250 WINDOWS-1251 WINDOWS-1252 WINDOWS-1253 "
-    "WINDOWS-1254 WINDOWS-1255 WINDOWS-1256 WINDOWS-1257 WINDOWS-1258";
 
 struct Args {
   std::string from;
@@ -34,19 +22,11 @@ struct Args {
   std::vector<std::string> files;
 };
 
-std::string LettersAndDigits(std::string_view name) {
-  std::string kept = ToUpper(name);
-  std::erase_if(kept, [](char c) { return !IsAlnum(c); });
-  return kept;
-}
-
 // The listed spelling of an encoding, without its //SUFFIX.
-std::string FindEncoding(std::string_view name, const Environment& env) {
-  const std::string wanted = LettersAndDigits(name.substr(0, name.find('/')));
+std::string ChooseEncoding(std::string_view name, const Environment& env) {
+  const std::string_view wanted = name.substr(0, name.find('/'));
   if (wanted.empty()) return UsesByteLocale(env) ? "ASCII" : "UTF-8";
-  for (const std::string_view known : Split(kEncodings, ' ')) {
-    if (LettersAndDigits(known) == wanted) return std::string(known);
-  }
+  if (std::optional<std::string> known = FindEncoding(wanted)) return *std::move(known);
   Die("encoding '{}' is not supported; 'iconv -l' lists those that are", name);
 }
 
@@ -58,10 +38,10 @@ class Converter {
     static const locale_t kUnicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
     static const locale_t kPlain = newlocale(LC_CTYPE_MASK, "C", nullptr);
     locale_ = UsesByteLocale(env) ? kPlain : kUnicode;
-    std::string to = FindEncoding(args.to, env);
+    std::string to = ChooseEncoding(args.to, env);
     if (ToUpper(args.to).contains("TRANSLIT")) to += "//TRANSLIT";
     if (ignores_) to += "//IGNORE";
-    const std::string from = FindEncoding(args.from, env);
+    const std::string from = ChooseEncoding(args.from, env);
     handle_ = iconv_open(to.c_str(), from.c_str());
     if (std::bit_cast<std::intptr_t>(handle_) == -1) {
       Die("the system cannot convert from {} to {}", from, to);

@@ -55,7 +55,7 @@ std::string WithSetting(Json json, const HookSetting& setting) {
   json["cwd"] = setting.cwd;
   json["caller"] = CallerOf(json["session_id"].get<std::string>(), setting.cwd);
   Json& env = json["env"] = Json::object();
-  for (const auto& [name, value] : setting.env.variables()) env[name] = value;
+  for (const auto& [name, value] : setting.env.given()) env[name] = value;
   std::vector<std::string> mounts;
   for (const Mount& mount : setting.mounts.mounts()) {
     if (mount.path != "/") mounts.push_back(mount.path);

@@ -23,7 +23,7 @@ void RequireUtf8(std::string_view text, std::string_view what) {
 
 std::vector<std::string> ExportedVariables(const Environment& env) {
   std::vector<std::string> variables;
-  for (const auto& [name, value] : env.variables()) {
+  for (const auto& [name, value] : env.given()) {
     variables.push_back(fmt::format("{}={}", name, value));
     RequireUtf8(variables.back(), fmt::format("the variable {}", name));
   }

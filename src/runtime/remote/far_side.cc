@@ -29,7 +29,7 @@ std::string RunRequest(const Context& ctx, const std::vector<std::string>& argv)
   Fields fields{ctx.process.cwd, std::to_string(ctx.process.umask), std::to_string(SecondsToLive()),
                 std::to_string(argv.size())};
   fields.insert(fields.end(), argv.begin(), argv.end());
-  for (const auto& [name, value] : ctx.env.variables()) fields.push_back(name + '=' + value);
+  for (const auto& [name, value] : ctx.env.given()) fields.push_back(name + '=' + value);
   std::string request = Pack(fields);
   if (request.size() > kLargestMessage) throw CommandError{ErrorText(E2BIG), kCannotRunStatus};
   return request;

@@ -76,6 +76,7 @@ class Pumps {
 
 // Whether CPython starts the same with these words and variables as the warm one did.
 bool StartsAsUsual(const Process& process) {
+  if (process.alias) return false;
   const std::string_view first = process.argv.size() > 1 ? process.argv[1] : std::string_view("-");
   const bool has_value = process.argv.size() > 2;
   const bool is_script = !first.starts_with('-') && first.ends_with(".py");
@@ -196,11 +197,16 @@ Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_
   const ScopeExit kill([&] {
     if (!has_ended) box.reset();
   });
-  const Image image{.executable = world.FilesAt("/").RealPath(job.path).value_or(job.path),
-                    .path = job.path,
-                    .words = process.argv};
+  Image image{.executable = world.FilesAt("/").RealPath(job.path).value_or(job.path),
+              .path = job.path,
+              .words = process.argv};
+  if (process.alias) image.words.front() = *process.alias;
   broker.Begin({image, layout_.Variables(process.env, network.gate.is_open()),
                 cwd.value_or(process.cwd), process.umask, is_warm_up});
+  if (job.processes != nullptr) job.processes->ShowRealProcesses(&world.guests);
+  const ScopeExit unlist([&] {
+    if (job.processes != nullptr) job.processes->ShowRealProcesses(nullptr);
+  });
   pumps.emplace(streams);
   std::optional<SignalRelay> signals;
   if (job.children != nullptr) signals.emplace();

@@ -21,6 +21,7 @@ class ProgramRunner {
     std::string_view agent_id;
     ChildGate* children = nullptr;
     const net::Network* network = nullptr;  // With none, it has only a loopback of its own.
+    ProcessList* processes = nullptr;
   };
 
   // `layout` and `workers` outlive it.

@@ -191,6 +191,13 @@ std::vector<std::string> Layout::Variables(const Environment& env, bool has_netw
   for (const char* name : kCertificateVariables) {
     if (has_network && !whole.Get(name)) whole = whole.With(name, kCertificatesPath);
   }
+  // The in-process stdbuf only says what it wants. This library carries that out.
+  constexpr const char* kStdbuf = "/usr/libexec/coreutils/libstdbuf.so";
+  if ((env.Get("_STDBUF_O") || env.Get("_STDBUF_E") || env.Get("_STDBUF_I")) &&
+      access(kStdbuf, R_OK) == 0) {
+    const std::optional<std::string_view> others = env.Get("LD_PRELOAD");
+    whole = whole.With("LD_PRELOAD", others ? fmt::format("{}:{}", *others, kStdbuf) : kStdbuf);
+  }
   std::vector<std::string> variables;
   for (const auto& [name, value] : whole.variables())
     variables.push_back(fmt::format("{}={}", name, value));

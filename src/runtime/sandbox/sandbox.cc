@@ -142,7 +142,7 @@ class Sandbox final : public Runtime, private Surroundings {
     }
     const Outcome outcome = ProgramRunner(layout(), *workers_)
                                 .Run({process, path, FilesOfJob(ctx.files), call.agent_id,
-                                      call.children, ctx.services.network});
+                                      call.children, ctx.services.network, ctx.services.processes});
     switch (outcome.start_error) {
       case 0: return outcome.status;
       case ENOENT: throw CommandError{"cannot execute: required file not found", kNotFoundStatus};

@@ -12,8 +12,9 @@ namespace shunt::runtime {
 namespace {
 
 struct SshOptions {
-  std::string host;         // A destination, as ssh(1) takes it.
-  std::string config_file;  // In place of the user's, if not empty.
+  std::string host;          // A destination, as ssh(1) takes it.
+  std::string config_file;   // In place of the user's, if not empty.
+  std::string agent_socket;  // In place of SSH_AUTH_SOCK, if not empty.
 };
 
 // No prompt could be answered. Agents' programs get neither the user's agent nor a forwarded port,
@@ -25,6 +26,8 @@ constexpr std::array kSettings{
 
 Child::Options ClientOptions(const SshOptions& options, const std::string& script) {
   Child::Options client{.argv = {"/usr/bin/env", "ssh"}};
+  if (!options.agent_socket.empty())
+    client.argv.insert(client.argv.begin() + 1, "SSH_AUTH_SOCK=" + options.agent_socket);
   if (!options.config_file.empty())
     client.argv.insert(client.argv.end(), {"-F", options.config_file});
   for (const char* setting : kSettings) client.argv.insert(client.argv.end(), {"-o", setting});
@@ -113,12 +116,14 @@ RuntimeType SshRuntimeType() {
   const auto make = [](const Settings& settings,
                        const RuntimeSetup& setup) -> Expected<RuntimePtr> {
     remote::Options common = SHUNT_TRY(remote::Options::Read(settings, setup, /*can_mount=*/false));
-    const SshOptions options{TextOf(settings, "host"), TextOf(settings, "config_file")};
+    const SshOptions options{TextOf(settings, "host"), TextOf(settings, "config_file"),
+                             TextOf(settings, "agent_socket")};
     return std::make_shared<Ssh>(options, std::move(common));
   };
   return {"ssh",
-          remote::Options::KeysWith(
-              {{"host", Kind::kName, /*is_required=*/true}, {"config_file", Kind::kFile}}),
+          remote::Options::KeysWith({{"host", Kind::kName, /*is_required=*/true},
+                                     {"config_file", Kind::kFile},
+                                     {"agent_socket", Kind::kName}}),
           make};
 }
 

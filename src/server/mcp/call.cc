@@ -27,7 +27,7 @@ Call::Call(Request request, ToolUse use, std::size_t fingerprint)
 
 std::size_t Call::size() const {
   return use_.text.size() + use_.path.size() + use_.edit.old_string.size() +
-         use_.edit.new_string.size();
+         use_.edit.new_string.size() + use_.files.glob.size() + use_.search.pattern.size();
 }
 
 void Call::Start(Tools& tools, std::function<void(bool)> finished) {

@@ -16,22 +16,6 @@ std::unexpected<Error> Refuse(std::string_view path, std::string_view why) {
   return std::unexpected(Error{fmt::format("{}: {}", path, why)});
 }
 
-Expected<std::string> ReadText(FileAccess& files, const std::string& path) {
-  const Expected<FileStatus> status = files.Stat(path);
-  if (!status) return std::unexpected(status.error());
-  if (status->kind == FileStatus::Kind::kOther) return Refuse(path, "is not a regular file");
-  if (status->size > kLargestFile) return Refuse(path, "is over 64 MiB. Use sed in the shell");
-  Expected<std::string> bytes = files.Read(path);
-  if (!bytes) return bytes;
-  if (bytes->starts_with("\xff\xfe") || bytes->starts_with("\xfe\xff"))
-    return Refuse(path, "is UTF-16 or UTF-32. Convert it to UTF-8 first");
-  if (bytes->contains('\0')) {
-    return Refuse(path, fmt::format("is binary: its {} bytes include NUL. Use od in the shell",
-                                    bytes->size()));
-  }
-  return bytes;
-}
-
 // Removes the first line from `text`, and returns it without its end.
 std::string_view TakeLine(std::string_view& text) {
   const std::size_t end = text.find('\n');
@@ -51,6 +35,22 @@ std::string DescribeForm(std::string_view bytes) {
 }
 
 }  // namespace
+
+Expected<std::string> ReadText(FileAccess& files, const std::string& path) {
+  const Expected<FileStatus> status = files.Stat(path);
+  if (!status) return std::unexpected(status.error());
+  if (status->kind == FileStatus::Kind::kOther) return Refuse(path, "is not a regular file");
+  if (status->size > kLargestFile) return Refuse(path, "is over 64 MiB. Use sed in the shell");
+  Expected<std::string> bytes = files.Read(path);
+  if (!bytes) return bytes;
+  if (bytes->starts_with("\xff\xfe") || bytes->starts_with("\xfe\xff"))
+    return Refuse(path, "is UTF-16 or UTF-32. Convert it to UTF-8 first");
+  if (bytes->contains('\0')) {
+    return Refuse(path, fmt::format("is binary: its {} bytes include NUL. Use od in the shell",
+                                    bytes->size()));
+  }
+  return bytes;
+}
 
 Expected<std::string> ReadLines(FileAccess& files, const std::string& path, std::size_t first,
                                 std::size_t most) {

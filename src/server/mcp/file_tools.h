@@ -11,6 +11,9 @@
 
 namespace shunt::server::mcp {
 
+// The bytes of a file that is fit to show and to edit.
+Expected<std::string> ReadText(FileAccess& files, const std::string& path);
+
 // `first` counts lines from 1.
 Expected<std::string> ReadLines(FileAccess& files, const std::string& path, std::size_t first,
                                 std::size_t most);

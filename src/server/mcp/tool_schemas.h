@@ -81,6 +81,80 @@ inline constexpr std::string_view kToolSchemas = R"json([
     "additionalProperties": false
   },
   "annotations": {"openWorldHint": false}
+},
+{
+  "name": "apply_patch",
+  "description": "Change, create, move or delete text files by one patch: all of it, or none.",
+  "inputSchema": {
+    "type": "object",
+    "properties": {
+      "patch": {
+        "type": "string",
+        "description": "A unified diff, or text from *** Begin Patch to *** End Patch."
+      },
+      "path": {"type": "string", "description": "Where its paths start; by default the shell's."}
+    },
+    "required": ["patch"],
+    "additionalProperties": false
+  },
+  "annotations": {"openWorldHint": false}
+},
+{
+  "name": "ls",
+  "description": "List a directory. A / ends the name of a directory, and a size follows a file.",
+  "inputSchema": {
+    "type": "object",
+    "properties": {
+      "path": {"type": "string", "description": "By default, the shell's directory."},
+      "offset": {"type": "integer", "minimum": 0, "description": "The first result, from 1."},
+      "limit": {"type": "integer", "minimum": 1, "description": "Results at most; by default 200."}
+    },
+    "required": [],
+    "additionalProperties": false
+  },
+  "annotations": {"readOnlyHint": true, "openWorldHint": false}
+},
+{
+  "name": "glob",
+  "description": "Find files and directories by name, below a path.",
+  "inputSchema": {
+    "type": "object",
+    "properties": {
+      "pattern": {
+        "type": "string",
+        "description": "Such as src/**/*.{c,h}. Without a slash, it matches a name at any depth."
+      },
+      "path": {"type": "string", "description": "By default, the shell's directory."},
+      "ignored": {"type": "boolean", "description": "Also take what .gitignore names."},
+      "offset": {"type": "integer", "minimum": 0, "description": "The first result, from 1."},
+      "limit": {"type": "integer", "minimum": 1, "description": "Results at most; by default 200."}
+    },
+    "required": ["pattern"],
+    "additionalProperties": false
+  },
+  "annotations": {"readOnlyHint": true, "openWorldHint": false}
+},
+{
+  "name": "grep",
+  "description": "Find lines in the text files below a path. Each result is PATH:LINE:TEXT.",
+  "inputSchema": {
+    "type": "object",
+    "properties": {
+      "pattern": {"type": "string", "description": "A regular expression, as for ripgrep."},
+      "path": {"type": "string", "description": "By default, the shell's directory."},
+      "glob": {"type": "string", "description": "Search only files that match, such as *.py."},
+      "fixed": {"type": "boolean", "description": "The pattern is plain text."},
+      "ignore_case": {"type": "boolean"},
+      "context": {"type": "integer", "minimum": 0, "description": "Lines around each match."},
+      "files_only": {"type": "boolean", "description": "Give only the paths."},
+      "ignored": {"type": "boolean", "description": "Also take what .gitignore names."},
+      "offset": {"type": "integer", "minimum": 0, "description": "The first result, from 1."},
+      "limit": {"type": "integer", "minimum": 1, "description": "Results at most; by default 200."}
+    },
+    "required": ["pattern"],
+    "additionalProperties": false
+  },
+  "annotations": {"readOnlyHint": true, "openWorldHint": false}
 }
 ])json";
 

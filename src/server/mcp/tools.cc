@@ -9,6 +9,8 @@
 #include "server/mcp/briefing.h"
 #include "server/mcp/display.h"
 #include "server/mcp/file_tools.h"
+#include "server/mcp/patch_tool.h"
+#include "server/mcp/search_tools.h"
 #include "server/mcp/tool_schemas.h"
 
 namespace shunt::server::mcp {
@@ -17,6 +19,7 @@ namespace {
 using Tool = ToolUse::Tool;
 
 constexpr double kDefaultLines = 2000;
+constexpr double kDefaultResults = 200;
 constexpr double kMostLines = 1e15;  // Beyond any file, and within a size_t.
 
 const Json& Schemas() {
@@ -64,7 +67,15 @@ ToolResult CatchingFaults(const std::function<ToolResult()>& work) {
 }
 
 ToolResult Conclude(const Expected<std::string>& text) {
-  return text ? ToolResult{*text} : ToolResult::Failure(text.error().message);
+  if (text) return {*text};
+  const std::string& message = text.error().message;
+  ToolResult failure = ToolResult::Failure(message);
+  // It is how a file call tells of a pending ask.
+  constexpr std::string_view kLead = "(ask ";
+  if (const std::size_t at = message.rfind(kLead);
+      text.error().code == EACCES && at != std::string::npos && message.ends_with(')'))
+    failure.ask_id = message.substr(at + kLead.size(), message.size() - at - kLead.size() - 1);
+  return failure;
 }
 
 }  // namespace
@@ -81,8 +92,12 @@ Json ToolResult::ToJson(const Dialect& dialect) const {
   return result;
 }
 
-Tools::Tools(const Session& session, std::chrono::seconds park_for)
-    : session_(session), park_for_(park_for), description_(session.Describe()), fitter_(session) {}
+Tools::Tools(const Session& session, std::chrono::seconds park_for, bool repeats_output)
+    : session_(session),
+      park_for_(park_for),
+      repeats_output_(repeats_output),
+      description_(session.Describe()),
+      fitter_(session) {}
 
 bool Tools::Has(const std::string& name) { return FindSchema(name) != Schemas().end(); }
 
@@ -113,38 +128,69 @@ Expected<ToolUse> Tools::Parse(const std::string& name, const Json& arguments) c
   };
   const auto tool = static_cast<Tool>(schema - Schemas().begin());
   const double longest = description_.limits.timeout.count();
+  const auto flag = [&](const char* key) { return Member(arguments, key) == true; };
+  const auto count = [&](const char* key, double usual) {
+    return static_cast<std::size_t>(number(key, usual, kMostLines));
+  };
+  const std::size_t offset = std::max<std::size_t>(count("offset", 1), 1);
+  const std::size_t limit = count("limit", tool == Tool::kRead ? kDefaultLines : kDefaultResults);
   return ToolUse{
       .tool = tool,
-      .text = text(tool == Tool::kShell ? "command" : "content"),
+      .text = text(tool == Tool::kShell   ? "command"
+                   : tool == Tool::kWrite ? "content"
+                                          : "patch"),
       .timeout = std::chrono::duration<double>(number("timeout", longest, longest)),
       .path = text("path"),
-      .offset = static_cast<std::size_t>(std::max(number("offset", 1, kMostLines), 1.0)),
-      .limit = static_cast<std::size_t>(number("limit", kDefaultLines, kMostLines)),
-      .edit = {text("old_string"), text("new_string"), Member(arguments, "replace_all") == true}};
+      .offset = offset,
+      .limit = limit,
+      .edit = {text("old_string"), text("new_string"), flag("replace_all")},
+      .files = {text(tool == Tool::kGlob ? "pattern" : "glob"), flag("ignored"), offset - 1, limit},
+      .search = {text("pattern"), flag("fixed"), flag("ignore_case"), flag("files_only"),
+                 flag("files_only") ? 0 : count("context", 0)}};
 }
 
 void Tools::Start(const ToolUse& use, const CancelToken& cancel,
                   const std::function<void()>& after_line,
                   const std::function<void(ToolResult)>& done) {
-  if (use.tool != Tool::kShell) return done(CatchingFaults([&] { return RunFileTool(use); }));
+  if (use.tool != Tool::kShell)
+    return done(CatchingFaults([&] { return Conclude(RunFileTool(use)); }));
   session_.Start(use.text, {.timeout = use.timeout, .cancel = cancel, .park_for = park_for_},
-                 [=, this](LineResult line) {
+                 [this, after_line, done, command = use.text](LineResult line) {
                    after_line();
-                   done(CatchingFaults([&] { return Report(std::move(line)); }));
+                   done(CatchingFaults([&] { return Report(command, std::move(line)); }));
                  });
 }
 
-ToolResult Tools::RunFileTool(const ToolUse& use) {
+Expected<std::string> Tools::RunFileTool(const ToolUse& use) const {
   FileAccess& files = session_.files();
-  if (use.tool == Tool::kRead) return Conclude(ReadLines(files, use.path, use.offset, use.limit));
-  if (use.tool == Tool::kWrite) return Conclude(WriteFile(files, use.path, use.text));
-  return Conclude(EditFile(files, use.path, use.edit));
+  const std::string directory = use.path.empty() ? session_.cwd() : use.path;
+  switch (use.tool) {
+    case Tool::kRead: return ReadLines(files, use.path, use.offset, use.limit);
+    case Tool::kWrite: return WriteFile(files, use.path, use.text);
+    case Tool::kEdit: return EditFile(files, use.path, use.edit);
+    case Tool::kApplyPatch: return ApplyPatch(files, directory, use.text);
+    case Tool::kLs: return ListDirectory(files, directory, use.files);
+    case Tool::kGlob: return FindNames(files, directory, use.files);
+    default: return FindLines(files, directory, use.search, use.files);
+  }
 }
 
-ToolResult Tools::Report(LineResult line) {
+ToolResult Tools::Report(const std::string& command, LineResult line) {
   const std::lock_guard lock(fitting_);
+  if (std::exchange(parked_command_, {}) == command) {
+    line.out.insert(0, parked_output_.out);
+    line.err.insert(0, parked_output_.err);
+  }
+  parked_output_ = {};
+  const std::string ask_id = line.refusal ? line.refusal->ask_id : "";
+  if (repeats_output_ && !ask_id.empty()) {
+    parked_command_ = command;
+    // The last line only tells of the ask.
+    parked_output_ = {.out = line.out,
+                      .err = line.err.substr(0, line.err.rfind('\n', line.err.size() - 2) + 1)};
+  }
   fitter_.Fit(line);
-  return {ReportLine(line), line.exit_code != 0 || line.refusal.has_value(), line};
+  return {ReportLine(line), line.exit_code != 0 || line.refusal.has_value(), ask_id, line};
 }
 
 }  // namespace shunt::server::mcp

@@ -14,17 +14,19 @@
 
 namespace shunt::server::mcp {
 
-// A call of one of the four tools, with its arguments checked.
+// A call of one of the tools, with its arguments checked.
 struct ToolUse {
-  enum class Tool { kShell, kRead, kWrite, kEdit };
+  enum class Tool { kShell, kRead, kWrite, kEdit, kApplyPatch, kLs, kGlob, kGrep };
 
   Tool tool = Tool::kShell;
-  std::string text;  // The command, or the content to write.
+  std::string text;  // The command, the content to write or the patch.
   std::chrono::duration<double> timeout{};
   std::string path;
   std::size_t offset = 1;
   std::size_t limit = 0;
   Edit edit;
+  FileQuery files;
+  TextQuery search;
 };
 
 struct ToolResult {
@@ -33,6 +35,7 @@ struct ToolResult {
 
   std::string text;
   bool is_error = false;
+  std::string ask_id;              // Of what it waits for.
   std::optional<LineResult> line;  // For the structured result.
 };
 
@@ -40,7 +43,9 @@ struct ToolResult {
 class Tools {
  public:
   // `park_for` is how long a line waits at an ask that has had no answer.
-  explicit Tools(const Session& session, std::chrono::seconds park_for = std::chrono::hours(1));
+  // With `repeats_output`, the result of a line that has waited starts with its earlier output.
+  explicit Tools(const Session& session, std::chrono::seconds park_for = std::chrono::hours(1),
+                 bool repeats_output = false);
 
   static bool Has(const std::string& name);
   Json List(const Dialect& dialect) const;
@@ -53,14 +58,17 @@ class Tools {
              const std::function<void(ToolResult)>& done);
 
  private:
-  ToolResult RunFileTool(const ToolUse& use);
-  ToolResult Report(LineResult line);
+  Expected<std::string> RunFileTool(const ToolUse& use) const;
+  ToolResult Report(const std::string& command, LineResult line);
 
   const Session session_;
   const std::chrono::seconds park_for_;
+  const bool repeats_output_;
   const SessionDescription description_;
   std::mutex fitting_;
   OutputFitter fitter_;
+  std::string parked_command_;
+  LineResult parked_output_;
 };
 
 }  // namespace shunt::server::mcp

@@ -84,7 +84,8 @@ int PrintUsage(Invocation& call) {
   call.out.Flush();
   WriteError(call.shell,
              fmt::format("{}: usage: {}\n", call.name, UsageLine(*FindBuiltinEntry(call.name))));
-  return kUsageStatus;
+  return FindBuiltinEntry(call.name)->builtin.is_special ? FailSpecially(call.shell, kUsageStatus)
+                                                         : kUsageStatus;
 }
 
 std::optional<int64_t> ParseNumber(std::string_view text) {

@@ -65,6 +65,16 @@ Expected<Destination> Search(Shell& shell, std::string_view operand, bool physic
   return Destination{SHUNT_TRY(Resolve(shell, *value, physical)), true};
 }
 
+// Unlike RealPath(), this only looks, and so leaves no mark in the audit.
+std::string RealPathOf(const Shell& shell) {
+  std::vector<std::string> reached;
+  Caller caller = shell.files().caller();
+  caller.reached = &reached;
+  const bool exists =
+      shell.services->commands.files.Access(caller, ".", Permission::kExecute).has_value();
+  return exists && !reached.empty() ? reached.back() : shell.cwd;
+}
+
 bool Enter(Invocation& call, std::string_view name, Expected<Destination> destination) {
   if (!destination) {
     call.Warn("{}: {}", NeedsAnsiQuotes(name) ? AnsiQuote(name) : name,
@@ -73,6 +83,10 @@ bool Enter(Invocation& call, std::string_view name, Expected<Destination> destin
   }
   Shell& shell = call.shell;
   shell.cwd = std::move(destination->path);
+  shell.whereabouts = {};
+  if (std::string real = RealPathOf(shell); real != shell.cwd)
+    shell.whereabouts.names = std::make_shared<Whereabouts::Names>(std::move(real), shell.cwd);
+  FollowDirectory(shell);
   if (destination->is_announced) call.out.WriteLine(shell.cwd);
   const std::optional<std::string> old = GetVariable(shell, "PWD");
   const bool kept_old = old ? SetVariable(shell, "OLDPWD", *old) : UnsetVariable(shell, "OLDPWD");
@@ -121,7 +135,7 @@ int PwdBuiltin(Invocation& call) {
   if (!options) return kUsageStatus;
   const Shell& shell = call.shell;
   const Expected<std::string> path =
-      WantsPhysical(shell, *options) ? shell.files().RealPath(".") : shell.cwd;
+      WantsPhysical(shell, *options) ? shell.files().RealPath(".") : shell.shown_cwd();
   if (!path) {
     call.Warn("error retrieving current directory: {}", path.error().Message());
     return 1;

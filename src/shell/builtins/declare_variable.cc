@@ -129,6 +129,7 @@ class Declarer {
     const Variables::Level level = variables_.Find(place_.name, level_ - 1).level;
     if (!Store(shell_, {.name = place_.name, .from = level}, std::string(temporary.text.view())))
       return false;
+    variables_.Modify(place_.name, level).attributes &= ~kFromLogin;
     variables_.Modify(place_.name, level).attributes |=
         temporary.attributes & (kExported | kReadOnly);
     return true;
@@ -170,6 +171,7 @@ class Declarer {
       }
       if (!declaration_.in_place) return Refuse("readonly variable");
       Warn(shell_, "{}: readonly variable", place_.name.text);
+      FailSpecially(shell_, 1);
       return false;
     }
     if (variable->Has(off_ & kAnyArray))
@@ -203,8 +205,8 @@ class Declarer {
       copy.attributes &= ~kNameref;
       copy.special = nullptr;
       variables_.Modify(place_.name, level_) = std::move(copy);
-    } else if (hidden->Has(kExported)) {
-      variables_.Modify(place_.name, level_).attributes |= kExported;
+    } else if (const unsigned exports = hidden->attributes & (kExported | kFromLogin)) {
+      variables_.Modify(place_.name, level_).attributes |= exports;
     }
   }
 
@@ -220,6 +222,7 @@ class Declarer {
     if ((on_ & kAnyCase) != 0) {
       off_ |= std::has_single_bit(on_ & kAnyCase) ? kAnyCase & ~on_ : unsigned{kAnyCase};
     }
+    if (((on_ | off_) & kExported) != 0) variable.attributes &= ~kFromLogin;
     if ((on_ & kNameref) != 0) off_ |= kInteger | kAnyCase;
     variable.attributes = (variable.attributes | (on_ & ~(kAnyArray | kReadOnly))) & ~off_;
     if ((on_ & kExported) != 0) variables_.environment.reset();

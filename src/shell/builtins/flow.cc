@@ -69,6 +69,7 @@ int ReturnBuiltin(Invocation& call) {
     return FailSpecially(shell, kUsageStatus);
   }
   shell.flow = Flow::kReturn;
+  shell.traps.status_before_return = shell.status;
   return status;
 }
 

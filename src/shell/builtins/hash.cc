@@ -9,11 +9,22 @@ void PrintAsCommand(Invocation& call, std::string_view name, std::string_view pa
   call.out.Print("builtin hash -p {} {}\n", path, name);
 }
 
+// bash lists them as they lie in a table with 256 buckets, by FNV-1.
+uint8_t BucketOf(std::string_view name) {
+  uint32_t hash = 2166136261U;
+  for (const char c : name) hash = (hash * 16777619U) ^ static_cast<unsigned char>(c);
+  return static_cast<uint8_t>(hash);
+}
+
 void PrintTable(Invocation& call, bool as_commands) {
   const NameMap<std::string>& table = *call.shell.builtins.hashed;
   if (!as_commands) call.out.WriteLine(table.empty() ? "hash: hash table empty" : "hits\tcommand");
-  for (const auto& [name, path] : table) {
-    as_commands ? PrintAsCommand(call, name, path) : call.out.Print("   0\t{}\n", path);
+  std::multimap<uint8_t, std::string> by_bucket;
+  for (const auto& [name, path] : table) by_bucket.emplace(BucketOf(name), name);
+  for (const auto& [bucket, name] : by_bucket) {
+    const std::string& path = table.at(name);
+    as_commands ? PrintAsCommand(call, name, path)
+                : call.out.Print("{:4}\t{}\n", call.shell.builtins.hits.Write()[name], path);
   }
 }
 
@@ -21,6 +32,7 @@ bool PrintEntry(Invocation& call, const BuiltinOptions& options, const std::stri
   const NameMap<std::string>& table = *call.shell.builtins.hashed;
   const auto found = table.find(name);
   if (found == table.end()) return false;
+  ++call.shell.builtins.hits.Write()[name];
   if (options.Has('l')) {
     PrintAsCommand(call, name, found->second);
   } else {
@@ -35,6 +47,7 @@ bool Apply(Invocation& call, const BuiltinOptions& options, const std::string& n
   if (name.contains('/')) return true;
   Shell& shell = call.shell;
   NameMap<std::string>& table = shell.builtins.hashed.Write();
+  shell.builtins.hits.Write().erase(name);
   if (const std::optional<std::string_view> path = options.Value('p')) {
     Remember(shell, table, name, *path);
     return true;
@@ -64,8 +77,9 @@ int HashBuiltin(Invocation& call) {
     call.Warn("{}: Is a directory", *path);
     return 1;
   }
+  if (!options->Has('r')) LocateUsedPrograms(shell);
   if (options->Has('r')) {
-    ForgetAll(shell, shell.builtins.hashed.Write());
+    ForgetPrograms(shell);
   } else if (options->operands.empty()) {
     PrintTable(call, options->Has('l'));
   }

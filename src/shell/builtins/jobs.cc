@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "base/scope_exit.h"
 #include "base/tasks/signals.h"
 #include "base/text/text.h"
 #include "shell/builtins/arguments.h"
@@ -144,6 +145,7 @@ int WaitBuiltin(Invocation& call) {
   if (const std::optional<std::string_view> variable = options->Value('p')) {
     if (!CheckReference(call, *variable) || !UnsetVariable(call.shell, *variable)) return 1;
   }
+  const ScopeExit catch_up([&] { FollowDirectory(call.shell); });
   if (options->Has('n')) return WaitForNext(call, *options);
   if (options->operands.empty()) return WaitForAll(call.shell);
   int status = 0;

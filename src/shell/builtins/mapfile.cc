@@ -1,5 +1,6 @@
 #include <climits>
 
+#include "base/io/memory_stream.h"
 #include "base/io/reader.h"
 #include "shell/builtins/input.h"
 #include "shell/builtins/table.h"
@@ -111,7 +112,8 @@ int MapfileBuiltin(Invocation& call) {
     return 1;
   }
   if (shell.fds.Get(*fd) == nullptr) ThrowReadError({.code = EBADF});
-  LineSource lines(shell.fds.Get(*fd), request);
+  const bool is_directory = shell.fds[*fd].Info().is_directory();  // To bash, it is empty.
+  LineSource lines(is_directory ? MakeTextSource("") : shell.fds.Get(*fd), request);
   const bool stored = request.callback || request.origin >= 0 ? StoreOneByOne(shell, request, lines)
                                                               : StoreAtOnce(shell, request, lines);
   if (shell.flow != Flow::kNext) return shell.status;

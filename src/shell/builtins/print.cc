@@ -48,7 +48,10 @@ class ShellPrintfHost final : public PrintfHost {
   std::string FormatTime(std::string_view format, int64_t time) override {
     if (time == -1) time = FileTime::Now().seconds;
     if (time == -2) time = call_.shell.variables.start_time;
-    return TimeZone(ExportedVariables(call_.shell).Get("TZ")).Format(format, time);
+    constexpr size_t kBufferSize = 128;  // bash prints nothing for what does not fit.
+    const std::string text =
+        TimeZone(ExportedVariables(call_.shell).Get("TZ")).Format(format, time);
+    return text.size() < kBufferSize ? text : "";
   }
 
   bool StoreCount(std::string_view name, uint64_t count) override {
@@ -64,8 +67,11 @@ class ShellPrintfHost final : public PrintfHost {
 
 int EchoBuiltin(Invocation& call) {
   const Options& options = call.shell.options;
+  const bool may_decode =
+      options.xpg_echo || (!call.args.empty() && call.args.front().starts_with('-'));
   WriteEcho(call.out, call.args,
-            {Dialect::kBash, options.xpg_echo, !(options.xpg_echo && options.posix)});
+            {Dialect::kBash, options.xpg_echo, !(options.xpg_echo && options.posix),
+             may_decode && UsesBytes(call.shell)});
   return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/control.h"
+#include "shell/builtins/lookup.h"
 #include "shell/errors.h"
 #include "shell/run/processes.h"
 
@@ -34,16 +35,14 @@ Arguments TakeOperands(Invocation& call, std::span<const std::string> operands) 
   return inner;
 }
 
-// The program takes the shell's place: signals that the shell traps now end it.
-Expected<int> LaunchInPlace(Shell& shell, const Process& process) {
-  const ScopeExit restore([&] { ApplyDispositions(shell); });
-  for (const auto& [number, action] : *shell.traps.actions) {
-    if (number == kExitTrap || number > kLastSignal || action.empty()) continue;
-    Task::Current()->SetDisposition(number, Task::Disposition::kDefault);
-  }
+Expected<int> LaunchInPlace(Shell& shell, Process& process) {
+  const ScopeExit restore([&] {
+    ApplyDispositions(shell);
+    Task::Current()->StandInForChild(false);
+  });
   const Override exit_trap(shell.traps.armed, Traps::Set(shell.traps.armed).reset(kExitTrap));
-  shell.services->processes->OfferPid(ProcessId(shell));
-  return Launch(shell, process);
+  StandInForProgram(shell);
+  return CheckedChildStatus(SHUNT_TRY(LaunchHashed(shell, process)));
 }
 
 }  // namespace
@@ -89,11 +88,9 @@ int ExecBuiltin(Invocation& call) {
     shell.keep_redirections = true;
     return 0;
   }
-  if (const char letter = options->LastOf("al")) {
-    call.Warn("-{}: running a program under another name is not supported", letter);
-    return kUsageStatus;
-  }
   Process process = MakeProcess(shell, {options->operands.begin(), options->operands.end()});
+  process.alias = options->Value('a');
+  if (options->Has('l')) process.alias = '-' + process.alias.value_or(process.argv.front());
   if (options->Has('c')) process.env = Environment({}, std::string(process.env.SearchPath()));
   const Expected<int> status = LaunchInPlace(shell, process);
   if (status || !shell.options.execfail || shell.is_subshell) shell.flow = Flow::kExit;

@@ -118,7 +118,7 @@ int SetBuiltin(Invocation& call) {
     replaces = word == "--";
     if (word == "-") shell.options.xtrace = shell.options.verbose = false;
     if (word == "-" || replaces) break;
-    if (!ApplyLetters(call, word, rest)) return kUsageStatus;
+    if (!ApplyLetters(call, word, rest)) return FailSpecially(shell, kUsageStatus);
   }
   if (replaces || !rest.empty()) shell.positionals = Positionals({rest.begin(), rest.end()});
   return 0;

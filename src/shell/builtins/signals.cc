@@ -103,14 +103,11 @@ bool SendSignal(Invocation& call, const std::string& target, int signal) {
                    : call.Warn("{}: arguments must be process or job IDs", target);
     return false;
   }
-  // The session is one process group, which its shell leads.
-  if (*pid == 0 || *pid == -processes.session_pid()) {
-    ProcessId(shell);
-    processes.SignalAll(signal);
-    return true;
-  }
-  const bool is_group = *pid < 0 && *pid != INT_MIN && shell.options.monitor;
-  if (processes.Signal(is_group ? -*pid : *pid, signal)) return true;
+  if (*pid == 0) ProcessId(shell);
+  const bool is_group = *pid <= 0 && *pid != INT_MIN;
+  if (is_group && processes.SignalGroup(-*pid, signal)) return true;
+  // With job control, each job leads a group.
+  if (processes.Signal(is_group && shell.options.monitor ? -*pid : *pid, signal)) return true;
   call.Warn("({}) - No such process", *pid);
   return false;
 }
@@ -150,7 +147,9 @@ int TrapBuiltin(Invocation& call) {
     names = names.subspan(1);
     if (names.empty()) return PrintUsage(call);
   }
-  return ForEachTrap(call, names, [&](int number) { SetTrap(call.shell, number, action); });
+  return ForEachTrap(call, names, [&](int number) {
+    if (!call.shell.traps.fixed[number]) SetTrap(call.shell, number, action);
+  });
 }
 
 int KillBuiltin(Invocation& call) {

@@ -23,8 +23,9 @@ struct BuiltinState {
   std::vector<std::string> directory_stack;  // Below the current directory; the top is last.
   size_t getopts_offset = 0;  // Inside the word at OPTIND. Assigning OPTIND sets it to 0.
   uint64_t disabled = 0;      // One bit for each entry of the table.
-  // The paths that `hash` was asked to remember. Assigning PATH clears them.
+  // Assigning PATH clears these two. A system program has a path only once that was asked for.
   CopyOnWrite<std::map<std::string, std::string, std::less<>>> hashed;
+  CopyOnWrite<std::map<std::string, uint32_t, std::less<>>> hits;
   CopyOnWrite<std::map<char, ResourceLimit>> resource_limits;  // By ulimit's letter.
   MemoryCharge charge;  // For aliases, the directory stack and `hashed`.
 };

@@ -63,8 +63,11 @@ std::optional<std::string> FindPlainFile(Shell& shell, std::string_view name) {
 std::vector<Meaning> FindMeanings(Shell& shell, const std::string& name, const Query& query) {
   std::vector<Meaning> meanings;
   if (!query.programs_only) meanings = FindInShell(shell, name, query);
+  if (shell.builtins.hits->contains(name)) LocateUsedPrograms(shell);
   const auto hashed = shell.builtins.hashed->find(name);
-  if (!query.wants_all && hashed != shell.builtins.hashed->end()) {
+  const bool has_own_path = shell.variables.Find("PATH").level != Variables::kGlobal;
+  if (!query.wants_all && !has_own_path && hashed != shell.builtins.hashed->end()) {
+    ++shell.builtins.hits.Write()[name];
     meanings.push_back({"file", fmt::format("hashed ({})", hashed->second), hashed->second});
   }
   if (query.wants_all || meanings.empty()) {

@@ -22,6 +22,9 @@ struct ArithmeticError {
   std::string message;
 };
 
+// Evaluation has come to the place where parsing failed.
+struct MistakeReached {};
+
 // A number that needs no parser: short, and without the leading zero of another base.
 std::optional<int64_t> ReadDecimal(std::string_view text) {
   const bool is_negative = text.starts_with('-');
@@ -65,7 +68,8 @@ class Evaluator {
       const std::optional<int64_t> number =
           text != nullptr ? ReadDecimal(text->view())
                           : ReadDecimal(ExpandParameterToString(shell_, *operand));
-      if (!number.has_value()) return false;
+      // Two minus signs that meet may be a decrement.
+      if (!number.has_value() || (*number < 0 && FollowsMinus(*operand))) return false;
       *next++ = *number;
     }
     return true;
@@ -75,6 +79,7 @@ class Evaluator {
     if (node.op == Operator::kNumber) return node.number;
     CheckStack();
     switch (node.op) {
+      case Operator::kMistake: throw MistakeReached();
       case Operator::kOperand: return operands_[node.number];
       case Operator::kVariable: return Load(node);
       case Operator::kAssign: return Assign(node);
@@ -96,6 +101,10 @@ class Evaluator {
   }
 
  private:
+  bool FollowsMinus(const syntax::Parameter& operand) const {
+    return text_.substr(0, operand.text.data() - text_.data()).ends_with('-');
+  }
+
   int64_t Combine(const Expression& node, Operator op, int64_t left, int64_t right) const {
     const auto bits = static_cast<uint64_t>(left);
     switch (op) {
@@ -233,15 +242,16 @@ int64_t ParseAndEvaluate(Shell& shell, std::string_view text, int depth) {
         fmt::format("{0}: expression recursion level exceeded (error token is \"{0}\")", text)};
   }
   const auto arena = std::make_shared<syntax::Arena>();
-  const syntax::Parsed<const Expression*> parsed = syntax::ParseArithmetic(*arena, text);
-  if (!parsed.has_value()) {
-    if (shell.options.nounset) RequireBound(shell, text, parsed.error().message);
-    throw ArithmeticError{parsed.error().message};
-  }
   // `text` may be the value of a variable that the expression changes.
   const std::string_view copy = arena->Copy(text);
+  const auto [expression, mistake] = syntax::ParseArithmetic(*arena, copy);
   const MemoryCharge charge(arena->bytes());
-  return Evaluator(shell, copy, depth).Value(**parsed);
+  try {
+    return Evaluator(shell, copy, depth).Value(*expression);
+  } catch (const MistakeReached&) {
+    if (shell.options.nounset) RequireBound(shell, copy, mistake);
+    throw ArithmeticError{mistake};
+  }
 }
 
 int64_t EvaluateText(Shell& shell, std::string_view text, int depth) {

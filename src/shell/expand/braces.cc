@@ -60,9 +60,8 @@ std::optional<Range> ParseRange(std::string_view text) {
 std::string Spell(const Range& range, int64_t value) {
   if (range.width != 0) return fmt::format("{:0{}}", value, range.width);
   if (!range.is_letters) return std::to_string(value);
-  // These two lie between Z and a. The backslash is lost to quote removal.
-  if (value == '\\') return "''";
-  return value == '`' ? "'`'" : std::string(1, static_cast<char>(value));
+  // The backslash lies between Z and a, and is lost to quote removal.
+  return value == '\\' ? "''" : std::string(1, static_cast<char>(value));
 }
 
 class BraceExpander {

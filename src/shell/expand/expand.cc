@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "shell/errors.h"
 #include "shell/expand/assignment.h"
 #include "shell/expand/braces.h"
 #include "shell/expand/expander.h"
@@ -36,6 +37,9 @@ void AddBraceFields(Shell& shell, const syntax::Word& word, Fields& out) {
     const auto arena = std::make_shared<syntax::Arena>();
     if (const syntax::Parsed<const syntax::Word*> parsed = syntax::ParseWord(*arena, text)) {
       AddFields(shell, **parsed, Tildes::kAtStart, out);
+    } else if (text.contains('`') && !text.ends_with('`')) {
+      AbortStatement(shell, "bad substitution: no closing \"`\" in {}",
+                     text.substr(text.rfind('`')));
     } else {
       out.AddField(std::move(text));
     }

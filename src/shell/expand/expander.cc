@@ -40,6 +40,7 @@ void Expander::AddUnquotedParts(const syntax::Word& word, bool is_operand) {
       context_ = part.text.starts_with('"') && part.text.size() > 1
                      ? part.text.substr(1, part.text.size() - 2)
                      : part.text;
+      quoted_parts_ = part.parts;
       AddQuotedParts(part.parts);
       if (!saw_list_) out_.KeepEmpty();
     } else {
@@ -109,6 +110,22 @@ void Expander::AddValue(Value value, bool quoted) {
       splits() && !quoted && separator.empty() ? out_.EndField() : AddText(separator, quoted);
     }
     AddText(item, quoted);
+  }
+}
+
+bool Expander::QuotesHoldList() const {
+  return std::ranges::any_of(quoted_parts_, [](const Part& part) {
+    if (part.kind != PartKind::kParameter || part.parameter->op == syntax::ParameterOp::kLength)
+      return false;
+    const syntax::Subscript* const subscript = part.parameter->subscript;
+    return subscript != nullptr ? subscript->all == '@' : part.parameter->name.text == "@";
+  });
+}
+
+void Expander::AddWithBareSeparators(std::span<const std::string> items) {
+  for (const std::string& item : items) {
+    if (&item != items.data()) out_.AddUnquoted(FirstSeparator(shell_));
+    if (!item.empty()) out_.AddQuoted(item);
   }
 }
 

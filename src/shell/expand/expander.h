@@ -44,6 +44,10 @@ class Expander {
   void AddOperand(const syntax::Word& word, bool quoted);
   void AddValue(Value value, bool quoted);
   void AddText(std::string_view text, bool quoted);
+  // Whether the double quotes being expanded hold $@ or its kin. bash then splits at the separators
+  // that it has put between the items of some lists.
+  bool QuotesHoldList() const;
+  void AddWithBareSeparators(std::span<const std::string> items);
 
   Shell& shell() const { return shell_; }
   // The word or the double quotes being expanded, which the message for a bad substitution shows.
@@ -61,6 +65,7 @@ class Expander {
   Fields& out_;
   const bool in_document_;
   std::string_view context_;
+  syntax::Nodes<syntax::Part> quoted_parts_;
   Tildes tildes_ = Tildes::kAtStart;
   bool saw_list_ = false;  // These double quotes hold a "$@", so they make no field by themselves.
 };

@@ -72,6 +72,12 @@ class Expansion {
     const char name = source_ == nullptr ? '\0' : source_->name.text[0];
     return name == '@' || name == '*' ? name : '\0';
   }
+  // bash gets the value of an element through a nameref, but not its length or attributes.
+  bool is_referred_element() const {
+    return is_variable() && source_->subscript == nullptr &&
+           (place_.part == Place::Part::kIndex || place_.part == Place::Part::kKey);
+  }
+
   const Variable* variable() { return is_variable() ? Inspect(shell_, place_) : nullptr; }
 
   void Select(const Parameter* source) {
@@ -152,6 +158,15 @@ class Expansion {
         (always || (quoted_ && op != Op::kNone)) && !Separators(shell_).empty()) {
       value.list = '*';
     }
+    if (value.list == '*' && (op == Op::kKeys || op == Op::kNames) && !quoted_ && out_.splits() &&
+        Separators(shell_).empty())
+      return out_.AddText(Join(value.items, op == Op::kKeys ? " " : ""), quoted_);
+    const bool is_changed_array =
+        value.list == '*' && op != Op::kNone && parameter_.subscript != nullptr;
+    if (is_changed_array && quoted_ && out_.QuotesHoldList()) {
+      if (out_.in_document()) value.list = '@';
+      if (out_.splits()) return out_.AddWithBareSeparators(value.items);
+    }
     AddUnchanged(std::move(value));
   }
 
@@ -176,8 +191,11 @@ class Expansion {
                            array == nullptr ? std::vector<std::string>() : array->Keys());
     }
     Value value = FetchRequired();
-    if (parameter_.op == Op::kTransform) {
-      ApplyTransform(shell_, parameter_.letter, variable(), value);
+    if (parameter_.op == Op::kTransform && parameter_.letter == 0) {
+      if (value.is_set) AbortShell(shell_, "{}: bad substitution", parameter_.text);
+    } else if (parameter_.op == Op::kTransform) {
+      ApplyTransform(shell_, parameter_.letter, is_referred_element() ? nullptr : variable(),
+                     value);
     } else if (parameter_.op != Op::kNone) {
       ApplyPatternOperator(shell_, parameter_, value);
     }
@@ -185,6 +203,7 @@ class Expansion {
   }
 
   size_t Measure() {
+    if (is_referred_element()) return 0;
     if (parameter_.subscript == nullptr && list() == 0) return Length(shell_, FetchRequired().text);
     if (!is_variable()) return shell_.positionals.size();
     const Variable* array = variable();

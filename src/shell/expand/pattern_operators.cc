@@ -107,6 +107,15 @@ std::string ChangeCase(const Pattern& pattern, Op op, std::string_view text) {
 
 bool Replaces(Op op) { return op >= Op::kReplaceFirst && op <= Op::kReplaceSuffix; }
 
+// To replace with a pattern of fixed length, bash first counts its characters. It takes [^] for a
+// whole bracket, and so never tries the right length.
+bool IsMiscounted(std::string_view pattern) {
+  const size_t at = std::min(pattern.find("[^]"), pattern.find("[!]"));
+  return at != std::string_view::npos && !pattern.substr(0, at).ends_with('\\') &&
+         pattern.substr(at + 3).contains(']') &&
+         pattern.find_first_of("*(") == std::string_view::npos;
+}
+
 void Apply(Shell& shell, Op op, std::string_view pattern_text, std::string_view replacement,
            Value& value) {
   const Options& options = shell.options;
@@ -139,6 +148,7 @@ void ApplyPatternOperator(Shell& shell, const syntax::Parameter& parameter, Valu
       shell.options.patsub_replacement ? Fields::Reader::kReplacement : Fields::Reader::kNone;
   const std::string replacement =
       Replaces(op) ? ExpandFor(shell, *parameter.replacement, reader) : "";
+  if (Replaces(op) && IsMiscounted(pattern)) return;
   if ((value.list == 0 && value.text.IsAscii()) || !UsesBytes(shell)) {
     return Apply(shell, op, pattern, replacement, value);
   }

@@ -9,6 +9,7 @@ namespace shunt::shell {
 std::optional<std::string> ExpandTilde(Shell& shell, std::string_view prefix) {
   if (prefix.empty() || prefix == kUserName) return GetVariable(shell, "HOME").value_or("/");
 
+  if (prefix == "root") return "/root";
   if (prefix == "+") return GetVariable(shell, "PWD");
   if (prefix == "-") return GetVariable(shell, "OLDPWD");
   const bool from_bottom = prefix.starts_with('-');

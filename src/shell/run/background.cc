@@ -24,12 +24,14 @@ class JobRunner {
         task_(*budget_, Task::Current()->depth()),
         job_(std::move(job)),
         shell_(std::move(child)) {
-    task_.ShareAlarm(*Task::Current());
+    Task& starter = *Task::Current();
+    task_.ShareAlarm(starter);
+    task_.SetNiceness(starter.niceness());
     const TaskScope scope(task_);
     ApplyDispositions(*shell_);
     task_.SetDisposition(SIGINT, Task::Disposition::kIgnore);
     task_.SetDisposition(SIGQUIT, Task::Disposition::kIgnore);
-    processes_->AddJob(*job_, task_);
+    processes_->AddJob(*job_, task_, starter);
   }
 
   // Whoever waits for the job may rely on its streams being closed, and may then close the session.

@@ -16,9 +16,7 @@ constexpr int kBadRegexStatus = 2;
 
 bool Selects(Shell& shell, const syntax::Case::Clause& clause, std::string_view subject) {
   return std::ranges::any_of(clause.patterns, [&](const syntax::Word& pattern) {
-    // A typed extended glob, which bash would not parse without extglob, is always one.
-    const bool is_extended = pattern.may_glob && pattern.text.contains('(');
-    return (is_extended ? MatchesPattern : MatchesCasePattern)(shell, pattern, subject);
+    return MatchesCasePattern(shell, pattern, subject);
   });
 }
 
@@ -132,7 +130,7 @@ int RunCase(Shell& shell, const syntax::Case& command) {
 
 int RunConditional(Shell& shell, const syntax::Conditional& command) {
   if (!Announce(shell, command)) return shell.status;
-  return Conclude(shell, Test(shell, *command.condition));
+  return Conclude(shell, command, Test(shell, *command.condition));
 }
 
 std::optional<int64_t> EvaluateTraced(Shell& shell, const syntax::Arithmetic& arithmetic) {

@@ -38,7 +38,8 @@ int RunIf(Shell& shell, const syntax::If& command) {
 
 int RunArithmetic(Shell& shell, const syntax::ArithmeticCommand& command) {
   if (!Announce(shell, command)) return shell.status;
-  return Conclude(shell, EvaluateTraced(shell, *command.arithmetic).value_or(0) != 0 ? 0 : 1);
+  return Conclude(shell, command,
+                  EvaluateTraced(shell, *command.arithmetic).value_or(0) != 0 ? 0 : 1);
 }
 
 // Runs the command itself, without the redirections of a compound one.
@@ -71,7 +72,7 @@ int DispatchRedirected(Shell& shell, const syntax::Command& command) {
   RedirectionScope redirections(shell, command);
   if (!redirections.Apply()) {
     redirections.Finish(1);
-    return Conclude(shell, 1);
+    return Conclude(shell, command, 1);
   }
   return redirections.Finish(Dispatch(shell, command));
 }
@@ -124,10 +125,10 @@ int JudgeStatus(Shell& shell, int status) {
   return shell.status;
 }
 
-int Conclude(Shell& shell, int status) {
+int Conclude(Shell& shell, const syntax::Command& command, int status) {
   if (shell.pipe_statuses.size() != 1) shell.pipe_statuses.resize(1);
   shell.pipe_statuses.front() = status;
-  return JudgeStatus(shell, status);
+  return command.follows_negation ? status : JudgeStatus(shell, status);
 }
 
 }  // namespace shunt::shell

@@ -54,8 +54,13 @@ class FrameScope {
 
 // Ends a `return` and runs the RETURN trap.
 int Leave(Shell& shell) {
-  if (shell.flow == Flow::kReturn) shell.flow = Flow::kNext;
+  const int status = shell.status;
+  if (shell.flow == Flow::kReturn) {
+    shell.flow = Flow::kNext;
+    shell.status = shell.traps.status_before_return;
+  }
   if (shell.flow == Flow::kNext) RunTrap(shell, kReturnTrap);
+  if (shell.flow == Flow::kNext) shell.status = status;
   if (shell.flow == Flow::kReturn) shell.flow = Flow::kNext;
   return shell.status;
 }
@@ -91,7 +96,7 @@ int DefineFunction(Shell& shell, const syntax::Function& definition) {
   const std::string_view name = definition.name.text;
   if (definition.name.has_quotes || name.contains('$') || !definition.name.is_constant) {
     Warn(shell, "`{}': not a valid identifier", name);
-    return Conclude(shell, 1);
+    return Conclude(shell, definition, 1);
   }
   if (const Builtin* builtin = shell.options.posix ? FindBuiltin(shell, name) : nullptr;
       builtin != nullptr && builtin->is_special) {
@@ -125,6 +130,7 @@ int CallFunction(Shell& shell, const Function& function, std::vector<std::string
 
   const FrameScope frame(shell, Frame::Kind::kFunction, words.front(), function.source);
   const Override positionals(shell.positionals, Positionals(std::move(words), 1));
+  if (shell.options.extdebug) shell.call_stack.back().arguments = shell.positionals;
   const Override loops(shell.loop_depth, 0U);
   const Override depth(shell.function_depth, shell.function_depth + 1);
   shell.variables.PushScope(ScopeKind::kFunction);
@@ -160,6 +166,9 @@ int RunSourcedText(Shell& shell, std::string_view path, std::string_view text,
   });
   {
     const FrameScope frame(shell, Frame::Kind::kSource, "source", path);
+    if (arguments.empty() || shell.options.extdebug)
+      shell.call_stack.back().arguments =
+          arguments.empty() ? Positionals({std::string(path)}) : given;
     const Override trace(shell.trace_depth, shell.trace_depth + 1);
     HiddenTraps traps(shell);
     if (!shell.options.functrace) traps.Hide(kDebugTrap);

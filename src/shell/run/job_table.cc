@@ -48,6 +48,7 @@ int CountEndedChildren(Shell& shell) {
 }
 
 void OnChildrenEnded(Shell& shell, int count) {
+  FollowDirectory(shell);
   if (shell.traps.armed[SIGCHLD] && !shell.traps.running[SIGCHLD]) {
     shell.traps.ended_children += count;
     Task::Current()->Signal(SIGCHLD);

@@ -36,7 +36,10 @@ int RunEach(Shell& shell, const syntax::For& loop, std::span<const std::string> 
   for (const std::string& value : values) {
     AnnounceTurn(shell, loop);
     if (shell.flow == Flow::kNext) {
-      if (!SetLoopVariable(shell, loop.variable, value)) return 1;
+      if (!SetLoopVariable(shell, loop.variable, value)) {
+        if (shell.options.posix) throw ShellError{ShellError::Reach::kShell};
+        return 1;
+      }
       status = Execute(shell, *loop.body);
     }
     if (LeavesLoop(shell)) break;
@@ -111,8 +114,8 @@ std::optional<int64_t> EvaluateClause(Shell& shell, const syntax::ArithmeticFor&
                                       const syntax::Arithmetic* clause) {
   if (clause != nullptr && shell.traps.armed[kDebugTrap]) {
     // The trap sees the clause alone, and keeps it as text.
-    Announce(shell,
-             syntax::ArithmeticCommand{{syntax::CommandKind::kArithmetic, loop.line}, clause});
+    Announce(shell, syntax::ArithmeticCommand{
+                        {.kind = syntax::CommandKind::kArithmetic, .line = loop.line}, clause});
   } else {
     Announce(shell, loop);
   }
@@ -138,7 +141,8 @@ int RunFor(Shell& shell, const syntax::For& loop) {
   shell.line = loop.line;
   if (!syntax::IsName(loop.variable.text)) {
     Warn(shell, "`{}': not a valid identifier", loop.variable.text);
-    return 1;
+    if (shell.options.posix) shell.flow = Flow::kExit;
+    return shell.options.posix ? 2 : 1;
   }
   std::vector<std::string> values;
   ExpandWords(shell, loop.words, values);

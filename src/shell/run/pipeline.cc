@@ -26,6 +26,8 @@ Shell ForkStage(const Shell& shell, const syntax::Command& stage) {
   if (stage.kind == CommandKind::kSimple) {
     child.subshell_depth = shell.subshell_depth;
     child.traps.armed[kDebugTrap] = child.traps.armed[kErrTrap] = false;  // The parent runs them.
+    child.traps.armed[kExitTrap] = child.traps.lends_exit =
+        shell.traps.armed[kExitTrap] && !shell.traps.running[kExitTrap];
   }
   return child;
 }
@@ -67,6 +69,7 @@ int RunStages(Shell& shell, const syntax::Pipeline& pipeline) {
   }
   const int last_status = statuses.back();
   shell.pipe_statuses = std::move(statuses);
+  if (pipeline.negated) return status;
   // bash judges a subshell in the last place by itself, and then again with the pipeline.
   if (stages.back()->kind == CommandKind::kSubshell) JudgeStatus(shell, last_status);
   return JudgeStatus(shell, status);
@@ -75,7 +78,9 @@ int RunStages(Shell& shell, const syntax::Pipeline& pipeline) {
 int RunUntimed(Shell& shell, const syntax::Pipeline& pipeline) {
   int status = 0;
   {
-    const Override ignored(shell.errexit_ignored, shell.errexit_ignored || pipeline.negated);
+    // Unless `set -e` is on already, bash spares only the pipeline itself, not what it calls.
+    const Override ignored(shell.errexit_ignored,
+                           shell.errexit_ignored || (pipeline.negated && shell.options.errexit));
     if (pipeline.stages.size() == 1) status = Execute(shell, *pipeline.stages.front());
     if (pipeline.stages.size() > 1) status = RunStages(shell, pipeline);
   }

@@ -13,6 +13,8 @@
 #include "base/tasks/task.h"
 #include "base/tasks/wait.h"
 #include "syntax/tree.h"
+#include "toolkit/process.h"
+#include "toolkit/process_list.h"
 
 namespace shunt::shell {
 
@@ -34,29 +36,32 @@ class Job {
 };
 
 // One for each session. Thread-safe.
-class ProcessTable {
+class ProcessTable final : public ProcessList {
  public:
-  ProcessTable();
-
   int session_pid() const { return session_pid_; }
   int NewPid() { return next_pid_++; }
 
-  // Signals to `pid` reach `task` until it is removed.
-  void Add(int pid, Task& task, int parent_pid = 0);
-  void Remove(const Task& task);
-  // The process has nothing left to do but run one program, as if by exec.
-  void OfferPid(int pid);
-  // Adds the task of a new `bash`, under a pid that its parent offered or else a new one.
+  // Signals to `pid` reach the shell in `task` until it is removed.
+  void Add(int pid, Task& task);
+  // A command gets a pid once someone asks: its parent's, if that stands in for it.
+  void AddCommand(Task& task, const Process& process);
+  // The current command is a new `bash`.
   struct Identity {
     int pid;
     int parent_pid;
   };
-  Identity AddShell(Task& task);
-  // False if there is no such process.
-  bool Signal(int pid, int number);
-  void SignalAll(int number);
+  Identity AddShell();
+  void Remove(const Task& task);
+  // 0 means the caller's group. False if there is no such group.
+  bool SignalGroup(int group, int number);
 
-  void AddJob(const Job& job, Task& task);
+  std::vector<ProcessInfo> List() override;
+  bool Signal(int pid, int number) override;
+  int PidOfCaller() override;
+  void StartGroup() override;
+  void ShowRealProcesses(const RealProcesses* processes) override;
+
+  void AddJob(const Job& job, Task& task, const Task& starter);
   void FinishJob(Job& job, const Task& task, int status);
 
   // Blocks until `ready()`, which is asked whenever a job ends or the task gets a signal.
@@ -71,16 +76,29 @@ class ProcessTable {
 
  private:
   struct Entry {
-    int pid;
     Task* task;
-    bool is_offered = false;
+    const Process* command = nullptr;
+    const RealProcesses* real = nullptr;
+    Clock::time_point since = Clock::now();
+    int pid = 0;
     int parent_pid = 0;
+    int group = 0;  // If not that of the entry above it.
+    bool is_shell = false;
   };
 
-  // The latest one, or null. The caller holds the mutex.
-  Entry* Find(int pid);
+  // The caller of these holds the mutex. They return null if there is no such entry.
+  Entry* Nearest(const Task* task);  // Its own, or that of an ancestor.
+  Entry* Recipient(int pid);
+  void Push(const Entry& entry);
+  Entry& Identify(Entry& entry);
+  int GroupOf(const Task* task);
+  bool IsSettled();
+  void Describe(Entry& entry, std::vector<ProcessInfo>& processes);
 
-  const int session_pid_;
+  const Clock::time_point started_ = Clock::now();
+  Clock::time_point last_signal_;
+  // Sessions start from different numbers, since scripts put $$ into the names of shared files.
+  const int session_pid_ = 1000 + static_cast<int>(started_.time_since_epoch().count() % 4'000'000);
   std::atomic<int> next_pid_{session_pid_ + 1};
   std::mutex mutex_;
   Condition changed_;

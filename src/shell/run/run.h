@@ -56,7 +56,7 @@ void FreezeCommand(Shell& shell);
 // Runs the ERR trap and applies `set -e`, if `status` is an untested failure.
 int JudgeStatus(Shell& shell, int status);
 // The same, for a command that is a whole pipeline: it also sets PIPESTATUS.
-int Conclude(Shell& shell, int status);
+int Conclude(Shell& shell, const syntax::Command& command, int status);
 
 // ---- loops.cc
 
@@ -78,8 +78,8 @@ int RunSimpleCommand(Shell& shell, const syntax::SimpleCommand& command);
 int RunBuiltin(Shell& shell, const Builtin& builtin, Arguments& arguments);
 // The status of a refusal, if the policy refuses this builtin or function.
 std::optional<int> Refusal(Shell& shell, const Arguments& arguments);
-// Runs a program. If it cannot start, nothing is printed.
-Expected<int> Launch(Shell& shell, const Process& process);
+// The next program takes the shell's place: its pid, and the signals that the shell traps.
+void StandInForProgram(Shell& shell);
 // Prints why a program could not start, and gives the status.
 int ReportLaunchFailure(Shell& shell, std::string_view name, const Error& error);
 
@@ -148,6 +148,10 @@ class SubstitutionScope {
 
 // Runs a top-level command: one that an error of statement reach drops.
 void RunStatement(Shell& shell, const syntax::Command& command, std::string_view text);
+// Empty unless the shell has aliases, and expands them.
+syntax::AliasLookup AliasesOf(const Shell& shell);
+// RunText() for all that a new shell was given.
+void RunScript(Shell& shell, std::string_view text, std::string_view origin);
 // Runs a line that was parsed whole.
 void RunProgram(Shell& shell, const syntax::Program& program);
 // Runs the commands on the shell's stdin, leaving unread what follows each of them.

@@ -1,6 +1,7 @@
 // A simple command: expansion, assignments, redirections, and finding what to run.
 #include <csignal>
 
+#include "shell/builtins/lookup.h"
 #include "shell/errors.h"
 #include "shell/quoting.h"
 #include "shell/run/job_table.h"
@@ -39,10 +40,8 @@ bool IsProgram(const Shell& shell, const Arguments& arguments) {
 
 int RunExternal(Shell& shell, std::vector<std::string> words) {
   Process process = MakeProcess(shell, std::move(words));
-  // `hash -p` may give a name to any file.
-  const auto hashed = shell.builtins.hashed->find(process.argv.front());
-  if (hashed != shell.builtins.hashed->end()) process.argv.front() = hashed->second;
-  const Expected<int> status = Launch(shell, process);
+  const Expected<int> status = LaunchHashed(shell, process);
+  if (status) CheckedChildStatus(*status);
   OnChildrenEnded(shell, 1);
   if (status) return *status;
   constexpr std::string_view kHandler = "command_not_found_handle";
@@ -108,18 +107,31 @@ int RunNamed(Shell& shell, const syntax::SimpleCommand& command, Arguments& argu
   return redirections.Finish(status);
 }
 
+bool HasActions(const Traps& traps) {
+  return std::ranges::any_of(*traps.actions, [&](const auto& trap) {
+    return traps.armed[trap.first] && !trap.second.empty();
+  });
+}
+
+void ReturnExitTrap(Traps& traps) {
+  if (std::exchange(traps.lends_exit, false)) traps.armed[kExitTrap] = false;
+}
+
 int ExpandAndRun(Shell& shell, const syntax::SimpleCommand& command) {
   shell.substituted = false;
-  if (command.words.empty()) return RunAssignments(shell, command);
+  if (command.words.empty()) {
+    ReturnExitTrap(shell.traps);
+    return RunAssignments(shell, command);
+  }
   Arguments arguments;
   arguments.words.reserve(command.words.size());
   ExpandArguments(shell, command.words, arguments);
+  ReturnExitTrap(shell.traps);
   if (arguments.words.empty()) return RunAssignments(shell, command);
   const MemoryCharge charge = ChargeFor(arguments.words);
-  if (&command == shell.final_command && shell.subshell_pid != 0 && IsProgram(shell, arguments)) {
-    shell.services->processes->OfferPid(shell.subshell_pid);
-    Task::Current()->StandInForChild();
-  }
+  if (&command == shell.final_command && shell.subshell_pid != 0 && !HasActions(shell.traps) &&
+      IsProgram(shell, arguments))
+    StandInForProgram(shell);
   std::string last_argument = arguments.words.back();
   const int status = RunNamed(shell, command, arguments);
   shell.keep_redirections = false;
@@ -144,9 +156,10 @@ int RunSimpleCommand(Shell& shell, const syntax::SimpleCommand& command) {
   // A function that sets the ERR trap does not fire it by failing itself.
   const bool had_err_trap = shell.traps.armed[kErrTrap];
   const int status = ExpandAndRun(shell, command);
-  if (status == 0 || had_err_trap || !shell.traps.armed[kErrTrap]) return Conclude(shell, status);
+  if (status == 0 || had_err_trap || !shell.traps.armed[kErrTrap])
+    return Conclude(shell, command, status);
   shell.traps.armed[kErrTrap] = false;
-  Conclude(shell, status);
+  Conclude(shell, command, status);
   shell.traps.armed[kErrTrap] = true;
   return status;
 }
@@ -205,8 +218,13 @@ Process MakeProcess(Shell& shell, std::vector<std::string> argv) {
   return process;
 }
 
-Expected<int> Launch(Shell& shell, const Process& process) {
-  return CheckedChildStatus(SHUNT_TRY(shell.services->commands.launcher.Run(process)));
+void StandInForProgram(Shell& shell) {
+  ProcessId(shell);
+  Task& task = *Task::Current();
+  task.StandInForChild();
+  for (int number = 1; number <= kLastSignal; ++number) {
+    if (!task.Ignores(number)) task.SetDisposition(number, Task::Disposition::kDefault);
+  }
 }
 
 int ReportLaunchFailure(Shell& shell, std::string_view name, const Error& error) {

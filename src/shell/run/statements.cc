@@ -27,13 +27,8 @@ bool UsesAliases(const Shell& shell) {
 
 syntax::Parsed<const syntax::Command*> ReadStatement(const Shell& shell,
                                                      syntax::StatementReader& reader) {
-  if (!UsesAliases(shell)) return reader.Next();
-  const syntax::AliasLookup lookup = [&](std::string_view name) -> std::optional<std::string_view> {
-    const auto alias = shell.aliases->find(name);
-    if (alias == shell.aliases->end()) return std::nullopt;
-    return alias->second;
-  };
-  return reader.Next(&lookup);
+  const syntax::AliasLookup aliases = AliasesOf(shell);
+  return reader.Next(shell.options.extglob, aliases ? &aliases : nullptr);
 }
 
 int ReportSyntaxError(Shell& shell, std::string_view origin, const syntax::SyntaxError& error) {
@@ -64,7 +59,9 @@ bool RunNextInput(Shell& shell, uint32_t& line) {
     const syntax::Parsed<const syntax::Command*> command = ReadStatement(shell, reader);
     if (has_more && (command ? reader.open_ended() : command.error().incomplete)) continue;
     if (!command) {
+      const int before = shell.status;
       ReportSyntaxError(shell, "", command.error());
+      if (command.error().is_in_condition) shell.status = before;
       return false;
     }
     line = reader.line();
@@ -76,7 +73,52 @@ bool RunNextInput(Shell& shell, uint32_t& line) {
   }
 }
 
+// The program with which `command` ends, if `bash -c` would become it rather than wait for it.
+const syntax::Command* FindFinalProgram(const syntax::Command* command) {
+  if (command->kind == syntax::CommandKind::kList)
+    command = command->As<syntax::List>().commands.back();
+  if (command->kind == syntax::CommandKind::kAndOr)
+    command = command->As<syntax::AndOr>().links.back().command;
+  return command->kind == syntax::CommandKind::kSimple && command->redirections.empty() ? command
+                                                                                        : nullptr;
+}
+
+int RunStatements(Shell& shell, std::string_view text, std::string_view origin, uint32_t first_line,
+                  bool is_all) {
+  syntax::StatementReader reader(text, first_line);
+  const CommandScope forget(shell);
+  const Override line(shell.line, shell.line);
+  const Override final_command(shell.final_command, shell.final_command);
+  MemoryCharge charge;
+  int status = 0;
+  while (shell.flow == Flow::kNext) {
+    const std::string_view before = reader.rest();
+    const syntax::Parsed<const syntax::Command*> command = ReadStatement(shell, reader);
+    if (!command) {
+      const int failure = FailSpecially(shell, ReportSyntaxError(shell, origin, command.error()));
+      // bash forgets to fail when it stops at a mistake inside [[ ]].
+      return shell.status = is_all && command.error().is_in_condition ? status : failure;
+    }
+    if (*command == nullptr) break;
+    charge.Set(reader.arena()->bytes());
+    if (is_all && shell.options.input == 'c' && reader.rest().empty())
+      shell.final_command = FindFinalProgram(*command);
+    RunStatement(shell, **command, before.substr(0, before.size() - reader.rest().size()));
+    status = shell.status;
+  }
+  return shell.status = status;
+}
+
 }  // namespace
+
+syntax::AliasLookup AliasesOf(const Shell& shell) {
+  if (!UsesAliases(shell)) return nullptr;
+  return [&shell](std::string_view name) -> std::optional<std::string_view> {
+    const auto alias = shell.aliases->find(name);
+    if (alias == shell.aliases->end()) return std::nullopt;
+    return alias->second;
+  };
+}
 
 std::string FormatSyntaxError(std::string_view prefix, const syntax::SyntaxError& error) {
   std::string text = fmt::format("{}: line {}: {}\n", prefix, error.line, error.message);
@@ -98,6 +140,8 @@ void RunStatement(Shell& shell, const syntax::Command& command, std::string_view
   } catch (const ShellError& error) {
     const bool drops_all = error.reach == ShellError::Reach::kInput && shell.options.input == 'c';
     if (error.reach == ShellError::Reach::kShell || drops_all || shell.is_subshell) throw;
+    if (shell.options.posix && error.is_arithmetic && error.reach == ShellError::Reach::kStatement)
+      throw ShellError{ShellError::Reach::kShell};
     shell.status = 1;
     shell.pipe_statuses = {1};
     const bool is_fatal = shell.options.posix || (shell.options.errexit && !error.is_arithmetic);
@@ -106,27 +150,18 @@ void RunStatement(Shell& shell, const syntax::Command& command, std::string_view
 }
 
 int RunText(Shell& shell, std::string_view text, std::string_view origin, uint32_t first_line) {
-  syntax::StatementReader reader(text, first_line);
-  const CommandScope forget(shell);
-  const Override line(shell.line, shell.line);
-  MemoryCharge charge;
-  int status = 0;
-  while (shell.flow == Flow::kNext) {
-    const std::string_view before = reader.rest();
-    const syntax::Parsed<const syntax::Command*> command = ReadStatement(shell, reader);
-    if (!command) return FailSpecially(shell, ReportSyntaxError(shell, origin, command.error()));
-    if (*command == nullptr) break;
-    charge.Set(reader.arena()->bytes());
-    RunStatement(shell, **command, before.substr(0, before.size() - reader.rest().size()));
-    status = shell.status;
-  }
-  return shell.status = status;
+  return RunStatements(shell, text, origin, first_line, /*is_all=*/false);
+}
+
+void RunScript(Shell& shell, std::string_view text, std::string_view origin) {
+  RunStatements(shell, text, origin, 1, /*is_all=*/true);
 }
 
 void RunProgram(Shell& shell, const syntax::Program& program) {
   for (const syntax::Statement& statement : program.statements) {
     std::string_view text = program.source.substr(statement.offset);
-    if (UsesAliases(shell)) {
+    if (UsesAliases(shell) ||
+        statement.extglob.value_or(shell.options.extglob) != shell.options.extglob) {
       RunText(shell, text, "-c", statement.line);
       return;
     }

@@ -166,7 +166,7 @@ int RunSubshell(Shell& shell, const syntax::Subshell& command) {
     return RunParenthesized(child, command);
   });
   if (shell.traps.running.none()) shell.command = &command;
-  return Conclude(shell, status);
+  return Conclude(shell, command, status);
 }
 
 std::string SubstituteCommand(Shell& shell, const syntax::Part& part) {

@@ -139,7 +139,7 @@ Text* FindWritableText(Shell& shell, const syntax::Name& name) {
   const Variables::Found found = shell.variables.Find(name);
   const Variable* variable = found.variable;
   const bool is_plain = variable != nullptr && variable->is_set && variable->special == nullptr &&
-                        (variable->attributes & ~kExported) == 0;
+                        (variable->attributes & ~(kExported | kFromLogin)) == 0;
   return is_plain ? &shell.variables.Modify(name, found).text : nullptr;
 }
 

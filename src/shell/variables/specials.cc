@@ -77,6 +77,27 @@ void ReadCallLines(Shell& shell, Variable& variable) {
   }
 }
 
+// The arguments of each call that records them, from the innermost one out.
+std::vector<const Positionals*> RecordedArguments(const Shell& shell) {
+  std::vector<const Positionals*> recorded;
+  for (const Frame& frame : shell.call_stack | std::views::reverse) {
+    if (frame.arguments) recorded.push_back(&*frame.arguments);
+  }
+  recorded.push_back(&shell.first_arguments);
+  return recorded;
+}
+
+void ReadArgumentCounts(Shell& shell, Variable& variable) {
+  for (const Positionals* call : RecordedArguments(shell))
+    Push(variable, std::to_string(call->size()));
+}
+
+void ReadArguments(Shell& shell, Variable& variable) {
+  for (const Positionals* call : RecordedArguments(shell)) {
+    for (const std::string& word : call->all() | std::views::reverse) Push(variable, word);
+  }
+}
+
 void ReadPipeStatuses(Shell& shell, Variable& variable) {
   for (const int status : shell.pipe_statuses) Push(variable, std::to_string(status));
 }
@@ -108,6 +129,7 @@ void ReadCommandString(Shell& shell, Variable& variable) {
 }
 
 void ReadHashed(Shell& shell, Variable& variable) {
+  if (shell.services != nullptr) LocateUsedPrograms(shell);
   for (const auto& [name, path] : *shell.builtins.hashed)
     variable.associative.Write().Set(name, path);
 }
@@ -151,6 +173,8 @@ constexpr Special kSpecials[] = {
     {"BASHOPTS", kReadOnly, ReadOptions<ShoptOptions>},
     {"BASHPID", kInteger, [](Shell& shell, Variable& out) { SetNumber(out, ProcessId(shell)); }},
     {"BASH_ALIASES", kAssociative, ReadAliases, WriteAlias},
+    {"BASH_ARGC", kIndexed, ReadArgumentCounts, nullptr, true},
+    {"BASH_ARGV", kIndexed, ReadArguments, nullptr, true},
     {"BASH_ARGV0", 0, ReadText<&Shell::name>,
      [](Shell& shell, std::string_view, std::string_view value) { shell.name = value; }},
     {"BASH_CMDS", kAssociative, ReadHashed, WriteHashed},
@@ -187,18 +211,19 @@ constexpr Constant kConstants[] = {
     {"BASH", "/bin/bash"},
     {"BASH_VERSION", "5.2.15(1)-release"},
     {"HISTCMD", "0", kInteger},
+    {"HOME", "/", kExported | kFromLogin},
     {"HOSTNAME", kHostName},
     {"HOSTTYPE", "x86_64"},
     {"IFS", " \t\n"},
     {"MACHTYPE", kMachine},
     {"OPTERR", "1"},
-    {"PWD", "/"},
+    {"PWD", "/", kExported | kFromLogin},
     {"OPTIND", "1", kInteger},
     {"OSTYPE", "linux-gnu"},
-    {"PATH", kDefaultSearchPath},
+    {"PATH", kDefaultSearchPath, kExported | kFromLogin},
     {"PS4", "+ "},
     {"SHELL", "/bin/bash"},
-    {"SHLVL", "1"},
+    {"SHLVL", "1", kExported | kFromLogin},
     {"TERM", "dumb"},
 };
 
@@ -216,6 +241,7 @@ VariableTable MakeDefaults() {
     variable.text.Set(constant.value);
     variable.is_set = true;
   }
+  table.Add("OLDPWD").attributes = kExported | kFromLogin;
   return table;
 }
 
@@ -234,7 +260,7 @@ void OnChange(Shell& shell, std::string_view name) {
   if (name == "OPTIND") {
     shell.builtins.getopts_offset = 0;
   } else if (name == "PATH") {
-    if (!shell.builtins.hashed->empty()) ForgetAll(shell, shell.builtins.hashed.Write());
+    ForgetPrograms(shell);
   } else if (name == "POSIXLY_CORRECT") {
     const Variable* variable = shell.variables.Find(name).variable;
     shell.options.posix = variable != nullptr && variable->is_set;

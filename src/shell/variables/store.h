@@ -32,6 +32,7 @@ enum Attribute : uint16_t {
   kWatched = 1 << 10,  // The shell acts on a change, as it does for PATH and OPTIND.
   kRemoved = 1 << 11,  // A global that only hides one of the shell's defaults.
 
+  kFromLogin = 1 << 12,  // Exported only as a login would have done it.
   kAnyArray = kIndexed | kAssociative,
   kAnyCase = kCapitalized | kLowerCase | kUpperCase,
 };

@@ -81,7 +81,7 @@ void Commit(Shell& shell, const Place& place, std::string value, Write write) {
   } else {
     append ? variable.text.Append(value) : variable.text.Adopt(std::move(value));
     if (shell.options.allexport) {
-      variable.attributes |= kExported;
+      variable.attributes = (variable.attributes | kExported) & ~kFromLogin;
       shell.variables.environment.reset();
     }
   }
@@ -153,6 +153,19 @@ void StoreAssociative(Shell& shell, Place place, unsigned attributes, ArrayLiter
   }
 }
 
+// In m=([k]+=x), bash appends to what the array held before.
+void AppendToOldValues(Shell& shell, const Place& place, unsigned attributes,
+                       ArrayLiteral& literal) {
+  for (ArrayLiteral::Key& key : literal.keys) {
+    if (!std::exchange(key.append, false)) continue;
+    const std::string* found = Inspect(shell, place)->associative->Find(key.text);
+    const std::string old = found != nullptr ? *found : "";
+    std::string& value = literal.values[key.position];
+    RequireMemory(old.size() + value.size());
+    value = (attributes & kInteger) != 0 ? AddIntegers(shell, old, value) : old + value;
+  }
+}
+
 bool AdmitAll(Shell& shell, std::string_view name, const ArrayLiteral& literal) {
   if (!IsJudged(shell)) return true;
   if (literal.values.empty()) return Admit(shell, name, "");
@@ -215,6 +228,8 @@ bool StoreArray(Shell& shell, const Place& place, ArrayLiteral literal, Write wr
     Warn(shell, "{}: cannot assign list to array member", place.name.text);
     return false;
   }
+  if (write == Write::kReplace && (attributes & kAssociative) != 0)
+    AppendToOldValues(shell, place, attributes, literal);
   if (!AdmitAll(shell, place.name.text, literal)) return false;
   Variable& variable = Modify(shell, place);
   if (variable.special == nullptr) {

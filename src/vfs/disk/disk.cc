@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #include <array>
 #include <climits>
@@ -77,6 +78,13 @@ class Disk final : public DiskBackend {
 
   const std::string& root() const override { return root_; }
   int directory() const override { return directory_.get(); }
+
+  Space Measure() override {
+    struct statvfs host{};
+    fstatvfs(directory_.get(), &host);
+    return {"disk", host.f_blocks * host.f_frsize, (host.f_blocks - host.f_bfree) * host.f_frsize,
+            std::min(host.f_bavail * host.f_frsize, account_->room())};
+  }
 
   // One name at a time: the kernel would not apply the search bits for a privileged host.
   Expected<Reached> Lookup(const Client& /*client*/, std::string_view path) override {

@@ -23,6 +23,10 @@ class DiskAccount {
   // False, with nothing taken, if that would pass the limit.
   bool TryTake(std::uint64_t bytes);
   void Give(std::uint64_t bytes);
+  std::uint64_t room() {
+    const std::lock_guard lock(mutex_);
+    return limit_ - std::min(added_, limit_);
+  }
   // A name has been removed. `before` is the status that its file had.
   void NoteRemoved(const FileInfo& before);
 

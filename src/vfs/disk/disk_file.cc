@@ -171,6 +171,11 @@ class DiskFile final : public FileStream, public Lendable {
     return end;
   }
 
+  Expected<void> Sync() override {
+    SHUNT_TRY(Checked(fsync(fd_.get())));
+    return {};
+  }
+
   Expected<void> SetSize(std::uint64_t size) override {
     SHUNT_TRY(Checked(TEMP_FAILURE_RETRY(ftruncate(fd_.get(), static_cast<off_t>(size)))));
     held_->Recount(fd_.get());

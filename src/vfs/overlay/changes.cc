@@ -111,6 +111,8 @@ Expected<std::vector<OverlayChange>> Overlay::Compare() {
   for (const auto& [path, inode] : touched) {
     CheckBudget();
     OverlayChange change{path, SHUNT_TRY(LowerInfo(path)), inode, FindMark(path)};
+    // As in git, a named pipe is no content.
+    if (inode && inode->type == FileType::kPipe) change.after.reset();
     if (!SHUNT_TRY(Judge(change))) continue;
     // What the host has added to a directory would go with it. The loop comes to those later.
     if (change.before && change.before->is_directory() && !(inode && inode->is_directory())) {
@@ -172,7 +174,8 @@ Expected<void> Overlay::Settle(std::span<const OverlayChange> applied) {
   };
   for (const OverlayChange& change : left) keep(change.path);
   for (const auto& [path, inode] : touched) {
-    if (upper_->IsOpenForWriting(Upper(path))) keep(path);
+    const bool is_pipe = inode && inode->type == FileType::kPipe;
+    if (is_pipe || upper_->IsOpenForWriting(Upper(path))) keep(path);
     // Its mark would go on hiding what is forgotten below it. The rest has marks of its own.
     if (inode && inode->is_directory() &&
         SHUNT_TRY(LowerInfo(path)).value_or(FileInfo()).is_directory())

@@ -240,6 +240,16 @@ Expected<std::string> Overlay::ReadLink(std::string_view path) {
   return SHUNT_TRY(Find(path)).in_upper ? upper_->ReadLink(Upper(path)) : lower_->ReadLink(path);
 }
 
+Expected<std::shared_ptr<NamedPipe>> Overlay::FindPipe(std::string_view path) {
+  return SHUNT_TRY(Find(path)).in_upper ? upper_->FindPipe(Upper(path)) : lower_->FindPipe(path);
+}
+
+Space Overlay::Measure() {
+  Space space = upper_->Measure();
+  space.type = "overlay";
+  return space;
+}
+
 Expected<void> Overlay::CopyTo(const std::string& copy, std::string_view path,
                                const FileInfo& info) {
   if (info.is_directory()) return upper_->MakeDirectory(copy, info.mode);
@@ -304,6 +314,12 @@ Expected<void> Overlay::MakeDirectory(std::string_view path, std::uint32_t mode)
   const Locks locks = BeginChange({path});
   SHUNT_TRY(PrepareNew(path));
   return upper_->MakeDirectory(Upper(path), mode);
+}
+
+Expected<void> Overlay::MakePipe(std::string_view path, std::uint32_t mode) {
+  const Locks locks = BeginChange({path});
+  SHUNT_TRY(PrepareNew(path));
+  return upper_->MakePipe(Upper(path), mode);
 }
 
 Expected<void> Overlay::Symlink(std::string_view target, std::string_view path) {

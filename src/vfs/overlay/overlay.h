@@ -91,6 +91,9 @@ class Overlay final : public Backend {
   Expected<std::vector<DirEntry>> List(const Client& client, std::string_view path) override;
   std::unique_ptr<BackendDirectory> OpenDirectory(std::string_view path) override;
   Expected<std::string> ReadLink(std::string_view path) override;
+  Expected<std::shared_ptr<NamedPipe>> FindPipe(std::string_view path) override;
+  Space Measure() override;
+  Expected<void> MakePipe(std::string_view path, std::uint32_t mode) override;
   Expected<void> MakeDirectory(std::string_view path, std::uint32_t mode) override;
   Expected<void> RemoveFile(std::string_view path) override { return Remove(path, false); }
   Expected<void> RemoveDirectory(std::string_view path) override { return Remove(path, true); }

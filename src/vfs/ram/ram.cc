@@ -8,6 +8,7 @@
 #include <mutex>
 #include <shared_mutex>
 
+#include "base/io/named_pipe.h"
 #include "base/scope_exit.h"
 #include "base/tasks/budget.h"
 #include "base/tasks/cleanup.h"
@@ -134,6 +135,28 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     const Entry entry = SHUNT_TRY(Find(path));
     if (entry.type != FileType::kSymlink) return Fail(EINVAL);
     return std::string(At(entry.number).data.Read(0).bytes);
+  }
+
+  Expected<std::shared_ptr<NamedPipe>> FindPipe(std::string_view path) override {
+    const std::lock_guard lock(mutex_);
+    const InodeNumber number = SHUNT_TRY(Find(path)).number;
+    if (std::shared_ptr<NamedPipe> open = pipes_[number].lock()) return open;
+    std::erase_if(pipes_, [](const auto& pipe) { return pipe.second.expired(); });
+    std::shared_ptr<NamedPipe> made = SHUNT_TRY(NamedPipe::Make());
+    pipes_[number] = made;
+    return made;
+  }
+
+  Space Measure() override {
+    const StorageAccount& account = storage_.account();
+    const std::size_t used = account.used();
+    return {"ram", account.limit(), used, account.limit() - std::min(used, account.limit())};
+  }
+
+  Expected<void> MakePipe(std::string_view path, std::uint32_t mode) override {
+    const std::lock_guard lock(mutex_);
+    Create(SHUNT_TRY(FindFreeSlot(path)), FileType::kPipe, mode);
+    return {};
   }
 
   Expected<void> MakeDirectory(std::string_view path, std::uint32_t mode) override {
@@ -552,6 +575,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   InodeNumber last_number_ = kRoot;
   std::vector<InodeNumber> orphans_;  // Unlinked, but still open.
   std::map<InodeNumber, LentData> lent_;
+  std::map<InodeNumber, std::weak_ptr<NamedPipe>> pipes_;  // Those that are open.
   std::unique_ptr<UnfinishedChanges> unfinished_;
 
   // Apart from the tree, so that opening a file to read changes nothing that a fork shares.

@@ -35,7 +35,8 @@ void ReportChanges(const RamTree& before, const RamTree& after, RamJournal& jour
 }
 
 void RamLoader::AddInode(InodeNumber number, Inode inode, std::uint64_t size) {
-  is_sound_ = is_sound_ && inode.type <= FileType::kSymlink && tree_.inodes.Find(number) == nullptr;
+  const bool has_known_type = inode.type <= FileType::kSymlink || inode.type == FileType::kPipe;
+  is_sound_ = is_sound_ && has_known_type && tree_.inodes.Find(number) == nullptr;
   if (!is_sound_) return;
   inode.data.Resize(size, storage_);
   storage_.Take(number == RamTree::kRoot ? 0 : RamTree::kInodeCost);

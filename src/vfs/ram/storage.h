@@ -12,6 +12,7 @@ class StorageAccount {
  public:
   explicit StorageAccount(std::size_t limit) : limit_(limit) {}
 
+  std::size_t limit() const { return limit_; }
   std::size_t used() const { return used_; }
 
   // Tells the mounts' files apart, from each other and from the host's.
@@ -38,6 +39,7 @@ class StorageShare {
   void Take(std::size_t bytes);
   void Give(std::size_t bytes);
   std::size_t bytes() const { return bytes_; }
+  const StorageAccount& account() const { return *account_; }
 
  private:
   const std::shared_ptr<StorageAccount> account_;

@@ -29,7 +29,7 @@ class HostInvocation final : public Invocation, private FileAccessAdapter {
   std::optional<std::string_view> line() const override { return line_; }
   const std::string& cwd() const override { return process_.cwd; }
   std::map<std::string, std::string> env() const override {
-    return {process_.env.variables().begin(), process_.env.variables().end()};
+    return {process_.env.given().begin(), process_.env.given().end()};
   }
   FileAccess& files() override { return *this; }
   std::string_view session_id() const override { return session_id_; }

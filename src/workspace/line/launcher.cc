@@ -1,9 +1,11 @@
 #include "workspace/line/launcher.h"
 
 #include "base/io/memory_stream.h"
+#include "base/scope_exit.h"
 #include "base/text/path.h"
 #include "base/text/text.h"
 #include "policy/catalog.h"
+#include "shell/run/processes.h"
 #include "vfs/surroundings.h"
 #include "workspace/line/child_admission.h"
 #include "workspace/line/program_lookup.h"
@@ -29,12 +31,14 @@ int Complain(const Process& process, std::string_view message, int status) {
 
 // Runs `body` as a process of its own: a signal to it ends it alone.
 template <typename Body>
-int RunInTask(const Process& process, const Services& services, Body body) {
+int RunInTask(const Process& process, const RunningLine& line, Body body) {
   Task task(Task::Current());
   const TaskScope scope(task);
+  line.processes().AddCommand(task, process);
+  const ScopeExit unlist([&] { line.processes().Remove(task); });
   try {
     const DepthGuard depth;
-    Context ctx(process, services);
+    Context ctx(process, line.command_services());
     return body(ctx);
   } catch (const Killed& killed) {
     return killed.status();
@@ -43,22 +47,24 @@ int RunInTask(const Process& process, const Services& services, Body body) {
 
 }  // namespace
 
-Expected<int> LineLauncher::Run(const Process& process) {
-  Expected<int> status = Start(process, /*needs_listing=*/true);
+Expected<int> LineLauncher::RunHashed(const Process& process, std::string& file) {
+  Expected<int> status = Start(process, /*needs_listing=*/true, file);
   if (line_.recorder != nullptr) line_.recorder->ReportJobs();
   return status;
 }
 
-Expected<int> LineLauncher::Start(const Process& process, bool needs_listing) {
+Expected<int> LineLauncher::Start(const Process& process, bool needs_listing, std::string& file) {
   CheckStack();
   const std::string& typed = process.argv.front();
   if (typed.empty()) return Fail(ENOENT);
-  if (typed.contains('/')) {
-    const std::string path = NormalizePath(process.cwd, typed);
+  if (const std::string& given = typed.contains('/') ? typed : file; !given.empty()) {
+    const std::string path = NormalizePath(process.cwd, given);
     const std::string_view name = policy::ProgramName(path);
     if (name != path && line_.decider.IsKnown(name))
       return StartProgram(process, name, needs_listing);
-    return StartScript(process, typed);
+    // Where a system program lies is for its runtime to say.
+    if (name != path && &given == &file) return StartProgram(process, typed, needs_listing);
+    return StartScript(process, given);
   }
   const bool is_known = line_.decider.IsKnown(typed);
   // The system's programs are for a runtime to find.
@@ -67,7 +73,7 @@ Expected<int> LineLauncher::Start(const Process& process, bool needs_listing) {
       FindInPath(typed, is_known, process.env.SearchPath(), files.Within(NoSurroundings()));
   if (!path && is_known) return Fail(ENOENT);
   return !path || path->empty() ? StartProgram(process, typed, needs_listing)
-                                : StartScript(process, *path);
+                                : StartScript(process, file = *path);
 }
 
 Expected<int> LineLauncher::StartProgram(const Process& process, std::string_view name,
@@ -88,15 +94,22 @@ Expected<int> LineLauncher::StartProgram(const Process& process, std::string_vie
   const policy::RuntimeEntry& entry = *decision.destination.entry;
   if (line_.recorder != nullptr) Record(ready, name, entry);
   if (!decision.destination.leaves_workspace()) {
-    return RunInTask(ready, line_.command_services(), [&](Context& ctx) {
+    return RunInTask(ready, line_, [&](Context& ctx) {
       return decision.program == &shell::BashSpec() ? shell::RunBash(ctx, line_.services())
                                                     : decision.program->Run(ctx);
     });
   }
+  if (ready.alias && entry.runtime->surroundings() == nullptr) {
+    return Complain(ready,
+                    fmt::format("shunt: runtime {}: a program cannot be given another name there\n",
+                                entry.name),
+                    kShuntFailedStatus);
+  }
   NoteRuntime(name, entry);
   const std::vector<std::string> alternatives = line_.decider.placement().Alternatives(name, entry);
   ChildAdmission children(line_.decider, entry);
-  return RunOnRuntime(ready, entry, {.alternatives = alternatives, .children = &children}, nullptr);
+  return RunOnRuntime(ready, entry, {.alternatives = alternatives, .children = &children}, nullptr,
+                      decision.lacking_option ? decision.program : nullptr);
 }
 
 Expected<int> LineLauncher::StartScript(const Process& process, const std::string& path) {
@@ -125,6 +138,8 @@ Expected<int> LineLauncher::StartScript(const Process& process, const std::strin
   const DepthGuard depth;
   Process interpreter = decision.process.value_or(process);
   interpreter.argv = *std::move(words);
+  interpreter.alias.reset();
+  interpreter.script = path;
   interpreter.argv.push_back(path);
   interpreter.argv.insert(interpreter.argv.end(), process.argv.begin() + 1, process.argv.end());
   // Either the script or its interpreter must be listed. A #! line does not depend on PATH.
@@ -137,8 +152,9 @@ Expected<int> LineLauncher::StartScript(const Process& process, const std::strin
   const policy::Destination place = placement.Place(name, policy::FindProgram(name) != nullptr);
   if (is_known && (!place.leaves_workspace() || place.entry->runtime->surroundings() == nullptr))
     interpreter.argv.front() = name;
-  const Expected<int> status =
-      is_known ? StartProgram(interpreter, name, needs_listing) : Start(interpreter, needs_listing);
+  std::string file;
+  const Expected<int> status = is_known ? StartProgram(interpreter, name, needs_listing)
+                                        : Start(interpreter, needs_listing, file);
   if (status) return status;
   return Fail(status.error().code,
               fmt::format("cannot execute: required file not found ({})", name));
@@ -207,7 +223,8 @@ void LineLauncher::Record(const Process& process, std::string_view name,
 }
 
 int LineLauncher::RunOnRuntime(const Process& process, const policy::RuntimeEntry& entry,
-                               runtime::Call call, const std::string* whole_line) {
+                               runtime::Call call, const std::string* whole_line,
+                               const Command* tool) {
   call.session_id = line_.admission.identity().session_id;
   call.agent_id = line_.admission.identity().agent_id;
   const auto serve = [&](Context& ctx) {
@@ -215,13 +232,14 @@ int LineLauncher::RunOnRuntime(const Process& process, const policy::RuntimeEntr
                                  : entry.runtime->Run(ctx, call);
   };
   StartWaitingTasks();
-  return RunInTask(process, line_.command_services(), [&](Context& ctx) {
+  return RunInTask(process, line_, [&](Context& ctx) {
     try {
       const auto call_serve = [](Context& inner, const void* state) {
         return (*static_cast<decltype(&serve)>(state))(inner);
       };
       return RunReporting(ctx, 1, call_serve, &serve);
     } catch (const Unreachable& failure) {
+      if (tool != nullptr) return tool->Run(ctx);
       ctx.WriteError(fmt::format("shunt: runtime {}: {}\n", entry.name, TrimSpace(failure.cause)));
       return kShuntFailedStatus;
     }

@@ -184,7 +184,7 @@ std::expected<syntax::Program, Ending> SessionCore::Line::Prepare() {
                                  (info ? Error{.code = ENOTDIR} : info.error()).Message()));
     }
   }
-  syntax::Parsed<syntax::Program> program = syntax::Parse(text_);
+  syntax::Parsed<syntax::Program> program = shell_.Parse(text_);
   if (!program)
     return std::unexpected(Ending{kSyntaxErrorStatus, shell::DescribeSyntaxError(program.error())});
   return *std::move(program);
@@ -221,7 +221,8 @@ std::expected<int, Ending> SessionCore::Line::Execute(const syntax::Program& pro
     }
   }
   admission.SetWaiter(parking_);
-  return shell_.Run(program, {running_->services(), Streams(), cwd_, env_, options_.arguments});
+  return shell_.Run(program, {running_->services(), Streams(), cwd_, env_, options_.arguments,
+                              options_.isolated});
 }
 
 Explanation SessionCore::Line::Explain() {

@@ -7,7 +7,7 @@ namespace {
 
 auto WhatMakesTheLine(const RunOptions& options) {
   return std::tie(options.input, options.input_fd, options.cwd, options.env, options.arguments,
-                  options.runtime, options.dry_run);
+                  options.runtime, options.dry_run, options.isolated);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "workspace/line/running_line.h"
 
+#include "shell/run/processes.h"
+
 namespace shunt::workspace {
 namespace {
 
@@ -21,7 +23,8 @@ RunningLine::RunningLine(const WorkspaceCore& workspace, policy::Admission::Setu
       admission(WithListener(std::move(setup), recorder.get())),
       decider(core.router, admission, is_dry_run),
       network_{decider.network(), core.uplink, local_network},
-      services_{.commands = {launcher, catalog_, admission.files(), core.workers.get(), &network_},
+      services_{.commands = {launcher, catalog_, admission.files(), core.workers.get(), &network_,
+                             processes.get()},
                 .gate = *this,
                 .judges_commands = admission.profile().judges_commands() || core.captures_builtins,
                 .judges_variables = !admission.profile().pre_session.empty(),

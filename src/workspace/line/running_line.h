@@ -22,6 +22,7 @@ class RunningLine final : public std::enable_shared_from_this<RunningLine>,
 
   shell::LineServicesPtr services() { return {shared_from_this(), &services_}; }
   const Services& command_services() const { return services_.commands; }
+  shell::ProcessTable& processes() const { return *services_.processes; }
 
   const WorkspaceCore& core;
   const std::unique_ptr<Recorder> recorder;  // Null without an audit.

@@ -16,6 +16,13 @@ class FileAccessAdapter : public FileAccess {
   Expected<std::vector<std::string>> List(std::string_view path) final;
   Expected<void> MakeDirectory(std::string_view path) final;
   Expected<void> Remove(std::string_view path) final;
+  Expected<void> RemoveTree(std::string_view path) final;
+  Expected<void> Rename(std::string_view from, std::string_view to) final;
+  Expected<std::string> RealPath(std::string_view path) final;
+  Expected<std::vector<DirectoryEntry>> Scan(std::string_view path) final;
+  Expected<Page<FoundPath>> Glob(std::string_view path, const FileQuery& query) final;
+  Expected<Page<FoundText>> Search(std::string_view path, const TextQuery& text,
+                                   const FileQuery& query) final;
 
  protected:
   using Operation = std::function<Expected<void>(const Files&)>;
@@ -27,6 +34,9 @@ class FileAccessAdapter : public FileAccess {
  private:
   Expected<void> PerformOn(std::string_view name, std::string_view path,
                            const Operation& operation);
+  template <typename T>
+  Expected<T> Obtain(std::string_view name, std::string_view path,
+                     const std::function<Expected<T>(const Files&)>& operation);
 };
 
 }  // namespace shunt::workspace

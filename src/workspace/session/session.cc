@@ -33,6 +33,8 @@ void Session::Close() const { core_->Close(); }
 
 void Session::Suspend() const { core_->Suspend(); }
 
+const Limits& Session::limits() const { return core_->limits(); }
+
 FileAccess& Session::files() const { return *core_; }
 
 const std::string& Session::id() const { return core_->id(); }

@@ -48,6 +48,7 @@ class SessionCore final : public FileAccessAdapter,
 
   // As it was before the line that is parked. Null if none is.
   SessionImagePtr ParkedImage() const;
+  const Limits& limits() const { return workspace_->limits; }
 
   // The caller of these three has the turn, or the only handle.
   SessionImagePtr Image() const;

@@ -58,7 +58,7 @@ MountsPtr MountSet::Table(const std::map<std::string, Mode>& modes) const {
     std::ranges::find(narrowed, NormalizePath("/", path), &Mount::path)->read_only |=
         mode == Mode::kRead;
   }
-  return std::make_shared<const MountTable>(std::move(narrowed));
+  return std::make_shared<const MountTable>(std::move(narrowed), table_->moves());
 }
 
 Trees MountSet::Capture(bool only_finished) const {

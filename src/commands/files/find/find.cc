@@ -151,6 +151,20 @@ void Inspect(const Args& args, Usage& usage) {
   }
 }
 
+std::optional<std::string> FindLacking(std::span<const std::string> words) {
+  for (Parts parts(words); !parts.expression.empty();) {
+    const std::string& name = parts.expression.front();
+    try {
+      find::TakeTerm(parts.expression);
+    } catch (const CommandError&) {
+      const bool is_own =
+          name == "--help" || name == "--version" || find::FindPrimary(name) != nullptr;
+      return name.starts_with('-') && !is_own ? std::optional(name) : std::nullopt;
+    }
+  }
+  return std::nullopt;
+}
+
 constexpr std::string_view kDetails =
     "-P follows no symbolic link (the default), -H those among the PATHs, and -L all. Entries are "
     "visited in the order of their names. For a number N, +N means more and -N less.\n\n"
@@ -176,6 +190,7 @@ Command Find() {
       .ParsedAs(Command::Parsing::kNone)
       .Details(kDetails)
       .Inspect(Inspect)
+      .Lacks(FindLacking)
       .Runs(Run);
 }
 

@@ -125,6 +125,7 @@ void DeclareLooks(Spec<Args>& spec) {
 Command Tree() {
   Spec<Args> spec("tree", "[OPTION]... [DIRECTORY]...",
                   "Draw what each DIRECTORY holds as a tree.");
+  spec.TakesNoAbbreviations();
   DeclareSelection(spec);
   DeclareLooks(spec);
   return spec.Operands(&Args::roots, Role::kText)

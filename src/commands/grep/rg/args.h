@@ -32,6 +32,12 @@ struct Args : PatternWords {
   bool dot_matches_newline = false;
   bool text = false;
   bool binary = false;
+  bool crlf = false;
+  bool chooses_engine = false;  // It takes -P if the pattern needs that.
+  bool ascii = false;
+  bool unzips = false;
+  bool stops_at_mismatch = false;
+  std::string encoding = "auto";  // Or "none", or one that iconv lists.
   std::uint64_t most_selected = UINT64_MAX;
 
   Report report = Report::kLines;
@@ -40,6 +46,7 @@ struct Args : PatternWords {
   bool quiet = false;
   bool silent = false;
   bool includes_zero = false;
+  bool stats = false;
   std::optional<bool> names;
   std::optional<bool> line_numbers;
   bool heading = false;
@@ -58,6 +65,9 @@ struct Args : PatternWords {
   std::uint64_t after = 0;
   bool passes_all = false;
   std::optional<std::string> context_separator = "--";
+  std::string match_mark = ":";
+  std::string context_mark = "-";
+  std::string path_separator;
 
   std::vector<Selector> globs;
   std::vector<Selector> types;
@@ -67,7 +77,10 @@ struct Args : PatternWords {
   bool hidden = false;
   bool heeds_dot_files = true;
   bool heeds_git = true;
+  bool heeds_exclude = true;
+  bool heeds_named_files = true;
   bool heeds_parents = true;
+  bool one_file_system = false;
   bool requires_git = true;
   bool follow_links = false;
   int unrestricted = 0;

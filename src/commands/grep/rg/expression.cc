@@ -58,9 +58,14 @@ void Survey::Add(std::string_view pattern) {
 std::string ToPerl(std::string_view pattern, const Args& args) {
   std::string perl = args.multiline && args.dot_matches_newline ? "(?s)" : "";
   if (args.fixed) AppendRegexEscaped(perl, pattern);
-  while (!args.fixed && !pattern.empty()) {
+  for (bool in_brackets = false; !args.fixed && !pattern.empty();) {
     const std::string_view token = pattern.substr(0, pattern.starts_with('\\') ? 2 : 1);
     pattern.remove_prefix(token.size());
+    if (token == "[" || token == "]") in_brackets = token == "[";
+    if (token == "$" && !in_brackets && args.crlf && args.multiline) {
+      perl += "(?=\\r?$)";
+      continue;
+    }
     const bool is_edge = !args.perl && (token == "\\<" || token == "\\>");
     perl += !is_edge ? token : token == "\\<" ? "\\b(?=\\w)" : "\\b(?<=\\w)";
   }
@@ -80,7 +85,7 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
     perl.push_back(ToPerl(pattern, args));
     survey.Add(args.fixed ? perl.back() : pattern);
   }
-  if (survey.needs_perl && !args.perl)
+  if (survey.needs_perl && !args.perl && !args.chooses_engine)
     Die("regex parse error: look-around and back-references need -P");
   if (survey.has_newline && !args.multiline && !args.perl) {
     Die("the literal \"\\n\" is not allowed in a regex without -U (--multiline)");
@@ -91,7 +96,8 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
                        .newlines = RegexNewlines::kLines,
                        .whole_words = args.whole_words,
                        .whole_line = args.whole_line,
-                       .unicode_classes = true};
+                       .bytes = args.ascii,
+                       .unicode_classes = !args.ascii};
   const auto posix = survey.is_posix && !args.perl && !args.multiline
                          ? Regex::CompileAny(patterns, options)
                          : Fail("");

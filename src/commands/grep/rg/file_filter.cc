@@ -27,6 +27,7 @@ FileFilter::FileFilter(Context& ctx, const Args& args) : ctx_(ctx), args_(args) 
     AddOrDie(globs_, glob.text, glob, glob.ignore_case || args.globs_ignore_case);
   }
   if (!args.types.empty()) AddTypes();
+  if (!args.heeds_named_files) return;
   for (const std::string& path : args.ignore_files) {
     const Expected<std::string> text = ctx.files.ReadFile(path);
     if (!text) Die("{}: {}", path, text.error().Message());
@@ -68,7 +69,8 @@ void FileFilter::Push(const std::string& directory, bool reads_files) {
               has_git || (!levels_.empty() && levels_.back().in_repository)};
   const std::array<bool, kIgnoreFiles.size()> wanted = {
       args_.heeds_dot_files, args_.heeds_dot_files,
-      args_.heeds_git && (level.in_repository || !args_.requires_git), has_git};
+      args_.heeds_git && (level.in_repository || !args_.requires_git),
+      has_git && args_.heeds_exclude};
   for (std::size_t kind = 0; reads_files && kind < wanted.size(); ++kind) {
     const std::string path = JoinPath(directory, kIgnoreFiles[kind]);
     if (wanted[kind] && readable(path))

@@ -4,30 +4,20 @@
 
 #include "base/io/memory_stream.h"
 #include "base/text/scan.h"
-#include "base/text/unicode.h"
+#include "commands/grep/rg/decoding.h"
 
 namespace shunt::commands::rg {
 namespace {
 
-// `bytes` starts with a byte-order mark.
-std::string FromUtf16(std::string_view bytes) {
-  const std::size_t high = bytes.starts_with('\xFE') ? 0 : 1;
-  const auto unit = [&](std::size_t at) -> char32_t {
-    if (at + 1 >= bytes.size()) return 0xFFFD;
-    return static_cast<unsigned char>(bytes[at + high]) << 8 |
-           static_cast<unsigned char>(bytes[at + 1 - high]);
-  };
-  RequireMemory(2 * bytes.size());
-  std::string text;
-  for (std::size_t at = 2; at < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if (code >> 10 == 0x36 && unit(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    AppendRune(text, code >> 11 == 0x1B ? 0xFFFD : code);
+std::optional<RegexSpan> FindLineBeforeReturn(const Regex& regex, std::string_view block,
+                                              std::size_t from) {
+  while (from < block.size()) {
+    const RegexSpan line{from, std::min(block.find('\n', from), block.size())};
+    const std::string_view text = line.In(block);
+    if (regex.Contains(text.substr(0, text.size() - (text.ends_with('\r') ? 1 : 0)))) return line;
+    from = line.end + 1;
   }
-  return text;
+  return std::nullopt;
 }
 
 // The position of a match's last byte, or of an empty match.
@@ -42,7 +32,8 @@ FileSearch::FileSearch(const Args& args, Expression expression, Printer& printer
       prints_records_(!args.quiet &&
                       (args.report == Report::kLines || args.report == Report::kJson)),
       needs_matches_(args.only_matching || args.column || args.color || args.replacement ||
-                     args.report == Report::kJson || args.report == Report::kCountMatches),
+                     args.stats || args.report == Report::kJson ||
+                     args.report == Report::kCountMatches),
       options_{.invert = args.invert, .most_selected = args.most_selected} {
   if (!prints_records_) return;
   options_.numbers_lines = args.line_numbers.value_or(args.column) || args.report == Report::kJson;
@@ -55,9 +46,8 @@ std::optional<Tally> FileSearch::Search(Stream& stream, bool was_named) {
   tally_ = {};
   leaves_binary_ = !was_named && !args_.binary;
   Reader in(stream);
-  if (in.Peek().starts_with("\uFEFF")) in.Consume(3);
-  if (in.Peek().starts_with("\xFF\xFE") || in.Peek().starts_with("\xFE\xFF")) {
-    SearchWhole(FromUtf16(in.ReadAll()));
+  if (std::optional<std::string> text = Transcode(in, args_.encoding)) {
+    SearchWhole(*std::move(text));
   } else if (args_.multiline) {
     SearchWhole(in.ReadAll());
   } else {
@@ -87,7 +77,9 @@ void FileSearch::FindMatches(std::string_view text, std::vector<RegexSpan>& matc
 }
 
 std::optional<RegexSpan> FileSearch::FindLine(std::string_view block, std::size_t from) {
-  if (!args_.multiline) return expression_.lines.FindLine(block, from);
+  if (!args_.multiline)
+    return args_.crlf ? FindLineBeforeReturn(expression_.lines, block, from)
+                      : expression_.lines.FindLine(block, from);
   const auto match = std::ranges::lower_bound(all_matches_, block_offset_ + from, {}, LastOf);
   if (match == all_matches_.end() || match->begin >= block_offset_ + block.size())
     return std::nullopt;
@@ -136,25 +128,31 @@ void FileSearch::Replace(Record& record, std::string_view text, std::size_t star
 }
 
 bool FileSearch::OnLine(const FoundLine& line) {
+  if (args_.stops_at_mismatch && tally_.lines > 0 && line.after_gap) return false;
   if (line.selected) ++tally_.lines;
   if (args_.multiline && line.offset < record_end_) return true;
   Record record{line};
+  if (args_.crlf && !args_.multiline && line.text.ends_with('\r')) {
+    record.text.remove_suffix(1);
+    record.ending = "\r\n";
+  }
   matches_.clear();
   if (line.selected != args_.invert && args_.multiline) TakeMatches(record);
   if (line.selected != args_.invert && !args_.multiline && needs_matches_)
-    FindMatches(line.text, matches_);
+    FindMatches(record.text, matches_);
   if (line.selected) tally_.matches += matches_.size();
   if (!prints_records_) {
-    return !args_.quiet && args_.report != Report::kMatching && args_.report != Report::kOthers;
+    return args_.stats ||
+           (!args_.quiet && args_.report != Report::kMatching && args_.report != Report::kOthers);
   }
   if (tally_.first_nul && args_.report != Report::kJson) {
     tally_.withheld |= line.selected;
     return !line.selected;
   }
   const std::uint64_t size = args_.multiline ? whole_.size() : tally_.bytes;
-  record.terminated = record.offset + record.text.size() < size;
+  if (record.offset + record.text.size() >= size) record.ending = {};
   if (args_.replacement && args_.report != Report::kJson) {
-    Replace(record, args_.multiline ? whole_ : line.text, args_.multiline ? line.offset : 0);
+    Replace(record, args_.multiline ? whole_ : record.text, args_.multiline ? line.offset : 0);
   }
   record.matches = matches_;
   printer_.Print(record);

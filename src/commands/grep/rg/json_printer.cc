@@ -21,30 +21,12 @@ std::string Duration(Clock::duration elapsed) {
                      nanos % std::nano::den, std::chrono::duration<double>(elapsed).count());
 }
 
-struct Stats {
-  std::string Json() const {
-    return fmt::format(
-        R"({{"elapsed":{},"searches":{},"searches_with_match":{},"bytes_searched":{},)"
-        R"("bytes_printed":{},"matched_lines":{},"matches":{}}})",
-        Duration(Clock::now() - start), files, matching_files, bytes, printed, lines, matches);
-  }
-  void Add(const Tally& tally, std::uint64_t printed_bytes) {
-    ++files;
-    matching_files += tally.lines > 0 ? 1 : 0;
-    bytes += tally.bytes;
-    printed += printed_bytes;
-    lines += tally.lines;
-    matches += tally.matches;
-  }
-
-  Clock::time_point start = Clock::now();
-  std::uint64_t files = 0;
-  std::uint64_t matching_files = 0;
-  std::uint64_t bytes = 0;
-  std::uint64_t printed = 0;
-  std::uint64_t lines = 0;
-  std::uint64_t matches = 0;
-};
+std::string Json(const Stats& stats) {
+  return fmt::format(R"({{"elapsed":{},"searches":{},"searches_with_match":{},"bytes_searched":{},)"
+                     R"("bytes_printed":{},"matched_lines":{},"matches":{}}})",
+                     Duration(Clock::now() - stats.start), stats.files, stats.matching_files,
+                     stats.bytes, stats.printed, stats.lines, stats.matches);
+}
 
 class JsonPrinter final : public Printer {
  public:
@@ -58,7 +40,7 @@ class JsonPrinter final : public Printer {
 
   void Print(const Record& record) override {
     if (printed_ == 0) Emit("begin", "");
-    const std::string text = std::string(record.text) + (record.terminated ? "\n" : "");
+    const std::string text = std::string(record.text).append(record.ending);
     std::string matches;
     for (const RegexSpan& match : record.matches) {
       matches += fmt::format(R"({}{{"match":{},"start":{},"end":{}}})", matches.empty() ? "" : ",",
@@ -76,13 +58,13 @@ class JsonPrinter final : public Printer {
     total_.Add(tally, printed_);
     Emit("end",
          fmt::format(R"(,"binary_offset":{},"stats":{})",
-                     tally.first_nul ? std::to_string(*tally.first_nul) : "null", file_.Json()));
+                     tally.first_nul ? std::to_string(*tally.first_nul) : "null", Json(file_)));
   }
 
   void Finish() override {
     out_.Print(R"({{"data":{{"elapsed_total":{},"stats":{}}},"type":"summary"}})"
                "\n",
-               Duration(Clock::now() - total_.start), total_.Json());
+               Duration(Clock::now() - total_.start), Json(total_));
   }
 
  private:

@@ -13,7 +13,7 @@ namespace shunt::commands::rg {
 // A line, or under -U the lines that matches join. Spans are offsets into the text.
 struct Record : FoundLine {
   std::span<const RegexSpan> matches;
-  bool terminated = true;
+  std::string_view ending = "\n";  // Empty at the end of a file that has none.
 };
 
 struct Tally {
@@ -22,6 +22,26 @@ struct Tally {
   std::uint64_t bytes = 0;
   std::optional<std::uint64_t> first_nul;
   bool withheld = false;  // Something matched that was not printed, because the file is binary.
+};
+
+// The sums over some files.
+struct Stats {
+  void Add(const Tally& tally, std::uint64_t printed_bytes) {
+    ++files;
+    matching_files += tally.lines > 0 ? 1 : 0;
+    bytes += tally.bytes;
+    printed += printed_bytes;
+    lines += tally.lines;
+    matches += tally.matches;
+  }
+
+  Clock::time_point start = Clock::now();
+  std::uint64_t files = 0;
+  std::uint64_t matching_files = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t printed = 0;
+  std::uint64_t lines = 0;
+  std::uint64_t matches = 0;
 };
 
 class Printer {
@@ -35,6 +55,8 @@ class Printer {
 };
 
 std::unique_ptr<Printer> MakeTextPrinter(Output& out, const Args& args);
+// As the text printer, followed by the lines of --stats.
+std::unique_ptr<Printer> MakeStatsPrinter(Output& out, const Args& args);
 std::unique_ptr<Printer> MakeJsonPrinter(Output& out);
 
 }  // namespace shunt::commands::rg

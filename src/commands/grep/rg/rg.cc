@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "base/text/text.h"
+#include "commands/grep/rg/decoding.h"
 #include "commands/grep/rg/file_filter.h"
 #include "commands/grep/rg/file_search.h"
 #include "commands/grep/rg/types.h"
@@ -21,8 +22,9 @@ class Search {
       : ctx_(ctx),
         args_(args),
         filter_(ctx, args),
-        printer_(args.report == Report::kJson ? MakeJsonPrinter(ctx.out)
-                                              : MakeTextPrinter(ctx.out, args)),
+        printer_(args.report == Report::kJson      ? MakeJsonPrinter(ctx.out)
+                 : args.stats && !args.lists_files ? MakeStatsPrinter(ctx.out, args)
+                                                   : MakeTextPrinter(ctx.out, args)),
         output_(ctx.out.stream().Info()),
         among_several_(args.roots().size() > 1 || args.line_per_match) {
     if (!args.lists_files) search_.emplace(args, Expression::Compile(ctx, args), *printer_);
@@ -46,7 +48,7 @@ class Search {
   }
 
  private:
-  bool Done() const { return args_.quiet && succeeded_; }
+  bool Done() const { return args_.quiet && succeeded_ && !args_.stats; }
 
   bool ReadsStdin() const {
     if (args_.lists_files || !ctx_.process.fds.Get(0) || std::ranges::count(args_.files, "-") > 0)
@@ -83,7 +85,11 @@ class Search {
 
   void Enter(Walker& walk) {
     among_several_ = true;
-    pruned_ = walk.depth() >= args_.most_depth || (walk.depth() > 0 && filter_.Skips(walk));
+    const std::uint64_t device =
+        args_.one_file_system ? walk.Info().value_or(FileInfo{}).device : 0;
+    if (walk.depth() == 0) root_device_ = device;
+    pruned_ = walk.depth() >= args_.most_depth || device != root_device_ ||
+              (walk.depth() > 0 && filter_.Skips(walk));
     if (pruned_) return walk.Prune();
     filter_.Enter(walk);
   }
@@ -112,11 +118,17 @@ class Search {
     for (const Target& target : postponed_) Visit(target);
   }
 
+  std::string Shown(std::string path) const {
+    if (!args_.path_separator.empty())
+      std::ranges::replace(path, '/', args_.path_separator.front());
+    return path;
+  }
+
   void Visit(const Target& target) {
     if (Done()) return;
     if (search_) return SearchFile(target);
     succeeded_ = true;
-    if (!args_.quiet) ctx_.out.WriteLine(target.path, args_.null_after_name ? '\0' : '\n');
+    if (!args_.quiet) ctx_.out.WriteLine(Shown(target.path), args_.null_after_name ? '\0' : '\n');
   }
 
   void SearchFile(const Target& target) {
@@ -125,13 +137,14 @@ class Search {
         is_stdin ? ctx_.OpenInput("-") : ctx_.files.Open(target.path, kOpenReadOnce);
     if (!stream) return Fail(target.path, stream.error().Message());
     if (output_.is_regular() && (*stream)->Info().IsSameFile(output_)) return;
-    const std::string_view name = is_stdin ? "<stdin>" : std::string_view(target.path);
+    const std::string name = is_stdin ? "<stdin>" : Shown(target.path);
     printer_->StartFile(name, args_.names.value_or(among_several_));
     try {
-      const std::optional<Tally> tally = search_->Search(**stream, target.was_named);
+      const std::optional<Tally> tally = search_->Search(
+          *(args_.unzips ? Unzipped(ctx_, target.path, *stream) : *stream), target.was_named);
       if (!tally) return;
       succeeded_ |= (tally->lines > 0) != (args_.report == Report::kOthers);
-      if (!args_.quiet) printer_->EndFile(*tally);
+      if (!args_.quiet || args_.stats) printer_->EndFile(*tally);
     } catch (const StreamError& failure) {
       if (failure.direction != StreamError::Direction::kRead) throw;
       Fail(name, failure.error.Message());
@@ -146,6 +159,7 @@ class Search {
   const FileInfo output_;
   std::vector<Target> postponed_;
   MemoryCharge charge_;
+  std::uint64_t root_device_ = 0;
   bool among_several_;
   bool pruned_ = false;
   bool visited_ = false;

@@ -31,11 +31,12 @@ class TextPrinter final : public Printer {
   void Print(const Record& record) override {
     const bool first = !std::exchange(started_, true);
     if (std::exchange(printed_, true) && first && heading_) {
-      out_.Put('\n');
+      out_.Write(newline_);
     } else if (separates_ && record.after_gap && std::exchange(needs_separator_, true)) {
-      out_.WriteLine(*args_.context_separator);
+      out_.Write(*args_.context_separator);
+      out_.Write(newline_);
     }
-    if (first && heading_ && shows_name_) PrintName('\n');
+    if (first && heading_ && shows_name_) PrintName(newline_);
     if (record.matches.empty() || !(args_.only_matching || args_.line_per_match)) {
       return PrintLines(record, {0, record.text.size()}, record.matches);
     }
@@ -48,12 +49,12 @@ class TextPrinter final : public Printer {
   void EndFile(const Tally& tally) override {
     const bool counts = args_.report == Report::kCount || args_.report == Report::kCountMatches;
     if (counts && (tally.lines > 0 || args_.includes_zero)) {
-      if (shows_name_) PrintName(':');
+      if (shows_name_) PrintName(":");
       const bool by_match =
           args_.report == Report::kCountMatches || args_.only_matching || args_.multiline;
-      out_.Print("{}\n", by_match && !args_.invert ? tally.matches : tally.lines);
+      out_.Print("{}{}", by_match && !args_.invert ? tally.matches : tally.lines, newline_);
     } else if (args_.report == (tally.lines > 0 ? Report::kMatching : Report::kOthers)) {
-      PrintName('\n');
+      PrintName(newline_);
     } else if (args_.report == Report::kLines && tally.first_nul && tally.lines > 0) {
       out_.Print("{}{}{} (found \"\\0\" byte around offset {})\n", shows_name_ ? name_ : "",
                  shows_name_ ? ": " : "",
@@ -75,7 +76,7 @@ class TextPrinter final : public Printer {
     const std::string_view text = record.text.substr(0, part.end);
     do {
       const RegexSpan line{part.begin, std::min(text.find('\n', part.begin), text.size())};
-      const char separator = record.selected ? ':' : '-';
+      const std::string_view separator = record.selected ? args_.match_mark : args_.context_mark;
       if (shows_name_ && !heading_) PrintName(separator);
       if (args_.line_numbers.value_or(args_.column)) PrintNumber(number++, kNumberColor, separator);
       if (args_.column && !matches.empty()) {
@@ -108,7 +109,8 @@ class TextPrinter final : public Printer {
     } else {
       out_.Print("[Omitted long line with {} matches]", record.matches.size());
     }
-    out_.Put('\n');
+    out_.Write(args_.only_matching || args_.color || record.ending.empty() ? newline_
+                                                                           : record.ending);
     if (args_.line_buffered) out_.Flush();
   }
 
@@ -123,14 +125,14 @@ class TextPrinter final : public Printer {
     out_.Write(line.In(text));
   }
 
-  void PrintName(char separator) {
+  void PrintName(std::string_view separator) {
     Paint(name_, kNameColor);
-    out_.Put(args_.null_after_name ? '\0' : separator);
+    args_.null_after_name ? out_.Put('\0') : out_.Write(separator);
   }
 
-  void PrintNumber(std::uint64_t number, std::string_view color, char separator) {
+  void PrintNumber(std::uint64_t number, std::string_view color, std::string_view separator) {
     Paint(std::to_string(number), color);
-    out_.Put(separator);
+    out_.Write(separator);
   }
 
   void Paint(std::string_view text, std::string_view color) {
@@ -140,6 +142,7 @@ class TextPrinter final : public Printer {
 
   Output& out_;
   const Args& args_;
+  const std::string_view newline_ = args_.crlf ? "\r\n" : "\n";
   const bool heading_;
   const bool separates_;
   bool printed_ = false;

@@ -76,6 +76,8 @@ constexpr std::string_view kBuiltIn[] = {
 };
 
 void AddDefinition(Types& types, std::string_view definition) {
+  if (definition.starts_with(kClearsType))
+    return void(types.erase(std::string(definition.substr(1))));
   const std::vector<std::string_view> parts = Split(definition, ':');
   const bool includes = parts.size() == 3 && parts[1] == "include";
   if ((parts.size() != 2 && !includes) || parts.front().empty() || parts.back().empty()) {

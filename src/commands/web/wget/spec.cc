@@ -56,6 +56,7 @@ void Inspect(const Args& args, Usage& usage) {
 
 Command Wget() {
   return Spec<Args>("wget", "[OPTION]... URL...", "Download files from web servers.")
+      .TakesNoAbbreviations()  // Or --wait, which it lacks, would pass for --waitretry.
       .Value('i', "input-file", "FILE", &Args::url_file, "also get the URLs in FILE")
       .As(Role::kRead)
       .Value('O', "output-document", "FILE", &Args::document, "write all to FILE; - is stdout")

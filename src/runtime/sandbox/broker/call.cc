@@ -10,7 +10,7 @@ World::World(const Setting& command_setting)
     : setting(command_setting),
       own_files({guests, open_files, setting.system, asker}, setting.network, setting.agent_id,
                 setting.scratch),
-      special_files(FilesAt("/")) {}
+      socket_files(FilesAt("/")) {}
 
 Files World::FilesAt(std::string_view cwd) {
   Caller caller = setting.files.caller();

@@ -8,11 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "base/io/named_pipe.h"
 #include "runtime/runtime.h"
 #include "runtime/sandbox/broker/growth.h"
 #include "runtime/sandbox/broker/own_files.h"
+#include "runtime/sandbox/broker/socket_files.h"
 #include "runtime/sandbox/broker/sockets.h"
-#include "runtime/sandbox/broker/special_files.h"
 #include "vfs/directory.h"
 
 namespace shunt::runtime::sandbox {
@@ -44,7 +45,8 @@ struct World {
   Guests guests;
   OpenFiles open_files{guests};
   OwnFiles own_files;
-  SpecialFiles special_files;
+  SocketFiles socket_files;
+  std::set<std::shared_ptr<NamedPipe>> named_pipes;  // Those that it has opened.
   Sockets sockets{guests, setting.network};
   Growth growth;
   // Where names were last looked at: by thread, more or less, since each tends to work through one
@@ -77,6 +79,7 @@ struct Answer {
   Kind kind = Kind::kValue;
   std::int64_t value;
   UniqueFd fd;
+  std::shared_ptr<NamedPipeEnd> pipe_end;  // That waits for the other end.
 };
 
 // A path in a call, with the directory that it starts from.

@@ -15,13 +15,6 @@ Expected<std::string> ReadWholePath(SystemCall& call, int directory, Address pat
   return at.cwd == call.guest.cwd ? at.path : JoinPath(at.cwd, at.path);
 }
 
-Expected<UniqueFd> MakeUnopenedPipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return Fail(errno);
-  const std::array owned{UniqueFd(ends[0]), UniqueFd(ends[1])};
-  return Reopen(ends[0], O_PATH);
-}
-
 }  // namespace
 
 Expected<Answer> MakeDirectory(SystemCall& call, int directory, Address path, int mode) {
@@ -34,16 +27,10 @@ Expected<Answer> MakeNode(SystemCall& call, int directory, Address path, int mod
   const bool is_pipe = S_ISFIFO(mode);
   if (!is_pipe && !S_ISREG(mode) && (mode & S_IFMT) != 0) return Fail(EPERM);
   const Files files = call.FilesFor(at);
-  // Elsewhere the next command would look for it in vain.
-  if (is_pipe && !IsWithin(SHUNT_TRY(files.RealPath(DirName(at.path))), kSharedMemoryPath))
-    return Fail(EPERM);
-  UniqueFd pipe = is_pipe ? SHUNT_TRY(MakeUnopenedPipe()) : UniqueFd();
+  if (is_pipe) return Done(files.MakePipe(at.path, mode & ALLPERMS));
   OpenMode creation = kOpenNew;
   creation.permissions = mode & ALLPERMS;
-  SHUNT_TRY(files.WriteFile(at.path, "", creation));
-  if (is_pipe)
-    call.world.special_files.Add(call.reached().back(), FileType::kPipe).pipe = std::move(pipe);
-  return 0;
+  return Done(files.WriteFile(at.path, "", creation));
 }
 
 Expected<Answer> Remove(SystemCall& call, int directory, Address path, int flags) {
@@ -53,7 +40,7 @@ Expected<Answer> Remove(SystemCall& call, int directory, Address path, int flags
   SHUNT_TRY(flags == 0 ? files.RemoveFile(at.path) : files.RemoveDirectory(at.path));
   if (flags != 0) call.world.ForgetDirectories();
   call.world.open_files.Removed(call.reached().back());
-  call.world.special_files.Removed(call.reached().back());
+  call.world.socket_files.Removed(call.reached().back());
   return 0;
 }
 
@@ -74,7 +61,7 @@ Expected<Answer> Rename(SystemCall& call, int from_directory, Address from, int 
   world.ForgetDirectories();
   world.guests.Renamed(old_path, new_path);
   world.open_files.Renamed(old_path, new_path);
-  world.special_files.Renamed(old_path, new_path);
+  world.socket_files.Renamed(old_path, new_path);
   return 0;
 }
 
@@ -97,7 +84,8 @@ Expected<Answer> Truncate(SystemCall& call, Address path, std::int64_t size) {
   if (size < 0) return Fail(EINVAL);
   const PathAt at = SHUNT_TRY(call.ReadPath(AT_FDCWD, path));
   const Files files = call.FilesFor(at);
-  StreamPtr stream = SHUNT_TRY(files.Open(at.path, {.write = true}));
+  StreamPtr stream =
+      SHUNT_TRY(files.Open(at.path, {.write = true, .pipes = OpenMode::Pipes::kRefuse}));
   const std::string real = call.reached().back();
   const UniqueFd file =
       SHUNT_TRY(call.world.open_files.HandOver(files, real, std::move(stream), O_WRONLY));

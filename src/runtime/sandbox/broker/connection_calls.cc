@@ -16,7 +16,7 @@ namespace {
 
 bool Blocks(const Socket& socket) { return (fcntl(socket.near.get(), F_GETFL) & O_NONBLOCK) == 0; }
 
-std::string PlaceOfFile(const SpecialFile& file) { return "file " + std::to_string(file.number); }
+std::string PlaceOfFile(std::uint64_t number) { return "file " + std::to_string(number); }
 
 Expected<void> BindPort(SystemCall& call, Socket& socket, std::string name) {
   if (!net::IpAddress::OfSocketName(name).IsLoopback()) return Fail(EADDRNOTAVAIL);
@@ -47,8 +47,7 @@ Expected<void> BindUnix(SystemCall& call, Socket& socket, std::string name) {
     creation.permissions = ACCESSPERMS;
     const Expected<void> made = call.FilesFor(at).WriteFile(path, "", creation);
     if (!made) return made.error().code == EEXIST ? Fail(EADDRINUSE) : made;
-    place->name =
-        PlaceOfFile(call.world.special_files.Add(call.reached().back(), FileType::kSocket));
+    place->name = PlaceOfFile(call.world.socket_files.Add(call.reached().back()));
     socket.local_name = BytesOf(sa_family_t{AF_UNIX}) + path + '\0';
   }
   socket.place = std::move(place);
@@ -60,8 +59,8 @@ Expected<Socket*> FindUnixListener(SystemCall& call, const std::string& name) {
   const PathAt at{call.guest.cwd, PathIn(name)};
   if (at.path.empty()) return sockets.FindBound(name);
   SHUNT_TRY(call.FilesFor(at).Stat(at.path));
-  const SpecialFile* file = call.world.special_files.Find(call.reached().back());
-  return file != nullptr ? sockets.FindBound(PlaceOfFile(*file)) : nullptr;
+  const std::optional<std::uint64_t> file = call.world.socket_files.Find(call.reached().back());
+  return file ? sockets.FindBound(PlaceOfFile(*file)) : nullptr;
 }
 
 void NoteConnected(Socket& socket, std::string peer_name) {

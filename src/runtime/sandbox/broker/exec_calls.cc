@@ -28,7 +28,8 @@ Expected<ProgramFile> OpenProgram(SystemCall& call, const PathAt& at) {
   if (!program.info.is_regular() || (!is_executable && !program.info.lacks_modes))
     return Fail(EACCES);
   SHUNT_TRY(call.world.open_files.Flush(program.real_path));
-  program.stream = SHUNT_TRY(files.Open(at.path));
+  program.stream =
+      SHUNT_TRY(files.Open(at.path, {.read = true, .pipes = OpenMode::Pipes::kRefuse}));
   program.head = program.stream->Read(kProgramHeadSize, Stream::kNoDelimiter).bytes;
   if (!is_executable && !IsElf(program.head)) return Fail(EACCES);
   return program;
@@ -163,7 +164,7 @@ Expected<Address> FinishExec(World& world, pid_t process, pid_t thread, Address 
   if (guest == nullptr || stat(fmt::format("/proc/{}/exe", process).c_str(), &loaded) != 0)
     return Fail(ESRCH);
   if (!image || HostId::Of(loaded) != image->id) return Fail(EACCES);
-  guest->image = std::make_shared<const Image>(*std::move(image));
+  world.guests.SetImage(*guest, *std::move(image));
   guest->refused_words.clear();
   world.guests.ForgetMemory(*guest);
   return ReplaceWords(SHUNT_TRY(world.guests.MemoryOf(process)), stack, guest->image->words,

@@ -3,12 +3,51 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <csignal>
+
+#include "base/processes/proc_file.h"
 #include "base/tasks/exhaustion.h"
 #include "base/text/path.h"
 #include "runtime/sandbox/parent_of.h"
 #include "vfs/disk/disk_file.h"
 
 namespace shunt::runtime::sandbox {
+namespace {
+
+// False if the process is gone.
+bool ReadUsage(ProcessInfo& process) {
+  const ProcFile file(fmt::format("/proc/{}/stat", process.pid));
+  const std::vector<std::string_view> fields =
+      Split(file.text().substr(file.text().rfind(')') + 1), ' ');
+  // By their numbers in proc(5), where the name is the second.
+  enum Field : std::uint8_t {
+    kState = 3,
+    kParent,
+    kUser = 14,
+    kSystem,
+    kStart = 22,
+    kMapped,
+    kResident
+  };
+  if (fields.size() < kResident) return false;
+  const auto number = [&](Field field) { return ParseInteger(fields[field - 2]).value_or(0); };
+  const auto seconds = [&](Field field) {
+    return std::chrono::duration<double>(static_cast<double>(number(field))) / sysconf(_SC_CLK_TCK);
+  };
+  timespec up{};
+  clock_gettime(CLOCK_BOOTTIME, &up);
+  // A tracer's stop is none to the program.
+  process.state = fields[kState - 2] == "t" ? 'R' : fields[kState - 2].front();
+  process.parent_pid = static_cast<int>(number(kParent));
+  process.age =
+      std::chrono::seconds(up.tv_sec) + std::chrono::nanoseconds(up.tv_nsec) - seconds(kStart);
+  process.processor_time = seconds(kUser) + seconds(kSystem);
+  process.mapped_bytes = number(kMapped);
+  process.resident_bytes = number(kResident) * sysconf(_SC_PAGESIZE);
+  return true;
+}
+
+}  // namespace
 
 HostId HostId::Of(int fd) {
   struct stat status{};
@@ -20,6 +59,7 @@ void Guests::AddFirst(Guest first) {
   const pid_t id = first.id;
   const std::lock_guard lock(mutex_);
   threads_[id] = std::make_shared<Guest>(std::move(first));
+  first_ = id;
 }
 
 void Guests::AddChild(pid_t parent, pid_t child, bool is_thread) {
@@ -37,6 +77,29 @@ void Guests::Remove(pid_t thread) {
   threads_.erase(thread);
   memories_.erase(thread);
   expected_.erase(thread);
+}
+
+void Guests::SetImage(Guest& guest, Image image) {
+  const std::lock_guard lock(mutex_);
+  guest.image = std::make_shared<const Image>(std::move(image));
+}
+
+std::vector<ProcessInfo> Guests::Describe() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<ProcessInfo> processes;
+  if (!threads_.contains(first_)) return processes;
+  for (const pid_t id : Processes()) {
+    const Image& image = *Find(id)->image;
+    ProcessInfo process{.pid = id, .name = std::string(BaseName(image.path)), .words = image.words};
+    if (ReadUsage(process) || id == first_)
+      processes.insert(id == first_ ? processes.begin() : processes.end(), std::move(process));
+  }
+  return processes;
+}
+
+bool Guests::Signal(int pid, int number) const {
+  const std::lock_guard lock(mutex_);
+  return threads_.contains(pid) && kill(pid, number) == 0;
 }
 
 Guest* Guests::Find(pid_t thread) const {
@@ -129,12 +192,6 @@ std::vector<std::string> ListProcDirectory(const std::string& path) {
   for (DirEntry& entry : ListDirectory(directory).value_or(std::vector<DirEntry>()))
     names.push_back(std::move(entry.name));
   return names;
-}
-
-bool MovePath(std::string& path, std::string_view from, std::string_view to) {
-  if (!IsWithin(path, from)) return false;
-  path.replace(0, from.size(), to);
-  return true;
 }
 
 }  // namespace shunt::runtime::sandbox

@@ -15,6 +15,8 @@
 #include "base/io/unique_fd.h"
 #include "base/result.h"
 #include "runtime/sandbox/broker/memory.h"
+#include "toolkit/process_list.h"
+#include "vfs/directory_moves.h"
 
 namespace shunt::runtime::sandbox {
 
@@ -51,11 +53,12 @@ struct Guest {
 };
 
 // The processes and threads of one command, as the worker has announced them.
-class Guests {
+class Guests final : public RealProcesses {
  public:
   void AddFirst(Guest first);
   void AddChild(pid_t parent, pid_t child, bool is_thread);
   void Remove(pid_t thread);
+  void SetImage(Guest& guest, Image image);
 
   // Null for any other thread.
   Guest* Find(pid_t thread) const;
@@ -79,11 +82,15 @@ class Guests {
   // may call this one.
   std::set<HostId> ListHeldFiles() const;
 
+  std::vector<ProcessInfo> Describe() const override;
+  bool Signal(int pid, int number) const override;
+
  private:
   mutable std::mutex mutex_;  // For changes to `threads_`, and for other threads that read it.
   std::map<pid_t, std::shared_ptr<Guest>> threads_;
   std::map<pid_t, UniqueFd> memories_;  // Of a few processes.
   std::map<pid_t, Image> expected_;
+  pid_t first_ = 0;
 };
 
 // Where the host shows one of a thread's descriptors.
@@ -91,8 +98,5 @@ std::string DescriptorPath(pid_t thread, int fd);
 Expected<struct stat> StatDescriptor(pid_t thread, int fd);
 // The names in a directory of the host's /proc.
 std::vector<std::string> ListProcDirectory(const std::string& path);
-
-// Follows a rename of `from`, if `path` lies there.
-bool MovePath(std::string& path, std::string_view from, std::string_view to);
 
 }  // namespace shunt::runtime::sandbox

@@ -1,7 +1,6 @@
 // Calls that make a descriptor of a file, or lock one.
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <sys/mman.h>
 
 #include "base/random_id.h"
@@ -14,24 +13,23 @@ namespace {
 bool Has(int flags, int wanted) { return (flags & wanted) == wanted; }
 
 // Each end waits until the other is open.
-Expected<Answer> OpenNamedPipe(SystemCall& call, SpecialFile& named, int flags) {
-  const int access = flags & O_ACCMODE;
-  const bool is_retry = call.earlier != nullptr;
-  UniqueFd end = is_retry ? std::move(call.earlier->fd)
-                          : SHUNT_TRY(Reopen(named.pipe.get(), access | O_NONBLOCK));
-  pollfd other{end.get(), 0};
-  const auto opens = static_cast<std::int64_t>(named.opens);
-  const bool has_met = poll(&other, 1, 0) == 0 || (is_retry && call.earlier->value != opens);
-  if (!has_met && !Has(flags, O_NONBLOCK))
-    return Answer::Of(Answer::Kind::kLater, opens, std::move(end));
-  if (!has_met && access == O_WRONLY) return Fail(ENXIO);
-  ++named.opens;
+Expected<Answer> OpenNamedPipe(SystemCall& call, std::shared_ptr<NamedPipeEnd> end, int flags) {
+  const bool has_met = end->HasMetOtherEnd();
+  if (!has_met && !Has(flags, O_NONBLOCK)) {
+    Answer later = Answer::Of(Answer::Kind::kLater);
+    later.pipe_end = std::move(end);
+    return later;
+  }
+  if (!has_met && (flags & O_ACCMODE) == O_WRONLY) return Fail(ENXIO);
   call.world.may_wake = true;
-  SHUNT_TRY(Checked(fcntl(end.get(), F_SETFL, flags & O_NONBLOCK)));
-  return Answer::Descriptor(std::move(end), flags);
+  call.world.named_pipes.insert(end->pipe());
+  UniqueFd fd = SHUNT_TRY(Reopen(end->fd(), flags & (O_ACCMODE | O_NONBLOCK)));
+  return Answer::Descriptor(std::move(fd), flags);
 }
 
 Expected<Answer> OpenAt(SystemCall& call, const PathAt& at, int flags, int mode) {
+  if (call.earlier != nullptr && call.earlier->pipe_end != nullptr)
+    return OpenNamedPipe(call, std::move(call.earlier->pipe_end), flags);
   OpenFiles& open_files = call.world.open_files;
   const Files files = call.FilesFor(at);
   const Follow follow = Has(flags, O_NOFOLLOW) ? Follow::kNo : Follow::kYes;
@@ -55,10 +53,12 @@ Expected<Answer> OpenAt(SystemCall& call, const PathAt& at, int flags, int mode)
                                      .truncate = Has(flags, O_TRUNC),
                                      .append = Has(flags, O_APPEND),
                                      .exclusive = Has(flags, O_EXCL),
-                                     .permissions = static_cast<mode_t>(mode) & ALLPERMS}));
+                                     .permissions = static_cast<mode_t>(mode) & ALLPERMS,
+                                     .pipes = OpenMode::Pipes::kReturnAtOnce}));
   const std::string path = call.reached().back();
-  if (SpecialFile* special = call.world.special_files.Find(path))
-    return special->pipe ? OpenNamedPipe(call, *special, flags) : Fail(ENXIO);
+  if (call.world.socket_files.Find(path)) return Fail(ENXIO);
+  if (auto end = std::dynamic_pointer_cast<NamedPipeEnd>(stream))
+    return OpenNamedPipe(call, std::move(end), flags);
   const bool is_directory =
       dynamic_cast<Lendable*>(stream.get()) == nullptr && stream->Info().is_directory();
   return Answer::Descriptor(

@@ -70,7 +70,7 @@ Expected<FileInfo> Describe(SystemCall& call, const PathAt& at, Follow follow) {
   FileInfo info = SHUNT_TRY(StatNearby(call, at, follow));
   const std::string& path = call.reached().back();
   world.open_files.Correct(path, info);
-  if (const SpecialFile* special = world.special_files.Find(path)) info.type = special->type;
+  if (world.socket_files.Find(path)) info.type = FileType::kSocket;
   return info;
 }
 
@@ -196,7 +196,7 @@ Expected<Answer> ListEntries(SystemCall& call, int fd, Address buffer, std::uint
   std::string records;
   for (; position < listing.size(); ++position) {
     const std::size_t before = records.size();
-    AppendEntry(records, listing[position], position + 1, call.world.special_files.empty());
+    AppendEntry(records, listing[position], position + 1, call.world.socket_files.empty());
     if (records.size() <= size) continue;
     if (before == 0) return Fail(EINVAL);
     records.resize(before);

@@ -1,30 +1,26 @@
-#include "runtime/sandbox/broker/special_files.h"
+#include "runtime/sandbox/broker/socket_files.h"
 
 #include "base/tasks/cleanup.h"
-#include "runtime/sandbox/broker/guests.h"
+#include "vfs/directory_moves.h"
 
 namespace shunt::runtime::sandbox {
 
-SpecialFiles::~SpecialFiles() {
+SocketFiles::~SocketFiles() {
   if (empty()) return;
   RunCleanup([this] {
-    for (const auto& [path, special] : by_path_) {
+    for (const auto& [path, number] : by_path_) {
       const Expected<FileInfo> info = files_.Stat(path, Follow::kNo);
       if (info && info->is_regular() && info->size == 0) std::ignore = files_.RemoveFile(path);
     }
   });
 }
 
-SpecialFile& SpecialFiles::Add(const std::string& path, FileType type) {
-  return by_path_[path] = {type, ++made_};
-}
-
-SpecialFile* SpecialFiles::Find(std::string_view path) {
+std::optional<std::uint64_t> SocketFiles::Find(std::string_view path) const {
   const auto found = by_path_.find(path);
-  return found != by_path_.end() ? &found->second : nullptr;
+  return found != by_path_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-void SpecialFiles::Renamed(std::string_view from, std::string_view to) {
+void SocketFiles::Renamed(std::string_view from, std::string_view to) {
   Removed(std::string(to));
   decltype(by_path_) moved;
   while (!by_path_.empty()) {

@@ -1,0 +1,3 @@
+# With no runtime, no real program can answer in place of a tool.
+mode: exec
+runtimes: []
