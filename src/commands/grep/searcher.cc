@@ -17,6 +17,7 @@ class Searcher {
       : options_(options), client_(client) {}
 
   SearchResult Search(Reader& in) {
+    if (!Done()) AnnounceBinaryEnd(in.Peek());
     while (!Done()) {
       std::string_view lines = in.NextLines(options_.delimiter);
       if (lines.empty()) break;
@@ -35,6 +36,16 @@ class Searcher {
  private:
   bool IsFull() const { return result_.selected >= options_.most_selected; }
   bool Done() const { return stopped_ || (IsFull() && context_left_ == 0); }
+
+  // The first read decides whether a file is binary, also the part of it that is no whole line.
+  void AnnounceBinaryEnd(std::string_view first) {
+    first = first.substr(0, kBlockSize);
+    const std::size_t start = first.rfind(options_.delimiter) + 1;
+    const std::size_t nul = start > 0 ? first.find('\0', start) : std::string_view::npos;
+    if (nul == std::string_view::npos || first.find('\0') < nul) return;
+    std::string_view part = first.substr(nul, 1);
+    stopped_ = !client_.OnBlock(part, nul);
+  }
 
   void SearchBlock(std::string_view block) {
     for (std::size_t at = 0; at < block.size() && !Done();) {
