@@ -14,8 +14,8 @@ spellings, and `man -k WORD` searches the summaries.
 
 A command with an option that is not listed goes to the host's program of that name in
 [the sandbox](sandbox.md), before anything is read or written. The same rules hold there, and
-`shunt explain` names the option. If the session cannot run that program, the tool refuses the
-option by name.
+`shunt explain` names the option. If the session cannot run that program, or it would not see the
+session's jobs and mounts, as with `ps` and `df`, the tool refuses the option by name.
 
 `make docs` writes this page from the commands' specs.
 

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -87,6 +88,13 @@ class FileAccess {
   virtual Expected<Page<FoundPath>> Glob(std::string_view path, const FileQuery& query) = 0;
   virtual Expected<Page<FoundText>> Search(std::string_view path, const TextQuery& text,
                                            const FileQuery& query) = 0;
+
+  // The calls that `steps` makes count as one run of a command with these words. An ask shows the
+  // words, and its approval covers every step.
+  virtual void AsCommand(std::vector<std::string> /*words*/,
+                         const std::function<void(FileAccess&)>& steps) {
+    steps(*this);
+  }
 };
 
 // The files of a mount of your own: see MountConfig::implementation. A path starts at the mount, as

@@ -5,7 +5,7 @@ A line runs in a directory that holds the file `plain` and the patch `edit`.
 
 TAKE_NO_PATH = """
     basename dirname echo expr false hostname id man nproc numfmt printenv printf pwd seq sleep tr
-    true uname whoami yes killall pgrep pkill ps uuidgen
+    true uname whoami yes kill killall pgrep pidof pkill ps uuidgen
 """.split()
 
 # Their plain use is `NAME FILE`.

@@ -95,3 +95,25 @@ def test_a_patch_that_does_not_fit_changes_nothing(wire):
     patch = envelope("*** Delete File: n", "*** Update File: src/a.py", "@@", "-none", "+2")
     assert "nothing was changed: /w/src/a.py: hunk 1" in wire.failure("apply_patch", patch=patch)
     assert wire.text("shell", command="wc -l < n") == "500\n"
+
+
+def test_a_glob_may_exclude_or_start_above(wire):
+    assert wire.text("grep", pattern="two", glob="!a.*", files_only=True) == "/w/src/b.py\n"
+    assert wire.text("glob", pattern="../src/a*", path="/w/build") == "/w/build/../src/a.py\n"
+
+
+@pytest.mark.parametrize(
+    ("hunk", "cause"),
+    [("@@ -1,3 +1,5 @@\n-one\n-two\n", "cut off"), ("@@ -1 +1 @@\n-one\n+one\r\n", "would stay")],
+)
+def test_a_diff_that_cannot_do_what_it_says(wire, hunk, cause):
+    assert cause in wire.failure("apply_patch", patch="--- src/a.py\n+++ src/a.py\n" + hunk)
+
+
+def test_gits_quoted_names_and_byte_order_marks(wire):
+    edit = "echo 1 > é; git add .; echo 2 > é; : > 'ü x'; git add -N .; sed -i s/one/1/ src/b.py"
+    keep = "git diff > /patch; cp src/b.py /b; git apply -R /patch 2>&-; cat /patch"
+    wire.text(
+        "apply_patch", patch=wire.text("shell", command=f"rm -r .git; git init -q; {edit}; {keep}")
+    )
+    assert wire.text("shell", command="cmp /b src/b.py; cat é 'ü x'") == "2\n"

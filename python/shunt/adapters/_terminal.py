@@ -1,21 +1,26 @@
 """A session as the frameworks expect a sandbox: each command in a new shell."""
 
+import asyncio
 import errno
 import json
 import posixpath
 import re
 import shlex
+import threading
 import time
 import weakref
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from shunt import Files, PendingAsk, Result, Session
+from shunt import Files, PendingAsk, Session, _core
+from shunt._awaiting import offload
 from shunt._config import read_answer
 
 PARKED_SECONDS = 3600
 TIMEOUT_STATUS = 124
+NOT_RUN_STATUS = 125
+NOT_RUN = "shunt: not run, since another command is waiting for approval. Send it again.\n"
 KEYWORDS = (
     "case coproc do done elif else esac fi for function if in select then time until while"
 ).split()
@@ -35,9 +40,32 @@ class Ended:
         return self.stdout.decode(errors="replace"), self.stderr.decode(errors="replace")
 
 
-# What each session's parked line has printed. A framework shows only the output of the last try.
-_parked: weakref.WeakKeyDictionary[Session, tuple[object, bytes, bytes]]
-_parked = weakref.WeakKeyDictionary()
+@dataclass(frozen=True)
+class Parked:
+    """A line that waits at an ask. A framework shows only the output of its last try."""
+
+    line: object
+    batch: object
+    has_begun: bool
+    stdout: bytes = b""
+    stderr: bytes = b""
+
+    def stands_in_way(self, line: object, batch: object) -> bool:
+        """Another call of the model's same turn would drop it, and it would then run twice."""
+        return self.has_begun and batch is not None and batch == self.batch and line != self.line
+
+
+@dataclass
+class Memory:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    parked: Parked | None = None
+
+
+_memories: weakref.WeakKeyDictionary[Session, Memory] = weakref.WeakKeyDictionary()
+
+
+def memory_of(session: Session) -> Memory:
+    return _memories.setdefault(session, Memory())
 
 
 class Terminal:
@@ -48,22 +76,26 @@ class Terminal:
     def resolve(self, path: str | None) -> str:
         return posixpath.join(self.cwd, path) if path else self.cwd
 
-    def run(self, line: str, timeout: float | None = None) -> Ended:
+    def run(self, line: str, timeout: float | None = None, *, batch: object = None) -> Ended:
         self.session._prepare_to_block("run", "shell")
-        options = self._options(timeout, None, None)
-        start = time.monotonic()
-        return self._conclude(line, options, start, self.session._run(line, dict(options)))
+        return self._run(line, self._options(timeout, None, None), batch)
 
     async def shell(
         self,
         line: str,
         timeout: float | None = None,
+        *,
         cwd: str | None = None,
         env: Mapping[str, str] | None = None,
+        batch: object = None,
     ) -> Ended:
+        self.session._refuse_own_callback()
         options = self._options(timeout, cwd, env)
-        start = time.monotonic()
-        return self._conclude(line, options, start, await self.session._shell(line, dict(options)))
+        try:
+            return await offload(self._run, line, options, batch)
+        except asyncio.CancelledError:
+            options["cancel"].cancel()
+            raise
 
     def _options(
         self, timeout: float | None, cwd: str | None, env: Mapping[str, str] | None
@@ -75,20 +107,30 @@ class Terminal:
             "timeout": min(timeout or longest, longest),
             "park_for": PARKED_SECONDS,
             "isolated": True,
+            "cancel": _core.CancelToken(),
         }
 
-    def _conclude(self, line: str, options: dict[str, Any], start: float, result: Result) -> Ended:
-        out, err = result.stdout_bytes, result.stderr_bytes
-        key = (line, options["cwd"], options["env"])
-        parked_key, parked_out, parked_err = _parked.pop(self.session, (None, b"", b""))
-        if parked_key == key:
-            out, err = parked_out + out, parked_err + err
-        ask_id = result.refusal.ask_id if result.refusal else None
-        if ask_id:
-            _parked[self.session] = (key, out, b"".join(err.splitlines(keepends=True)[:-1]))
+    def _run(self, line: str, options: dict[str, Any], batch: object) -> Ended:
+        memory, key = memory_of(self.session), (line, options["cwd"], options["env"])
+        with memory.lock:
+            earlier = memory.parked
+            if earlier and earlier.stands_in_way(key, batch):
+                return Ended(NOT_RUN_STATUS, b"", NOT_RUN.encode(), None, None)
+            memory.parked = None
+            start = time.monotonic()
+            result = self.session._run(line, options)
+            is_late = time.monotonic() - start >= options["timeout"]
+            out, err = result.stdout_bytes, result.stderr_bytes
+            if is_resumed := earlier is not None and earlier.line == key:
+                assert earlier
+                out, err = earlier.stdout + out, earlier.stderr + err
+            if ask_id := result.refusal.ask_id if result.refusal else None:
+                explained = json.loads(self.session._native.explain(line, options))
+                has_begun = is_resumed or explained["outcome"] != "ask"
+                before_ask = b"".join(err.splitlines(keepends=True)[:-1])
+                memory.parked = Parked(key, batch, has_begun, out, before_ask)
         if result.refusal and result.refusal.reason not in result.stderr:
             err += f"[refused: {result.refusal.reason}]\n".encode()
-        is_late = time.monotonic() - start >= options["timeout"]
         timed_out = options["timeout"] if result.exit_code == TIMEOUT_STATUS and is_late else None
         return Ended(result.exit_code, out, err, ask_id, timed_out)
 

@@ -56,15 +56,17 @@ class ShuntSandbox(api.SandboxBackendProtocol):
 
     def execute(self, command: str, *, timeout: int | None = None) -> api.ExecuteResponse:
         approval = _Approval(self, "execute", {"command": command})
-        while approval.settles((ended := self._terminal.run(command, timeout)).ask_id):
-            pass
-        return _respond(ended)
+        while True:
+            ended = self._terminal.run(command, timeout, batch=approval.batch)
+            if not approval.settles(ended.ask_id):
+                return _respond(ended, approval.note)
 
     async def aexecute(self, command: str, *, timeout: int | None = None) -> api.ExecuteResponse:
         approval = _Approval(self, "execute", {"command": command})
-        while approval.settles((ended := await self._terminal.shell(command, timeout)).ask_id):
-            pass
-        return _respond(ended)
+        while True:
+            ended = await self._terminal.shell(command, timeout, batch=approval.batch)
+            if not approval.settles(ended.ask_id):
+                return _respond(ended, approval.note)
 
     def ls(self, path: str) -> api.LsResult:
         try:
@@ -222,6 +224,7 @@ class ShuntSandbox(api.SandboxBackendProtocol):
                 outcome = call(self._terminal.resolve(path))
             except OSError as error:
                 if not approval.settles(_terminal.ask_in(error)):
+                    error.strerror = f"{error.strerror} {approval.note}".strip()
                     raise
             else:
                 approval.settles(None)
@@ -244,7 +247,10 @@ class _Approval:
         self._session = sandbox._terminal.session
         self._interrupted = sandbox._interrupted
         self._action = {"name": tool, "args": arguments}
-        self._task = _current_task()
+        place = _place_in_graph()
+        self._task = place.get("checkpoint_ns")
+        self.batch = place.get("checkpoint_map", {}).get("")  # The outermost graph's step.
+        self.note = ""  # What a person who rejected had to say.
         self._key = (self._task, tool, *arguments.values())
         self._decisions = 0
         if earlier := self._interrupted.get(self._key):
@@ -273,6 +279,7 @@ class _Approval:
         )
         self._decisions += 1
         _terminal.answer(self._session, ask, _approves(reply), "langgraph")
+        self.note += reply["decisions"][0].get("message") or ""
 
 
 def _approves(reply: Any) -> bool:
@@ -282,17 +289,17 @@ def _approves(reply: Any) -> bool:
     raise TypeError(f'resume with {{"decisions": [{{"type": "approve"}}]}} or "reject": {reply!r}')
 
 
-def _current_task() -> str | None:
+def _place_in_graph() -> dict[str, Any]:
     try:
-        return get_config().get("configurable", {}).get("checkpoint_ns")
+        return get_config().get("configurable", {})
     except RuntimeError:  # No graph is running.
-        return None
+        return {}
 
 
-def _respond(ended: Ended) -> api.ExecuteResponse:
-    out, err = ended.texts()
-    between = "\n" if out and err and not out.endswith("\n") else ""
-    return api.ExecuteResponse(out + between + err, ended.exit_code)
+def _respond(ended: Ended, note: str) -> api.ExecuteResponse:
+    *parts, last = [part for part in (*ended.texts(), note) if part] or [""]
+    output = "".join(part.removesuffix("\n") + "\n" for part in parts) + last
+    return api.ExecuteResponse(output, ended.exit_code)
 
 
 def _explain(path: str, error: OSError) -> str:

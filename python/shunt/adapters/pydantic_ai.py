@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 from pydantic_ai import ApprovalRequired, FunctionToolset, RunContext, Tool
 from pydantic_ai.capabilities import AbstractCapability
-from pydantic_ai.messages import ToolCallPart
+from pydantic_ai.messages import ModelResponse, ToolCallPart, ToolReturnPart
+from pydantic_ai.models import ModelRequestContext
 from pydantic_ai.workspaces import protocol as api
 
 import shunt
@@ -21,7 +22,10 @@ from shunt.adapters._terminal import Terminal
 
 T = TypeVar("T")
 
-_is_in_tool = ContextVar("is_in_tool", default=False)
+BY = "pydantic-ai"
+
+# While a tool runs: the id of the first call in the same response of the model.
+_batch: ContextVar[str | None] = ContextVar("batch", default=None)
 
 
 class _Asked(ApprovalRequired):
@@ -31,7 +35,7 @@ class _Asked(ApprovalRequired):
 
 
 def _defer_on_ask(session: Session, ask_id: str | None) -> None:
-    if _is_in_tool.get() and (ask := _terminal.find_ask(session, ask_id)):
+    if _batch.get() and (ask := _terminal.find_ask(session, ask_id)):
         raise _Asked(ask)
 
 
@@ -75,7 +79,7 @@ class ShuntBackend:
             raise TypeError("a command is a string with shell=True, and a list of words without")
         api.validate_timeout(timeout)
         line = command if isinstance(command, str) else _terminal.join_words(command)
-        ended = await self._open().shell(line, timeout, cwd, env)
+        ended = await self._open().shell(line, timeout, cwd=cwd, env=env, batch=_batch.get())
         _defer_on_ask(self._open().session, ended.ask_id)
         out, err = ended.texts()
         if ended.timed_out:
@@ -180,19 +184,46 @@ class ShuntWorkspace(AbstractCapability[Any]):
     ) -> Any:
         ask = self._deferred.pop(call.tool_call_id, None)
         if ask and ctx.tool_call_approved:
-            _terminal.answer(self.session, ask, True, "pydantic-ai")
-        token = _is_in_tool.set(True)
+            _terminal.answer(self.session, ask, True, BY)
+        responses = [each for each in ctx.messages if isinstance(each, ModelResponse)]
+        first = responses[-1].tool_calls[0] if responses and responses[-1].tool_calls else call
+        token = _batch.set(first.tool_call_id)
         try:
             return await handler(args)
         except _Asked as asked:
             self._deferred[call.tool_call_id] = asked.ask
             raise
         finally:
-            _is_in_tool.reset(token)
+            _batch.reset(token)
+
+    async def before_model_request(
+        self, ctx: RunContext[Any], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        # A deferred call that has a result, and did not run again, was denied.
+        for part in request_context.messages[-1].parts:
+            if isinstance(part, ToolReturnPart) and part.tool_call_id in self._deferred:
+                _terminal.answer(self.session, self._deferred.pop(part.tool_call_id), False, BY)
+        return request_context
+
+    async def _run_line(self, arguments: dict[str, object]) -> shunt.ToolAnswer:
+        memory, line = _terminal.memory_of(self.session), arguments.get("command")
+        earlier = memory.parked
+        if earlier and earlier.stands_in_way(line, _batch.get()):
+            return shunt.ToolAnswer(_terminal.NOT_RUN, True, None)
+        memory.parked = None
+        answer = await self._toolbox.async_call("shell", arguments)
+        if answer.ask_id:
+            is_shown = (await self.session.async_explain(str(line))).outcome == "ask"
+            is_resumed = earlier is not None and earlier.line == line
+            memory.parked = _terminal.Parked(line, _batch.get(), is_resumed or not is_shown)
+        return answer
 
     def _adapt(self, tool: shunt.Tool) -> Tool[Any]:
         async def call(**arguments: object) -> str:
-            answer = await self._toolbox.async_call(tool.name, arguments)
+            if tool.name == "shell":
+                answer = await self._run_line(arguments)
+            else:
+                answer = await self._toolbox.async_call(tool.name, arguments)
             _defer_on_ask(self.session, answer.ask_id)
             return answer.text
 

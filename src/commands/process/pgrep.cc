@@ -1,9 +1,11 @@
-// pgrep, pkill and killall: processes by their names.
+// pgrep, pidof, pkill, killall and kill: finding and signalling processes.
 #include <csignal>
+#include <ranges>
 
 #include "base/regex/regex.h"
 #include "base/tasks/signals.h"
 #include "base/tasks/wait.h"
+#include "base/text/path.h"
 #include "commands/process/listing.h"
 #include "toolkit/spec.h"
 
@@ -137,6 +139,37 @@ int RunKillall(Context& ctx, const Args& args) {
   return status;
 }
 
+int RunPidof(Context& ctx, const Args& args) {
+  std::vector<std::string> pids;
+  const Processes all = ProcessesOf(ctx).List();
+  for (const std::string& name : args.patterns) {
+    for (const ProcessInfo& process : all | std::views::reverse) {
+      if (process.name != BaseName(name)) continue;
+      pids.push_back(std::to_string(process.pid));
+      if (args.keep == Args::Keep::kNewest) break;
+    }
+  }
+  if (!pids.empty() && !args.quiet) ctx.out.WriteLine(Join(pids, " "));
+  return pids.empty() ? 1 : 0;
+}
+
+// For xargs and its kin, which cannot run the builtin.
+int RunKill(Context& ctx, const Args& args) {
+  if (args.patterns.empty()) DieWithUsage("missing process number");
+  ProcessList& processes = ProcessesOf(ctx);
+  int status = 0;
+  for (const std::string& word : args.patterns) {
+    const std::optional<int> pid = ParseInteger<int>(word);
+    if (!pid || *pid == 0 || *pid == -1) Die("failed to parse argument: '{}'", word);
+    bool is_found = *pid > 0 && processes.Signal(*pid, args.signal);
+    for (const ProcessInfo& process : *pid < 0 ? processes.List() : Processes())
+      is_found |= -process.group == *pid && processes.Signal(process.pid, args.signal);
+    if (!is_found) ctx.Warn("({}): No such process", *pid);
+    if (!is_found) status = 1;
+  }
+  return status;
+}
+
 Spec<Args> MatchingSpec(Text name, Text summary) {
   Spec<Args> spec(name, "[OPTION]... PATTERN", summary);
   spec.Flag('f', "full", &Args::full, "match the whole command line, not the name")
@@ -173,6 +206,27 @@ Command Pkill() {
       .Flag('e', "echo", &Args::verbose, "name each process")
       .Rewrite(RewriteSignal)
       .Runs(RunPkill);
+}
+
+Command Pidof() {
+  return Spec<Args>("pidof", "[OPTION]... NAME...",
+                    "Print the session's processes that have these names.")
+      .Flag('s', kNoName, &Args::keep, Args::Keep::kNewest, "print only the newest")
+      .Flag('q', kNoName, &Args::quiet, "only set the status")
+      .Flag(
+          'x', kNoName, [](Args& /*args*/) {}, "take scripts too, as always")
+      .Operands(&Args::patterns, Role::kText)
+      .HasNoRealTwin()
+      .Runs(RunPidof);
+}
+
+Command Kill() {
+  return Spec<Args>("kill", "[OPTION]... PID...", "Signal processes of the session.")
+      .Value('s', "signal", "SIGNAL", SetSignal, "send SIGNAL, not TERM; also as -SIGNAL")
+      .Operands(&Args::patterns, Role::kText)
+      .Rewrite(RewriteSignal)
+      .HasNoRealTwin()
+      .Runs(RunKill);
 }
 
 Command Killall() {

@@ -60,10 +60,10 @@ void RewriteBsdOptions(Words& words) {
           break;
         }
         if (letter != 'u')
-          rewritten.push_back(letter == 'f'                  ? "--forest"
-                              : letter == 'h'                ? "--no-headers"
-                              : Text("axw").contains(letter) ? std::string{'-', letter}
-                                                             : std::string("--") + letter + '?');
+          rewritten.push_back(letter == 'f'   ? "--forest"
+                              : letter == 'h' ? "--no-headers"
+                              : letter == 'e' ? "--environment"
+                                              : std::string{'-', letter});
       }
     }
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/tasks/wait.h"
+#include "commands/process/listing.h"
 #include "toolkit/quote.h"
 
 namespace shunt::commands {
@@ -50,6 +51,7 @@ void FollowFiles(Context& ctx, std::vector<FollowedFile> files, const FollowOpti
     ctx.out.Flush();
     ctx.out.stream().Write({});  // Fails once a pipe's reader has gone.
     SleepUntil(std::min(next_look, files.size() > 1 ? Clock::now() + kBetweenChanges : kNever));
+    const bool is_last = options.pid && !ProcessesOf(ctx).Signal(*options.pid, 0);
     const bool looks_at_names = Clock::now() >= next_look;
     if (looks_at_names) next_look = After(options.interval);
     std::multimap<FileTime, FollowedFile*> changed;
@@ -69,6 +71,7 @@ void FollowFiles(Context& ctx, std::vector<FollowedFile> files, const FollowOpti
         if (!file->stream->WaitReadable(Clock::now())) break;
       }
     }
+    if (is_last) return;
   }
   Die("no files remaining");
 }

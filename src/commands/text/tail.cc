@@ -104,6 +104,7 @@ int PrintAndFollow(Context& ctx, const Args& args, HeaderPrinter& headers) {
   }
   if (files.empty()) return 0;
   FollowFiles(ctx, std::move(files), args.follow, headers);
+  return 0;
 }
 
 int Run(Context& ctx, const Args& args) {
@@ -137,6 +138,13 @@ Command Tail() {
           'n', "lines", "[+]NUM",
           [](Args& a, std::string_view text) { a.amount = Amount::Parse(text, Unit::kLines, '+'); },
           "print the last NUM lines, or with '+' from line NUM on")
+      .Value(
+          kNoLetter, "pid", "PID",
+          [](Args& a, std::string_view text) {
+            a.follow.pid = ParseInteger<int>(text);
+            if (a.follow.pid <= 0) Die("invalid PID: {}", QuoteValue(text));
+          },
+          "with -f, end when that process has")
       .Flag('q', "quiet", &Args::headers, Headers::kNever, "never print file names")
       .Also("silent")
       .Flag(

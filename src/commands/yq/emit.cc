@@ -21,6 +21,11 @@ bool IsOldBoolean(std::string_view text) {
   return std::ranges::count(Split("yes Yes YES no No NO on On ON off Off OFF", ' '), text) > 0;
 }
 
+bool IsOldNumber(std::string_view text) {
+  return text.find_first_not_of("0123456789_:.+-") == std::string_view::npos &&
+         text.find_first_of(":_") != std::string_view::npos;
+}
+
 bool MayStandPlain(std::string_view text, bool in_flow) {
   const bool is_indicator = std::string_view("-?:").contains(text.front())
                                 ? text.size() == 1 || text[1] == ' '
@@ -34,7 +39,8 @@ std::string EmitScalar(const Node& node, char quote, bool in_flow) {
   if (node.kind != Kind::kString) return node.text.empty() ? "null" : node.text;
   const std::string& text = node.text;
   if (quote == '"' || HasControls(text) ||
-      (quote == 0 && (KindOfPlain(text) != Kind::kString || IsOldBoolean(text))))
+      (quote == 0 &&
+       (KindOfPlain(text) != Kind::kString || IsOldBoolean(text) || IsOldNumber(text))))
     return JsonString(text);
   if (quote == 0 && MayStandPlain(text, in_flow)) return text;
   std::string quoted = "'";

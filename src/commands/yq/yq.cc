@@ -103,6 +103,10 @@ class Query {
         static const Node kMissing{.text = "null"};
         const Node* const found =
             is_path_ ? FindAt(source.documents[i].root.get(), *result.value) : result.value.get();
+        const bool is_deleted = !is_path_ && expression_.contains("del(") && IsEdit(expression_) &&
+                                found->kind == Node::Kind::kNull &&
+                                source.documents[i].root->is_collection();
+        if (is_deleted) continue;
         std::string text = Show(found != nullptr ? *found : kMissing, source, i);
         const bool needs_separator = std::exchange(is_first, false) &&
                                      std::exchange(has_printed_, true) && args_.separates &&
@@ -140,6 +144,15 @@ class Query {
             "them");
     } else if (is_path_ && node.is_flow && !args_.pretty) {
       lines = {EmitFlow(node, &node)};
+    }
+    if (is_whole && lines && source.documents.size() == 1 &&
+        document.root->kind == Node::Kind::kNull) {
+      const auto is_comment = [](Text line) { return TrimSpace(line).starts_with('#'); };
+      Lines comments;
+      for (const Text line : source.lines) {
+        if (is_comment(line)) comments.emplace_back(line);
+      }
+      lines->insert(lines->begin(), comments.begin(), comments.end());
     }
     return Join(lines ? *lines : Emit(node, indent), "\n") + '\n';
   }
@@ -243,7 +256,7 @@ Command Yq() {
           ".key-with-dashes, env(NAME), strenv(NAME), "
           "tag, kind and sort_keys(..), and its meanings of type, keys, unique and group_by. yq's "
           "operators for comments, "
-          "styles and anchors are missing, and == takes no wildcards.\n\n"
+          "styles and anchors are missing, and == refuses a wildcard.\n\n"
           "An edit keeps the lines, comments and indentation of all that it does not change.")
       .Runs(Run);
 }

@@ -27,6 +27,8 @@ inline constexpr int kRefusedStatus = 126;
 // ends the line. Thread-safe. What it is given must outlive it.
 class Admission final : private Gate {
  public:
+  using ApprovedRuns = std::set<std::pair<std::vector<std::string>, std::string>>;
+
   struct Setup {
     const CompiledProfile& profile;
     const Identity& identity;
@@ -36,6 +38,7 @@ class Admission final : private Gate {
     Surroundings* surroundings = nullptr;
     Mode mode = Mode::kWrite;
     AuditListener* listener = nullptr;
+    ApprovedRuns* approved_runs = nullptr;  // For a run that spans several admissions.
   };
 
   // A command as it is about to run.
@@ -166,7 +169,7 @@ class Admission final : private Gate {
   mutable std::mutex mutex_;
   std::optional<Refusal> first_refusal_;
   // One approval covers all that a run of a command does: its words, and the asks' reasons.
-  std::set<std::pair<std::vector<std::string>, std::string>> approved_runs_;
+  ApprovedRuns approved_runs_;
   std::atomic<bool> has_approved_runs_{false};
 };
 

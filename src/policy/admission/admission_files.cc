@@ -97,14 +97,16 @@ Expected<void> Admission::ConcludeFileOp(const Caller& caller, FileOp op, std::s
     run.first = of_command ? std::vector(caller.words.begin(), caller.words.end())
                            : std::vector<std::string>{NameOf(op), std::string(path)};
     for (const Refusal& ask : judgment.asks) run.second += ask.policy + ask.reason;
-    if (const std::lock_guard lock(mutex_); approved_runs_.contains(run)) return {};
+    ApprovedRuns& approved =
+        setup_.approved_runs != nullptr ? *setup_.approved_runs : approved_runs_;
+    if (const std::lock_guard lock(mutex_); approved.contains(run)) return {};
 
     const CommandTexts texts = running_.TextsOf(caller);
     judgment.refusal = Settle(judgment.asks, {caller.command, run.first, caller.cwd, texts, path},
                               AskLedger::Use::kSpend);
     if (!judgment.refusal && of_command) {
       const std::lock_guard lock(mutex_);
-      approved_runs_.insert(std::move(run));
+      approved.insert(std::move(run));
       has_approved_runs_ = true;
     }
   }

@@ -65,8 +65,10 @@ class PatchParser {
       } else if (line().front() == '\\') {
         if (!hunk.lines.empty()) hunk.lines.back().lacks_newline = true;
       } else {
-        hunk.lines.insert(hunk.lines.end(), std::exchange(empty, 0), {' ', ""});
-        hunk.lines.push_back({line().front(), line().substr(1)});
+        const bool is_new_file = files_.back().from.empty();
+        hunk.lines.insert(hunk.lines.end(), std::exchange(empty, 0), {is_new_file ? '+' : ' ', ""});
+        const bool has_mark = !is_new_file && line().substr(1).starts_with("\uFEFF");
+        hunk.lines.push_back({line().front(), line().substr(has_mark ? 4 : 1)});
       }
     }
   }
@@ -98,19 +100,49 @@ class PatchParser {
     return {};
   }
 
+  // git puts a name in quotes if it has a byte beyond ASCII, and writes those in octal.
   static std::string PathIn(Text header) {
-    const Text path = TrimSpace(header.substr(0, header.find('\t')));
-    return std::string(path == "/dev/null" ? "" : path);
+    Text path = TrimSpace(header.substr(0, header.find('\t')));
+    if (!path.starts_with('"')) return std::string(path == "/dev/null" ? "" : path);
+    std::string plain;
+    for (path.remove_prefix(1); !path.empty() && path.front() != '"'; path.remove_prefix(1)) {
+      if (path.front() != '\\' || path.size() < 2) {
+        plain += path.front();
+      } else if (path.size() > 3 && IsDigit(path[1])) {
+        plain += static_cast<char>(((path[1] - '0') * 64) + ((path[2] - '0') * 8) + path[3] - '0');
+        path.remove_prefix(3);
+      } else {
+        path.remove_prefix(1);
+        const std::size_t control = Text("abtnvfr").find(path.front());
+        plain += control != Text::npos ? static_cast<char>('\a' + control) : path.front();
+      }
+    }
+    return plain;
+  }
+
+  // Models miscount. But a last hunk that is short, and ends in a change, was likely cut off.
+  static bool IsCutOff(Text header, const Hunk& hunk) {
+    const auto lacks_lines = [&](char side, char other) {
+      const Text range = header.substr(std::min(header.find(side), header.size()));
+      const Text numbers = range.substr(0, range.find(' '));
+      const auto has = std::ranges::count_if(
+          hunk.lines, [&](const Hunk::Line& each) { return each.sign != other; });
+      return numbers.contains(',') &&
+             ParseInteger<std::ptrdiff_t>(numbers.substr(numbers.find(',') + 1)) > has;
+    };
+    return (hunk.lines.empty() || hunk.lines.back().sign != ' ') &&
+           (lacks_lines('-', '+') || lacks_lines('+', '-'));
   }
 
   Expected<void> ParseGitHeader(Text names, FilePatch& file) {
     // Unless it is renamed, the two names are the same.
-    file.from = file.to = names.substr(std::min(names.size(), (names.size() / 2) + 3));
+    file.from = file.to =
+        PathIn(names.substr(std::min(names.size(), (names.size() / 2) + 1))).erase(0, 2);
     for (; !AtEnd() && !AtUnifiedHeader() && !line().starts_with("diff --git ");) {
       if (const auto from = Take("rename from ")) {
-        file.from = *from;
+        file.from = PathIn(*from);
       } else if (const auto to = Take("rename to ")) {
-        file.to = *to;
+        file.to = PathIn(*to);
       } else if (Take("new file mode 100644")) {
         file.from.clear();
       } else if (Take("deleted file mode 100")) {
@@ -130,8 +162,6 @@ class PatchParser {
     if (!names && !Take("diff ")) Take("Index: ");
     if (!AtUnifiedHeader())
       return names ? Expected<void>() : Refuse("should start with a space, -, + or @@");
-    if (line().starts_with("--- \"") || line(1).starts_with("+++ \""))
-      return Refuse("has a name in quotes. Write it plainly");
     file.from = PathIn(*Take("--- "));
     file.to = PathIn(*Take("+++ "));
     if ((file.from.empty() || file.from.starts_with("a/")) &&
@@ -144,6 +174,9 @@ class PatchParser {
     while (const std::optional<Text> header = Take("@@")) {
       Hunk& hunk = file.hunks.emplace_back();
       ParseLines(hunk);
+      if (AtEnd() && IsCutOff(*header, hunk))
+        return Fail(EINVAL,
+                    "its last hunk has fewer lines than its @@ line says, so it may be cut off");
       const Text range = header->substr(std::min<std::size_t>(2, header->size()));
       const std::optional<std::size_t> first =
           ParseInteger<std::size_t>(range.substr(0, range.find_first_of(", ")));

@@ -36,6 +36,9 @@ Expected<FileEdit> PlanEdit(FileAccess& files, const std::string& directory,
   edit.after = SHUNT_TRY(Within(name, ApplyHunks(edit.before, patch.hunks)));
   if (edit.to.empty() && !patch.hunks.empty() && !edit.after.empty() && edit.after != "\uFEFF")
     return Fail(EINVAL, name + ": has more lines than the patch deletes");
+  if (edit.from == edit.to && edit.after == edit.before)
+    return Fail(EINVAL,
+                name + ": would stay as it is. A patch keeps line ends and a byte-order mark");
   const Census census = TakeCensus(edit.before);
   if (census.multibyte < census.escaped && TakeCensus(edit.after).multibyte > census.multibyte)
     return Fail(EINVAL, name + ": is not UTF-8, so the patch would mix two encodings. Use edit");
@@ -100,6 +103,23 @@ std::string DescribeEdit(const FileEdit& edit) {
                               : fmt::format("Moved {} to {}", Abridge(edit.from), Abridge(edit.to));
 }
 
+Expected<std::string> CarryOutAll(FileAccess& files, const std::vector<FileEdit>& edits) {
+  Transaction transaction(files);
+  std::string report;
+  for (const FileEdit& edit : edits) {
+    if (const Expected<void> done = transaction.CarryOut(edit); !done) {
+      const Expected<void> undone = transaction.Undo();
+      return Fail(done.error().code, fmt::format("{}: {}",
+                                                 undone ? "nothing was changed"
+                                                        : "some changes could not be undone (" +
+                                                              undone.error().message + ")",
+                                                 done.error().message));
+    }
+    report += DescribeEdit(edit) + '\n';
+  }
+  return Abridge(report, kMostShown);
+}
+
 }  // namespace
 
 Expected<std::string> ApplyPatch(FileAccess& files, const std::string& directory,
@@ -119,20 +139,12 @@ Expected<std::string> ApplyPatch(FileAccess& files, const std::string& directory
   }
   // A deleted file would come back without its mode, so those go last.
   std::ranges::stable_partition(edits, [](const FileEdit& edit) { return !edit.to.empty(); });
-  Transaction transaction(files);
-  std::string report;
-  for (const FileEdit& edit : edits) {
-    if (const Expected<void> done = transaction.CarryOut(edit); !done) {
-      const Expected<void> undone = transaction.Undo();
-      return Fail(done.error().code, fmt::format("{}: {}",
-                                                 undone ? "nothing was changed"
-                                                        : "some changes could not be undone (" +
-                                                              undone.error().message + ")",
-                                                 done.error().message));
-    }
-    report += DescribeEdit(edit) + '\n';
-  }
-  return Abridge(report, kMostShown);
+  // Otherwise each step would need an approval of its own, and so would undoing it.
+  std::vector<std::string> words{"apply_patch"};
+  words.insert(words.end(), named.begin(), named.end());
+  Expected<std::string> report;
+  files.AsCommand(std::move(words), [&](FileAccess& steps) { report = CarryOutAll(steps, edits); });
+  return report;
 }
 
 }  // namespace shunt::server::mcp

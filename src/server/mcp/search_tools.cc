@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/result.h"
+#include "base/text/path.h"
 #include "server/mcp/display.h"
 
 namespace shunt::server::mcp {
@@ -41,16 +42,17 @@ std::string ShowPage(const Page<Item>& page, const FileQuery& query, std::string
 
 std::string_view NoneFound(const FileQuery& query) {
   return query.ignored ? "[no results]\n"
-                       : "[no results; what .gitignore names is searched only with ignored]\n";
+                       : "[no results; in a repository, what .gitignore names is searched only "
+                         "with ignored]\n";
 }
 
 // Models put the directory into the glob too.
 void MoveDirectoryOut(std::string& glob, std::string& path) {
   if (glob.starts_with("./"))
     glob.erase(0, 1);
-  else if (glob.starts_with('/')) {
+  else if (glob.starts_with('/') || glob.starts_with("../")) {
     const std::size_t slash = glob.rfind('/', glob.find_first_of("*?[{\\"));
-    path = glob.substr(0, std::max<std::size_t>(slash, 1));
+    path = JoinPath(path, glob.substr(0, std::max<std::size_t>(slash, 1)));
     glob.erase(0, slash);
   }
 }

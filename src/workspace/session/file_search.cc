@@ -34,7 +34,8 @@ class Finder {
   Expected<Page<Item>> Walk(std::string_view root, const std::function<void(Walker&)>& visit) {
     using enum Walker::Event;
     rg::GlobList globs;
-    if (!query_.glob.empty() && !globs.Add(query_.glob, /*keeps=*/true))
+    const bool excludes = query_.glob.starts_with('!');
+    if (!query_.glob.empty() && !globs.Add(query_.glob.substr(excludes ? 1 : 0), /*keeps=*/true))
       return Fail(EINVAL, "a bracket or a brace of the glob is not closed");
     const rg::Args args{
         .hidden = true, .heeds_dot_files = !query_.ignored, .heeds_git = !query_.ignored};
@@ -54,14 +55,15 @@ class Finder {
         continue;
       }
       const bool is_directory = walk.event() == kEnter;
-      const bool is_skipped =
-          walk.depth() > 0 && (walk.name() == ".git" || IsShuntsOwn(walk) || filter.Skips(walk));
+      const bool matches =
+          globs.Keeps(walk.depth() > 0 ? walk.relative_path() : walk.name(), is_directory)
+              .has_value();
+      const bool is_skipped = walk.depth() > 0 && (walk.name() == ".git" || IsShuntsOwn(walk) ||
+                                                   (excludes && matches) || filter.Skips(walk));
       if (is_directory) is_pruned = is_skipped;
       if (is_directory) is_skipped ? walk.Prune() : filter.Enter(walk);
       if (is_skipped || (is_directory && walk.depth() == 0)) continue;
-      if (globs.empty() ||
-          globs.Keeps(walk.depth() > 0 ? walk.relative_path() : walk.name(), is_directory))
-        visit(walk);
+      if (globs.empty() || matches != excludes) visit(walk);
     }
     return std::move(page_);
   }

@@ -189,14 +189,42 @@ std::string SessionCore::cwd() const {
   return cwd_;
 }
 
+class SessionCore::FileRun final : public FileAccessAdapter {
+ public:
+  FileRun(SessionCore& session, std::vector<std::string> shown)
+      : words(std::move(shown)), session_(session) {}
+
+  const std::vector<std::string> words;
+  policy::Admission::ApprovedRuns approved;
+
+ private:
+  Expected<void> Perform(std::string_view name, std::string_view path,
+                         const Operation& operation) override {
+    return session_.PerformIn(this, name, path, operation);
+  }
+
+  SessionCore& session_;
+};
+
+void SessionCore::AsCommand(std::vector<std::string> words,
+                            const std::function<void(FileAccess&)>& steps) {
+  FileRun run(*this, std::move(words));
+  steps(run);
+}
+
 Expected<void> SessionCore::Perform(std::string_view name, std::string_view path,
                                     const Operation& operation) {
+  return PerformIn(nullptr, name, path, operation);
+}
+
+Expected<void> SessionCore::PerformIn(FileRun* run, std::string_view name, std::string_view path,
+                                      const Operation& operation) {
   std::optional<Recorder> recorder;
   if (workspace_->audit)
     recorder.emplace(*workspace_, identity_, profile(), std::nullopt, /*is_dry_run=*/false);
   const OwnTask task(quota_, workspace_->limits.timeout);
   const Expected<void> done =
-      PerformAdmitted(operation, *task.budget(), recorder ? &*recorder : nullptr);
+      PerformAdmitted(run, operation, *task.budget(), recorder ? &*recorder : nullptr);
   if (!recorder && !workspace_->state.is_durable()) return done;
   task.budget()->Finish();
   const OwnTask concluding(quota_, kNoTimeout);
@@ -207,14 +235,17 @@ Expected<void> SessionCore::Perform(std::string_view name, std::string_view path
   return saved || !done ? done : Fail(EIO, saved.error().message);
 }
 
-Expected<void> SessionCore::PerformAdmitted(const Operation& operation, const Budget& budget,
-                                            policy::AuditListener* listener) {
+Expected<void> SessionCore::PerformAdmitted(FileRun* run, const Operation& operation,
+                                            const Budget& budget, policy::AuditListener* listener) {
   policy::Admission::Setup setup = AdmissionSetup();
   setup.listener = listener;
+  setup.approved_runs = run != nullptr ? &run->approved : nullptr;
   policy::Admission admission(setup);
   const std::string directory = cwd();
   try {
-    const Expected<void> done = operation(Files(admission.files(), {.cwd = directory}));
+    Caller caller{.cwd = directory};
+    if (run != nullptr) caller.words = run->words;
+    const Expected<void> done = operation(Files(admission.files(), caller));
     const std::optional<Refusal> refusal = admission.first_refusal();
     if (done || !refusal) return done;
     return Fail(done.error().code, fmt::format("{} ({})", done.error().Message(), refusal->reason));

@@ -73,7 +73,12 @@ class SessionCore final : public FileAccessAdapter,
   LineResult DryRun(std::string_view text, const RunOptions& options, Budget& budget);
   Expected<void> Perform(std::string_view name, std::string_view path,
                          const Operation& operation) override;
-  Expected<void> PerformAdmitted(const Operation& operation, const Budget& budget,
+  class FileRun;
+  void AsCommand(std::vector<std::string> words,
+                 const std::function<void(FileAccess&)>& steps) override;
+  Expected<void> PerformIn(FileRun* run, std::string_view name, std::string_view path,
+                           const Operation& operation);
+  Expected<void> PerformAdmitted(FileRun* run, const Operation& operation, const Budget& budget,
                                  policy::AuditListener* listener);
   Expected<void> DescribeDryRun(SessionCore& copy, LineResult& result);
   std::shared_ptr<Parking> parking() const;

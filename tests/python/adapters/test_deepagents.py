@@ -118,3 +118,16 @@ def test_outside_a_graph_an_ask_stays_pending():
     ws = asking_workspace()
     assert ShuntSandbox(ws).execute("rm /tmp/a").exit_code == 126
     assert [ask.words for ask in ws.asks()] == [["rm", "/tmp/a"]]
+
+
+@pytest.mark.parametrize("awaits", [False, True])
+async def test_a_parallel_call_does_not_make_a_waiting_line_run_twice(awaits):
+    ws, lines = asking_workspace(), [TWO_ASKS, *(f"sleep 0.01; echo {n}" for n in range(4))]
+    calls = [{"name": "execute", "args": {"command": line}, "id": line} for line in lines]
+    model = Scripted(messages=iter([AIMessage("", tool_calls=calls), AIMessage("done")]))
+    agent = create_deep_agent(model, backend=ShuntSandbox(ws), checkpointer=InMemorySaver())
+    reject = Command(resume={"decisions": [{"type": "reject", "message": "keep that one"}]})
+    for given in [{"messages": ["go"]}, decide("approve"), reject]:
+        await agent.ainvoke(given, THREAD) if awaits else agent.invoke(given, THREAD)
+    assert left(ws) == ["b"] and ws.files.read_text("/tmp/log") == "run\n"
+    assert "keep that one" in model.outputs[0]

@@ -175,3 +175,12 @@ async def test_the_shell_tool_approves_only_the_asks_that_were_known():
     assert left(ws) == [] and ws.files.read_text("/tmp/log") == "run\n"
     [last] = outputs(model)[-1]
     assert (last["stdout"], last["outcome"]["exit_code"]) == ("start\nmid\nend\n", 0)
+
+
+async def test_the_model_gets_the_output_of_a_line_that_timed_out():
+    call = function_call(
+        "exec_command", {"cmd": "echo early; sleep 30", "yield_time_ms": 200}, call_id="c"
+    )
+    model = ScriptedModel([[call], [assistant_message("done")]])
+    await example("with_openai_agents")("go", model)
+    assert "code 124" in outputs(model)[0] and "early" in outputs(model)[0]

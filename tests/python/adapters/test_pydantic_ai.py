@@ -101,3 +101,21 @@ async def test_a_file_tools_ask_defers_the_call():
 async def test_words_are_never_syntax(ws):
     for word in ["A=1", "if", "", "#", "é"]:
         assert (await ShuntBackend(ws).run([word, "true"])).exit_code == 127
+
+
+async def test_a_parallel_call_does_not_drop_a_waiting_line_and_a_denial_is_passed_on():
+    def respond(messages, info):
+        calls = [ToolCallPart("shell", {"command": line}) for line in [TWO_ASKS, "echo hi"]]
+        return ModelResponse(calls if len(messages) == 1 else [TextPart("done")])
+
+    ws = asking_workspace()
+    agent = Agent(
+        FunctionModel(respond),
+        capabilities=[ShuntWorkspace(ws)],
+        output_type=[str, DeferredToolRequests],
+    )
+    run = await approve(agent, await agent.run("go"))
+    denial = DeferredToolResults(approvals={run.output.approvals[0].tool_call_id: False})
+    run = await agent.run(message_history=run.all_messages(), deferred_tool_results=denial)
+    assert left(ws) == ["b"] and ws.files.read_text("/tmp/log") == "run\n"
+    assert "not run" in str(run.all_messages()) and ws.asks() == []

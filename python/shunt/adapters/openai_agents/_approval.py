@@ -39,6 +39,10 @@ def calling(met: MetAsks, text: str, is_approved: bool | None) -> Iterator[None]
         _call.reset(token)
 
 
+def is_in_call() -> bool:
+    return _call.get() is not None
+
+
 def has_met_ask(met: MetAsks, text: str) -> bool:
     return _digest(text) in met
 

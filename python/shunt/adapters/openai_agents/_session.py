@@ -133,7 +133,7 @@ class ShuntSandboxSession(BaseSandboxSession):
                 line = _terminal.join_words(words)
         env = await self.state.manifest.environment.resolve()
         ended = await _approval.run(self.terminal, line, timeout, env)
-        if ended.timed_out:
+        if ended.timed_out and not _approval.is_in_call():  # There the model would get no output.
             raise errors.ExecTimeoutError(command=command, timeout_s=ended.timed_out)
         return ExecResult(stdout=ended.stdout, stderr=ended.stderr, exit_code=ended.exit_code)
 
