@@ -72,7 +72,7 @@ def run_on_shunt(case: Case) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         env = {"DOCKER_HOST": f"unix://{folder}/docker.sock", **PASSED_ON}
         workspace = case.path.with_suffix(".yaml")
-        workspace = workspace if workspace.exists() else workspace.parents[1] / "in-process.yaml"
+        workspace = workspace if workspace.exists() else ROOT / "tests/cases/in-process.yaml"
         return run([str(SHUNT), "-f", str(workspace)], case, env)
 
 
