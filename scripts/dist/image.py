@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import resource
 import subprocess
 import tarfile
 import tempfile
@@ -15,18 +14,13 @@ from dist.build_folder import ROOT, VERSION, BuildFolder
 
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 LEFT_OUT = ["/usr/share/doc/*/*.gz", "/usr/share/info/*", "/usr/share/locale/*", "/usr/share/man/*"]
+# By default Debian 13's buildah raises these, which a container may not.
+LOW_LIMITS = ["--ulimit=nofile=1024:1024", "--ulimit=nproc=1024:1024"]
 
 
 def as_root(*words: str | Path, output: int | None = subprocess.DEVNULL) -> bytes:
     sudo = [] if os.geteuid() == 0 else ["sudo"]
     return subprocess.run([*sudo, *words], stdout=output, check=True).stdout
-
-
-def own_limits() -> list[str]:
-    """By default Debian 13's buildah raises these, which a container may not."""
-    kinds = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
-    limits = {name: resource.getrlimit(kind) for name, kind in kinds.items()}
-    return [f"--ulimit={name}={soft}:{hard}" for name, (soft, hard) in limits.items()]
 
 
 def add_dockers_manifest(file: Path) -> None:
@@ -82,7 +76,7 @@ def pack(build: BuildFolder, output: Path) -> list[Path]:
                 "--pull-never",
                 f"--arch={architecture}",
             ),
-            *own_limits(),
+            *LOW_LIMITS,
             *("--build-arg=BASE=localhost/base", f"--build-context=built={folder}/built"),
             *(f"--file={ROOT}/Dockerfile", "--tag=localhost/shunt", folder / "built"),
         )
