@@ -26,6 +26,15 @@ async def offload(function: Callable[..., T], *args: object) -> T:
     return await future
 
 
+async def offload_line(cancel: _core.CancelToken, function: Callable[..., T], *args: object) -> T:
+    """As offload, for a function that runs a line with `cancel`. Cancelling the task stops it."""
+    try:
+        return await offload(function, *args)
+    except asyncio.CancelledError:
+        cancel.cancel()
+        raise
+
+
 async def complete(start: Callable[[int], None], cancel: _core.CancelToken) -> Any:
     """Awaits a line. `start` takes the number of the callback that is to get its outcome."""
     future: asyncio.Future[Any] = asyncio.get_running_loop().create_future()

@@ -100,7 +100,9 @@ class Session:
 
     async def shell(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Result:
         """Runs a line without blocking the loop. Cancelling the task stops it."""
-        return await self._shell(line, _checked(options))
+        checked = _checked(options)
+        output = _Output(self.id, checked)
+        return output.conclude(await self._await(self._native.start, line, checked))
 
     def stream(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Stream:
         """Runs a line for `async with`, and gives its output to `async for`."""
@@ -153,10 +155,6 @@ class Session:
     def _run(self, line: str | bytes, options: dict[str, Any]) -> Result:
         output = _Output(self.id, options)
         return output.conclude(self._native.run(line, options))
-
-    async def _shell(self, line: str | bytes, options: dict[str, Any]) -> Result:
-        output = _Output(self.id, options)
-        return output.conclude(await self._await(self._native.start, line, options))
 
     def _perform(self, operation: str, path: str, data: object) -> Any:
         return self._native.files(operation, path, data)

@@ -1,13 +1,12 @@
 """The MCP server's tools, without the server."""
 
-import asyncio
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from shunt import _core
-from shunt._awaiting import offload
+from shunt._awaiting import offload_line
 from shunt._session import Session
 
 
@@ -50,11 +49,7 @@ class Toolbox:
         """Cancelling the task stops a line."""
         self._session._refuse_own_callback()
         cancel = _core.CancelToken()
-        try:
-            return await offload(self._call, name, arguments, cancel)
-        except asyncio.CancelledError:
-            cancel.cancel()
-            raise
+        return await offload_line(cancel, self._call, name, arguments, cancel)
 
     def _call(
         self, name: str, arguments: Mapping[str, Any], cancel: _core.CancelToken

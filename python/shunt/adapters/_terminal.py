@@ -1,6 +1,5 @@
 """A session as the frameworks expect a sandbox: each command in a new shell."""
 
-import asyncio
 import errno
 import json
 import posixpath
@@ -14,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from shunt import Files, PendingAsk, Session, _core
-from shunt._awaiting import offload
+from shunt._awaiting import offload_line
 from shunt._config import read_answer
 
 PARKED_SECONDS = 3600
@@ -91,11 +90,7 @@ class Terminal:
     ) -> Ended:
         self.session._refuse_own_callback()
         options = self._options(timeout, cwd, env)
-        try:
-            return await offload(self._run, line, options, batch)
-        except asyncio.CancelledError:
-            options["cancel"].cancel()
-            raise
+        return await offload_line(options["cancel"], self._run, line, options, batch)
 
     def _options(
         self, timeout: float | None, cwd: str | None, env: Mapping[str, str] | None
@@ -121,12 +116,12 @@ class Terminal:
             result = self.session._run(line, options)
             is_late = time.monotonic() - start >= options["timeout"]
             out, err = result.stdout_bytes, result.stderr_bytes
-            if is_resumed := earlier is not None and earlier.line == key:
-                assert earlier
-                out, err = earlier.stdout + out, earlier.stderr + err
+            resumed = earlier if earlier and earlier.line == key else None
+            if resumed:
+                out, err = resumed.stdout + out, resumed.stderr + err
             if ask_id := result.refusal.ask_id if result.refusal else None:
                 explained = json.loads(self.session._native.explain(line, options))
-                has_begun = is_resumed or explained["outcome"] != "ask"
+                has_begun = resumed is not None or explained["outcome"] != "ask"
                 before_ask = b"".join(err.splitlines(keepends=True)[:-1])
                 memory.parked = Parked(key, batch, has_begun, out, before_ask)
         if result.refusal and result.refusal.reason not in result.stderr:
@@ -148,6 +143,12 @@ def write_with_parents(files: Files, path: str, data: bytes) -> None:
     except FileNotFoundError:
         files.mkdir(posixpath.dirname(path))
         files.write(path, data)
+
+
+def real_location(files: Files, path: str) -> str:
+    """As realpath, except that a link at the end stays itself."""
+    folder, name = posixpath.split(path)
+    return posixpath.join(files.realpath(folder), name)
 
 
 def ask_in(error: OSError) -> str | None:

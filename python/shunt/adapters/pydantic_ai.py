@@ -104,8 +104,7 @@ class ShuntBackend:
         await self._call(Files.mkdir, path)
 
     async def remove(self, path: str) -> None:
-        folder, name = posixpath.split(path)
-        real = posixpath.join(await self.realpath(folder), name)
+        real = await self._call(_terminal.real_location, path)
         if PurePosixPath(await self.working_dir()).is_relative_to(real):
             raise ValueError(f"cannot remove {path}: it holds the working directory")
         await self._call(lambda files: files.remove(path, recursive=True))

@@ -213,8 +213,7 @@ Command Pidof() {
                     "Print the session's processes that have these names.")
       .Flag('s', kNoName, &Args::keep, Args::Keep::kNewest, "print only the newest")
       .Flag('q', kNoName, &Args::quiet, "only set the status")
-      .Flag(
-          'x', kNoName, [](Args& /*args*/) {}, "take scripts too, as always")
+      .Implied('x', kNoName, "take scripts too, as always")
       .Operands(&Args::patterns, Role::kText)
       .HasNoRealTwin()
       .Runs(RunPidof);

@@ -226,7 +226,7 @@ def _refuse(user: AnyUser) -> None:
 def _save(workspace: Workspace, left_out: list[str]) -> bytes:
     with tempfile.TemporaryDirectory(prefix="shunt-") as folder, workspace.fork() as copy:
         for path in left_out:
-            real = posixpath.join(copy.files.realpath(posixpath.dirname(path)), Path(path).name)
+            real = _terminal.real_location(copy.files, path)
             if _is_saved(copy, real):
                 _remove(copy.files, real, True)
         copy.fork(state=Path(folder, "state")).close()
@@ -258,11 +258,8 @@ def _remove(files: Files, path: str, recursive: bool) -> None:
 
 
 def _is_same_file(files: Files, paths: list[str], follow_symlinks: bool) -> bool:
-    def locate(path: str) -> str:
-        folder, name = posixpath.split(path)
-        return files.realpath(path) if follow_symlinks else f"{files.realpath(folder)}/{name}"
-
-    return locate(paths[0]) == locate(paths[1])
+    locate = Files.realpath if follow_symlinks else _terminal.real_location
+    return locate(files, paths[0]) == locate(files, paths[1])
 
 
 def _entry(folder: str, entry: DirectoryEntry) -> FileEntry:
