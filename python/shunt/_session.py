@@ -4,6 +4,7 @@ import asyncio
 import atexit
 import json
 import os
+import threading
 import weakref
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -43,6 +44,20 @@ class RunOptions(TypedDict, total=False):
     """Gets each stream's name and bytes as they come, in place of the result."""
 
 
+class _AwaitedLines:
+    """What a session keeps once one of its lines has been awaited."""
+
+    __slots__ = ("link", "loops", "streams")
+
+    def __init__(self, session_id: str) -> None:
+        self.link = links.setdefault(session_id, Link())  # A fork's sessions have the same ids.
+        self.loops: list[asyncio.AbstractEventLoop] = []  # One for each line.
+        self.streams: dict[asyncio.Task[Any] | None, Stream] = {}  # By their lines' tasks.
+
+    def is_in_use(self) -> bool:
+        return self.link.context is not None or bool(self.loops)
+
+
 class Session:
     """One shell, from `Workspace.session`. Its state lasts from line to line.
 
@@ -52,12 +67,10 @@ class Session:
 
     __slots__ = (
         "__weakref__",
-        "_awaiting",
+        "_awaited",
         "_callbacks",
         "_is_closed",
-        "_link",
         "_native",
-        "_streams",
         "_workspace",
         "id",
     )
@@ -70,9 +83,7 @@ class Session:
         self._is_closed = False
         self._callbacks = callbacks
         self.id = native.id()
-        self._link = links.setdefault(self.id, Link())  # A fork's sessions have the same ids.
-        self._awaiting: list[asyncio.AbstractEventLoop] = []  # One for each awaited line.
-        self._streams: dict[asyncio.Task[Any] | None, Stream] = {}  # By their lines' tasks.
+        self._awaited: _AwaitedLines | None = None
         _sessions.add(self)
 
     @property
@@ -91,7 +102,7 @@ class Session:
 
     def run(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Result:
         """Runs a line on this thread, with the GIL released. Ctrl-C stops it."""
-        if self._link.context is not None or self._awaiting or frames.get():
+        if (self._awaited and self._awaited.is_in_use()) or frames.get():
             self._prepare_to_block("run", "shell")
         if options:
             return self._run(line, _checked(options))
@@ -111,11 +122,12 @@ class Session:
         given: dict[str, Any] = dict(options)
 
         async def run(on_output: OnOutput) -> Result:
-            self._streams[asyncio.current_task()] = stream
+            streams = self._awaited_lines().streams
+            streams[asyncio.current_task()] = stream
             try:
                 return await self.shell(line, on_output=on_output, **given)
             finally:
-                del self._streams[asyncio.current_task()]
+                del streams[asyncio.current_task()]
 
         stream = Stream(run)
         return stream
@@ -166,28 +178,37 @@ class Session:
     def _prepare_to_block(self, name: str, alternative: str) -> None:
         self._native.id()  # After a fork this raises, where a lock of the parent's could hang.
         self._refuse_own_callback()
-        if not blocked_loops().isdisjoint([threads.loop, *self._awaiting]):
+        loops = self._awaited.loops if self._awaited else []
+        if not blocked_loops().isdisjoint([threads.loop, *loops]):
             raise RuntimeError(
                 f"{name}() would block an event loop that a line needs; await {alternative}()"
             )
-        if not self._awaiting:
-            self._link.context = None
+        if self._awaited and not loops:
+            self._awaited.link.context = None
+
+    def _awaited_lines(self) -> _AwaitedLines:
+        if self._awaited is None:
+            made = _AwaitedLines(self.id)
+            with _first_await:
+                self._awaited = self._awaited or made
+        return self._awaited
 
     async def _await(
         self, start: Callable[..., None], line: str | bytes, options: dict[str, Any]
     ) -> Any:
         self._native.id()
         self._refuse_own_callback()
-        for task, stream in list(self._streams.items()):
+        awaited = self._awaited_lines()
+        for task, stream in list(awaited.streams.items()):
             if task is not None and task is not asyncio.current_task():
                 task.get_loop().call_soon_threadsafe(stream._let_run)
         cancel = options.setdefault("cancel", _core.CancelToken())
-        self._link.context = context = awaiting_context()
-        self._awaiting.append(loop := asyncio.get_running_loop())
+        awaited.link.context = context = awaiting_context()
+        awaited.loops.append(loop := asyncio.get_running_loop())
         try:
             return await complete(partial(context.run, start, line, options), cancel)
         finally:
-            self._awaiting.remove(loop)
+            awaited.loops.remove(loop)
 
 
 class _Output:
@@ -253,6 +274,7 @@ def _checked(given: RunOptions) -> dict[str, Any]:
     return options
 
 
+_first_await = threading.Lock()
 _sessions: weakref.WeakSet[Session] = weakref.WeakSet()
 os.register_at_fork(after_in_child=_sessions.clear)
 

@@ -104,7 +104,7 @@ void Connector::Carry(Channel& client, Route& route) {
 Expected<Connector::Link> Connector::ConnectInSession(const Endpoint& to, Deadline until) const {
   constexpr std::chrono::milliseconds kPause{10};
   auto [ours, theirs] = SHUNT_TRY(MakeSocketPair(SOCK_STREAM | SOCK_NONBLOCK));
-  Loopback& loopback = network_.local.loopback;
+  Loopback& loopback = network_.local.loopback();
   const IpAddress peer = to.host.address.value_or(IpAddress::Loopback());
   Backlog::Connection connection{std::move(theirs), loopback.NextFreePort()};
   while (true) {
@@ -120,7 +120,7 @@ Expected<Connector::Link> Connector::ConnectInSession(const Endpoint& to, Deadli
 Expected<Connector::Link> Connector::Connect(const Attempt& attempt, const Options& options) {
   Attempt named = attempt;
   if (attempt.to.host.address)
-    named.to.host = network_.local.stand_ins.HostAt(*attempt.to.host.address);
+    named.to.host = network_.local.stand_ins().HostAt(*attempt.to.host.address);
   if (!network_.gate.LeavesSession(named.to))
     return ConnectInSession(named.to, Clock::now() + options.timeout);
   const Deadline start = Clock::now();
@@ -170,7 +170,7 @@ void Connector::ServeNames(Attempt asker, UniqueFd socket) {
       asker.to = {host};
       const Expected<void> admitted =
           host.IsLoopback() ? Expected<void>() : network_.gate.AdmitName(asker);
-      if (admitted) return network_.local.stand_ins.AddressOf(host);
+      if (admitted) return network_.local.stand_ins().AddressOf(host);
       Report(admitted.error());
       return std::nullopt;
     };

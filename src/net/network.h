@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -18,9 +20,25 @@ struct Uplink {
 };
 
 // What a session's lines and jobs share. Thread-safe.
-struct LocalNetwork {
-  Loopback loopback;
-  StandIns stand_ins;
+class LocalNetwork {
+ public:
+  Loopback& loopback() { return parts().loopback; }
+  StandIns& stand_ins() { return parts().stand_ins; }
+
+ private:
+  struct Parts {
+    Loopback loopback;
+    StandIns stand_ins;
+  };
+
+  // Most sessions never use the network.
+  Parts& parts() {
+    std::call_once(made_, [this] { parts_ = std::make_unique<Parts>(); });
+    return *parts_;
+  }
+
+  std::once_flag made_;
+  std::unique_ptr<Parts> parts_;
 };
 
 // The network as one line has it. All three outlive the line. Thread-safe.

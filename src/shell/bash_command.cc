@@ -131,6 +131,7 @@ void Inherit(Shell& shell, Context& ctx, const Startup& startup) {
                                                                   : '\0';
   InitializeVariables(shell, ctx.env);
   DropLoginVariables(shell, ctx.env);
+  shell.last_argument = ctx.env.Get("_").value_or(shell.name);
   ImportFunctions(shell, ctx.env);
   for (const std::string_view name : Split(ctx.env.Get("SHELLOPTS").value_or(""), ':')) {
     if (const OptionName* option = FindOption(SetOptions(), name)) SetOption(shell, *option, true);

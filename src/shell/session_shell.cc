@@ -152,8 +152,8 @@ syntax::Parsed<syntax::Program> SessionShell::Parse(std::string_view line) const
   syntax::Parsed<syntax::Program> program = syntax::Parse(line, state_->shell.options.extglob);
   // An alias may stand for half of a construct.
   const syntax::AliasLookup aliases = AliasesOf(state_->shell);
-  if (program || !aliases) return program;
-  return syntax::Parse(line, state_->shell.options.extglob, &aliases);
+  if (program || (!aliases && !line.contains("alias"))) return program;
+  return syntax::ParseWithOwnAliases(line, state_->shell.options.extglob, aliases);
 }
 
 std::optional<std::string> SessionShell::Variable(std::string_view name) const {

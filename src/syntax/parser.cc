@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <vector>
 
 #include "base/tasks/budget.h"
@@ -19,8 +20,26 @@ auto Catching(Function parse) -> Parsed<decltype(parse())> {
   }
 }
 
+using Definitions = std::map<std::string_view, std::string_view>;
+
+void NoteAliases(const Command& command, Definitions& definitions) {
+  if (command.kind == CommandKind::kList) {
+    for (const Command* each : command.As<List>().commands) NoteAliases(*each, definitions);
+  } else if (command.kind == CommandKind::kAndOr) {
+    for (const AndOr::Link& link : command.As<AndOr>().links)
+      NoteAliases(*link.command, definitions);
+  } else if (command.kind == CommandKind::kSimple) {
+    const Nodes<Word> words = command.As<SimpleCommand>().words;
+    if (words.empty() || words.front().value != "alias") return;
+    for (const Word& word : words) {
+      if (const size_t equals = word.value.find('='); equals != std::string_view::npos)
+        definitions[word.value.substr(0, equals)] = word.value.substr(equals + 1);
+    }
+  }
+}
+
 Parsed<Program> ParseWith(std::string_view source, bool extglob, const AliasLookup* aliases,
-                          bool& mattered) {
+                          bool& mattered, Definitions* definitions = nullptr) {
   Program program{.arena = std::make_shared<Arena>()};
   program.source = program.arena->Copy(source);
   Parser parser(*program.arena, program.source, 0, 1, aliases, extglob);
@@ -34,6 +53,7 @@ Parsed<Program> ParseWith(std::string_view source, bool extglob, const AliasLook
       if (statement.command == nullptr) break;
       if (parser.extglob_places() != before) statement.extglob = extglob;
       statements.push_back(statement);
+      if (definitions != nullptr) NoteAliases(*statement.command, *definitions);
     }
     program.statements = program.arena->CopyAll(Nodes<Statement>(statements));
     program.open_ended = parser.open_ended();
@@ -51,6 +71,19 @@ Parsed<Program> Parse(std::string_view source, bool extglob, const AliasLookup* 
   if (program || !mattered) return program;
   Parsed<Program> other = ParseWith(source, !extglob, aliases, mattered);
   return other || other.error().incomplete ? std::move(other) : std::move(program);
+}
+
+Parsed<Program> ParseWithOwnAliases(std::string_view source, bool extglob,
+                                    const AliasLookup& earlier) {
+  Definitions own;
+  const AliasLookup aliases = [&](std::string_view name) -> std::optional<std::string_view> {
+    if (const auto found = own.find(name); found != own.end()) return found->second;
+    return earlier ? earlier(name) : std::nullopt;
+  };
+  bool mattered = false;
+  Parsed<Program> program = ParseWith(source, extglob, &aliases, mattered, &own);
+  if (program) program->is_forecast = true;
+  return program;
 }
 
 StatementReader::StatementReader(std::string_view source, uint32_t first_line)

@@ -40,6 +40,8 @@ struct Program {
   // The text ended inside a here-document or after a backslash. bash runs such text, but a
   // terminal should ask for more.
   bool open_ended = false;
+  // It was read with aliases that may not be in force when it runs, so run `source` instead.
+  bool is_forecast = false;
 };
 
 // The value of the alias with this name, if there is one.
@@ -49,6 +51,10 @@ using AliasLookup = std::function<std::optional<std::string_view>(std::string_vi
 // with the other one, since it may change the option itself.
 Parsed<Program> Parse(std::string_view source, bool extglob = false,
                       const AliasLookup* aliases = nullptr);
+// The same with the aliases that `source` itself defines in so many words, from the statement
+// after each definition on.
+Parsed<Program> ParseWithOwnAliases(std::string_view source, bool extglob,
+                                    const AliasLookup& earlier);
 
 // Parses one complete command at a time, as bash does for scripts, eval and source.
 class StatementReader {

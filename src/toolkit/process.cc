@@ -29,16 +29,40 @@ std::vector<Environment::Variable> Environment::CopyVariables() const {
   return {variables().begin(), variables().end()};
 }
 
-std::span<const Environment::Variable> Environment::variables() const {
+std::span<const Environment::Variable> Environment::Exported() const {
   if (data_ == nullptr) return {};
   return data_->variables;
 }
 
+std::span<const Environment::Variable> Environment::variables() const {
+  if (program_ == nullptr) return Exported();
+  std::call_once(program_->listed, [this] {
+    program_->variables.emplace_back("_", program_->path);
+    program_->variables.insert(program_->variables.end(), Exported().begin(), Exported().end());
+  });
+  return program_->variables;
+}
+
+std::span<const Environment::Variable> Environment::given() const {
+  return Exported().subspan(data_ != nullptr ? data_->from_login : 0);
+}
+
+std::size_t Environment::from_login() const {
+  return (data_ != nullptr ? data_->from_login : 0) + (program_ != nullptr ? 1 : 0);
+}
+
 std::optional<std::string_view> Environment::Get(std::string_view name) const {
-  for (const auto& [key, value] : variables()) {
+  if (program_ != nullptr && name == "_") return program_->path;
+  for (const auto& [key, value] : Exported()) {
     if (key == name) return value;
   }
   return std::nullopt;
+}
+
+Environment Environment::ForProgram(std::string path) const {
+  Environment named = program_ == nullptr && Get("_") ? Without("_") : *this;
+  named.program_ = std::make_shared<Program>(std::move(path));
+  return named;
 }
 
 std::string_view Environment::SearchPath() const {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,7 +22,7 @@ namespace shunt {
 // no file operation.
 inline constexpr std::string_view kDefaultSearchPath = "/usr/bin:/bin:/usr/local/bin";
 
-// Exported variables. Immutable, so a copy costs one pointer.
+// Exported variables. Immutable, so a copy is cheap.
 class Environment {
  public:
   using Variable = std::pair<std::string, std::string>;
@@ -36,13 +37,15 @@ class Environment {
   std::optional<std::string_view> Get(std::string_view name) const;
   std::span<const Variable> variables() const;
   // Without those from the login, for a policy, and for a machine that has a login of its own.
-  std::span<const Variable> given() const { return variables().subspan(from_login()); }
-  std::size_t from_login() const { return data_ != nullptr ? data_->from_login : 0; }
+  std::span<const Variable> given() const;
+  std::size_t from_login() const;
   // Where commands are looked up.
   std::string_view SearchPath() const;
 
   Environment With(std::string_view name, std::string_view value) const;
   Environment Without(std::string_view name) const;
+  // With `_`, as a shell gives it to the program at `path`. It counts as from the login.
+  Environment ForProgram(std::string path) const;
 
  private:
   struct Data {
@@ -52,9 +55,20 @@ class Environment {
     MemoryCharge charge;
   };
 
+  // Few programs look at all their variables, so the list with `_` is made only for those.
+  struct Program {
+    explicit Program(std::string file) : path(std::move(file)) {}
+
+    std::string path;
+    std::once_flag listed;
+    std::vector<Variable> variables;
+  };
+
+  std::span<const Variable> Exported() const;
   std::vector<Variable> CopyVariables() const;
 
   std::shared_ptr<const Data> data_;
+  std::shared_ptr<Program> program_;
 };
 
 // All that a command inherits from whoever starts it.

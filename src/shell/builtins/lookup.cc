@@ -18,7 +18,7 @@ std::vector<std::string> FindPrograms(Shell& shell, std::string_view name) {
                              shell.files());
 }
 
-Expected<int> LaunchHashed(Shell& shell, Process& process) {
+Expected<int> LaunchHashed(Shell& shell, Process& process, bool is_exec) {
   const std::string name = process.argv.front();
   // A PATH that lasts for one command or one call has no use for the table.
   const bool hashes = shell.options.hashall && !name.contains('/') &&
@@ -30,6 +30,12 @@ Expected<int> LaunchHashed(Shell& shell, Process& process) {
   // `hash -p` may give a name to any file.
   if (!known.empty() && BaseName(known) != name) process.argv.front() = known;
 
+  // The launcher corrects this if it finds the name elsewhere.
+  if (!is_exec) {
+    process.env = process.env.ForProgram(name.contains('/') ? name
+                                         : known.empty()    ? "/usr/bin/" + name
+                                                            : known);
+  }
   std::string file = known;
   const Expected<int> status = shell.services->commands.launcher.RunHashed(process, file);
   if (!status && !known.empty()) process.argv.front() = known;

@@ -13,7 +13,7 @@ namespace shunt::shell {
 std::vector<std::string> FindPrograms(Shell& shell, std::string_view name);
 
 // Runs a program, from where the shell last found it.
-Expected<int> LaunchHashed(Shell& shell, Process& process);
+Expected<int> LaunchHashed(Shell& shell, Process& process, bool is_exec = false);
 // Gives every program that has run its entry among the hashed paths.
 void LocateUsedPrograms(Shell& shell);
 void ForgetPrograms(Shell& shell);

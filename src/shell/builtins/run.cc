@@ -42,7 +42,7 @@ Expected<int> LaunchInPlace(Shell& shell, Process& process) {
   });
   const Override exit_trap(shell.traps.armed, Traps::Set(shell.traps.armed).reset(kExitTrap));
   StandInForProgram(shell);
-  return CheckedChildStatus(SHUNT_TRY(LaunchHashed(shell, process)));
+  return CheckedChildStatus(SHUNT_TRY(LaunchHashed(shell, process, /*is_exec=*/true)));
 }
 
 }  // namespace

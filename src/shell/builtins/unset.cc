@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "shell/builtins/arguments.h"
 #include "shell/builtins/declarations.h"
 #include "shell/shell.h"
@@ -18,6 +20,29 @@ bool UnsetFunction(Invocation& call, const std::string& name) {
   return true;
 }
 
+// Whether the subscript's own brackets and quotes are paired.
+bool IsClosedAtEnd(std::string_view reference) {
+  int depth = 0;
+  for (size_t i = reference.find('['); i < reference.size(); ++i) {
+    const char c = reference[i];
+    if (c == '\\') ++i;
+    if ((c == '\'' || c == '"') && (i = reference.find(c, i + 1)) == std::string_view::npos) break;
+    if (c == '[') ++depth;
+    if (c == ']' && --depth == 0) return i + 1 == reference.size();
+  }
+  return false;
+}
+
+// bash takes any key from a word typed as name[...], but reads a quoted word's text afresh.
+bool NamesElement(const Shell& shell, std::string_view operand) {
+  if (shell.options.assoc_expand_once || IsClosedAtEnd(operand)) return true;
+  if (shell.command == nullptr || shell.command->kind != syntax::CommandKind::kSimple) return true;
+  const std::string_view start = operand.substr(0, operand.find('[') + 1);
+  return std::ranges::any_of(
+      shell.command->As<syntax::SimpleCommand>().words,
+      [&](const syntax::Word& word) { return word.text.starts_with(start); });
+}
+
 bool UnsetOperand(Invocation& call, const BuiltinOptions& options, const std::string& operand) {
   Shell& shell = call.shell;
   if (options.Has('f')) return UnsetFunction(call, operand);
@@ -25,7 +50,8 @@ bool UnsetOperand(Invocation& call, const BuiltinOptions& options, const std::st
     const Variable* variable = shell.variables.Find(operand).variable;
     return variable == nullptr || !variable->Has(kNameref) || Unset(shell, {.name = operand});
   }
-  const std::optional<Place> place = LocateReference(shell, operand);
+  const bool is_valid = !operand.contains('[') || NamesElement(shell, operand);
+  const std::optional<Place> place = is_valid ? LocateReference(shell, operand) : std::nullopt;
   if (options.Has('v')) return place.has_value() ? Unset(shell, *place) : CheckName(call, operand);
   if (!place.has_value() || shell.variables.Find(place->name).variable == nullptr) {
     return UnsetFunction(call, operand);

@@ -5,6 +5,7 @@
 
 #include "base/text/text.h"
 #include "shell/run/processes.h"
+#include "shell/run/run.h"
 #include "syntax/printer.h"
 
 namespace shunt::shell {
@@ -17,6 +18,13 @@ const JobEntry* FindLatest(const Shell& shell, Predicate matches) {
 }
 
 bool IsFinishedAndListed(const JobEntry& entry) { return entry.listed && entry.job->done(); }
+
+void ForgetEndedCoprocesses(Shell& shell) {
+  const CopyOnWrite<std::vector<JobEntry>> jobs = shell.jobs;  // A hook may change them.
+  for (const JobEntry& entry : *jobs) {
+    if (entry.owner == shell.subshell_pid && entry.job->done()) ForgetCoprocess(shell, *entry.job);
+  }
+}
 
 }  // namespace
 
@@ -53,6 +61,7 @@ void OnChildrenEnded(Shell& shell, int count) {
     shell.traps.ended_children += count;
     Task::Current()->Signal(SIGCHLD);
   }
+  if (!shell.jobs->empty()) ForgetEndedCoprocesses(shell);
   // This is when `bash -c` forgets the jobs that have finished.
   if (shell.options.input != 'c' || shell.is_subshell) return;
   if (std::ranges::none_of(*shell.jobs, IsFinishedAndListed)) return;

@@ -160,7 +160,7 @@ void RunScript(Shell& shell, std::string_view text, std::string_view origin) {
 void RunProgram(Shell& shell, const syntax::Program& program) {
   for (const syntax::Statement& statement : program.statements) {
     std::string_view text = program.source.substr(statement.offset);
-    if (UsesAliases(shell) ||
+    if (UsesAliases(shell) || program.is_forecast ||
         statement.extglob.value_or(shell.options.extglob) != shell.options.extglob) {
       RunText(shell, text, "-c", statement.line);
       return;

@@ -125,7 +125,6 @@ Variable* VariableTable::Own(const Variable* variable) {
 
 Variable& VariableTable::Add(const syntax::Name& name) {
   Variable variable{.name = std::string(name.text), .hash = name.hash};
-  if (variables_.empty()) variables_.reserve(2);
   variables_.push_back(std::move(variable));
   if (2 * variables_.size() <= slots_.size()) {
     slots_[SlotOf(variables_.back().name)] = static_cast<uint32_t>(variables_.size());

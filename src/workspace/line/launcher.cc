@@ -140,6 +140,8 @@ Expected<int> LineLauncher::StartScript(const Process& process, const std::strin
   interpreter.argv = *std::move(words);
   interpreter.alias.reset();
   interpreter.script = path;
+  if (interpreter.env.Get("_") == "/usr/bin/" + typed)
+    interpreter.env = interpreter.env.ForProgram(path);
   interpreter.argv.push_back(path);
   interpreter.argv.insert(interpreter.argv.end(), process.argv.begin() + 1, process.argv.end());
   // Either the script or its interpreter must be listed. A #! line does not depend on PATH.

@@ -24,10 +24,10 @@ Expected<void> BindPort(SystemCall& call, Socket& socket, std::string name) {
   const bool has_both_families =
       !socket.is_v6_only && net::IpAddress::OfSocketName(name) == net::IpAddress();
   auto place = std::make_unique<Socket::Place>();
-  place->port = SHUNT_TRY(sockets.local().loopback.Bind(
+  place->port = SHUNT_TRY(sockets.local().loopback().Bind(
       PortOf(name), {socket.family, has_both_families, place->backlog,
                      [&sockets, id = socket.id] { return sockets.IsHeld(id); }}));
-  place->loopback = &sockets.local().loopback;
+  place->loopback = &sockets.local().loopback();
   socket.local_name = name.replace(offsetof(sockaddr_in, sin_port), sizeof place->port,
                                    BytesOf(htons(place->port)));
   socket.place = std::move(place);
@@ -135,14 +135,14 @@ Expected<Answer> Dial(Sockets& sockets, Socket& socket, const std::string& name,
 Expected<Answer> ConnectToPort(SystemCall& call, Socket& socket, const std::string& name) {
   constexpr std::uint16_t kDnsPort = 53;
   Sockets& sockets = call.world.sockets;
-  net::Loopback& loopback = sockets.local().loopback;
+  net::Loopback& loopback = sockets.local().loopback();
   const Image& image = *call.guest.image;
   const std::vector<std::string>& words =
       image.judged_words.empty() ? image.words : image.judged_words;
   net::Attempt attempt{
       words.empty() ? "" : std::string(BaseName(words.front())),
       call.guest.cwd,
-      {sockets.local().stand_ins.HostAt(net::IpAddress::OfSocketName(name)), PortOf(name)}};
+      {sockets.local().stand_ins().HostAt(net::IpAddress::OfSocketName(name)), PortOf(name)}};
   socket.local_name =
       MakeName(socket.family, Reach::kLoopback,
                socket.place != nullptr ? socket.place->port : loopback.NextFreePort());

@@ -53,7 +53,7 @@ std::string ListHosts(const net::Network& network) {
   std::string text = LocalHosts();
   for (const std::string& name : network.gate.KnownNames()) {
     if (name != "localhost")
-      text += fmt::format("{} {}\n", network.local.stand_ins.AddressOf({name}).Text(), name);
+      text += fmt::format("{} {}\n", network.local.stand_ins().AddressOf({name}).Text(), name);
   }
   return text;
 }
