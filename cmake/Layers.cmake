@@ -1,6 +1,6 @@
 # One target for each folder of src/. A layer may use only those before it.
 
-set(library_layers base syntax vfs net toolkit commands runtime shell policy workspace)
+set(library_layers base store syntax vfs net toolkit commands runtime shell policy workspace)
 set(layers ${library_layers} server cli)
 list(TRANSFORM library_layers REPLACE ".+" "$<TARGET_OBJECTS:layer_\\0>" OUTPUT_VARIABLE library_objects)
 
@@ -27,7 +27,7 @@ if(SHUNT_PCH)
   target_precompile_headers(layer_base PRIVATE cmake/precompiled.h)
   target_precompile_headers(layer_commands PRIVATE cmake/precompiled_commands.h)
   target_precompile_headers(layer_policy PRIVATE cmake/precompiled.h <nlohmann/json.hpp>)
-  foreach(layer syntax vfs net toolkit runtime shell)
+  foreach(layer store syntax vfs net toolkit runtime shell)
     target_precompile_headers(layer_${layer} REUSE_FROM layer_base)
   endforeach()
   foreach(layer workspace server cli)

@@ -33,8 +33,8 @@ shunt_archives(program_libraries edit tinfo)
 
 # Those that are loaded on first use. Their calls to each other must not reach another copy that the
 # process has, such as Node's OpenSSL.
-shunt_archives(called curl ssl crypto archive lzma zstd magic expat)
-shunt_archives(needed nghttp2 brotlidec brotlicommon idn2 psl bz2 z)
+shunt_archives(called curl ssl crypto archive lzma zstd magic expat pq)
+shunt_archives(needed nghttp2 brotlidec brotlicommon idn2 psl bz2 z pgcommon_shlib pgport_shlib)
 file(CONFIGURE OUTPUT generated/empty.cc CONTENT "")
 add_library(shunt_libraries SHARED "${PROJECT_BINARY_DIR}/generated/empty.cc")
 set_target_properties(shunt_libraries PROPERTIES

@@ -8,8 +8,8 @@ from pathlib import Path
 from sources import ROOT, cpp_files, includes, line_at
 
 # A layer may include itself, those before it and the public API.
-LAYERS = "base syntax vfs net toolkit commands runtime shell policy workspace".split()
-# Each of these includes only itself, those before it here, base/ and the public API.
+LAYERS = "base store syntax vfs net toolkit commands runtime shell policy workspace".split()
+# Each of these includes only itself, those before it here, base/, store/ and the public API.
 FRONT_ENDS = ["server", "cli"]
 PUBLIC_API = "shunt"
 
@@ -40,7 +40,7 @@ HOST_CALL = re.compile(
 
 
 def include_faults(layer: str, text: str) -> Iterator[tuple[int, str]]:
-    stack = LAYERS if layer in LAYERS else ["base", *FRONT_ENDS]
+    stack = LAYERS if layer in LAYERS else ["base", "store", *FRONT_ENDS]
     allowed = stack[: stack.index(layer)] if layer in stack else []
     for line, name in includes(text):
         target = name.split("/")[0] if "/" in name else ""

@@ -73,6 +73,8 @@ struct PendingAsk {
   // An approval also holds only for these, which the digest covers whole.
   std::vector<Script> scripts;
   std::string scripts_digest;
+  std::string line;  // The whole line that first asked. Empty for a direct file call.
+  double time = 0;   // When it did, in seconds since the Unix epoch.
 };
 
 enum class AskAnswer : std::uint8_t { kAllowOnce, kAllowSession, kDeny };

@@ -126,6 +126,7 @@ class Session {
   std::string cwd() const;
 
  private:
+  friend class Hosting;
   friend class Workspace;
   explicit Session(std::shared_ptr<workspace::SessionCore> core) : core_(std::move(core)) {}
 

@@ -27,6 +27,7 @@ class Engine {
   static Engine Shared();
 
  private:
+  friend class Hosting;
   friend class Workspace;
   explicit Engine(std::shared_ptr<Workers> workers) : workers_(std::move(workers)) {}
 
@@ -111,6 +112,7 @@ class Workspace {
   std::vector<Finding> Check() const;
 
  private:
+  friend class Hosting;
   Workspace(std::shared_ptr<workspace::WorkspaceCore> core, Session session)
       : core_(std::move(core)), default_session_(std::move(session)) {}
 

@@ -74,6 +74,9 @@ export interface PendingAsk {
   cwd: string;
   path: string | null;
   scripts: { path: string; text: string }[];
+  /** The whole line that first asked, and when, in seconds since the Unix epoch. */
+  line: string;
+  time: number;
 }
 
 /** A stored line, decided again. */

@@ -152,6 +152,8 @@ class PendingAsk(Record):
     cwd: str
     path: str | None
     scripts: list[AskedScript] = field(default_factory=list)
+    line: str = ""
+    time: float = 0
 
     @classmethod
     def _read(cls, key: str, value: Any) -> Any:

@@ -15,7 +15,7 @@ Recipe = Callable[[SourceTree], None]
 UNWANTED_PATCHES = {"90_gnutls.patch", "99_nss.patch", "debian-unicode-data.patch"}
 
 # These need others to be there first.
-LATER = {"curl", "libarchive", "libedit"}
+LATER = {"curl", "libarchive", "libedit", "libpq"}
 
 
 def takes(**patterns_by_place: str) -> Recipe:
@@ -83,6 +83,19 @@ def libidn2(tree: SourceTree) -> None:
     for part in ["gl", "unistring", "lib"]:
         tree.make(f"-C {part}")
     takes(lib="lib/.libs/libidn2.a", include="lib/idn2.h")(tree)
+
+
+def libpq(tree: SourceTree) -> None:
+    tree.configure("--without-readline --without-zlib --with-ssl=openssl")
+    tree.make("-C src/backend generated-headers")
+    tree.make("-C src/port libpgport_shlib.a")
+    tree.make("-C src/common libpgcommon_shlib.a")
+    tree.make("-C src/interfaces/libpq libpq.a")
+    takes(
+        lib="src/interfaces/libpq/libpq.a src/*/libpg*_shlib.a",
+        include="src/interfaces/libpq/libpq-fe.h src/include/p*_ext.h",
+    )(tree)
+    tree.install("COPYRIGHT", "licenses/libpq")
 
 
 def libpsl(tree: SourceTree) -> None:
@@ -214,8 +227,9 @@ def stays_source(name: str) -> Recipe:
 FROM_SOURCE: dict[str, Recipe] = {
     **{
         recipe.__name__: recipe
-        for recipe in [brotli, curl, expat, file, libarchive, libedit, libidn2, libpsl, libseccomp]
-        + [ncurses, nghttp2, oniguruma, openssl, pcre2, quickjs, re2, sqlite, utf8proc, xz, zstd]
+        for recipe in [brotli, curl, expat, file, libarchive, libedit, libidn2, libpq, libpsl]
+        + [libseccomp, ncurses, nghttp2, oniguruma, openssl, pcre2, quickjs, re2, sqlite]
+        + [utf8proc, xz, zstd]
     },
     **{name: stays_source(name) for name in ["cctz", "fmt", "googletest", "yaml-cpp"]},
     "cli11": takes(include="include/CLI"),

@@ -24,7 +24,8 @@ constexpr const char* kAbout = R"(A virtual bash terminal that routes each line 
   shunt explain [OPTIONS] LINE             show where a line would run, and why
   shunt mcp [OPTIONS]                      serve one session over MCP, on stdin and stdout
   shunt serve [OPTIONS]                    serve many workspaces and sessions over HTTP
-  shunt asks [allow|deny ID]               list or answer the asks of such a server
+  shunt migrate FROM TO                    copy its state to a folder or to PostgreSQL
+  shunt asks [allow|deny ID]               list or answer its asks
   shunt init [FILE]                        write a workspace file for this folder
   shunt check [FILE]                       try this machine, or a workspace file on it
   shunt schema | completions SHELL         print the file's JSON Schema, or a shell's completions
@@ -136,7 +137,13 @@ std::expected<Arguments, int> ParseServe(const Words& words) {
   app.add_option("--port", options.port, "The port; 0 takes a free one");
   AddEnvFileOption(app);
   AddText(app, "-f,--file", "FILE", options.workspace_file, "The file of the workspace 'default'");
-  AddText(app, "--state", "DIR", options.state_folder, "Keep everything in DIR");
+  AddText(app, "--state", "DIR|URL", options.state,
+          "Keep everything in a folder, or in PostgreSQL; by default SHUNT_STATE");
+  AddText(app, "--advertise", "URL", options.advertised_url,
+          "Where the servers that share that database reach this one");
+  AddText(app, "--webhook", "URL", options.webhook, "Post each new ask there");
+  app.add_option("--log", options.log_format, "With json, stderr also has each request")
+      ->check(CLI::IsMember({"text", "json"}));
   app.add_option("--allow-host", options.allowed_hosts, "Another name of this server")
       ->default_str("");
   AddText(app, "--tls-cert", "FILE", options.tls_certificate, "Serve HTTPS, with this PEM chain");
@@ -153,6 +160,26 @@ std::expected<Arguments, int> ParseServe(const Words& words) {
   add_limit("--max-connections", options.most_connections, "Connections that have shown a token");
   add_limit("--max-lines", options.most_lines, "Lines that run or wait");
   add_limit("--max-parked", options.most_parked_seconds, "Seconds that a line waits at an ask");
+  const auto add_seconds = [&](const char* name, auto& seconds, const char* help) {
+    app.add_option(name, seconds, help)
+        ->check(CLI::Range(0.0, 1e9).description(""))
+        ->type_name("SECONDS");
+  };
+  add_seconds("--unload-after", options.unload_after, "When an idle workspace leaves memory");
+  add_seconds("--workspace-lifetime", options.workspace_lifetime,
+              "When a new workspace is deleted for being idle; 0 is never");
+  add_seconds("--session-lifetime", options.session_lifetime, "The same for a new session");
+  add_seconds("--grace", options.grace, "What lines get after SIGTERM; 5, or with PostgreSQL 600");
+  if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
+  return arguments;
+}
+
+std::expected<Arguments, int> ParseMigrate(const Words& words) {
+  Arguments arguments{.action = Action::kMigrate, .operands = {"", ""}};
+  CLI::App app("Copy the state of a server that is stopped. Each place is a folder or a URL.",
+               "shunt migrate");
+  app.add_option("FROM", arguments.operands.front(), "It is left as it is")->required();
+  app.add_option("TO", arguments.operands.back(), "It may hold other workspaces")->required();
   if (const auto rest = Parse(app, words); !rest) return std::unexpected(rest.error());
   return arguments;
 }
@@ -228,7 +255,7 @@ int PrintCompletions(const Words& words) {
   std::string shell;
   app.add_option("SHELL", shell, "bash, zsh or fish")->required();
   if (const auto rest = Parse(app, words); !rest) return rest.error();
-  std::string subcommands = "explain mcp serve asks init check schema completions replay";
+  std::string subcommands = "explain mcp serve migrate asks init check schema completions replay";
   for (const StateCommand& command : kStateCommands) subcommands.append(" ").append(command.name);
   if (const std::optional<std::string> script = CompletionScript(shell, subcommands))
     return Print(*script);
@@ -323,6 +350,8 @@ std::expected<Arguments, int> ParseArguments(int argc, char** argv) {
     }
     const Words words(rest->begin() + 1, rest->end());
     return first == "serve" ? ParseServe(words) : ParseAsks(words);
+  } else if (!line && first == "migrate") {
+    return ParseMigrate({rest->begin() + 1, rest->end()});
   } else if (!line && first == "replay") {
     return ParseReplay({rest->begin() + 1, rest->end()}, arguments);
   } else if (!line && first == "check") {

@@ -23,6 +23,7 @@ struct Arguments {
     kStateCommand,
     kMcp,
     kServe,
+    kMigrate,
     kAsks,
     kInit,
     kVersion,

@@ -101,6 +101,8 @@ Expected<Workspace> OpenWorkspace(const Arguments& arguments, AskFunction on_ask
 
 int Main(const Arguments& arguments) {
   if (arguments.action == Action::kServe) return ServeHttp(arguments.serving);
+  if (arguments.action == Action::kMigrate)
+    return MigrateState(arguments.operands.front(), arguments.operands.back());
   if (arguments.action == Action::kInit) return WriteFirstWorkspace(*arguments.workspace_file);
   if (arguments.action == Action::kVersion)
     return Print(fmt::format("shunt {}\n{}", kVersion, FormatFindings(CheckMachine())));
@@ -121,6 +123,7 @@ int Main(const Arguments& arguments) {
     case Action::kStateCommand: return RunStateCommand(*workspace, arguments);
     case Action::kMcp:
     case Action::kServe:
+    case Action::kMigrate:
     case Action::kAsks:
     case Action::kInit:
     case Action::kVersion:

@@ -124,6 +124,8 @@ class Runtime {
   // Whether all that a program can change is the session's files, so that a dry run can take it
   // back.
   virtual bool is_confined() const { return false; }
+  // Whether it has started a container or the like, whose files would go with this object.
+  virtual bool holds_own_machine() const { return false; }
   // Whether programs see files that path rules cannot govern.
   virtual bool has_own_files() const { return false; }
 };

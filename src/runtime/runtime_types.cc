@@ -7,7 +7,8 @@
   TYPE(PyodideRuntimeType) \
   TYPE(SandboxRuntimeType) \
   TYPE(DockerRuntimeType) \
-  TYPE(SshRuntimeType)
+  TYPE(SshRuntimeType) \
+  TYPE(KubernetesRuntimeType)
 // clang-format on
 
 namespace shunt::runtime {

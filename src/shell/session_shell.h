@@ -47,6 +47,8 @@ class SessionShell {
   void WaitForJobs();
   // Also kills every job that starts later.
   void KillJobs();
+  // Neither can be saved.
+  bool HasJobsOrDescriptors() const;
 
   // As shell/image.h has them. Load() is for a shell that has run nothing.
   SavedShell Save(std::span<const Environment::Variable> configured);

@@ -114,7 +114,9 @@ std::string PendingAsk::ToJson() const {
                        {"words", words},
                        {"cwd", cwd},
                        {"path", workspace::OrNull(path)},
-                       {"scripts", shown}});
+                       {"scripts", shown},
+                       {"line", line},
+                       {"time", time}});
 }
 
 const char* ToString(Refusal::Kind kind) {

@@ -4,6 +4,7 @@
 #include "base/tasks/own_task.h"
 #include "base/text/text.h"
 #include "shunt/workspace.h"
+#include "workspace/as_host.h"
 #include "workspace/audit/records.h"
 #include "workspace/review/apply.h"
 #include "workspace/review/review.h"
@@ -13,21 +14,8 @@
 namespace shunt {
 namespace {
 
+using workspace::AsHost;
 using workspace::WorkspaceCore;
-
-// Gives a call of the host a task, and lets no exception out.
-template <typename Body>
-auto AsHost(const Limits& limits, Body body) -> decltype(body()) {
-  const OwnTask task(std::make_shared<Quota>(limits), kNoTimeout);
-  try {
-    return body();
-  } catch (const Stop&) {
-    const std::string_view message = TrimSpace(task.budget()->ending().message);
-    return Fail("{}", message.empty() ? "the limits leave no room for it" : message);
-  } catch (const std::exception& error) {
-    return Fail("{}", error.what());
-  }
-}
 
 // These calls wait for running lines, one of which would be the caller.
 Expected<void> CheckNotInLine(WorkspaceCore& core) {
@@ -114,7 +102,9 @@ Expected<void> Workspace::Answer(std::string_view ask_id, AskAnswer answer,
                      {{"profile", ask->profile},
                       {"ask_id", ask_id},
                       {"answer", workspace::NameOf(answer)},
-                      {"by", by}},
+                      {"by", by},
+                      {"line", ask->line},
+                      {"reason", ask->reason}},
                      &asker));
     return core_->asks.Answer(ask_id, answer) ? core_->state.Save() : unknown;
   });
@@ -178,12 +168,7 @@ Expected<void> Workspace::DropSnapshot(const std::string& snapshot) const {
 Expected<Workspace> Workspace::Fork(const ForkOptions& options) const {
   SHUNT_TRY(CheckNotInLine(*core_));
   return AsHost(core_->limits, [&]() -> Expected<Workspace> {
-    const workspace::WorkspaceImage image =
-        SHUNT_TRY(options.snapshot.empty() ? workspace::CaptureWorkspace(*core_)
-                                           : core_->state.FindSnapshot(options.snapshot));
-    auto core = SHUNT_TRY(WorkspaceCore::Create(core_->config, core_->workers));
-    core->state.SetDefaultSession(core_->state.default_session());
-    SHUNT_TRY(core->state.Install(image));
+    auto core = SHUNT_TRY(workspace::ForkCore(*core_, core_->config, options.snapshot));
     if (!options.state.empty())
       SHUNT_TRY(core->state.OpenState(options.state, /*must_be_new=*/true));
     return Workspace(core, Session(SHUNT_TRY(workspace::OpenDefaultSession(core))));

@@ -61,6 +61,12 @@ void Connection::Configure(const ConnectionOptions& options) {
     if (!value.empty()) curl_->Set(option, value.c_str());
   };
   set(CURLOPT_CAINFO, options.ca_bundle.empty() ? SystemCertificateBundle() : options.ca_bundle);
+  if (!options.pinned_key.empty()) {
+    set(CURLOPT_PINNEDPUBLICKEY, "sha256//" + options.pinned_key);
+    curl_->Set(CURLOPT_CAINFO, nullptr);
+    curl_->Set(CURLOPT_SSL_VERIFYPEER, 0L);
+    curl_->Set(CURLOPT_SSL_VERIFYHOST, 0L);
+  }
   set(CURLOPT_UNIX_SOCKET_PATH, options.unix_socket);
   set(CURLOPT_AWS_SIGV4, options.aws_scope.empty() ? "" : "aws:amz:" + options.aws_scope);
   set(CURLOPT_USERNAME, options.aws_access_key);
@@ -113,7 +119,9 @@ void Connection::Start(const HttpRequest& request) {
 void Connection::OnHeader(std::string_view line) {
   const std::size_t colon = line.find(':');
   if (TrimSpace(line).empty()) {
-    response_.status = static_cast<int>(curl_->Get<long>(CURLINFO_RESPONSE_CODE));
+    constexpr int kContinue = 100;
+    const auto status = static_cast<int>(curl_->Get<long>(CURLINFO_RESPONSE_CODE));
+    if (status != kContinue) response_.status = status;
   } else if (colon != std::string_view::npos && response_.headers.size() < kMostHeaders) {
     response_.headers[ToLower(line.substr(0, colon))] = TrimSpace(line.substr(colon + 1));
   }
@@ -122,17 +130,32 @@ void Connection::OnHeader(std::string_view line) {
 // Returns once a socket has been ready, or more of the response has come. A quick server's answer
 // can be read as a timer runs out, and nothing may follow it.
 Expected<void> Connection::Step(Deadline stalled) {
+  if (!Advance(stalled)) return Fail(ECONNRESET, "The server has stopped answering");
+  return Outcome();
+}
+
+Expected<void> Connection::Poll(Deadline until) {
+  Advance(until);
+  return Outcome();
+}
+
+bool Connection::Advance(Deadline until) {
   const auto progress = [this] { return std::pair(response_.status, response_.body.size()); };
   const auto before = progress();
-  while (!curl_->result() && !curl_->Step(stalled) && progress() == before) {
-    if (!curl_->result() && Clock::now() >= stalled)
-      return Fail(ECONNRESET, "The server has stopped answering");
+  while (!curl_->result() && !curl_->Step(until) && progress() == before) {
+    if (!curl_->result() && Clock::now() >= until) return false;
   }
+  return true;
+}
+
+Expected<void> Connection::Outcome() {
   const std::optional<CURLcode> code = curl_->result();
   response_.complete = code == CURLE_OK;
   if (!code || response_.complete) return {};
   return Fail(IsLasting(*code) ? EIO : ECONNRESET, SHUNT_CURL(curl_easy_strerror)(*code));
 }
+
+bool Connection::has_sent() const { return curl_->Get<long>(CURLINFO_REQUEST_SIZE) > 0; }
 
 Expected<void> Connection::Receive(std::size_t bytes, Deadline until) {
   while (!response_.complete && response_.body.size() < bytes)

@@ -41,6 +41,7 @@ struct HttpResponse {
 // Each is unused if it is empty.
 struct ConnectionOptions {
   std::string ca_bundle;
+  std::string pinned_key;  // The base64 of its SHA-256. It is trusted in place of any certificate.
   std::string unix_socket;
   bool ignores_proxies = false;
   bool is_taken_over = false;  // See TakeSocket().
@@ -65,6 +66,10 @@ class Connection {
   // another attempt may not meet is ECONNRESET.
   Expected<void> Receive(std::size_t bytes, Deadline until = kNever);
   Expected<void> ReceiveHeaders(Deadline until);
+  // Goes on until something has come, or `until`. Silence is no failure.
+  Expected<void> Poll(Deadline until);
+  // Whether any of the request has left, so that the server may have acted on it.
+  bool has_sent() const;
   // For a server that goes on in a protocol of its own after the headers. What has come of that is
   // the body. The connection must be kept, unused, for as long as the socket is.
   UniqueFd TakeSocket();
@@ -77,6 +82,8 @@ class Connection {
 
   void Configure(const ConnectionOptions& options);
   Expected<void> Step(Deadline stalled);
+  bool Advance(Deadline until);
+  Expected<void> Outcome();
   void OnHeader(std::string_view line);
 
   std::unique_ptr<CurlList> header_list_;

@@ -9,6 +9,8 @@
 namespace shunt::policy {
 namespace {
 
+constexpr std::size_t kMostShown = 64 << 10;
+
 std::string DigestOf(std::span<const CommandText> texts) {
   if (texts.empty()) return {};
   Expected<Digest> digest = Digest::Start("SHA256");
@@ -16,6 +18,12 @@ std::string DigestOf(std::span<const CommandText> texts) {
   for (const CommandText& text : texts)
     digest->Add(PackFields({text.path, text.status, text.bytes}));
   return digest->Finish();
+}
+
+std::string ShowLine(std::string_view line) {
+  if (line.size() <= kMostShown) return std::string(line);
+  return fmt::format("{}\n[{} more bytes are not shown]", line.substr(0, kMostShown),
+                     line.size() - kMostShown);
 }
 
 }  // namespace
@@ -39,7 +47,6 @@ CommandTexts Admission::FindScripts(const Attempt& attempt) {
 }
 
 PendingAsk::Script Admission::Show(const CommandText& text) {
-  constexpr std::size_t kMostShown = 64 << 10;
   if (!text.path.starts_with("/dev/") && !Permits(FileOp::kRead, text.path))
     return {text.path, "[not shown: the session may not read it without approval]\n"};
   if (!text.status.empty()) return {text.path, "[not shown: it is too large]\n"};
@@ -57,7 +64,8 @@ std::optional<Refusal> Admission::Settle(std::span<const Refusal> asks, const Su
   PendingAsk ask{.words = {subject.words.begin(), subject.words.end()},
                  .cwd = std::string(subject.cwd),
                  .path = std::string(subject.path),
-                 .scripts_digest = DigestOf(subject.texts)};
+                 .scripts_digest = DigestOf(subject.texts),
+                 .line = ShowLine(line_)};
   Identify(ask);
   for (const CommandText& text : subject.texts) ask.scripts.push_back(Show(text));
   while (true) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/random_id.h"
+#include "base/unix_time.h"
 
 namespace shunt::policy {
 namespace {
@@ -35,6 +36,7 @@ std::optional<Refusal> AskLedger::Settle(std::span<const Refusal> asks, const Pe
     if (entry == nullptr) {
       // It is on record before anyone can answer it.
       wanted[i].id = RandomHex(kIdBytes);
+      wanted[i].time = UnixTime();
       lock.unlock();
       if (listener != nullptr) listener->OnAsk(wanted[i]);
       lock.lock();

@@ -67,6 +67,8 @@ class Docker final : public Runtime {
   std::vector<std::string> DefaultCaptures() const override { return {"@external"}; }
   bool has_own_files() const override { return !options_.mounts_workspace; }
 
+  bool holds_own_machine() const override { return has_launched_; }
+
   int Run(Context& ctx, const Call& call) override { return Execute(ctx, ctx.process.argv, call); }
 
   int RunLine(Context& ctx, std::string_view line, const Call& /*call*/) override {
@@ -109,6 +111,7 @@ class Docker final : public Runtime {
     if (options_.image.empty()) return Container(options_.host, options_.container);
     const std::lock_guard lock(launching_);
     if (!own_ || !own_->IsRunning()) own_.emplace(options_.host, options_.image, options_.network);
+    has_launched_ = true;
     return own_->container();
   }
 
@@ -135,6 +138,7 @@ class Docker final : public Runtime {
   DockerOptions options_;
   bool wants_tls_ = false;
   TaskMutex launching_;
+  std::atomic<bool> has_launched_{false};
   std::optional<OwnContainer> own_;
   remote::FarSide far_side_;
 };

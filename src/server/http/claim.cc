@@ -25,6 +25,18 @@ constexpr std::array<Rule, 3> kRules{{
 
 }  // namespace
 
+std::shared_ptr<Usage> SessionUsages::Of(const std::string& session) {
+  const std::lock_guard lock(mutex_);
+  if (usages_.size() > next_sweep_) {
+    std::erase_if(usages_, [](const auto& usage) { return usage.second.expired(); });
+    next_sweep_ = 2 * usages_.size() + 64;
+  }
+  std::weak_ptr<Usage>& known = usages_[session];
+  std::shared_ptr<Usage> usage = known.lock();
+  if (usage == nullptr) known = usage = std::make_shared<Usage>();
+  return usage;
+}
+
 void Claim::Force(std::size_t amount) {
   const std::size_t change = amount - std::exchange(amount_, amount);  // It wraps to shrink.
   server_[what_] += change;

@@ -5,7 +5,10 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <string>
 
 #include "server/http/options.h"
 
@@ -22,6 +25,17 @@ class Usage {
 
  private:
   std::array<std::atomic<std::size_t>, 3> amounts_{};
+};
+
+// That of each session whose token holds something. Thread-safe.
+class SessionUsages {
+ public:
+  std::shared_ptr<Usage> Of(const std::string& session);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::weak_ptr<Usage>> usages_;
+  std::size_t next_sweep_ = 0;
 };
 
 // Some of one scarce thing, held until this is destroyed. One thread uses it at a time.

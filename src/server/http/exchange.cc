@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "server/json.h"
+#include "store/database.h"
 
 namespace shunt::server::http {
 namespace {
@@ -36,6 +37,7 @@ void Exchange::ReadTarget() {
     host_ = target.substr(0, target.find_first_of("/?"));
     target.remove_prefix(host_.size());
   }
+  target_ = target;
   const std::size_t mark = std::min(target.find('?'), target.size());
   path_ = mark > 0 ? target.substr(0, mark) : "/";
   for (target.remove_prefix(mark); target.size() > 1;) {
@@ -67,6 +69,14 @@ void Exchange::ReadBody(std::size_t most, std::shared_ptr<Claim> claim, std::siz
   }
 }
 
+void Exchange::StreamBody(const std::function<void(std::string_view)>& take) {
+  for (bool goes_on = true; goes_on; take(TakeBody())) {
+    const std::expected<bool, Failure> more = wire_->ReadBody(body_);
+    if (!more) throw Failure(more.error());
+    goes_on = *more;
+  }
+}
+
 std::optional<std::string> Exchange::Query(const std::string& name) const {
   if (query_.count(name) > 1) throw Failure{400, fmt::format("'{}' is given twice", name)};
   const auto found = query_.find(name);
@@ -83,26 +93,79 @@ void Exchange::AddHeader(std::string_view name, std::string_view value) {
   added_headers_ += fmt::format("{}: {}\r\n", name, value);
 }
 
-void Exchange::Start(int status, std::string_view type, std::optional<std::string> body) {
-  has_replied_ = true;
-  if (!type.empty()) AddHeader("Content-Type", type);
+void Exchange::Start(int status, std::optional<std::string> body) {
+  status_ = status;
   wire_->Respond(status, std::string(kCommonHeaders) + added_headers_, std::move(body));
 }
 
+void Exchange::BeforeReply(std::function<void(const Response&)> commit, bool wants_parts) {
+  commit_ = std::move(commit);
+  if (wants_parts) parts_.emplace();
+}
+
+bool Exchange::Commit(const Response& response) {
+  try {
+    if (commit_) std::exchange(commit_, nullptr)(response);
+    return true;
+  } catch (...) {
+    added_headers_.clear();
+    Fail(CurrentFailure());
+    return false;
+  }
+}
+
+void Exchange::Finish() { Commit({}); }
+
 void Exchange::Reply(int status, std::string_view type, std::string body) {
-  if (bytes_ != nullptr) bytes_->Force(body.size());
-  Start(status, type, std::move(body));
+  if (!type.empty()) AddHeader("Content-Type", type);
+  Reply({status, {}, std::move(body)});
+}
+
+void Exchange::Reply(Response response) {
+  response.headers = added_headers_ += response.headers;
+  if (!Commit(response)) return;
+  if (bytes_ != nullptr) bytes_->Force(response.body.size());
+  Start(response.status, std::move(response.body));
 }
 
 void Exchange::Fail(const Failure& failure) {
-  if (has_replied_) return wire_->Break();
+  if (has_replied()) {
+    is_broken_ = true;
+    return wire_->Break();
+  }
   added_headers_ += failure.headers;
   Reply(failure.status, "application/json", Dump({{"detail", failure.detail}}));
 }
 
 bool Exchange::SendPart(std::string_view type, std::string part) {
-  if (!has_replied_) Start(200, type, std::nullopt);
-  return wire_->SendPart(std::move(part));
+  if (!has_replied()) {
+    AddHeader("Content-Type", type);
+    Start(200, std::nullopt);
+  }
+  if (parts_ && parts_->size() <= kLargestKeptResponse) *parts_ += part;
+  return !is_broken_ && wire_->SendPart(std::move(part));
+}
+
+void Exchange::SendLastPart(std::string_view type, std::string part) {
+  if (!has_replied()) SendPart(type, "");
+  if (Commit({status_, added_headers_, parts_ ? *parts_ + part : ""}))
+    SendPart(type, std::move(part));
+}
+
+void Exchange::EndParts() {
+  if (!is_broken_) wire_->EndParts();
+}
+
+Failure CurrentFailure() {
+  try {
+    throw;
+  } catch (const Failure& failure) {
+    return failure;
+  } catch (const store::StoreError& error) {
+    return error.may_pass() ? Unavailable(error.what()) : Failure{500, error.what()};
+  } catch (const std::exception& error) {
+    return {500, fmt::format("internal error: {}", error.what())};
+  }
 }
 
 std::string Unescape(std::string_view text) {

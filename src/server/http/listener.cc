@@ -29,10 +29,8 @@ template <typename Step>
 void Answer(Exchange& exchange, Step step) {
   try {
     step(exchange);
-  } catch (const Failure& failure) {
-    exchange.Fail(failure);
-  } catch (const std::exception& error) {
-    exchange.Fail({500, fmt::format("internal error: {}", error.what())});
+  } catch (...) {
+    exchange.Fail(CurrentFailure());
   }
 }
 
@@ -46,17 +44,19 @@ Expected<std::string> Listener::Bind() {
   return transport_->Bind();
 }
 
-void Listener::Run() {
-  transport_->Start();
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return is_stopping_; });
-  transport_->StopAccepting();
-}
-
-void Listener::Stop() {
+void Listener::Refuse() {
   const std::lock_guard lock(mutex_);
   is_stopping_ = true;
-  changed_.notify_all();
+}
+
+void Listener::Conclude(Exchange& exchange, Deadline start) const {
+  exchange.Finish();
+  if (!log_.is_json()) return;
+  log_.Note("request", {{"method", exchange.method()},
+                        {"path", exchange.path()},
+                        {"status", exchange.status()},
+                        {"caller", exchange.caller.empty() ? Json() : Json(exchange.caller)},
+                        {"duration", std::chrono::duration<double>(Clock::now() - start).count()}});
 }
 
 void Listener::Receive(const WirePtr& wire) {
@@ -67,15 +67,20 @@ void Listener::Receive(const WirePtr& wire) {
   wire->Keep(std::shared_ptr<void>(this, [this](void*) { EndRequest(); }));
 
   const auto exchange = std::make_shared<Exchange>(wire);
+  const Deadline start = Clock::now();
   Work work;
   Answer(*exchange, [&](Exchange& asked) {
     asked.ReadTarget();
-    if (is_late) throw Failure{503, "the server is stopping"};
+    if (is_late) throw Unavailable("the server is stopping");
     work = screen_(asked);
   });
-  if (!work) return;
+  if (!work) return Conclude(*exchange, start);
   const Expected<void> started =
-      RunOnPool([exchange, work = std::move(work)] { Answer(*exchange, std::cref(work)); });
+      RunOnPool([this, exchange, start, work = std::move(work)]() mutable {
+        Answer(*exchange, std::cref(work));
+        Conclude(*exchange, start);
+        work = nullptr;  // What it holds must go while the request still counts.
+      });
   if (!started) {
     exchange->Fail(
         {429, "cannot start a thread: " + started.error().Message(), "Retry-After: 1\r\n"});
@@ -84,12 +89,12 @@ void Listener::Receive(const WirePtr& wire) {
 
 void Listener::EndRequest() {
   const std::lock_guard lock(mutex_);
-  if (--requests_ == 0 && is_stopping_) changed_.notify_all();
+  if (--requests_ == 0) changed_.notify_all();
 }
 
-void Listener::AwaitRequests(std::chrono::seconds patience) {
+void Listener::AwaitRequests(Deadline until) {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, patience, [this] { return requests_ == 0; });
+  changed_.wait_until(lock, until, [this] { return requests_ == 0; });
 }
 
 void Listener::Close() {

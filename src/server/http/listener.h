@@ -6,7 +6,9 @@
 #include <mutex>
 #include <string>
 
+#include "base/tasks/clock.h"
 #include "server/http/exchange.h"
+#include "server/http/log.h"
 #include "server/http/options.h"
 
 namespace shunt::server::http {
@@ -19,14 +21,17 @@ class Listener {
   // It must not wait. It answers the request, or returns the work that will.
   using Screen = std::function<Work(Exchange&)>;
 
-  Listener(const Options& options, Screen screen) : options_(options), screen_(std::move(screen)) {}
+  Listener(const Options& options, const Log& log, Screen screen)
+      : options_(options), log_(log), screen_(std::move(screen)) {}
 
   // Returns the server's URL.
   Expected<std::string> Bind();
-  // Until Stop(). Then it takes no new request.
-  void Run();
-  void Stop();
-  void AwaitRequests(std::chrono::seconds patience);
+  std::string key_pin() const { return transport_->key_pin(); }
+  void Start() { transport_->Start(); }
+  void StopAccepting() { transport_->StopAccepting(); }
+  // Later requests get 503.
+  void Refuse();
+  void AwaitRequests(Deadline until);
   // Breaks every connection, and waits for the work on their requests.
   void Close();
 
@@ -34,9 +39,11 @@ class Listener {
 
  private:
   void Receive(const WirePtr& wire);
+  void Conclude(Exchange& exchange, Deadline start) const;
   void EndRequest();
 
   const Options& options_;
+  const Log& log_;
   const Screen screen_;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -38,14 +38,14 @@ class Responder final : public mcp::Channel {
         done_(std::move(done)) {}
 
   ~Responder() override {
-    if (is_streaming_) exchange_.wire().EndParts();
+    if (is_streaming_) exchange_.EndParts();
     if (!exchange_.has_replied()) exchange_.Reply(202, "", "");
     done_.set_value();
   }
 
   void Respond(std::string_view response) override {
     const std::lock_guard lock(mutex_);
-    if (is_streaming_) return SendEvent(response);
+    if (is_streaming_) return exchange_.SendLastPart(kEvents, Event(response));
     exchange_.Reply(StatusOf(response, is_stateless_), "application/json", std::string(response));
   }
 
@@ -53,15 +53,17 @@ class Responder final : public mcp::Channel {
     const std::lock_guard lock(mutex_);
     if (!exchange_.has_replied())
       is_streaming_ = exchange_.Header("accept").value_or("").contains(kEvents);
-    if (is_streaming_) SendEvent(message);
+    if (is_streaming_) exchange_.SendPart(kEvents, Event(message));
   }
 
   std::string_view client() const override { return client_; }
-  bool is_gone() const override { return exchange_.wire().is_gone(); }
+  bool is_gone() const override {
+    return exchange_.wire().is_gone() && !exchange_.Header("idempotency-key");
+  }
 
  private:
-  void SendEvent(std::string_view message) {
-    exchange_.SendPart(kEvents, "event: message\ndata: " + std::string(message) + "\n\n");
+  static std::string Event(std::string_view message) {
+    return "event: message\ndata: " + std::string(message) + "\n\n";
   }
 
   Exchange& exchange_;

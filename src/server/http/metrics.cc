@@ -80,6 +80,10 @@ std::string Metrics::Text() {
              made_connections_.load(), refused_connections_.load());
 }
 
+std::string Metrics::Counter(std::string_view name, std::string_view help, std::size_t value) {
+  return fmt::format("{}shunt_{} {}\n", Heading(name, "counter", help), name, value);
+}
+
 std::string Metrics::Gauge(std::string_view name, std::string_view help, std::size_t value) {
   return fmt::format("{}shunt_{} {}\n", Heading(name, "gauge", help), name, value);
 }

@@ -17,6 +17,7 @@ class Metrics {
   // In the text format, version 0.0.4.
   std::string Text();
   static std::string Gauge(std::string_view name, std::string_view help, std::size_t value);
+  static std::string Counter(std::string_view name, std::string_view help, std::size_t value);
 
  private:
   static constexpr std::array kBounds{0.0001, 0.001, 0.01, 0.1, 1.0, 10.0, 100.0};

@@ -16,8 +16,13 @@ struct Options {
   std::string host = "127.0.0.1";
   std::uint16_t port = kDefaultPort;
   std::vector<std::string> allowed_hosts;
-  std::optional<std::string> state_folder;
-  std::optional<std::string> state_key;  // Seals the secrets in that folder.
+  std::string token;                     // The operator's.
+  std::optional<std::string> state;      // A folder, or a URL of PostgreSQL.
+  std::optional<std::string> state_key;  // Seals the secrets there.
+  std::optional<std::string> advertised_url;
+  std::optional<std::string> webhook;
+  std::string webhook_secret;
+  std::string log_format = "text";
   std::optional<std::string> workspace_file;
   std::optional<std::string> tls_certificate;
   std::optional<std::string> tls_key;
@@ -26,6 +31,11 @@ struct Options {
   std::size_t most_connections = 4096;
   std::size_t most_lines = 2048;
   std::size_t most_parked_seconds = 3600;
+  // These are in seconds. A lifetime of 0 has no end.
+  double unload_after = 300;
+  double workspace_lifetime = 0;
+  double session_lifetime = 0;
+  std::optional<double> grace;
 };
 
 }  // namespace shunt::server::http

@@ -1,150 +1,284 @@
 #include "server/http/registry.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 
-#include "server/http/exchange.h"
-#include "server/http/tokens.h"
+#include "base/scope_exit.h"
+#include "base/tasks/thread_pool.h"
+#include "base/unix_time.h"
+#include "shunt/hosting.h"
 
 namespace shunt::server::http {
-namespace {
 
-constexpr const char* kDefaultId = "default";
-
-// An id is a folder's name, a part of a token and a segment of a path.
-bool IsId(std::string_view text) {
-  constexpr std::size_t kLongest = 64;
-  const auto is_allowed = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '_';
-  };
-  return !text.empty() && text.size() <= kLongest && std::ranges::all_of(text, is_allowed);
+std::optional<std::string> Registry::SecretOf(const std::string& id) {
+  const std::lock_guard lock(mutex_);
+  const auto found = slots_.find(id);
+  if (found == slots_.end() || found->second->hosted == nullptr) return std::nullopt;
+  const HostedWorkspace& hosted = *found->second->hosted;
+  return hosted.journal->is_lost() ? std::nullopt : std::optional(hosted.record.secret);
 }
 
-// What went wrong, if anything.
-std::optional<std::string> Attempt(const std::function<void()>& action) {
-  try {
-    action();
-    return std::nullopt;
-  } catch (const Failure& failure) {
-    return failure.detail;
-  } catch (const std::exception& error) {
-    return error.what();
+std::size_t Registry::open_count() {
+  const std::lock_guard lock(mutex_);
+  return slots_.size();
+}
+
+Registry::SlotPtr Registry::Await(Lock& lock, const std::string& id) {
+  while (true) {
+    if (is_closed_) throw Unavailable("the server is stopping");
+    const auto found = slots_.find(id);
+    if (found == slots_.end()) return nullptr;
+    SlotPtr slot = found->second;
+    if (slot->is_reserved) {
+      changed_.wait(lock);
+    } else if (slot->hosted->journal->is_lost()) {
+      slot->is_reserved = true;
+      lock.unlock();
+      Shut(slot);
+      lock.lock();
+    } else {
+      return slot;
+    }
   }
 }
 
-}  // namespace
+// The caller has the lock.
+WorkspacePtr Registry::Hold(const SlotPtr& slot, bool is_use) {
+  ++slot->users;
+  if (is_use) slot->hosted->NoteUse();
+  return {slot->hosted.get(), [this, slot, is_use](HostedWorkspace* hosted) {
+            if (is_use) hosted->NoteUse();
+            const std::lock_guard lock(mutex_);
+            if (is_use) slot->last_use = Clock::now();
+            if (--slot->users == 0 && slot->is_reserved) changed_.notify_all();
+          }};
+}
 
-Expected<void> Registry::Open(const std::function<void(const std::string&)>& warn) {
-  const std::optional<std::string> failure = Attempt([&] {
-    if (options_.state_folder) folder_.emplace(*options_.state_folder, options_.state_key);
-    if (options_.workspace_file && folder_ && folder_->Holds(kDefaultId)) {
-      WorkspaceRecord record = folder_->Read(kDefaultId);
-      if (record.config)
-        throw Failure{409, "the state folder has a workspace 'default' that is not from -f"};
-      Publish(Start(record));
-    } else if (options_.workspace_file) {
-      Add({.id = kDefaultId});
-    }
-    for (const std::string& id : folder_ ? folder_->Ids() : std::vector<std::string>()) {
-      if (Find(id) != nullptr) continue;
-      const std::optional<std::string> why = Attempt([&] { Publish(Start(folder_->Read(id))); });
-      if (why)
-        warn(fmt::format("workspace '{}' is not served, and its folder is left alone: {}", id,
-                         *why));
+WorkspacePtr Registry::FindOpen(const std::string& id) {
+  Lock lock(mutex_);
+  const SlotPtr slot = Await(lock, id);
+  return slot != nullptr ? Hold(slot, /*is_use=*/true) : nullptr;
+}
+
+void Registry::Vacate(const std::string& id) {
+  SlotPtr last_owner;
+  const std::lock_guard lock(mutex_);
+  last_owner = slots_.extract(id).mapped();
+  changed_.notify_all();
+}
+
+WorkspacePtr Registry::Fill(Lock& lock, const std::string& id,
+                            const std::function<WorkspacePtr()>& open) {
+  const SlotPtr slot = slots_[id] = std::make_shared<Slot>();
+  lock.unlock();
+  WorkspacePtr opened;
+  {
+    const ScopeExit undo([&] {
+      if (opened == nullptr) Vacate(id);
+    });
+    opened = open();
+  }
+  if (opened == nullptr) return nullptr;
+  lock.lock();
+  slot->hosted = std::move(opened);
+  slot->is_reserved = false;
+  changed_.notify_all();
+  return Hold(slot, /*is_use=*/true);
+}
+
+WorkspacePtr Registry::Open(const std::string& id, bool adopts) {
+  Lock lock(mutex_);
+  if (const SlotPtr slot = Await(lock, id)) return Hold(slot, /*is_use=*/true);
+  return Fill(lock, id, [&]() -> WorkspacePtr {
+    std::optional<ServerStore::Claimed> claimed = store_.Claim(id);
+    if (!claimed) return nullptr;
+    if (adopts) claimed->record.folders.clear();
+    try {
+      return opener_.Open(std::move(claimed->record), claimed->lease);
+    } catch (...) {
+      const Failure failure = CurrentFailure();
+      claimed->lease->Release();
+      if (failure.status == 503) throw;
+      const std::string why =
+          fmt::format("workspace '{}' is not served, and is left alone: {}", id, failure.detail);
+      log_.Warn(why);
+      throw Failure{409, why};
     }
   });
-  if (failure) return std::unexpected(Error{*failure});
-  return {};
 }
 
-void Registry::Close() {
-  const std::lock_guard lock(changing_);
-  for (const WorkspacePtr& hosted : All()) hosted->workspace.Close();
+WorkspacePtr Registry::Create(const std::string& id, const Make& make) {
+  Lock lock(mutex_);
+  if (Await(lock, id) != nullptr) return nullptr;
+  return Fill(lock, id, [&]() -> WorkspacePtr {
+    const LeasePtr lease = store_.Create(id);
+    if (lease == nullptr) return nullptr;
+    try {
+      return make(lease);
+    } catch (...) {
+      const ScopeExit release([&] { lease->Release(); });
+      if (lease->is_held()) lease->Remove();
+      throw;
+    }
+  });
 }
 
-WorkspacePtr Registry::Create(std::optional<std::string> id, std::string config) {
-  if (!id) id = NewSecret().substr(0, 12);
-  if (!IsId(*id)) throw Failure{400, "an id has 1 to 64 letters, digits, '-' and '_'"};
-  const std::lock_guard lock(changing_);
-  if (Find(*id) != nullptr || (folder_ && folder_->Holds(*id))) {
-    throw Failure{409, fmt::format("there is a workspace '{}' already", *id)};
+bool Registry::Delete(const std::string& id) { return Remove(id, /*only_if_expired=*/false); }
+
+bool Registry::Remove(const std::string& id, bool only_if_expired) {
+  Lock lock(mutex_);
+  if (const SlotPtr slot = Await(lock, id)) {
+    if (only_if_expired) return false;
+    slot->is_reserved = true;
+    lock.unlock();
+    Shut(slot, /*removes=*/true);
+    return true;
   }
-  return Add({.id = *id, .config = std::move(config)});
+  bool is_removed = false;
+  Fill(lock, id, [&]() -> WorkspacePtr {
+    const std::optional<ServerStore::Claimed> claimed = store_.Claim(id);
+    if (!claimed) return nullptr;
+    const ScopeExit release([&] { claimed->lease->Release(); });
+    // A peer may have used it just now.
+    const std::int64_t end = only_if_expired ? store_.catalog().IdleUntil(id) : 0;
+    is_removed = !only_if_expired || (end != 0 && end < UnixMilliseconds());
+    if (is_removed) claimed->lease->Remove();
+    return nullptr;
+  });
+  return is_removed;
 }
 
-WorkspacePtr Registry::Add(WorkspaceRecord record) {
-  record.secret = NewSecret();
-  record.directory = std::filesystem::current_path();
-  record.created_at =
-      std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-  if (folder_) folder_->Prepare(record.id);
+void Registry::Shut(const SlotPtr& slot, bool removes) {
+  constexpr std::chrono::seconds kTimeToAnswer{2};
+  HostedWorkspace& hosted = *slot->hosted;
+  const ScopeExit vacate([&] {
+    hosted.journal->lease->Release();
+    Vacate(hosted.record.id);
+  });
+  hosted.Interrupt();
+  Lock lock(mutex_);
+  changed_.wait_for(lock, kTimeToAnswer, [&] { return slot->users == 0; });
+  lock.unlock();
   try {
-    WorkspacePtr hosted = Start(record);
-    if (folder_) folder_->Write(hosted->record);
-    Publish(hosted);
-    return hosted;
-  } catch (...) {
-    if (folder_) folder_->Remove(record.id);
-    throw;
+    hosted.Close();
+    hosted.journal->Check();
+  } catch (const std::exception& error) {
+    log_.Warn(fmt::format("workspace '{}' goes back to its last saved state: {}", hosted.record.id,
+                          error.what()));
   }
+  if (removes) hosted.journal->lease->Remove();
 }
 
-WorkspacePtr Registry::Start(WorkspaceRecord record) {
-  const auto checked = []<typename T>(Expected<T> outcome) {
-    if (!outcome) throw Failure{400, outcome.error().message};
-    return *std::move(outcome);
+void Registry::ShutAside(const SlotPtr& slot) {
+  RunOnPoolOrHere([this, slot] { Shut(slot); });
+}
+
+void Registry::Unreserve(Slot& slot) {
+  const std::lock_guard lock(mutex_);
+  slot.is_reserved = false;
+  changed_.notify_all();
+}
+
+// Returns whether it has been closed.
+bool Registry::TendOne(const SlotPtr& slot) {
+  Lock lock(mutex_);
+  if (slot->is_reserved) return false;
+  HostedWorkspace& hosted = *slot->hosted;
+  if (slot->users > 0) hosted.NoteUse();
+  const bool has_expired = slot->users == 0 && hosted.has_expired();
+  const bool is_unused =
+      slot->users == 0 && store_.is_durable() &&
+      Clock::now() - slot->last_use > std::chrono::duration<double>(options_.unload_after);
+  if (!has_expired && !is_unused && !hosted.journal->is_lost()) {
+    const WorkspacePtr held = Hold(slot, /*is_use=*/false);
+    lock.unlock();
+    held->Tend();
+    return false;
+  }
+  slot->is_reserved = true;
+  slot->last_use = Clock::now();
+  lock.unlock();
+  if (hosted.journal->is_lost()) {
+    ShutAside(slot);
+  } else if (has_expired || Hosting::IsIdle(hosted.workspace)) {
+    Shut(slot, /*removes=*/has_expired);
+    log_.Note(has_expired ? "expired" : "unloaded", {{"workspace_id", hosted.record.id}});
+  } else {
+    Unreserve(*slot);
+    return false;
+  }
+  return true;
+}
+
+void Registry::Tend() {
+  const auto attempt = [this](const std::function<void()>& step) {
+    try {
+      step();
+    } catch (...) {
+      if (const Failure failure = CurrentFailure(); failure.status != 503)
+        log_.Warn(failure.detail);
+    }
   };
-  if (!record.config && !options_.workspace_file) throw Failure{400, "it needs its file, with -f"};
-  WorkspaceConfig config =
-      checked(record.config ? WorkspaceConfig::FromText(*record.config, record.directory)
-                            : WorkspaceConfig::FromFile(*options_.workspace_file));
-  record.has_secrets = !config.secrets.empty();
-  if (record.has_secrets && record.config && folder_ && !options_.state_key)
-    throw Failure{400,
-                  "secrets are stored sealed, which needs SHUNT_STATE_KEY or SHUNT_TOKEN in the "
-                  "server's environment"};
-  const auto log = std::make_shared<AuditLog>();
-  if (folder_) {
-    config.state = folder_->StateFile(record.id);
-    OrFail(log->KeepIn(folder_->AuditFile(record.id)), 500);
+  std::vector<SlotPtr> slots;
+  Lock lock(mutex_);
+  for (const auto& [id, slot] : slots_) slots.push_back(slot);
+  lock.unlock();
+  bool has_freed = false;
+  for (const SlotPtr& slot : slots) attempt([&] { has_freed |= TendOne(slot); });
+  slots.clear();
+  if (has_freed) malloc_trim(0);
+  attempt([&] {
+    for (const std::string& id : store_.catalog().ExpiredWorkspaces()) {
+      attempt([&] {
+        if (Remove(id, /*only_if_expired=*/true)) log_.Note("expired", {{"workspace_id", id}});
+      });
+    }
+  });
+}
+
+// The caller has the lock.
+std::vector<Registry::SlotPtr> Registry::ReserveAll() {
+  std::vector<SlotPtr> reserved;
+  for (const auto& [id, slot] : slots_) {
+    if (!std::exchange(slot->is_reserved, true)) reserved.push_back(slot);
   }
-  config.audit_may_hang = false;
-  config.audit = [this, log](std::string_view line) {
-    metrics_.Count(line);
-    log->Add(line);
-  };
-  return std::make_shared<HostedWorkspace>(std::move(record),
-                                           checked(Workspace::Create(std::move(config))), log);
+  return reserved;
 }
 
-void Registry::Publish(const WorkspacePtr& hosted) {
-  const std::lock_guard lock(mutex_);
-  workspaces_.emplace(hosted->record.id, hosted);
-}
-
-WorkspacePtr Registry::Find(const std::string& id) {
-  const std::lock_guard lock(mutex_);
-  const auto found = workspaces_.find(id);
-  return found == workspaces_.end() ? nullptr : found->second;
-}
-
-std::vector<WorkspacePtr> Registry::All() {
-  const std::lock_guard lock(mutex_);
-  std::vector<WorkspacePtr> all;
-  for (const auto& [id, hosted] : workspaces_) all.push_back(hosted);
-  return all;
-}
-
-void Registry::Delete(const WorkspacePtr& hosted) {
-  const std::lock_guard changing(changing_);
-  if (Find(hosted->record.id) != hosted) return;
-  {
-    const std::lock_guard lock(mutex_);
-    workspaces_.erase(hosted->record.id);
+bool Registry::CloseUnused() {
+  const Deadline until = After(std::chrono::milliseconds(250));
+  Lock lock(mutex_);
+  std::vector<SlotPtr> waiting = ReserveAll();
+  const auto is_used = [](const SlotPtr& slot) { return slot->users > 0; };
+  while (!waiting.empty()) {
+    changed_.wait_until(lock, until, [&] { return !std::ranges::all_of(waiting, is_used); });
+    const auto unused = std::ranges::find_if_not(waiting, is_used);
+    if (unused == waiting.end()) break;
+    const SlotPtr slot = std::exchange(*unused, waiting.back());
+    waiting.pop_back();
+    lock.unlock();
+    ShutAside(slot);
+    lock.lock();
   }
-  hosted->workspace.Close();
-  if (folder_) folder_->Remove(hosted->record.id);
+  // A long line must not keep the workspace's other requests waiting.
+  for (const SlotPtr& slot : waiting) slot->is_reserved = false;
+  changed_.notify_all();
+  return !slots_.empty();
+}
+
+void Registry::CloseAll() {
+  Lock lock(mutex_);
+  is_closed_ = true;
+  changed_.notify_all();
+  while (!slots_.empty()) {
+    const std::vector<SlotPtr> reserved = ReserveAll();
+    if (reserved.empty()) changed_.wait(lock);
+    lock.unlock();
+    for (const SlotPtr& slot : reserved) ShutAside(slot);
+    lock.lock();
+  }
 }
 
 }  // namespace shunt::server::http

@@ -18,7 +18,10 @@ SessionPtr Request::Session(const std::optional<std::string>& id) const {
       throw Failure{403, "this token is another session's"};
     return own_session;
   }
-  SessionPtr session = hosted->FindSession(id.value_or(hosted->workspace.default_session().id()));
+  const std::string wanted = id.value_or(hosted->workspace.default_session().id());
+  // Someone who only looks at a session does not keep it alive.
+  const bool is_use = caller.role == Caller::kOperator && exchange.method() != "GET";
+  SessionPtr session = is_use ? hosted->UseSession(wanted) : hosted->FindSession(wanted);
   if (session == nullptr)
     throw Failure{404, fmt::format("there is no session '{}'", id.value_or(""))};
   return session;
@@ -33,8 +36,7 @@ void Request::ReplyText(std::string json) const {
 }
 
 std::shared_ptr<Claim> Request::NewClaim(Scarce what) const {
-  return std::make_shared<Claim>(what, service.options, service.usage,
-                                 own_session != nullptr ? own_session->usage : nullptr);
+  return std::make_shared<Claim>(what, service.options, service.usage, usage);
 }
 
 std::shared_ptr<Claim> Request::ClaimLine() const {
@@ -83,6 +85,37 @@ bool Fields::Flag(const char* key) const {
   const Json& value = (*this)[key];
   if (!value.is_null() && !value.is_boolean()) FailOnField(key, "true or false");
   return value == true;
+}
+
+std::optional<double> ReadSeconds(const Json& value, std::string_view key) {
+  constexpr double kCentury = 100 * 365.25 * 24 * 3600;
+  if (value.is_null()) return std::nullopt;
+  if (!value.is_number() || value <= 0) FailOnField(key, "a number of seconds above zero");
+  return std::min(value.get<double>(), kCentury);
+}
+
+std::optional<double> Fields::Seconds(const char* key) const {
+  return ReadSeconds((*this)[key], key);
+}
+
+std::optional<KeyedRequest> KeyOf(const Request& request) {
+  const Exchange& exchange = request.exchange;
+  const std::optional<std::string> key = exchange.Header("idempotency-key");
+  if (!key || exchange.method() == "GET" || exchange.method() == "HEAD") return std::nullopt;
+  if (key->empty()) FailOnField("Idempotency-Key", "left out, or not empty");
+  return KeyedRequest{Sha256(request.caller.Id() + '\n' + *key),
+                      Sha256(fmt::format("{} {} {}", exchange.method(), exchange.target(),
+                                         Sha256(exchange.body())))};
+}
+
+std::optional<std::int64_t> QueryNumber(const Exchange& exchange, const std::string& name,
+                                        std::int64_t least) {
+  const std::optional<std::string> text = exchange.Query(name);
+  if (!text) return std::nullopt;
+  const std::optional<std::int64_t> number = ParseInteger<std::int64_t>(*text);
+  if (!number || *number < least)
+    FailOnField(name, fmt::format("a whole number from {} on", least));
+  return number;
 }
 
 bool QueryFlag(const Exchange& exchange, const std::string& name) {

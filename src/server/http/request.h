@@ -5,20 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "server/http/exchange.h"
-#include "server/http/listener.h"
-#include "server/http/registry.h"
+#include "server/http/access.h"
 #include "server/json.h"
 
 namespace shunt::server::http {
-
-// What the routes of one server share.
-struct Service {
-  const Options& options;
-  Registry& registry;
-  Listener& listener;
-  Usage usage;
-};
 
 // A request whose token may do what it asks. Its methods throw Failure.
 struct Request {
@@ -34,9 +24,14 @@ struct Request {
 
   Service& service;
   Exchange& exchange;
-  SessionPtr own_session;  // Null for the operator.
-  WorkspacePtr hosted;     // Of a path that names one.
-  std::string name;        // The path's second variable part.
+  Caller caller;
+  std::shared_ptr<Usage> usage;  // Of a session's token.
+  std::string name;              // The last variable part of the path, other than a workspace's id.
+  std::optional<KeyedRequest> keyed;
+  // One of these two, for a path that names a workspace. The route's row says which.
+  WorkspaceRecord record;
+  WorkspacePtr hosted;
+  SessionPtr own_session;  // Of a session's token.
 };
 
 // A request's body: an object with only these keys. No body is an empty object, and null is as a
@@ -51,11 +46,19 @@ class Fields {
   std::optional<std::string> Bytes(const std::string& key) const;
   bool Flag(const char* key) const;
   std::vector<std::string> Texts(const char* key) const;
+  // Above zero.
+  std::optional<double> Seconds(const char* key) const;
 
  private:
   Json object_ = Json::object();
 };
 
+// None for a request without an Idempotency-Key, or that changes nothing. It has its body.
+std::optional<KeyedRequest> KeyOf(const Request& request);
+
+std::optional<std::int64_t> QueryNumber(const Exchange& exchange, const std::string& name,
+                                        std::int64_t least);
+std::optional<double> ReadSeconds(const Json& value, std::string_view key);
 bool QueryFlag(const Exchange& exchange, const std::string& name);
 [[noreturn]] void FailOnField(std::string_view key, std::string_view wanted);
 

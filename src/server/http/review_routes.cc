@@ -1,10 +1,13 @@
-// What a person reviews: asks, changes, snapshots and the audit.
-#include <charconv>
+// What a person reviews: asks, changes and snapshots.
+#include <algorithm>
 
+#include "server/http/paging.h"
 #include "server/http/routes.h"
 
 namespace shunt::server::http {
 namespace {
+
+constexpr std::size_t kLongestSnapshotName = 1024;
 
 Json ChangesOf(const Workspace& workspace) {
   Json changes = Json::array();
@@ -19,31 +22,27 @@ Workspace::Paths ChosenPaths(const Fields& fields) {
   return fields.Texts("paths");
 }
 
-std::optional<std::uint64_t> ReadPlace(const std::optional<std::string>& text) {
-  if (!text) return std::nullopt;
-  std::uint64_t place = 0;
-  const char* const end = text->data() + text->size();
-  const auto [stop, error] = std::from_chars(text->data(), end, place);
-  if (error != std::errc() || stop != end)
-    FailOnField("after", "the 'next' of an earlier answer, or 0");
-  return place;
-}
-
 }  // namespace
+
+void ListAllAsks(const Request& request) {
+  Pager pager(request);
+  for (const ListedAsk& ask : request.service.store.catalog().Asks(pager.wanted()))
+    pager.Add(ask.place, [&] { return ask.json; });
+  pager.Reply();
+}
 
 void ListAsks(const Request& request) {
   std::optional<std::string> session_id = request.exchange.Query("session_id");
   if (request.own_session != nullptr) session_id = request.Session()->session.id();
-  Json list = Json::array();
-  for (const WorkspacePtr& hosted :
-       request.hosted ? std::vector{request.hosted} : request.service.registry.All()) {
-    for (const PendingAsk& ask : hosted->workspace.Asks()) {
-      if (session_id && session_id != ask.session_id) continue;
-      list.push_back(Json::parse(ask.ToJson()));
-      list.back()["workspace_id"] = hosted->record.id;
-    }
+  std::vector<ListedAsk> asks;
+  for (const PendingAsk& ask : request.hosted->workspace.Asks()) {
+    if (!session_id || session_id == ask.session_id)
+      asks.push_back(ListAsk(request.hosted->record.id, ask));
   }
-  request.Reply(list);
+  std::ranges::sort(asks, {}, &ListedAsk::place);
+  Pager pager(request);
+  for (const ListedAsk& ask : asks) pager.Add(ask.place, [&] { return ask.json; });
+  pager.Reply();
 }
 
 void AnswerAsk(const Request& request) {
@@ -54,11 +53,12 @@ void AnswerAsk(const Request& request) {
   if (scope != "once" && (scope != "session" || answer == "deny"))
     FailOnField("scope", "once, or with allow, session");
   const AskAnswer allowed = scope == "once" ? AskAnswer::kAllowOnce : AskAnswer::kAllowSession;
-  // All operators share one token, so the name is only their own word.
-  const std::optional<std::string> name = fields.Text("by");
+  // Operators who share one token have only their own word for a name.
+  std::optional<std::string> name = fields.Text("by");
+  if (request.caller.named) name = request.caller.named->name;
   OrFail(
       request.hosted->workspace.Answer(request.name, answer == "deny" ? AskAnswer::kDeny : allowed,
-                                       name ? "operator: " + *name : "operator"),
+                                       request.caller.RoleName() + (name ? ": " + *name : "")),
       500);
   request.Reply({{"id", request.name}, {"answer", answer}, {"scope", scope}});
 }
@@ -88,14 +88,16 @@ void DiscardChanges(const Request& request) {
 }
 
 void ListSnapshots(const Request& request) {
-  Json list = Json::array();
-  for (const std::string& name : request.hosted->workspace.Snapshots())
-    list.push_back({{"name", name}});
-  request.Reply(list);
+  const std::vector<std::string> names = request.hosted->workspace.Snapshots();
+  Pager pager(request);
+  for (std::size_t i = 0; i < names.size(); ++i)
+    pager.Add(fmt::format("{:09}", i), [&] { return Dump({{"name", names[i]}}); });
+  pager.Reply();
 }
 
 void TakeSnapshot(const Request& request) {
   const std::string name = Fields(request, {"name"}).Text("name").value_or("");
+  if (name.size() > kLongestSnapshotName) FailOnField("name", "at most 1024 bytes");
   request.Reply({{"name", OrFail(request.hosted->workspace.Snapshot(name))}}, 201);
 }
 
@@ -107,20 +109,6 @@ void RestoreSnapshot(const Request& request) {
 void DropSnapshot(const Request& request) {
   OrFail(request.hosted->workspace.DropSnapshot(request.name));
   request.Reply({{"name", request.name}});
-}
-
-void GetAudit(const Request& request) {
-  const std::optional<std::string> session_id = request.exchange.Query("session_id");
-  const AuditLog::Page page =
-      request.hosted->audit->Read(ReadPlace(request.exchange.Query("after")));
-  Json records = Json::array();
-  for (const std::string& text : page.records) {
-    Json record = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-    // A full disk or a crash can leave a part of a record.
-    if (record.is_object() && (!session_id || record["session_id"] == *session_id))
-      records.push_back(std::move(record));
-  }
-  request.Reply({{"records", records}, {"next", page.next}, {"more", page.has_more}});
 }
 
 }  // namespace shunt::server::http

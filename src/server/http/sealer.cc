@@ -48,12 +48,11 @@ bool Transform(bool seals, std::string_view key, std::string_view nonce, std::st
 const std::string& Sealer::key() const {
   constexpr std::string_view kSalt = "shunt workspace.json";
   constexpr int kRounds = 200000;
-  if (!passphrase_) throw std::runtime_error(kOtherKey);
   if (const Expected<void> loaded = kLibraries.Check(); !loaded)
     throw std::runtime_error(loaded.error().message);
   std::call_once(key_is_made_, [&] {
     key_.resize(kKeySize);
-    if (SHUNT_CRYPTO(PKCS5_PBKDF2_HMAC)(passphrase_->c_str(), -1, Bytes(kSalt), kSalt.size(),
+    if (SHUNT_CRYPTO(PKCS5_PBKDF2_HMAC)(passphrase_.c_str(), -1, Bytes(kSalt), kSalt.size(),
                                         kRounds, SHUNT_CRYPTO(EVP_sha256)(), kKeySize,
                                         Room(key_)) != 1)
       throw std::runtime_error("cannot derive a key");

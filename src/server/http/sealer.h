@@ -1,7 +1,6 @@
 #pragma once
 
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,7 +10,7 @@ namespace shunt::server::http {
 // Thread-safe. It throws std::runtime_error.
 class Sealer {
  public:
-  explicit Sealer(std::optional<std::string> passphrase) : passphrase_(std::move(passphrase)) {}
+  explicit Sealer(std::string passphrase) : passphrase_(std::move(passphrase)) {}
 
   // The result is base64. It opens only with the same `label`.
   std::string Seal(std::string_view text, std::string_view label) const;
@@ -20,7 +19,7 @@ class Sealer {
  private:
   const std::string& key() const;
 
-  const std::optional<std::string> passphrase_;
+  const std::string passphrase_;
   mutable std::once_flag key_is_made_;
   mutable std::string key_;
 };

@@ -29,13 +29,11 @@ Line ReadLine(const Request& request, const Session& session) {
     }
     env.get_to(options.env);
   }
-  if (const Json& timeout = fields["timeout"]; !timeout.is_null()) {
-    if (!timeout.is_number() || timeout <= 0)
-      FailOnField("timeout", "a number of seconds above zero");
-    options.timeout = std::min(std::chrono::duration<double>(timeout.get<double>()),
-                               session.Describe().limits.timeout);
-  }
-  request.exchange.wire().WhenGone([cancel = *options.cancel] { cancel.Cancel(); });
+  if (const std::optional<double> timeout = fields.Seconds("timeout"))
+    options.timeout = std::min(std::chrono::duration<double>(*timeout), session.limits().timeout);
+  // A client with a key means to come back for the result.
+  if (!request.keyed)
+    request.exchange.wire().WhenGone([cancel = *options.cancel] { cancel.Cancel(); });
   return {*command, std::move(options)};
 }
 
@@ -120,8 +118,8 @@ void RunLine(const Request& request) {
   std::string result = run().ToJson() + '\n';
   claim.reset();
   exchange.bytes().Force(result.size());
-  exchange.SendPart(kRecords, std::move(result));
-  exchange.wire().EndParts();
+  exchange.SendLastPart(kRecords, std::move(result));
+  exchange.EndParts();
 }
 
 void ExplainLine(const Request& request) {
@@ -134,12 +132,20 @@ void ExplainLine(const Request& request) {
     for (const auto& [name, value] : explanation.ctx->env) bytes += value.size();
     ExpectJson(request, bytes);
   }
-  if (request.own_session != nullptr) HideFromAgent(explanation, held->session);
+  if (request.caller.role != Caller::kOperator) HideFromAgent(explanation, held->session);
   request.ReplyText(explanation.ToJson());
 }
 
 void CancelLine(const Request& request) {
   const SessionPtr held = request.Session();
+  if (const std::optional<std::string> line_id = request.exchange.Query("line_id")) {
+    const auto is_it = [&](const std::string& text) {
+      const Json record = Json::parse(text);
+      return record["line_id"] == *line_id && record["session_id"] == held->session.id();
+    };
+    if (std::ranges::none_of(request.hosted->journal->RunningLines(), is_it))
+      throw Failure{409, "that line is no longer running"};
+  }
   held->session.Cancel();
   request.Reply({{"session_id", held->session.id()}});
 }

@@ -7,9 +7,15 @@
 #include <system_error>
 
 #include "base/formats/digest.h"
+#include "base/text/text.h"
+#include "server/state/workspace_record.h"
 
 namespace shunt::server::http {
 namespace {
+
+constexpr std::string_view kNamedPrefix = "shunt_";
+
+}  // namespace
 
 std::string Sha256(std::string_view text) {
   Expected<Digest> digest = Digest::Start("SHA256");
@@ -17,8 +23,6 @@ std::string Sha256(std::string_view text) {
   digest->Add(text);
   return digest->Finish();
 }
-
-}  // namespace
 
 std::string NewSecret() {
   std::array<std::uint8_t, 32> bytes{};
@@ -39,12 +43,30 @@ std::optional<SessionToken> SessionToken::Parse(std::string_view token) {
   const std::size_t first = token.find('.');
   const std::size_t last = token.rfind('.');
   if (first == last) return std::nullopt;
-  return SessionToken{std::string(token.substr(0, first)),
-                      std::string(token.substr(first + 1, last - first - 1))};
+  const std::vector<std::string_view> terms = Split(token.substr(first + 1, last - first - 1), '~');
+  if (terms.empty() || !IsWorkspaceId(token.substr(0, first))) return std::nullopt;
+  SessionToken claimed{std::string(token.substr(0, first)), std::string(terms.front())};
+  if (terms.size() == 3) {
+    claimed.generation = ParseInteger<std::int64_t>(terms[1]).value_or(0);
+    claimed.expires_at = ParseInteger<std::int64_t>(terms[2]).value_or(0);
+  }
+  return claimed;
+}
+
+std::string NewNamedToken(std::string_view id) {
+  return fmt::format("{}{}_{}", kNamedPrefix, id, NewSecret());
+}
+
+std::optional<std::string> IdOfNamedToken(std::string_view token) {
+  if (!token.starts_with(kNamedPrefix)) return std::nullopt;
+  token.remove_prefix(kNamedPrefix.size());
+  const std::string_view id = token.substr(0, token.find('_'));
+  return IsWorkspaceId(id) ? std::optional(std::string(id)) : std::nullopt;
 }
 
 std::string SessionToken::Sign(std::string_view secret) const {
-  const std::string claim = workspace_id + '.' + session_id;
+  std::string claim = workspace_id + '.' + session_id;
+  if (generation != 0 || expires_at != 0) claim += fmt::format("~{}~{}", generation, expires_at);
   // Two rounds, since anyone could extend the text behind one.
   return claim + '.' + Sha256(std::string(secret) + Sha256(std::string(secret) + claim));
 }

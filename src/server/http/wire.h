@@ -44,6 +44,8 @@ class Wire {
   // Waits while the client is behind. False if it takes no more.
   virtual bool SendPart(std::string part) = 0;
   virtual void EndParts() = 0;
+  // Before the response: the connection takes no further request.
+  virtual void CloseAfterwards() = 0;
   // Closes the connection, so that what has been sent is not taken for a whole response.
   virtual void Break() = 0;
 
@@ -80,6 +82,8 @@ class Transport {
 
   // Returns the server's URL. Clients wait in the kernel's queue until Start().
   virtual Expected<std::string> Bind() = 0;
+  // The base64 of the SHA-256 of its TLS key, as curl pins one. Empty without TLS.
+  virtual std::string key_pin() = 0;
   virtual void Start() = 0;
   virtual void StopAccepting() = 0;
   virtual void CloseConnections() = 0;

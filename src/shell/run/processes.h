@@ -70,6 +70,10 @@ class ProcessTable final : public ProcessList {
     std::unique_lock lock(mutex_);
     changed_.Wait(lock, ready);
   }
+  bool HasJobs() {
+    const std::lock_guard lock(mutex_);
+    return running_jobs_ > 0;
+  }
   void WaitForJobs();
   // Also kills those that are still to start.
   void KillJobs();

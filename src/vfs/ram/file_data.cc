@@ -17,15 +17,44 @@ constexpr std::size_t kPageOverhead = 96;
 }  // namespace
 
 struct FileData::Page {
-  explicit Page(std::size_t size)
-      : capacity(size), bytes(std::make_unique_for_overwrite<char[]>(size)) {}
+  explicit Page(std::size_t size) : capacity(size), bytes_(new char[size]) {}
+  explicit Page(StoredPiece piece)
+      : capacity(piece.size),
+        filled(piece.size),
+        stored(std::make_unique<const StoredPiece>(std::move(piece))) {}
+  ~Page() { delete[] bytes_.load(); }
+  Page(const Page&) = delete;
+  Page& operator=(const Page&) = delete;
 
   std::size_t cost() const { return capacity + kPageOverhead; }
+
+  char* bytes() {
+    char* const present = bytes_.load(std::memory_order_acquire);
+    return present != nullptr ? present : Load();
+  }
+
+  bool IsSameAs(const Page& other) const {
+    return this == &other ||
+           (stored != nullptr && other.stored != nullptr && stored->store == other.stored->store &&
+            stored->id == other.stored->id);
+  }
 
   const std::size_t capacity;
   // No owner sees beyond this, so the one that moves it may append while others read.
   std::atomic<std::size_t> filled{0};
-  const std::unique_ptr<char[]> bytes;
+  const std::unique_ptr<const StoredPiece> stored;  // If set, the bytes never change.
+
+ private:
+  // With no lock, since the store may be waiting for this very page.
+  char* Load() {
+    const std::string text = stored->load();
+    auto loaded = std::make_unique_for_overwrite<char[]>(capacity);
+    text.copy(loaded.get(), capacity);
+    char* other = nullptr;
+    return bytes_.compare_exchange_strong(other, loaded.get()) ? loaded.release() : other;
+  }
+
+  std::atomic<char*> bytes_{nullptr};
 };
 
 Chunk Zeros(std::size_t most) {
@@ -42,7 +71,7 @@ Chunk FileData::Read(std::uint64_t offset) const {
   if (extents_ != nullptr) {
     const auto extent = std::ranges::lower_bound(*extents_, index, {}, &Extent::index);
     if (extent != extents_->end() && extent->index == index && start < extent->size) {
-      return {{extent->page->bytes.get() + start, extent->size - start}, extent->page};
+      return {{extent->page->bytes() + start, extent->size - start}, extent->page};
     }
   }
   return Zeros(std::min<std::uint64_t>(size_ - offset, kPageSize - start));
@@ -84,21 +113,36 @@ void FileData::WriteInPage(std::uint64_t index, std::size_t start, std::string_v
   const std::size_t size = std::max(extent->size, end);
   Page& page = *extent->page;
   std::size_t filled = extent->size;
-  const bool in_place = end <= page.capacity &&
+  const bool in_place = end <= page.capacity && page.stored == nullptr &&
                         ((start >= filled && page.filled.compare_exchange_strong(filled, size)) ||
                          IsSoleOwner(extent->page));
   if (!in_place) {
     const std::size_t capacity =
         end <= page.capacity ? page.capacity : std::clamp(page.capacity * 2, end, kPageSize);
+    const char* const old = page.bytes();
     std::shared_ptr<Page> copy = new_page(capacity, page.cost());
-    std::memcpy(copy->bytes.get(), page.bytes.get(), extent->size);
+    std::memcpy(copy->bytes(), old, extent->size);
     extent->page = std::move(copy);
   }
-  char* const target = extent->page->bytes.get();
+  char* const target = extent->page->bytes();
   if (start > extent->size) std::memset(target + extent->size, 0, start - extent->size);
   std::memcpy(target + start, bytes.data(), bytes.size());
   extent->page->filled = size;
   extent->size = size;
+}
+
+bool FileData::AddStored(std::uint64_t offset, StoredPiece piece, StorageShare& storage) {
+  std::vector<Extent>& extents = Unshare(extents_);
+  const std::uint64_t index = offset / kPageSize;
+  const auto place = std::ranges::lower_bound(extents, index, {}, &Extent::index);
+  if (offset % kPageSize != 0 || piece.size > kPageSize ||
+      (place != extents.end() && place->index == index))
+    return false;
+  auto page = std::make_shared<Page>(std::move(piece));
+  storage.Take(page->cost());
+  stored_ += page->cost();
+  extents.insert(place, {index, page->capacity, page});
+  return true;
 }
 
 void FileData::CompareWith(
@@ -118,8 +162,8 @@ void FileData::CompareWith(
   }
   for (const Extent& now : all(*this)) {
     const Extent* old = find(all(before), now.index);
-    if (old == nullptr || old->page != now.page || old->size != now.size)
-      visit(now.index * kPageSize, {now.page->bytes.get(), now.size});
+    if (old == nullptr || !old->page->IsSameAs(*now.page) || old->size != now.size)
+      visit(now.index * kPageSize, {now.page->bytes(), now.size});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,15 @@ namespace shunt {
 
 // A chunk of zeros that needs no memory of its own.
 Chunk Zeros(std::size_t most);
+
+// A piece of a file that is still in a store. Pieces with the same `store` and `id` are equal.
+struct StoredPiece {
+  const void* store;
+  std::int64_t id;
+  std::size_t size;
+  // Any thread may call it. It gives `size` bytes, or throws a Stop.
+  std::function<std::string()> load;
+};
 
 // The bytes of a file in RAM, in pages that readers borrow and that copies share. Bytes that
 // another owner can see never change. Holes take no room, and a copy costs one pointer.
@@ -32,6 +42,8 @@ class FileData {
   // At the storage limit, the pages that were written before it stay.
   void Write(std::uint64_t offset, std::string_view bytes, StorageShare& storage);
   void Resize(std::uint64_t size, StorageShare& storage);
+  // It is loaded when it is first needed. False unless it starts a page that holds nothing yet.
+  bool AddStored(std::uint64_t offset, StoredPiece piece, StorageShare& storage);
 
   // Names each piece that differs from `before` by its offset. One that is gone has no bytes.
   void CompareWith(const FileData& before,

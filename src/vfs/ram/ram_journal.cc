@@ -57,11 +57,19 @@ void RamLoader::AddEntry(InodeNumber parent, const std::string& name, InodeNumbe
   ++names_.Edit(child);
 }
 
-void RamLoader::AddPiece(InodeNumber number, std::uint64_t offset, std::string_view bytes) {
+bool RamLoader::Fits(InodeNumber number, std::uint64_t offset, std::size_t size) const {
   const Inode* file = tree_.inodes.Find(number);
-  is_sound_ = is_sound_ && file != nullptr && offset <= file->data.size() &&
-              bytes.size() <= file->data.size() - offset;
+  return file != nullptr && offset <= file->data.size() && size <= file->data.size() - offset;
+}
+
+void RamLoader::AddPiece(InodeNumber number, std::uint64_t offset, std::string_view bytes) {
+  is_sound_ = is_sound_ && Fits(number, offset, bytes.size());
   if (is_sound_) tree_.inodes.Edit(number).data.Write(offset, bytes, storage_);
+}
+
+void RamLoader::AddPiece(InodeNumber number, std::uint64_t offset, StoredPiece piece) {
+  is_sound_ = is_sound_ && Fits(number, offset, piece.size) &&
+              tree_.inodes.Edit(number).data.AddStored(offset, std::move(piece), storage_);
 }
 
 std::optional<RamTree> RamLoader::Finish() {

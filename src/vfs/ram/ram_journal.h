@@ -36,9 +36,12 @@ class RamLoader {
   void AddInode(InodeNumber number, Inode inode, std::uint64_t size);
   void AddEntry(InodeNumber parent, const std::string& name, InodeNumber child);
   void AddPiece(InodeNumber number, std::uint64_t offset, std::string_view bytes);
+  void AddPiece(InodeNumber number, std::uint64_t offset, StoredPiece piece);
   std::optional<RamTree> Finish();
 
  private:
+  bool Fits(InodeNumber number, std::uint64_t offset, std::size_t size) const;
+
   RamTree tree_;
   StorageShare storage_{std::make_shared<StorageAccount>(SIZE_MAX)};
   CowMap<InodeNumber, std::uint32_t> names_;  // How many entries lead to each inode.

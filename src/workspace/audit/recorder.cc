@@ -230,8 +230,11 @@ void Recorder::OnAsk(const PendingAsk& ask) {
 }
 
 void Recorder::OnAnswer(const PendingAsk& ask, AskAnswer answer) {
-  Require("answer",
-          {{"ask_id", ask.id}, {"answer", NameOf(answer)}, {"by", core_.config.approver}});
+  Require("answer", {{"ask_id", ask.id},
+                     {"answer", NameOf(answer)},
+                     {"by", core_.config.approver},
+                     {"line", ask.line},
+                     {"reason", ask.reason}});
 }
 
 }  // namespace shunt::workspace

@@ -112,7 +112,8 @@ LineResult SessionCore::Line::Conclude(LineResult result, std::string message,
   };
   // A parked line has not finished, so only its ask is saved.
   const bool is_parked = stage == Recorder::Stage::kParked;
-  admit_loss("it is not saved", is_parked ? session_.workspace_->state.Save() : session_.Save());
+  admit_loss("it is not saved",
+             is_parked ? session_.workspace_->state.SaveUnlessHosted() : session_.Save());
 
   Recorder* const recorder = running_->recorder.get();
   if (recorder != nullptr && !is_unrecorded_ &&

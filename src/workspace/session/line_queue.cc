@@ -123,6 +123,11 @@ void LineQueue::Close() {
   Advance(std::move(lock));
 }
 
+bool LineQueue::IsIdle() {
+  const std::lock_guard lock(mutex_);
+  return running_ == nullptr;
+}
+
 void LineQueue::AwaitIdle(Deadline until) {
   std::unique_lock lock(mutex_);
   turn_ended_.Wait(lock, [this] { return running_ == nullptr; }, until);

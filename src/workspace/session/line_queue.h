@@ -76,6 +76,7 @@ class LineQueue : public std::enable_shared_from_this<LineQueue> {
   void CancelRunning();
   // Cancels the running line, and refuses the others for good.
   void Close();
+  bool IsIdle();
   // Waits until no line has the turn, but no later than `until`.
   void AwaitIdle(Deadline until);
 

@@ -55,7 +55,8 @@ void SessionCore::Close() {
   const OwnTask task(quota_, kNoTimeout);
   workspace_->open_sessions.Remove(id(), this);
   workspace_->asks.Forget(id());
-  std::ignore = workspace_->state.Save([this](WorkspaceImage& kept) { kept.Put(id(), nullptr); });
+  std::ignore =
+      workspace_->state.SaveUnlessHosted([this](WorkspaceImage& kept) { kept.Put(id(), nullptr); });
 }
 
 LineResult SessionCore::Refused(const Ending& ending, const RunOptions& options) {
@@ -82,6 +83,12 @@ std::shared_ptr<SessionCore::Parking> SessionCore::parking() const {
 SessionImagePtr SessionCore::ParkedImage() const {
   const std::shared_ptr<Parking> line = parking();
   return line != nullptr ? line->ImageIfParked() : nullptr;
+}
+
+bool SessionCore::IsIdle() const {
+  if (!queue_->IsIdle()) return false;
+  const std::lock_guard lock(mutex_);
+  return !shell_->HasJobsOrDescriptors();
 }
 
 void SessionCore::NoteDirectory() {
@@ -228,7 +235,7 @@ Expected<void> SessionCore::PerformIn(FileRun* run, std::string_view name, std::
   if (!recorder && !workspace_->state.is_durable()) return done;
   task.budget()->Finish();
   const OwnTask concluding(quota_, kNoTimeout);
-  const Expected<void> saved = workspace_->state.Save();
+  const Expected<void> saved = workspace_->state.SaveUnlessHosted();
   const Expected<void> recorded =
       recorder ? recorder->EndFileCall(name, path, done) : Expected<void>();
   if (done && !recorded) return Fail(EIO, "its audit record is lost: " + recorded.error().message);

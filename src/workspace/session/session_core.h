@@ -44,6 +44,8 @@ class SessionCore final : public FileAccessAdapter,
   const std::string& agent_id() const { return identity_.agent_id; }
   const std::string& profile() const { return profile_.name; }
   std::string cwd() const;
+  // Whether storing and loading it would lose nothing. No line may start meanwhile.
+  bool IsIdle() const;
   bool IsInside() const { return queue_->IsInside(); }
 
   // As it was before the line that is parked. Null if none is.

@@ -37,7 +37,7 @@ Expected<void> SessionCore::Reset(const SessionImage& image) {
 
 Expected<void> SessionCore::Save() {
   if (!workspace_->state.is_durable() || is_copy_) return {};
-  return workspace_->state.Save([&, image = Image()](WorkspaceImage& kept) {
+  return workspace_->state.SaveUnlessHosted([&, image = Image()](WorkspaceImage& kept) {
     if (!closed_) kept.Put(id(), image);
   });
 }
@@ -89,7 +89,7 @@ LineResult SessionCore::DryRun(std::string_view text, const RunOptions& options,
     } catch (const Stop&) {
       return Fail("{}", TrimSpace(task.budget()->ending().message));
     }
-    return workspace_->state.Save();  // For the asks that it raised.
+    return workspace_->state.SaveUnlessHosted();  // For the asks that it raised.
   };
   if (const Expected<void> done = finish(); !done) {
     const LineResult failure = Refused(

@@ -80,6 +80,16 @@ Expected<WorkspaceImage> CaptureWorkspace(WorkspaceCore& core) {
   return image;
 }
 
+Expected<CorePtr> ForkCore(WorkspaceCore& original, WorkspaceConfig config,
+                           const std::string& snapshot) {
+  const WorkspaceImage image = SHUNT_TRY(snapshot.empty() ? CaptureWorkspace(original)
+                                                          : original.state.FindSnapshot(snapshot));
+  CorePtr core = SHUNT_TRY(WorkspaceCore::Create(std::move(config), original.workers));
+  core->state.SetDefaultSession(original.state.default_session());
+  SHUNT_TRY(core->state.Install(image));
+  return core;
+}
+
 Expected<void> RestoreWorkspace(WorkspaceCore& core, const WorkspaceImage& image) {
   const std::lock_guard lock(core.rearranging);
   const std::vector<SessionPtr> sessions = core.open_sessions.All();

@@ -22,6 +22,9 @@ Expected<SessionPtr> FindSession(const CorePtr& core, const std::string& id);
 std::vector<std::string> SessionIds(WorkspaceCore& core);
 
 Expected<WorkspaceImage> CaptureWorkspace(WorkspaceCore& core);
+// With the files and sessions of a snapshot, or with no name, of the present.
+Expected<CorePtr> ForkCore(WorkspaceCore& original, WorkspaceConfig config,
+                           const std::string& snapshot);
 Expected<void> RestoreWorkspace(WorkspaceCore& core, const WorkspaceImage& image);
 
 }  // namespace shunt::workspace

@@ -43,6 +43,8 @@ class MountSet {
   MountsPtr Table(const std::map<std::string, Mode>& modes) const;
   const std::map<std::string, std::shared_ptr<Overlay>>& overlays() const { return overlays_; }
 
+  const std::vector<MountPlan>& plans() const { return plans_; }
+
   Trees Capture(bool only_finished = false) const;
   // Fails if `trees` holds the files of a mount that is not here.
   Expected<std::shared_ptr<const MountSet>> With(const Trees& trees, bool tracks_lines) const;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "workspace/state/mounts.h"
-#include "workspace/state/state_file.h"
+#include "workspace/state/stored_sessions.h"
 
 namespace shunt::workspace {
 
@@ -22,14 +22,15 @@ class StateStore {
 
   StateStore(MountSetPtr mounts, policy::AskLedger& asks);
 
-  // These two come before any other use. A fork's state file must be new.
+  // These come before any other use. A fork's storage must be new.
   Expected<void> OpenState(const std::string& path, bool must_be_new);
+  Expected<void> OpenState(store::Storage storage, bool must_be_new);
   void SetDefaultSession(std::string id) { default_session_ = std::move(id); }
 
   // Every later use of the file fails.
   void CloseState();
 
-  bool is_durable() const { return !path_.empty(); }
+  bool is_durable() const { return storage_.tables != nullptr; }
   const std::string& default_session() const { return default_session_; }
   MountSetPtr mounts() const;
 
@@ -39,7 +40,12 @@ class StateStore {
   SessionImagePtr FindSession(const std::string& id);
   // Changes the sessions that are kept, then brings the state file up to date. Saves that come
   // while one is being written are committed together.
-  Expected<void> Save(const Edit& edit = {});
+  // `also` writes in the same transaction.
+  Expected<void> Save(const Edit& edit = {}, const store::Tables::Body& also = {});
+  // For the end of a line or a file call. A server saves those itself, along with its response.
+  Expected<void> SaveUnlessHosted(const Edit& edit = {});
+  // Writes the snapshots, `present` and the asks to empty tables.
+  Expected<void> CopyTo(store::TableWriter& tables, const WorkspaceImage& present);
   // Puts the image's files in place of the mounts', and keeps its sessions.
   Expected<void> Install(const WorkspaceImage& image);
 
@@ -58,15 +64,15 @@ class StateStore {
   Expected<void> WithFile(Body body);
   template <typename Body>
   Expected<void> Reporting(Body body);
-  Expected<void> Write(const std::string& snapshot, bool only_finished = true);
+  WorkspaceImage Load(const std::string& snapshot) const;
+  Expected<void> Write(const store::Tables::Body& also, bool only_finished = true);
   Expected<std::vector<Snapshot>::iterator> Named(const std::string& name);
   Expected<void> CheckRoomForSnapshot(const WorkspaceImage& current, std::size_t limit);
   Expected<void> Mount(const Trees& trees);
 
   policy::AskLedger& asks_;
   std::string default_session_;
-  std::string path_;
-  std::unique_ptr<StateFile> file_;
+  store::Storage storage_;
 
   mutable std::mutex mounts_mutex_;
   MountSetPtr mounts_;
@@ -75,8 +81,10 @@ class StateStore {
   WorkspaceImage kept_;  // Only its sessions.
   // The outcome of the next commit, if someone waits to make one.
   std::shared_future<Expected<void>> next_commit_;
+  std::vector<const store::Tables::Body*> next_commit_also_;
 
-  std::mutex mutex_;      // For the file and the rest. It is taken before `kept_mutex_`.
+  std::mutex mutex_;  // For the file and the rest. It is taken before `kept_mutex_`.
+  bool is_closed_ = false;
   WorkspaceImage saved_;  // What the file holds.
   std::uint64_t saved_asks_ = 0;
   std::vector<Snapshot> snapshots_;

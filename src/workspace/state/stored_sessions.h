@@ -1,18 +1,23 @@
 #pragma once
 
-// Sessions as rows of the state file. Every failure throws DatabaseError.
+// Sessions and their asks as rows. Every failure throws StoreError.
 
 #include <string>
+#include <vector>
 
-#include "workspace/state/database.h"
+#include "policy/admission/asks.h"
+#include "store/tables.h"
 #include "workspace/state/image.h"
 
 namespace shunt::workspace {
 
-// A file of version 1 has no table of variables.
-void LoadSessions(Database& database, const std::string& snapshot, bool has_variables,
-                  WorkspaceImage& image);
+void LoadSessions(store::Tables& tables, const std::string& snapshot, WorkspaceImage& image);
 // Writes the difference.
-void SaveSessions(Database& database, const WorkspaceImage& before, const WorkspaceImage& after);
+void SaveSessions(store::TableWriter& tables, const WorkspaceImage& before,
+                  const WorkspaceImage& after);
+
+using StoredAsks = std::vector<policy::AskLedger::Entry>;
+StoredAsks LoadAsks(store::Tables& tables);
+void SaveAsks(store::TableWriter& tables, const StoredAsks& asks);
 
 }  // namespace shunt::workspace

@@ -1,7 +1,6 @@
 #include "workspace/state/stored_trees.h"
 
-#include <zlib.h>
-
+#include "base/tasks/task.h"
 #include "vfs/ram/ram_journal.h"
 
 namespace shunt::workspace {
@@ -11,109 +10,89 @@ std::int64_t Signed(std::uint64_t number) { return static_cast<std::int64_t>(num
 
 class TreeWriter final : public RamJournal {
  public:
-  TreeWriter(Database& database, std::string_view mount) : database_(database), mount_(mount) {}
+  TreeWriter(store::TableWriter& tables, std::string_view mount) : tables_(tables), mount_(mount) {}
 
   void PutInode(InodeNumber number, const Inode& inode) override {
-    database_.Run("REPLACE INTO inodes VALUES (x'', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  {mount_, Signed(number), static_cast<std::int64_t>(inode.type), inode.mode,
-                   inode.links, Signed(inode.data.size()), inode.accessed.seconds,
-                   inode.accessed.nanoseconds, inode.modified.seconds, inode.modified.nanoseconds,
-                   inode.changed.seconds, inode.changed.nanoseconds});
+    tables_.Put(store::kInodes,
+                {"", mount_, Signed(number), static_cast<std::int64_t>(inode.type), inode.mode,
+                 inode.links, Signed(inode.data.size()), inode.accessed.seconds,
+                 inode.accessed.nanoseconds, inode.modified.seconds, inode.modified.nanoseconds,
+                 inode.changed.seconds, inode.changed.nanoseconds});
   }
 
   void DropInode(InodeNumber number) override {
-    database_.Run("DELETE FROM inodes WHERE snapshot = x'' AND mount = ? AND inode = ?",
-                  {mount_, Signed(number)});
+    tables_.Erase(store::kInodes, {"", mount_, Signed(number)});
   }
 
   void PutEntry(InodeNumber parent, const std::string& name, const RamEntry* child) override {
-    if (child != nullptr)
-      return database_.Run("REPLACE INTO entries VALUES (x'', ?, ?, ?, ?)",
-                           {mount_, Signed(parent), name, Signed(child->number)});
-    database_.Run(
-        "DELETE FROM entries WHERE snapshot = x'' AND mount = ? AND inode = ? AND name = ?",
-        {mount_, Signed(parent), name});
+    if (child == nullptr) return tables_.Erase(store::kEntries, {"", mount_, Signed(parent), name});
+    tables_.Put(store::kEntries, {"", mount_, Signed(parent), name, Signed(child->number)});
   }
 
   void PutPiece(InodeNumber number, std::uint64_t offset, std::string_view bytes) override {
-    if (bytes.empty()) {
-      return database_.Run(
-          "DELETE FROM pieces WHERE snapshot = x'' AND mount = ? AND inode = ? AND start = ?",
-          {mount_, Signed(number), Signed(offset)});
-    }
-    database_.Run(
-        "INSERT INTO pieces VALUES (x'', ?, ?, ?, ?) ON CONFLICT DO UPDATE SET blob = "
-        "excluded.blob",
-        {mount_, Signed(number), Signed(offset), StoreBlob(bytes)});
+    store::Values place{"", mount_, Signed(number), Signed(offset)};
+    if (bytes.empty()) return tables_.Erase(store::kPieces, std::move(place));
+    tables_.PutPiece(std::move(place), bytes);
   }
 
  private:
-  // Equal bytes are stored once, so snapshots and copies share them.
-  std::int64_t StoreBlob(std::string_view bytes) {
-    const std::int64_t checksum = Checksum(bytes);
-    if (auto known =
-            database_.Query("SELECT id FROM blobs WHERE crc = ? AND bytes = ?", {checksum, bytes});
-        known.Next()) {
-      return known.Integer(0);
-    }
-    auto added = database_.Query("INSERT INTO blobs (crc, bytes) VALUES (?, ?) RETURNING id",
-                                 {checksum, bytes});
-    added.Next();
-    return added.Integer(0);
-  }
-
-  Database& database_;
+  store::TableWriter& tables_;
   std::string_view mount_;
 };
 
-FileTime TimeAt(const Database::Rows& row, int column) {
+FileTime TimeAt(const store::Row& row, int column) {
   return {row.Integer(column), static_cast<std::int32_t>(row.Integer(column + 1))};
+}
+
+// As with a limit, no command may take the failure for one bad file.
+std::string LoadOrEndLine(store::Tables& tables, const store::Blob& blob) {
+  try {
+    return tables.ReadBlob(blob);
+  } catch (const store::StoreError& error) {
+    if (Task::Current() == nullptr) throw;
+    Task::Current()->budget().End(
+        {kShuntFailedStatus, fmt::format("shunt: cannot load a stored file: {}\n", error.what())});
+    throw BudgetEnded();
+  }
 }
 
 }  // namespace
 
-std::int64_t Checksum(std::string_view bytes) {
-  return Signed(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
-
-void SaveTrees(Database& database, const Trees& before, const Trees& after) {
+void SaveTrees(store::TableWriter& tables, const Trees& before, const Trees& after) {
   for (const auto& [mount, tree] : after) {
-    TreeWriter writer(database, mount);
+    TreeWriter writer(tables, mount);
     ReportChanges(before.contains(mount) ? before.at(mount) : RamTree(), tree, writer);
   }
 }
 
-Trees LoadTrees(Database& database, const std::string& snapshot) {
+Trees LoadTrees(const store::TablesPtr& tables, const std::string& snapshot) {
+  using store::Row;
   std::map<std::string, RamLoader> loaders;
-  const auto loader_of = [&](const Database::Rows& row) -> RamLoader& {
-    return loaders[std::string(row.Bytes(1))];
-  };
-  for (auto row = database.Query("SELECT * FROM inodes WHERE snapshot = ?", {snapshot});
-       row.Next();) {
+  tables->Scan(store::kInodes, {snapshot}, [&](const Row& row) {
     const Inode inode{static_cast<FileType>(row.Integer(3)),
                       static_cast<std::uint32_t>(row.Integer(4)),
                       static_cast<std::uint32_t>(row.Integer(5)),
                       TimeAt(row, 7),
                       TimeAt(row, 9),
                       TimeAt(row, 11)};
-    loader_of(row).AddInode(row.Integer(2), inode, row.Integer(6));
-  }
-  for (auto row = database.Query("SELECT * FROM entries WHERE snapshot = ?", {snapshot});
-       row.Next();) {
-    loader_of(row).AddEntry(row.Integer(2), std::string(row.Bytes(3)), row.Integer(4));
-  }
-  for (auto row = database.Query("SELECT start, mount, inode, crc, bytes FROM pieces LEFT JOIN "
-                                 "blobs ON id = blob WHERE snapshot = ?",
-                                 {snapshot});
-       row.Next();) {
-    if (row.Bytes(4).empty() || Checksum(row.Bytes(4)) != row.Integer(3))
-      throw DatabaseError{"it is damaged: a file's checksum is wrong"};
-    loader_of(row).AddPiece(row.Integer(2), row.Integer(0), row.Bytes(4));
-  }
+    loaders[row.Text(1)].AddInode(row.Integer(2), inode, row.Integer(6));
+  });
+  tables->Scan(store::kEntries, {snapshot}, [&](const Row& row) {
+    loaders[row.Text(1)].AddEntry(row.Integer(2), row.Text(3), row.Integer(4));
+  });
+  tables->ScanPieces(
+      snapshot, [&](const Row& row, const store::Blob& blob, std::string_view bytes) {
+        RamLoader& loader = loaders[row.Text(1)];
+        if (!bytes.empty()) return loader.AddPiece(row.Integer(2), row.Integer(3), bytes);
+        loader.AddPiece(row.Integer(2), row.Integer(3),
+                        StoredPiece{tables.get(), blob.id, blob.size,
+                                    [tables, blob] { return LoadOrEndLine(*tables, blob); }});
+      });
   Trees trees;
   for (auto& [mount, loader] : loaders) {
     std::optional<RamTree> tree = loader.Finish();
-    if (!tree) throw DatabaseError{"it is damaged: the files of " + mount + " do not form a tree"};
+    if (!tree)
+      throw store::StoreError("it is damaged: the files of " + mount + " do not form a tree");
     trees.emplace(mount, *std::move(tree));
   }
   return trees;

@@ -1,19 +1,17 @@
 #pragma once
 
-#include <cstdint>
+// Files as rows of the tables inodes, entries and pieces. Every failure throws StoreError.
+
 #include <string>
-#include <string_view>
 
-#include "workspace/state/database.h"
+#include "store/tables.h"
 #include "workspace/state/image.h"
-
-// The files of a state file: its tables inodes, entries, pieces and blobs.
 
 namespace shunt::workspace {
 
-void SaveTrees(Database& database, const Trees& before, const Trees& after);
-Trees LoadTrees(Database& database, const std::string& snapshot);
-
-std::int64_t Checksum(std::string_view bytes);
+// Writes the difference.
+void SaveTrees(store::TableWriter& tables, const Trees& before, const Trees& after);
+// Of a snapshot, or with no name, of the present.
+Trees LoadTrees(const store::TablesPtr& tables, const std::string& snapshot);
 
 }  // namespace shunt::workspace

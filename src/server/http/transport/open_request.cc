@@ -60,7 +60,7 @@ void OpenRequest::FailBody(Failure failure) {
 void OpenRequest::Respond(int status, std::string headers, std::optional<std::string> body) {
   namespace beast = boost::beast::http;
   std::unique_lock lock(mutex_);
-  keeps_alive_ = manner_.keeps_alive && has_whole_body_;
+  keeps_alive_ = manner_.keeps_alive && has_whole_body_ && !is_last_;
   if (!keeps_alive_) headers += "Connection: close\r\n";
   lock.unlock();
   if (body) {
@@ -80,6 +80,7 @@ void OpenRequest::Respond(int status, std::string headers, std::optional<std::st
 bool OpenRequest::SendPart(std::string part) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return is_closed_ || unsent_ < kMostUnsent; });
+  if (head_.method == "HEAD") return false;
   if (is_closed_ || part.empty()) return !is_closed_;
   lock.unlock();
   Send(manner_.is_old ? std::move(part) : fmt::format("{:x}\r\n{}\r\n", part.size(), part), {},
@@ -87,7 +88,9 @@ bool OpenRequest::SendPart(std::string part) {
   return true;
 }
 
-void OpenRequest::EndParts() { Send(manner_.is_old ? "" : "0\r\n\r\n", {}, true); }
+void OpenRequest::EndParts() {
+  Send(manner_.is_old || head_.method == "HEAD" ? "" : "0\r\n\r\n", {}, true);
+}
 
 void OpenRequest::Send(std::string first, std::string last, bool ends_response) {
   using Next = Connection::Next;

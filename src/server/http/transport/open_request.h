@@ -23,6 +23,7 @@ class OpenRequest final : public Wire, public std::enable_shared_from_this<OpenR
   void Respond(int status, std::string headers, std::optional<std::string> body) override;
   bool SendPart(std::string part) override;
   void EndParts() override;
+  void CloseAfterwards() override { is_last_ = true; }
   void Break() override;
   void Keep(std::shared_ptr<void> held) override;
   const std::shared_ptr<void>& place() const override { return place_; }
@@ -49,6 +50,7 @@ class OpenRequest final : public Wire, public std::enable_shared_from_this<OpenR
   const Manner manner_;
   const std::shared_ptr<void> place_;
   std::atomic<bool> is_gone_{false};
+  std::atomic<bool> is_last_{false};
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <thread>
@@ -41,6 +42,17 @@ class AsioTransport final : public Transport {
                        bound.address().is_v6() ? '[' + address + ']' : address, bound.port());
   }
 
+  std::string key_pin() override {
+    if (!board_.tls) return "";
+    unsigned char* key = nullptr;
+    const int size = i2d_PUBKEY(SSL_CTX_get0_privatekey(board_.tls->native_handle()), &key);
+    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+    SHA256(key, std::max(size, 0), digest.data());
+    OPENSSL_free(key);
+    std::array<unsigned char, 2 * digest.size()> text{};
+    return {text.data(), text.data() + EVP_EncodeBlock(text.data(), digest.data(), digest.size())};
+  }
+
   void Start() override {
     Accept();
     Tend();
@@ -48,7 +60,14 @@ class AsioTransport final : public Transport {
   }
 
   void StopAccepting() override {
-    asio::post(board_.io, [this] { acceptor_.close(); });
+    asio::post(board_.io, [this] {
+      // Those in the kernel's queue have connected, and would be reset.
+      error_code error;
+      acceptor_.non_blocking(true, error);
+      for (tcp::socket socket = acceptor_.accept(error); !error; socket = acceptor_.accept(error))
+        std::make_shared<Connection>(board_, std::move(socket))->Open();
+      acceptor_.close();
+    });
   }
 
   void CloseConnections() override {
@@ -77,7 +96,7 @@ class AsioTransport final : public Transport {
 
   void Accept() {
     acceptor_.async_accept([this](error_code error, tcp::socket socket) {
-      if (!acceptor_.is_open()) return;
+      if (error && !acceptor_.is_open()) return;
       if (error || board_.strangers.size() >= board_.options.most_strangers) CloseOldestStranger();
       if (!error) {
         std::make_shared<Connection>(board_, std::move(socket))->Open();

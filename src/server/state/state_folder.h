@@ -1,21 +1,19 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "server/http/hosted.h"
-#include "server/http/sealer.h"
+#include "server/state/workspace_record.h"
 
-namespace shunt::server::http {
+namespace shunt::server {
 
 // `--state DIR`: a folder for each workspace, which counts once it has its record. It throws
 // std::exception.
 class StateFolder {
  public:
   // Refuses a folder that another server uses.
-  StateFolder(const std::string& path, std::optional<std::string> key);
+  explicit StateFolder(const std::string& path);
   ~StateFolder();
   StateFolder(const StateFolder&) = delete;
   StateFolder& operator=(const StateFolder&) = delete;
@@ -28,6 +26,8 @@ class StateFolder {
   void Write(const WorkspaceRecord& record) const;
   void Remove(const std::string& id) const;
 
+  // No id has a dot.
+  std::string CatalogFile() const { return root_ / "server.db"; }
   std::string StateFile(const std::string& id) const { return root_ / id / "state.db"; }
   std::string AuditFile(const std::string& id) const { return root_ / id / "audit.jsonl"; }
 
@@ -37,8 +37,7 @@ class StateFolder {
   }
 
   const std::filesystem::path root_;
-  const Sealer sealer_;
   int lock_ = -1;
 };
 
-}  // namespace shunt::server::http
+}  // namespace shunt::server

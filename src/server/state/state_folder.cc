@@ -1,4 +1,4 @@
-#include "server/http/state_folder.h"
+#include "server/state/state_folder.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -6,16 +6,12 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <sstream>
 
-#include "server/json.h"
-
-namespace shunt::server::http {
+namespace shunt::server {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kVersion = 1;
-constexpr int kSealedVersion = 2;  // The same, with a sealed config.
 
 void Require(bool succeeded, const fs::path& path) {
   if (!succeeded) throw std::system_error(errno, std::generic_category(), path);
@@ -30,8 +26,7 @@ void Sync(const fs::path& path) {
 
 }  // namespace
 
-StateFolder::StateFolder(const std::string& path, std::optional<std::string> key)
-    : root_(path), sealer_(std::move(key)) {
+StateFolder::StateFolder(const std::string& path) : root_(path) {
   fs::create_directories(root_);
   lock_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   Require(lock_ >= 0, root_);
@@ -45,7 +40,8 @@ StateFolder::~StateFolder() { close(lock_); }
 std::vector<std::string> StateFolder::Ids() const {
   std::vector<std::string> ids;
   for (const fs::directory_entry& entry : fs::directory_iterator(root_)) {
-    if (Holds(entry.path().filename())) ids.push_back(entry.path().filename());
+    const std::string name = entry.path().filename();
+    if (IsWorkspaceId(name) && Holds(name)) ids.push_back(name);
   }
   return ids;
 }
@@ -55,17 +51,11 @@ bool StateFolder::Holds(const std::string& id) const {
 }
 
 WorkspaceRecord StateFolder::Read(const std::string& id) const {
-  const Json stored = Json::parse(std::ifstream(RecordFile(id)));
-  const bool is_sealed = stored.at("version") == kSealedVersion;
-  if (stored.at("version") != kVersion && !is_sealed)
-    throw std::runtime_error("a newer shunt has written it");
-  WorkspaceRecord record{.id = id,
-                         .secret = stored.at("secret"),
-                         .directory = stored.at("directory"),
-                         .created_at = stored.at("created_at")};
-  if (!stored.at("config").is_null()) record.config = stored.at("config").get<std::string>();
-  if (is_sealed) record.config = sealer_.Open(record.config.value_or(""), id);
-  return record;
+  std::ostringstream text;
+  const std::ifstream file(RecordFile(id));
+  Require(file.is_open(), RecordFile(id));
+  text << file.rdbuf();
+  return WorkspaceRecord::Parse(id, text.str());
 }
 
 void StateFolder::Prepare(const std::string& id) const {
@@ -75,16 +65,10 @@ void StateFolder::Prepare(const std::string& id) const {
 }
 
 void StateFolder::Write(const WorkspaceRecord& record) const {
-  const bool seals = record.config && record.has_secrets;
-  const Json stored{{"version", seals ? kSealedVersion : kVersion},
-                    {"secret", record.secret},
-                    {"config", seals           ? Json(sealer_.Seal(*record.config, record.id))
-                               : record.config ? Json(*record.config)
-                                               : Json()},
-                    {"directory", record.directory},
-                    {"created_at", record.created_at}};
   const fs::path draft = RecordFile(record.id) += ".new";
-  Require(static_cast<bool>(std::ofstream(draft) << stored.dump(2) << std::endl), draft);
+  Require(
+      static_cast<bool>(std::ofstream(draft) << Json::parse(record.ToJson()).dump(2) << std::endl),
+      draft);
   Sync(draft);
   fs::rename(draft, RecordFile(record.id));
   Sync(root_ / record.id);
@@ -103,4 +87,4 @@ void StateFolder::Remove(const std::string& id) const {
   rmdir((root_ / id).c_str());
 }
 
-}  // namespace shunt::server::http
+}  // namespace shunt::server
