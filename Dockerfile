@@ -9,8 +9,8 @@ RUN make -C /source archive && tar --extract --file /source/build/dist/*.tar.gz 
 FROM $BASE
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        bzip2 ca-certificates curl file git make openssh-client patch procps python3 python3-pip \
-        python3-venv tini tzdata unzip xz-utils zip zstd \
+        bzip2 ca-certificates curl file git kubectl make openssh-client patch procps python3 \
+        python3-pip python3-venv tini tzdata unzip xz-utils zip zstd \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --create-home shunt \
     && install --directory --owner shunt /work /state \

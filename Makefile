@@ -8,6 +8,7 @@
 #   make archive  build, and pack the program into build/dist
 #   make dist     pack every package for x86-64 and arm64 into build/dist
 #   make test     build, and run every test, some again under AddressSanitizer with UBSan
+#   make cluster  run all the tests on Kubernetes, also the long ones
 #   make emulated run the script cases on the arm64 build, under qemu-user
 #   make sanitize run the tests under AddressSanitizer with UBSan, and under ThreadSanitizer
 #   make fuzz     run each fuzz target for five minutes
@@ -29,10 +30,11 @@ every_binding = '-DSHUNT_PYTHON=3.10;3.11;3.12' -DSHUNT_NODE=ON
 own_python = -DSHUNT_PYTHON=$$(PYTHONPATH=scripts .venv/bin/python -c \
   'import dist.backend; print(dist.backend.python_to_build_for())')
 pack = PYTHONPATH=scripts .venv/bin/python -m dist
+on_cluster = PYTHONPATH=tests .venv/bin/python -m harness.cluster
 files = git ls-files -z --cached --others --exclude-standard
-scripts = $(files) '*.mjs' '*.mts' '*.ts'
+scripts = $(files) '*.mjs' '*.mts' '*.ts' 'src/server/*.js'
 
-.PHONY: all quick run wheel npm archive dist emulated test sanitize sanitize-address sanitize-thread fuzz bench lint format docs clean always
+.PHONY: all quick run wheel npm archive dist emulated test cluster sanitize sanitize-address sanitize-thread fuzz bench lint format docs clean always
 .NOTPARALLEL:
 
 all:
@@ -92,8 +94,14 @@ test: $(BUILD)/address/shunt
 	scripts/sanitize $(BUILD)/address cases
 	.venv/bin/pytest --quiet
 	scripts/isolated .venv/bin/pytest --quiet tests/e2e/network
+	$(on_cluster) .venv/bin/pytest --quiet tests/e2e/cluster -m 'not long'
 	scripts/test-wheel $(BUILD)/dist --quiet
 	.venv/bin/pytest --quiet tests/packages
+
+cluster: all
+	@scripts/setup test
+	$(pack) $(BUILD) $(BUILD)/dist image
+	$(on_cluster) .venv/bin/pytest --quiet tests/e2e/cluster
 
 sanitize: sanitize-address sanitize-thread
 

@@ -8,6 +8,11 @@ export default [
     ...javascript.configs.recommended,
     languageOptions: { globals: globals.node },
   },
+  {
+    files: ["src/server/http/assets/*.js"],
+    ...javascript.configs.recommended,
+    languageOptions: { globals: globals.browser },
+  },
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ["examples/**/*.mts"] })),
   ...typescript.configs.strictTypeChecked.map((config) => ({
     ...config,

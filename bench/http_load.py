@@ -40,10 +40,11 @@ class Rate:
 @dataclass
 class Server:
     port: int
+    pid: int
 
-    def call(self, method: str, path: str, body: object = None) -> Any:
+    def call(self, method: str, path: str, body: object = None, key: str = "") -> Any:
         link = HTTPConnection("127.0.0.1", self.port, timeout=120)
-        headers = {"Authorization": f"Bearer {TOKEN}"}
+        headers = {"Authorization": f"Bearer {TOKEN}"} | ({"Idempotency-Key": key} if key else {})
         link.request(method, f"/v1/workspaces{path}", json.dumps(body or {}), headers)
         response = link.getresponse()
         answer = json.loads(response.read())
@@ -66,44 +67,50 @@ class Server:
         ]
 
     def rate(self, requests: list[bytes]) -> Rate:
-        """Each request has a connection, on which it is sent again as soon as it is answered."""
-        waits, refused = [], 0
-        with ExitStack() as stack:
-            poll = stack.enter_context(select.epoll())
-            links, sent = {}, {}
-            for request in requests:
-                link = stack.enter_context(socket.create_connection(("127.0.0.1", self.port)))
-                links[link.fileno()] = link, request
-                poll.register(link, select.EPOLLIN)
-            start = time.perf_counter()
-            for fd, (link, request) in links.items():
-                sent[fd] = time.perf_counter()
-                link.sendall(request)
-            while sent:
-                for fd, _ in poll.poll():
-                    link, request = links[fd]
-                    answer, now = link.recv(65536), time.perf_counter()
-                    if b'"exit_code":0' in answer:
-                        waits.append(now - sent[fd])
-                    else:
-                        refused += 1
-                    del sent[fd]
-                    if now < start + SECONDS:
-                        sent[fd] = now
-                        link.sendall(request)
-            elapsed = time.perf_counter() - start
-        return Rate(len(waits) / elapsed, sorted(waits)[len(waits) * 99 // 100], refused)
+        return rate_of([(self, request) for request in requests])
+
+
+def rate_of(load: list[tuple[Server, bytes]]) -> Rate:
+    """Each request has a connection, on which it is sent again as soon as it is answered."""
+    waits, refused = [], 0
+    with ExitStack() as stack:
+        poll = stack.enter_context(select.epoll())
+        links, sent = {}, {}
+        for server, request in load:
+            link = stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+            links[link.fileno()] = link, request
+            poll.register(link, select.EPOLLIN)
+        start = time.perf_counter()
+        for fd, (link, request) in links.items():
+            sent[fd] = time.perf_counter()
+            link.sendall(request)
+        while sent:
+            for fd, _ in poll.poll():
+                link, request = links[fd]
+                answer, now = link.recv(65536), time.perf_counter()
+                if b'"exit_code":0' in answer:
+                    waits.append(now - sent[fd])
+                else:
+                    refused += 1
+                del sent[fd]
+                if now < start + SECONDS:
+                    sent[fd] = now
+                    link.sendall(request)
+        elapsed = time.perf_counter() - start
+    return Rate(len(waits) / elapsed, sorted(waits)[len(waits) * 99 // 100], refused)
 
 
 @contextmanager
-def serving(bench: Bench, *options: str) -> Iterator[Server]:
+def serving(bench: Bench, *options: str, core: int | None = None) -> Iterator[Server]:
     words = [bench.program, "serve", "--port", "0", *options]
+    if core is not None:
+        words = ["taskset", "--cpu-list", str(core), *words]
     env = os.environ | {"SHUNT_TOKEN": TOKEN}
     with subprocess.Popen(words, env=env, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
         try:
-            server = Server(int(process.stdout.readline().rpartition(":")[2]))
-            server.call("POST", "", {"id": "w"})
+            server = Server(int(process.stdout.readline().rpartition(":")[2]), process.pid)
+            server.call("POST", "", {"id": "w"}, key="first")
             yield server
         finally:
             process.terminate()

@@ -13,7 +13,8 @@ import work
 from against_peers import IN_RAM, Bench
 from compare import ROUNDS, Ratio, figure, ratio, time_all
 from docker_engine import CONTAINER, private_engine
-from products import Program, Served, memory_of
+from harness.memory import memory_of
+from products import Program, Served
 from report import print_head, print_row
 
 

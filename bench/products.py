@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from harness.memory import memory_of
+
 HERE = Path(__file__).parent
 PATIENCE = 20  # Seconds for one request.
 
@@ -104,10 +106,3 @@ class Program:
                 capture_output=True,
             )
         return Timed(time.perf_counter() - start, done.returncode, done.stdout.decode())
-
-
-def memory_of(pid: int, key: str) -> int:
-    status = dict(
-        line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines()
-    )
-    return int(status[key].split()[0]) << 10

@@ -8,6 +8,7 @@ from pathlib import Path
 import against_peers
 import downloads
 import http_load
+import many_servers
 import own_costs
 import real_programs
 import work
@@ -27,6 +28,8 @@ SECTIONS = {
         real_programs.programs,
         downloads.network,
         http_load.server,
+        many_servers.replicas,
+        many_servers.pod,
         own_costs.density,
         own_costs.threads,
         own_costs.cancelling,

@@ -42,6 +42,8 @@ struct ForkOptions {
 struct ReviewOptions {
   bool ignored = false;     // Also the files that git ignores.
   bool lists_only = false;  // Leave out the diff and the id.
+  bool omits_diff = false;
+  std::string same_as;  // Fail unless this earlier review showed the same. It is then the id.
 };
 
 struct ApplyOptions {
@@ -90,7 +92,8 @@ class Workspace {
   Expected<shunt::Review> Review(const Paths& paths = {}, const ReviewOptions& options = {}) const;
   // Writes all of them to the host, or none. The error names each that stands in the way.
   Expected<void> Apply(const Paths& paths = {}, const ApplyOptions& options = {}) const;
-  Expected<void> Discard(const Paths& paths = {}) const;
+  // With the id of a Review, it refuses whatever differs from what that showed.
+  Expected<void> Discard(const Paths& paths = {}, const std::string& review = {}) const;
 
   // Of the RAM and overlay mounts and the sessions. No file data is copied. Without a state file,
   // it waits for the running lines. Returns the name, which is made up if none is given.

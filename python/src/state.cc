@@ -96,9 +96,10 @@ void BindState(nb::class_<Owned<Workspace>>& workspace) {
              OrRaise(Call(self, &Workspace::Apply, ToStrings(paths),
                           ApplyOptions{ignored, merge, force, ToBytes(review)}));
            })
-      .def(
-          "discard",
-          [](Self self, Text paths) { OrRaise(Call(self, &Workspace::Discard, ToStrings(paths))); })
+      .def("discard",
+           [](Self self, Text paths) {
+             OrRaise(Call(self, &Workspace::Discard, ToStrings(paths), std::string()));
+           })
       .def("snapshot",
            [](Self self, Text name) {
              return ToText(OrRaise(Call(self, &Workspace::Snapshot, ToBytes(name))));

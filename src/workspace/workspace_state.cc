@@ -121,7 +121,11 @@ Expected<std::string> Workspace::Diff(const Paths& paths, const ReviewOptions& o
 
 Expected<shunt::Review> Workspace::Review(const Paths& paths, const ReviewOptions& options) const {
   if (options.lists_only) return WithChanges(*core_, paths, options, workspace::ListChanges);
-  Expected<shunt::Review> review = WithChanges(*core_, paths, options, workspace::MakeReview);
+  Expected<shunt::Review> review = WithChanges(
+      *core_, paths, options,
+      [&](std::span<const workspace::Selection> selections, const workspace::Scope& scope) {
+        return workspace::MakeReview(selections, scope, options);
+      });
   // On a full disk it can still be looked at, and a later apply that lacks it says so.
   if (review) std::ignore = AsHost(core_->limits, [&] { return core_->state.Save(); });
   return review;
@@ -134,9 +138,9 @@ Expected<void> Workspace::Apply(const Paths& paths, const ApplyOptions& options)
   });
 }
 
-Expected<void> Workspace::Discard(const Paths& paths) const {
+Expected<void> Workspace::Discard(const Paths& paths, const std::string& review) const {
   return AsHost(core_->limits,
-                [&] { return ThenSave(*core_, workspace::DiscardChanges(*core_, paths)); });
+                [&] { return ThenSave(*core_, workspace::DiscardChanges(*core_, paths, review)); });
 }
 
 Expected<std::string> Workspace::Snapshot(std::string name) const {

@@ -10,12 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from console_page import browser, open_console  # noqa: F401
 from docker_engine import docker  # noqa: F401
 from far_sides import far  # noqa: F401
 from harness.shells import PASSED_ON, SHUNT
-from http_server import operator, start_server  # noqa: F401
+from http_server import operator, start_server, store_options  # noqa: F401
 from mcp_wire import serve  # noqa: F401
 from overlays import git_repo, repo  # noqa: F401
+from postgres_server import database, postgres, state  # noqa: F401
 from sandboxed import s3  # noqa: F401
 from ssh_server import sshd  # noqa: F401
 

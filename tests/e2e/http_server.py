@@ -99,6 +99,14 @@ class Client:
         assert answer.status < 300, answer.body
         return answer.json()
 
+    def once(self, key, command, workspace=W, **query) -> Answer:
+        headers = {"Idempotency-Key": key}
+        return self.call("POST", f"{workspace}/shell", {"command": command}, headers, **query)
+
+    def at(self, other: "Client") -> "Client":
+        """The same token, at another server."""
+        return Client(other.url, self.token, self.session_id)
+
     def run(self, command, workspace=W, **fields):
         return self.ok("POST", f"{workspace}/shell", {"command": command, **fields})
 
@@ -120,6 +128,10 @@ class Client:
         )
         return link
 
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(60) == 0
+
     def gauge(self, name) -> float:
         text = self.call("GET", "/v1/metrics").body.decode()
         return float(re.search(rf"(?m)^shunt_{re.escape(name)} (\S+)$", text)[1])
@@ -139,9 +151,9 @@ def start_server(shunt):
     shunt.workspace(WORKSPACE)
     with ExitStack() as cleanup:
 
-        def start(*options):
+        def start(*options, **popen_options):
             process = cleanup.enter_context(
-                shunt.start("serve", "--port", "0", *shunt.options, *options)
+                shunt.start("serve", "--port", "0", *shunt.options, *options, **popen_options)
             )
             cleanup.callback(process.kill)
             line = process.stdout.readline().decode()
@@ -154,5 +166,11 @@ def start_server(shunt):
 
 
 @pytest.fixture
-def operator(start_server):
-    return start_server()
+def store_options():
+    """A module overrides it to have `operator` on another store than memory."""
+    return []
+
+
+@pytest.fixture
+def operator(start_server, store_options):
+    return start_server(*store_options)

@@ -15,10 +15,29 @@ def encoded(data):
     return base64.b64encode(data).decode()
 
 
-def test_the_document_has_exactly_the_routes_of_the_server(operator):
+@pytest.fixture(params=["memory", "folder", "postgresql", "forwarded"])
+def operator(request, start_server):
+    """Every route must answer alike on each store, and from a server that lacks the workspace."""
+    if request.param in ("memory", "folder"):
+        return start_server(*(["--state", "state"] if request.param == "folder" else []))
+    url = request.getfixturevalue("database")
+    owner = start_server("--state", url)
+    return owner if request.param == "postgresql" else start_server("--state", url)
+
+
+def test_the_document_has_exactly_the_routes_of_the_server(start_server):
+    operator = start_server()
     table = re.findall(
-        r'{"(\w+)", "(/v1/.*?)", k(\w+), \w+(?:, "(.*)")?}', (SOURCE / "router.cc").read_text()
+        r'{"(\w+)", "(/v1/.*?)", k(\w+), k\w+, \w+(?:, "(.*)")?}',
+        (SOURCE / "router.cc").read_text(),
     )
+    roles = {
+        "": "Anyone",
+        "operator": "Operators",
+        "operator reviewer": "People",
+        "operator session": "Agents",
+        "operator reviewer session": "Everyone",
+    }
     parameters = OPENAPI["components"]["parameters"]
 
     def query_of(operation):
@@ -29,7 +48,7 @@ def test_the_document_has_exactly_the_routes_of_the_server(operator):
         (method.upper(), re.sub(r"{\w+}", "*", path), who, query_of(operation))
         for path, operations in OPENAPI["paths"].items()
         for method, operation in operations.items()
-        for who in [["Anyone", "Operator", "Session"][len(operation["security"])]]
+        for who in [roles[" ".join(role for one in operation["security"] for role in one)]]
     }
     assert set(table) == described
     assert operator.ok("GET", "/v1/openapi.json") == OPENAPI
@@ -116,9 +135,10 @@ def test_bytes_that_are_not_utf8_survive(operator):
     operator.ok("POST", f"{W}/shell", {"command_base64": encoded(b"mkdir /d; echo >/d/\xfe")})
     operator.ok("PUT", f"{W}/files", BYTES, path=b"/d/new/\xff +&")
     assert operator.call("GET", f"{W}/files", path=b"/d/new/\xff +&").body == BYTES
-    assert operator.ok("GET", f"{W}/files", path="/d")["entries"] == [
-        {"name": "new"},
-        {"name": "\ufffd", "name_base64": encoded(b"\xfe")},
+    entries = operator.ok("GET", f"{W}/files", path="/d")["entries"]
+    assert [(one["name"], one.get("name_base64"), one["kind"]) for one in entries] == [
+        ("new", None, "directory"),
+        ("\ufffd", encoded(b"\xfe"), "file"),
     ]
 
 
@@ -180,7 +200,7 @@ def test_the_asks_command(operator, shunt):
     assert shunt.cli("asks", "deny", ask_id).err == f"shunt: no ask '{ask_id}' is pending\n"
     assert shunt.cli("asks", "maybe", ask_id).status == 2
     shunt.env["SHUNT_TOKEN"] = agent.token
-    assert "needs the operator's token" in shunt.cli("asks").err
+    assert "needs an operator's" in shunt.cli("asks").err
 
 
 def test_changes_are_shown_applied_and_discarded(operator, shunt):
@@ -222,7 +242,8 @@ def test_the_audit_comes_in_pages(start_server, options):
     assert operator.ok("GET", f"{W}/audit", session_id="another")["records"] == []
 
 
-def test_metrics_count_by_runtime(operator):
+def test_metrics_count_by_runtime(start_server):
+    operator = start_server()
     agent = operator.agent(profile="careful")
     for line in [":", "false", "rm x", "python3 -c pass", "python3 -c pass"]:
         agent.run(line)

@@ -23,13 +23,15 @@ OPERATIONS = [
 
 def test_each_route_needs_the_token_that_the_document_names(operator):
     agent = operator.agent()
+    reviewer = Client(operator.url, operator.ok("POST", "/v1/tokens", {"name": "r"})["token"])
     forged = agent.token.replace(agent.session_id, operator.ok("GET", W)["default_session_id"])
     for method, path, security in OPERATIONS:
-        for token in [None, TOKEN[:-1], TOKEN + "x", forged]:
+        for token in [None, TOKEN[:-1], TOKEN + "x", forged, reviewer.token[:-1]]:
             status = Client(operator.url, token).call(method, path).status
             assert status == (401 if security else 200), (method, path, token)
-        if security == [{"operator": []}]:
-            assert agent.call(method, path).status == 403, (method, path)
+        for role, client in [("session", agent), ("reviewer", reviewer)]:
+            if security and {role: []} not in security:
+                assert client.call(method, path).status == 403, (method, path, role)
 
 
 def test_a_sessions_token_reaches_no_other_session(operator):
@@ -186,8 +188,8 @@ def test_200_clients_get_right_answers_beside_endless_loops(operator):
     assert answers == [[f"{n * i}\n" for i in range(5)] for n in range(200)]
 
 
-def test_sigterm_finishes_or_cancels_lines_and_saves(start_server):
-    operator = start_server("--state", "state")
+def test_sigterm_finishes_or_cancels_lines_and_saves(start_server, state):
+    operator = start_server("--state", state, "--grace", "3")
     quick, endless = operator.agent(), operator.agent()
     with (
         start_endless(endless) as slow,
@@ -197,13 +199,13 @@ def test_sigterm_finishes_or_cancels_lines_and_saves(start_server):
         operator.process.send_signal(signal.SIGTERM)
         assert [answer_on(link)[1]["exit_code"] for link in (short, slow)] == [0, 130]
         assert operator.process.wait(60) == 0
-    quick.url = endless.url = start_server("--state", "state").url
+    quick.url = endless.url = start_server("--state", state, "--grace", "3").url
     assert endless.run("echo $begun")["stdout"] == "1\n"
     assert quick.run("echo $x; ls /tmp")["stdout"] == f"done\n{endless.session_id}\n"
 
 
-def test_after_kill_9_every_acknowledged_line_and_ask_is_there(start_server):
-    operator = start_server("--state", "state")
+def test_after_kill_9_every_acknowledged_line_and_ask_is_there(start_server, state):
+    operator = start_server("--state", state, "--grace", "3")
     operator.ok("POST", "/v1/workspaces", {"id": "made", "config": {"env": {"A": "b"}}})
     places = [W, "/v1/workspaces/made"] * 2
     agents = [operator.agent(place) for place in places]
@@ -217,7 +219,7 @@ def test_after_kill_9_every_acknowledged_line_and_ask_is_there(start_server):
                 assert agent.run(line, place)["exit_code"] == 0
                 done.append(f"{len(done)}-{round_}")
 
-    for round_ in range(5):
+    for round_ in range(5 if state == "state" else 1):
         with ThreadPoolExecutor(4) as pool:
             writing = pool.map(write, agents, places, acknowledged)
             enough = max(map(len, acknowledged)) + 3
@@ -226,7 +228,7 @@ def test_after_kill_9_every_acknowledged_line_and_ask_is_there(start_server):
             operator.process.kill()
             list(writing)
         operator.process.wait()
-        operator = start_server("--state", "state")
+        operator = start_server("--state", state, "--grace", "3")
         for client in [*agents, asker]:
             client.url = operator.url
         for agent, place, done in zip(agents, places, acknowledged, strict=True):
@@ -255,7 +257,8 @@ def test_a_stored_workspace_keeps_its_folders_and_survives_their_absence(start_s
 
     (home / "repo").rename(home / "away")
     operator = restart(operator)
-    assert operator.ok("GET", "/v1/workspaces") == []
+    refused = operator.call("POST", "/v1/workspaces/a/shell", {"command": "ls"})
+    assert (refused.status, "repo" in refused.json()["detail"]) == (409, True)
     assert b"is not served" in operator.process.stderr.readline()
     assert operator.call("POST", "/v1/workspaces", {"id": "a"}).status == 409
     (home / "away").rename(home / "repo")
@@ -263,4 +266,4 @@ def test_a_stored_workspace_keeps_its_folders_and_survives_their_absence(start_s
     assert operator.run("ls /r", "/v1/workspaces/a")["stdout"] == "notes.txt\n"
     assert json.loads((home / "state/a/workspace.json").read_text())["version"] == 1
     operator.ok("DELETE", "/v1/workspaces/a")
-    assert [path.name for path in (home / "state").iterdir()] == ["default"]
+    assert [path.name for path in (home / "state").iterdir() if path.is_dir()] == ["default"]

@@ -52,9 +52,11 @@ def test_the_audit_log(stored):
     )
 
 
-def test_the_servers_folder(start_server, stored):
+def test_the_servers_folder(start_server, stored, state):
     stored.options = []
-    operator = start_server("--state", "server")
+    if state != "state":
+        assert stored.cli("migrate", "server", state).status == 0
+    operator = start_server("--state", "server" if state == "state" else state)
     agent = Client(operator.url, json.loads((stored.folder / "session.json").read_text())["token"])
 
     assert (

@@ -48,6 +48,7 @@ while [ $idle -lt 12 ]; do
     read -r name <"$file" && [ "$name" = shunt-helper ] && idle=0
   done 2>/dev/null
 done
+exit 0
 )sh";
 
 Json Manifest(const std::string& name, const PodOptions& options) {

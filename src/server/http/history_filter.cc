@@ -79,8 +79,8 @@ Json Summarize(const Json& record) {
                {"runtimes", runtimes},
                {"dry_run", Member(record, "dry_run") == true},
                {"changed", Member(record, "files_changed").size()}};
-  for (const char* key :
-       {"time", "session_id", "agent_id", "line_id", "exit_code", "duration", "answer", "by"})
+  for (const char* key : {"time", "session_id", "agent_id", "line_id", "exit_code", "duration",
+                          "ask_id", "answer", "by"})
     summary[key] = Member(record, key);
   return summary;
 }

@@ -144,6 +144,7 @@ void FailWith(const Error& error, int status) {
     case EPERM:
     case EROFS: status = 403; break;
     case EEXIST:
+    case ESTALE:
     case EISDIR:
     case ENOTDIR:
     case ENOTEMPTY: status = 409; break;

@@ -16,6 +16,11 @@ Json ChangesOf(const Workspace& workspace) {
   return {{"changes", changes}};
 }
 
+std::string ChosenReview(const std::optional<std::string>& id) {
+  if (id == "") FailOnField("review", "left out, or not empty");
+  return id.value_or("");
+}
+
 // An empty list must not stand for everything, as no list does.
 Workspace::Paths ChosenPaths(const Fields& fields) {
   if (fields["paths"] == Json::array()) FailOnField("paths", "left out, or not empty");
@@ -68,22 +73,25 @@ void GetChanges(const Request& request) {
   for (const auto& [key, path] : request.exchange.query()) {
     if (key == "path") paths.push_back(path);
   }
-  request.ReplyText(
-      OrFail(request.hosted->workspace.Review(paths, {QueryFlag(request.exchange, "ignored")}))
-          .ToJson());
+  const Exchange& exchange = request.exchange;
+  const ReviewOptions options{.ignored = QueryFlag(exchange, "ignored"),
+                              .omits_diff = exchange.Query("diff") && !QueryFlag(exchange, "diff"),
+                              .same_as = ChosenReview(exchange.Query("review"))};
+  request.ReplyText(OrFail(request.hosted->workspace.Review(paths, options)).ToJson());
 }
 
 void ApplyChanges(const Request& request) {
   const Fields fields(request, {"paths", "ignored", "merge", "force", "review"});
-  if (fields.Text("review") == "") FailOnField("review", "left out, or not empty");
   const ApplyOptions options{fields.Flag("ignored"), fields.Flag("merge"), fields.Flag("force"),
-                             fields.Text("review").value_or("")};
+                             ChosenReview(fields.Text("review"))};
   OrFail(request.hosted->workspace.Apply(ChosenPaths(fields), options), 409);
   request.Reply(ChangesOf(request.hosted->workspace));
 }
 
 void DiscardChanges(const Request& request) {
-  OrFail(request.hosted->workspace.Discard(ChosenPaths(Fields(request, {"paths"}))));
+  const Fields fields(request, {"paths", "review"});
+  OrFail(
+      request.hosted->workspace.Discard(ChosenPaths(fields), ChosenReview(fields.Text("review"))));
   request.Reply(ChangesOf(request.hosted->workspace));
 }
 

@@ -21,8 +21,7 @@ constexpr unsigned kEveryone = kPeople | kAgents;
 // clang-format off
 constexpr Route kRoutes[] = {
     {"GET", "/", kAnyone, kNothing, GetAsset},
-    {"GET", "/console.css", kAnyone, kNothing, GetAsset},
-    {"GET", "/console.js", kAnyone, kNothing, GetAsset},
+    {"GET", "/console/*", kAnyone, kNothing, GetAsset},
     {"GET", "/v1/openapi.json", kAnyone, kNothing, GetAsset},
     {"GET", "/v1/health", kAnyone, kNothing, GetHealth},
     {"GET", "/v1/ready", kAnyone, kNothing, GetReadiness},
@@ -57,7 +56,7 @@ constexpr Route kRoutes[] = {
     {"POST", "/v1/workspaces/*/mcp", kAgents, kWorkspace, PostMcp, "session_id"},
     {"GET", "/v1/workspaces/*/asks", kEveryone, kWorkspace, ListAsks, "session_id after limit"},
     {"POST", "/v1/workspaces/*/asks/*", kPeople, kWorkspace, AnswerAsk},
-    {"GET", "/v1/workspaces/*/changes", kPeople, kWorkspace, GetChanges, "path ignored"},
+    {"GET", "/v1/workspaces/*/changes", kPeople, kWorkspace, GetChanges, "path ignored diff review"},
     {"POST", "/v1/workspaces/*/changes/apply", kPeople, kWorkspace, ApplyChanges},
     {"POST", "/v1/workspaces/*/changes/discard", kPeople, kWorkspace, DiscardChanges},
     {"GET", "/v1/workspaces/*/snapshots", kPeople, kWorkspace, ListSnapshots, "after limit"},

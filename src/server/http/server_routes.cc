@@ -26,6 +26,7 @@ Json Versions(ServerStore& store, const std::string& workspace_id, AuditLog* aud
 void GetAsset(const Request& request) {
   const std::string& path = request.exchange.path();
   const std::string name = path == "/" ? "console.html" : path.substr(path.rfind('/') + 1);
+  if (Asset(name).empty()) throw Failure{404, "the console has no such file"};
   const std::string type = name.ends_with(".json") ? "application/json"
                            : name.ends_with(".js") ? "text/javascript"
                                                    : "text/" + name.substr(name.find('.') + 1);

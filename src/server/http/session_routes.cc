@@ -83,8 +83,14 @@ std::string PathOf(const Request& request) {
 
 Json Listing(FileAccess& files, const std::string& path) {
   Json entries = Json::array();
-  for (const std::string& name : OrFail(files.List(path))) {
-    entries.push_back(Json::object());
+  for (const auto& [name, status, is_link] : OrFail(files.Scan(path))) {
+    using enum FileStatus::Kind;
+    entries.push_back({{"kind", status.kind == kFile        ? "file"
+                                : status.kind == kDirectory ? "directory"
+                                                            : "other"},
+                       {"size", status.size},
+                       {"modified", status.modified},
+                       {"is_link", is_link}});
     PutBytes(entries.back(), "name", name);
   }
   return {{"entries", entries}};

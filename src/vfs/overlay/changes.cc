@@ -47,7 +47,8 @@ Expected<bool> Differs(Backend& lower, const OverlayChange& change) {
   if (change.before->type != change.after->type ||
       ((change.before->mode ^ change.after->mode) & bits) != 0)
     return true;
-  return !SHUNT_TRY(HasSameContent(lower, change));
+  const Expected<bool> is_same = HasSameContent(lower, change);
+  return (!is_same && is_same.error().code == EACCES) || !SHUNT_TRY(is_same);
 }
 
 bool Conflicts(Backend& lower, const OverlayChange& change) {

@@ -195,9 +195,13 @@ Expected<void> ApplyChanges(WorkspaceCore& core, std::span<const std::string> pa
   return outcome ? saved : outcome;
 }
 
-Expected<void> DiscardChanges(WorkspaceCore& core, std::span<const std::string> paths) {
+Expected<void> DiscardChanges(WorkspaceCore& core, std::span<const std::string> paths,
+                              const std::string& review) {
   const MountSetPtr mounts = core.state.mounts();
   const Scope scope = SHUNT_TRY(Scope::Of(*mounts, paths));
+  if (!review.empty())
+    SHUNT_TRY(RequireAsReviewed(SHUNT_TRY(Select(*mounts, scope, /*with_ignored=*/false)), scope,
+                                review));
   if (core.audit) {
     Json dropped = Json::array();
     // A folder that cannot be read must not keep its changes from being dropped.

@@ -13,6 +13,7 @@ namespace shunt::workspace {
 // Checks every change, stages all new data, and only then switches.
 Expected<void> ApplyChanges(WorkspaceCore& core, std::span<const std::string> paths,
                             const ApplyOptions& options);
-Expected<void> DiscardChanges(WorkspaceCore& core, std::span<const std::string> paths);
+Expected<void> DiscardChanges(WorkspaceCore& core, std::span<const std::string> paths,
+                              const std::string& review);
 
 }  // namespace shunt::workspace

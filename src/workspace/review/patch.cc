@@ -64,12 +64,18 @@ Expected<std::string> DiffChange(const std::string& mount, Overlay& overlay,
   if (before.mode.empty() && after.mode.empty()) return "";
   const bool is_too_large = std::max(change.before ? change.before->size : 0,
                                      change.after ? change.after->data.size() : 0) > kLargestDiffed;
-  const std::string_view why_not = !shows_content ? "may not be read"
-                                   : is_too_large ? "are too large to show"
-                                                  : "";
+  std::string_view why_not = !shows_content ? "may not be read"
+                             : is_too_large ? "are too large to show"
+                                            : "";
   if (why_not.empty()) {
-    before.text = SHUNT_TRY(Within(path, ReadBefore(overlay.lower(), change)));
-    if (change.after) after.text = change.after->data.ReadAll();
+    const Expected<std::string> text = ReadBefore(overlay.lower(), change);
+    // One such file must not hide the others' changes.
+    if (!text && text.error().code == EACCES) {
+      why_not = "cannot be read on the host";
+    } else {
+      before.text = SHUNT_TRY(Within(path, text));
+      if (change.after) after.text = change.after->data.ReadAll();
+    }
   }
   const bool changes_type =
       !before.mode.empty() && !after.mode.empty() && change.before->type != change.after->type;

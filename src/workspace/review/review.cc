@@ -128,10 +128,27 @@ Expected<std::string> DiffChanges(std::span<const Selection> selections, const S
   return text;
 }
 
-Expected<Review> MakeReview(std::span<const Selection> selections, const Scope& scope) {
+Expected<void> RequireAsReviewed(std::span<const Selection> selections, const Scope& scope,
+                                 const std::string& review) {
+  std::string obstacles;
+  for (const Selection& selection : selections) {
+    const Expected<std::vector<std::string>> paths = FindUnreviewed(selection, scope, review);
+    if (!paths) return Fail(ESTALE, paths.error().message);
+    for (const std::string& path : *paths)
+      obstacles += (obstacles.empty() ? "" : "\n") + path + ": it is not as the review showed it";
+  }
+  return obstacles.empty() ? Expected<void>() : Fail(ESTALE, obstacles);
+}
+
+Expected<Review> MakeReview(std::span<const Selection> selections, const Scope& scope,
+                            const ReviewOptions& options) {
   constexpr std::size_t kIdLength = 20;
   Review review = SHUNT_TRY(ListChanges(selections, scope));
-  review.diff = SHUNT_TRY(DiffChanges(selections, scope));
+  if (!options.omits_diff) review.diff = SHUNT_TRY(DiffChanges(selections, scope));
+  if (!options.same_as.empty()) {
+    SHUNT_TRY(RequireAsReviewed(selections, scope, review.id = options.same_as));
+    return review;
+  }
   Digest whole = SHUNT_TRY(Within("review", Digest::Start("SHA256")));
   std::vector<std::string> manifests;
   for (const Selection& selection : selections) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "shunt/results.h"
+#include "shunt/workspace.h"
 #include "workspace/review/selection.h"
 
 namespace shunt::workspace {
@@ -17,7 +18,11 @@ namespace shunt::workspace {
 Expected<Review> ListChanges(std::span<const Selection> selections, const Scope& scope);
 Expected<std::string> DiffChanges(std::span<const Selection> selections, const Scope& scope);
 // The overlays keep what it shows under its id.
-Expected<Review> MakeReview(std::span<const Selection> selections, const Scope& scope);
+Expected<Review> MakeReview(std::span<const Selection> selections, const Scope& scope,
+                            const ReviewOptions& options);
+// Fails with ESTALE, naming the paths that are not as that review showed them.
+Expected<void> RequireAsReviewed(std::span<const Selection> selections, const Scope& scope,
+                                 const std::string& review);
 
 // The paths in the scope that are not as the review showed them.
 Expected<std::vector<std::string>> FindUnreviewed(const Selection& selection, const Scope& scope,
