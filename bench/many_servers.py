@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -130,7 +130,7 @@ def print_ratios_in_cluster() -> None:
     kubectl("wait", "--for=condition=Ready", "pod/box")
     runtime = {"name": "kubernetes", "config": {"pod": "box"}}
     workspace = shunt.Workspace(mode="exec", runtimes=[runtime])
-    ways = [
+    ways: list[Callable[[], str]] = [
         partial(kubectl, "exec", "box", "--", "busybox", "echo", "hi"),
         lambda: workspace.run("busybox echo hi").stdout.strip(),
     ]

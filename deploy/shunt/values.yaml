@@ -1,4 +1,4 @@
-# docs/kubernetes.md explains these.
+# docs/servers.md explains these.
 
 # Required: the image of `make dist` or the Dockerfile, where your cluster can pull it.
 image: ""

@@ -52,6 +52,7 @@ struct ApplyOptions {
   bool force = false;  // Overwrite what the host has changed.
   std::string review;  // Refuse whatever differs from what this Review showed.
   std::optional<CancelToken> cancel;  // It has no effect once the first file is replaced.
+  std::string by;                     // Who does it, for the audit.
 };
 
 // Mounts, runtimes and policies, with any number of sessions. A copy refers to the same workspace.
@@ -93,14 +94,15 @@ class Workspace {
   // Writes all of them to the host, or none. The error names each that stands in the way.
   Expected<void> Apply(const Paths& paths = {}, const ApplyOptions& options = {}) const;
   // With the id of a Review, it refuses whatever differs from what that showed.
-  Expected<void> Discard(const Paths& paths = {}, const std::string& review = {}) const;
+  Expected<void> Discard(const Paths& paths = {}, const std::string& review = {},
+                         const std::string& by = {}) const;
 
   // Of the RAM and overlay mounts and the sessions. No file data is copied. Without a state file,
   // it waits for the running lines. Returns the name, which is made up if none is given.
   Expected<std::string> Snapshot(std::string name = {}) const;
   std::vector<std::string> Snapshots() const;
   // Cancels the running lines and kills the jobs.
-  Expected<void> Restore(const std::string& snapshot) const;
+  Expected<void> Restore(const std::string& snapshot, const std::string& by = {}) const;
   Expected<void> DropSnapshot(const std::string& snapshot) const;
   // A workspace with the same policies, and its own copy of what a snapshot holds.
   Expected<Workspace> Fork(const ForkOptions& options = {}) const;

@@ -98,7 +98,8 @@ void BindState(nb::class_<Owned<Workspace>>& workspace) {
            })
       .def("discard",
            [](Self self, Text paths) {
-             OrRaise(Call(self, &Workspace::Discard, ToStrings(paths), std::string()));
+             OrRaise(
+                 Call(self, &Workspace::Discard, ToStrings(paths), std::string(), std::string()));
            })
       .def("snapshot",
            [](Self self, Text name) {
@@ -106,7 +107,9 @@ void BindState(nb::class_<Owned<Workspace>>& workspace) {
            })
       .def("snapshots", [](Self self) { return ToList(Call(self, &Workspace::Snapshots)); })
       .def("restore",
-           [](Self self, Text name) { OrRaise(Call(self, &Workspace::Restore, ToBytes(name))); })
+           [](Self self, Text name) {
+             OrRaise(Call(self, &Workspace::Restore, ToBytes(name), std::string()));
+           })
       .def("drop_snapshot",
            [](Self self, Text name) {
              OrRaise(Call(self, &Workspace::DropSnapshot, ToBytes(name)));

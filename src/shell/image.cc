@@ -1,9 +1,12 @@
 #include "shell/image.h"
 
 #include <algorithm>
+#include <csignal>
 
 #include "base/formats/fields.h"
 #include "base/text/text.h"
+#include "shell/run/job_table.h"
+#include "shell/run/processes.h"
 #include "shell/run/run.h"
 #include "shell/variables/listing.h"
 #include "shell/variables/specials.h"
@@ -109,6 +112,18 @@ void SaveOptions(const Shell& shell, std::string_view tag, std::span<const Optio
   }
 }
 
+// One that is still running when this is loaded has died with its process.
+void SaveJobs(const Shell& shell, std::string& image) {
+  constexpr std::size_t kLatest = 64;
+  const std::span<const JobEntry> jobs = *shell.jobs;
+  for (const JobEntry& entry : jobs.last(std::min(jobs.size(), kLatest))) {
+    if (entry.number == 0) continue;
+    const int status = entry.job->done() ? entry.job->status.load() : 128 + SIGKILL;
+    AddRecord(image, {"job", std::to_string(entry.job->pid), std::to_string(status),
+                      entry.reaped ? "1" : "0"});
+  }
+}
+
 class Loader {
  public:
   Loader(Shell& shell, const std::function<bool(std::string_view)>& hides)
@@ -136,15 +151,28 @@ class Loader {
       shell_.umask = number;
     } else if (tag == "status") {
       shell_.status = number;
+    } else if (tag == "job") {
+      LoadJob(number, rest);
     } else if (tag == "trap" && number > kExitTrap && number <= kReturnTrap) {
       SetTrap(shell_, number, std::string(rest.Next()));
     } else {
-      return false;
+      return tag == "unread";
     }
     return true;
   }
 
  private:
+  void LoadJob(int pid, FieldReader& rest) {
+    const auto job = std::make_shared<Job>();
+    job->pid = pid;
+    job->status = ParseInteger<std::uint8_t>(rest.Next()).value_or(1);
+    RememberJob(shell_, {.job = job,
+                         .number = 1,
+                         .owner = shell_.subshell_pid,
+                         .counted = true,
+                         .reaped = rest.Next() == "1"});
+  }
+
   bool LoadVariable(std::string_view tag, const std::string& name, FieldReader& rest) {
     if (tag == "unset") {
       shell_.variables.Remove(name, Variables::kGlobal);
@@ -229,7 +257,20 @@ SavedShell SaveShell(const Shell& shell, std::span<const Environment::Variable> 
   }
   SaveOptions(shell, "set", SetOptions(), image);
   SaveOptions(shell, "shopt", ShoptOptions(), image);
+  SaveJobs(shell, image);
   return saved;
+}
+
+void AddUnreadOutput(SavedShell& saved, const UnreadOutput& output) {
+  if (output != UnreadOutput()) AddRecord(saved.records, {"unread", output[0], output[1]});
+}
+
+UnreadOutput FindUnreadOutput(const SavedShell& saved) {
+  for (FieldReader records(saved.records); !records.done();) {
+    FieldReader record(records.Next());
+    if (record.Next() == "unread") return {std::string(record.Next()), std::string(record.Next())};
+  }
+  return {};
 }
 
 bool LoadShell(Shell& shell, const SavedShell& saved,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <span>
 #include <string>
@@ -8,8 +9,8 @@
 #include "shell/saved_shell.h"
 #include "shell/shell.h"
 
-// What lasts of an idle shell, as bytes: all but its jobs and descriptors. State files hold these
-// bytes, so a record's tag and fields never change; docs/state.md lists them.
+// What lasts of an idle shell, as bytes: all but running jobs and descriptors. State files hold
+// these bytes, so a record's tag and fields never change; docs/state.md lists them.
 
 namespace shunt::shell {
 
@@ -23,6 +24,11 @@ using SavedVariables = std::map<std::string, SavedVariable>;
 // A variable that still has its value from `configured` is left out, since it may be a secret.
 SavedShell SaveShell(const Shell& shell, std::span<const Environment::Variable> configured,
                      SavedVariables& last);
+
+// The stdout and stderr of jobs, which no line has taken yet.
+using UnreadOutput = std::array<std::string, 2>;
+void AddUnreadOutput(SavedShell& saved, const UnreadOutput& output);
+UnreadOutput FindUnreadOutput(const SavedShell& saved);
 
 // Into a new shell, without the variables that `hides`. False if the bytes are damaged.
 bool LoadShell(Shell& shell, const SavedShell& saved,

@@ -131,9 +131,9 @@ void SessionShell::WaitForJobs() { state_->processes->WaitForJobs(); }
 
 void SessionShell::KillJobs() { state_->processes->KillJobs(); }
 
-bool SessionShell::HasJobsOrDescriptors() const {
-  return state_->processes->HasJobs() || !state_->shell.fds.OpenNumbers().empty();
-}
+bool SessionShell::HasRunningJobs() const { return state_->processes->HasJobs(); }
+
+bool SessionShell::HasDescriptors() const { return !state_->shell.fds.OpenNumbers().empty(); }
 
 SavedShell SessionShell::Save(std::span<const Environment::Variable> configured) {
   return SaveShell(state_->shell, configured, state_->saved);

@@ -48,7 +48,8 @@ class SessionShell {
   // Also kills every job that starts later.
   void KillJobs();
   // Neither can be saved.
-  bool HasJobsOrDescriptors() const;
+  bool HasRunningJobs() const;
+  bool HasDescriptors() const;
 
   // As shell/image.h has them. Load() is for a shell that has run nothing.
   SavedShell Save(std::span<const Environment::Variable> configured);

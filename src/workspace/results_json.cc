@@ -19,10 +19,11 @@ void AddStream(Json& result, const std::string& key, const std::string& bytes) {
 }
 
 Json ChangeToJson(const Change& change) {
-  Json json{{"path", change.path},
-            {"kind", ToString(change.kind)},
-            {"is_directory", change.is_directory},
-            {"conflicts", change.conflicts}};
+  Json json;
+  AddStream(json, "path", change.path);
+  json["kind"] = ToString(change.kind);
+  json["is_directory"] = change.is_directory;
+  json["conflicts"] = change.conflicts;
   if (change.runs_on_host) json["runs_on_host"] = true;
   if (!change.notes.empty()) json["notes"] = change.notes;
   return json;

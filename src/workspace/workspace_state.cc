@@ -138,9 +138,11 @@ Expected<void> Workspace::Apply(const Paths& paths, const ApplyOptions& options)
   });
 }
 
-Expected<void> Workspace::Discard(const Paths& paths, const std::string& review) const {
-  return AsHost(core_->limits,
-                [&] { return ThenSave(*core_, workspace::DiscardChanges(*core_, paths, review)); });
+Expected<void> Workspace::Discard(const Paths& paths, const std::string& review,
+                                  const std::string& by) const {
+  return AsHost(core_->limits, [&] {
+    return ThenSave(*core_, workspace::DiscardChanges(*core_, paths, review, by));
+  });
 }
 
 Expected<std::string> Workspace::Snapshot(std::string name) const {
@@ -156,11 +158,11 @@ Expected<std::string> Workspace::Snapshot(std::string name) const {
 
 std::vector<std::string> Workspace::Snapshots() const { return core_->state.Snapshots(); }
 
-Expected<void> Workspace::Restore(const std::string& snapshot) const {
+Expected<void> Workspace::Restore(const std::string& snapshot, const std::string& by) const {
   SHUNT_TRY(CheckNotInLine(*core_));
   return AsHost(core_->limits, [&]() -> Expected<void> {
     const workspace::WorkspaceImage image = SHUNT_TRY(core_->state.FindSnapshot(snapshot));
-    SHUNT_TRY(Record(*core_, "restore", {{"snapshot", snapshot}}));
+    SHUNT_TRY(Record(*core_, "restore", workspace::DoneBy(by, {{"snapshot", snapshot}})));
     return workspace::RestoreWorkspace(*core_, image);
   });
 }

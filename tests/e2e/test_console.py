@@ -93,6 +93,32 @@ def test_only_what_was_shown_is_acted_on(open_console, operator, shunt, verb):
     expect(page.locator(".added")).to_have_text("+unseen")
 
 
+def test_what_was_read_or_ticked_stays_what_is_meant(open_console, operator):
+    operator.run("cd /repo; echo 1 | tee read ticked other")
+    page = open_console(operator, CHANGES)
+    press(page, "Diff /repo/read")
+    expect(page.locator(".added")).to_have_text("+1")
+    press(page, "Diff /repo/read")
+    for name in ["ticked", "other"]:
+        page.get_by_label(f"Select /repo/{name}").check()
+    operator.run("echo 2 | tee -a read ticked")
+    for name in ["read", "ticked"]:
+        expect(change(page, f"/repo/{name}")).to_contain_text("It has changed since it was shown.")
+    expect(change(page, "/repo/other")).not_to_contain_text("It has changed")
+
+
+def test_a_name_that_is_not_utf8_is_shown_and_applied(open_console, operator, shunt):
+    operator.run("echo 3 > $'/repo/bad\\xff'; echo 4 > /repo/good")
+    page = open_console(operator, CHANGES)
+    press(page, "Diff /repo/bad\ufffd")
+    expect(page.locator(".added")).to_have_text("+3")
+    press(page, "Apply /repo/bad\ufffd")
+    confirm(page, "Apply 1 change", "Apply")
+    expect(change(page, "/repo/bad\ufffd")).to_contain_text("Applied in default.")
+    assert (shunt.folder / "repo" / os.fsdecode(b"bad\xff")).read_text() == "3\n"
+    assert not (shunt.folder / "repo/good").exists()
+
+
 def test_every_way_of_changing_a_file_shows_up(open_console, operator):
     page = open_console(operator, CHANGES)
     expect(page.get_by_text("Nothing has changed.")).to_be_visible()
@@ -225,6 +251,17 @@ def test_no_answer_lands_on_another_ask(open_console, operator, device):
     go(page, "w/default/answers")
     answers = ["Denied by operator: day shift", "Allowed for the session by operator"]
     expect(page.locator(".history .outcome")).to_have_text(answers)
+
+
+def test_an_answer_never_covers_its_command(open_console, operator):
+    agent = operator.agent(profile="careful")
+    for name in "abcd":
+        agent.run(f"rm /tmp/{name}" + "\ntrue" * 7)
+    page = open_console(operator, **PHONE)
+    expect(page.locator(".card")).to_have_count(4)
+    for card in page.locator(".card").all():
+        command, answer = (card.locator(part).first.bounding_box() for part in ["pre", ".answer"])
+        assert answer["y"] >= command["y"] + command["height"]
 
 
 def test_it_works_by_keyboard(open_console, operator):

@@ -47,6 +47,29 @@ def test_a_request_with_a_key_runs_once(operator):
     assert operator.call("POST", ALL, {"id": "default"}, keyed).status == 409
 
 
+def test_what_makes_or_deletes_with_a_key_does_so_once(operator):
+    def twice(method, path, body, between):
+        first = operator.call(method, path, body, keyed := {"Idempotency-Key": method + path})
+        between(first.json())
+        again = operator.call(method, path, body, keyed)
+        assert (again.status, again.json()) == (first.status, first.json())
+        assert again.headers["Idempotent-Replayed"] == "true"
+
+    twice("POST", ALL, {"id": "x"}, lambda _: operator.ok("DELETE", f"{ALL}/x"))
+    operator.ok("POST", ALL, {"id": "x"})
+    twice("DELETE", f"{ALL}/x", None, lambda _: operator.ok("POST", ALL, {"id": "x"}))
+    assert operator.run("echo kept", f"{ALL}/x")["stdout"] == "kept\n"
+
+    def use_and_revoke(made):
+        assert Client(operator.url, made["token"]).ok("GET", "/v1/whoami")["name"] == "ci"
+        operator.ok("DELETE", f"/v1/tokens/{made['id']}")
+
+    twice("POST", "/v1/tokens", {"name": "ci"}, use_and_revoke)
+    keyed = {"Idempotency-Key": "POST/v1/tokens"}
+    assert operator.call("POST", "/v1/tokens", {"name": "other"}, keyed).status == 422
+    assert operator.ok("GET", "/v1/tokens") == []
+
+
 def test_a_line_with_a_key_outlasts_its_connection(operator):
     line = "touch /tmp/begun; sleep 0.5; echo x >> /tmp/f; cat /tmp/f"
     with operator.start(f"{W}/shell", {"command": line}, "Idempotency-Key: k\r\n"):
@@ -142,8 +165,23 @@ def test_a_reviewer_answers_and_applies_under_their_own_name(operator, shunt):
     review = reviewer.ok("GET", f"{W}/changes")["review"]
     reviewer.ok("POST", f"{W}/changes/apply", {"review": review})
     assert (shunt.folder / "repo/new").read_text() == "3\n"
+    (applied,) = reviewer.ok("GET", f"{W}/history", event="apply")["rows"]
+    assert applied["by"] == "reviewer: night shift"
     operator.ok("DELETE", f"/v1/tokens/{made['id']}")
     assert reviewer.call("GET", "/v1/asks").status == 401
+
+
+def test_force_overwrites_only_the_conflict_that_was_reviewed(operator, shunt):
+    notes = shunt.folder / "repo/notes.txt"
+    operator.run("rm /repo/notes.txt")
+    notes.write_text("seen\n")
+    force = {"review": operator.ok("GET", f"{W}/changes")["review"], "force": True}
+    notes.write_text("seen\nunseen\n")
+    refusal = operator.call("POST", f"{W}/changes/apply", force)
+    assert (refusal.status, b"since the review" in refusal.body) == (409, True)
+    force["review"] = operator.ok("GET", f"{W}/changes")["review"]
+    operator.ok("POST", f"{W}/changes/apply", force)
+    assert not notes.exists()
 
 
 def test_lists_come_in_pages(operator):
@@ -201,6 +239,28 @@ def test_an_idle_workspace_is_unloaded_unless_that_would_lose_something(start_se
     assert operator.ok("GET", f"{W}/history")["rows"][0]["text"] == "x=1"
     assert operator.gauge("workspaces_open") == 0
     assert agent.run("echo $x; cat /tmp/f")["stdout"] == "1\nkept\n"
+
+
+def test_what_a_job_left_outlasts_the_unloading(start_server, state):
+    operator = start_server("--state", state, "--unload-after", "0")
+    operator.run("(sleep 0.2; echo FAILED >&2; exit 7) & p=$!")
+    await_unloading(operator)
+    result = operator.run("wait $!; echo $?; wait $p; echo $?")
+    assert (result["stdout"], result["stderr"]) == ("7\n7\n", "FAILED\n")
+    await_unloading(operator)
+    assert operator.run("true")["stderr"] == ""
+
+
+def test_an_agent_hears_what_a_restart_has_ended(start_server, state):
+    operator = start_server("--state", state)
+    agent = operator.agent(profile="careful")
+    operator.run("sleep 100 &")
+    agent.run("touch /tmp/f; $(echo rm) /tmp/f")
+    operator.stop()
+    operator = start_server("--state", state)
+    result = operator.run("wait $!")
+    assert (result["exit_code"], "ended the background jobs" in result["stderr"]) == (137, True)
+    assert "a line waited for approval" in agent.at(operator).run("true")["stderr"]
 
 
 @pytest.mark.plain_build

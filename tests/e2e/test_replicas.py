@@ -184,7 +184,7 @@ def test_a_paused_server_cannot_save_after_its_lease(replica, shunt):
     config = {"mode": "exec", "mounts": {"/d": {"vfs": "disk", "config": {"root": "repo"}}}}
     owner.ok("POST", ALL, {"id": "outside", "config": config})
     owner.run("echo first > /tmp/f")
-    outside = {"command": "echo x >> /d/count; sleep 1"}
+    outside = {"command": "echo x >> /d/count; sleep 1; echo stale >> /d/count"}
     with (
         owner.start(f"{W}/shell", {"command": "sleep 1; echo stale > /tmp/f"}) as stale,
         other.start(f"{ALL}/outside/shell", outside, "Idempotency-Key: k\r\n") as keyed,
@@ -200,6 +200,16 @@ def test_a_paused_server_cannot_save_after_its_lease(replica, shunt):
     eventually(lambda: owner.call("GET", "/v1/ready").status == 200)
     assert [one.run("cat /tmp/f")["stdout"] for one in (owner, other)] == ["second\n"] * 2
     assert (shunt.folder / "repo/count").read_text() == "x\n"
+    (cut_off,) = other.ok("GET", f"{ALL}/outside/history", event="drop")["rows"]
+    assert (cut_off["text"], cut_off["outcome"]) == (outside["command"], "failed")
+
+
+def test_a_server_with_another_token_is_named(replica, shunt):
+    first = replica()
+    first.ok("POST", ALL, {"id": "a"})
+    shunt.env["SHUNT_TOKEN"] = other = TOKEN[::-1]
+    answer = Client(replica().url, other).call("POST", f"{ALL}/a/shell", {"command": "true"})
+    assert (answer.status, b"another SHUNT_TOKEN" in answer.body) == (500, True)
 
 
 def test_a_client_that_leaves_cancels_its_line_through_another_server(replica):

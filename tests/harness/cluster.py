@@ -17,6 +17,7 @@ import tarfile
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 PROGRAMS = Path(__file__).parents[2] / ".venv" / "kubernetes"
 BOX_IMAGE = "localhost/box:1"
@@ -26,16 +27,16 @@ API_ADDRESS = "10.73.0.1"  # That of the Service `kubernetes`.
 WANTED_SYSCTLS = {"vm/overcommit_memory": 1, "kernel/panic": 10, "kernel/panic_on_oops": 1}
 
 
-def run(*words, **options):
+def run(*words: str | Path, **options: Any) -> str:
     done = subprocess.run(words, check=True, text=True, stdout=subprocess.PIPE, **options)
-    return done.stdout.strip()
+    return str(done.stdout).strip()
 
 
-def kubectl(*words, **options):
+def kubectl(*words: str, **options: Any) -> str:
     return run("kubectl", *words, **options)
 
 
-def await_success(*words):
+def await_success(*words: str) -> None:
     deadline = time.monotonic() + 120
     while (done := subprocess.run(words, capture_output=True, text=True)).returncode:
         if time.monotonic() > deadline:
@@ -44,16 +45,16 @@ def await_success(*words):
         time.sleep(0.2)
 
 
-def start(program, *words):
+def start(program: str, *words: str) -> None:
     with open(f"{program}.log", "w") as log:
         subprocess.Popen([program, *words], stdout=log, stderr=log)
 
 
-def write_json(name, value):
+def write_json(name: str, value: object) -> None:
     Path(name).write_text(json.dumps(value))
 
 
-def isolate():
+def isolate() -> None:
     run("hostname", "node")
     run("ip", "link", "set", "lo", "up")
     for address in [NODE_ADDRESS, API_ADDRESS]:
@@ -66,7 +67,7 @@ def isolate():
         run("mount", "--bind", stand_in, f"/proc/sys/{name}")
 
 
-def pack(members):
+def pack(members: dict[str, str | bytes | None]) -> bytes:
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w") as archive:
         for name, content in members.items():
@@ -78,18 +79,18 @@ def pack(members):
                 member.type, member.linkname = tarfile.SYMTYPE, content
             else:
                 member.size = len(content)
-            archive.addfile(member, io.BytesIO(content) if member.size else None)
+            archive.addfile(member, io.BytesIO(content) if isinstance(content, bytes) else None)
     return packed.getvalue()
 
 
-def import_image(file):
+def import_image(file: str | Path) -> None:
     run("ctr", "--namespace=k8s.io", "images", "import", file)
 
 
-def import_box():
-    busybox = Path(shutil.which("busybox"))
+def import_box() -> None:
+    busybox = Path(shutil.which("busybox") or "busybox")
     links = {f"bin/{name}": "busybox" for name in run(busybox, "--list").split()}
-    layer = pack({"tmp": None} | links | {"bin/busybox": busybox.read_bytes()})
+    layer = pack({"tmp": None, **links, "bin/busybox": busybox.read_bytes()})
     config = {
         "architecture": {"x86_64": "amd64", "aarch64": "arm64"}[os.uname().machine],
         "os": "linux",
@@ -98,12 +99,12 @@ def import_box():
     }
     manifest = [{"Config": "config", "Layers": ["layer"], "RepoTags": [BOX_IMAGE]}]
     texts = {"config": json.dumps(config).encode(), "manifest.json": json.dumps(manifest).encode()}
-    Path("box.tar").write_bytes(pack({"layer": layer} | texts))
+    Path("box.tar").write_bytes(pack({"layer": layer, **texts}))
     await_success("ctr", "version")
     import_image("box.tar")
 
 
-def start_containerd():
+def start_containerd() -> None:
     Path("networks").mkdir()
     addresses = {"type": "host-local", "subnet": "10.72.0.0/24", "routes": [{"dst": "0.0.0.0/0"}]}
     bridge = {"type": "bridge", "isGateway": True, "ipam": addresses}
@@ -124,7 +125,7 @@ def start_containerd():
     start("containerd", "--config=containerd.toml")
 
 
-def start_control_plane():
+def start_control_plane() -> None:
     run("openssl", "genrsa", "-out", "accounts.key", "2048", stderr=subprocess.DEVNULL)
     Path("tokens").write_text("test-admin,admin,admin,system:masters\n")
     start("etcd", "--data-dir=etcd")
@@ -154,7 +155,7 @@ def start_control_plane():
     start("kube-controller-manager", *common, f"--root-ca-file={trusted}")
 
 
-def start_node():
+def start_node() -> None:
     settings = {
         "apiVersion": "kubelet.config.k8s.io/v1beta1",
         "kind": "KubeletConfiguration",
@@ -178,7 +179,7 @@ def start_node():
     await_success("kubectl", "get", "serviceaccount/default")
 
 
-def run_inside(folder, command):
+def run_inside(folder: str, command: list[str]) -> int:
     home = Path.cwd()
     os.chdir(folder)
     os.environ["PATH"] = f"{PROGRAMS}/bin:{os.environ['PATH']}:/usr/sbin"
@@ -202,7 +203,7 @@ def run_inside(folder, command):
     return os.waitstatus_to_exitcode(ended[1])
 
 
-def main():
+def main() -> int:
     if os.getpid() == 1:
         return run_inside(sys.argv[1], sys.argv[2:])
     sudo = [] if os.geteuid() == 0 else ["sudo", "--preserve-env"]

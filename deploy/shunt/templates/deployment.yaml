@@ -1,4 +1,4 @@
-{{- $scheme := ternary "https" "http" (ne .Values.tlsSecret "") }}
+{{- $scheme := ternary "http" "https" (empty .Values.tlsSecret) }}
 {{- $service := printf "%s.%s" .Release.Name .Release.Namespace }}
 {{- $hosts := list .Release.Name $service (print $service ".svc") (print $service ".svc.cluster.local") }}
 apiVersion: apps/v1

@@ -6,6 +6,7 @@
 
 #include "base/tasks/charge.h"
 #include "base/tasks/cpu_share.h"
+#include "base/tasks/process_lease.h"
 #include "base/tasks/stack.h"
 #include "base/tasks/thread_pool.h"
 
@@ -126,6 +127,9 @@ int Task::TakeTrappedSignal() {
 void Task::Check() {
   const Deadline now = Clock::now();
   if (now >= budget_.deadline()) budget_.End(Limit::kTime);
+  // What has no deadline is shunt's own tidying up.
+  if (HasProcessLeaseLapsed(budget_.start(), now) && budget_.deadline() != kNever)
+    budget_.End({kShuntFailedStatus, "shunt: this server's lease has ended\n"});
   if (budget_.ended()) throw BudgetEnded();
   for (Task* task = this; task != nullptr; task = task->parent_) {
     if (now >= task->alarm_ && !task->alarm_rang_.exchange(true) && !*task->alarm_cancelled_) {

@@ -7,6 +7,7 @@
 #include "base/text/text.h"
 #include "server/http/router.h"
 #include "server/http/routes.h"
+#include "server/http/server_receipts.h"
 
 namespace shunt::server::http {
 namespace {
@@ -80,8 +81,12 @@ void ServeHere(Request& request, const Route& route) {
       Challenge("the token has been revoked");
   }
   ReadRequest(request, route);
-  request.keyed = KeyOf(request);
-  if (route.needs == Needs::kWorkspace) CommitBeforeReply(request, route);
+  if (route.needs == Needs::kWorkspace) {
+    request.keyed = KeyOf(request);
+    CommitBeforeReply(request, route);
+  } else {
+    KeepResponseInCatalog(request);
+  }
   if (request.exchange.has_replied()) return;
   const ScopeExit revise([&] {
     if (route.needs == Needs::kWorkspace && route.method != "GET" &&
@@ -143,6 +148,11 @@ void Serve(Request request, const Route& route, const std::vector<std::string>& 
   if (request.caller.session)
     request.usage = request.service.session_usages.Of(request.exchange.caller);
   if (names.size() > (route.needs == Needs::kNothing ? 0 : 1)) request.name = names.back();
+  if (route.needs != Needs::kWorkspace && route.method != "GET") {
+    ReadRequest(request, route);
+    request.keyed = KeyOf(request);
+    if (ReplayFromCatalog(request)) return;
+  }
   if (route.needs == Needs::kNothing) return ServeHere(request, route);
   std::optional<Deadline> until;
   for (std::chrono::milliseconds pause{2};; pause = std::min(2 * pause, kLongestPause)) {

@@ -100,6 +100,8 @@ Expected<void> Forwarder::Forward(Membership& membership, const Peer& peer, Exch
                                    peer.url, relayed.error().Message())};
   }
   HttpResponse& response = connection->response();
+  if (response.status == 401 && exchange.caller == "operator")
+    throw Failure{500, fmt::format("the server at {} has another SHUNT_TOKEN", peer.url)};
   const bool is_misdirected = response.status == kMisdirectedStatus;
   if (exchange.has_replied()) {
     response.complete || exchange.method() == "HEAD" ? exchange.EndParts()

@@ -49,7 +49,9 @@ std::string SubjectOf(const Json& record) {
   if (!TextAt(record, "line").empty()) return TextAt(record, "line");
   if (record.contains("words")) return Joined(record.at("words"));
   const Json& ran = Member(record, "ran");
-  return Joined(ran.empty() ? Member(record, "files_changed") : Member(ran.front(), "words"));
+  if (!ran.empty()) return Joined(Member(ran.front(), "words"));
+  const Json& changed = Member(record, "files_changed");
+  return Joined(changed.empty() ? Member(record, "paths") : changed);
 }
 
 // As a record has it, so that the two compare as text.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "server/json.h"
+
 namespace shunt::server::http {
 namespace {
 
@@ -63,6 +65,28 @@ void Journal::AddAuditRecord(std::string_view record) {
   if (event != "start") return;
   const std::lock_guard lock(mutex_);
   running_[line_id()] = record;
+}
+
+void Journal::EndCutOffLines(AuditLog& audit) {
+  constexpr std::uint64_t kLatestBytes = 64 << 10;
+  AuditLog::Extent latest = audit.extent();
+  latest.start = latest.end - std::min(latest.end - latest.start, kLatestBytes);
+  std::map<std::string, std::string> started;
+  for (AuditLog::Entry& entry : audit.Read(latest)) {
+    const std::string_view event = FirstValue(entry.text, "event");
+    const std::string line_id(FirstValue(entry.text, "line_id"));
+    if (event == "line" || event == "drop") started.erase(line_id);
+    if (event == "start") started[line_id] = std::move(entry.text);
+  }
+  for (const auto& [line_id, text] : started) {
+    const Json start = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    if (!start.is_object()) continue;
+    Json end{{"version", Member(start, "version")}, {"event", "drop"}};
+    for (const char* key : {"time", "session_id", "agent_id", "profile", "line_id", "line"})
+      end[key] = Member(start, key);
+    end["error"] = "the server stopped while it ran";
+    AddAuditRecord(Dump(end));
+  }
 }
 
 void Journal::Commit(const store::Tables::Body& body) {

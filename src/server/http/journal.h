@@ -22,6 +22,9 @@ class Journal {
   void Commit(const store::Tables::Body& body);
   void ChangeCatalog(const std::function<void(store::Writer&)>& body);
 
+  // Gives a `drop` record to each of the latest lines that has a start and no end.
+  void EndCutOffLines(AuditLog& audit);
+
   void Lose(std::string cause);
   bool is_lost() const { return is_lost_ || !lease->is_held(); }
   // Throws StoreError if it is lost.

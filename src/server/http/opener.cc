@@ -121,6 +121,7 @@ WorkspacePtr Opener::Host(WorkspaceRecord record, const LeasePtr& lease, bool ke
     if (keeps_state) OrFail(Hosting::Save(workspace, {}), 500);
     lease->Publish(hosted->record);
   }
+  if (!stored.description.is_null()) journal->EndCutOffLines(*store_.Audit(stored.id));
   hosted->Tend();
   return hosted;
 }

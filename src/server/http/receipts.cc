@@ -8,8 +8,6 @@
 namespace shunt::server::http {
 namespace {
 
-constexpr std::chrono::milliseconds kKeptFor = std::chrono::hours(1);
-
 Response Conflict(std::string_view why) {
   return {409, "Content-Type: application/json\r\n",
           Dump({{"detail", fmt::format("the request with this Idempotency-Key {}, and does not run "
@@ -26,6 +24,8 @@ void PutRow(store::TableWriter& tables, const KeyedRequest& request, const Respo
 
 }  // namespace
 
+void FailOnReusedKey() { throw Failure{422, "this Idempotency-Key was used for another request"}; }
+
 std::optional<Response> Receipts::Begin(store::Tables& tables, const KeyedRequest& request) {
   std::unique_lock lock(mutex_);
   ended_.wait(lock, [&] { return !in_progress_.contains(request.key); });
@@ -35,8 +35,7 @@ std::optional<Response> Receipts::Begin(store::Tables& tables, const KeyedReques
   std::optional<Response> earlier;
   try {
     tables.Scan(store::kReceipts, {request.key}, [&](const store::Row& row) {
-      if (row.Bytes(1) != request.digest)
-        throw Failure{422, "this Idempotency-Key was used for another request"};
+      if (row.Bytes(1) != request.digest) FailOnReusedKey();
       earlier = {static_cast<int>(row.Integer(3)), row.Text(4) + "Idempotent-Replayed: true\r\n",
                  row.Text(5)};
     });
@@ -58,7 +57,7 @@ bool Receipts::TakeRoom(std::size_t bytes) {
   constexpr std::size_t kAlwaysKept = 4 << 10;
   constexpr std::size_t kAllowance = 256 << 20;
   if (Clock::now() >= next_allowance_) {
-    next_allowance_ = After(kKeptFor);
+    next_allowance_ = After(kReceiptsLast);
     allowance_ = kAllowance;
   }
   if (bytes <= kAlwaysKept) return true;
@@ -75,7 +74,7 @@ void Receipts::Put(store::TableWriter& tables, const KeyedRequest& request,
   const bool purges = Clock::now() >= next_purge_;
   if (purges) next_purge_ = After(std::chrono::minutes(1));
   lock.unlock();
-  if (purges) tables.EraseReceiptsBefore(UnixMilliseconds() - kKeptFor.count());
+  if (purges) tables.EraseReceiptsBefore(UnixMilliseconds() - kReceiptsLast.count());
   // With 429, it has had no effect.
   if (response.status == 429) return tables.Erase(store::kReceipts, {request.key});
   if (response.status == 0 || response.status == 503) return PutRow(tables, request, CutOff());

@@ -12,6 +12,10 @@
 
 namespace shunt::server::http {
 
+inline constexpr std::chrono::milliseconds kReceiptsLast = std::chrono::hours(1);
+
+[[noreturn]] void FailOnReusedKey();
+
 // A request that has an Idempotency-Key.
 struct KeyedRequest {
   std::string key;     // With who sent it.

@@ -1,6 +1,7 @@
 // What a person reviews: asks, changes and snapshots.
 #include <algorithm>
 
+#include "base/text/base_encoding.h"
 #include "server/http/paging.h"
 #include "server/http/routes.h"
 
@@ -21,10 +22,27 @@ std::string ChosenReview(const std::optional<std::string>& id) {
   return id.value_or("");
 }
 
+std::string DecodePath(const std::string& encoded, std::string_view key) {
+  std::string path;
+  if (!kBase64.Decode(encoded, path)) FailOnField(key, "base64");
+  return path;
+}
+
+// Operators who share one token have only their own word for a name.
+std::string NameOf(const Caller& caller, std::optional<std::string> name = {}) {
+  if (caller.named) name = caller.named->name;
+  return caller.RoleName() + (name ? ": " + *name : "");
+}
+
 // An empty list must not stand for everything, as no list does.
 Workspace::Paths ChosenPaths(const Fields& fields) {
-  if (fields["paths"] == Json::array()) FailOnField("paths", "left out, or not empty");
-  return fields.Texts("paths");
+  for (const char* key : {"paths", "paths_base64"}) {
+    if (fields[key] == Json::array()) FailOnField(key, "left out, or not empty");
+  }
+  Workspace::Paths paths = fields.Texts("paths");
+  for (const std::string& encoded : fields.Texts("paths_base64"))
+    paths.push_back(DecodePath(encoded, "paths_base64"));
+  return paths;
 }
 
 }  // namespace
@@ -58,12 +76,9 @@ void AnswerAsk(const Request& request) {
   if (scope != "once" && (scope != "session" || answer == "deny"))
     FailOnField("scope", "once, or with allow, session");
   const AskAnswer allowed = scope == "once" ? AskAnswer::kAllowOnce : AskAnswer::kAllowSession;
-  // Operators who share one token have only their own word for a name.
-  std::optional<std::string> name = fields.Text("by");
-  if (request.caller.named) name = request.caller.named->name;
   OrFail(
       request.hosted->workspace.Answer(request.name, answer == "deny" ? AskAnswer::kDeny : allowed,
-                                       request.caller.RoleName() + (name ? ": " + *name : "")),
+                                       NameOf(request.caller, fields.Text("by"))),
       500);
   request.Reply({{"id", request.name}, {"answer", answer}, {"scope", scope}});
 }
@@ -72,6 +87,7 @@ void GetChanges(const Request& request) {
   Workspace::Paths paths;
   for (const auto& [key, path] : request.exchange.query()) {
     if (key == "path") paths.push_back(path);
+    if (key == "path_base64") paths.push_back(DecodePath(path, key));
   }
   const Exchange& exchange = request.exchange;
   const ReviewOptions options{.ignored = QueryFlag(exchange, "ignored"),
@@ -81,17 +97,18 @@ void GetChanges(const Request& request) {
 }
 
 void ApplyChanges(const Request& request) {
-  const Fields fields(request, {"paths", "ignored", "merge", "force", "review"});
-  const ApplyOptions options{fields.Flag("ignored"), fields.Flag("merge"), fields.Flag("force"),
-                             ChosenReview(fields.Text("review"))};
+  const Fields fields(request, {"paths", "paths_base64", "ignored", "merge", "force", "review"});
+  const ApplyOptions options{fields.Flag("ignored"), fields.Flag("merge"),
+                             fields.Flag("force"),   ChosenReview(fields.Text("review")),
+                             std::nullopt,           NameOf(request.caller)};
   OrFail(request.hosted->workspace.Apply(ChosenPaths(fields), options), 409);
   request.Reply(ChangesOf(request.hosted->workspace));
 }
 
 void DiscardChanges(const Request& request) {
-  const Fields fields(request, {"paths", "review"});
-  OrFail(
-      request.hosted->workspace.Discard(ChosenPaths(fields), ChosenReview(fields.Text("review"))));
+  const Fields fields(request, {"paths", "paths_base64", "review"});
+  OrFail(request.hosted->workspace.Discard(ChosenPaths(fields), ChosenReview(fields.Text("review")),
+                                           NameOf(request.caller)));
   request.Reply(ChangesOf(request.hosted->workspace));
 }
 
@@ -110,7 +127,7 @@ void TakeSnapshot(const Request& request) {
 }
 
 void RestoreSnapshot(const Request& request) {
-  OrFail(request.hosted->workspace.Restore(request.name));
+  OrFail(request.hosted->workspace.Restore(request.name, NameOf(request.caller)));
   request.Reply({{"name", request.name}});
 }
 

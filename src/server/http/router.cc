@@ -56,7 +56,7 @@ constexpr Route kRoutes[] = {
     {"POST", "/v1/workspaces/*/mcp", kAgents, kWorkspace, PostMcp, "session_id"},
     {"GET", "/v1/workspaces/*/asks", kEveryone, kWorkspace, ListAsks, "session_id after limit"},
     {"POST", "/v1/workspaces/*/asks/*", kPeople, kWorkspace, AnswerAsk},
-    {"GET", "/v1/workspaces/*/changes", kPeople, kWorkspace, GetChanges, "path ignored diff review"},
+    {"GET", "/v1/workspaces/*/changes", kPeople, kWorkspace, GetChanges, "path path_base64 ignored diff review"},
     {"POST", "/v1/workspaces/*/changes/apply", kPeople, kWorkspace, ApplyChanges},
     {"POST", "/v1/workspaces/*/changes/discard", kPeople, kWorkspace, DiscardChanges},
     {"GET", "/v1/workspaces/*/snapshots", kPeople, kWorkspace, ListSnapshots, "after limit"},

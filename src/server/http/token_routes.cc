@@ -2,6 +2,7 @@
 #include "base/unix_time.h"
 #include "server/http/paging.h"
 #include "server/http/routes.h"
+#include "server/http/server_receipts.h"
 
 namespace shunt::server::http {
 namespace {
@@ -41,7 +42,7 @@ void CreateToken(const Request& request) {
   constexpr std::size_t kIdLength = 16;
   constexpr std::size_t kLongestName = 1024;
   const Fields fields(request, {"name", "role", "expires_in"});
-  // A request that is sent again replaces the token that never arrived.
+  // Attempts that overlap make the same token.
   NamedToken made{.id = (request.keyed ? request.keyed->key : NewSecret()).substr(0, kIdLength),
                   .name = fields.Text("name").value_or(""),
                   .role = fields.Text("role").value_or("reviewer"),
@@ -51,7 +52,8 @@ void CreateToken(const Request& request) {
     FailOnField("name", "1 to 1024 bytes of text");
   if (made.role != "reviewer" && made.role != "operator")
     FailOnField("role", "reviewer or operator");
-  const std::string token = NewNamedToken(made.id);
+  const std::string token =
+      request.keyed ? TokenMadeBy(request.exchange, made.id) : NamedTokenText(made.id, NewSecret());
   made.digest = Sha256(token);
   request.service.store.catalog().PutToken(made);
   Json description = Describe(made);

@@ -53,8 +53,8 @@ std::optional<SessionToken> SessionToken::Parse(std::string_view token) {
   return claimed;
 }
 
-std::string NewNamedToken(std::string_view id) {
-  return fmt::format("{}{}_{}", kNamedPrefix, id, NewSecret());
+std::string NamedTokenText(std::string_view id, std::string_view secret) {
+  return fmt::format("{}{}_{}", kNamedPrefix, id, secret);
 }
 
 std::optional<std::string> IdOfNamedToken(std::string_view token) {

@@ -32,7 +32,7 @@ struct SessionToken {
 };
 
 // A named token is shunt_ID_SECRET.
-std::string NewNamedToken(std::string_view id);
+std::string NamedTokenText(std::string_view id, std::string_view secret);
 std::optional<std::string> IdOfNamedToken(std::string_view token);
 
 }  // namespace shunt::server::http

@@ -144,4 +144,19 @@ bool Catalog::RemoveToken(const std::string& id) const {
   return !Texts("DELETE FROM tokens WHERE id = ?1 RETURNING id", {id}).empty();
 }
 
+std::optional<CatalogReceipt> Catalog::FindReceipt(const std::string& key) const {
+  std::optional<CatalogReceipt> found;
+  database_.Query("SELECT digest, status, body FROM server_receipts WHERE key = ?1", {key},
+                  [&](const Row& row) { found = {key, row.Text(0), row.Integer(1), row.Text(2)}; });
+  return found;
+}
+
+void Catalog::AddReceipt(const CatalogReceipt& receipt, std::int64_t oldest) const {
+  database_.Transact([&](store::Writer& writer) {
+    writer.Run("DELETE FROM server_receipts WHERE time < ?1", {oldest});
+    writer.Run("INSERT INTO server_receipts VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING",
+               {receipt.key, receipt.digest, UnixMilliseconds(), receipt.status, receipt.body});
+  });
+}
+
 }  // namespace shunt::server

@@ -33,6 +33,13 @@ struct ListedAsk {
   std::int64_t attempts = 0;  // To deliver it to the webhook.
 };
 
+struct CatalogReceipt {
+  std::string key;
+  std::string digest;
+  std::int64_t status = 0;
+  std::string body;
+};
+
 // Thread-safe. It throws StoreError.
 class Catalog {
  public:
@@ -65,6 +72,10 @@ class Catalog {
   std::optional<NamedToken> FindToken(const std::string& id) const;
   void PutToken(const NamedToken& token) const;
   bool RemoveToken(const std::string& id) const;
+
+  std::optional<CatalogReceipt> FindReceipt(const std::string& key) const;
+  // It also removes those from before `oldest`.
+  void AddReceipt(const CatalogReceipt& receipt, std::int64_t oldest) const;
 
  private:
   std::vector<std::string> Texts(const std::string& sql, const store::Values& values = {}) const;

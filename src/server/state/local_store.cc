@@ -20,6 +20,8 @@ CREATE INDEX workspaces_that_expire ON workspaces (idle_until) WHERE idle_until 
 CREATE TABLE pending_asks (place PRIMARY KEY, workspace_id, ask, notify_at, attempts);
 CREATE INDEX asks_by_workspace ON pending_asks (workspace_id);
 CREATE TABLE tokens (id PRIMARY KEY, digest, name, role, created_at, expires_at);
+CREATE TABLE server_receipts (key PRIMARY KEY, digest, time, status, body);
+CREATE INDEX receipts_by_time ON server_receipts (time);
 )"};
 
 void PutRecord(store::Writer& writer, const WorkspaceRecord& record) {

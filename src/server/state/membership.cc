@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/random_id.h"
+#include "base/tasks/process_lease.h"
 
 namespace shunt::server {
 namespace {
@@ -69,6 +70,7 @@ void Membership::Beat() {
   if (!is_renewed || !Holds(id)) {
     std::unique_lock lock(mutex_);
     holds_until_ = {};
+    RenewProcessLease(Clock::now());
     lock.unlock();
     if (!id.empty()) warn_("this server's lease has ended, so it lets go of its workspaces");
     given_up = std::exchange(id, RandomHex(8));
@@ -85,6 +87,7 @@ void Membership::Beat() {
   if (id == id_ && Clock::now() >= holds_until_) return;
   id_ = id;
   holds_until_ = start + kLease - kBeat;
+  RenewProcessLease(holds_until_);
   peers_ = std::move(peers);
 }
 

@@ -26,6 +26,9 @@ CREATE INDEX ON pending_asks (workspace_id);
 CREATE INDEX ON pending_asks (notify_at) WHERE notify_at > 0;
 CREATE TABLE tokens (id text COLLATE "C" PRIMARY KEY, digest text NOT NULL, name text NOT NULL,
   role text NOT NULL, created_at bigint NOT NULL, expires_at bigint NOT NULL);
+CREATE TABLE server_receipts (key text PRIMARY KEY, digest text NOT NULL, time bigint NOT NULL,
+  status bigint NOT NULL, body text NOT NULL);
+CREATE INDEX ON server_receipts (time);
 CREATE TABLE audit (workspace bigint, place bigint, record bytea NOT NULL,
   PRIMARY KEY (workspace, place));
 

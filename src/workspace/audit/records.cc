@@ -95,6 +95,11 @@ Json ToJson(const RecordedDecision& decision) {
   return record;
 }
 
+policy::Json DoneBy(const std::string& who, policy::Json keys) {
+  if (!who.empty()) keys["by"] = who;
+  return keys;
+}
+
 Expected<void> WriteRecord(const WorkspaceCore& core, std::string_view event, Json keys,
                            const policy::Identity* identity,
                            std::chrono::system_clock::time_point time) {

@@ -53,4 +53,7 @@ struct StoredLine {
 
 Expected<StoredLine> ReadStoredLine(std::string_view json);
 
+// With the key `by`, if someone is named.
+policy::Json DoneBy(const std::string& who, policy::Json keys);
+
 }  // namespace shunt::workspace

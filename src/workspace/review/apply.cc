@@ -123,14 +123,15 @@ class Application {
   }
 
   Expected<void> Record(Json files, Json error) const {
-    return WriteRecord(core_, "apply",
-                       {{"paths", paths_},
-                        {"review", options_.review.empty() ? Json() : Json(options_.review)},
-                        {"force", options_.force},
-                        {"merge", options_.merge},
-                        {"ignored", options_.ignored},
-                        {"files_changed", std::move(files)},
-                        {"error", std::move(error)}});
+    return WriteRecord(
+        core_, "apply",
+        DoneBy(options_.by, {{"paths", paths_},
+                             {"review", options_.review.empty() ? Json() : Json(options_.review)},
+                             {"force", options_.force},
+                             {"merge", options_.merge},
+                             {"ignored", options_.ignored},
+                             {"files_changed", std::move(files)},
+                             {"error", std::move(error)}}));
   }
 
  private:
@@ -141,6 +142,10 @@ class Application {
     if (!options_.review.empty()) {
       for (const std::string& path : SHUNT_TRY(FindUnreviewed(selection, scope, options_.review)))
         obstacles_.push_back(path + ": it is not as the review showed it");
+    }
+    if (!options_.review.empty() && options_.force) {
+      for (const std::string& path : FindUnseenConflicts(selection, options_.review))
+        obstacles_.push_back(path + ": the host has changed it since the review");
     }
     for (OverlayChange& change : selection.changes) {
       if (!change.conflicts) continue;
@@ -196,7 +201,7 @@ Expected<void> ApplyChanges(WorkspaceCore& core, std::span<const std::string> pa
 }
 
 Expected<void> DiscardChanges(WorkspaceCore& core, std::span<const std::string> paths,
-                              const std::string& review) {
+                              const std::string& review, const std::string& by) {
   const MountSetPtr mounts = core.state.mounts();
   const Scope scope = SHUNT_TRY(Scope::Of(*mounts, paths));
   if (!review.empty())
@@ -207,8 +212,9 @@ Expected<void> DiscardChanges(WorkspaceCore& core, std::span<const std::string> 
     // A folder that cannot be read must not keep its changes from being dropped.
     if (const auto selections = Select(*mounts, scope, /*with_ignored=*/true))
       dropped = ListPaths(*selections);
-    SHUNT_TRY(Within("the audit cannot be written",
-                     WriteRecord(core, "discard", {{"paths", paths}, {"files_changed", dropped}})));
+    SHUNT_TRY(Within(
+        "the audit cannot be written",
+        WriteRecord(core, "discard", DoneBy(by, {{"paths", paths}, {"files_changed", dropped}}))));
   }
   for (const std::string& top : scope.tops()) {
     for (const auto& [path, overlay] : mounts->overlays()) {

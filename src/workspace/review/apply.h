@@ -14,6 +14,6 @@ namespace shunt::workspace {
 Expected<void> ApplyChanges(WorkspaceCore& core, std::span<const std::string> paths,
                             const ApplyOptions& options);
 Expected<void> DiscardChanges(WorkspaceCore& core, std::span<const std::string> paths,
-                              const std::string& review);
+                              const std::string& review, const std::string& by);
 
 }  // namespace shunt::workspace

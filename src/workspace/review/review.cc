@@ -93,6 +93,14 @@ Expected<std::string> DigestOf(Overlay& overlay, const std::string& path) {
   }
 }
 
+// In a manifest, it follows the digest of a change that conflicts.
+std::string HostMark(const OverlayChange& change) {
+  if (!change.conflicts) return "";
+  if (!change.before) return fmt::format("@{}", kGone);
+  const FileInfo& host = *change.before;
+  return fmt::format("@{} {}.{}", host.size, host.modified.seconds, host.modified.nanoseconds);
+}
+
 }  // namespace
 
 Expected<Review> ListChanges(std::span<const Selection> selections, const Scope& scope) {
@@ -155,7 +163,7 @@ Expected<Review> MakeReview(std::span<const Selection> selections, const Scope& 
     std::string& manifest = manifests.emplace_back();
     for (const OverlayChange& change : selection.changes) {
       const std::string digest = SHUNT_TRY(Within(selection.PathOf(change), DigestOf(change)));
-      manifest += PackFields({change.path, digest});
+      manifest += PackFields({change.path, digest + HostMark(change)});
     }
     whole.Add(PackFields({selection.mount, manifest}));
   }
@@ -175,7 +183,8 @@ Expected<std::vector<std::string>> FindUnreviewed(const Selection& selection, co
   std::map<std::string, std::string_view> shown;
   for (FieldReader fields(manifest ? *manifest : std::string_view()); !fields.done();) {
     const std::string path(fields.Next());
-    shown[path] = fields.Next();
+    const std::string_view digest = fields.Next();
+    shown[path] = digest.substr(0, digest.find('@'));
   }
   std::vector<std::string> paths;
   for (const OverlayChange& change : selection.changes) {
@@ -187,6 +196,24 @@ Expected<std::vector<std::string>> FindUnreviewed(const Selection& selection, co
     const std::string path = JoinPath(selection.mount, name);
     if (scope.Holds(path) && DigestOf(*selection.overlay, name).value_or("") != digest)
       paths.push_back(path);
+  }
+  return paths;
+}
+
+std::vector<std::string> FindUnseenConflicts(const Selection& selection,
+                                             const std::string& review) {
+  const std::string manifest = selection.overlay->reviews().Get(review).value_or("");
+  std::map<std::string_view, std::string_view> marks;
+  for (FieldReader fields(manifest); !fields.done();) {
+    const std::string_view path = fields.Next();
+    const std::string_view digest = fields.Next();
+    if (digest.contains('@')) marks[path] = digest.substr(digest.find('@'));
+  }
+  std::vector<std::string> paths;
+  if (marks.empty()) return paths;
+  for (const OverlayChange& change : selection.changes) {
+    if (change.conflicts && marks[change.path] != HostMark(change))
+      paths.push_back(selection.PathOf(change));
   }
   return paths;
 }

@@ -27,5 +27,7 @@ Expected<void> RequireAsReviewed(std::span<const Selection> selections, const Sc
 // The paths in the scope that are not as the review showed them.
 Expected<std::vector<std::string>> FindUnreviewed(const Selection& selection, const Scope& scope,
                                                   const std::string& review);
+// If the review showed conflicts: those whose host side it did not show as it is now.
+std::vector<std::string> FindUnseenConflicts(const Selection& selection, const std::string& review);
 
 }  // namespace shunt::workspace

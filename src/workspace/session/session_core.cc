@@ -45,8 +45,17 @@ void SessionCore::Suspend() {
   std::unique_lock lock(mutex_);
   const std::shared_ptr<shell::SessionShell> shell = shell_;
   lock.unlock();
+  if (parked != nullptr) {
+    quota_->AddNotice(
+        "shunt: the workspace was closed while a line waited for approval; what that line had "
+        "done until then remains\n");
+  }
+  if (shell->HasRunningJobs())
+    quota_->AddNotice("shunt: the workspace was closed, which ended the background jobs\n");
   shell->KillJobs();
-  if (!is_inside) shell->WaitForJobs();
+  if (is_inside) return;
+  shell->WaitForJobs();
+  if (queue_->IsIdle()) SaveWhatJobsLeft();
 }
 
 void SessionCore::Close() {
@@ -88,7 +97,7 @@ SessionImagePtr SessionCore::ParkedImage() const {
 bool SessionCore::IsIdle() const {
   if (!queue_->IsIdle()) return false;
   const std::lock_guard lock(mutex_);
-  return !shell_->HasJobsOrDescriptors();
+  return !shell_->HasRunningJobs() && !shell_->HasDescriptors();
 }
 
 void SessionCore::NoteDirectory() {

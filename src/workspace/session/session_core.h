@@ -57,6 +57,8 @@ class SessionCore final : public FileAccessAdapter,
   Expected<void> Reset(const SessionImage& image);
   // To the state file, if there is one, along with the workspace's files and asks.
   Expected<void> Save();
+  // The next line gets the output that was stored with `image`.
+  void TakeUnreadOutput(const SessionImage& image);
 
  private:
   class Line;
@@ -85,6 +87,7 @@ class SessionCore final : public FileAccessAdapter,
   Expected<void> DescribeDryRun(SessionCore& copy, LineResult& result);
   std::shared_ptr<Parking> parking() const;
   void NoteDirectory();
+  void SaveWhatJobsLeft();
   policy::Admission::Setup AdmissionSetup() const;
   std::vector<Environment::Variable> Visible(
       const std::map<std::string, std::string>& variables) const;

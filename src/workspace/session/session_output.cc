@@ -34,6 +34,16 @@ void SessionOutput::End(std::string_view message, LineResult& result) {
   late_bytes_ = 0;
 }
 
+std::array<std::string, 2> SessionOutput::Unread() {
+  const std::lock_guard lock(mutex_);
+  return collected_;
+}
+
+void SessionOutput::AddUnread(const std::array<std::string, 2>& bytes) {
+  const std::lock_guard lock(mutex_);
+  for (std::size_t side = 0; side < bytes.size(); ++side) collected_[side] += bytes[side];
+}
+
 void SessionOutput::Write(OutputStream which, std::string_view bytes) {
   const Task* task = Task::Current();
   const std::lock_guard lock(mutex_);

@@ -31,6 +31,10 @@ class SessionOutput {
   // a time limit may stop the current task.
   void End(std::string_view message, LineResult& result);
 
+  // What waits for the next line. No line may be running.
+  std::array<std::string, 2> Unread();
+  void AddUnread(const std::array<std::string, 2>& bytes);
+
  private:
   class Side final : public Stream {
    public:

@@ -3,6 +3,7 @@
 #include "base/tasks/own_task.h"
 #include "base/text/path.h"
 #include "base/text/text.h"
+#include "shell/image.h"
 #include "workspace/line/line.h"
 #include "workspace/review/patch.h"
 
@@ -40,6 +41,22 @@ Expected<void> SessionCore::Save() {
   return workspace_->state.SaveUnlessHosted([&, image = Image()](WorkspaceImage& kept) {
     if (!closed_) kept.Put(id(), image);
   });
+}
+
+void SessionCore::SaveWhatJobsLeft() {
+  if (!workspace_->state.is_durable() || is_copy_) return;
+  output_.AddUnread({"", quota_->TakeNotices()});
+  SessionImage image = *Image();
+  shell::AddUnreadOutput(image.shell, output_.Unread());
+  const SessionImagePtr stored = workspace_->state.FindSession(id());
+  if (stored == nullptr || stored->shell.records == image.shell.records) return;
+  std::ignore = workspace_->state.SaveUnlessHosted([&](WorkspaceImage& kept) {
+    if (!closed_) kept.Put(id(), std::make_shared<const SessionImage>(image));
+  });
+}
+
+void SessionCore::TakeUnreadOutput(const SessionImage& image) {
+  output_.AddUnread(shell::FindUnreadOutput(image.shell));
 }
 
 // The result goes to the session, so it shows only what the session could list and read.

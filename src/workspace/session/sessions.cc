@@ -15,6 +15,7 @@ Expected<SessionPtr> Open(const CorePtr& core, const std::string& id, const Sess
   auto session = std::make_shared<SessionCore>(core, *SHUNT_TRY(core->FindProfile(image.profile)),
                                                policy::Identity{id, image.agent_id});
   SHUNT_TRY(session->Reset(image));
+  session->TakeUnreadOutput(image);
   core->open_sessions.Add(id, session);
   return session;
 }

@@ -1,9 +1,10 @@
-"""The Helm chart, with the image of build/dist. `make test` runs only the first."""
+"""The Helm chart, with the image of build/dist. `make test` leaves out the long ones."""
 
 import json
 import signal
 import threading
 from pathlib import Path
+from subprocess import CalledProcessError
 
 import pytest
 
@@ -26,6 +27,12 @@ def test_the_api_takes_every_manifest():
     assert len(taken.split()) == 8
 
 
+@pytest.mark.parametrize("wrong", ["graceSeconds=10m", "replica=3"])
+def test_a_wrong_value_is_refused(wrong):
+    with pytest.raises(CalledProcessError):
+        run("helm", "template", "x", CHART, f"--set={VALUES},agentPods.namespace=a,{wrong}")
+
+
 def ready_servers():
     """As kube-proxy would choose them."""
     slices = json.loads(kubectl("--namespace=servers", "get", "endpointslices", "--output=json"))
@@ -34,11 +41,22 @@ def ready_servers():
     return [Client(f"http://{address}:8765", TOKEN) for address in addresses]
 
 
+def await_rollout():
+    try:
+        kubectl("--namespace=servers", "rollout", "status", "deployment/shunt", "--timeout=40s")
+    except CalledProcessError:
+        print(kubectl("--namespace=servers", "get", "events"))
+        print(kubectl("--namespace=servers", "logs", "deployment/shunt"))
+        raise
+
+
 @pytest.fixture(scope="module")
 def servers():
     (image,) = (Path(SHUNT).parent / "dist").glob("shunt-*-image-x86_64.tar")
     import_image(image)
     run("ctr", "--namespace=k8s.io", "images", "tag", "shunt:latest", "localhost/shunt:1")
+    # The kubelet would look for a name without a registry in the usual one.
+    run("ctr", "--namespace=k8s.io", "images", "remove", "shunt:latest")
     for name in ["servers", "agents"]:
         kubectl("create", "namespace", name)
         kubectl("label", "namespace", name, "pod-security.kubernetes.io/enforce=restricted")
@@ -52,7 +70,7 @@ def servers():
         values = f"{VALUES},imagePullPolicy=Never,agentPods.namespace=agents"
         values += ",resources.requests.cpu=100m"
         run("helm", "install", "shunt", CHART, "--namespace=servers", f"--set={values}")
-        kubectl("--namespace=servers", "rollout", "status", "deployment/shunt", "--timeout=90s")
+        await_rollout()
         eventually(lambda: len(ready_servers()) == 2)
         yield ready_servers()
 
@@ -88,9 +106,7 @@ def test_a_rolling_restart_under_load_fails_no_request(servers):
         follower.start()
         try:
             kubectl("--namespace=servers", "rollout", "restart", "deployment/shunt")
-            kubectl(
-                "--namespace=servers", "rollout", "status", "deployment/shunt", "--timeout=200s"
-            )
+            await_rollout()
             names = ["--namespace=servers", "get", "pods", "--output=name"]
             eventually(lambda: len(kubectl(*names).split()) == 2)
             await_progress()

@@ -39,7 +39,8 @@ function folding(text) {
   return whole;
 }
 
-function describe(ask) {
+// The answer stays in view beside a long text, but can never rise above the command.
+function describe(ask, answer) {
   const command = commandOf(ask.words);
   const part = (title, text) => [element("h3", title), folding(text)];
   return [
@@ -60,8 +61,12 @@ function describe(ask) {
       ["Path", ask.path],
     ]),
     ...part("An approval covers", command),
-    ...(ask.line && ask.line.trim() !== command ? part("The whole line", ask.line) : []),
-    ...ask.scripts.flatMap(({ path, text }) => part(`It would run or read ${path}`, text)),
+    element(
+      "div",
+      ask.line && ask.line.trim() !== command && part("The whole line", ask.line),
+      ask.scripts.flatMap(({ path, text }) => part(`It would run or read ${path}`, text)),
+      answer,
+    ),
   ];
 }
 
@@ -107,8 +112,7 @@ function card({ api, announce }, ask) {
   ].map(([label, text, body]) => action(label, () => (sending = send(text, body))));
   const root = element(
     "li.card",
-    describe(ask),
-    element("div.answer", element("div.buttons", buttons), outcome),
+    describe(ask, element("div.answer", element("div.buttons", buttons), outcome)),
   );
   return { root, retire: () => sending.then(() => isSettled || learnAnswer()) };
 }

@@ -16,7 +16,7 @@ import {
   statusLine,
 } from "./dom.js";
 import { Panel, SteadyList } from "./panel.js";
-import { count } from "./words.js";
+import { count, nameOnOneLine } from "./words.js";
 
 const ROWS_AT_ONCE = 500;
 const PATIENCE_MS = 60_000;
@@ -26,13 +26,29 @@ const RESOLUTIONS = [
   ["force", "Overwrite the host's version"],
 ];
 
-const isWithin = (path, top) => path === top || path.startsWith(`${top}/`);
+// One character for each byte, since a name need not be UTF-8.
+const bytesOf = (change) =>
+  change.path_base64
+    ? atob(change.path_base64)
+    : String.fromCharCode(...new TextEncoder().encode(change.path));
+const isWithin = (change, top) => `${bytesOf(change)}/`.startsWith(`${bytesOf(top)}/`);
+const queryFor = ({ path, path_base64 }) => (path_base64 ? { path_base64 } : { path });
+
+function bodyFor(changes) {
+  const list = (items) => (items?.length ? items : undefined);
+  const named = changes?.map(queryFor);
+  return {
+    paths: list(named?.flatMap((one) => one.path ?? [])),
+    paths_base64: list(named?.flatMap((one) => one.path_base64 ?? [])),
+  };
+}
 
 class Row {
   constructor(review, change) {
-    Object.assign(this, { review, change, shownDiff: null, isStale: false });
+    Object.assign(this, { review, change, shownDiff: null, tickedAt: null, isStale: false });
     const { path, is_directory: isDirectory } = change;
     this.box = element("input", { type: "checkbox", "aria-label": `Select ${path}` });
+    this.box.onchange = () => (this.tickedAt = this.box.checked ? review.id : null);
     this.kind = element("span.kind");
     this.status = statusLine();
     this.notes = element("div.notes");
@@ -41,11 +57,12 @@ class Row {
     this.toggle.ariaExpanded = "false";
     this.toggle.hidden = isDirectory;
     this.actions = [
-      action("Apply", () => review.act("apply", [path])),
-      action("Discard", () => review.act("discard", [path])),
+      action("Apply", () => review.act("apply", [this.change])),
+      action("Discard", () => review.act("discard", [this.change])),
     ];
     for (const one of [this.toggle, ...this.actions]) one.ariaLabel = `${one.textContent} ${path}`;
-    const name = element("label.name", this.box, this.kind, code(path + (isDirectory ? "/" : "")));
+    const shownPath = code(nameOnOneLine(path) + (isDirectory ? "/" : ""));
+    const name = element("label.name", this.box, this.kind, shownPath);
     const head = element("div.head", name, element("div.buttons", this.toggle, this.actions));
     this.root = element("li", head, this.status, this.notes, this.body);
     this.showNotes();
@@ -80,13 +97,13 @@ class Row {
     this.root.classList.add("gone");
     Object.assign(this.box, { checked: false, disabled: true });
     say(this.status, this.outcome ?? "It is no longer changed.", this.outcome ? "good" : "quiet");
-    this.outcome = null;
+    Object.assign(this, { outcome: null, tickedAt: null });
+    if (!this.isOpen) this.shownDiff = null;
     for (const one of this.actions) setEnabled(one, false);
   }
 
   close() {
     this.toggle.ariaExpanded = "false";
-    this.shownDiff = null;
     this.show();
   }
 
@@ -101,11 +118,13 @@ class Row {
     this.show(element("p.quiet", "Loading…"));
     try {
       const { id } = this.review;
-      const diff = await this.review.diffOf(this.change.path, id);
+      const diff = await this.review.diffOf(this.change, id);
       if (!this.isOpen) return;
       this.shownDiff = diff;
       this.isStale = false;
-      this.show(diffView(diff));
+      this.tickedAt &&= id;
+      const note = "This compares with the host's version. A merge would keep the host's edits.";
+      this.show(...(this.change.conflicts ? [element("p.quiet", note)] : []), diffView(diff));
       if (this.isLive) this.update(this.change);
       // A newer review may have come meanwhile, and has not been compared with this.
       if (id !== this.review.id) await this.compareWith(this.review.id);
@@ -116,10 +135,16 @@ class Row {
     }
   }
 
+  // What was read or ticked stays what was meant, also once its diff is closed.
   async compareWith(id) {
-    if (this.shownDiff === null || this.isStale) return;
-    const diff = await this.review.diffOf(this.change.path, id).catch(() => null);
-    this.isStale = this.shownDiff !== null && diff !== this.shownDiff;
+    if (this.isStale) return;
+    if (this.shownDiff !== null) {
+      const diff = await this.review.diffOf(this.change, id).catch(() => null);
+      this.isStale = this.shownDiff !== null && diff !== this.shownDiff;
+    } else if (this.tickedAt !== null) {
+      const diff = await this.review.diffOf(this.change, this.tickedAt, false).catch(() => null);
+      this.isStale = diff === null;
+    }
     if (this.isLive) this.update(this.change);
   }
 }
@@ -129,8 +154,7 @@ class Review {
     this.panel = new Panel(context, "Changes");
     Object.assign(this, { id: null, changes: [], ignored: 0, most: ROWS_AT_ONCE });
     this.list = new SteadyList(element("ul.rows.changes"), (change) => new Row(this, change));
-    const chosen = () =>
-      this.list.live().flatMap((row) => (row.box.checked ? [row.change.path] : []));
+    const chosen = () => this.list.live().flatMap((row) => (row.box.checked ? [row.change] : []));
     this.forAll = [
       action("Apply all", () => this.act("apply")),
       action("Discard all", () => this.act("discard")),
@@ -158,9 +182,10 @@ class Review {
     this.reload = this.panel.follow(() => this.load());
   }
 
-  async diffOf(path, review) {
+  async diffOf(change, review, diff = true) {
     const { context } = this.panel;
-    return (await context.api.get(this.panel.path("changes"), { path, review }, PATIENCE_MS)).diff;
+    const query = { ...queryFor(change), review, diff };
+    return (await context.api.get(this.panel.path("changes"), query, PATIENCE_MS)).diff;
   }
 
   async load() {
@@ -175,16 +200,17 @@ class Review {
     const parts = [
       now.changes.length > 0 && count(now.changes.length, "change"),
       conflicts > 0 && count(conflicts, "conflict"),
-      this.ignored > 0 && `${count(this.ignored, "file")} that git ignores, which are not applied`,
     ];
-    return `${parts.filter(Boolean).join(", ") || "Nothing has changed"}.`;
+    const rest =
+      this.ignored > 0 ? ` Left out: ${count(this.ignored, "file")} that git ignores.` : "";
+    return `${parts.filter(Boolean).join(", ") || "Nothing has changed"}.${rest}`;
   }
 
   showRows() {
     const { rows } = this.list;
     let room = this.most - rows.size;
-    const shown = this.changes.filter(({ path }) => rows.has(path) || room-- > 0);
-    this.list.show(new Map(shown.map((change) => [change.path, change])));
+    const shown = this.changes.filter((change) => rows.has(bytesOf(change)) || room-- > 0);
+    this.list.show(new Map(shown.map((change) => [bytesOf(change), change])));
     this.more.hidden = shown.length === this.changes.length;
     this.more.textContent = `Show more, of ${count(this.changes.length - shown.length, "other")}`;
     this.showButtons();
@@ -193,7 +219,8 @@ class Review {
   refresh() {
     this.list.clearRetired();
     for (const row of this.list.live().filter((one) => one.isStale)) {
-      row.isStale = false;
+      Object.assign(row, { isStale: false, shownDiff: null, tickedAt: null });
+      row.box.checked = false;
       row.showNotes();
       if (row.isOpen) row.open();
     }
@@ -202,11 +229,11 @@ class Review {
     this.reload();
   }
 
-  // With no paths, on all.
-  async act(verb, paths) {
+  // With none chosen, on all.
+  async act(verb, chosen) {
     const { workspace, announce } = this.panel.context;
     const review = this.id;
-    const isMeant = ({ path }) => !paths || paths.some((top) => isWithin(path, top));
+    const isMeant = (change) => !chosen || chosen.some((top) => isWithin(change, top));
     const changes = this.changes.filter(isMeant);
     const rows = this.list.live().filter((row) => isMeant(row.change));
     const stale = rows.find((row) => row.isStale);
@@ -232,9 +259,7 @@ class Review {
       element(
         "pre.listing",
         { tabindex: 0 },
-        changes
-          .map((one) => `${one.kind} ${one.path.replaceAll("\n", "\\n")}${flags(one)}`)
-          .join("\n"),
+        changes.map((one) => `${one.kind} ${nameOnOneLine(one.path)}${flags(one)}`).join("\n"),
       ),
       applies &&
         changes.some((one) => one.conflicts) &&
@@ -244,7 +269,7 @@ class Review {
     const outcome = applies ? "Applied" : "Discarded";
     for (const row of rows) row.outcome = `${outcome} in ${workspace}.`;
     const error = await this.panel.change("POST", `changes/${verb}`, {
-      body: { paths, review, ...(answer.conflict && { [answer.conflict]: true }) },
+      body: { ...bodyFor(chosen), review, ...(answer.conflict && { [answer.conflict]: true }) },
       done: `${outcome} ${what}`,
       failed: `Cannot ${verb}`,
     });

@@ -33,7 +33,7 @@ export function summaryParts(row, [outcome, tone] = outcomeOf(row)) {
       mark && element("span.badge", mark),
       code(row.text + (row.is_cut ? "…" : "")),
     ),
-    element("span.who", sessionLabel(row)),
+    element("span.who", row.session_id || !row.by ? sessionLabel(row) : row.by),
     element("span.when.quiet", timeOf(row.time)),
     element("span.more.quiet", [...more, row.reason].filter(Boolean).join(" · ")),
   ];

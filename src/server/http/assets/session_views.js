@@ -4,7 +4,7 @@ import { block, button, choice, code, element, labelled, link, say, statusLine }
 import { Panel } from "./panel.js";
 import { addressOf, noteAddress } from "./places.js";
 import { describeAnswer, describePlacement, listing } from "./record.js";
-import { count, sessionOptions, timeOf } from "./words.js";
+import { count, nameOnOneLine, sessionOptions, timeOf } from "./words.js";
 
 const MOST_SHOWN_BYTES = 1 << 20;
 
@@ -41,7 +41,7 @@ function breadcrumbs(path, addressFor) {
 
 function directoryList(entries, path, addressFor) {
   const row = ({ name, name_base64: isRaw, kind, size, modified, is_link: isLink }) => {
-    const text = code(name + (kind === "directory" ? "/" : ""));
+    const text = code(nameOnOneLine(name) + (kind === "directory" ? "/" : ""));
     const opens = !isRaw && kind !== "other";
     const about = [
       isLink && "link",
@@ -93,14 +93,17 @@ export function showFiles(context) {
   const body = element("div");
   const reload = panel.loader(async () => {
     const response = await api.fetch(panel.path("files"), { path, session_id: session }, 60_000);
+    const age = ` As of ${timeOf(Date.now() / 1000)}.`;
     if (response.headers.get("Content-Type") === "application/json") {
       const { entries } = await response.json();
       body.replaceChildren(directoryList(entries, path, addressFor));
-      return entries.length ? `${count(entries.length, "name")}.` : "This directory is empty.";
+      return (
+        (entries.length ? `${count(entries.length, "name")}.` : "This directory is empty.") + age
+      );
     }
     const [view, summary] = await fileView(await response.blob(), path.split("/").pop());
     body.replaceChildren(view);
-    return summary;
+    return summary + age;
   });
   panel.root.append(
     chooser,

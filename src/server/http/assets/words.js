@@ -25,6 +25,9 @@ export function durationOf(seconds) {
   return seconds < 1 ? `${Math.round(seconds * 1e3)} ms` : `${seconds.toFixed(1)} s`;
 }
 
+// A line break or a space at the end would not be seen for what it is.
+export const nameOnOneLine = (name) => name.replaceAll("\n", "\\n").replace(/ $/, "\\u{20}");
+
 export const count = (number, noun) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
