@@ -11,6 +11,7 @@ import http_load
 import many_servers
 import own_costs
 import real_programs
+import stores
 import work
 from report import Report
 
@@ -27,6 +28,7 @@ SECTIONS = {
         against_peers.start_up,
         real_programs.programs,
         downloads.network,
+        stores.stores,
         http_load.server,
         many_servers.replicas,
         many_servers.pod,

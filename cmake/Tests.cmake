@@ -29,6 +29,8 @@ endforeach()
 
 set_source_files_properties(tests/vfs/s3_server.cc PROPERTIES
   COMPILE_DEFINITIONS SHUNT_MINIO="${PROJECT_SOURCE_DIR}/.venv/minio/bin/minio")
+set_source_files_properties(tests/vfs/rclone_servers.cc PROPERTIES
+  COMPILE_DEFINITIONS SHUNT_RCLONE="${PROJECT_SOURCE_DIR}/.venv/rclone/bin/rclone")
 
 set_source_files_properties(tests/workspace/types_test.cc PROPERTIES
   COMPILE_DEFINITIONS SHUNT_DOCS="${PROJECT_SOURCE_DIR}/docs")

@@ -20,11 +20,12 @@
 namespace [[gnu::visibility("default")]] shunt {
 
 struct MountConfig {
-  std::string vfs = "ram";   // Or "disk", "overlay" or "s3".
+  std::string vfs = "ram";   // Or "disk", "overlay", "s3" or "rclone".
   std::optional<Mode> mode;  // By default, the workspace's.
   Settings config;
   // Your own files, in place of a vfs.
   std::shared_ptr<FileStore> implementation;
+  bool overlay = false;  // Keep changes in RAM until they are applied.
 };
 
 // Whether a runtime will serve a line.

@@ -110,6 +110,16 @@ class FileStore {
   // The names in a directory, in any order.
   virtual Expected<std::vector<std::string>> List(std::string_view path) = 0;
 
+  // These two are optional: ENOSYS means that List() with Stat(), or Read(), serves instead.
+  virtual Expected<std::vector<DirectoryEntry>> Scan(std::string_view /*path*/) {
+    return std::unexpected(Error{{}, ENOSYS});
+  }
+  // The range lies within the size that the file was said to have.
+  virtual Expected<std::string> ReadRange(std::string_view /*path*/, std::uint64_t /*offset*/,
+                                          std::size_t /*size*/) {
+    return std::unexpected(Error{{}, ENOSYS});
+  }
+
   // Creates or replaces a whole file, in a directory that exists.
   virtual Expected<void> Write(std::string_view /*path*/, std::string_view /*bytes*/) {
     return std::unexpected(Error{{}, EROFS});

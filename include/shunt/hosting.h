@@ -30,6 +30,8 @@ class Hosting {
   // Writes all of its state to empty tables.
   static Expected<void> CopyTo(const Workspace& workspace, store::TableWriter& tables);
 
+  // Ends every line and job, and lets no more start.
+  static void Interrupt(const Workspace& workspace);
   // Whether closing it and opening it again would lose nothing. No line may start meanwhile.
   static bool IsIdle(const Workspace& workspace);
   // Whether a line can have effects that are not in its state, as on a disk mount or the network.

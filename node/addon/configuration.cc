@@ -73,6 +73,11 @@ class JsEvaluator final : public JsRuntime, public Evaluator {
   Language language_;
 };
 
+FileStatus ReadStatus(const Value& facts) {
+  return {facts[0].flag() ? FileStatus::Kind::kDirectory : FileStatus::Kind::kFile,
+          static_cast<std::uint64_t>(facts[1].number()), 0, facts[2].number()};
+}
+
 class JsStore final : public FileStore {
  public:
   explicit JsStore(JsFunction serve) : serve_(std::move(serve)) {}
@@ -81,10 +86,21 @@ class JsStore final : public FileStore {
     return Get("read", path, [](const Value& bytes) { return bytes.text(); });
   }
   Expected<FileStatus> Stat(std::string_view path) override {
-    return Get("stat", path, [](const Value& facts) {
-      return FileStatus{facts[0].flag() ? FileStatus::Kind::kDirectory : FileStatus::Kind::kFile,
-                        static_cast<std::uint64_t>(facts[1].number()), 0, facts[2].number()};
+    return Get("stat", path, ReadStatus);
+  }
+  Expected<std::vector<DirectoryEntry>> Scan(std::string_view path) override {
+    return Get("scandir", path, [](const Value& pairs) {
+      std::vector<DirectoryEntry> entries;
+      for (const Value& pair : pairs.list())
+        entries.push_back({pair[0].text(), ReadStatus(pair[1])});
+      return entries;
     });
+  }
+  Expected<std::string> ReadRange(std::string_view path, std::uint64_t offset,
+                                  std::size_t size) override {
+    return Get(
+        "readRange", path, [](const Value& bytes) { return bytes.text(); },
+        std::to_string(offset) + ' ' + std::to_string(size));
   }
   Expected<std::vector<std::string>> List(std::string_view path) override {
     return Get("listdir", path, [](const Value& names) { return names.texts(); });

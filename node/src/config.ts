@@ -154,7 +154,7 @@ export class Additions {
     if (!isStore(mount)) return mount;
     const number = this.#register(`the mount ${path}`, serveStore(mount));
     this.rows.push(["store", posix.resolve("/", path), number]);
-    return { vfs: "ram" };
+    return { vfs: "ram", overlay: mount.overlay === true };
   }
 
   /** Gives the entry as the file would have it. */

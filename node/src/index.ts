@@ -48,7 +48,7 @@ export type {
 export { Session } from "./session.js";
 export type { RunOptions } from "./session.js";
 export type * from "./settings.js";
-export type { FileStore } from "./store.js";
+export type { FileStore, StoredStatus } from "./store.js";
 export { Stream } from "./stream.js";
 export type { Chunk, OnOutput, StreamName } from "./stream.js";
 export { Toolbox } from "./toolbox.js";

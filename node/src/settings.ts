@@ -13,9 +13,11 @@ type Settings = Readonly<Record<string, unknown>>;
 type Size = number | string;
 
 export interface Mount {
-  /** "ram", which is the default, "disk", "overlay" or "s3". */
+  /** "ram", which is the default, "disk", "overlay", "s3" or "rclone". */
   vfs?: string;
   mode?: Mode;
+  /** Keep changes in RAM until they are applied. */
+  overlay?: boolean;
   config?: Settings;
 }
 

@@ -8,21 +8,33 @@ import { unexpected } from "./errors.js";
 import type { Callback, Sent } from "./native.js";
 import type { Awaitable } from "./policies.js";
 
+export interface StoredStatus {
+  kind: "file" | "directory";
+  size?: number;
+  modified?: number;
+}
+
 /**
  * Whole files, to give as the value of a mount. A path starts at the mount, as "/a/b". To fail,
  * throw an error with a `code` such as "ENOENT". Without the last three methods, it is read-only.
  */
 export interface FileStore {
-  stat(path: string): Awaitable<{ kind: "file" | "directory"; size?: number; modified?: number }>;
+  /** Whether changes stay in RAM until they are applied. */
+  readonly overlay?: boolean;
+  stat(path: string): Awaitable<StoredStatus>;
   listdir(path: string): Awaitable<Iterable<string>>;
   read(path: string): Awaitable<Data>;
+  /** Each name with its status, in one call. */
+  scandir?(path: string): Awaitable<Iterable<readonly [string, StoredStatus]>>;
+  /** For files over 1 MiB, so that none is held whole. */
+  readRange?(path: string, offset: number, size: number): Awaitable<Data>;
   write?(path: string, data: Uint8Array): Awaitable<unknown>;
   mkdir?(path: string): Awaitable<unknown>;
   /** A file or an empty directory. */
   remove?(path: string): Awaitable<unknown>;
 }
 
-type Request = [operation: keyof FileStore, path: string, data: Uint8Array];
+type Request = [operation: Exclude<keyof FileStore, "overlay">, path: string, data: Uint8Array];
 
 export function isStore(mount: unknown): mount is FileStore {
   if (!check.isObject(mount)) return false;
@@ -36,11 +48,20 @@ async function perform(store: FileStore, [operation, path, data]: Request): Prom
   if (operation === "read") return check.data(await store.read(path), "a file");
   if (operation === "listdir")
     return Array.from(await store.listdir(path), (name) => check.text(name, "a name"));
-  if (operation !== "stat") {
-    await (operation === "write" ? store.write?.(path, data) : store[operation]?.(path));
-    return null;
+  if (operation === "stat") return factsOf(await store.stat(path));
+  if (operation === "scandir") {
+    const entries = Array.from((await store.scandir?.(path)) ?? []);
+    return entries.map(([name, status]) => [check.text(name, "a name"), factsOf(status)]);
   }
-  const status = await store.stat(path);
+  if (operation === "readRange") {
+    const [offset = 0, size = 0] = new TextDecoder().decode(data).split(" ").map(Number);
+    return check.data(await store.readRange?.(path, offset, size), "a range");
+  }
+  await (operation === "write" ? store.write?.(path, data) : store[operation]?.(path));
+  return null;
+}
+
+function factsOf(status: StoredStatus): Sent {
   const { kind, size = 0, modified = 0 } = status;
   if (!["file", "directory"].includes(kind) || !(size >= 0) || !Number.isFinite(size + modified))
     throw unexpected("a kind, and numbers for size and modified", status);
@@ -51,7 +72,10 @@ async function perform(store: FileStore, [operation, path, data]: Request): Prom
 export function serveStore(store: FileStore): Callback {
   const codes: Partial<Record<string, number>> = constants.errno;
   return async (request: Request) => {
-    if (store[request[0]] === undefined) return [constants.errno.EROFS];
+    const [operation] = request;
+    const { ENOSYS, EROFS } = constants.errno;
+    if (store[operation] === undefined)
+      return [operation === "scandir" || operation === "readRange" ? ENOSYS : EROFS];
     try {
       return [0, await perform(store, request)];
     } catch (error) {

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Iterable
 from shunt._callbacks import invoke
 from shunt._files import FileStatus
 
+_Entries = Iterable[tuple[str, FileStatus]]
 _CODES = {
     FileNotFoundError: errno.ENOENT,
     FileExistsError: errno.EEXIST,
@@ -21,6 +22,9 @@ class FileStore:
     A path starts at the mount, as "/a/b". Without the last three methods, the mount is read-only.
     """
 
+    overlay = False
+    """Whether changes stay in RAM until they are applied."""
+
     def stat(self, path: str) -> FileStatus | Awaitable[FileStatus]:
         raise NotImplementedError(f"{type(self).__name__} has no stat()")
 
@@ -29,6 +33,14 @@ class FileStore:
 
     def read(self, path: str) -> bytes | Awaitable[bytes]:
         raise NotImplementedError(f"{type(self).__name__} has no read()")
+
+    def scandir(self, path: str) -> _Entries | Awaitable[_Entries]:
+        """Optional: each name with its status, in one call."""
+        raise OSError(errno.ENOSYS, path)
+
+    def read_range(self, path: str, offset: int, size: int) -> bytes | Awaitable[bytes]:
+        """Optional: for files over 1 MiB, so that none is held whole."""
+        raise OSError(errno.ENOSYS, path)
 
     def write(self, path: str, data: bytes) -> None | Awaitable[None]:
         raise OSError(errno.EROFS, path)
@@ -41,12 +53,19 @@ class FileStore:
         raise OSError(errno.EROFS, path)
 
 
+def _facts(status: FileStatus) -> tuple[bool, int, float]:
+    return status.kind == "directory", status.size, status.modified
+
+
 def serve_store(store: FileStore, operation: str, path: str, data: bytes) -> tuple[int, object]:
     """An errno value, and the result."""
     try:
         if operation == "stat":
-            status = invoke("", store.stat, path)
-            return 0, (status.kind == "directory", status.size, status.modified)
+            return 0, _facts(invoke("", store.stat, path))
+        if operation == "scandir":
+            return 0, [(name, _facts(status)) for name, status in invoke("", store.scandir, path)]
+        if operation == "read_range":
+            return 0, invoke("", store.read_range, path, *map(int, data.split()))
         if operation == "list":
             return 0, list(invoke("", store.listdir, path))
         arguments = (path, data) if operation == "write" else (path,)

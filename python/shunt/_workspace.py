@@ -29,10 +29,14 @@ Settings: TypeAlias = Mapping[str, Any]
 class Mount(dict[str, Any]):
     """A type of filesystem by name, and its settings: `Mount("disk", root="./repo")`."""
 
-    def __init__(self, vfs: str = "ram", *, mode: Mode | None = None, **config: object) -> None:
+    def __init__(
+        self, vfs: str = "ram", *, mode: Mode | None = None, overlay: bool = False, **config: object
+    ) -> None:
         super().__init__(vfs=vfs, config=config)
         if mode is not None:
             self["mode"] = mode
+        if overlay:
+            self["overlay"] = True
 
 
 class HostOptions(TypedDict, total=False):
@@ -77,9 +81,10 @@ class Workspace(Session):
             raise TypeError("runtimes is a list")
         entries = list(runtimes or ())
         stores = {path: own for path, own in (mounts or {}).items() if isinstance(own, FileStore)}
+        stand_ins = {path: Mount(overlay=own.overlay) for path, own in stores.items()}
         document = {
             "mode": mode,
-            "mounts": mounts and {**mounts, **dict.fromkeys(stores, Mount())},
+            "mounts": mounts and {**mounts, **stand_ins},
             "runtimes": None if runtimes is None else [describe_runtime(each) for each in entries],
             "route_policy": None if callable(route_policy) else route_policy,
             "env": env,

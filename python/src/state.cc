@@ -32,6 +32,12 @@ FileStatus ReadStatus(nb::handle fields) {
           nb::cast<std::uint64_t>(fields[1]), 0, nb::cast<double>(fields[2])};
 }
 
+std::vector<DirectoryEntry> ReadEntries(nb::handle pairs) {
+  std::vector<DirectoryEntry> entries;
+  for (const nb::handle pair : pairs) entries.push_back({ToBytes(pair[0]), ReadStatus(pair[1])});
+  return entries;
+}
+
 class PythonStore final : public FileStore {
  public:
   explicit PythonStore(CallbackId id) : id_(id) {}
@@ -44,6 +50,13 @@ class PythonStore final : public FileStore {
   }
   Expected<std::vector<std::string>> List(std::string_view path) override {
     return Ask("list", path, {}, ToStrings);
+  }
+  Expected<std::vector<DirectoryEntry>> Scan(std::string_view path) override {
+    return Ask("scandir", path, {}, ReadEntries);
+  }
+  Expected<std::string> ReadRange(std::string_view path, std::uint64_t offset,
+                                  std::size_t size) override {
+    return Ask("read_range", path, std::to_string(offset) + ' ' + std::to_string(size), ToBytes);
   }
   Expected<void> Write(std::string_view path, std::string_view bytes) override {
     return Tell("write", path, bytes);

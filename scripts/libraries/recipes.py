@@ -6,6 +6,7 @@ shunt's own compiler and sanitizers. What is in `bundle` is shipped as it is.
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 
 from libraries.source_tree import SourceTree
 
@@ -15,7 +16,7 @@ Recipe = Callable[[SourceTree], None]
 UNWANTED_PATCHES = {"90_gnutls.patch", "99_nss.patch", "debian-unicode-data.patch"}
 
 # These need others to be there first.
-LATER = {"curl", "libarchive", "libedit", "libpq"}
+LATER = {"aws", "curl", "libarchive", "libedit", "libpq"}
 
 
 def takes(**patterns_by_place: str) -> Recipe:
@@ -24,6 +25,20 @@ def takes(**patterns_by_place: str) -> Recipe:
             tree.install(patterns, place)
 
     return recipe
+
+
+def aws(tree: SourceTree) -> None:
+    """aws-c-auth and what it needs. Debian has them only inside its Python binding's source."""
+    parts = ["common", "sdkutils", "cal", "io", "compression", "http", "auth"]
+    # They only look up credentials, so the build's speed matters more than theirs.
+    settings = f"""CMAKE_C_FLAGS_RELEASE=-O1 CMAKE_INSTALL_PREFIX={tree.prefix} USE_OPENSSL=ON
+        CMAKE_PREFIX_PATH={tree.prefix} CMAKE_INSTALL_LIBDIR=lib
+        UNSAFE_TREAT_WARNINGS_AS_ERRORS=OFF"""
+    for name in ["s2n", *(f"aws-c-{part}" for part in parts)]:
+        part = replace(tree, folder=tree.folder / "crt" / name)
+        part.cmake("install", settings)
+        part.install("LICENSE NOTICE*", f"licenses/aws/{name}")
+    tree.install("crt/aws-c-auth/include/aws/auth/private", "include/aws/auth")
 
 
 def brotli(tree: SourceTree) -> None:
@@ -227,7 +242,7 @@ def stays_source(name: str) -> Recipe:
 FROM_SOURCE: dict[str, Recipe] = {
     **{
         recipe.__name__: recipe
-        for recipe in [brotli, curl, expat, file, libarchive, libedit, libidn2, libpq, libpsl]
+        for recipe in [aws, brotli, curl, expat, file, libarchive, libedit, libidn2, libpq, libpsl]
         + [libseccomp, ncurses, nghttp2, oniguruma, openssl, pcre2, quickjs, re2, sqlite]
         + [utf8proc, xz, zstd]
     },

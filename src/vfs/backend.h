@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ class HistorySource {
 struct Client {
   const Descriptors* fds = nullptr;
   const HistorySource* history = nullptr;
+  // Whether this other file of the mount may be fetched before it is asked for. Null means no.
+  const std::function<bool(std::string_view)>* may_read_ahead = nullptr;
 };
 
 // How far a path leads.

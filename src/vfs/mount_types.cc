@@ -5,7 +5,8 @@
   TYPE(RamMountType) \
   TYPE(DiskMountType) \
   TYPE(OverlayMountType) \
-  TYPE(S3MountType)
+  TYPE(S3MountType) \
+  TYPE(RcloneMountType)
 // clang-format on
 
 namespace shunt {

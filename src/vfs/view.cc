@@ -179,7 +179,14 @@ Expected<StreamPtr> View::Open(const Caller& caller, std::string_view path, Open
     if (StreamPtr other = gate_->Substitute(caller, file.path)) return other;
   }
   mode.permissions &= ~caller.umask & 07777;
-  Expected<StreamPtr> stream = file.backend().Open(ClientOf(caller), file.relative(), mode);
+  const auto may_read = [&](std::string_view other) {
+    const std::string beside = JoinPath(file.mount->path, other);
+    return gate_ == nullptr || gate_->WouldAdmitRead(caller, beside);
+  };
+  const std::function<bool(std::string_view)> may_read_ahead = std::cref(may_read);
+  Client client = ClientOf(caller);
+  client.may_read_ahead = &may_read_ahead;
+  Expected<StreamPtr> stream = file.backend().Open(client, file.relative(), mode);
   if (stream && changes) SHUNT_TRY(Report({}, FileOp::kWrite, file));
   return stream;
 }

@@ -44,6 +44,10 @@ Expected<void> Hosting::CopyTo(const Workspace& workspace, store::TableWriter& t
   });
 }
 
+void Hosting::Interrupt(const Workspace& workspace) {
+  workspace::SuspendSessions(*workspace.core_);
+}
+
 bool Hosting::IsIdle(const Workspace& workspace) {
   const auto holds_machine = [](const policy::RuntimeEntry& entry) {
     return entry.runtime != nullptr && entry.runtime->holds_own_machine();

@@ -82,9 +82,7 @@ std::vector<std::string> Workspace::Sessions() const {
 }
 
 void Workspace::Close() const {
-  const std::vector<workspace::SessionPtr> sessions = core_->open_sessions.All();
-  for (const workspace::SessionPtr& session : sessions) session->Cancel();
-  for (const workspace::SessionPtr& session : sessions) session->Suspend();
+  workspace::SuspendSessions(*core_);
   const OwnTask task(std::make_shared<Quota>(core_->limits), kNoTimeout);
   core_->state.CloseState();
 }

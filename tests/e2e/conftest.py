@@ -18,7 +18,7 @@ from http_server import operator, start_server, store_options  # noqa: F401
 from mcp_wire import serve  # noqa: F401
 from overlays import git_repo, repo  # noqa: F401
 from postgres_server import database, postgres, state  # noqa: F401
-from sandboxed import s3  # noqa: F401
+from s3_mount import minio, relay, s3  # noqa: F401
 from ssh_server import sshd  # noqa: F401
 
 
@@ -53,6 +53,7 @@ class Shunt:
             "HOME": str(folder),
             "LC_ALL": "C.UTF-8",
             "DOCKER_HOST": f"unix://{folder}/docker.sock",
+            "AWS_EC2_METADATA_DISABLED": "true",
             **PASSED_ON,
         }
         self.options: list[str] = []

@@ -4,9 +4,7 @@ import json
 import shlex
 import uuid
 
-import pytest
-
-from s3_server import BUCKET, PASSWORD, USER, Server
+from s3_server import BUCKET, PASSWORD, USER
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 
@@ -30,13 +28,6 @@ def with_profile(shunt, profile, **keys):
     configure(shunt, profiles={"p": profile}, profile="p", **keys)
 
 
-@pytest.fixture(scope="module")
-def s3(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("s3"))
-    yield server
-    server.kill()
-
-
 def mount_of(kind, shunt, request):
     """An empty mount of that kind."""
     if kind == "ram":
@@ -47,7 +38,7 @@ def mount_of(kind, shunt, request):
     config = {
         "bucket": BUCKET,
         "key_prefix": uuid.uuid4().hex,
-        "endpoint_url": request.getfixturevalue("s3").url,
+        "endpoint_url": request.getfixturevalue("minio").url,
         "aws_access_key_id": USER,
         "aws_secret_access_key": PASSWORD,
     }

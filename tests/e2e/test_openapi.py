@@ -31,4 +31,5 @@ def test_generated_requests_get_the_described_answers(start_server, shunt, datab
         text=True,
     )
     assert result.returncode == 0, result.stdout + result.stderr
-    assert operator.run("echo alive")["stdout"] == "alive\n"
+    made = operator.ok("POST", "/v1/workspaces", {})
+    assert operator.run("echo alive", f"/v1/workspaces/{made['id']}")["stdout"] == "alive\n"

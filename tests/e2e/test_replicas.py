@@ -139,7 +139,10 @@ def test_a_rolling_restart_fails_no_request(replica):
         for old in list(servers):
             servers.append(replica())
             old.process.terminate()
-            eventually(lambda old=old: old.call("GET", "/v1/ready").status == 503)
+            # A probe alone would not keep it from leaving.
+            eventually(
+                lambda old=old: old.ok("GET", ALL) and old.call("GET", "/v1/ready").status == 503
+            )
             assert old.call("GET", "/v1/health").status == 200
             await_progress()
             servers.remove(old)

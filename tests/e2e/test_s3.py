@@ -4,78 +4,14 @@ import json
 import random
 import threading
 import time
-import uuid
 
 import pytest
 
-from s3_server import BUCKET, PASSWORD, USER, Relay, Server
+from s3_mount import output
+from s3_server import PASSWORD, USER
 
 MIB = 1 << 20
 LARGE = random.Random(1).randbytes(20 * MIB)
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("s3"))
-    yield server
-    server.kill()
-
-
-class Mount:
-    """A prefix of its own at /s3, and the same keys as the server has them."""
-
-    def __init__(self, shunt, server):
-        self.shunt = shunt
-        self.client = server.client
-        self.prefix = uuid.uuid4().hex + "/"
-        self.config = {
-            "bucket": BUCKET,
-            "key_prefix": self.prefix,
-            "endpoint_url": server.url,
-            "aws_access_key_id": USER,
-            "aws_secret_access_key": PASSWORD,
-        }
-        self.configure()
-
-    def configure(self, **changes):
-        self.config = {k: v for k, v in (self.config | changes).items() if v is not None}
-        mounts = {"/s3": {"vfs": "s3", "config": self.config}}
-        self.shunt.workspace(json.dumps({"mode": "exec", "mounts": mounts}))
-
-    def put(self, name, content, **options):
-        self.client.put_object(Bucket=BUCKET, Key=self.prefix + name, Body=content, **options)
-
-    def head(self, name):
-        return self.client.head_object(Bucket=BUCKET, Key=self.prefix + name)
-
-    def get(self, name):
-        return self.client.get_object(Bucket=BUCKET, Key=self.prefix + name)["Body"].read()
-
-    def keys(self):
-        listing = self.client.list_objects_v2(Bucket=BUCKET, Prefix=self.prefix)
-        return sorted(o["Key"].removeprefix(self.prefix) for o in listing.get("Contents", []))
-
-    def uploads(self, name):
-        listing = self.client.list_multipart_uploads(Bucket=BUCKET, Prefix=self.prefix + name)
-        return listing.get("Uploads", [])
-
-
-@pytest.fixture
-def s3(shunt, server):
-    return Mount(shunt, server)
-
-
-@pytest.fixture
-def relay(server, s3):
-    with Relay(server) as relay:
-        s3.configure(endpoint_url=relay.url)
-        yield relay
-        relay.shutdown()
-
-
-def output(result):
-    assert (result.status, result.err) == (0, "")
-    return result.out
 
 
 def test_everyday_work(shunt, s3):
@@ -149,7 +85,7 @@ def test_a_new_line_sees_what_others_have_written(shunt, s3):
 def test_reads_only_the_range_that_is_needed(shunt, s3, relay):
     s3.put("large", b"start" + LARGE + b"end")
     assert output(shunt.run("head -c 5 /s3/large; tail -c 3 /s3/large")) == "startend"
-    ranges = [r.range for r in relay.requests if r.method == "GET"]
+    ranges = [r.headers["range"] for r in relay.requests if r.method == "GET"]
     bounds = [[int(n) for n in r.removeprefix("bytes=").split("-")] for r in ranges]
     assert sum(last - first for first, last in bounds) < 2 * MIB
 
@@ -263,35 +199,35 @@ def test_a_limit_ends_the_wait_for_a_silent_server(shunt, relay):
     assert output(shunt.run("timeout 0.2 cat /s3/f; echo $?", timeout=30)) == "124\n"
 
 
-def test_the_server_dies_during_an_upload(shunt, s3, server):
+def test_the_server_dies_during_an_upload(shunt, s3, minio):
     s3.put("f", b"old")
     shunt.env["AWS_MAX_ATTEMPTS"] = "2"
     with shunt.start(*shunt.options, "-c", "cat >/s3/f") as process:
         process.stdin.write(LARGE)
         assert s3.uploads("f")
-        server.kill()
+        minio.kill()
         _, error = process.communicate(LARGE)
-    server.start()
+    minio.start()
     assert process.returncode == 1
     assert b"cat: write error: S3: " in error
     assert s3.get("f") == b"old"
 
 
 @pytest.mark.parametrize("returns", [False, True])
-def test_the_server_dies_during_a_download(shunt, s3, server, returns):
+def test_the_server_dies_during_a_download(shunt, s3, minio, returns):
     s3.put("f", LARGE)
     shunt.env["AWS_MAX_ATTEMPTS"] = "2"
     with shunt.start(*shunt.options, "-c", "head -c 12000000 /s3/f") as process:
         received = process.stdout.read(2 * MIB)
-        server.kill()
+        minio.kill()
         if returns:
-            server.start()
+            minio.start()
         received += process.stdout.read()
         error = process.stderr.read()
     if returns:
         assert (process.returncode, error, len(received)) == (0, b"", 12_000_000)
     else:
-        server.start()
+        minio.start()
         assert process.returncode == 1
         assert b"S3: " in error
     assert LARGE.startswith(received)
@@ -303,7 +239,7 @@ def test_two_versions_of_an_object_are_never_mixed(shunt, s3):
         received = process.stdout.read(10)
         s3.put("f", LARGE[::-1])
         received += process.stdout.read()
-        assert b"changed in S3 while it was being read" in process.stderr.read()
+        assert b"has changed the file meanwhile" in process.stderr.read()
     assert process.returncode == 1
     assert LARGE.startswith(received)
 
@@ -341,12 +277,12 @@ def test_a_dry_run_changes_no_object(shunt, s3):
     assert (s3.keys(), s3.get("f")) == (["f"], b"old\n")
 
 
-def test_takes_the_usual_variables_and_a_session_token(shunt, s3, server):
+def test_takes_the_usual_variables_and_a_session_token(shunt, s3, minio):
     role = {"RoleArn": "arn:minio:iam:::role/test", "RoleSessionName": "test"}
-    granted = server.connect("sts").assume_role(**role)["Credentials"]
+    granted = minio.connect("sts").assume_role(**role)["Credentials"]
     s3.configure(endpoint_url=None, aws_access_key_id=None, aws_secret_access_key=None)
     shunt.env |= {
-        "AWS_ENDPOINT_URL": server.url + "/",
+        "AWS_ENDPOINT_URL": minio.url + "/",
         "AWS_ACCESS_KEY_ID": granted["AccessKeyId"],
         "AWS_SECRET_ACCESS_KEY": granted["SecretAccessKey"] + "\r\n",
         "AWS_SESSION_TOKEN": granted["SessionToken"],

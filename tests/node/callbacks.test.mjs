@@ -50,6 +50,22 @@ for (const [place, make] of Object.entries(PLACES)) {
   }
 }
 
+test("a store scans, reads ranges and lies below an overlay", async () => {
+  const status = { kind: "file", size: 3 << 20 };
+  const store = {
+    overlay: true,
+    stat: (path) => (path === "/a" ? status : Promise.reject({ code: "ENOENT" })),
+    listdir: assert.fail,
+    read: assert.fail,
+    scandir: () => [["a", status]],
+    readRange: (path, offset, size) => String(offset).padEnd(size),
+  };
+
+  const result = await new Workspace({ "/m": store }).shell("cd /m; >b; ls; tail -c 7 a");
+
+  assert.deepEqual([result.stdout, result.stderr], ["a\nb\n3145721", ""]);
+});
+
 test("a policy has ten seconds, and then its signal is aborted", async () => {
   let given;
   const ws = new Workspace({}, { routePolicy: (_, { signal }) => ((given = signal), never()) });

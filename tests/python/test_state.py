@@ -87,6 +87,36 @@ def test_an_own_mount():
     assert "the service is down" in result.stderr
 
 
+def test_an_own_mount_with_scans_and_ranges():
+    calls = []
+
+    class Large(Notes):
+        def stat(self, path):
+            calls.append(("stat", path))
+            return super().stat(path)
+
+        def scandir(self, path):
+            return [(name[1:], Notes.stat(self, name)) for name in self.files]
+
+        def read_range(self, path, offset, size):
+            calls.append((offset, size))
+            return self.files[path][offset : offset + size]
+
+    large = Large()
+    large.files = {"/a": b"x" * (3 << 20) + b"end", "/b": b""}
+    result = shunt.Workspace({"/m": large}).run("find /m -size +1M; tail -c 3 /m/a")
+    assert (result.stdout, calls) == ("/m/a\nend", [(0, 1 << 20), (3 << 20, 3)])
+
+
+def test_an_overlay_on_an_own_mount():
+    notes = Notes()
+    notes.overlay = True
+    ws = shunt.Workspace({"/notes": notes})
+    assert (ws.run("echo a > /notes/f; cat /notes/f").stdout, notes.files) == ("a\n", {})
+    ws.apply()
+    assert (notes.files, ws.changes()) == ({"/f": b"a\n"}, [])
+
+
 def test_a_review_is_what_apply_rests_on(tmp_path):
     records = []
     ws = shunt.Workspace({"/repo": shunt.Mount("overlay", root=tmp_path)}, audit=records.append)

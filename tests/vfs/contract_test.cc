@@ -6,6 +6,7 @@
 #include "vfs/fixture.h"
 #include "vfs/memory_store.h"
 #include "vfs/overlay/overlay.h"
+#include "vfs/rclone_servers.h"
 #include "vfs/s3/s3.h"
 #include "vfs/s3_server.h"
 #include "workspace/host/host_store.h"
@@ -30,10 +31,13 @@ class ContractTest : public VfsTest, public testing::WithParamInterface<std::str
     if (GetParam() == "disk") return disk_;
     if (GetParam() == "overlay") return std::make_shared<Overlay>(disk_, storage, OverlayTrees());
     if (GetParam() == "s3") return MakeS3Backend(S3Server::Shared().NewMount(), 1).value();
+    if (GetParam().starts_with("rclone_")) return MountThroughRclone(GetParam().substr(7));
     return workspace::AdaptHostStore(std::make_shared<MemoryStore>(), 1);
   }
 
-  static bool HasInodes() { return GetParam() != "s3" && GetParam() != "own"; }
+  static bool HasInodes() {
+    return GetParam() == "ram" || GetParam() == "disk" || GetParam() == "overlay";
+  }
 
   // With a slash after each directory.
   std::string Names(std::string_view directory) const {
@@ -220,7 +224,8 @@ TEST_P(ContractTest, KeepsLinksModesAndTimesOrRefusesThem) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, ContractTest,
-                         testing::Values("ram", "disk", "overlay", "s3", "own"),
+                         testing::Values("ram", "disk", "overlay", "s3", "own", "rclone_sftp",
+                                         "rclone_webdav", "rclone_s3"),
                          [](const auto& backend) { return backend.param; });
 
 }  // namespace

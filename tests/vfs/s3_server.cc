@@ -14,7 +14,6 @@
 #include "vfs/s3/s3.h"
 
 namespace shunt {
-namespace {
 
 int FreePort() {
   const UniqueFd probe(socket(AF_INET, SOCK_STREAM, 0));
@@ -26,8 +25,6 @@ int FreePort() {
   }
   return ntohs(address.sin_port);
 }
-
-}  // namespace
 
 S3Server& S3Server::Shared() {
   static S3Server server;

@@ -10,6 +10,8 @@
 
 namespace shunt {
 
+int FreePort();
+
 // MinIO on loopback, with one bucket.
 class S3Server {
  public:

@@ -68,9 +68,6 @@ void Connection::Configure(const ConnectionOptions& options) {
     curl_->Set(CURLOPT_SSL_VERIFYHOST, 0L);
   }
   set(CURLOPT_UNIX_SOCKET_PATH, options.unix_socket);
-  set(CURLOPT_AWS_SIGV4, options.aws_scope.empty() ? "" : "aws:amz:" + options.aws_scope);
-  set(CURLOPT_USERNAME, options.aws_access_key);
-  set(CURLOPT_PASSWORD, options.aws_secret_key);
   if (options.ignores_proxies) curl_->Set(CURLOPT_PROXY, "");
   copies_sockets_ = options.is_taken_over;
   curl_->Set(CURLOPT_OPENSOCKETDATA, this);

@@ -45,10 +45,6 @@ struct ConnectionOptions {
   std::string unix_socket;
   bool ignores_proxies = false;
   bool is_taken_over = false;  // See TakeSocket().
-  // For AWS Signature Version 4, as "REGION:SERVICE".
-  std::string aws_scope;
-  std::string aws_access_key;
-  std::string aws_secret_key;
 };
 
 // One request at a time, on a socket that is kept for the next. Nothing happens between calls, so a

@@ -130,6 +130,7 @@ class Admission final : private Gate {
                        bool probing) override;
   Expected<void> AdmitMove(const Caller& caller, std::string_view from,
                            std::string_view to) override;
+  bool WouldAdmitRead(const Caller& caller, std::string_view path) override;
   StreamPtr Substitute(const Caller& caller, std::string_view path) override {
     return has_runs_ ? running_.OpenApproved(caller, path) : nullptr;
   }

@@ -65,6 +65,12 @@ bool Admission::Permits(FileOp op, std::string_view path) {
   return !judgment.refusal && judgment.asks.empty();
 }
 
+bool Admission::WouldAdmitRead(const Caller& caller, std::string_view path) {
+  if (!profile().pre_ops.empty() || Hides(path)) return false;
+  const Judgment judgment = JudgeFileOp(caller, FileOp::kRead, path);
+  return !judgment.refusal && judgment.asks.empty();
+}
+
 Expected<void> Admission::Admit(const Caller& caller, FileOp op, std::string_view path,
                                 bool probing) {
   SHUNT_TRY(GuardRepository(caller, op, path, probing));

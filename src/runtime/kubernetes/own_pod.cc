@@ -91,12 +91,12 @@ std::unique_ptr<Child> StartOrThrow(const Child::Options& options) {
 // Null if there is no such pod.
 Json FetchPod(std::vector<std::string> words, const std::string& name) {
   words.insert(words.end(), {"get", "pod", name, "--ignore-not-found", "--output=json"});
-  const std::unique_ptr<Child> child = StartOrThrow(remote::OnHost(words));
+  const std::unique_ptr<Child> child = StartOrThrow(OnHost(words));
   std::string text;
   std::array<char, 16 << 10> buffer{};
   while (const std::size_t count = child->Read(buffer)) text.append(buffer.data(), count);
   const ChildExit exit = child->Finish();
-  if (text.empty() && exit.status != 0) throw Unreachable{"kubectl: " + remote::ComplaintOf(exit)};
+  if (text.empty() && exit.status != 0) throw Unreachable{"kubectl: " + ComplaintOf(exit)};
   return text.empty() ? Json() : Json::parse(text, nullptr, /*allow_exceptions=*/false);
 }
 
@@ -115,7 +115,7 @@ OwnPod::OwnPod(const PodOptions& options)
       kKeeper,   "shunt-pod",
       name_,     Manifest(name_, options).dump(-1, ' ', false, Json::error_handler_t::replace)};
   words.insert(words.end(), kubectl_.begin(), kubectl_.end());
-  Child::Options keeper = remote::OnHost(words);
+  Child::Options keeper = OnHost(words);
   keeper.ends_by_itself = true;
   keeper_ = StartOrThrow(keeper);
 }
@@ -138,7 +138,7 @@ bool OwnPod::AwaitRunning() {
   const Deadline start = Clock::now();
   if (std::array<char, 16> word{}; !is_made_ && keeper_->Read(word) == 0) {
     while (keeper_->IsRunning()) SleepUntil(After(std::chrono::milliseconds(10)));
-    throw Unreachable{"cannot make a pod: " + remote::ComplaintOf(keeper_->Finish())};
+    throw Unreachable{"cannot make a pod: " + ComplaintOf(keeper_->Finish())};
   }
   is_made_ = true;
   for (;; SleepUntil(After(std::chrono::milliseconds(200)))) {

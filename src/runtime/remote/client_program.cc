@@ -1,12 +1,8 @@
 #include "runtime/remote/client_program.h"
 
-#include <unistd.h>
-
 #include <array>
 
 #include "base/processes/unreachable.h"
-#include "base/text/text.h"
-#include "base/text/unicode.h"
 
 namespace shunt::runtime::remote {
 namespace {
@@ -37,24 +33,6 @@ class ClientProgram final : public Transport {
 };
 
 }  // namespace
-
-Child::Options OnHost(const std::vector<std::string>& words) {
-  Child::Options options{.argv = {"/usr/bin/env"}};
-  options.argv.insert(options.argv.end(), words.begin(), words.end());
-  for (char** variable = environ; *variable != nullptr; ++variable)
-    options.env.emplace_back(*variable);
-  return options;
-}
-
-std::string ComplaintOf(const ChildExit& exit) {
-  std::vector<std::string> lines;
-  for (const std::string_view line : Split(exit.errors, '\n')) {
-    const std::string_view text = TrimSpace(line);
-    // ssh frames its warnings.
-    if (!text.empty() && !text.starts_with("@@")) lines.push_back(ToValidUtf8(text));
-  }
-  return Join(lines, " ");
-}
 
 std::unique_ptr<Transport> StartClient(const std::vector<std::string>& words, std::string subject) {
   Expected<std::unique_ptr<Child>> child = Child::Start(OnHost(words));

@@ -117,14 +117,6 @@ void HostedWorkspace::Tend() {
     journal->ChangeCatalog([&](store::Writer& writer) { Catalog::Revise(writer, record.id); });
 }
 
-void HostedWorkspace::Interrupt() {
-  std::unique_lock lock(mutex_);
-  const std::map<std::string, SessionPtr> sessions = sessions_;
-  lock.unlock();
-  for (const auto& [id, held] : sessions) held->session.Cancel();
-  for (const auto& [id, held] : sessions) held->session.Suspend();
-}
-
 void HostedWorkspace::Close() {
   workspace.Close();
   if (!journal->is_lost()) UpdateCatalog();

@@ -50,8 +50,6 @@ class HostedWorkspace {
   void Save(const store::Tables::Body& also = {});
   // Ends the sessions that have been idle too long, and saves what no request will.
   void Tend();
-  // Cancels the lines and kills the jobs, for good.
-  void Interrupt();
   // Saves all, unless it is lost. The lease is the caller's to end.
   void Close();
 

@@ -157,7 +157,7 @@ void Registry::Shut(const SlotPtr& slot, bool removes) {
     hosted.journal->lease->Release();
     Vacate(hosted.record.id);
   });
-  hosted.Interrupt();
+  Hosting::Interrupt(hosted.workspace);
   Lock lock(mutex_);
   changed_.wait_for(lock, kTimeToAnswer, [&] { return slot->users == 0; });
   lock.unlock();

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "base/formats/digest.h"
+#include "base/io/scratch_folder.h"
 #include "server/http/routes.h"
 #include "shunt/hosting.h"
 #include "store/state_file.h"
@@ -16,23 +17,10 @@ constexpr std::string_view kConfigSetting = "workspace";
 constexpr std::string_view kFileType = "application/vnd.sqlite3";
 
 // SQLite needs a folder for its journal.
-class ScratchFile {
- public:
-  ScratchFile() : folder_(std::filesystem::temp_directory_path() / "shunt-transfer-XXXXXX") {
-    if (mkdtemp(folder_.data()) == nullptr)
-      throw std::system_error(errno, std::generic_category(), folder_);
-  }
-  ~ScratchFile() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-  }
-  ScratchFile(const ScratchFile&) = delete;
-  ScratchFile& operator=(const ScratchFile&) = delete;
+struct ScratchFile {
+  std::string path() const { return folder.path() + "/state.db"; }
 
-  std::string path() const { return folder_ + "/state.db"; }
-
- private:
-  std::string folder_;
+  ScratchFolder folder = OrFail(ScratchFolder::Make("shunt-transfer"), 500);
 };
 
 // Returns its digest.

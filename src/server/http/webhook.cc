@@ -1,9 +1,5 @@
 #include "server/http/webhook.h"
 
-#include <openssl/hmac.h>
-
-#include <array>
-
 #include "base/formats/libcrypto.h"
 #include "base/http/connection.h"
 #include "base/text/base_encoding.h"
@@ -31,12 +27,7 @@ std::string KeyFrom(std::string_view secret) {
 }
 
 std::string Sign(std::string_view key, std::string_view text) {
-  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
-  unsigned size = 0;
-  SHUNT_CRYPTO(HMAC)(SHUNT_CRYPTO(EVP_sha256)(), key.data(), static_cast<int>(key.size()),
-                     reinterpret_cast<const unsigned char*>(text.data()), text.size(),
-                     digest.data(), &size);
-  return "v1," + EncodeBase64({reinterpret_cast<const char*>(digest.data()), size});
+  return "v1," + EncodeBase64(HmacSha256(key, text));
 }
 
 // After 1, 2, 4 seconds and so on, up to about a quarter of an hour.

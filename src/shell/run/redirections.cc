@@ -6,7 +6,9 @@
 #include "base/scope_exit.h"
 #include "base/text/text.h"
 #include "shell/errors.h"
+#include "shell/run/processes.h"
 #include "shell/run/run.h"
+#include "vfs/store/store_backend.h"
 
 namespace shunt::shell {
 namespace {
@@ -27,6 +29,12 @@ OpenMode ModeFor(RedirectOp op) {
 }
 
 bool IsNumber(std::string_view text) { return !text.empty() && std::ranges::all_of(text, IsDigit); }
+
+// While such a file stays open, its old content is kept until there is some to replace it.
+bool HasNothingToStore(Stream& file) {
+  const FileInfo info = file.Info();
+  return IsReplacedWhole(info) && info.size == 0;
+}
 
 bool CommitFile(Shell& shell, std::string_view name, Stream& file) {
   const Expected<void> committed = file.Commit();
@@ -184,6 +192,7 @@ void RedirectionScope::Replace(int fd, StreamPtr stream) {
 }
 
 void RedirectionScope::Keep() {
+  std::erase_if(written_, [](const auto& file) { return HasNothingToStore(*file.second); });
   for (auto& [fd, stream] : saved_) {
     StreamPtr closed = std::move(stream);  // One at a time, since several may be the same file.
     if (closed.use_count() == 1) written_.emplace_back(std::to_string(fd), std::move(closed));
@@ -206,11 +215,13 @@ int RedirectionScope::Finish(int status) {
 }
 
 void CommitOwnFiles(Shell& shell) {
+  const bool stays_open = shell.subshell_pid == shell.services->processes->session_pid();
   const std::vector<int> numbers = shell.fds.OpenNumbers();
   for (const int fd : numbers) {
     const StreamPtr& stream = shell.fds.Get(fd);
     const auto owners =
         std::ranges::count_if(numbers, [&](int other) { return shell.fds.Get(other) == stream; });
+    if (stays_open && HasNothingToStore(*stream)) continue;
     if (stream.use_count() == owners && !CommitFile(shell, std::to_string(fd), *stream)) {
       shell.status = std::max(shell.status, 1);
     }

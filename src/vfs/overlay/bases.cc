@@ -19,7 +19,7 @@ Expected<std::string> IdentifyFolder(int directory, const char* path) {
 }
 
 void Overlay::NoteRead(std::string_view path, const Found& found, bool is_walked) {
-  if (host_ == nullptr) return;
+  if (!is_appliable_) return;
   const std::optional<std::string> noted = reads_.Get(path);
   if (found.in_upper) {
     // The changed file holds all that its base did.
@@ -32,8 +32,11 @@ void Overlay::NoteRead(std::string_view path, const Found& found, bool is_walked
   // A search shows the agent little of a file, so it does not stand for having read a newer
   // version.
   if (is_walked ? noted.has_value() : last.status == status && !last.content.empty()) return;
-  // A search of a whole tree would take twice as long if each file were read for its checksum.
-  NoteRead(path, is_walked ? ObservedFile{{status}} : Observe(*lower_, path, found.reached.info));
+  // A search of a whole tree would take twice as long if each file were read for its checksum. So
+  // would any read from an object store.
+  NoteRead(path, is_walked || found.reached.info.lacks_modes
+                     ? ObservedFile{{status}}
+                     : Observe(*lower_, path, found.reached.info));
 }
 
 void Overlay::NoteRead(std::string_view path, const ObservedFile& file) {
@@ -53,7 +56,7 @@ std::optional<std::string> Overlay::ReadBase(std::string_view path) {
 }
 
 Expected<void> Overlay::WriteBase(std::string_view path, std::string_view bytes) {
-  if (host_ == nullptr) return {};
+  if (!is_appliable_) return {};
   std::ignore = upper_->MakeDirectory(kBases, 0755);
   SHUNT_TRY(upper_->Open({}, BaseOf(path), kOpenWrite))->Write(bytes);
   return {};
@@ -88,14 +91,14 @@ Expected<void> Overlay::Mark(std::string_view path, KeepText keep) {
   const std::optional<FileInfo> info = IsCovered(path) ? std::nullopt : SHUNT_TRY(LowerInfo(path));
   if (!info) return {};
   ObservedFile base =
-      host_ != nullptr ? Observe(*lower_, path, *info) : ObservedFile{{StatusOf(*info)}};
+      is_appliable_ ? Observe(*lower_, path, *info) : ObservedFile{{StatusOf(*info)}};
   if (keep == KeepText::kNo) base.text.reset();
   return SetMark(path, base);
 }
 
 // For a change that does not keep the file's bytes, and so can rest only on what was read of them.
 Expected<void> Overlay::MarkAsLastRead(std::string_view path) {
-  const std::optional<FileVersion> base = host_ != nullptr ? FindMark(path) : std::nullopt;
+  const std::optional<FileVersion> base = is_appliable_ ? FindMark(path) : std::nullopt;
   const std::optional<std::string> noted =
       base && !base->is_directory() ? reads_.Get(path) : std::nullopt;
   if (!noted) return {};
@@ -112,7 +115,7 @@ std::string Overlay::MovedFrom(std::string_view path) {
 }
 
 Expected<void> Overlay::NoteMove(std::string_view from, std::string_view to, bool is_directory) {
-  if (host_ == nullptr) return {};
+  if (!is_appliable_) return {};
   std::map<std::string, std::string> moves;
   if (std::string source = MovedFrom(from); SHUNT_TRY(LowerInfo(source)))
     moves[AsOneName(to)] = std::move(source);

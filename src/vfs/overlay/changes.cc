@@ -131,9 +131,10 @@ Expected<bool> Overlay::Judge(OverlayChange& change) {
   const bool keeps_mode =
       after && (after->is_directory() ? ReadBase(path) == std::to_string(after->mode)
                                       : base && base->mode == after->mode);
-  if (keeps_mode && before && before->type == after->type) after->mode = before->mode;
+  if (before && after && before->type == after->type && (keeps_mode || before->lacks_modes))
+    after->mode = before->mode;
   if (!SHUNT_TRY(Differs(*lower_, change))) return false;
-  conflicts = host_ != nullptr && Conflicts(*lower_, change);
+  conflicts = is_appliable_ && Conflicts(*lower_, change);
   // Only the host has changed a file that the workspace touched, or wrote again as it was.
   return !conflicts || !keeps_mode || !base || base->content.empty() ||
          Observe(path, *after).version.content != base->content;

@@ -21,11 +21,6 @@ namespace {
 constexpr std::uint32_t kFileBits = 0777;
 constexpr std::uint32_t kDirectoryBits = 01777;
 
-Expected<void> At(std::string_view path, const Expected<void>& outcome) {
-  if (outcome) return {};
-  return Fail(outcome.error().code, fmt::format("{}: {}", path, outcome.error().Message()));
-}
-
 std::string_view Parent(std::string_view path) { return path.contains('/') ? DirName(path) : ""; }
 
 bool IsDirectory(const auto& side) { return side && side->is_directory(); }
@@ -70,7 +65,7 @@ Expected<void> HostTransaction::Begin() {
     if (Clock::now() > until) return Fail(EBUSY, ": another apply is writing to this folder");
     SleepUntil(After(std::chrono::milliseconds(20)));
   }
-  return At(kStagingName, RemoveStaging(std::string(kStagingName)));
+  return AtPath(kStagingName, RemoveStaging(std::string(kStagingName)));
 }
 
 Expected<void> HostTransaction::RemoveStaging(const std::string& directory) {
@@ -151,23 +146,12 @@ Expected<void> HostTransaction::Stage(std::span<const OverlayChange> changes,
   changes_ = changes;
   for (const OverlayChange& change : changes) {
     CheckBudget();
-    SHUNT_TRY(At(change.path, StageOne(change, may_change_owners)));
+    SHUNT_TRY(AtPath(change.path, StageOne(change, may_change_owners)));
   }
   // Or a power cut could leave a renamed file without its data.
   for (const std::string& directory : stagings_) {
     const UniqueFd fd = SHUNT_TRY(OpenBeneath(root_.get(), directory, O_RDONLY | O_DIRECTORY));
-    SHUNT_TRY(At(directory, Checked(syncfs(fd.get()))));
-  }
-  return {};
-}
-
-Expected<void> HostTransaction::Verify() {
-  for (const OverlayChange& change : changes_) {
-    CheckBudget();
-    const Reached now = SHUNT_TRY(host_.Lookup({}, change.path));
-    if ((now.length == change.path.size() ? StatusOf(now.info) : "") !=
-        (change.before ? StatusOf(*change.before) : ""))
-      return At(change.path, Fail(ESTALE, "the host has changed it meanwhile"));
+    SHUNT_TRY(AtPath(directory, Checked(syncfs(fd.get()))));
   }
   return {};
 }
@@ -196,25 +180,26 @@ Expected<void> HostTransaction::Switch() {
   }
   std::ranges::stable_sort(first, {}, [](const OverlayChange* change) { return Rank(*change); });
 
-  for (const OverlayChange* change : first) SHUNT_TRY(At(change->path, Place(*change)));
+  for (const OverlayChange* change : first) SHUNT_TRY(AtPath(change->path, Place(*change)));
   for (const OverlayChange& change : std::views::reverse(changes_)) {
     if (change.after && !change.changes_kind()) continue;
-    SHUNT_TRY(At(change.path, IsDirectory(change.before) ? host_.RemoveDirectory(change.path)
-                                                         : host_.RemoveFile(change.path)));
+    SHUNT_TRY(AtPath(change.path, IsDirectory(change.before) ? host_.RemoveDirectory(change.path)
+                                                             : host_.RemoveFile(change.path)));
   }
-  for (const OverlayChange* change : waiting) SHUNT_TRY(At(change->path, Place(*change)));
+  for (const OverlayChange* change : waiting) SHUNT_TRY(AtPath(change->path, Place(*change)));
   // Last, since a directory's mode may forbid filling it.
   for (const OverlayChange& change : std::views::reverse(changes_)) {
     if (!IsDirectory(change.after)) continue;
     const std::uint32_t now = SHUNT_TRY(host_.Lookup({}, change.path)).info.mode;
     const std::uint32_t mode = (change.after->mode & kDirectoryBits) | (now & S_ISGID);
-    if (mode != now) SHUNT_TRY(At(change.path, host_.SetAttributes(change.path, {.mode = mode})));
+    if (mode != now)
+      SHUNT_TRY(AtPath(change.path, host_.SetAttributes(change.path, {.mode = mode})));
   }
   is_half_switched_ = false;
   for (const std::string& directory : std::exchange(stagings_, {}))
-    SHUNT_TRY(At(directory, RemoveStaging(directory)));
+    SHUNT_TRY(AtPath(directory, RemoveStaging(directory)));
   // The overlay is about to drop its own copy.
-  return changes_.empty() ? Expected<void>() : At("", Checked(syncfs(root_.get())));
+  return changes_.empty() ? Expected<void>() : AtPath("", Checked(syncfs(root_.get())));
 }
 
 }  // namespace shunt

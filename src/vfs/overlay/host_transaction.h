@@ -7,30 +7,22 @@
 #include <vector>
 
 #include "base/io/unique_fd.h"
-#include "vfs/overlay/overlay.h"
+#include "vfs/overlay/transaction.h"
 
 namespace shunt {
 
-// Writes an overlay's changes to the host's folder. The steps come in the order below, on one
-// thread. Until Switch(), the folder's files are untouched. An error's detail starts with the path
-// in the folder.
-class HostTransaction {
+// For a folder of the host. It writes all new data to a staging directory, and renames it into
+// place.
+class HostTransaction final : public Transaction {
  public:
   explicit HostTransaction(DiskBackend& host) : host_(host) {}
-  ~HostTransaction();
+  ~HostTransaction() override;
   HostTransaction(const HostTransaction&) = delete;
   HostTransaction& operator=(const HostTransaction&) = delete;
 
-  // Keeps other applies out, and removes what an interrupted one has left.
-  Expected<void> Begin();
-  // Checks that each change can be made, and writes all new data to a staging directory.
-  // `changes` are sorted, and last as long as this does.
-  Expected<void> Stage(std::span<const OverlayChange> changes, bool may_change_owners);
-  // Fails if the host has changed one of the paths since the changes were listed.
-  Expected<void> Verify();
-  // Renames the new data into place, and only then removes anything. If that stops half-way, the
-  // changes that are left are those of the next transaction.
-  Expected<void> Switch();
+  Expected<void> Begin() override;
+  Expected<void> Stage(std::span<const OverlayChange> changes, bool may_change_owners) override;
+  Expected<void> Switch() override;
 
  private:
   struct Ancestor {

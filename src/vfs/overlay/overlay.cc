@@ -42,17 +42,17 @@ RamTree EmptyTree(Backend& lower, std::string_view files, std::string_view marks
 
 }  // namespace
 
-Overlay::Overlay(std::shared_ptr<DiskBackend> host, const std::shared_ptr<StorageAccount>& storage,
+Overlay::Overlay(BackendPtr lower, const std::shared_ptr<StorageAccount>& storage,
                  const OverlayTrees& trees)
-    : Overlay(host, host.get(), storage, trees) {}
+    : Overlay(std::move(lower), /*is_appliable=*/true, storage, trees) {}
 
 Overlay::Overlay(BackendPtr lower, const std::shared_ptr<StorageAccount>& storage)
-    : Overlay(std::move(lower), nullptr, storage, {}) {}
+    : Overlay(std::move(lower), /*is_appliable=*/false, storage, {}) {}
 
-Overlay::Overlay(BackendPtr lower, DiskBackend* host,
+Overlay::Overlay(BackendPtr lower, bool is_appliable,
                  const std::shared_ptr<StorageAccount>& storage, const OverlayTrees& trees)
     : lower_(std::move(lower)),
-      host_(host),
+      is_appliable_(is_appliable),
       upper_(MakeRamBackend(storage, trees.changes.inodes.empty()
                                          ? EmptyTree(*lower_, kFiles, kMarks)
                                          : trees.changes)),
@@ -173,9 +173,9 @@ std::unique_ptr<BackendDirectory> Overlay::OpenDirectory(std::string_view path) 
 
 Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> paths) {
   Locks locks{Freeze(), changing_};
-  if (host_ == nullptr) return locks;
-  if (!has_changes_)
-    std::ignore = upper_->Symlink(IdentifyFolder(host_->directory()).value_or("?"), kOrigin);
+  if (!is_appliable_) return locks;
+  if (!has_changes_ && folder() != nullptr)
+    std::ignore = upper_->Symlink(IdentifyFolder(folder()->directory()).value_or("?"), kOrigin);
   has_changes_ = true;
   upper_->RelyOn(kOrigin);
   for (std::string_view path : paths) {

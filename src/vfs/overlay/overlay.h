@@ -49,8 +49,8 @@ inline constexpr std::string_view kStagingName = ".shunt-staging";
 // is a link whose target is the change's base: the FileVersion that the workspace last read.
 class Overlay final : public Backend {
  public:
-  // For changes that can be applied to the host's folder.
-  Overlay(std::shared_ptr<DiskBackend> host, const std::shared_ptr<StorageAccount>& storage,
+  // For changes that can be applied: to a folder of the host, or to an object store.
+  Overlay(BackendPtr lower, const std::shared_ptr<StorageAccount>& storage,
           const OverlayTrees& trees);
   // For changes that will be thrown away. It does not note what is read.
   Overlay(BackendPtr lower, const std::shared_ptr<StorageAccount>& storage);
@@ -60,7 +60,8 @@ class Overlay final : public Backend {
   // With `only_finished`, as RamBackend::FinishedTree().
   OverlayTrees Trees(bool only_finished = false);
   Backend& lower() { return *lower_; }
-  DiskBackend& host() { return *host_; }
+  // The same, or null if that is no folder of the host.
+  DiskBackend* folder() { return dynamic_cast<DiskBackend*>(lower_.get()); }
   // What the reviews of its changes showed, by their ids.
   Shelf& reviews() { return reviews_; }
 
@@ -118,7 +119,7 @@ class Overlay final : public Backend {
   // Whether a base's text is kept. That is no use for a file which is only moved or removed.
   enum class KeepText : bool { kNo, kYes };
 
-  Overlay(BackendPtr lower, DiskBackend* host, const std::shared_ptr<StorageAccount>& storage,
+  Overlay(BackendPtr lower, bool is_appliable, const std::shared_ptr<StorageAccount>& storage,
           const OverlayTrees& trees);
 
   static std::string Upper(std::string_view path);
@@ -165,7 +166,7 @@ class Overlay final : public Backend {
   void ForgetOriginIfUnchanged();
 
   const BackendPtr lower_;
-  DiskBackend* const host_;  // The lower backend, or null.
+  const bool is_appliable_;
   const std::shared_ptr<RamBackend> upper_;
   Shelf reads_;  // For each path of the host, the FileVersion that was last read.
   Shelf texts_;  // The latest texts that were read, by their checksums.

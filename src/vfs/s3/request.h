@@ -22,8 +22,9 @@ struct Request {
   std::string_view body;
 };
 
-// Addresses the request, and adds the headers that its signature needs.
-Expected<HttpRequest> Prepare(const Request& request, const BucketSettings& settings);
+// Addresses the request, and signs it.
+Expected<HttpRequest> Prepare(const Request& request, const BucketSettings& settings,
+                              const Credentials& credentials);
 
 // For a name in a listing, where a plus sign is a blank.
 std::string Decode(std::string_view text);

@@ -4,13 +4,11 @@
 
 #include <ctime>
 
-#include "base/scope_exit.h"
-#include "base/text/path.h"
+#include "base/tasks/budget.h"
 #include "base/text/text.h"
 #include "vfs/mount_types.h"
-#include "vfs/s3/prefetcher.h"
-#include "vfs/s3/status_cache.h"
-#include "vfs/s3/transfers.h"
+#include "vfs/s3/upload.h"
+#include "vfs/store/cached_store.h"
 #include "vfs/store/store_backend.h"
 
 namespace shunt {
@@ -19,7 +17,7 @@ namespace {
 
 using store::ObjectEntry;
 using store::ObjectInfo;
-using Status = StatusCache::Status;
+using Status = std::optional<ObjectInfo>;
 
 constexpr std::size_t kLongestKey = 1024;
 constexpr std::uint64_t kLargestCopy = std::uint64_t{5} << 30;
@@ -46,16 +44,9 @@ class Bucket final : public store::ObjectStore {
 
   std::string_view description() const override { return "An S3 mount"; }
 
-  Expected<Status> Stat(std::string_view path, Age age) override {
-    if (std::optional<Status> known = cache_->Find(path, age)) return *std::move(known);
-    const std::uint64_t ticket = cache_->Ticket();
-    Status status = SHUNT_TRY(Examine(path));
-    cache_->Put(ticket, std::string(path), status, StatusCache::Origin::kAsked);
-    return status;
-  }
+  Expected<Status> Stat(std::string_view path, Age /*age*/) override { return Examine(path); }
 
   Expected<std::vector<ObjectEntry>> List(std::string_view path) override {
-    const std::uint64_t ticket = cache_->Ticket();
     const std::string prefix = PrefixOf(path);
     std::map<std::string, ObjectInfo> found;
     MemoryCharge charge;
@@ -67,53 +58,54 @@ class Bucket final : public store::ObjectStore {
       if (token.empty() || token == before) return Fail(EPROTO, "S3 cut a listing short");
     }
     std::vector<ObjectEntry> entries;
-    for (const auto& [name, info] : found) {
-      cache_->Put(ticket, JoinPath(path, name), info, StatusCache::Origin::kListed);
-      entries.push_back({name, info});
-    }
+    entries.reserve(found.size());
+    for (const auto& [name, info] : found) entries.push_back({name, info});
     return entries;
   }
 
   Expected<std::unique_ptr<store::Source>> Read(std::string_view path,
                                                 const ObjectInfo& info) override {
-    const std::string key = KeyOf(path);
-    if (prefetcher_.Continues(key)) {
-      for (const ObjectEntry& next : cache_->ListedAfter(path, Prefetcher::kAhead)) {
-        prefetcher_.Start(KeyOf(next.name), next.info);
-      }
-    }
-    if (std::optional<Chunk> content = prefetcher_.Take(key, info))
-      return store::MakeSource(*std::move(content));
-    return Download(service_, key, info);
+    return store::OpenRanged(service_, KeyOf(path), info);
   }
 
-  std::unique_ptr<store::Upload> Write(std::string_view path) override {
-    return StartUpload(service_, KeyOf(path),
-                       [cache = cache_, name = std::string(path)] { cache->Forget(name); });
+  std::unique_ptr<store::Upload> Write(const store::Target& target) override {
+    return StartUpload(service_, WithKeys(target));
   }
 
   Expected<void> MakeDirectory(std::string_view path) override {
-    return Change(path, {"PUT", PrefixOf(path)});
+    SHUNT_TRY(service_->Call({"PUT", PrefixOf(path)}));
+    return {};
   }
 
   Expected<void> Remove(std::string_view path, bool is_directory) override {
     // What List() leaves out is in the directory all the same.
     if (is_directory && SHUNT_TRY(Probe(path)) == Content::kKeys) return Fail(ENOTEMPTY);
-    SHUNT_TRY(Change(path, {"DELETE", is_directory ? PrefixOf(path) : KeyOf(path)}));
+    SHUNT_TRY(service_->Call({"DELETE", is_directory ? PrefixOf(path) : KeyOf(path)}));
     // Or the parent would go with its last key.
     const std::string_view parent = store::ParentOf(path);
     if (parent.empty() || SHUNT_TRY(Probe(parent)) != Content::kNothing) return {};
     return MakeDirectory(parent);
   }
 
-  Expected<bool> Copy(std::string_view from, const ObjectInfo& info, std::string_view to) override {
+  Expected<bool> Copy(std::string_view from, const ObjectInfo& info,
+                      const store::Target& to) override {
     if (info.size > kLargestCopy) return false;
     const std::string source =
         http::PercentEncode(fmt::format("/{}/{}", service_->settings().bucket, KeyOf(from)), "/");
-    Request request{"PUT", KeyOf(to)};
-    if (from == to) request.headers = SHUNT_TRY(RestatedMetadata(from));
-    request.headers["x-amz-copy-source"] = source;
-    SHUNT_TRY(Change(to, request));
+    // A copy keeps neither the storage class nor the encryption by itself.
+    Headers headers = SHUNT_TRY(TraitsFor(*service_, WithKeys(to)));
+    if (to.traits_from != from) {
+      // Whether that still holds depends on the bytes.
+      if (headers.contains("content-encoding")) return false;
+      headers["x-amz-tagging-directive"] = "REPLACE";
+    } else {
+      headers.erase("x-amz-tagging");
+    }
+    headers.merge(ConditionFor(to));
+    headers["x-amz-metadata-directive"] = "REPLACE";
+    headers["x-amz-copy-source"] = source;
+    if (!info.version.empty()) headers["x-amz-copy-source-if-match"] = info.version;
+    SHUNT_TRY(service_->Ask({"PUT", KeyOf(to.path), {}, headers}, "CopyObjectResult"));
     return true;
   }
 
@@ -127,23 +119,9 @@ class Bucket final : public store::ObjectStore {
     return KeyOf(path) + (path.empty() ? "" : "/");
   }
 
-  Expected<void> Change(std::string_view path, const Request& request) {
-    const ScopeExit forget([&] { cache_->Forget(path); });
-    SHUNT_TRY(service_->Call(request));
-    return {};
-  }
-
-  // S3 copies an object onto itself only if its metadata is given anew.
-  Expected<Headers> RestatedMetadata(std::string_view path) {
-    Headers headers = SHUNT_TRY(service_->Call({"HEAD", KeyOf(path)})).headers;
-    std::erase_if(headers, [](const auto& header) {
-      const std::string& name = header.first;
-      return header.second.empty() || (!name.starts_with("x-amz-meta-") &&
-                                       name != "x-amz-storage-class" && name != "cache-control" &&
-                                       (!name.starts_with("content-") || name == "content-length"));
-    });
-    headers["x-amz-metadata-directive"] = "REPLACE";
-    return headers;
+  store::Target WithKeys(const store::Target& target) const {
+    return {KeyOf(target.path), target.replaces,
+            target.traits_from.empty() ? "" : KeyOf(target.traits_from)};
   }
 
   Expected<XmlElement> ListPage(const std::string& prefix, const std::string& token,
@@ -232,16 +210,15 @@ class Bucket final : public store::ObjectStore {
   }
 
   const std::shared_ptr<Service> service_;
-  const std::shared_ptr<StatusCache> cache_ = std::make_shared<StatusCache>();
-  Prefetcher prefetcher_{service_};
 };
 
 }  // namespace
 }  // namespace s3
 
 Expected<BackendPtr> MakeS3Backend(const Settings& config, std::uint64_t device) {
-  return MakeStoreBackend(std::make_shared<s3::Bucket>(SHUNT_TRY(s3::BucketSettings::Read(config))),
-                          device);
+  return MakeStoreBackend(
+      store::WithCache(std::make_shared<s3::Bucket>(SHUNT_TRY(s3::BucketSettings::Read(config)))),
+      device);
 }
 
 MountType S3MountType() {
@@ -254,7 +231,10 @@ MountType S3MountType() {
            {"key_prefix", Kind::kText},
            {"aws_access_key_id"},
            {"aws_secret_access_key"},
-           {"aws_session_token", Kind::kText}},
+           {"aws_session_token", Kind::kText},
+           {"profile"},
+           {"anonymous", Kind::kFlag},
+           {"part_mib"}},
           MountStorage::kOutside,
           [](const Settings& settings, const MountSetup& setup) {
             return MakeS3Backend(settings, setup.device);

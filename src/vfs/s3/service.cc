@@ -11,7 +11,7 @@
 namespace shunt::s3 {
 namespace {
 
-constexpr std::size_t kMostIdle = 16;
+constexpr std::size_t kMostIdle = 32;
 // A page of a thousand of the longest keys, each encoded, is a fifth of this.
 constexpr std::size_t kLargestAnswer = 16 << 20;
 constexpr std::size_t kLongestExplanation = 300;
@@ -19,6 +19,7 @@ constexpr int kMayPass = ECONNRESET;
 
 int CodeFor(int status, std::string_view name) {
   if (name == "RequestTimeout" || name == "OperationAborted") return kMayPass;
+  if (name == "ConditionalRequestConflict") return ESTALE;
   switch (status) {
     case 401:
     case 403: return EACCES;
@@ -35,34 +36,28 @@ int CodeFor(int status, std::string_view name) {
   }
 }
 
-void Blank(std::string& text, std::string_view secret) {
-  if (secret.empty()) return;
-  constexpr std::string_view kStandIn = "***";
-  for (std::size_t at = 0; (at = text.find(secret, at)) != std::string::npos;
-       at += kStandIn.size()) {
-    text.replace(at, secret.size(), kStandIn);
-  }
+bool IsConditionalWrite(const Request& request) {
+  return request.method != "GET" &&
+         (request.headers.contains("if-match") || request.headers.contains("if-none-match"));
 }
 
 }  // namespace
 
-Error Service::Explain(const HttpResponse& response) const {
+Error Service::Explain(const HttpResponse& response) {
   const XmlElement error = ParseXml(response.body).value_or(XmlElement());
   const std::string name = error.Text("Code");
   const int code = CodeFor(response.status, name);
   if (code == ENOENT) return {.code = code};
-  if (code == ESTALE) return {"The object changed in S3 while it was being read", code};
+  if (code == ESTALE) return store::FailOnRace().error();
   std::string text = name.empty() ? fmt::format("HTTP status {}", response.status)
                                   : fmt::format("{}: {}", name, error.Text("Message"));
-  for (const std::string* secret :
-       {&settings_.session_token, &settings_.secret_key, &settings_.access_key}) {
-    Blank(text, *secret);
-  }
+  const auto [access_key, secret_key, token] = credentials_.Get().value_or(Credentials());
+  for (const std::string& secret : {token, secret_key, access_key}) store::BlankOut(text, secret);
   text.resize(std::min(text.size(), kLongestExplanation));
   const std::string region = response.Header("x-amz-bucket-region");
   if (!region.empty() && region != settings_.region)
     text += fmt::format(" (the bucket's region is {})", region);
-  if (code == EACCES && settings_.access_key.empty()) text += " (the mount has no credentials)";
+  if (code == EACCES && access_key.empty()) text += " (the mount has no credentials)";
   return {std::move(text), code};
 }
 
@@ -72,11 +67,7 @@ Expected<std::unique_ptr<Connection>> Service::Connect() {
     idle_.pop_back();
     return connection;
   }
-  return Connection::Make(
-      {.ca_bundle = settings_.ca_bundle,
-       .aws_scope = settings_.access_key.empty() ? "" : settings_.region + ":s3",
-       .aws_access_key = settings_.access_key,
-       .aws_secret_key = settings_.secret_key});
+  return Connection::Make({.ca_bundle = settings_.ca_bundle});
 }
 
 void Service::Release(std::unique_ptr<Connection> connection) {
@@ -85,14 +76,34 @@ void Service::Release(std::unique_ptr<Connection> connection) {
 }
 
 Expected<std::unique_ptr<Connection>> Service::Begin(const Request& request) {
+  constexpr int kNotImplemented = 501;
+  if (!takes_conditions_ && IsConditionalWrite(request)) {
+    Request plain = request;
+    for (const char* name : {"if-match", "if-none-match"}) plain.headers.erase(name);
+    return Begin(plain);
+  }
   std::unique_ptr<Connection> connection = SHUNT_TRY(Connect());
-  connection->Start(SHUNT_TRY(Prepare(request, settings_)));
+  connection->Start(SHUNT_TRY(Prepare(request, settings_, SHUNT_TRY(credentials_.Get()))));
   SHUNT_TRY(connection->Receive(1));
   if (connection->response().ok()) return connection;
+  // Then only the look before the write guards it.
+  if (connection->response().status == kNotImplemented && IsConditionalWrite(request)) {
+    takes_conditions_ = false;
+    return Begin(request);
+  }
   SHUNT_TRY(connection->Receive(kLargestAnswer));
   Error error = Explain(connection->response());
   if (connection->response().complete) Release(std::move(connection));
+  if (error.code == ENOENT && IsConditionalWrite(request)) return store::FailOnRace();
   return std::unexpected(std::move(error));
+}
+
+Expected<store::ConnectionPtr> Service::BeginRange(const std::string& path,
+                                                   const store::ObjectInfo& info,
+                                                   const std::string& range) {
+  Request request{"GET", path, {}, {{"range", range}}};
+  if (!info.version.empty()) request.headers["if-match"] = info.version;
+  return Begin(request);
 }
 
 Expected<HttpResponse> Service::CallOnce(const Request& request) {
@@ -106,7 +117,7 @@ Expected<HttpResponse> Service::CallOnce(const Request& request) {
   return response;
 }
 
-Expected<void> Service::BackOff(const Error& error, int& failures) const {
+Expected<void> Service::BackOff(const Error& error, int& failures) {
   if (error.code == ENOENT || error.code == ESTALE) return std::unexpected(error);
   if (error.code != kMayPass) return Fail(error.code, "S3: " + error.Message());
   if (++failures >= settings_.attempts) {
@@ -129,9 +140,17 @@ Expected<HttpResponse> Service::Call(const Request& request) {
 }
 
 Expected<XmlElement> Service::Ask(const Request& request, std::string_view root) {
-  XmlElement answer = SHUNT_TRY(ParseXml(SHUNT_TRY(Call(request)).body));
-  if (answer.name != root) return Fail(EPROTO, "The server's answer is not that of S3");
-  return answer;
+  for (int failures = 0;;) {
+    const Expected<HttpResponse> response = CallOnce(request);
+    Expected<XmlElement> answer =
+        response.and_then([](const HttpResponse& got) { return ParseXml(got.body); });
+    if (answer && answer->name == root) return answer;
+    if (response && request.method == "GET")
+      return Fail(EPROTO, "The server's answer is not that of S3");
+    SHUNT_TRY(BackOff(
+        response ? Error{"The answer does not confirm the change", kMayPass} : response.error(),
+        failures));
+  }
 }
 
 }  // namespace shunt::s3

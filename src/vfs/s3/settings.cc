@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "base/text/text.h"
@@ -35,19 +36,22 @@ bool IsMadeOf(std::string_view text, std::string_view punctuation) {
 
 // The three belong together, so they are all the mount's or all the host's.
 Expected<void> ReadCredentials(const Settings& config, BucketSettings& settings) {
-  settings.access_key = FirstOf(config, "aws_access_key_id");
-  settings.secret_key = FirstOf(config, "aws_secret_access_key");
-  settings.session_token = FirstOf(config, "aws_session_token");
-  const auto all = [&] {
-    return settings.access_key + settings.secret_key + settings.session_token;
-  };
-  const bool from_host = all().empty();
+  auto& [access_key, secret_key, session_token] = settings.credentials;
+  settings.credentials = {FirstOf(config, "aws_access_key_id"),
+                          FirstOf(config, "aws_secret_access_key"),
+                          FirstOf(config, "aws_session_token")};
+  settings.profile = FirstOf(config, "profile");
+  settings.is_anonymous = FindSetting<bool>(config, "anonymous").value_or(false);
+  const auto all = [&] { return access_key + secret_key + session_token; };
+  const auto ways = std::ranges::count(
+      std::array{!all().empty(), !settings.profile.empty(), settings.is_anonymous}, true);
+  if (ways > 1) return Fail(EINVAL, "give only one of keys, a profile and anonymous");
+  const bool from_host = ways == 0;
   if (from_host) {
-    settings.access_key = Variable("AWS_ACCESS_KEY_ID");
-    settings.secret_key = Variable("AWS_SECRET_ACCESS_KEY");
-    settings.session_token = Variable("AWS_SESSION_TOKEN");
+    settings.credentials = {Variable("AWS_ACCESS_KEY_ID"), Variable("AWS_SECRET_ACCESS_KEY"),
+                            Variable("AWS_SESSION_TOKEN")};
   }
-  if (!all().empty() && (settings.access_key.empty() || settings.secret_key.empty())) {
+  if (!all().empty() && (access_key.empty() || secret_key.empty())) {
     return Fail(EINVAL, from_host ? "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
                                   : "give both aws_access_key_id and aws_secret_access_key");
   }
@@ -103,6 +107,10 @@ Expected<BucketSettings> BucketSettings::Read(const Settings& config) {
   const std::string attempts = Variable("AWS_MAX_ATTEMPTS");
   settings.attempts = attempts.empty() ? kDefaultAttempts : ParseInteger<int>(attempts).value_or(0);
   if (settings.attempts < 1) return Fail(EINVAL, "AWS_MAX_ATTEMPTS must be a positive number");
+  const int part =
+      ParseInteger<int>(FindSetting<std::string>(config, "part_mib").value_or("8")).value_or(0);
+  if (part < 5 || part > 5120) return Fail(EINVAL, "part_mib must be a number from 5 to 5120");
+  settings.part_size = static_cast<std::size_t>(part) << 20;
   SHUNT_TRY(ReadCredentials(config, settings));
   SHUNT_TRY(ReadAddress(config, settings));
   return settings;

@@ -33,6 +33,26 @@ bool IsFileName(std::string_view name) {
          !name.contains('/') && !name.contains('\0');
 }
 
+std::unexpected<Error> FailOnRace() {
+  return Fail(ESTALE, "Someone else has changed the file meanwhile");
+}
+
+Expected<void> CheckCondition(ObjectStore& store, const Target& target) {
+  if (target.replaces == "") return {};
+  const auto now = SHUNT_TRY(store.Stat(target.path, ObjectStore::Age::kCurrent));
+  if ((now ? std::optional(now->version) : std::nullopt) != target.replaces) return FailOnRace();
+  return {};
+}
+
+void BlankOut(std::string& text, std::string_view secret) {
+  if (secret.empty()) return;
+  constexpr std::string_view kStandIn = "***";
+  for (std::size_t at = 0; (at = text.find(secret, at)) != std::string::npos;
+       at += kStandIn.size()) {
+    text.replace(at, secret.size(), kStandIn);
+  }
+}
+
 void Notify(std::string_view message) {
   if (const Task* const task = Task::Current()) {
     task->budget().quota()->AddNotice(fmt::format("shunt: {}\n", message));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,6 +25,16 @@ struct ObjectEntry {
   ObjectInfo info;
 };
 
+// Where a write goes, and on what condition.
+struct Target {
+  std::string path;
+  // The version that must still be there, which is empty if the store cannot tell. With none, the
+  // path must still be free.
+  std::optional<std::string> replaces;
+  // The file whose content type, metadata and the like it gets. Empty for a new one.
+  std::string traits_from;
+};
+
 // One version of one file. One task uses it at a time.
 class Source {
  public:
@@ -43,7 +54,8 @@ class Upload {
   virtual std::size_t part_size() const { return SIZE_MAX; }
   // After a Stop, the same part may be sent again.
   virtual Expected<void> SendPart(std::string_view /*bytes*/) { return Fail(EFBIG); }
-  virtual Expected<void> Finish(std::string_view rest) = 0;
+  // Returns the new version.
+  virtual Expected<std::string> Finish(std::string_view rest) = 0;
 };
 
 // A place whose files are replaced whole, and have no links, modes or settable times. Paths are as
@@ -51,23 +63,29 @@ class Upload {
 class ObjectStore {
  public:
   enum class Age : bool { kRecent, kCurrent };
+  using MayRead = std::function<bool(std::string_view path)>;
 
   virtual ~ObjectStore() = default;
 
   // For messages, such as "An S3 mount".
   virtual std::string_view description() const = 0;
+  // Whether WithCache() may answer in its place.
+  virtual bool may_be_cached() const { return true; }
 
   // Never asked about the root. A path that exists implies its parents.
   virtual Expected<std::optional<ObjectInfo>> Stat(std::string_view path, Age age) = 0;
   // In any order.
   virtual Expected<std::vector<ObjectEntry>> List(std::string_view path) = 0;
   virtual Expected<std::unique_ptr<Source>> Read(std::string_view path, const ObjectInfo& info) = 0;
-  virtual std::unique_ptr<Upload> Write(std::string_view path) = 0;
+  // A hint that `path` is about to be read.
+  virtual void ReadAheadOf(std::string_view /*path*/, const MayRead& /*may_read*/) {}
+  // The caller checks the condition just before the end. A store that can, makes that atomic.
+  virtual std::unique_ptr<Upload> Write(const Target& target) = 0;
   virtual Expected<void> MakeDirectory(std::string_view path) = 0;
   virtual Expected<void> Remove(std::string_view path, bool is_directory) = 0;
   // Copies a file within the store, possibly onto itself. False if its bytes must pass through.
   virtual Expected<bool> Copy(std::string_view /*from*/, const ObjectInfo& /*info*/,
-                              std::string_view /*to*/) {
+                              const Target& /*to*/) {
     return false;
   }
 };
@@ -82,6 +100,13 @@ inline std::string_view ParentOf(std::string_view path) {
 
 // Whether a directory can hold an entry of this name.
 bool IsFileName(std::string_view name);
+
+// ESTALE, for a file that is no longer the version in hand.
+std::unexpected<Error> FailOnRace();
+Expected<void> CheckCondition(ObjectStore& store, const Target& target);
+
+// For a server's message that may repeat a credential.
+void BlankOut(std::string& text, std::string_view secret);
 
 // Adds a line to the stderr of the current line's result, for what no command can report.
 void Notify(std::string_view message);

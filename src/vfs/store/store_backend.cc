@@ -1,11 +1,13 @@
 #include "vfs/store/store_backend.h"
 
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <map>
 
 #include "base/text/path.h"
+#include "vfs/store/line_notes.h"
 #include "vfs/store/streams.h"
 
 namespace shunt {
@@ -17,6 +19,10 @@ using WrittenPtr = std::shared_ptr<WrittenObject>;
 
 constexpr std::uint32_t kFileMode = 0644;
 constexpr std::uint32_t kDirectoryMode = 0755;
+
+std::uint64_t SumOf(std::string_view text) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size());
+}
 
 // The store stamps what it stores, so the present is the one time that can be set.
 bool IsNow(FileTime time) {
@@ -36,15 +42,16 @@ class StoreBackend final : public Backend {
     }
   }
 
-  Expected<StreamPtr> Open(const Client& /*client*/, std::string_view path,
-                           OpenMode mode) override {
+  Expected<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) override {
     if (Changes(mode)) return OpenToChange(path, mode);
     if (WrittenPtr written = FindWritten(path)) {
       return OpenWritten(std::move(written), path, InfoOf(path, {}), mode);
     }
     ObjectInfo info = SHUNT_TRY(Find(path));
     if (info.is_directory) return Fail(EISDIR);
+    if (client.may_read_ahead != nullptr) store_->ReadAheadOf(path, *client.may_read_ahead);
     std::unique_ptr<Source> source = SHUNT_TRY(store_->Read(path, info));
+    notes_->Put(path, {info.version, notes_->Find(path).is_new});
     info.size = source->size();
     return OpenSource(std::move(source), InfoOf(path, info), mode);
   }
@@ -75,6 +82,7 @@ class StoreBackend final : public Backend {
     if (written == nullptr || SHUNT_TRY(store_->Stat(path, Age::kCurrent))) {
       SHUNT_TRY(store_->Remove(path, /*is_directory=*/false));
     }
+    notes_->Put(path, {});
     if (written != nullptr) written->MoveTo(std::nullopt);
     return {};
   }
@@ -92,6 +100,7 @@ class StoreBackend final : public Backend {
     if (!source) return Fail(ENOENT);
     const std::optional<ObjectInfo> target = SHUNT_TRY(Stat(to));
     if (target) SHUNT_TRY(CheckReplaceable(to, *target, source->is_directory));
+    const Target place = SHUNT_TRY(TargetOfMove(from, to));
 
     MemoryCharge charge;
     const std::vector<ObjectEntry> tree = SHUNT_TRY(Gather({std::string(from), *source}, charge));
@@ -100,20 +109,25 @@ class StoreBackend final : public Backend {
     };
     for (const auto& [name, info] : tree) {
       if (!info.is_directory) {
-        SHUNT_TRY(Copy(name, info, new_name(name)));
+        SHUNT_TRY(Copy(name, info, name == from ? place : Target{new_name(name), {}, name}));
       } else if (!target || name != from) {
         SHUNT_TRY(store_->MakeDirectory(new_name(name)));
       }
     }
     if (const WrittenPtr replaced = FindWritten(to)) replaced->MoveTo(std::nullopt);
     for (const auto& [name, written] : moved) {
-      written->MoveTo(new_name(name));
+      const auto copy = SHUNT_TRY(store_->Stat(new_name(name), Age::kCurrent));
+      written->MoveTo(Target{new_name(name), copy.value_or(ObjectInfo()).version, new_name(name)});
       const std::lock_guard lock(mutex_);
       being_written_.erase(name);
       being_written_[new_name(name)] = written;
     }
     for (auto entry = tree.rbegin(); entry != tree.rend(); ++entry) {
+      // What someone has written since the copy must stay.
+      if (!entry->info.is_directory)
+        SHUNT_TRY(CheckCondition(*store_, {entry->name, entry->info.version}));
       SHUNT_TRY(store_->Remove(entry->name, entry->info.is_directory));
+      notes_->Put(entry->name, {.moved_to = new_name(entry->name)});
     }
     return {};
   }
@@ -136,7 +150,8 @@ class StoreBackend final : public Backend {
     if (time && !IsNow(*time)) return Unsupported("cannot set a file's time");
     if (!attributes.modified || info.is_directory || info.modified.seconds >= time->seconds)
       return {};
-    return FindWritten(path) ? Expected<void>() : Copy(path, info, path);
+    if (FindWritten(path)) return {};
+    return Copy(path, info, {std::string(path), info.version, std::string(path)});
   }
 
  private:
@@ -145,12 +160,18 @@ class StoreBackend final : public Backend {
   }
 
   FileInfo InfoOf(std::string_view path, const ObjectInfo& object) const {
-    return Describe({.type = object.is_directory ? FileType::kDirectory : FileType::kRegular,
-                     .lacks_modes = true,
-                     .mode = object.is_directory ? kDirectoryMode : kFileMode,
-                     .device = device_,
-                     .inode = (std::hash<std::string_view>{}(path) >> 1) | 1},
-                    object);
+    FileInfo info =
+        Describe({.type = object.is_directory ? FileType::kDirectory : FileType::kRegular,
+                  .lacks_modes = true,
+                  .mode = object.is_directory ? kDirectoryMode : kFileMode,
+                  .device = device_,
+                  .inode = (std::hash<std::string_view>{}(path) >> 1) | 1},
+                 object);
+    // Times are coarse, so this is how an overlay tells two versions apart.
+    constexpr std::size_t kSecond = 1'000'000'000;
+    if (!object.version.empty())
+      info.changed.nanoseconds = static_cast<std::int32_t>(SumOf(object.version) % kSecond);
+    return info;
   }
 
   Expected<std::optional<ObjectInfo>> Stat(std::string_view path, Age age = Age::kRecent) {
@@ -190,8 +211,7 @@ class StoreBackend final : public Backend {
     const std::lock_guard lock(changing_);
     WrittenPtr written = FindWritten(path);
     if (written == nullptr) {
-      written = std::make_shared<WrittenObject>(store_, std::string(path),
-                                                SHUNT_TRY(OldContent(path, mode)));
+      written = SHUNT_TRY(StartWriting(path, mode));
       const std::lock_guard table_lock(mutex_);
       std::erase_if(being_written_, [](const auto& entry) { return entry.second.expired(); });
       being_written_[std::string(path)] = written;
@@ -203,13 +223,37 @@ class StoreBackend final : public Backend {
     return OpenWritten(std::move(written), path, InfoOf(path, {}), mode);
   }
 
-  Expected<std::unique_ptr<Source>> OldContent(std::string_view path, OpenMode mode) {
+  // An append reads the file anew, and so loses nothing. Otherwise it rests on the line's last
+  // read.
+  Target TargetAt(std::string_view path, const std::optional<ObjectInfo>& now, bool appends) {
+    if (!now) return {std::string(path), std::nullopt, notes_->Find(path).moved_to};
+    const std::optional<std::string> read =
+        appends ? std::nullopt : notes_->Find(path).version_read;
+    return {std::string(path), read.value_or(now->version), std::string(path)};
+  }
+
+  // A draft, such as that of `sed -i`, takes on the traits of the file that it replaces.
+  Expected<Target> TargetOfMove(std::string_view from, std::string_view to) {
+    Target target = TargetAt(to, SHUNT_TRY(store_->Stat(to, Age::kCurrent)), /*appends=*/false);
+    if (!notes_->Find(from).is_new) target.traits_from = from;
+    return target;
+  }
+
+  Expected<WrittenPtr> StartWriting(std::string_view path, OpenMode mode) {
     const std::optional<ObjectInfo> info = SHUNT_TRY(store_->Stat(path, Age::kCurrent));
     if (!info && !mode.create) return Fail(ENOENT);
     if (info && mode.create && mode.exclusive) return Fail(EEXIST);
     if (info && info->is_directory) return Fail(EISDIR);
-    if (!info || mode.truncate) return nullptr;
-    return store_->Read(path, *info);
+    std::unique_ptr<Source> old;
+    if (info && !mode.truncate) old = SHUNT_TRY(store_->Read(path, *info));
+    const auto written =
+        std::make_shared<WrittenObject>(store_, TargetAt(path, info, mode.append), std::move(old));
+    if (!info) notes_->Put(path, {.is_new = true});
+    written->on_stored = [notes = notes_](const std::string& name, const std::string& version) {
+      LineNotes::Note note = notes->Find(name);
+      if (note.version_read) notes->Put(name, {version, note.is_new});
+    };
+    return written;
   }
 
   Expected<void> CheckReplaceable(std::string_view path, const ObjectInfo& info,
@@ -233,15 +277,18 @@ class StoreBackend final : public Backend {
     return tree;
   }
 
-  Expected<void> Copy(std::string_view from, const ObjectInfo& info, std::string_view to) {
+  Expected<void> Copy(std::string_view from, const ObjectInfo& info, const Target& to) {
+    SHUNT_TRY(CheckCondition(*store_, to));
+    notes_->Put(to.path, {});
     if (SHUNT_TRY(store_->Copy(from, info, to))) return {};
-    WrittenObject copy(store_, std::string(to), SHUNT_TRY(store_->Read(from, info)));
+    WrittenObject copy(store_, to, SHUNT_TRY(store_->Read(from, info)));
     copy.Touch();
     return copy.Commit();
   }
 
   const std::shared_ptr<ObjectStore> store_;
   const std::uint64_t device_;
+  const std::shared_ptr<LineNotes> notes_ = std::make_shared<LineNotes>();
   TaskMutex changing_;  // From the check that a name is free until it is taken.
   std::mutex mutex_;
   std::map<std::string, std::weak_ptr<WrittenObject>, std::less<>> being_written_;

@@ -11,11 +11,11 @@ constexpr std::size_t kLargestRead = 64 << 10;
 
 }  // namespace
 
-WrittenObject::WrittenObject(std::shared_ptr<ObjectStore> store, std::string path,
+WrittenObject::WrittenObject(std::shared_ptr<ObjectStore> store, Target target,
                              std::unique_ptr<Source> old)
     : store_(std::move(store)),
       size_(old ? old->size() : 0),
-      path_(std::move(path)),
+      target_(std::move(target)),
       old_(std::move(old)),
       old_end_(size_),
       changed_(old_ == nullptr) {}
@@ -44,8 +44,8 @@ void WrittenObject::MarkChanged() {
 Expected<Chunk> WrittenObject::ReadOld(std::uint64_t offset) {
   if (offset >= old_end_) return Zeros(kLargestRead);
   if (old_ == nullptr) {
-    const auto info = SHUNT_TRY(store_->Stat(path_, ObjectStore::Age::kCurrent));
-    if (info) old_ = SHUNT_TRY(store_->Read(path_, *info));
+    const auto info = SHUNT_TRY(store_->Stat(target_.path, ObjectStore::Age::kCurrent));
+    if (info) old_ = SHUNT_TRY(store_->Read(target_.path, *info));
   }
   if (old_ == nullptr || old_->size() < old_end_) return Fail(ESTALE);
   return SHUNT_TRY(old_->ReadAt(offset))
@@ -63,7 +63,7 @@ Expected<Chunk> WrittenObject::Read(std::uint64_t offset, std::size_t wanted) {
 }
 
 Expected<void> WrittenObject::SendFullParts() {
-  if (upload_ == nullptr) upload_ = store_->Write(path_);
+  if (upload_ == nullptr) upload_ = store_->Write(target_);
   while (buffer_.size() > upload_->part_size()) {
     const std::size_t size = upload_->part_size();
     if (!removed_) SHUNT_TRY(upload_->SendPart(std::string_view(buffer_).substr(0, size)));
@@ -118,7 +118,11 @@ Expected<void> WrittenObject::Resize(std::uint64_t size) {
 Expected<void> WrittenObject::Store() {
   SHUNT_TRY(FillTo(size_));
   SHUNT_TRY(SendFullParts());
-  SHUNT_TRY(upload_->Finish(buffer_));
+  SHUNT_TRY(CheckCondition(*store_, target_));
+  const std::string version = SHUNT_TRY(upload_->Finish(buffer_));
+  target_.replaces = version;
+  target_.traits_from = target_.path;
+  if (on_stored) on_stored(target_.path, version);
   upload_.reset();
   changed_ = false;
   old_.reset();
@@ -140,11 +144,11 @@ void WrittenObject::Touch() {
   MarkChanged();
 }
 
-void WrittenObject::MoveTo(std::optional<std::string> path) {
+void WrittenObject::MoveTo(std::optional<Target> target) {
   const std::lock_guard lock(mutex_);
-  removed_ = !path;
-  if (!path) return;
-  path_ = *std::move(path);
+  removed_ = !target;
+  if (!target) return;
+  target_ = *std::move(target);
   old_.reset();
   upload_.reset();
   // Another task has sent parts to the old name since the rename began.

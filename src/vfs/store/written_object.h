@@ -17,7 +17,7 @@ namespace shunt::store {
 class WrittenObject {
  public:
   // Without `old`, it starts empty.
-  WrittenObject(std::shared_ptr<ObjectStore> store, std::string path, std::unique_ptr<Source> old);
+  WrittenObject(std::shared_ptr<ObjectStore> store, Target target, std::unique_ptr<Source> old);
 
   // These never wait.
   ObjectInfo info() const { return {.size = size_, .modified = {modified_}}; }
@@ -35,8 +35,11 @@ class WrittenObject {
   // Makes the next Commit() store it in any case.
   void Touch();
 
-  // The file has been renamed, or with no path, removed.
-  void MoveTo(std::optional<std::string> path);
+  // The file has been renamed, or with no target, removed.
+  void MoveTo(std::optional<Target> target);
+
+  // It is told the path and the version of each commit.
+  std::function<void(const std::string&, const std::string&)> on_stored;
 
  private:
   std::uint64_t buffer_end() const { return sent_ + buffer_.size(); }
@@ -56,7 +59,7 @@ class WrittenObject {
   std::atomic<bool> removed_{false};
 
   TaskMutex mutex_;
-  std::string path_;
+  Target target_;
   std::unique_ptr<Source> old_;
   std::uint64_t old_end_;
   std::unique_ptr<Upload> upload_;

@@ -19,19 +19,26 @@ using Kind = MountPlan::Kind;
 Expected<MountPlan> Plan(const std::string& path, const MountConfig& mount,
                          const std::shared_ptr<DiskAccount>& disk) {
   const std::uint64_t device = std::hash<std::string>{}(path) >> 32;
+  const Kind outside = mount.overlay ? Kind::kOverlay : Kind::kOutside;
   if (mount.implementation != nullptr) {
     if (mount.vfs != "ram" || !mount.config.empty())
       return Fail("an implementation takes no vfs or config");
-    return MountPlan{path, Kind::kOutside, AdaptHostStore(mount.implementation, device)};
+    return MountPlan{path, outside, AdaptHostStore(mount.implementation, device)};
   }
   const std::span<const MountType> types = MountTypes();
   const auto type = std::ranges::find(types, mount.vfs, &MountType::name);
   if (type == types.end())
     return Fail("unknown vfs '{}'{}", mount.vfs, SuggestWord(mount.vfs, NamesOf(types)));
   SHUNT_TRY(CheckSettings(mount.config, type->keys));
-  if (type->storage == MountStorage::kRam) return MountPlan{path, Kind::kRam};
-  return MountPlan{path, type->storage == MountStorage::kOverlay ? Kind::kOverlay : Kind::kOutside,
-                   SHUNT_TRY(type->open(mount.config, {device, disk}))};
+  if (type->storage == MountStorage::kRam) {
+    if (mount.overlay) return Fail("a ram mount has nothing for an overlay to lie over");
+    return MountPlan{path, Kind::kRam};
+  }
+  BackendPtr backend = SHUNT_TRY(type->open(mount.config, {device, disk}));
+  if (mount.overlay && !SHUNT_TRY(backend->Lookup({}, "")).info.is_directory())
+    return Fail("an overlay needs a folder below it");
+  return MountPlan{path, type->storage == MountStorage::kOverlay ? Kind::kOverlay : outside,
+                   std::move(backend)};
 }
 
 bool Has(const std::vector<MountPlan>& plans, std::string_view path) {

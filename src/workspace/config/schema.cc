@@ -67,6 +67,8 @@ Json MountSchema() {
   Json schema = Fields({{"vfs", Described(Choice(NamesOf(MountTypes())),
                                           "The type of filesystem. By default, ram.")},
                         {"mode", Named("mode")},
+                        {"overlay", Described({{"type", Json::array({"boolean", "string"})}},
+                                              "Keep changes in RAM until they are applied.")},
                         {"config", MapOf(true)}});
   for (const MountType& type : MountTypes())
     schema["allOf"].push_back(ConfigIf(Has("vfs", type.name), type.keys));

@@ -101,6 +101,10 @@ void Value::RejectPath(const std::string& path, std::string_view message) const 
   Reject(std::string(message) + hint);
 }
 
+bool Value::Flag() const {
+  return Choose("value", ToLower(TrimSpace(Text())), {"true", "false"}) == 0;
+}
+
 std::string Value::Directory() const {
   const std::string path = HostPath();
   std::error_code error;
@@ -131,7 +135,7 @@ Setting Value::ReadSetting(SettingKey::Kind kind) const {
   switch (kind) {
     case kName: return NonEmptyText();
     case kText: return Text();
-    case kFlag: return Choose("value", ToLower(TrimSpace(Text())), {"true", "false"}) == 0;
+    case kFlag: return Flag();
     case kDirectory: return Directory();
     case kFile: return File();
     case kProgram: return Program();

@@ -36,6 +36,7 @@ class Value {
   // With each ${NAME} replaced by the host's variable.
   std::string Text() const;
   std::string NonEmptyText() const;
+  bool Flag() const;
   // An existing directory of the host, as an absolute path.
   std::string Directory() const;
   // An existing file of the host, as an absolute path.

@@ -26,6 +26,7 @@ MountConfig ReadMount(const Value& value) {
   value.ReadFields({
       {"vfs", [&](const Value& v) { mount.vfs = v.Text(); }},
       {"mode", [&](const Value& v) { mount.mode = ReadMode(v); }},
+      {"overlay", [&](const Value& v) { mount.overlay = v.Flag(); }},
       {"config", ReadLater},
   });
   const Value config = value.Member("config");

@@ -2,15 +2,13 @@
 
 #include <fcntl.h>
 
-#include <list>
-
 #include "base/diff/merge.h"
 #include "base/diff/unified.h"
 #include "base/result.h"
 #include "base/tasks/own_task.h"
 #include "base/text/path.h"
 #include "base/text/text.h"
-#include "vfs/overlay/host_transaction.h"
+#include "vfs/overlay/transaction.h"
 #include "workspace/audit/records.h"
 #include "workspace/review/patch.h"
 #include "workspace/review/review.h"
@@ -28,7 +26,8 @@ Expected<void> InMount(const std::string& mount, const Expected<void>& outcome) 
 }
 
 Expected<void> CheckFolder(const Selection& selection, bool force) {
-  DiskBackend& host = selection.overlay->host();
+  if (selection.overlay->folder() == nullptr) return {};
+  DiskBackend& host = *selection.overlay->folder();
   const std::string open = SHUNT_TRY(Within(host.root(), IdentifyFolder(host.directory())));
   if (IdentifyFolder(AT_FDCWD, host.root().c_str()).value_or("") != open) {
     return Fail("{}: {} was moved or replaced after the workspace opened it", selection.mount,
@@ -98,24 +97,25 @@ class Application {
 
     for (const Selection& selection : selections_) {
       if (selection.changes.empty())
-        SHUNT_TRY(InMount(selection.mount, HostTransaction(selection.overlay->host()).Begin()));
+        SHUNT_TRY(InMount(selection.mount, StartTransaction(*selection.overlay)->Begin()));
     }
     for (const Selection& selection : selections_) {
       if (selection.changes.empty()) continue;
-      HostTransaction& transaction =
-          transactions_.emplace_back(selection.mount, selection.overlay->host()).second;
+      Transaction& transaction =
+          *transactions_.emplace_back(selection.mount, StartTransaction(*selection.overlay)).second;
       SHUNT_TRY(InMount(selection.mount, transaction.Begin()));
       SHUNT_TRY(InMount(selection.mount, transaction.Stage(selection.changes, options_.force)));
     }
-    for (auto& [mount, transaction] : transactions_)
-      SHUNT_TRY(InMount(mount, transaction.Verify()));
+    for (const Selection& selection : selections_)
+      SHUNT_TRY(
+          InMount(selection.mount, VerifyUnchanged(selection.overlay->lower(), selection.changes)));
     CheckBudgetNow();
     return Within("the audit cannot be written", Record(ListPaths(selections_), {}));
   }
 
   Expected<void> Switch() {
     for (auto& [mount, transaction] : transactions_)
-      SHUNT_TRY(InMount(mount, transaction.Switch()));
+      SHUNT_TRY(InMount(mount, transaction->Switch()));
     transactions_.clear();
     for (const Selection& selection : selections_)
       SHUNT_TRY(Within(selection.mount, selection.overlay->Settle(selection.changes)));
@@ -171,7 +171,7 @@ class Application {
   std::vector<Selection> selections_;
   std::vector<std::string> obstacles_;
   std::vector<std::tuple<Overlay*, OverlayChange*, std::string>> merges_;
-  std::list<std::pair<std::string, HostTransaction>> transactions_;  // By mount.
+  std::vector<std::pair<std::string, std::unique_ptr<Transaction>>> transactions_;  // By mount.
 };
 
 }  // namespace

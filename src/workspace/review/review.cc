@@ -97,8 +97,7 @@ Expected<std::string> DigestOf(Overlay& overlay, const std::string& path) {
 std::string HostMark(const OverlayChange& change) {
   if (!change.conflicts) return "";
   if (!change.before) return fmt::format("@{}", kGone);
-  const FileInfo& host = *change.before;
-  return fmt::format("@{} {}.{}", host.size, host.modified.seconds, host.modified.nanoseconds);
+  return '@' + StatusOf(*change.before);
 }
 
 }  // namespace

@@ -65,6 +65,15 @@ std::vector<std::string> SessionIds(WorkspaceCore& core) {
   return {ids.begin(), ids.end()};
 }
 
+void SuspendSessions(WorkspaceCore& core) {
+  const std::vector<SessionPtr> sessions = core.open_sessions.All();
+  // So that the running lines end side by side.
+  for (const SessionPtr& session : sessions) {
+    if (session->ParkedImage() == nullptr) session->Cancel();
+  }
+  for (const SessionPtr& session : sessions) session->Suspend();
+}
+
 Expected<WorkspaceImage> CaptureWorkspace(WorkspaceCore& core) {
   if (core.state.is_durable()) return core.state.Capture();
   std::vector<std::pair<std::string, SessionImagePtr>> open;

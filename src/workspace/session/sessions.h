@@ -27,4 +27,7 @@ Expected<CorePtr> ForkCore(WorkspaceCore& original, WorkspaceConfig config,
                            const std::string& snapshot);
 Expected<void> RestoreWorkspace(WorkspaceCore& core, const WorkspaceImage& image);
 
+// Ends every line and job, and lets no more start.
+void SuspendSessions(WorkspaceCore& core);
+
 }  // namespace shunt::workspace

@@ -40,8 +40,7 @@ MountSet::MountSet(std::vector<MountPlan> plans, std::size_t storage_limit, cons
       OverlayTrees stored;
       for (const auto& [prefix, tree] : kOverlayTrees)
         stored.*tree = TreeNamed(trees, prefix + plan.path);
-      backend = overlays_[plan.path] = std::make_shared<Overlay>(
-          std::static_pointer_cast<DiskBackend>(plan.backend), storage, stored);
+      backend = overlays_[plan.path] = std::make_shared<Overlay>(plan.backend, storage, stored);
       if (tracks_lines) overlays_[plan.path]->TrackLines();
     } else if (plan.kind == Kind::kThrowaway) {
       backend = overlays_[plan.path] = std::make_shared<Overlay>(plan.backend, storage);

@@ -21,8 +21,7 @@ struct MountPlan {
 
   std::string path;
   Kind kind;
-  BackendPtr backend;  // Null for RAM. For an overlay, what lies below: a DiskBackend unless it is
-                       // thrown away.
+  BackendPtr backend;  // Null for RAM. For an overlay, what lies below.
   bool read_only = false;
   bool holds_tmp = false;
 };

@@ -1,8 +1,8 @@
-#include "vfs/s3/status_cache.h"
+#include "vfs/store/status_cache.h"
 
 #include "base/tasks/task.h"
 
-namespace shunt::s3 {
+namespace shunt::store {
 namespace {
 
 // Enough for one command to look at a path and then open it.
@@ -32,15 +32,14 @@ void StatusCache::Put(std::uint64_t ticket, std::string path, Status status, Ori
   entries_.insert_or_assign(std::move(path), Entry{std::move(status), origin, Clock::now()});
 }
 
-std::optional<StatusCache::Status> StatusCache::Find(std::string_view path,
-                                                     store::ObjectStore::Age age) {
+std::optional<StatusCache::Status> StatusCache::Find(std::string_view path, ObjectStore::Age age) {
   const std::lock_guard lock(mutex_);
   FollowLine();
   const auto found = entries_.find(path);
   if (found == entries_.end()) return std::nullopt;
   const Entry& entry = found->second;
   const bool lasts =
-      age == store::ObjectStore::Age::kRecent &&
+      age == ObjectStore::Age::kRecent &&
       (entry.origin == Origin::kListed || (entry.status && entry.status->is_directory));
   if (Clock::now() - entry.learnt > (lasts ? kWhile : kMoment)) return std::nullopt;
   return std::optional<Status>(std::in_place, entry.status);
@@ -52,10 +51,10 @@ void StatusCache::Forget(std::string_view path) {
   if (const auto found = entries_.find(path); found != entries_.end()) entries_.erase(found);
 }
 
-std::vector<store::ObjectEntry> StatusCache::ListedAfter(std::string_view path, std::size_t most) {
+std::vector<ObjectEntry> StatusCache::ListedAfter(std::string_view path, std::size_t most) {
   const std::lock_guard lock(mutex_);
-  std::vector<store::ObjectEntry> files;
-  const std::string_view parent = store::ParentOf(path);
+  std::vector<ObjectEntry> files;
+  const std::string_view parent = ParentOf(path);
   auto next = entries_.upper_bound(path);
   for (; most > 0 && next != entries_.end() && next->first.starts_with(parent); ++next, --most) {
     const Entry& entry = next->second;
@@ -65,4 +64,4 @@ std::vector<store::ObjectEntry> StatusCache::ListedAfter(std::string_view path, 
   return files;
 }
 
-}  // namespace shunt::s3
+}  // namespace shunt::store

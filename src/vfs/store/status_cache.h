@@ -10,23 +10,23 @@
 #include "base/tasks/budget.h"
 #include "vfs/store/object_store.h"
 
-namespace shunt::s3 {
+namespace shunt::store {
 
 // What the current line has just learnt about paths, so that `ls -l` needs no request for each
 // file. Another line starts afresh. Thread-safe.
 class StatusCache {
  public:
-  using Status = std::optional<store::ObjectInfo>;
+  using Status = std::optional<ObjectInfo>;
   enum class Origin : bool { kAsked, kListed };
 
   // Take one before asking the server. Put() drops an answer that a change may have overtaken.
   std::uint64_t Ticket();
   void Put(std::uint64_t ticket, std::string path, Status status, Origin origin);
-  std::optional<Status> Find(std::string_view path, store::ObjectStore::Age age);
+  std::optional<Status> Find(std::string_view path, ObjectStore::Age age);
   void Forget(std::string_view path);
 
   // The listed files among the `most` paths that follow `path` in its directory.
-  std::vector<store::ObjectEntry> ListedAfter(std::string_view path, std::size_t most);
+  std::vector<ObjectEntry> ListedAfter(std::string_view path, std::size_t most);
 
  private:
   struct Entry {
@@ -43,4 +43,4 @@ class StatusCache {
   std::map<std::string, Entry, std::less<>> entries_;
 };
 
-}  // namespace shunt::s3
+}  // namespace shunt::store

@@ -6,23 +6,22 @@
 #include <optional>
 #include <string>
 
-#include "vfs/s3/service.h"
 #include "vfs/store/object_store.h"
 
-namespace shunt::s3 {
+namespace shunt::store {
 
 // Fetches small objects side by side, before they are asked for. Thread-safe.
 class Prefetcher {
  public:
-  static constexpr std::size_t kAhead = 8;
+  static constexpr std::size_t kAhead = 16;
 
-  explicit Prefetcher(std::shared_ptr<Service> service) : service_(std::move(service)) {}
+  explicit Prefetcher(std::shared_ptr<ObjectStore> store) : store_(std::move(store)) {}
 
   // Notes a read, and tells whether it goes on from the one before, as in a walk or a glob.
-  bool Continues(const std::string& key);
-  void Start(const std::string& key, const store::ObjectInfo& info);
+  bool Continues(const std::string& path);
+  void Start(const std::string& path, const ObjectInfo& info);
   // Waits for that version of the object. None if it was not started, or has failed.
-  std::optional<Chunk> Take(const std::string& key, const store::ObjectInfo& info);
+  std::optional<Chunk> Take(const std::string& path, const ObjectInfo& info);
 
  private:
   struct Fetch;
@@ -34,11 +33,11 @@ class Prefetcher {
     std::uint64_t order = 0;
   };
 
-  const std::shared_ptr<Service> service_;
+  const std::shared_ptr<ObjectStore> store_;
   std::mutex mutex_;
   std::string last_read_;
   std::uint64_t started_ = 0;
   std::map<std::string, Claim> claims_;
 };
 
-}  // namespace shunt::s3
+}  // namespace shunt::store
