@@ -86,7 +86,7 @@ def multiply(postgres: Postgres, url: str) -> None:
             " AND table_schema = 'shunt' AND column_name <> 'workspace'",
         )
         steps.append(f"INSERT INTO {table} SELECT n, {columns} FROM {table}, {numbers}")
-    postgres.query(url, "; ".join(["SET search_path = shunt", *steps, "ANALYZE"]))
+    postgres.query(url, "; ".join(["SET search_path = shunt", *steps]))
 
 
 def many_stored(bench: Bench, postgres: Postgres) -> None:
@@ -94,7 +94,7 @@ def many_stored(bench: Bench, postgres: Postgres) -> None:
     with replica(bench, url, 0) as server:
         server.run("w", "cd /tmp; for i in {1..5}; do seq $i 200 > $i.txt; done; x=1")
     multiply(postgres, url)
-    postgres.query(f"{url}&user=admin", "CHECKPOINT")
+    postgres.query(f"{url}&user=admin", "ANALYZE; CHECKPOINT")
     with replica(bench, url, 0) as server:
         idle = memory_of(server.pid, "VmRSS")
         waits = []
