@@ -7,6 +7,7 @@ from pathlib import Path
 
 import against_peers
 import downloads
+import everyday
 import http_load
 import many_servers
 import own_costs
@@ -25,6 +26,7 @@ SECTIONS = {
         against_peers.bulk,
         against_peers.trees,
         against_peers.jq,
+        everyday.everyday,
         against_peers.start_up,
         real_programs.programs,
         downloads.network,

@@ -83,8 +83,8 @@ def pack(members: dict[str, str | bytes | None]) -> bytes:
     return packed.getvalue()
 
 
-def import_image(file: str | Path) -> None:
-    run("ctr", "--namespace=k8s.io", "images", "import", file)
+def import_image(*words: str | Path) -> None:
+    run("ctr", "--namespace=k8s.io", "images", "import", *words)
 
 
 def import_box() -> None:

@@ -146,7 +146,7 @@ class PropertyTest : public VfsTest {
       EXPECT_TRUE(std::ranges::none_of(changes, &OverlayChange::conflicts));
       HostTransaction transaction(*folder);
       ASSERT_TRUE(transaction.Begin() && transaction.Stage(changes, false) &&
-                  transaction.Verify() && transaction.Switch());
+                  VerifyUnchanged(*folder, changes) && transaction.Switch());
       ASSERT_TRUE(overlay->Settle(changes));
       ASSERT_EQ(Dump(host.files), after);
       ASSERT_EQ(Dump(over.files), after);

@@ -21,4 +21,11 @@ std::optional<RegexSpan> Matcher::FindLine(std::string_view lines, std::size_t f
   return std::nullopt;
 }
 
+std::size_t Matcher::FindLines(std::string_view lines, std::size_t from, char delimiter,
+                               std::vector<RegexSpan>& found) const {
+  const std::optional<RegexSpan> line = FindLine(lines, from, delimiter);
+  if (line) found.push_back(*line);
+  return line ? std::min(line->end + 1, lines.size()) : lines.size();
+}
+
 }  // namespace shunt::regex

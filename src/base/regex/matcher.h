@@ -22,6 +22,8 @@ class Matcher {
   virtual std::optional<RegexSpan> Search(std::string_view text, std::size_t from,
                                           std::vector<RegexSpan>* groups) const = 0;
   std::optional<RegexSpan> FindLine(std::string_view lines, std::size_t from, char delimiter) const;
+  virtual std::size_t FindLines(std::string_view lines, std::size_t from, char delimiter,
+                                std::vector<RegexSpan>& found) const;
 
   // Whether it holds so much that its session is charged, which must not outlast its use.
   bool is_large() const { return charge_.bytes() > 0; }

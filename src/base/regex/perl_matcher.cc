@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::uint32_t kMatchLimit = 10'000'000;  // For each starting position.
 constexpr std::size_t kMostUncheckedBytes = 1 << 28;
+constexpr std::size_t kShortText = 1024;
 constexpr std::uint32_t kMostStack = 64 << 20;
 
 template <auto Free>
@@ -64,9 +65,9 @@ std::string_view TakeSettings(std::string_view& pattern) {
   return whole.substr(0, whole.size() - pattern.size());
 }
 
-// One pattern for all, with a callout at each starting position so that the budget can end a
-// search.
-std::string Combine(std::span<const std::string> patterns, const RegexOptions& options) {
+// One pattern for all. `start` comes first at each starting position.
+std::string Combine(std::span<const std::string> patterns, const RegexOptions& options,
+                    const char* start) {
   std::string settings;
   std::string choice = patterns.empty() ? "(*FAIL)" : "";
   for (std::string_view pattern : patterns) {
@@ -75,9 +76,9 @@ std::string Combine(std::span<const std::string> patterns, const RegexOptions& o
     // The end closes a \Q, and a comment under (?x).
     choice += (choice.empty() ? "(?:" : "|(?:") + std::string(pattern) + "\\E(?x)\n)";
   }
-  if (options.whole_line) return settings + "(?C)^(?|" + choice + ")$";
-  if (options.whole_words) return settings + "(?C)(?<!\\w)(?|" + choice + ")(?!\\w)";
-  return settings + "(?C)(?|" + choice + ")";
+  if (options.whole_line) return settings + start + "^(?|" + choice + ")$";
+  if (options.whole_words) return settings + start + "(?<!\\w)(?|" + choice + ")(?!\\w)";
+  return settings + start + "(?|" + choice + ")";
 }
 
 // What one thread needs for searching.
@@ -137,13 +138,15 @@ struct Scratch {
 
 class PerlMatcher final : public Matcher {
  public:
-  PerlMatcher(std::string pattern, const RegexOptions& options)
-      : pattern_(std::move(pattern)), options_(options), code_(CompileCode(pattern_, options)) {
+  PerlMatcher(std::span<const std::string> patterns, const RegexOptions& options)
+      : pattern_(Combine(patterns, options, "(?C)")),
+        options_(options),
+        code_(CompileCode(Combine(patterns, options, ""), options)) {
     pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
     pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
     std::size_t native_bytes = 0;
     pcre2_pattern_info(code_.get(), PCRE2_INFO_JITSIZE, &native_bytes);
-    ChargeFor(pattern_.size() + 2 * native_bytes);
+    ChargeFor(pattern_.size() + 3 * native_bytes);
   }
 
   bool Contains(std::string_view text) const override {
@@ -153,13 +156,19 @@ class PerlMatcher final : public Matcher {
   std::optional<RegexSpan> Search(std::string_view text, std::size_t from,
                                   std::vector<RegexSpan>* groups) const override {
     thread_local Scratch scratch;
-    // Each step that the limit counts may scan the whole text, with no callout in between.
-    const auto quick_limit = static_cast<std::uint32_t>(
-        std::min<std::size_t>(kMostUncheckedBytes / (text.size() - from + 1) + 1, kMatchLimit));
-    int result = scratch.Match(code_.get(), group_count_ + 1, text, from, quick_limit);
-    if (result == PCRE2_ERROR_MATCHLIMIT && quick_limit < kMatchLimit && WatchedCode() != nullptr) {
-      result = scratch.Match(WatchedCode(), group_count_ + 1, text, from, kMatchLimit);
-    }
+    // Each step that the limit counts may scan the whole text, from each starting position.
+    const std::size_t size = text.size() - from + 1;
+    const auto attempt = [&](const pcre2_code* code, std::size_t limit) {
+      if (code == nullptr) return PCRE2_ERROR_MATCHLIMIT;
+      return scratch.Match(code, group_count_ + 1, text, from,
+                           std::min<std::size_t>(limit + 1, kMatchLimit));
+    };
+    int result =
+        attempt(size <= kShortText ? code_.get() : nullptr, kMostUncheckedBytes / (size * size));
+    if (result == PCRE2_ERROR_MATCHLIMIT)
+      result = attempt(CodeWith(checked_code_, 0), kMostUncheckedBytes / size);
+    if (result == PCRE2_ERROR_MATCHLIMIT && kMostUncheckedBytes / size < kMatchLimit)
+      result = attempt(CodeWith(watched_code_, PCRE2_AUTO_CALLOUT), kMatchLimit);
     if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
     if (result < 0) EndLine(result);
     const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(scratch.data.get());
@@ -178,18 +187,17 @@ class PerlMatcher final : public Matcher {
   }
 
  private:
-  // The same with a callout before every item: slower, but the budget can always end it. Null if
-  // that makes it too big.
-  const pcre2_code* WatchedCode() const {
+  // With callouts, through which the budget can end a search. Null if they make it too big.
+  const pcre2_code* CodeWith(Code& kept, std::uint32_t flags) const {
     const std::lock_guard lock(mutex_);
-    if (watched_code_ != nullptr) return watched_code_.get();
+    if (kept != nullptr) return kept.get();
     try {
-      watched_code_ = CompileCode(pattern_, options_, PCRE2_AUTO_CALLOUT);
+      kept = CompileCode(pattern_, options_, flags);
     } catch (const SyntaxError&) {
       return nullptr;
     }
-    pcre2_jit_compile(watched_code_.get(), PCRE2_JIT_COMPLETE);
-    return watched_code_.get();
+    pcre2_jit_compile(kept.get(), PCRE2_JIT_COMPLETE);
+    return kept.get();
   }
 
   const std::string pattern_;
@@ -197,14 +205,15 @@ class PerlMatcher final : public Matcher {
   const Code code_;
   std::uint32_t group_count_ = 0;
   mutable std::mutex mutex_;
-  mutable Code watched_code_;
+  mutable Code checked_code_;  // It has a callout at each starting position,
+  mutable Code watched_code_;  // and this one before every item.
 };
 
 }  // namespace
 
 std::shared_ptr<const Matcher> MakePerlMatcher(std::span<const std::string> patterns,
                                                const RegexOptions& options) {
-  return std::make_shared<PerlMatcher>(Combine(patterns, options), options);
+  return std::make_shared<PerlMatcher>(patterns, options);
 }
 
 }  // namespace shunt::regex

@@ -3,6 +3,7 @@
 
 #include "base/regex/automaton.h"
 #include "base/regex/backtracker.h"
+#include "base/regex/dfa.h"
 #include "base/regex/literals.h"
 #include "base/regex/matcher.h"
 #include "base/regex/parser.h"
@@ -21,7 +22,7 @@ std::size_t BytesOf(const Node& node) {
 }
 
 // Uses the cheapest means that settles a question: a search for text that every match contains,
-// then RE2, then the backtracker.
+// then the DFA for whether there is one and RE2 for where, then the backtracker.
 class PosixMatcher final : public Matcher {
  public:
   explicit PosixMatcher(Tree tree)
@@ -43,6 +44,9 @@ class PosixMatcher final : public Matcher {
     }
     if (required_.Find(text) == kNone) return false;
     if (is_only_texts_) return true;
+    if (const std::unique_lock lock = LockDfa(text.size())) {
+      if (const std::optional<bool> answer = dfa_->Contains(text)) return *answer;
+    }
     if (const Automaton* automaton = AutomatonFor(text.size())) {
       if (!automaton->Contains(text)) return false;
       if (automaton->IsTrueMatch(text)) return true;
@@ -70,6 +74,31 @@ class PosixMatcher final : public Matcher {
       }
     }
     return Backtrack(program_, query);
+  }
+
+  // The search for required text pays only while it skips most lines, so that is measured.
+  std::size_t FindLines(std::string_view lines, std::size_t from, char delimiter,
+                        std::vector<RegexSpan>& found) const override {
+    constexpr std::size_t kSample = 16;
+    constexpr std::size_t kLeastSkip = 256;
+    constexpr std::size_t kWindow = 128 << 10;
+    if (delimiter != '\n' || tree_.options.newlines != RegexNewlines::kLines || !CanHaveDfa())
+      return Matcher::FindLines(lines, from, delimiter, found);
+    lines = lines.substr(0, std::min(lines.find('\n', from + kWindow), lines.size() - 1) + 1);
+    for (std::size_t start = from, hits = 1; !required_.empty(); ++hits) {
+      const std::size_t hit = required_.Find(lines, from);
+      if (hit == kNone) return lines.size();
+      const RegexSpan line{from + (FindLastByte(lines.substr(from, hit - from), '\n') + 1),
+                           std::min(lines.find('\n', hit), lines.size())};
+      if (is_only_texts_ || Contains(line.In(lines))) found.push_back(line);
+      from = line.end + 1;
+      if (from >= lines.size()) return lines.size();
+      if (!is_only_texts_ && hits >= kSample && from - start < hits * kLeastSkip) break;
+    }
+    if (const std::unique_lock lock = LockDfa(lines.size() - from)) {
+      if (dfa_->FindLines(lines, from, found)) return lines.size();
+    }
+    return Matcher::FindLines(lines, from, delimiter, found);
   }
 
   std::size_t group_count() const override { return tree_.group_count; }
@@ -126,6 +155,19 @@ class PosixMatcher final : public Matcher {
     return match->begin;
   }
 
+  bool CanHaveDfa() const { return !lacks_dfa_.load(std::memory_order_relaxed); }
+
+  // It holds nothing if there is none yet, none any more, or another thread is using it.
+  std::unique_lock<std::mutex> LockDfa(std::size_t size) const {
+    if (!CanHaveDfa()) return {};
+    std::unique_lock lock(dfa_mutex_, std::try_to_lock);
+    if (!lock || (!dfa_ && (bytes_before_dfa_ += size + 1) < kBytesBeforeAutomaton)) return {};
+    if (!dfa_) dfa_ = std::make_unique<Dfa>(tree_);
+    if (dfa_->is_usable()) return lock;
+    lacks_dfa_ = true;
+    return {};
+  }
+
   const Automaton* AutomatonFor(std::size_t size) const {
     if (!has_automaton_.load(std::memory_order_acquire)) {
       if ((bytes_searched_ += size + 1) < kBytesBeforeAutomaton) return nullptr;
@@ -147,6 +189,11 @@ class PosixMatcher final : public Matcher {
   mutable std::atomic<bool> has_automaton_{false};
   mutable std::mutex mutex_;
   mutable std::optional<Automaton> automaton_;
+
+  mutable std::atomic<bool> lacks_dfa_{tree_.has_back_references};
+  mutable std::mutex dfa_mutex_;
+  mutable std::size_t bytes_before_dfa_ = 0;
+  mutable std::unique_ptr<Dfa> dfa_;
 };
 
 }  // namespace

@@ -61,6 +61,11 @@ std::optional<RegexSpan> Regex::FindLine(std::string_view lines, std::size_t fro
   return matcher_->FindLine(lines, from, delimiter);
 }
 
+std::size_t Regex::FindLines(std::string_view lines, std::size_t from, char delimiter,
+                             std::vector<RegexSpan>& found) const {
+  return matcher_->FindLines(lines, from, delimiter, found);
+}
+
 std::size_t Regex::group_count() const { return matcher_->group_count(); }
 
 std::optional<std::size_t> Regex::FindGroup(std::string_view name) const {

@@ -83,6 +83,10 @@ class Regex {
   // The first line that contains a match, without its delimiter. A line starts at `from`.
   std::optional<RegexSpan> FindLine(std::string_view lines, std::size_t from,
                                     char delimiter = '\n') const;
+  // The same, but it appends to `found`, and may go on to later lines where that is cheaper.
+  // Returns where it has stopped: past `from`, at a line's start or the end.
+  std::size_t FindLines(std::string_view lines, std::size_t from, char delimiter,
+                        std::vector<RegexSpan>& found) const;
 
   std::size_t group_count() const;
   // The number of a kPerl group by its name.

@@ -32,8 +32,9 @@ class Printer final : private SearchClient {
     bool erases = true;
   };
 
-  std::optional<RegexSpan> FindLine(std::string_view block, std::size_t from) override {
-    return regex_.FindLine(block, from, args_.delimiter);
+  std::size_t FindLines(std::string_view block, std::size_t from,
+                        std::vector<RegexSpan>& found) override {
+    return regex_.FindLines(block, from, args_.delimiter, found);
   }
   bool OnBlock(std::string_view& block, std::uint64_t offset) override;
   bool OnLine(const FoundLine& line) override;

@@ -48,20 +48,22 @@ class Searcher {
   }
 
   void SearchBlock(std::string_view block) {
-    for (std::size_t at = 0; at < block.size() && !Done();) {
-      const std::optional<RegexSpan> hit = IsFull() ? std::nullopt : client_.FindLine(block, at);
-      const std::size_t begin = hit ? hit->begin : block.size();
-      const std::size_t end = hit ? std::min(hit->end + 1, block.size()) : block.size();
-      const std::string_view missed = block.substr(at, begin - at);
-      const std::string_view matched = block.substr(begin, end - begin);
-      if (options_.invert) {
-        Select(missed);
-        Pass(matched);
-      } else {
-        Pass(missed);
-        Select(matched);
-      }
+    std::size_t at = 0;
+    const auto take_up_to = [&](std::size_t end, bool matches) {
+      const std::string_view lines = block.substr(at, end - at);
+      if (lines.empty()) return;
       at = end;
+      matches != options_.invert ? Select(lines, /*is_one=*/matches) : Pass(lines);
+    };
+    while (at < block.size() && !Done()) {
+      hits_.clear();
+      const std::size_t searched = IsFull() ? block.size() : client_.FindLines(block, at, hits_);
+      for (const RegexSpan& hit : hits_) {
+        take_up_to(hit.begin, false);
+        take_up_to(std::min(hit.end + 1, block.size()), true);
+        if (Done()) break;
+      }
+      if (!Done()) take_up_to(searched, false);
     }
     KeepContext();
   }
@@ -81,11 +83,11 @@ class Searcher {
     stopped_ = stopped_ || !client_.OnLine({line, ++number_, offset, selected, after_gap});
   }
 
-  void Select(std::string_view lines) {
+  void Select(std::string_view lines, bool is_one) {
     while (!lines.empty() && !stopped_) {
       if (IsFull()) return Pass(lines);
       if (options_.before > 0) EmitContextBefore();
-      Emit(TakeLine(lines), true);
+      Emit(is_one ? std::exchange(lines, {}) : TakeLine(lines), true);
       result_ = {result_.selected + 1, offset_};
       context_left_ = options_.after;
     }
@@ -133,6 +135,7 @@ class Searcher {
   std::uint64_t context_left_ = 0;
   std::string kept_;         // Lines that may yet become context: those of earlier blocks,
   std::string_view passed_;  // and those of this one.
+  std::vector<RegexSpan> hits_;
   MemoryCharge charge_;
 };
 

@@ -34,8 +34,9 @@ class SearchClient {
  public:
   virtual ~SearchClient() = default;
 
-  // As Regex::FindLine(), in the current block.
-  virtual std::optional<RegexSpan> FindLine(std::string_view block, std::size_t from) = 0;
+  // As Regex::FindLines(), in the current block.
+  virtual std::size_t FindLines(std::string_view block, std::size_t from,
+                                std::vector<RegexSpan>& found) = 0;
   // Sees each block before it is searched, and may replace it with one of the same size. A false
   // result of these two ends the search.
   virtual bool OnBlock(std::string_view& block, std::uint64_t offset) = 0;

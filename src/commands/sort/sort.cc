@@ -4,6 +4,7 @@
 #include "base/random_id.h"
 #include "base/text/scan.h"
 #include "commands/sort/line_sorter.h"
+#include "commands/sort/runs.h"
 #include "toolkit/choice.h"
 #include "toolkit/inputs.h"
 #include "toolkit/quote.h"
@@ -28,6 +29,7 @@ struct Args {
   bool unique = false;
   std::optional<std::string> output;
   std::optional<std::string> list;
+  std::optional<std::string> directory;
   std::optional<std::string> random_source;
   std::vector<std::string> files;
 };
@@ -94,18 +96,24 @@ Ordering MakeOrdering(Context& ctx, const Args& args) {
   return ordering;
 }
 
-// The lines of the inputs, which stay in memory.
+// The lines of the inputs that are in memory.
 class LineStore {
  public:
-  void Read(Context& ctx, const std::string& path, char delimiter) {
+  // `on_block` is called whenever more have come.
+  void Read(
+      Context& ctx, const std::string& path, char delimiter,
+      const std::function<void()>& on_block = [] {}) {
     Reader in = Open(ctx, path, "cannot read");
     try {
-      for (std::string_view block; !(block = in.NextLines(delimiter)).empty();)
+      for (std::string_view block; !(block = in.NextLines(delimiter)).empty(); on_block())
         Add(block, delimiter);
     } catch (const StreamError& failure) {
       Die("read failed: {}: {}", QuoteIfNeeded(path), failure.error.Message());
     }
   }
+
+  // With what sorting them will take.
+  std::size_t bytes() const { return charge_.bytes() + (lines.size() * 64); }
 
   std::vector<std::string_view> lines;
 
@@ -188,20 +196,36 @@ int Run(Context& ctx, const Args& args) {
   if (args.check != 0) return Check(ctx, args, ordering, files);
 
   LineStore store;
+  sort::Runs runs(ctx, args.directory.value_or(std::string(ctx.env.Get("TMPDIR").value_or("/tmp"))),
+                  ordering, args.delimiter);
+  // Where no file can be made, all of the memory is used.
+  bool may_spill = !args.merge;
+  const auto spill_if_full = [&] {
+    if (!may_spill || store.bytes() < CurrentLimits().memory / 2) return;
+    may_spill = runs.Open();
+    if (!may_spill) return;
+    sort::SortLines(store.lines, ordering);
+    runs.Store(store.lines);
+    store = LineStore();
+  };
   for (const std::string& file : files) {
     const std::size_t before = store.lines.size();
-    store.Read(ctx, file, args.delimiter);
+    store.Read(ctx, file, args.delimiter, spill_if_full);
     if (args.merge) MergeFrom(before, store.lines, ordering);
   }
   if (!args.merge) sort::SortLines(store.lines, ordering);
+  const auto print = [&](Output& out) {
+    runs.empty() ? Print(out, args, ordering, store.lines)
+                 : runs.MergeInto(out, store.lines, args.unique);
+  };
   if (!args.output) {
-    Print(ctx.out, args, ordering, store.lines);
+    print(ctx.out);
     return 0;
   }
   const Expected<StreamPtr> file = ctx.files.Open(*args.output, kOpenWrite);
   if (!file) Die("open failed: {}: {}", QuoteIfNeeded(*args.output), file.error().Message());
   Output out(*file);
-  Print(out, args, ordering, store.lines);
+  print(out);
   out.Close();
   return 0;
 }
@@ -215,7 +239,7 @@ Command Sort() {
           "second\n"
           "position. OPTS are letters of bdfghiMnRrV, which replace the global ones. Text is in "
           "the\n"
-          "order of its bytes. The input must fit in limits.memory.")
+          "order of its bytes. Past half of limits.memory, it uses temporary files.")
       .Flag('b', "ignore-leading-blanks", AddLetter<'b'>, "skip the blanks that start a key")
       .Flag('d', "dictionary-order", AddLetter<'d'>, "compare only blanks, letters and digits")
       .Flag('f', "ignore-case", AddLetter<'f'>, "compare lower case as upper case")
@@ -250,9 +274,10 @@ Command Sort() {
       .Value('t', "field-separator", "CHAR", SetSeparator, "separate fields by CHAR, not by blanks")
       .Flag('u', "unique", &Args::unique, "print the first of the lines with equal keys")
       .Flag('z', "zero-terminated", &Args::delimiter, '\0', "lines end in NUL")
-      .Value('S', "buffer-size", "SIZE", IgnoreTuning, "no effect: all is sorted in memory")
-      .Value('T', "temporary-directory", "DIR", IgnoreTuning, "no effect, likewise")
-      .Value(kNoLetter, "batch-size", "N", IgnoreTuning, "no effect, likewise")
+      .Value('S', "buffer-size", "SIZE", IgnoreTuning, "no effect on the result")
+      .Value('T', "temporary-directory", "DIR", &Args::directory,
+             "keep temporary files in DIR, not $TMPDIR or /tmp")
+      .Value(kNoLetter, "batch-size", "N", IgnoreTuning, "no effect on the result")
       .Value(kNoLetter, "parallel", "N", IgnoreTuning, "no effect on the result")
       .Operands(&Args::files, Role::kRead)
       .FailsWith(kFailureStatus)

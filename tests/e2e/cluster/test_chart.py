@@ -53,10 +53,8 @@ def await_rollout():
 @pytest.fixture(scope="module")
 def servers():
     (image,) = (Path(SHUNT).parent / "dist").glob("shunt-*-image-x86_64.tar")
-    import_image(image)
-    run("ctr", "--namespace=k8s.io", "images", "tag", "shunt:latest", "localhost/shunt:1")
-    # The kubelet would look for a name without a registry in the usual one.
-    run("ctr", "--namespace=k8s.io", "images", "remove", "shunt:latest")
+    # With no other name, since containerd cannot start an image that has one without a registry.
+    import_image("--base-name=localhost/shunt", "--index-name=localhost/shunt:1", image)
     for name in ["servers", "agents"]:
         kubectl("create", "namespace", name)
         kubectl("label", "namespace", name, "pod-security.kubernetes.io/enforce=restricted")

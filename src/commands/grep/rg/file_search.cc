@@ -76,10 +76,18 @@ void FileSearch::FindMatches(std::string_view text, std::vector<RegexSpan>& matc
   });
 }
 
-std::optional<RegexSpan> FileSearch::FindLine(std::string_view block, std::size_t from) {
-  if (!args_.multiline)
-    return args_.crlf ? FindLineBeforeReturn(expression_.lines, block, from)
-                      : expression_.lines.FindLine(block, from);
+std::size_t FileSearch::FindLines(std::string_view block, std::size_t from,
+                                  std::vector<RegexSpan>& found) {
+  if (!args_.multiline && !args_.crlf) return expression_.lines.FindLines(block, from, '\n', found);
+  const std::optional<RegexSpan> line = args_.multiline
+                                            ? FindLineOfMatch(block, from)
+                                            : FindLineBeforeReturn(expression_.lines, block, from);
+  if (line) found.push_back(*line);
+  return line ? std::min(line->end + 1, block.size()) : block.size();
+}
+
+std::optional<RegexSpan> FileSearch::FindLineOfMatch(std::string_view block,
+                                                     std::size_t from) const {
   const auto match = std::ranges::lower_bound(all_matches_, block_offset_ + from, {}, LastOf);
   if (match == all_matches_.end() || match->begin >= block_offset_ + block.size())
     return std::nullopt;

@@ -17,7 +17,9 @@ class FileSearch final : private SearchClient {
   std::optional<Tally> Search(Stream& stream, bool was_named);
 
  private:
-  std::optional<RegexSpan> FindLine(std::string_view block, std::size_t from) override;
+  std::optional<RegexSpan> FindLineOfMatch(std::string_view block, std::size_t from) const;
+  std::size_t FindLines(std::string_view block, std::size_t from,
+                        std::vector<RegexSpan>& found) override;
   bool OnBlock(std::string_view& block, std::uint64_t offset) override;
   bool OnLine(const FoundLine& line) override;
 

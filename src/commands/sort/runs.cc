@@ -1,0 +1,74 @@
+#include "commands/sort/runs.h"
+
+#include <algorithm>
+
+#include "base/io/reader.h"
+#include "base/random_id.h"
+#include "base/text/path.h"
+#include "toolkit/quote.h"
+#include "vfs/store/store_backend.h"
+
+namespace shunt::commands::sort {
+
+bool Runs::Open() {
+  const std::string path = JoinPath(directory_, "sort" + RandomHex(4));
+  const Expected<StreamPtr> file = ctx_.files.Open(
+      path, {.read = true, .write = true, .create = true, .exclusive = true, .permissions = 0600});
+  // An object store drops what is written to a file with no name.
+  if (!file || !ctx_.files.RemoveFile(path) || IsReplacedWhole((*file)->Info())) return false;
+  files_.push_back(*file);
+  return true;
+}
+
+void Runs::Store(std::span<const std::string_view> sorted) try {
+  Output out(*files_.back());
+  for (const std::string_view line : sorted) {
+    CheckBudget();
+    out.WriteLine(line, delimiter_);
+  }
+  out.Flush();
+} catch (const StreamError& failure) {
+  Die("write failed: {}: {}", QuoteIfNeeded(directory_), failure.error.Message());
+}
+
+void Runs::MergeInto(Output& out, std::span<const std::string_view> last, bool unique) {
+  struct Head {
+    std::string_view line;
+    std::size_t run;
+  };
+  std::deque<Reader> readers;
+  for (const StreamPtr& file : files_) {
+    std::ignore = file->Seek(0, Stream::Whence::kStart);
+    readers.emplace_back(file);
+  }
+  std::vector<Head> heap;
+  const auto comes_later = [&](const Head& a, const Head& b) {
+    const std::weak_ordering order = ordering_.Compare(a.line, b.line);
+    return order != 0 ? order > 0 : a.run > b.run;
+  };
+  const auto refill = [&](std::size_t run) {
+    std::optional<std::string_view> line;
+    if (run < readers.size()) {
+      line = readers[run].NextLine(delimiter_);
+    } else if (!last.empty()) {
+      line = std::exchange(last, last.subspan(1)).front();
+    }
+    if (!line) return;
+    heap.push_back({*line, run});
+    std::ranges::push_heap(heap, comes_later);
+  };
+  for (std::size_t run = 0; run <= readers.size(); ++run) refill(run);
+  for (std::optional<std::string> printed; !heap.empty();) {
+    CheckBudget();
+    std::ranges::pop_heap(heap, comes_later);
+    const Head head = heap.back();
+    heap.pop_back();
+    if (!printed || ordering_.Compare(*printed, head.line) != 0) {
+      out.WriteLine(head.line, delimiter_);
+      if (unique) printed = head.line;
+    }
+    refill(head.run);
+  }
+}
+
+}  // namespace shunt::commands::sort
