@@ -1,6 +1,7 @@
 """Runaway lines end with a message that names the limit, and the session goes on."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -93,6 +94,19 @@ def test_the_process_stays_within_twice_the_memory_limit(shunt, line):
         process.stdin.flush()
         assert json.loads(process.stdout.readline())["exit_code"] == 125
         assert int(status_of(process.pid)["VmHWM"].split()[0]) * 1024 < 128 * MIB
+
+
+@pytest.mark.parametrize("options", ["", "-u -k2,2", "-s -k2,2nr", "-z", "-o /tmp/in"])
+def test_sort_goes_past_the_memory_limit_through_files(shunt, options):
+    lines = "".join(f"{n * 7919 % 300007} {n % 1000}\n" for n in range(300_000))
+    lines = lines.replace("\n", "\0") if options == "-z" else lines
+    words = ["sort", *options.removesuffix("-o /tmp/in").split()]
+    expected = subprocess.run(words, input=lines, text=True, capture_output=True, env=shunt.env)
+    shunt.workspace("{mode: write, limits: {memory: 8MiB}}")
+    shown = "cat /tmp/in; " if "-o" in options else ""
+    result = shunt.run(f"cat >/tmp/in; sort {options} /tmp/in; {shown}ls /tmp", stdin=lines)
+    assert (result.err, result.out == expected.stdout + "in\n") == ("", True)
+    assert "limits.memory" in shunt.run("sort -T /nowhere", stdin=lines).err
 
 
 def test_output_so_far_is_kept_and_nothing_catches_the_limit(shunt):

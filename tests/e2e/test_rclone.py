@@ -58,6 +58,12 @@ def test_everyday_work(shunt, drive):
     assert files(drive.folder) == {"d/c/50% ?#é*": "1\n", "f": "new\nmore\n", "p": "py"}
 
 
+@pytest.mark.parametrize("name", [r"$'a\nb'", r"$'\xff'", "\u201bx"])
+def test_a_name_that_rclone_would_change_is_refused(shunt, drive, name):
+    assert "rclone takes only names" in shunt.run(f"echo >/drive/{name}").err
+    assert files(drive.folder) == {"f": "old\n"}
+
+
 def test_a_large_file_streams_both_ways(shunt, drive):
     content = random.Random(1).randbytes(40 * MIB)
     (drive.folder / "large").write_bytes(content)

@@ -114,7 +114,7 @@ def test_an_instances_credentials(shunt, s3, issuer):
 @pytest.mark.parametrize(
     ("config", "cause"),
     [
-        ("[profile work]\ncredential_process = false", "the profile 'work'"),
+        ("[profile work]\ncredential_process = false", "'work': its credential_process"),
         ("[profile work]\nsso_session = company", "export-credentials"),
         ("[default]\nregion = eu-west-1", "there is none of that name"),
     ],

@@ -1,5 +1,6 @@
 """The s3 mount loses nothing, whatever the server or another writer does."""
 
+import json
 import ssl
 import subprocess
 import uuid
@@ -124,6 +125,17 @@ def test_a_move_keeps_a_source_that_has_changed(shunt, s3, relay):
     s3.put("f", b"old")
     relay.spoil = lambda request: s3.put("f", b"new") if request.method == "PUT" else None
     assert (CHANGED in shunt.run("mv /s3/f /s3/g").err, s3.get("f")) == (True, b"new")
+
+
+@pytest.mark.parametrize("line", ["mv /a/d/f /b/d/f", "mv /a/d /b/d/new", "mv /a/d /b/d/e/new"])
+def test_a_move_between_two_mounts_of_one_bucket_loses_nothing(shunt, s3, line):
+    for name in ["d/e/g", "d/f"]:
+        s3.put(name, b"text")
+    mount = {"vfs": "s3", "config": s3.config}
+    shunt.workspace(json.dumps({"mode": "write", "mounts": {"/a": mount, "/b": mount}}))
+    assert ("are the same file" in shunt.run(line).err, s3.keys()) == (True, ["d/e/g", "d/f"])
+    output(shunt.run("mv /a/d /b/other"))
+    assert s3.get("other/f") == b"text"
 
 
 def test_a_server_without_conditions_still_takes_writes(shunt, s3, relay):

@@ -39,6 +39,8 @@ def test_changes_wait_for_an_apply(shunt, bucket):
     output(shunt.do("apply"))
     assert files(bucket) == {"a": TEXT.replace(b"1", b"one"), "e/c": TEXT, "kind/x": b"x\n"}
     assert output(shunt.do("diff")) == ""
+    if '"s3"' in (shunt.folder / "workspace.yaml").read_text():
+        assert [bucket.head(name)["ContentType"] for name in ["a", "e/c"]] == ["text/csv"] * 2
     assert output(shunt.run("ls /m")) == "a\ne\nkind\n"
 
 

@@ -1,6 +1,7 @@
 #include "base/diff/line_diff.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <deque>
 
@@ -22,17 +23,36 @@ class Numbering {
   std::vector<LineId> Number(Lines lines) {
     std::vector<LineId> ids;
     ids.reserve(lines.size());
-    std::size_t likely = 0;
-    for (std::string_view line : lines) {
-      if (ids.size() % 256 == 0) CheckBudget();
-      if (options_.make_key) {
-        key_.clear();
-        options_.make_key(line, key_);
-        line = key_;
+    // A large table is not in the cache, so the slots of several lines are fetched together.
+    std::array<std::uint64_t, 32> hashes{};
+    for (std::size_t start = 0; start < lines.size(); start += hashes.size()) {
+      CheckBudget();
+      const Lines batch = lines.subspan(start, std::min(hashes.size(), lines.size() - start));
+      for (std::size_t i = 0; i < batch.size() && !options_.make_key; ++i) {
+        hashes[i] = Hash(batch[i]);
+        __builtin_prefetch(&slots_[hashes[i] & (slots_.size() - 1)]);
       }
-      // Most lines of the second text follow the same line as in the first, and need no look-up.
-      if (likely >= texts_.size() || texts_[likely] != line) likely = Find(line);
-      ids.push_back(static_cast<LineId>(likely++));
+      for (std::size_t i = 0; i < batch.size(); ++i)
+        ids.push_back(options_.make_key ? NumberOne(batch[i]) : Find(batch[i], hashes[i]));
+    }
+    return ids;
+  }
+
+  // For a text that is much like `model`, whose numbers are `model_ids`. Most of its lines follow
+  // the same line as there, and need no look-up.
+  std::vector<LineId> NumberLike(Lines lines, Lines model, std::span<const LineId> model_ids) {
+    constexpr std::uint32_t kRepeated = UINT32_MAX;
+    std::vector<std::uint32_t> after_line(size());  // For each id, the place that follows it.
+    for (std::size_t i = 0; i < model_ids.size(); ++i)
+      after_line[model_ids[i]] = after_line[model_ids[i]] == 0 ? i + 1 : kRepeated;
+    std::vector<LineId> ids;
+    ids.reserve(lines.size());
+    for (std::size_t place = 0; const std::string_view line : lines) {
+      if (ids.size() % 256 == 0) CheckBudget();
+      const bool follows = place < model.size() && model[place] == line;
+      const LineId id = ids.emplace_back(follows ? model_ids[place] : NumberOne(line));
+      const bool is_anchor = !follows && id < after_line.size() && after_line[id] != kRepeated;
+      place = is_anchor ? after_line[id] : place + 1;
     }
     return ids;
   }
@@ -45,8 +65,18 @@ class Numbering {
     LineId id_plus_one = 0;
   };
 
-  LineId Find(std::string_view text) {
-    const std::uint64_t hash = std::hash<std::string_view>{}(text);
+  static std::uint64_t Hash(std::string_view text) { return std::hash<std::string_view>{}(text); }
+
+  LineId NumberOne(std::string_view line) {
+    if (options_.make_key) {
+      key_.clear();
+      options_.make_key(line, key_);
+      line = key_;
+    }
+    return Find(line, Hash(line));
+  }
+
+  LineId Find(std::string_view text, std::uint64_t hash) {
     const auto high_bits = static_cast<std::uint32_t>(hash >> 32);
     for (std::size_t i = hash;; ++i) {
       Slot& slot = slots_[i & (slots_.size() - 1)];
@@ -150,7 +180,7 @@ std::vector<Edit> FindEdits(Lines before, Lines after, const Options& options) {
   const MemoryCharge charge(line_count * kBytesPerLine);
   Numbering numbering(line_count, options);
   Side first{numbering.Number(before)};
-  Side second{numbering.Number(after)};
+  Side second{numbering.NumberLike(after, before, first.ids)};
   MarkSides(first, second, numbering.size(), options.minimal);
 
   std::vector<Edit> edits;

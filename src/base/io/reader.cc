@@ -69,7 +69,12 @@ std::string_view Reader::NextBytes(std::size_t count) {
 
 std::string Reader::ReadAll() {
   gathered_.clear();
-  while (!Peek().empty()) Gather(Stream::kAnySize);
+  constexpr std::size_t kLarge = 256 << 10;
+  for (bool has_room = false; !Peek().empty(); Gather(Stream::kAnySize)) {
+    // Growing step by step would copy it all twice more. Room that is not used costs nothing.
+    if (gathered_.size() < kLarge || std::exchange(has_room, true)) continue;
+    gathered_.reserve(std::min<std::uint64_t>(stream_.Info().size, CurrentLimits().memory));
+  }
   return std::exchange(gathered_, {});
 }
 

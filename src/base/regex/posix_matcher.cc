@@ -21,6 +21,12 @@ std::size_t BytesOf(const Node& node) {
   return bytes;
 }
 
+bool StartsWithRequired(const Node& root) {
+  return root.kind == Node::Kind::kSequence && !root.children.empty() &&
+         root.children.front().kind == Node::Kind::kText &&
+         RequiredTexts(root) == std::vector{root.children.front().text};
+}
+
 // Uses the cheapest means that settles a question: a search for text that every match contains,
 // then the DFA for whether there is one and RE2 for where, then the backtracker.
 class PosixMatcher final : public Matcher {
@@ -30,7 +36,8 @@ class PosixMatcher final : public Matcher {
         program_(tree_),
         required_(RequiredTexts(tree_.root), tree_.options.ignore_case),
         is_literal_(tree_.root.kind == Node::Kind::kText),
-        is_only_texts_(!required_.empty() && IsOnlyTexts(tree_.root)) {
+        is_only_texts_(!required_.empty() && IsOnlyTexts(tree_.root)),
+        starts_with_required_(!tree_.has_stray_bytes && StartsWithRequired(tree_.root)) {
     for (std::string& text : FurtherTexts(tree_.root)) {
       further_.emplace_back(std::move(text), tree_.options.ignore_case);
     }
@@ -59,6 +66,7 @@ class PosixMatcher final : public Matcher {
     const std::size_t hit = required_.Find(text, from);
     if (hit == kNone) return std::nullopt;
     if (is_literal_) return Whole({hit, hit + tree_.root.text.size()}, groups);
+    if (starts_with_required_) from = hit;
     if (const CharSet* set = OnlySet()) return SearchSet(*set, text, from, groups);
     Query query{text, from, text.size(), groups};
     if (text.size() - from <= kShortText) {
@@ -184,6 +192,7 @@ class PosixMatcher final : public Matcher {
   std::vector<Finder> further_;
   const bool is_literal_;
   const bool is_only_texts_;
+  const bool starts_with_required_;
 
   mutable std::atomic<std::size_t> bytes_searched_{0};
   mutable std::atomic<bool> has_automaton_{false};

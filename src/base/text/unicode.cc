@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <clocale>
 #include <cwchar>
 #include <cwctype>
@@ -50,6 +51,15 @@ std::string MapRunes(std::string_view text, char32_t (*map)(char32_t)) {
 }  // namespace
 
 Rune detail::DecodeMultibyte(std::string_view text) {
+  // Two bytes, and three that can be neither overlong nor a surrogate, are nearly all there is.
+  const auto first = static_cast<unsigned char>(text.front());
+  const auto tail = [&](std::size_t at) {
+    return at < text.size() ? (text[at] & 0xFFU) ^ 0x80U : 0xFFU;
+  };
+  if (first >= 0xC2 && first < 0xE0 && tail(1) < 0x40)
+    return {(first & 0x1FU) << 6 | tail(1), 2, true};
+  if (first > 0xE0 && first < 0xED && (tail(1) | tail(2)) < 0x40)
+    return {(first & 0xFU) << 12 | tail(1) << 6 | tail(2), 3, true};
   utf8proc_int32_t code = 0;
   const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                                      static_cast<utf8proc_ssize_t>(text.size()), &code);
@@ -140,7 +150,17 @@ bool IsInClass(char32_t code, CharClass char_class) {
   static constexpr std::array kTests = {iswalnum_l, iswalpha_l, iswblank_l, iswcntrl_l,
                                         iswdigit_l, iswgraph_l, iswlower_l, iswprint_l,
                                         iswpunct_l, iswspace_l, iswupper_l, iswxdigit_l};
-  return kTests[static_cast<std::size_t>(char_class)](code, LocaleFor(code)) != 0;
+  const auto index = static_cast<std::size_t>(char_class);
+  // For each character, a bit for each class, and one that says that those are known.
+  static constinit std::array<std::atomic<std::uint16_t>, 0x10000> known{};
+  if (code < 0x80 || code >= known.size()) return kTests[index](code, LocaleFor(code)) != 0;
+  unsigned bits = known[code].load(std::memory_order_relaxed);
+  if (bits == 0) {
+    for (std::size_t i = 0; i < kTests.size(); ++i)
+      bits |= kTests[i](code, LocaleFor(code)) != 0 ? 1U << i : 0;
+    known[code].store(bits | 1U << kTests.size(), std::memory_order_relaxed);
+  }
+  return (bits >> index & 1) != 0;
 }
 
 }  // namespace shunt

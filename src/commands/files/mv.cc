@@ -1,3 +1,4 @@
+#include "base/random_id.h"
 #include "base/text/path.h"
 #include "commands/files/copier.h"
 #include "commands/files/dialogue.h"
@@ -31,6 +32,11 @@ class Mover {
 
     const Expected<void> renamed = ctx_.files.Rename(source, transfer.target);
     if (!renamed && renamed.error().code == EXDEV) {
+      if (OverlapsSource(transfer)) {
+        ctx_.Warn("{} and {} are the same file, or one holds the other", QuoteName(source),
+                  QuoteName(transfer.target));
+        return replacer_.Conclude(transfer, false);
+      }
       return replacer_.Conclude(transfer, CopyAcross(transfer)) &&
              RemovePath(ctx_, source, {.recursive = true, .verbose = args_.verbose});
     }
@@ -49,6 +55,36 @@ class Mover {
       Complain(ctx_, fmt::format("cannot move {} to", QuoteName(transfer.source)), transfer.target,
                renamed.error());
     }
+  }
+
+  // Two mounts may show one store, and nothing in a file's status tells. So where that could be, it
+  // looks for a file that it has made beside the target.
+  bool OverlapsSource(const Transfer& transfer) const {
+    const FileInfo& source = transfer.info;
+    std::string_view parent = DirName(transfer.target);
+    const int stores = static_cast<int>(source.lacks_modes) +
+                       static_cast<int>(ctx_.files.Stat(parent).value_or(FileInfo()).lacks_modes);
+    const bool may_overlap =
+        source.is_directory()
+            ? stores == 2
+            : stores > 0 && transfer.existing && transfer.existing->size == source.size &&
+                  transfer.existing->modified.seconds == source.modified.seconds &&
+                  BaseName(transfer.source) == BaseName(transfer.target);
+    std::string mark = ".shunt-mv-" + RandomHex(4);
+    const std::string made = JoinPath(parent, mark);
+    if (!may_overlap || !ctx_.files.WriteFile(made, "")) return false;
+    const auto shows_in = [&](std::string_view place) {
+      return ctx_.files.Stat(JoinPath(place, mark)).has_value();
+    };
+    bool overlaps = BaseName(transfer.source) == BaseName(transfer.target) &&
+                    shows_in(DirName(transfer.source));
+    for (; source.is_directory() && !overlaps; parent = DirName(parent)) {
+      overlaps = shows_in(transfer.source);
+      if (parent == DirName(parent)) break;
+      mark = JoinPath(BaseName(parent), mark);
+    }
+    std::ignore = ctx_.files.RemoveFile(made);
+    return overlaps;
   }
 
   bool CopyAcross(Transfer& transfer) {

@@ -39,8 +39,28 @@ std::optional<int> Executor::Run(Input& input, LineWriter& out) {
     const Flow flow = RunCycle();
     if (flow == Flow::kQuit) return quit_status_;
     if (flow == Flow::kEndCycle && !settings_.quiet) Print();
+    for (std::uint64_t skipped = 1; settings_.quiet && skipped > 0; line_number_ += skipped)
+      skipped = input.SkipLines(CountIdleLines());
   }
   return std::nullopt;
+}
+
+// How many of the next lines no statement can select, as far as their numbers tell.
+std::uint64_t Executor::CountIdleLines() const {
+  std::uint64_t count = appendices_.empty() && !settings_.unbuffered ? UINT64_MAX : 0;
+  for (std::size_t at = 0; at < script_.statements.size();) {
+    const Statement& statement = script_.statements[at];
+    const Range::State state = ranges_[at].state;
+    if (statement.first.kind != Kind::kLine || statement.negated || state == Range::State::kOpen)
+      return 0;
+    if (statement.first.number > line_number_) {
+      count = std::min(count, statement.first.number - line_number_ - 1);
+    } else if (statement.last.kind != Kind::kNone && state != Range::State::kClosed) {
+      return 0;
+    }
+    at = statement.name == '{' ? statement.target : at + 1;
+  }
+  return count;
 }
 
 bool Executor::ReadLine(bool appends) {

@@ -50,6 +50,7 @@ class Executor {
   bool Selects(const Statement& statement, Range& range);
   bool OpensRange(const Statement& statement, Range& range);
   bool Matches(const Address& address);
+  std::uint64_t CountIdleLines() const;
   const Regex& Use(const Expression& expression);
 
   void Substitute(const Statement& statement);

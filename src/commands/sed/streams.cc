@@ -1,5 +1,6 @@
 #include "commands/sed/streams.h"
 
+#include "base/text/scan.h"
 #include "commands/sed/script.h"
 
 namespace shunt::commands::sed {
@@ -34,6 +35,15 @@ bool Input::AtEnd() try {
   return false;
 } catch (const StreamError& failure) {
   FailToRead(failure);
+}
+
+std::uint64_t Input::SkipLines(std::uint64_t most) {
+  constexpr std::size_t kStretch = 16 << 10;
+  if (most < kStretch / 8 || AtEnd()) return 0;
+  const std::string_view bytes = reader_->Peek().substr(0, std::min<std::uint64_t>(most, kStretch));
+  const std::string_view lines = bytes.substr(0, FindLastByte(bytes, delimiter_) + 1);
+  reader_->Consume(lines.size());
+  return CountByte(lines, delimiter_);
 }
 
 std::optional<std::string_view> Input::NextLine() try {

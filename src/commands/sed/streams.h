@@ -44,6 +44,8 @@ class Input {
   // It is valid until the next call of any method.
   std::optional<std::string_view> NextLine();
   bool AtEnd();
+  // Passes over whole lines, and tells how many. It may stop short of `most` for no reason.
+  std::uint64_t SkipLines(std::uint64_t most);
 
   bool missing_delimiter() const { return reader_->missing_delimiter(); }
   // The file of the last line.

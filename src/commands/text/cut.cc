@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text/lanes.h"
 #include "base/text/text.h"
 #include "toolkit/inputs.h"
 #include "toolkit/quote.h"
@@ -104,6 +105,7 @@ class Cutter {
   void Read(Reader& in) {
     if (args_.by_field && delimiter_ == args_.line_end) return CutWhole(in.ReadAll());
     for (std::string_view block; !(block = in.NextLines(args_.line_end)).empty();) {
+      block_end_ = block.data() + block.size();
       while (!block.empty()) {
         const std::string_view line = block.substr(0, block.find(args_.line_end));
         block.remove_prefix(std::min(block.size(), line.size() + 1));
@@ -116,6 +118,7 @@ class Cutter {
   // Lines are the fields of one record.
   void CutWhole(std::string_view text) {
     if (text.empty()) return;
+    block_end_ = text.data() + text.size();
     const bool is_delimited = text.ends_with(delimiter_);
     CutFields(text.substr(0, text.size() - (is_delimited ? 1 : 0)), is_delimited);
   }
@@ -130,8 +133,22 @@ class Cutter {
   }
 
   void CutFields(std::string_view line, bool is_delimited = false) {
+    // Fields are short, so one comparison finds the ends of several.
+    std::size_t compared = 0;
+    std::uint32_t marks = 0;
+    const auto next_end = [&](std::size_t from) {
+      while (marks == 0 && compared < line.size() &&
+             line.data() + compared + kLaneCount <= block_end_) {
+        marks = PortableLanes::Equal(line.data() + compared, delimiter_);
+        compared += kLaneCount;
+      }
+      if (marks == 0) return line.find(delimiter_, std::max(from, compared));
+      const std::size_t at = compared - kLaneCount + std::countr_zero(marks);
+      marks &= marks - 1;
+      return at < line.size() ? at : std::string_view::npos;
+    };
     std::size_t start = 0;
-    std::size_t end = line.find(delimiter_);
+    std::size_t end = next_end(0);
     if (end == std::string_view::npos && !is_delimited) {
       if (!args_.delimited_only) out_.WriteLine(line, args_.line_end);
       return;
@@ -146,7 +163,7 @@ class Cutter {
       }
       if (end == std::string_view::npos) break;
       start = end + 1;
-      end = line.find(delimiter_, start);
+      end = next_end(start);
     }
     out_.Put(args_.line_end);
   }
@@ -156,6 +173,7 @@ class Cutter {
   const std::vector<Range> ranges_;
   const char delimiter_;
   std::string between_;
+  const char* block_end_ = nullptr;  // Of the bytes that may be read past a line.
 };
 
 int Run(Context& ctx, const Args& args) {

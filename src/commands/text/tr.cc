@@ -112,6 +112,13 @@ class Translator {
   // Writes at most as many bytes as it reads, and returns their end.
   unsigned char* Convert(std::span<const unsigned char> in, unsigned char* out) {
     if (!args_.deletes && !args_.squeezes) return Translate(in, out);
+    if (!args_.squeezes) {
+      for (const unsigned char byte : in) {
+        *out = byte;
+        out += deleted_[byte] ? 0 : 1;
+      }
+      return out;
+    }
     int last = last_;
     for (const unsigned char byte : in) {
       const unsigned char mapped = map_[byte];

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <ranges>
+#include <set>
 
 #include "vfs/overlay/host_transaction.h"
 
@@ -14,7 +17,7 @@ std::unexpected<Error> FailAsChanged() { return Fail(ESTALE, "the host has chang
 // For an object store, where each file is replaced whole anyway.
 class StoreTransaction final : public Transaction {
  public:
-  explicit StoreTransaction(Backend& store) : store_(store) {}
+  explicit StoreTransaction(Overlay& overlay) : overlay_(overlay), store_(overlay.lower()) {}
 
   Expected<void> Stage(std::span<const OverlayChange> changes,
                        bool /*may_change_owners*/) override {
@@ -46,9 +49,24 @@ class StoreTransaction final : public Transaction {
 
  private:
   Expected<void> Remove(const OverlayChange& change) {
+    if (moved_.contains(change.path)) return {};
     if (change.before->is_directory()) return store_.RemoveDirectory(change.path);
     if (!VerifyUnchanged(store_, {&change, 1})) return FailAsChanged();
     return store_.RemoveFile(change.path);
+  }
+
+  // Moves the file that the workspace has moved there, so that it keeps its metadata.
+  Expected<bool> FetchOriginal(const OverlayChange& change) {
+    const std::string from = overlay_.MovedFrom(change.path);
+    const auto original = std::ranges::lower_bound(changes_, from, {}, &OverlayChange::path);
+    if (original == changes_.end() || original->path != from || original->after ||
+        !original->before->is_regular() || change.before || moved_.contains(from))
+      return false;
+    const std::array both{*original, change};
+    if (!VerifyUnchanged(store_, both)) return FailAsChanged();
+    SHUNT_TRY(store_.Rename(from, change.path));
+    moved_.insert(from);
+    return true;
   }
 
   Expected<void> Place(const OverlayChange& change) try {
@@ -59,7 +77,8 @@ class StoreTransaction final : public Transaction {
     if (replaces && StatusOf(SHUNT_TRY(store_.Open({}, change.path, kOpenRead))->Info()) !=
                         StatusOf(*change.before))
       return FailAsChanged();
-    const StreamPtr out = SHUNT_TRY(store_.Open({}, change.path, replaces ? kOpenWrite : kOpenNew));
+    const bool exists = replaces || SHUNT_TRY(FetchOriginal(change));
+    const StreamPtr out = SHUNT_TRY(store_.Open({}, change.path, exists ? kOpenWrite : kOpenNew));
     const FileData& data = change.after->data;
     for (std::uint64_t offset = 0; offset < data.size();) {
       const Chunk chunk = data.Read(offset);
@@ -71,7 +90,9 @@ class StoreTransaction final : public Transaction {
     return std::unexpected(failure.error);
   }
 
+  Overlay& overlay_;
   Backend& store_;
+  std::set<std::string> moved_;
   std::span<const OverlayChange> changes_;
 };
 
@@ -80,7 +101,7 @@ class StoreTransaction final : public Transaction {
 std::unique_ptr<Transaction> StartTransaction(Overlay& overlay) {
   if (DiskBackend* const folder = overlay.folder())
     return std::make_unique<HostTransaction>(*folder);
-  return std::make_unique<StoreTransaction>(overlay.lower());
+  return std::make_unique<StoreTransaction>(overlay);
 }
 
 Expected<void> VerifyUnchanged(Backend& lower, std::span<const OverlayChange> changes) {

@@ -1,6 +1,7 @@
 // The rclone mount: any store that the host's rclone can reach.
 #include <cctz/time_zone.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/text/unicode.h"
@@ -123,7 +124,12 @@ class Remote final : public store::ObjectStore, public std::enable_shared_from_t
 
  private:
   Expected<Json> CallOn(std::string_view method, std::string_view path) {
-    if (!IsValidUtf8(path)) return Fail(EILSEQ, "An rclone mount takes only names in UTF-8");
+    // It shows a control character as a symbol, and escapes that with U+201B.
+    const bool is_renamed =
+        path.contains("\u201b") ||
+        std::ranges::any_of(path, [](unsigned char c) { return c < ' ' || c == 0x7f; });
+    if (is_renamed || !IsValidUtf8(path))
+      return Fail(EILSEQ, "rclone takes only names in UTF-8, with no control character or U+201B");
     return daemon_->Call(method,
                          {{"fs", kRoot}, {"remote", path}, {"opt", {{"noMimeType", true}}}});
   }

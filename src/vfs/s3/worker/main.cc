@@ -29,6 +29,7 @@ struct Source {
   std::string name;
   aws_credentials_provider* provider = nullptr;
   bool may_be_absent = false;
+  const char* failure = nullptr;  // In place of the library's own text.
 };
 
 [[noreturn]] void End(const char* text) {
@@ -40,7 +41,8 @@ struct Source {
 void OnCredentials(aws_credentials* found, int error, void* asked) {
   const Source& source = *static_cast<const Source*>(asked);
   if (found == nullptr && source.may_be_absent) End("none\n");
-  if (found == nullptr) Fail(source.name.c_str(), aws_error_str(error));
+  if (found == nullptr)
+    Fail(source.name.c_str(), source.failure != nullptr ? source.failure : aws_error_str(error));
   std::string text = "found\n";
   for (const aws_byte_cursor part :
        {aws_credentials_get_access_key_id(found), aws_credentials_get_secret_access_key(found),
@@ -88,7 +90,11 @@ class Finder {
                                                              .profile_collection_cached = all,
                                                              .bootstrap = bootstrap_,
                                                              .tls_ctx = tls_};
-      return {subject, aws_credentials_provider_new_profile(allocator_, &options)};
+      return {subject, aws_credentials_provider_new_profile(allocator_, &options),
+              /*may_be_absent=*/false,
+              has("credential_process")
+                  ? "its credential_process has failed, or printed no credentials"
+                  : nullptr};
     }
     if (has("sso_session") || has("sso_start_url")) {
       Fail(subject.c_str(),
@@ -149,6 +155,6 @@ int main(int count, char** arguments) {
   static Source source = finder.Find();
   if (source.provider == nullptr ||
       aws_credentials_provider_get_credentials(source.provider, OnCredentials, &source) != 0)
-    Fail(source.name.c_str(), aws_error_str(aws_last_error()));
+    OnCredentials(nullptr, aws_last_error(), &source);
   while (true) pause();
 }
