@@ -104,7 +104,7 @@ def test_a_limit_ends_any_wait(shunt, drive, line):
 
 def test_the_child_is_private_comes_back_and_ends_with_shunt(shunt, drive):
     drive.spoil = lambda request: "hang" if request.path.endswith("/slow") else None
-    line = "cat /drive/slow; echo $?; cat /drive/f; read"
+    line = "cat /drive/slow; echo $?; cat /drive/f || echo lost; read"
     with shunt.start(*shunt.options, "-c", line) as process:
         eventually(lambda: any(request.path.endswith("/slow") for request in drive.requests))
         (first,) = children(process.pid)

@@ -54,7 +54,7 @@ print(sys.argv[1:], os.getcwd(), os.environ["A"], sorted(os.environ), os.umask(0
 open("/dev/stderr", "w").write("warned")
 sys.exit(3)"""
     result = box.run(f"cd /tmp; umask 77; B=1; A='x y' {python(code)} '' '$B *'", stdin="in")
-    names = ["A", "HOME", "LANG", "OLDPWD", "PATH", "PWD", "SHLVL", "TZ"]
+    names = ["A", "HOME", "LANG", "OLDPWD", "PATH", "PWD", "SHLVL", "TZ", "_"]
     expected = f"['', '$B *'] /tmp x y {names} 63 in\n"
     assert outcome(result) == (3, expected, "warned")
 

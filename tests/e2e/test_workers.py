@@ -112,7 +112,7 @@ def test_nothing_of_the_host_is_visible(shunt):
           jq -n -L {secret.parent} 'import "secret" as $s; $s'
     """)
 
-    assert (result.status, result.out) == (3, "False " + "HOME PATH PWD SHLVL\n" * 3)
+    assert (result.status, result.out) == (3, "False " + "HOME PATH PWD SHLVL _\n" * 3)
 
 
 def test_path_rules_apply(shunt):

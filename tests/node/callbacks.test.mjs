@@ -58,12 +58,12 @@ test("a store scans, reads ranges and lies below an overlay", async () => {
     listdir: assert.fail,
     read: assert.fail,
     scandir: () => [["a", status]],
-    readRange: (path, offset, size) => String(offset).padEnd(size),
+    readRange: (path, offset, size) => String(offset + size).padStart(size),
   };
 
   const result = await new Workspace({ "/m": store }).shell("cd /m; >b; ls; tail -c 7 a");
 
-  assert.deepEqual([result.stdout, result.stderr], ["a\nb\n3145721", ""]);
+  assert.deepEqual([result.stdout, result.stderr], ["a\nb\n3145728", ""]);
 });
 
 test("a policy has ten seconds, and then its signal is aborted", async () => {

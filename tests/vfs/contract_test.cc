@@ -139,8 +139,14 @@ TEST_P(ContractTest, AWriterFollowsARenameAndARemoval) {
 }
 
 TEST_P(ContractTest, ListsInByteOrderAndKeepsOddNames) {
-  const std::set<std::string> names{"B",    "a",    "a b",  "a+b", "a%20b", "a&<b>", "a?b#c=d",
-                                    "a'\"", "a\tb", "a\nb", ".x",  "~",     "é",     "日本"};
+  std::set<std::string> names{"B",    "a",    "a b",  "a+b", "a%20b", "a&<b>", "a?b#c=d",
+                              "a'\"", "a\tb", "a\nb", ".x",  "~",     "é",     "日本"};
+  if (GetParam().starts_with("rclone")) {
+    for (const char* name : {"a\tb", "a\nb"}) {
+      EXPECT_EQ(CodeOf(fs_.MakeDirectory(name)), EILSEQ);
+      names.erase(name);
+    }
+  }
   std::string expected;
   for (const std::string& name : names) {
     Put(name + "/" + name, name);

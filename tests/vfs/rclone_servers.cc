@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 
 #include "base/io/scratch_folder.h"
 #include "base/processes/child.h"
 #include "base/tasks/wait.h"
 #include "vfs/mount_types.h"
+#include "vfs/s3/s3.h"
 #include "vfs/s3_server.h"
 
 namespace shunt {
@@ -33,7 +33,7 @@ class FolderServer {
                                    protocol,
                                    folder_.path(),
                                    fmt::format("--addr=127.0.0.1:{}", port),
-                                   "--dir-cache-time=0",
+
                                    "--log-level=CRITICAL"};
     if (protocol == "sftp") words.emplace_back("--no-auth");
     child_ = Child::Start({words, {"HOME=" + folder_.path()}}).value();
@@ -43,15 +43,15 @@ class FolderServer {
                                        port)
                                  : fmt::format(":webdav,url='http://127.0.0.1:{}':", port);
     // If it never answers, the tests say why.
-    const BackendPtr probe = Mount(remote_);
+    probe_ = Mount(remote_);
     for (const Deadline until = After(std::chrono::seconds(30));
-         !probe->List({}, "") && Clock::now() < until;)
+         !probe_->List({}, "") && Clock::now() < until;)
       SleepUntil(After(std::chrono::milliseconds(50)));
   }
 
   std::string NewRemote() {
     const std::string name = std::to_string(++mounts_);
-    std::filesystem::create_directory(folder_.path() + '/' + name);
+    probe_->MakeDirectory(name, 0755).value();
     return remote_ + name;
   }
 
@@ -59,6 +59,7 @@ class FolderServer {
   const ScratchFolder folder_ = ScratchFolder::Make("shunt-served").value();
   std::unique_ptr<Child> child_;
   std::string remote_;
+  BackendPtr probe_;
   int mounts_ = 0;
 };
 
@@ -71,6 +72,9 @@ BackendPtr MountThroughRclone(const std::string& protocol) {
     return Mount(servers.try_emplace(protocol, protocol).first->second.NewRemote());
   }
   const Settings bucket = S3Server::Shared().NewMount();
+  Settings whole = bucket;
+  whole.erase("key_prefix");
+  MakeS3Backend(whole, 1).value()->MakeDirectory(TextOf(bucket, "key_prefix"), 0755).value();
   return Mount(
       fmt::format(":s3,provider=Minio,endpoint='{}',access_key_id={},secret_access_key={}:{}/{}",
                   TextOf(bucket, "endpoint_url"), TextOf(bucket, "aws_access_key_id"),

@@ -70,6 +70,7 @@ void Journal::AddAuditRecord(std::string_view record) {
 void Journal::EndCutOffLines(AuditLog& audit) {
   constexpr std::uint64_t kLatestBytes = 64 << 10;
   AuditLog::Extent latest = audit.extent();
+  if (latest.start == latest.end) return;
   latest.start = latest.end - std::min(latest.end - latest.start, kLatestBytes);
   std::map<std::string, std::string> started;
   for (AuditLog::Entry& entry : audit.Read(latest)) {

@@ -40,6 +40,16 @@ void Membership::Join(std::string url, std::string key_pin) {
   heart_.emplace(kBeat, [this](const std::stop_token& /*stop*/) { TryBeat(); });
 }
 
+// With no peer in sight it waits for the next whole beat, which may show a peer that has only just
+// joined.
+void Membership::StartLeaving() {
+  is_leaving_ = true;
+  const Deadline now = Clock::now();
+  std::unique_lock lock(mutex_);
+  beaten_.wait_for(lock, 4 * kBeat,
+                   [&] { return !peers_.empty() || !outage_.empty() || last_beat_ > now; });
+}
+
 void Membership::Ask(const std::string& sql, const store::Values& values,
                      const store::RowVisitor& visit) {
   std::unique_ptr<store::PostgresConnection> connection = std::move(connection_);
@@ -89,6 +99,8 @@ void Membership::Beat() {
   holds_until_ = start + kLease - kBeat;
   RenewProcessLease(holds_until_);
   peers_ = std::move(peers);
+  last_beat_ = start;
+  beaten_.notify_all();
 }
 
 void Membership::TryBeat() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -26,7 +27,7 @@ class Membership {
   // `url` is where peers reach this server. With none, they send it nothing. Throws StoreError.
   void Join(std::string url, std::string key_pin);
   // Peers send it no more workspaces.
-  void StartLeaving() { is_leaving_ = true; }
+  void StartLeaving();
   bool is_leaving() const { return is_leaving_; }
 
   // Throws StoreError while the database cannot be reached.
@@ -56,6 +57,8 @@ class Membership {
   mutable std::mutex mutex_;
   std::string id_;
   Deadline holds_until_;
+  Deadline last_beat_;  // When it began.
+  std::condition_variable beaten_;
   std::string outage_;
   std::vector<Peer> peers_;
   std::size_t turn_ = 0;

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 #include "base/io/scratch_folder.h"
 #include "base/processes/host_program.h"
@@ -49,6 +51,16 @@ Child::Options Command(const RemoteSettings& settings, const std::string& socket
   return options;
 }
 
+std::string PathOf(const UniqueFd& socket) { return fmt::format("/proc/self/fd/{}", socket.get()); }
+
+// A socket has its name a moment before it takes connections.
+bool IsListening(const UniqueFd& named) {
+  const UniqueFd probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  sockaddr_un address{.sun_family = AF_UNIX};
+  PathOf(named).copy(address.sun_path, sizeof address.sun_path - 1);
+  return connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+}
+
 HttpRequest Get(const std::string& path) {
   return {"GET", fmt::format("/%5B{}%5D/{}", kRoot, http::PercentEncode(path, "/"))};
 }
@@ -66,7 +78,7 @@ Expected<void> Daemon::Start() {
   const std::string password = RandomHex(16);
   std::unique_ptr<Child> child = SHUNT_TRY(Child::Start(Command(settings_, path, password)));
   for (const Deadline until = After(kPatience);; SleepUntil(After(std::chrono::milliseconds(5)))) {
-    if (UniqueFd found(open(path.c_str(), O_PATH | O_CLOEXEC)); found) {
+    if (UniqueFd found(open(path.c_str(), O_PATH | O_CLOEXEC)); found && IsListening(found)) {
       // Connections that are kept know it by its number.
       if (socket_ && dup3(found.get(), socket_.get(), O_CLOEXEC) < 0) return Fail(errno);
       if (!socket_) socket_ = std::move(found);
@@ -83,10 +95,12 @@ Expected<void> Daemon::Start() {
 
 Expected<ConnectionPtr> Daemon::Send(HttpRequest request) {
   std::string socket;
+  pid_t pid = 0;
   {
     const std::lock_guard lock(running_);
     if (child_ == nullptr || !child_->IsRunning()) SHUNT_TRY(Start());
-    socket = fmt::format("/proc/self/fd/{}", socket_.get());
+    socket = PathOf(socket_);
+    pid = child_->pid();
     request.headers["authorization"] = authorization_;
   }
   ConnectionPtr connection;
@@ -99,7 +113,13 @@ Expected<ConnectionPtr> Daemon::Send(HttpRequest request) {
         SHUNT_TRY(http::Connection::Make({.unix_socket = socket, .ignores_proxies = true}));
   request.url.insert(0, "http://localhost");
   connection->Start(request);
-  return connection;
+  const Expected<void> begun = Await(*connection, 1);
+  if (begun) return connection;
+  // It answers every request, so it is dying, though it may seem to run for a moment more.
+  const std::lock_guard lock(running_);
+  if (connection->response().status == 0 && child_ != nullptr && child_->pid() == pid)
+    child_.reset();
+  return std::unexpected(begun.error());
 }
 
 void Daemon::Release(ConnectionPtr connection) {
@@ -154,7 +174,6 @@ Expected<ConnectionPtr> Daemon::BeginRange(const std::string& path, const store:
   HttpRequest request = Get(path);
   request.headers["range"] = range;
   ConnectionPtr connection = SHUNT_TRY(Send(std::move(request)));
-  SHUNT_TRY(Await(*connection, 1));
   const HttpResponse& response = connection->response();
   if (!response.ok()) {
     SHUNT_TRY(Await(*connection, SIZE_MAX));

@@ -40,6 +40,7 @@ class Daemon final : public store::RangeServer {
 
  private:
   Expected<void> Start();
+  // On success, the connection holds the start of the body.
   Expected<store::ConnectionPtr> Send(http::HttpRequest request);
   Expected<http::HttpResponse> Exchange(http::HttpRequest request);
   Expected<void> Await(http::Connection& connection, std::size_t bytes);

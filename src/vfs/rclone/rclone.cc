@@ -106,9 +106,10 @@ class Remote final : public store::ObjectStore, public std::enable_shared_from_t
     SHUNT_TRY(CallOn(is_directory ? "operations/rmdir" : "operations/deletefile", path));
     // Or the parent would go with its last file.
     const std::string_view parent = store::ParentOf(path);
-    if (!features.is_bucket || !features.has_empty_directories || parent.empty() ||
-        SHUNT_TRY(Stat(parent, Age::kCurrent)))
-      return {};
+    if (!features.is_bucket || !features.has_empty_directories) return {};
+    // The root always seems to be there, and making it may need a right to make buckets.
+    if (parent.empty()) std::ignore = MakeDirectory(parent);
+    if (parent.empty() || SHUNT_TRY(Stat(parent, Age::kCurrent))) return {};
     return MakeDirectory(parent);
   }
 

@@ -90,6 +90,8 @@ class Bucket final : public store::ObjectStore {
   Expected<bool> Copy(std::string_view from, const ObjectInfo& info,
                       const store::Target& to) override {
     if (info.size > kLargestCopy) return false;
+    // Many a server obeys a condition on an upload, but not on a copy.
+    if (to.replaces && info.size <= service_->settings().part_size) return false;
     const std::string source =
         http::PercentEncode(fmt::format("/{}/{}", service_->settings().bucket, KeyOf(from)), "/");
     // A copy keeps neither the storage class nor the encryption by itself.

@@ -142,8 +142,7 @@ Expected<HttpResponse> Service::Call(const Request& request) {
 Expected<XmlElement> Service::Ask(const Request& request, std::string_view root) {
   for (int failures = 0;;) {
     const Expected<HttpResponse> response = CallOnce(request);
-    Expected<XmlElement> answer =
-        response.and_then([](const HttpResponse& got) { return ParseXml(got.body); });
+    Expected<XmlElement> answer = ParseXml(response ? response->body : "");
     if (answer && answer->name == root) return answer;
     if (response && request.method == "GET")
       return Fail(EPROTO, "The server's answer is not that of S3");

@@ -39,7 +39,7 @@ std::unexpected<Error> FailOnRace() {
 
 Expected<void> CheckCondition(ObjectStore& store, const Target& target) {
   if (target.replaces == "") return {};
-  const auto now = SHUNT_TRY(store.Stat(target.path, ObjectStore::Age::kCurrent));
+  const auto now = SHUNT_TRY(store.Stat(target.path, ObjectStore::Age::kFresh));
   if ((now ? std::optional(now->version) : std::nullopt) != target.replaces) return FailOnRace();
   return {};
 }

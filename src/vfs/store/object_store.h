@@ -62,7 +62,8 @@ class Upload {
 // for a Backend. The caller has checked what exists. Thread-safe.
 class ObjectStore {
  public:
-  enum class Age : bool { kRecent, kCurrent };
+  // How old a status may be: as the line has listed it, of a moment ago, or not at all.
+  enum class Age : std::uint8_t { kRecent, kCurrent, kFresh };
   using MayRead = std::function<bool(std::string_view path)>;
 
   virtual ~ObjectStore() = default;

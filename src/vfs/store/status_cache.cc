@@ -36,7 +36,7 @@ std::optional<StatusCache::Status> StatusCache::Find(std::string_view path, Obje
   const std::lock_guard lock(mutex_);
   FollowLine();
   const auto found = entries_.find(path);
-  if (found == entries_.end()) return std::nullopt;
+  if (found == entries_.end() || age == ObjectStore::Age::kFresh) return std::nullopt;
   const Entry& entry = found->second;
   const bool lasts =
       age == ObjectStore::Age::kRecent &&
