@@ -90,9 +90,11 @@ test: $(BUILD)/address/shunt
 	cmake --build $(BUILD) --parallel $(JOBS) --target all layers
 	rm -rf $(BUILD)/dist
 	$(pack) $(BUILD) $(BUILD)/dist wheels npm archive image
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --timeout 300 --output-on-failure
-	scripts/sanitize $(BUILD)/address cases
-	.venv/bin/pytest --quiet
+	@# The end-to-end tests mostly wait for their servers, so these run beside them.
+	env --default-signal sh -c 'ctest --test-dir $(BUILD) --timeout 300 --output-on-failure && \
+	  scripts/sanitize $(BUILD)/address cases' >$(BUILD)/beside.log 2>&1 & beside=$$!; \
+	  .venv/bin/pytest --quiet; status=$$?; \
+	  wait $$beside || status=1; cat $(BUILD)/beside.log; exit $$status
 	scripts/isolated .venv/bin/pytest --quiet tests/e2e/network
 	$(on_cluster) .venv/bin/pytest --quiet tests/e2e/cluster -m 'not long'
 	scripts/test-wheel $(BUILD)/dist --quiet

@@ -191,5 +191,5 @@ def test_the_server_stores_it_sealed(shunt, start_server, internet):
 
     shunt.env["SHUNT_STATE_KEY"] = "another"
     operator = restart(operator)
-    assert b"SHUNT_STATE_KEY" in operator.process.stderr.readline()
-    assert [operator.call("GET", each).status for each in (made, W)] == [404, 200]
+    refused, served = (operator.call("GET", f"{each}/sessions") for each in (made, W))
+    assert (refused.status, b"SHUNT_STATE_KEY" in refused.body, served.status) == (409, True, 200)
