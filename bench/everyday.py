@@ -167,7 +167,8 @@ def time_line(bench: Bench, line: str) -> tuple[Times, str, Times]:
     program = str(Path(shutil.which(bench.program) or "").resolve())
     times = time_all(products | {"shunt": Program(program, *options, cwd=bench.data)}, "")
     own = times.pop("shunt")
-    fastest = min(times, key=lambda name: value_of(ratio(times[name], own)))
+    right = [name for name in times if not isinstance(times[name], str)]
+    fastest = min(right, key=lambda name: value_of(ratio(times[name], own)))
     return own, fastest, times[fastest]
 
 
