@@ -3,8 +3,8 @@
 #include "store/tables.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
+#include "base/crc32.h"
 #include "base/text/text.h"
 
 namespace shunt::store {
@@ -46,16 +46,11 @@ std::string Matching(const Table& table, std::size_t count, bool is_shared) {
 }
 
 void CheckBlob(std::string_view bytes, const Blob& blob) {
-  if (bytes.empty() || bytes.size() != blob.size || Checksum(bytes) != blob.checksum)
+  if (bytes.empty() || bytes.size() != blob.size || std::int64_t{Crc32(bytes)} != blob.checksum)
     throw StoreError("it is damaged: a file's checksum is wrong");
 }
 
 }  // namespace
-
-std::int64_t Checksum(std::string_view bytes) {
-  return static_cast<std::int64_t>(
-      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
 
 void TableWriter::Run(std::string_view sql, Values values) {
   const std::string scoped = Scoped(sql, workspace_, values);
@@ -100,7 +95,7 @@ void TableWriter::PutPiece(Values place, std::string_view bytes) {
       " LIMIT 1 ON CONFLICT ({columns}snapshot, mount, inode, start) DO UPDATE SET blob = "
       "excluded.blob";
   has_changed_state_ = true;
-  place.insert(place.end(), {Checksum(bytes), bytes});
+  place.insert(place.end(), {std::int64_t{Crc32(bytes)}, bytes});
   const std::string add = fmt::format(
       "INSERT INTO blobs ({{columns}}crc, bytes) SELECT {{values}}?5, ?6 WHERE NOT EXISTS "
       "(SELECT 1 {})",

@@ -8,8 +8,6 @@
 
 namespace shunt::store {
 
-std::int64_t Checksum(std::string_view bytes);
-
 // Equal pieces of files share one blob.
 struct Blob {
   std::int64_t id;

@@ -15,7 +15,8 @@ RCLONE = Path(__file__).parents[2] / ".venv/rclone/bin/rclone"
 def serving_webdav(folder: Path) -> Iterator[SimpleNamespace]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    options = [f"--addr=127.0.0.1:{port}", "--dir-cache-time=0", "--config=/dev/null"]
+    # With no cache at all, its timers spin and starve the requests.
+    options = [f"--addr=127.0.0.1:{port}", "--dir-cache-time=1ms", "--config=/dev/null"]
     words = [str(RCLONE), "serve", "webdav", str(folder), *options]
     with subprocess.Popen(words, stderr=subprocess.DEVNULL) as process:
         try:

@@ -64,6 +64,15 @@ def test_a_name_that_rclone_would_change_is_refused(shunt, drive, name):
     assert files(drive.folder) == {"f": "old\n"}
 
 
+def test_a_listing_takes_less_memory_than_its_text(shunt, drive):
+    deep = drive.folder.joinpath(*["d" * 200] * 5)
+    deep.mkdir(parents=True)
+    for number in range(10_000):
+        (deep / str(number)).touch()
+    configure(shunt, {"memory": "8MiB"}, remote=f":local:{drive.folder}")
+    assert output(shunt.run("ls /drive/d*/*/*/*/* | wc -l")) == "10000\n"
+
+
 def test_a_large_file_streams_both_ways(shunt, drive):
     content = random.Random(1).randbytes(40 * MIB)
     (drive.folder / "large").write_bytes(content)

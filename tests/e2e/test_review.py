@@ -93,3 +93,24 @@ def test_what_git_would_run_comes_first(shunt, git_repo, line, path):
     first = shunt.do("changes").out.splitlines()[0]
     assert first.endswith(f" /repo/{path}  (git may run this on the host)")
     assert "evil" in shunt.do("diff").out.split("diff --git")[1]
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new"),
+    [("mv a z", "a", "z"), ("mv src lib", "src", "lib"), ("mv src lib", "src/c", "lib/c")],
+)
+def test_half_of_a_move_never_removes_the_only_copy(shunt, git_repo, line, old, new):
+    shunt.run(f"cd /repo; {line}")
+
+    refused = shunt.do("apply", f"/repo/{old}")
+    assert (refused.status, f"moved to /repo/{new}; apply both" in refused.err) == (1, True)
+    assert shunt.do("discard", f"/repo/{new}").status == 0
+    assert shunt.do("apply").status == 0
+    assert ((git_repo / old).exists(), (git_repo / new).exists()) == (True, False)
+
+
+def test_discarding_a_backup_keeps_the_edit(shunt, git_repo):
+    shunt.run("cd /repo; mv a a.bak; echo new > a")
+
+    assert (shunt.do("discard", "/repo/a.bak").status, shunt.do("apply").status) == (0, 0)
+    assert git(git_repo, "status", "--short") == " M a\n"

@@ -138,6 +138,16 @@ def test_a_move_between_two_mounts_of_one_bucket_loses_nothing(shunt, s3, line):
     assert s3.get("other/f") == b"text"
 
 
+def test_two_mounts_of_one_bucket_show_the_same_file(shunt, s3):
+    s3.put("d/f", b"text")
+    inner = {**s3.config, "key_prefix": s3.prefix.rstrip("/") + "/d"}
+    mounts = {"/a": {"vfs": "s3", "config": s3.config}, "/b": {"vfs": "s3", "config": inner}}
+    shunt.workspace(json.dumps({"mode": "exec", "mounts": mounts}))
+    assert shunt.run("[ /a/d/f -ef /b/f ] && [ /a/d -ef /b ] && ! [ /a -ef /b ]").status == 0
+    moved = shunt.run("""python3 -c 'import shutil; shutil.move("/a/d/f", "/b/f")'""")
+    assert ("SameFileError" in moved.err, s3.keys()) == (True, ["d/f"])
+
+
 def test_a_server_without_conditions_still_takes_writes(shunt, s3, relay):
     relay.spoil = lambda request: 501 if "if-none-match" in request.headers else None
     assert output(shunt.run("echo a >/s3/f; echo b >>/s3/f; cat /s3/f")) == "a\nb\n"

@@ -30,7 +30,7 @@ class ContractTest : public VfsTest, public testing::WithParamInterface<std::str
     if (GetParam() == "ram") return MakeRamBackend(storage);
     if (GetParam() == "disk") return disk_;
     if (GetParam() == "overlay") return std::make_shared<Overlay>(disk_, storage, OverlayTrees());
-    if (GetParam() == "s3") return MakeS3Backend(S3Server::Shared().NewMount(), 1).value();
+    if (GetParam() == "s3") return MakeS3Backend(S3Server::Shared().NewMount()).value();
     if (GetParam().starts_with("rclone_")) return MountThroughRclone(GetParam().substr(7));
     return workspace::AdaptHostStore(std::make_shared<MemoryStore>(), 1);
   }

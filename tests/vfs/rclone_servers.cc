@@ -74,7 +74,7 @@ BackendPtr MountThroughRclone(const std::string& protocol) {
   const Settings bucket = S3Server::Shared().NewMount();
   Settings whole = bucket;
   whole.erase("key_prefix");
-  MakeS3Backend(whole, 1).value()->MakeDirectory(TextOf(bucket, "key_prefix"), 0755).value();
+  MakeS3Backend(whole).value()->MakeDirectory(TextOf(bucket, "key_prefix"), 0755).value();
   return Mount(
       fmt::format(":s3,provider=Minio,endpoint='{}',access_key_id={},secret_access_key={}:{}/{}",
                   TextOf(bucket, "endpoint_url"), TextOf(bucket, "aws_access_key_id"),

@@ -48,7 +48,7 @@ S3Server::S3Server() : address_("127.0.0.1:" + std::to_string(FreePort())) {
     throw std::runtime_error("cannot start " SHUNT_MINIO ": run scripts/setup test");
   }
   // If it never answers, the tests say why.
-  const BackendPtr bucket = MakeS3Backend(Config(), 1).value();
+  const BackendPtr bucket = MakeS3Backend(Config()).value();
   const Deadline until = After(std::chrono::minutes(1));
   while (!bucket->List({}, "") && Clock::now() < until)
     SleepUntil(After(std::chrono::milliseconds(100)));

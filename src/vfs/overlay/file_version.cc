@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/crc32.h"
 #include "base/formats/fields.h"
 #include "base/formats/git_index.h"
 #include "base/io/reader.h"
@@ -37,7 +38,7 @@ class Observer {
  private:
   void Sum(std::string_view bytes) {
     const auto* data = reinterpret_cast<const Bytef*>(bytes.data());
-    crc_ = crc32_z(crc_, data, bytes.size());
+    crc_ = Crc32(bytes, crc_);
     adler_ = adler32_z(adler_, data, bytes.size());
     size_ += bytes.size();
   }
@@ -47,7 +48,7 @@ class Observer {
   const bool keeps_bytes_;
   std::string bytes_;
   std::uint64_t size_ = 0;
-  uLong crc_ = 0;
+  std::uint32_t crc_ = 0;
   uLong adler_ = 1;
 };
 

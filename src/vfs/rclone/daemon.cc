@@ -5,6 +5,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include <istream>
+
 #include "base/io/scratch_folder.h"
 #include "base/processes/host_program.h"
 #include "base/random_id.h"
@@ -23,6 +25,7 @@ using store::ConnectionPtr;
 constexpr std::size_t kMostIdle = 32;
 constexpr std::size_t kLongestExplanation = 400;
 constexpr int kAttempts = 3;
+constexpr const char* kStrangeAnswer = "The answer is not that of rclone";
 
 // The host's variables say where the remotes are. These others would change what a call does.
 bool ChangesCalls(std::string_view variable) {
@@ -68,6 +71,22 @@ HttpRequest Get(const std::string& path) {
 HttpRequest Post(std::string_view method, std::string_view body) {
   return {"POST", fmt::format("/{}", method), {{"content-type", "application/json"}}, body};
 }
+
+// Text that comes in pages. An empty one ends it.
+class PagedText final : public std::streambuf {
+ public:
+  explicit PagedText(std::function<std::string()> next) : next_(std::move(next)) {}
+
+ private:
+  int_type underflow() override {
+    page_ = next_();
+    setg(page_.data(), page_.data(), page_.data() + page_.size());
+    return page_.empty() ? traits_type::eof() : traits_type::to_int_type(page_.front());
+  }
+
+  const std::function<std::string()> next_;
+  std::string page_;
+};
 
 }  // namespace
 
@@ -165,8 +184,37 @@ Expected<Json> Daemon::Call(std::string_view method, const Json& arguments) {
   const HttpResponse response = SHUNT_TRY(Exchange(Post(method, body)));
   if (!response.ok()) return std::unexpected(Explain(response));
   Json answer = Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
-  if (!answer.is_object()) return Fail(EPROTO, "The answer is not that of rclone");
+  if (!answer.is_object()) return Fail(EPROTO, kStrangeAnswer);
   return answer;
+}
+
+Expected<void> Daemon::List(const Json& arguments, const std::function<void(const Json&)>& take) {
+  const std::string body = arguments.dump();
+  ConnectionPtr connection = SHUNT_TRY(Send(Post("operations/list", body)));
+  SHUNT_TRY(RequireSuccess(*connection));
+  Expected<void> arrival;
+  PagedText pages([&] {
+    CheckBudget();
+    arrival = Await(*connection, 1);
+    return std::exchange(connection->response().body, {});
+  });
+  std::istream text(&pages);
+  const auto keeps = [&](int depth, Json::parse_event_t event, const Json& item) {
+    const bool is_entry = depth == 2 && event == Json::parse_event_t::object_end;
+    if (is_entry) take(item);
+    return !is_entry;
+  };
+  const Json answer = Json::parse(text, keeps, /*allow_exceptions=*/false);
+  SHUNT_TRY(arrival);
+  if (!answer.contains("list")) return Fail(EPROTO, kStrangeAnswer);
+  Release(std::move(connection));
+  return {};
+}
+
+Expected<void> Daemon::RequireSuccess(http::Connection& connection) {
+  if (connection.response().ok()) return {};
+  SHUNT_TRY(Await(connection, SIZE_MAX));
+  return std::unexpected(Explain(connection.response()));
 }
 
 Expected<ConnectionPtr> Daemon::BeginRange(const std::string& path, const store::ObjectInfo& info,
@@ -175,10 +223,7 @@ Expected<ConnectionPtr> Daemon::BeginRange(const std::string& path, const store:
   request.headers["range"] = range;
   ConnectionPtr connection = SHUNT_TRY(Send(std::move(request)));
   const HttpResponse& response = connection->response();
-  if (!response.ok()) {
-    SHUNT_TRY(Await(*connection, SIZE_MAX));
-    return std::unexpected(Explain(response));
-  }
+  SHUNT_TRY(RequireSuccess(*connection));
   const std::string time = response.Header("last-modified");
   const std::string sent = response.Header("content-range");
   const bool is_same =

@@ -30,6 +30,8 @@ class Daemon final : public store::RangeServer {
 
   // Calls a method of rclone's remote control. What is missing is ENOENT.
   Expected<Json> Call(std::string_view method, const Json& arguments);
+  // Gives each entry of a directory to `take` as it arrives, and holds no more than a page of text.
+  Expected<void> List(const Json& arguments, const std::function<void(const Json&)>& take);
 
   Expected<store::ConnectionPtr> BeginRange(const std::string& path, const store::ObjectInfo& info,
                                             const std::string& range) override;
@@ -44,6 +46,7 @@ class Daemon final : public store::RangeServer {
   Expected<store::ConnectionPtr> Send(http::HttpRequest request);
   Expected<http::HttpResponse> Exchange(http::HttpRequest request);
   Expected<void> Await(http::Connection& connection, std::size_t bytes);
+  Expected<void> RequireSuccess(http::Connection& connection);
   Error Explain(const http::HttpResponse& response);
 
   const RemoteSettings settings_;

@@ -2,12 +2,12 @@
 #include <cctz/time_zone.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/text/unicode.h"
 #include "vfs/mount_types.h"
 #include "vfs/rclone/replacement.h"
 #include "vfs/store/cached_store.h"
+#include "vfs/store/listing.h"
 #include "vfs/store/store_backend.h"
 
 namespace shunt {
@@ -66,19 +66,16 @@ class Remote final : public store::ObjectStore, public std::enable_shared_from_t
 
   Expected<std::vector<ObjectEntry>> List(std::string_view path) override {
     const Features features = SHUNT_TRY(LearnFeatures());
-    const Json answer = SHUNT_TRY(CallOn("operations/list", path));
-    std::map<std::string, ObjectInfo> found;
-    for (const Json& item : answer.value("list", Json::array())) {
+    store::Listing found;
+    SHUNT_TRY(daemon_->List(SHUNT_TRY(ArgumentsFor(path)), [&](const Json& item) {
       const std::string name = item.value("Name", "");
       // Drive lets two files have one name.
-      if (!store::IsFileName(name) || !found.emplace(name, InfoOf(item, features)).second)
-        store::Notify(fmt::format("'{}' has no path of its own, and was left out",
-                                  http::PercentEncode(item.value("Path", ""), "/ ")));
-    }
-    std::vector<ObjectEntry> entries;
-    entries.reserve(found.size());
-    for (const auto& [name, info] : found) entries.push_back({name, info});
-    return entries;
+      if (store::IsFileName(name) && found.Find(name) == nullptr)
+        return found.Put(name, InfoOf(item, features));
+      store::Notify(fmt::format("'{}' has no path of its own, and was left out",
+                                http::PercentEncode(item.value("Path", ""), "/ ")));
+    }));
+    return found.Take();
   }
 
   Expected<std::unique_ptr<store::Source>> Read(std::string_view path,
@@ -125,14 +122,17 @@ class Remote final : public store::ObjectStore, public std::enable_shared_from_t
 
  private:
   Expected<Json> CallOn(std::string_view method, std::string_view path) {
+    return daemon_->Call(method, SHUNT_TRY(ArgumentsFor(path)));
+  }
+
+  static Expected<Json> ArgumentsFor(std::string_view path) {
     // It shows a control character as a symbol, and escapes that with U+201B.
     const bool is_renamed =
         path.contains("\u201b") ||
         std::ranges::any_of(path, [](unsigned char c) { return c < ' ' || c == 0x7f; });
     if (is_renamed || !IsValidUtf8(path))
       return Fail(EILSEQ, "rclone takes only names in UTF-8, with no control character or U+201B");
-    return daemon_->Call(method,
-                         {{"fs", kRoot}, {"remote", path}, {"opt", {{"noMimeType", true}}}});
+    return Json{{"fs", kRoot}, {"remote", path}, {"opt", {{"noMimeType", true}}}};
   }
 
   Expected<std::string> Put(const Place& source, const store::Target& target) {
@@ -161,8 +161,10 @@ Expected<BackendPtr> Open(const Settings& config, const MountSetup& setup) {
   // rclone would take a name that lacks its colon for a folder of the host.
   if (!settings.remote.contains(':') || !IsValidUtf8(settings.remote))
     return Fail(EINVAL, "remote must look like NAME: or NAME:FOLDER");
-  return MakeStoreBackend(
-      store::WithCache(std::make_shared<Remote>(std::move(settings), setup.disk)), setup.device);
+  const std::size_t folder = settings.remote.rfind(':') + 1;
+  return MakeStoreBackend(store::WithCache(std::make_shared<Remote>(settings, setup.disk)),
+                          settings.config_file + settings.remote.substr(0, folder),
+                          settings.remote.substr(folder));
 }
 
 }  // namespace

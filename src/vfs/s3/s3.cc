@@ -9,6 +9,7 @@
 #include "vfs/mount_types.h"
 #include "vfs/s3/upload.h"
 #include "vfs/store/cached_store.h"
+#include "vfs/store/listing.h"
 #include "vfs/store/store_backend.h"
 
 namespace shunt {
@@ -48,19 +49,15 @@ class Bucket final : public store::ObjectStore {
 
   Expected<std::vector<ObjectEntry>> List(std::string_view path) override {
     const std::string prefix = PrefixOf(path);
-    std::map<std::string, ObjectInfo> found;
-    MemoryCharge charge;
+    store::Listing found;
     for (std::string token;;) {
       const XmlElement page = SHUNT_TRY(ListPage(prefix, token, "1000"));
-      SHUNT_TRY(AddEntries(page, prefix, found, charge));
+      SHUNT_TRY(AddEntries(page, prefix, found));
       if (page.Text("IsTruncated") != "true") break;
       const std::string before = std::exchange(token, page.Text("NextContinuationToken"));
       if (token.empty() || token == before) return Fail(EPROTO, "S3 cut a listing short");
     }
-    std::vector<ObjectEntry> entries;
-    entries.reserve(found.size());
-    for (const auto& [name, info] : found) entries.push_back({name, info});
-    return entries;
+    return found.Take();
   }
 
   Expected<std::unique_ptr<store::Source>> Read(std::string_view path,
@@ -184,7 +181,7 @@ class Bucket final : public store::ObjectStore {
   }
 
   static Expected<void> AddEntries(const XmlElement& page, const std::string& prefix,
-                                   std::map<std::string, ObjectInfo>& found, MemoryCharge& charge) {
+                                   store::Listing& found) {
     const bool encoded = IsEncoded(page);
     for (const XmlElement& element : page.children) {
       const std::optional<std::string> key = KeyIn(element, encoded);
@@ -199,14 +196,13 @@ class Bucket final : public store::ObjectStore {
                              element.Text("ETag")));
       }
       // An object is listed before the prefix of the same name.
-      const auto same = found.find(name);
-      if (!store::IsFileName(name) || (same != found.end() && same->second.size > 0)) {
+      const ObjectInfo* same = found.Find(name);
+      if (!store::IsFileName(name) || (same != nullptr && same->size > 0)) {
         store::Notify(fmt::format("the S3 key '{}' has no path, and was left out",
                                   http::PercentEncode(*key, "/ ")));
         continue;
       }
-      charge.Add(2 * (sizeof(ObjectEntry) + name.size() + info.version.size()));
-      found[name] = std::move(info);
+      found.Put(name, std::move(info));
     }
     return {};
   }
@@ -217,10 +213,10 @@ class Bucket final : public store::ObjectStore {
 }  // namespace
 }  // namespace s3
 
-Expected<BackendPtr> MakeS3Backend(const Settings& config, std::uint64_t device) {
-  return MakeStoreBackend(
-      store::WithCache(std::make_shared<s3::Bucket>(SHUNT_TRY(s3::BucketSettings::Read(config)))),
-      device);
+Expected<BackendPtr> MakeS3Backend(const Settings& config) {
+  const s3::BucketSettings settings = SHUNT_TRY(s3::BucketSettings::Read(config));
+  return MakeStoreBackend(store::WithCache(std::make_shared<s3::Bucket>(settings)),
+                          settings.host + settings.base_path, settings.prefix);
 }
 
 MountType S3MountType() {
@@ -238,8 +234,8 @@ MountType S3MountType() {
            {"anonymous", Kind::kFlag},
            {"part_mib"}},
           MountStorage::kOutside,
-          [](const Settings& settings, const MountSetup& setup) {
-            return MakeS3Backend(settings, setup.device);
+          [](const Settings& settings, const MountSetup& /*setup*/) {
+            return MakeS3Backend(settings);
           }};
 }
 

@@ -11,6 +11,6 @@ namespace shunt {
 
 // A bucket, or the keys below a prefix. What `config` lacks comes from the host's AWS variables.
 // Nothing is loaded or sent until a file is asked for.
-Expected<BackendPtr> MakeS3Backend(const Settings& config, std::uint64_t device);
+Expected<BackendPtr> MakeS3Backend(const Settings& config);
 
 }  // namespace shunt

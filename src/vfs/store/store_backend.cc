@@ -1,11 +1,11 @@
 #include "vfs/store/store_backend.h"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <map>
 
+#include "base/crc32.h"
 #include "base/text/path.h"
 #include "vfs/store/line_notes.h"
 #include "vfs/store/streams.h"
@@ -20,10 +20,6 @@ using WrittenPtr = std::shared_ptr<WrittenObject>;
 constexpr std::uint32_t kFileMode = 0644;
 constexpr std::uint32_t kDirectoryMode = 0755;
 
-std::uint64_t SumOf(std::string_view text) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size());
-}
-
 // The store stamps what it stores, so the present is the one time that can be set.
 bool IsNow(FileTime time) {
   constexpr std::int64_t kSlack = 30;  // For a `touch` of many files.
@@ -33,8 +29,10 @@ bool IsNow(FileTime time) {
 
 class StoreBackend final : public Backend {
  public:
-  StoreBackend(std::shared_ptr<ObjectStore> store, std::uint64_t device)
-      : store_(std::move(store)), device_(device | kDeviceBit) {}
+  StoreBackend(std::shared_ptr<ObjectStore> store, std::uint64_t device, std::string_view folder)
+      : store_(std::move(store)),
+        device_(device | kDeviceBit),
+        prefix_(folder.empty() || folder.ends_with('/') ? folder : fmt::format("{}/", folder)) {}
 
   Expected<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
     for (;; path = ParentOf(path)) {
@@ -98,9 +96,13 @@ class StoreBackend final : public Backend {
     for (const auto& [name, written] : moved) SHUNT_TRY(written->Commit());
     const std::optional<ObjectInfo> source = SHUNT_TRY(store_->Stat(from, Age::kCurrent));
     if (!source) return Fail(ENOENT);
-    const std::optional<ObjectInfo> target = SHUNT_TRY(Stat(to));
-    if (target) SHUNT_TRY(CheckReplaceable(to, *target, source->is_directory));
-    const Target place = SHUNT_TRY(TargetOfMove(from, to));
+    const std::optional<ObjectInfo> target = SHUNT_TRY(store_->Stat(to, Age::kCurrent));
+    const WrittenPtr replaced = FindWritten(to);
+    if (target || replaced)
+      SHUNT_TRY(CheckReplaceable(to, target.value_or(ObjectInfo()), source->is_directory));
+    // A draft, such as that of `sed -i`, takes on the traits of the file that it replaces.
+    Target place = TargetAt(to, target, /*appends=*/false);
+    if (!notes_->Find(from).is_new) place.traits_from = from;
 
     MemoryCharge charge;
     const std::vector<ObjectEntry> tree = SHUNT_TRY(Gather({std::string(from), *source}, charge));
@@ -114,7 +116,7 @@ class StoreBackend final : public Backend {
         SHUNT_TRY(store_->MakeDirectory(new_name(name)));
       }
     }
-    if (const WrittenPtr replaced = FindWritten(to)) replaced->MoveTo(std::nullopt);
+    if (replaced) replaced->MoveTo(std::nullopt);
     for (const auto& [name, written] : moved) {
       const auto copy = SHUNT_TRY(store_->Stat(new_name(name), Age::kCurrent));
       written->MoveTo(Target{new_name(name), copy.value_or(ObjectInfo()).version, new_name(name)});
@@ -159,18 +161,22 @@ class StoreBackend final : public Backend {
     return Fail(EOPNOTSUPP, fmt::format("{} {}", store_->description(), lack));
   }
 
+  std::string KeyOf(std::string_view path) const {
+    return path.empty() ? prefix_ : fmt::format("{}{}/", prefix_, path);
+  }
+
   FileInfo InfoOf(std::string_view path, const ObjectInfo& object) const {
     FileInfo info =
         Describe({.type = object.is_directory ? FileType::kDirectory : FileType::kRegular,
                   .lacks_modes = true,
                   .mode = object.is_directory ? kDirectoryMode : kFileMode,
                   .device = device_,
-                  .inode = (std::hash<std::string_view>{}(path) >> 1) | 1},
+                  .inode = (std::hash<std::string>{}(KeyOf(path)) >> 1) | 1},
                  object);
     // Times are coarse, so this is how an overlay tells two versions apart.
     constexpr std::size_t kSecond = 1'000'000'000;
     if (!object.version.empty())
-      info.changed.nanoseconds = static_cast<std::int32_t>(SumOf(object.version) % kSecond);
+      info.changed.nanoseconds = static_cast<std::int32_t>(Crc32(object.version) % kSecond);
     return info;
   }
 
@@ -232,13 +238,6 @@ class StoreBackend final : public Backend {
     return {std::string(path), read.value_or(now->version), std::string(path)};
   }
 
-  // A draft, such as that of `sed -i`, takes on the traits of the file that it replaces.
-  Expected<Target> TargetOfMove(std::string_view from, std::string_view to) {
-    Target target = TargetAt(to, SHUNT_TRY(store_->Stat(to, Age::kCurrent)), /*appends=*/false);
-    if (!notes_->Find(from).is_new) target.traits_from = from;
-    return target;
-  }
-
   Expected<WrittenPtr> StartWriting(std::string_view path, OpenMode mode) {
     const std::optional<ObjectInfo> info = SHUNT_TRY(store_->Stat(path, Age::kCurrent));
     if (!info && !mode.create) return Fail(ENOENT);
@@ -288,6 +287,7 @@ class StoreBackend final : public Backend {
 
   const std::shared_ptr<ObjectStore> store_;
   const std::uint64_t device_;
+  const std::string prefix_;
   const std::shared_ptr<LineNotes> notes_ = std::make_shared<LineNotes>();
   TaskMutex changing_;  // From the check that a name is free until it is taken.
   std::mutex mutex_;
@@ -298,7 +298,14 @@ class StoreBackend final : public Backend {
 }  // namespace store
 
 BackendPtr MakeStoreBackend(std::shared_ptr<store::ObjectStore> objects, std::uint64_t device) {
-  return std::make_shared<store::StoreBackend>(std::move(objects), device);
+  return std::make_shared<store::StoreBackend>(std::move(objects), device, "");
+}
+
+BackendPtr MakeStoreBackend(std::shared_ptr<store::ObjectStore> objects, std::string_view address,
+                            std::string_view folder) {
+  // Above the numbers of the mounts.
+  const std::uint64_t device = (std::uint64_t{1} << 32) | Crc32(address);
+  return std::make_shared<store::StoreBackend>(std::move(objects), device, folder);
 }
 
 }  // namespace shunt

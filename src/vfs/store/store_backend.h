@@ -18,6 +18,10 @@ inline constexpr std::uint64_t kDeviceBit = std::uint64_t{1} << 62;
 
 // Files over an object store. `device` tells them from those of other mounts.
 BackendPtr MakeStoreBackend(std::shared_ptr<store::ObjectStore> objects, std::uint64_t device);
+// For the `folder` of a store that several mounts may show. A file then has the same device and
+// inode in each, which is how programs avoid moving it onto itself.
+BackendPtr MakeStoreBackend(std::shared_ptr<store::ObjectStore> objects, std::string_view address,
+                            std::string_view folder);
 
 // Whether writing the file keeps its old content until the new one is complete.
 inline bool IsReplacedWhole(const FileInfo& info) {

@@ -75,6 +75,39 @@ Expected<void> CheckSize(std::span<const Selection> selections, std::size_t limi
               SizeText(limit));
 }
 
+// A file that the workspace has moved. Its only copy is lost if `from` is applied and `to` is not.
+struct PendingMove {
+  std::string from;
+  std::string to;
+};
+
+// Sorted by `to`.
+Expected<std::vector<PendingMove>> FindMoves(const std::string& mount, Overlay& overlay) {
+  const std::vector<OverlayChange> changes = SHUNT_TRY(Within(mount, overlay.Changes()));
+  std::vector<PendingMove> moves;
+  for (const OverlayChange& change : changes) {
+    if (!change.after) continue;
+    const std::string from = overlay.MovedFrom(change.path);
+    const auto source = std::ranges::lower_bound(changes, from, {}, &OverlayChange::path);
+    if (source != changes.end() && source->path == from && !source->after)
+      moves.push_back({JoinPath(mount, from), JoinPath(mount, change.path)});
+  }
+  return moves;
+}
+
+// With the old names of what was moved into `scope`, so that a discard brings those back.
+std::vector<std::string> WithOldNames(const MountSet& mounts, const Scope& scope) {
+  std::vector<std::string> paths(scope.tops().begin(), scope.tops().end());
+  for (const auto& [mount, overlay] : mounts.overlays()) {
+    if (!scope.Meets(mount) || scope.Holds(mount)) continue;
+    for (auto& [from, to] : FindMoves(mount, *overlay).value_or(std::vector<PendingMove>())) {
+      if (scope.Holds(to) && !scope.Holds(from) && !IsWithin(from, paths.back()))
+        paths.push_back(std::move(from));
+    }
+  }
+  return paths;
+}
+
 class Application {
  public:
   Application(WorkspaceCore& core, std::span<const std::string> paths, const ApplyOptions& options)
@@ -147,6 +180,12 @@ class Application {
       for (const std::string& path : FindUnseenConflicts(selection, options_.review))
         obstacles_.push_back(path + ": the host has changed it since the review");
     }
+    if (!options_.force && !scope.Holds(selection.mount)) {
+      for (const auto& [from, to] : SHUNT_TRY(FindMoves(selection.mount, *selection.overlay))) {
+        if (scope.Holds(from) && !scope.Holds(to))
+          obstacles_.push_back(fmt::format("{}: it was moved to {}; apply both", from, to));
+      }
+    }
     for (OverlayChange& change : selection.changes) {
       if (!change.conflicts) continue;
       std::optional<std::string> merged = TryMerge(*selection.overlay, change);
@@ -203,10 +242,11 @@ Expected<void> ApplyChanges(WorkspaceCore& core, std::span<const std::string> pa
 Expected<void> DiscardChanges(WorkspaceCore& core, std::span<const std::string> paths,
                               const std::string& review, const std::string& by) {
   const MountSetPtr mounts = core.state.mounts();
-  const Scope scope = SHUNT_TRY(Scope::Of(*mounts, paths));
+  const Scope named = SHUNT_TRY(Scope::Of(*mounts, paths));
   if (!review.empty())
-    SHUNT_TRY(RequireAsReviewed(SHUNT_TRY(Select(*mounts, scope, /*with_ignored=*/false)), scope,
+    SHUNT_TRY(RequireAsReviewed(SHUNT_TRY(Select(*mounts, named, /*with_ignored=*/false)), named,
                                 review));
+  const Scope scope = SHUNT_TRY(Scope::Of(*mounts, WithOldNames(*mounts, named)));
   if (core.audit) {
     Json dropped = Json::array();
     // A folder that cannot be read must not keep its changes from being dropped.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/crc32.h"
 #include "base/formats/fields.h"
 
 namespace shunt::workspace {
@@ -14,7 +15,7 @@ constexpr double kMicroseconds = 1e6;
 
 // The checksum is in the column before.
 std::string CheckedBytes(const Row& row, int column) {
-  if (store::Checksum(row.Bytes(column)) != row.Integer(column - 1))
+  if (std::int64_t{Crc32(row.Bytes(column))} != row.Integer(column - 1))
     throw StoreError("it is damaged: a session's checksum is wrong");
   return row.Text(column);
 }
@@ -40,7 +41,7 @@ void SaveLargeVariables(store::TableWriter& tables, const std::string& id,
     const auto old = before.large_variables.find(name);
     if (old != before.large_variables.end() && (old->second == record || *old->second == *record))
       continue;
-    tables.Put(store::kVariables, {"", id, name, store::Checksum(*record), *record});
+    tables.Put(store::kVariables, {"", id, name, std::int64_t{Crc32(*record)}, *record});
   }
 }
 
@@ -86,7 +87,7 @@ void SaveSessions(store::TableWriter& tables, const WorkspaceImage& before,
     } else if (&old == &none || old.shell.records != now.shell.records ||
                old.profile != now.profile) {
       tables.Put(store::kSessions, {"", id, now.agent_id, now.profile,
-                                    store::Checksum(now.shell.records), now.shell.records});
+                                    std::int64_t{Crc32(now.shell.records)}, now.shell.records});
     }
   };
   after.sessions.CompareWith(before.sessions, save);
