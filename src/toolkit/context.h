@@ -11,6 +11,7 @@
 #include "base/tasks/budget.h"
 #include "toolkit/services.h"
 #include "vfs/files.h"
+#include "vfs/operands.h"
 
 namespace shunt {
 
@@ -62,6 +63,7 @@ class Context {
   const std::string_view name;
   const Environment& env;
   const Files files;
+  Operands operands{files};
   Reader in;
   Output out;  // Flushed when the command ends, however it ends.
 

@@ -49,8 +49,8 @@ class BackendDirectory {
 
   // A link is not followed.
   virtual Expected<FileInfo> Stat(std::string_view name) = 0;
-  // As with kOpenReadOnce. It fails unless that is a regular file which Permits() reading.
-  virtual Expected<StreamPtr> OpenToRead(std::string_view name) = 0;
+  // It fails unless that is a regular file which Permits() reading.
+  virtual Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) = 0;
   // Whether the path that it was opened by still leads to it.
   virtual bool IsInPlace() = 0;
 };

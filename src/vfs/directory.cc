@@ -30,16 +30,22 @@ Expected<FileInfo> Directory::Stat(const Caller& caller, std::string_view name,
   return info;
 }
 
-Expected<StreamPtr> Directory::OpenToRead(const Caller& caller, std::string_view name) const {
+bool Directory::HasReadable(std::string_view name) const {
+  const Expected<FileInfo> info = is_held() ? held_.handle->Stat(name) : Fail(ENOENT);
+  return info && info->is_regular() && Permits(*info, Permission::kRead);
+}
+
+Expected<StreamPtr> Directory::OpenToRead(const Caller& caller, std::string_view name,
+                                          OpenMode mode) const {
   if (const std::string path = RealPathOf(caller, name); !path.empty()) {
     if (held_.gate != nullptr) {
       SHUNT_TRY(held_.gate->Admit(caller, FileOp::kRead, path, /*probing=*/false));
       if (StreamPtr other = held_.gate->Substitute(caller, path)) return other;
     }
     // If it is no longer what was listed, the whole path tells what it has become.
-    if (Expected<StreamPtr> stream = held_.handle->OpenToRead(name)) return stream;
+    if (Expected<StreamPtr> stream = held_.handle->OpenToRead(name, mode)) return stream;
   }
-  return files_->Open(caller, JoinPath(path_, name), kOpenReadOnce);
+  return files_->Open(caller, JoinPath(path_, name), mode);
 }
 
 }  // namespace shunt

@@ -28,7 +28,9 @@ class Directory {
   // For these two, the caller's directory and surroundings are those that it was opened with.
   Expected<FileInfo> Stat(const Caller& caller, std::string_view name, Follow follow) const;
   // For a name that was listed as a regular file.
-  Expected<StreamPtr> OpenToRead(const Caller& caller, std::string_view name) const;
+  Expected<StreamPtr> OpenToRead(const Caller& caller, std::string_view name, OpenMode mode) const;
+  // Whether it is held, and has a regular file of that name which may be read. Nobody is asked.
+  bool HasReadable(std::string_view name) const;
 
   // Whether its path still leads to it.
   bool IsInPlace() const { return held_.handle != nullptr && held_.handle->IsInPlace(); }

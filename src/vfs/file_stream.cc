@@ -70,6 +70,13 @@ Chunk FileStream::Read(std::size_t most, int delimiter) {
   return taken;
 }
 
+std::optional<std::uint64_t> FileStream::Skip(std::size_t size, std::uint64_t end) {
+  const std::lock_guard lock(mutex_);
+  if (!mode_.read || shared_ || !held_.empty() || position_ + size > end) return std::nullopt;
+  MoveTo(position_ + size);
+  return position_ - size;
+}
+
 void FileStream::Unread(Chunk rest) {
   const std::size_t size = rest.bytes.size();
   if (size == 0) return;

@@ -46,6 +46,9 @@ class FileStream : public Stream {
   virtual Expected<void> SetSize(std::uint64_t size);
   virtual Expected<void> SetTimes(const Attributes& times);
 
+  // For ReadLater(): moves on by `size` unless that passes `end`, and returns where it was.
+  std::optional<std::uint64_t> Skip(std::size_t size, std::uint64_t end);
+
  private:
   class Reopened;
 

@@ -1,5 +1,6 @@
 #include "vfs/walk.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text/path.h"
@@ -44,7 +45,7 @@ const Expected<FileInfo>& Walker::Info() {
 }
 
 Expected<StreamPtr> Walker::Open() {
-  return is_listed_regular_ ? Parent().OpenToRead(files_.caller(), name())
+  return is_listed_regular_ ? Parent().OpenToRead(files_.caller(), name(), kOpenReadOnce)
                             : files_.Open(path_, kOpenReadOnce);
 }
 
@@ -68,6 +69,7 @@ Walker::Event Walker::Advance() {
 
 Walker::Event Walker::Examine(std::optional<FileType> listed_type, bool follow_link) {
   info_.reset();
+  listing_.reset();
   pruned_ = false;
   is_listed_regular_ = listed_type == FileType::kRegular;
   follow_ = follow_link ? Follow::kYes : Follow::kNo;
@@ -103,8 +105,14 @@ bool Walker::ClosesLoop() {
   return false;
 }
 
+bool Walker::MayHold(std::string_view name) {
+  if (!listing_) listing_ = files_.List(path_);
+  return !*listing_ || std::ranges::binary_search(**listing_, name, {}, &DirEntry::name);
+}
+
 bool Walker::Descend() {
-  Expected<std::vector<DirEntry>> entries = files_.List(path_);
+  Expected<std::vector<DirEntry>> entries = listing_ ? *std::move(listing_) : files_.List(path_);
+  listing_.reset();
   if (!entries) {
     error_ = std::move(entries.error());
     return false;

@@ -40,6 +40,8 @@ class Walker {
   bool Next();
   // On kEnter: skips the directory's entries.
   void Prune() { pruned_ = true; }
+  // On kEnter, for a directory that will not be pruned: false if its listing lacks `name`.
+  bool MayHold(std::string_view name);
 
   Event event() const { return event_; }
   // The root as given, then the names below it.
@@ -86,6 +88,7 @@ class Walker {
   std::optional<Directory> parent_;
   std::string path_;
   std::vector<Level> levels_;
+  std::optional<Expected<std::vector<DirEntry>>> listing_;  // Of the directory to be entered.
   bool started_ = false;
   bool pruned_ = false;
   bool is_listed_regular_ = false;

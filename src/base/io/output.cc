@@ -2,27 +2,34 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
+#include "base/io/block_pool.h"
 #include "base/tasks/budget.h"
 
 namespace shunt {
 namespace {
 
-constexpr std::size_t kLargeSize = 64 << 10;
+constexpr std::size_t kLargeSize = kPooledBlockSize;
+constexpr std::size_t kWorthHandingOver = kLargeSize / 4;
 
 }  // namespace
 
+void Output::TakeLarge() {
+  large_ = TakePooledBlock();
+  next_ = std::copy(start_, next_, large_.get());
+  start_ = large_.get();
+  end_ = start_ + kLargeSize;
+}
+
 void Output::WriteBeyond(std::string_view bytes) {
   if (end_ == start_) return stream_.Write(bytes);
-  if (large_ == nullptr) {
-    large_ = std::make_unique_for_overwrite<char[]>(kLargeSize);
-    next_ = std::copy(start_, next_, large_.get());
-    start_ = large_.get();
-    end_ = start_ + kLargeSize;
-    return Write(bytes);
+  if (large_ != nullptr || bytes.size() >= kLargeSize) {
+    Flush();
+    CheckBudget();
   }
-  Flush();
-  CheckBudget();
   if (bytes.size() >= kLargeSize) return stream_.Write(bytes);
+  if (large_ == nullptr) TakeLarge();
   Write(bytes);
 }
 
@@ -49,7 +56,15 @@ void Output::Forward(const Chunk& chunk) {
 void Output::Flush() {
   const std::string_view pending(start_, next_);
   next_ = start_;
-  if (!pending.empty()) stream_.Write(pending);
+  if (pending.size() >= kWorthHandingOver) {
+    // The stream may keep the block, also if it throws.
+    const Chunk chunk{pending, std::exchange(large_, nullptr)};
+    start_ = next_ = small_.data();
+    end_ = start_ + small_.size();
+    stream_.Forward(chunk);
+  } else if (!pending.empty()) {
+    stream_.Write(pending);
+  }
 }
 
 void Output::Close() {

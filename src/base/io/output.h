@@ -52,13 +52,14 @@ class Output {
   Stream& stream() { return stream_; }
 
  private:
+  void TakeLarge();
   void WriteBeyond(std::string_view bytes);
   void PrintFormatted(fmt::string_view format, fmt::format_args args);
 
   StreamPtr owned_;
   Stream& stream_;
   std::array<char, 512> small_;  // Most output fits here, and needs no allocation.
-  std::unique_ptr<char[]> large_;
+  std::shared_ptr<char[]> large_;
   char* start_ = small_.data();
   char* next_ = start_;
   char* end_ = start_ + small_.size();

@@ -10,7 +10,7 @@
 namespace shunt {
 namespace {
 
-constexpr std::size_t kCapacity = 256 << 10;
+constexpr std::size_t kCapacity = 512 << 10;
 // Blocks start small, so that a short line does not pay for a buffer that it never fills.
 constexpr std::size_t kSmallestBlock = 256;
 constexpr std::size_t kLargestBlock = 64 << 10;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/io/stream.h"
 #include "base/tasks/budget.h"
@@ -28,6 +29,13 @@ class Reader {
   void Consume(std::size_t count) { chunk_.bytes.remove_prefix(count); }
   // Peeks and consumes, with the right to keep the bytes or to forward them without a copy.
   Chunk Take();
+  // Only the first `count` of the bytes at hand.
+  Chunk Take(std::size_t count) {
+    return count < chunk_.bytes.size() ? chunk_.TakeFront(count, Stream::kNoDelimiter)
+                                       : std::exchange(chunk_, {});
+  }
+  // Whether no bytes are at hand.
+  bool is_drained() const { return chunk_.bytes.empty(); }
 
   // The next line, without its delimiter.
   std::optional<std::string_view> NextLine(char delimiter = '\n') {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -54,6 +55,11 @@ class Stream {
   virtual void Unread(Chunk rest);
   // Whether a Read() would return without blocking, waiting for that no later than `until`.
   virtual bool WaitReadable(Deadline until);
+  // Whether a Read() neither waits nor has effects, so that any thread may do it ahead of its turn.
+  virtual bool is_local_file() const { return false; }
+  // Skips the next bytes, and returns a call that reads those in any thread, while the stream
+  // lives. Null, as by default, if they have to be read now.
+  virtual std::function<Chunk()> ReadLater() { return nullptr; }
 
   // Writes everything. Throws StreamError (by default, EBADF) or BrokenPipe.
   virtual void Write(std::string_view bytes);

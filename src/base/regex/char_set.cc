@@ -47,12 +47,35 @@ bool CharSet::Lists(char32_t code) const {
          std::ranges::any_of(classes_, [&](CharClass known) { return IsInClass(code, known); });
 }
 
+std::optional<std::vector<char32_t>> CharSet::FewBeyondAscii() const {
+  constexpr std::size_t kFew = 80;
+  // No letter has one of these as its other case, though they have one.
+  static constexpr std::u32string_view kOneWay =
+      U"\u00b5\u0130\u0131\u017f\u01c5\u01c8\u01cb\u01f2\u0345\u03c2\u03d0\u03d1\u03d5\u03d6\u03f0"
+      U"\u03f1\u03f4\u03f5\u1c80\u1c81\u1c82\u1c83\u1c84\u1c85\u1c86\u1c87\u1c88\u1e9b\u1e9e\u1fbe"
+      U"\u2126\u212a\u212b\u00df";
+  std::vector<char32_t> codes;
+  if (!has_multibyte_) return codes;
+  if (negated_ || !classes_.empty()) return std::nullopt;
+  for (const auto& [first, last] : ranges_) {
+    if (codes.size() + (last - first) > 3 * kFew) return std::nullopt;
+    for (char32_t code = first; code <= last; ++code)
+      codes.insert(codes.end(), {code, ToLower(code), ToUpper(code)});
+  }
+  codes.insert(codes.end(), kOneWay.begin(), kOneWay.end());
+  std::erase_if(codes, [&](char32_t code) { return code < kAsciiEnd || !Holds(code); });
+  std::ranges::sort(codes);
+  codes.erase(std::ranges::unique(codes).begin(), codes.end());
+  return codes;
+}
+
+bool CharSet::Holds(char32_t code) const {
+  return (Lists(code) || (fold_ && (Lists(ToLower(code)) || Lists(ToUpper(code))))) != negated_;
+}
+
 std::size_t CharSet::MatchMultibyte(std::string_view text) const {
   const Rune rune = DecodeRune(text);
-  if (!rune.valid) return 0;
-  const bool listed =
-      Lists(rune.code) || (fold_ && (Lists(ToLower(rune.code)) || Lists(ToUpper(rune.code))));
-  return listed != negated_ ? rune.size : 0;
+  return rune.valid && Holds(rune.code) ? rune.size : 0;
 }
 
 }  // namespace shunt::regex

@@ -37,10 +37,13 @@ class CharSet {
   // Whether ranges() and negated() tell all about the characters beyond ASCII.
   bool is_listed() const { return classes_.empty() && (!fold_ || ranges_.empty()); }
   const std::vector<Range>& ranges() const { return ranges_; }
+  // Those characters, unless they are many.
+  std::optional<std::vector<char32_t>> FewBeyondAscii() const;
   bool negated() const { return negated_; }
 
  private:
   std::size_t MatchMultibyte(std::string_view text) const;
+  bool Holds(char32_t code) const;
   bool Lists(char32_t code) const;
 
   std::array<bool, 256> bytes_{};

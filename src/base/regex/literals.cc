@@ -79,11 +79,10 @@ std::vector<std::string> RequiredTexts(const Node& node) {
   return best;
 }
 
-std::vector<std::string> FurtherTexts(const Node& node) {
+std::vector<std::string> FurtherTexts(const Node& node, const std::vector<std::string>& best) {
   constexpr std::size_t kMostTexts = 3;
   std::vector<std::string> texts;
   if (node.kind != Kind::kSequence) return texts;
-  const std::vector<std::string> best = RequiredTexts(node);
   for (const Node& child : node.children) {
     const bool is_new = child.kind == Kind::kText && best != std::vector{child.text};
     if (is_new && texts.size() < kMostTexts) texts.push_back(child.text);

@@ -12,8 +12,8 @@ namespace shunt::regex {
 // A few texts of which every match contains one, as long as can be found. Empty if none is known.
 std::vector<std::string> RequiredTexts(const Node& node);
 
-// The other texts in a sequence, which every match contains as well.
-std::vector<std::string> FurtherTexts(const Node& node);
+// The texts in a sequence, other than `best`, which every match contains as well.
+std::vector<std::string> FurtherTexts(const Node& node, const std::vector<std::string>& best);
 // Whether the expression matches just the texts that RequiredTexts() gives.
 bool IsOnlyTexts(const Node& node);
 

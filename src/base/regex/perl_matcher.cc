@@ -12,6 +12,7 @@
 #include "base/regex/tree.h"
 #include "base/tasks/task.h"
 #include "base/text/text.h"
+#include "base/text/unicode.h"
 
 namespace shunt::regex {
 namespace {
@@ -19,6 +20,7 @@ namespace {
 constexpr std::uint32_t kMatchLimit = 10'000'000;  // For each starting position.
 constexpr std::size_t kMostUncheckedBytes = 1 << 28;
 constexpr std::size_t kShortText = 1024;
+constexpr std::size_t kShortLine = 512;
 constexpr std::uint32_t kMostStack = 64 << 20;
 
 template <auto Free>
@@ -89,6 +91,11 @@ struct Scratch {
     pcre2_set_callout(context.get(), OnCallout, this);
   }
 
+  static Scratch& OfThisThread() {
+    thread_local Scratch scratch;
+    return scratch;
+  }
+
   // An exception must not pass through the library.
   static int OnCallout(pcre2_callout_block* /*block*/, void* self) {
     try {
@@ -101,12 +108,14 @@ struct Scratch {
   }
 
   int Match(const pcre2_code* code, std::uint32_t pairs, std::string_view text, std::size_t from,
-            std::uint32_t limit) {
+            std::uint32_t limit, bool is_native) {
     pcre2_set_match_limit(context.get(), limit);
     if (data == nullptr || pcre2_get_ovector_count(data.get()) < pairs) {
       data.reset(pcre2_match_data_create(pairs, nullptr));
     }
     const auto match = [&] {
+      if (is_native)
+        return pcre2_jit_match(code, Bytes(text), text.size(), from, 0, data.get(), context.get());
       return pcre2_match(code, Bytes(text), text.size(), from, 0, data.get(), context.get());
     };
     int result = match();
@@ -120,6 +129,13 @@ struct Scratch {
     }
     if (stop != nullptr) std::rethrow_exception(std::exchange(stop, nullptr));
     return result;
+  }
+
+  // For a line that is shorter than kShortLine.
+  int MatchNatively(const pcre2_code* code, std::string_view line) {
+    pcre2_set_match_limit(context.get(), kMostUncheckedBytes / (kShortLine * kShortLine));
+    if (data == nullptr) data.reset(pcre2_match_data_create(1, nullptr));
+    return pcre2_jit_match(code, Bytes(line), line.size(), 0, 0, data.get(), context.get());
   }
 
   std::unique_ptr<pcre2_match_context, Freeing<pcre2_match_context_free>> context{
@@ -140,13 +156,16 @@ class PerlMatcher final : public Matcher {
  public:
   PerlMatcher(std::span<const std::string> patterns, const RegexOptions& options)
       : pattern_(Combine(patterns, options, "(?C)")),
+        plain_pattern_(Combine(patterns, options, "")),
         options_(options),
-        code_(CompileCode(Combine(patterns, options, ""), options)) {
+        code_(CompileCode(plain_pattern_, options)) {
     pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
-    pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
+    // A setting such as (*NO_JIT) or (*UTF) needs the checks of the general call.
+    is_native_ =
+        pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE) == 0 && !pattern_.contains("(*");
     std::size_t native_bytes = 0;
     pcre2_pattern_info(code_.get(), PCRE2_INFO_JITSIZE, &native_bytes);
-    ChargeFor(pattern_.size() + 3 * native_bytes);
+    ChargeFor(2 * pattern_.size() + 4 * native_bytes);
   }
 
   bool Contains(std::string_view text) const override {
@@ -155,13 +174,14 @@ class PerlMatcher final : public Matcher {
 
   std::optional<RegexSpan> Search(std::string_view text, std::size_t from,
                                   std::vector<RegexSpan>* groups) const override {
-    thread_local Scratch scratch;
+    Scratch& scratch = Scratch::OfThisThread();
     // Each step that the limit counts may scan the whole text, from each starting position.
     const std::size_t size = text.size() - from + 1;
     const auto attempt = [&](const pcre2_code* code, std::size_t limit) {
       if (code == nullptr) return PCRE2_ERROR_MATCHLIMIT;
       return scratch.Match(code, group_count_ + 1, text, from,
-                           std::min<std::size_t>(limit + 1, kMatchLimit));
+                           std::min<std::size_t>(limit + 1, kMatchLimit),
+                           code == code_.get() && is_native_);
     };
     int result =
         attempt(size <= kShortText ? code_.get() : nullptr, kMostUncheckedBytes / (size * size));
@@ -179,6 +199,26 @@ class PerlMatcher final : public Matcher {
     return RegexSpan{offsets[0], offsets[1]};
   }
 
+  // Short lines of ASCII, which most are, take neither a check of the encoding nor a callout.
+  std::size_t FindLines(std::string_view lines, std::size_t from, char delimiter,
+                        std::vector<RegexSpan>& found) const override {
+    constexpr std::size_t kWindow = 8 << 10;
+    const std::size_t stop = std::min(lines.find(delimiter, from + kWindow), lines.size() - 1) + 1;
+    const pcre2_code* const code = IsAscii(lines.substr(from, stop - from)) ? AsciiCode() : nullptr;
+    Scratch& scratch = Scratch::OfThisThread();
+    for (std::size_t end = 0; from < stop; from = end + 1) {
+      CheckBudget();
+      end = std::min(lines.find(delimiter, from), lines.size());
+      const std::string_view line = lines.substr(from, end - from);
+      const int result = code != nullptr && line.size() < kShortLine
+                             ? scratch.MatchNatively(code, line)
+                             : PCRE2_ERROR_MATCHLIMIT;
+      if (result >= 0 || (result != PCRE2_ERROR_NOMATCH && Contains(line)))
+        found.push_back({from, end});
+    }
+    return stop;
+  }
+
   std::size_t group_count() const override { return group_count_; }
 
   std::optional<std::size_t> FindGroup(std::string_view name) const override {
@@ -187,6 +227,25 @@ class PerlMatcher final : public Matcher {
   }
 
  private:
+  // Null unless the expression means the same for bytes, and has no callout of its own.
+  const pcre2_code* AsciiCode() const {
+    std::call_once(has_ascii_code_, [this] {
+      const auto holds = [&](auto... parts) { return (plain_pattern_.contains(parts) || ...); };
+      if (!IsAscii(plain_pattern_) || holds("(*", "(?C", "\\x", "\\o", "\\N", "\\p", "\\P", "\\X"))
+        return;
+      if (options_.unicode_classes && holds("[:")) return;
+      RegexOptions options = options_;
+      options.bytes = true;
+      try {
+        ascii_code_ = CompileCode(plain_pattern_, options);
+      } catch (const SyntaxError&) {
+        return;
+      }
+      if (pcre2_jit_compile(ascii_code_.get(), PCRE2_JIT_COMPLETE) != 0) ascii_code_.reset();
+    });
+    return ascii_code_.get();
+  }
+
   // With callouts, through which the budget can end a search. Null if they make it too big.
   const pcre2_code* CodeWith(Code& kept, std::uint32_t flags) const {
     const std::lock_guard lock(mutex_);
@@ -201,9 +260,13 @@ class PerlMatcher final : public Matcher {
   }
 
   const std::string pattern_;
+  const std::string plain_pattern_;
   const RegexOptions options_;
   const Code code_;
   std::uint32_t group_count_ = 0;
+  bool is_native_ = false;
+  mutable std::once_flag has_ascii_code_;
+  mutable Code ascii_code_;
   mutable std::mutex mutex_;
   mutable Code checked_code_;  // It has a callout at each starting position,
   mutable Code watched_code_;  // and this one before every item.

@@ -7,6 +7,8 @@
 #include "base/regex/literals.h"
 #include "base/regex/matcher.h"
 #include "base/regex/parser.h"
+#include "base/regex/shapes.h"
+#include "base/tasks/work_queue.h"
 
 namespace shunt::regex {
 namespace {
@@ -21,24 +23,24 @@ std::size_t BytesOf(const Node& node) {
   return bytes;
 }
 
-bool StartsWithRequired(const Node& root) {
+bool StartsWith(const Node& root, const std::vector<std::string>& texts) {
   return root.kind == Node::Kind::kSequence && !root.children.empty() &&
          root.children.front().kind == Node::Kind::kText &&
-         RequiredTexts(root) == std::vector{root.children.front().text};
+         texts == std::vector{root.children.front().text};
 }
 
 // Uses the cheapest means that settles a question: a search for text that every match contains,
 // then the DFA for whether there is one and RE2 for where, then the backtracker.
 class PosixMatcher final : public Matcher {
  public:
-  explicit PosixMatcher(Tree tree)
+  PosixMatcher(Tree tree, const std::vector<std::string>& required)
       : tree_(std::move(tree)),
         program_(tree_),
-        required_(RequiredTexts(tree_.root), tree_.options.ignore_case),
+        required_(required, tree_.options.ignore_case),
         is_literal_(tree_.root.kind == Node::Kind::kText),
         is_only_texts_(!required_.empty() && IsOnlyTexts(tree_.root)),
-        starts_with_required_(!tree_.has_stray_bytes && StartsWithRequired(tree_.root)) {
-    for (std::string& text : FurtherTexts(tree_.root)) {
+        starts_with_required_(!tree_.has_stray_bytes && StartsWith(tree_.root, required)) {
+    for (std::string& text : FurtherTexts(tree_.root, required)) {
       further_.emplace_back(std::move(text), tree_.options.ignore_case);
     }
     ChargeFor(BytesOf(tree_.root) + tree_.sets.size() * sizeof(CharSet) +
@@ -51,8 +53,8 @@ class PosixMatcher final : public Matcher {
     }
     if (required_.Find(text) == kNone) return false;
     if (is_only_texts_) return true;
-    if (const std::unique_lock lock = LockDfa(text.size())) {
-      if (const std::optional<bool> answer = dfa_->Contains(text)) return *answer;
+    if (const DfaLock lock = LockDfa(text.size()); lock.dfa != nullptr) {
+      if (const std::optional<bool> answer = lock.dfa->Contains(text)) return *answer;
     }
     if (const Automaton* automaton = AutomatonFor(text.size())) {
       if (!automaton->Contains(text)) return false;
@@ -84,28 +86,19 @@ class PosixMatcher final : public Matcher {
     return Backtrack(program_, query);
   }
 
-  // The search for required text pays only while it skips most lines, so that is measured.
   std::size_t FindLines(std::string_view lines, std::size_t from, char delimiter,
                         std::vector<RegexSpan>& found) const override {
-    constexpr std::size_t kSample = 16;
-    constexpr std::size_t kLeastSkip = 256;
     constexpr std::size_t kWindow = 128 << 10;
-    if (delimiter != '\n' || tree_.options.newlines != RegexNewlines::kLines || !CanHaveDfa())
+    const std::size_t end = std::min(lines.find('\n', from + kWindow), lines.size() - 1) + 1;
+    if (delimiter != '\n' || tree_.options.newlines != RegexNewlines::kLines ||
+        end - from > 4 * kWindow)
       return Matcher::FindLines(lines, from, delimiter, found);
-    lines = lines.substr(0, std::min(lines.find('\n', from + kWindow), lines.size() - 1) + 1);
-    for (std::size_t start = from, hits = 1; !required_.empty(); ++hits) {
-      const std::size_t hit = required_.Find(lines, from);
-      if (hit == kNone) return lines.size();
-      const RegexSpan line{from + (FindLastByte(lines.substr(from, hit - from), '\n') + 1),
-                           std::min(lines.find('\n', hit), lines.size())};
-      if (is_only_texts_ || Contains(line.In(lines))) found.push_back(line);
-      from = line.end + 1;
-      if (from >= lines.size()) return lines.size();
-      if (!is_only_texts_ && hits >= kSample && from - start < hits * kLeastSkip) break;
-    }
-    if (const std::unique_lock lock = LockDfa(lines.size() - from)) {
-      if (dfa_->FindLines(lines, from, found)) return lines.size();
-    }
+    lines = lines.substr(0, end);
+    const Filter* const filter = FilterFor(lines.substr(from));
+    if (filter == nullptr) return Matcher::FindLines(lines, from, delimiter, found);
+    const DfaLock dfa = filter->is_proof ? DfaLock() : LockDfa(lines.size() - from);
+    if (filter->finder) from = FindFiltered(*filter, dfa.dfa, lines, from, found);
+    if (from == end || (dfa.dfa != nullptr && dfa.dfa->FindLines(lines, from, found))) return end;
     return Matcher::FindLines(lines, from, delimiter, found);
   }
 
@@ -113,6 +106,27 @@ class PosixMatcher final : public Matcher {
   std::span<const std::string> warnings() const override { return tree_.warnings; }
 
  private:
+  struct Filter {
+    std::optional<ShapeFinder> finder;
+    bool starts_match = false;  // These two are those of its Clue.
+    bool is_proof = false;
+  };
+
+  // A DFA changes as it runs, so each worker has one, in a cache line of its own.
+  struct OwnDfa {
+    std::atomic<bool> is_taken{false};
+    std::size_t bytes_seen = 0;
+    std::unique_ptr<Dfa> dfa;
+    std::array<char, 40> padding;
+  };
+  struct Release {
+    void operator()(OwnDfa* own) const { own->is_taken.store(false, std::memory_order_release); }
+  };
+  struct DfaLock {
+    std::unique_ptr<OwnDfa, Release> taken;
+    Dfa* dfa = nullptr;
+  };
+
   // The backtracker gets through this many bytes in the time that RE2 takes to start.
   static constexpr std::size_t kBytesBeforeAutomaton = 4096;
 
@@ -163,17 +177,71 @@ class PosixMatcher final : public Matcher {
     return match->begin;
   }
 
-  bool CanHaveDfa() const { return !lacks_dfa_.load(std::memory_order_relaxed); }
+  // Null until enough text has been seen for choosing one to pay.
+  const Filter* FilterFor(std::string_view text) const {
+    constexpr std::size_t kBytesBeforeFilter = 48 << 10;
+    constexpr std::size_t kLeastSample = 4 << 10;
+    constexpr std::size_t kSample = 16 << 10;
+    if (has_filter_.load(std::memory_order_acquire)) return &filter_;
+    if ((bytes_before_filter_ += text.size()) < kBytesBeforeFilter ||
+        (text.size() < kLeastSample && bytes_before_filter_ < 16 * kBytesBeforeFilter))
+      return nullptr;
+    const std::lock_guard lock(mutex_);
+    if (has_filter_) return &filter_;
+    const std::string_view sample = text.substr(0, kSample);
+    // With more candidates than this, the DFA is faster.
+    std::size_t fewest = sample.size() / 16 + 1;
+    for (const Clue& clue : FindClues(tree_)) {
+      ShapeFinder finder(clue.shapes, sample);
+      if (finder.sampled_candidates() >= fewest) continue;
+      fewest = finder.sampled_candidates();
+      filter_ = {std::move(finder), clue.starts_match, clue.is_proof};
+    }
+    has_filter_.store(true, std::memory_order_release);
+    return &filter_;
+  }
+
+  // The filter pays only while it leaves little to check, which the first lines tell. Returns where
+  // it has stopped.
+  std::size_t FindFiltered(const Filter& filter, Dfa* dfa, std::string_view lines, std::size_t from,
+                           std::vector<RegexSpan>& found) const {
+    constexpr std::size_t kFirstPart = 4 << 10;
+    thread_local std::vector<ShapeFinder::Hit> hits;
+    for (std::size_t part = kFirstPart; from < lines.size(); part *= 4) {
+      const std::size_t end = std::min(lines.find('\n', from + part), lines.size() - 1) + 1;
+      hits.clear();
+      filter.finder->FindLines(lines.substr(0, end), from, hits);
+      std::size_t checked = 0;
+      for (const ShapeFinder::Hit& hit : hits) {
+        if (!filter.is_proof) {
+          const RegexSpan rest{filter.starts_match ? hit.at : hit.begin, hit.end};
+          const std::optional<bool> answer =
+              dfa != nullptr && dfa->is_usable() ? dfa->Contains(rest.In(lines)) : std::nullopt;
+          checked += rest.size();
+          if (!(answer ? *answer : Contains(rest.In(lines)))) continue;
+        }
+        found.push_back({hit.begin, hit.end});
+      }
+      const bool pays = 3 * checked < end - std::exchange(from, end);
+      if (!pays && dfa != nullptr && dfa->is_usable()) break;
+    }
+    return from;
+  }
 
   // It holds nothing if there is none yet, none any more, or another thread is using it.
-  std::unique_lock<std::mutex> LockDfa(std::size_t size) const {
-    if (!CanHaveDfa()) return {};
-    std::unique_lock lock(dfa_mutex_, std::try_to_lock);
-    if (!lock || (!dfa_ && (bytes_before_dfa_ += size + 1) < kBytesBeforeAutomaton)) return {};
-    if (!dfa_) dfa_ = std::make_unique<Dfa>(tree_);
-    if (dfa_->is_usable()) return lock;
-    lacks_dfa_ = true;
-    return {};
+  DfaLock LockDfa(std::size_t size) const {
+    if (lacks_dfa_.load(std::memory_order_relaxed)) return {};
+    OwnDfa& own = dfas_[WorkQueue::Rank()];
+    if (own.is_taken.exchange(true, std::memory_order_acquire)) return {};
+    DfaLock lock{std::unique_ptr<OwnDfa, Release>(&own)};
+    if (!own.dfa && (own.bytes_seen += size + 1) < kBytesBeforeAutomaton) return {};
+    if (!own.dfa) own.dfa = std::make_unique<Dfa>(tree_);
+    if (own.dfa->is_usable()) {
+      lock.dfa = own.dfa.get();
+    } else {
+      lacks_dfa_ = true;
+    }
+    return lock;
   }
 
   const Automaton* AutomatonFor(std::size_t size) const {
@@ -200,16 +268,20 @@ class PosixMatcher final : public Matcher {
   mutable std::optional<Automaton> automaton_;
 
   mutable std::atomic<bool> lacks_dfa_{tree_.has_back_references};
-  mutable std::mutex dfa_mutex_;
-  mutable std::size_t bytes_before_dfa_ = 0;
-  mutable std::unique_ptr<Dfa> dfa_;
+  mutable std::array<OwnDfa, kMostWorkers> dfas_;
+
+  mutable std::atomic<std::size_t> bytes_before_filter_{0};
+  mutable std::atomic<bool> has_filter_{false};
+  mutable Filter filter_;
 };
 
 }  // namespace
 
 std::shared_ptr<const Matcher> MakePosixMatcher(std::span<const std::string> patterns,
                                                 const RegexOptions& options) {
-  return std::make_shared<PosixMatcher>(Parse(patterns, options));
+  Tree tree = Parse(patterns, options);
+  const std::vector<std::string> required = RequiredTexts(tree.root);
+  return std::make_shared<PosixMatcher>(std::move(tree), required);
 }
 
 }  // namespace shunt::regex

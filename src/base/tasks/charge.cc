@@ -23,6 +23,11 @@ std::size_t MostDescriptors() {
   return std::clamp<std::size_t>(limit.rlim_cur / 2, kAssuredDescriptors, 32768);
 }
 
+bool HasSpareDescriptors() {
+  constexpr std::size_t kMargin = 32;
+  return descriptors_of_all_sessions + kMargin < MostDescriptors() / 4;
+}
+
 Charge::Charge(Charge&& other) noexcept
     : resource_(other.resource_),
       quota_(std::move(other.quota_)),

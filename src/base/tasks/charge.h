@@ -22,6 +22,8 @@ enum class Resource : std::uint8_t {
 
 // For one session: half of what the process may have.
 std::size_t MostDescriptors();
+// Whether so few are in use that some may be held only to save time.
+bool HasSpareDescriptors();
 
 // An amount of a resource, held until this is destroyed. It belongs to the session whose task first
 // sets it, and counts nothing without a task. One thread uses it at a time.

@@ -17,6 +17,8 @@ constexpr std::size_t kNotFound = std::string_view::npos;
 // Higher for a byte that is rarer in prose, code and logs.
 std::size_t Rarity(char byte) {
   constexpr std::string_view kCommonFirst = " e0t1a2oinsr,lc.d-:u/\"hmp_3456789g=fbywv()";
+  // The first byte of a character only tells its script.
+  if ((byte & 0xC0) == 0xC0) return 0;
   return std::min(kCommonFirst.find(byte), kCommonFirst.size());
 }
 
@@ -39,14 +41,18 @@ std::size_t Scan(std::size_t from, std::size_t stop, Candidates candidates, Conf
 
 }  // namespace
 
-std::size_t CountByte(std::string_view text, char byte) {
-  return WithBestLanes([text, byte](auto lanes) {
+std::size_t CountByte(std::string_view text, char byte, char set_bits) {
+  if (text.size() < kLaneCount)
+    return std::ranges::count(text, byte, [=](char c) { return static_cast<char>(c | set_bits); });
+  return WithBestLanes([=](auto lanes) {
     std::size_t count = 0;
     std::size_t at = 0;
-    for (; at + kLaneCount <= text.size(); at += kLaneCount) {
-      count += std::popcount(lanes.Equal(text.data() + at, byte));
-    }
-    return count + std::ranges::count(text.substr(at), byte);
+#pragma GCC unroll 4
+    for (; at + kLaneCount < text.size(); at += kLaneCount)
+      count += std::popcount(lanes.Equal(&text[at], byte, set_bits));
+    // The last load overlaps the one before it.
+    const std::size_t last = text.size() - kLaneCount;
+    return count + std::popcount(lanes.Equal(&text[last], byte, set_bits) >> (at - last));
   });
 }
 

@@ -10,7 +10,8 @@
 
 namespace shunt {
 
-std::size_t CountByte(std::string_view text, char byte);
+// Counts the bytes that are `byte` once `set_bits` are set in them.
+std::size_t CountByte(std::string_view text, char byte, char set_bits = 0);
 
 // As text.rfind(byte).
 std::size_t FindLastByte(std::string_view text, char byte);

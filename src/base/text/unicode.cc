@@ -6,8 +6,11 @@
 #include <array>
 #include <atomic>
 #include <clocale>
+#include <cstring>
 #include <cwchar>
 #include <cwctype>
+
+#include "base/text/scan.h"
 
 namespace shunt {
 namespace {
@@ -27,6 +30,36 @@ locale_t LocaleFor(char32_t code) {
   static const locale_t kAscii = newlocale(LC_CTYPE_MASK, "C", nullptr);
   return code < 0x80 || Utf8Locale() == nullptr ? kAscii : Utf8Locale();
 }
+
+// A machine that checks UTF-8. Each state is a multiple of 6, and a byte's entry has at that bit
+// the state that follows. 0 is the one that it never leaves.
+constexpr std::uint64_t kBetweenCharacters = 6;
+constexpr std::array<std::uint64_t, 256> kUtf8Steps = [] {
+  constexpr std::uint64_t kOneMore = 12;
+  constexpr std::uint64_t kTwoMore = 18;
+  constexpr std::uint64_t kThreeMore = 24;
+  std::array<std::uint64_t, 256> steps{};
+  const auto allow = [&](std::uint64_t from, unsigned first, unsigned last, std::uint64_t to) {
+    for (unsigned byte = first; byte <= last; ++byte) steps[byte] |= to << from;
+  };
+  allow(kBetweenCharacters, 0, 0x7F, kBetweenCharacters);
+  allow(kBetweenCharacters, 0xC2, 0xDF, kOneMore);
+  allow(kBetweenCharacters, 0xE1, 0xEC, kTwoMore);
+  allow(kBetweenCharacters, 0xEE, 0xEF, kTwoMore);
+  allow(kBetweenCharacters, 0xF1, 0xF3, kThreeMore);
+  for (const std::uint64_t state : {kOneMore, kTwoMore, kThreeMore})
+    allow(state, 0x80, 0xBF, state - 6);
+  // These would otherwise begin what is overlong, a surrogate or too large.
+  std::uint64_t state = kThreeMore;
+  for (const auto& [lead, first, last] : {std::array<unsigned, 3>{0xE0, 0xA0, 0xBF},
+                                          {0xED, 0x80, 0x9F},
+                                          {0xF0, 0x90, 0xBF},
+                                          {0xF4, 0x80, 0x8F}}) {
+    allow(kBetweenCharacters, lead, lead, state += 6);
+    allow(state, first, last, lead < 0xF0 ? kOneMore : kTwoMore);
+  }
+  return steps;
+}();
 
 // Calls `visit` with each character and its bytes.
 template <typename Visit>
@@ -75,16 +108,31 @@ void AppendRune(std::string& text, char32_t code) {
 }
 
 bool IsAscii(std::string_view text) {
-  unsigned char seen = 0;
-  for (const char byte : text) seen |= static_cast<unsigned char>(byte);
-  return seen < 0x80;
+  using Word = std::uint64_t;
+  Word seen = 0;
+  const auto see = [&](std::size_t at) {
+    Word word = 0;
+    std::memcpy(&word, &text[at], sizeof word);
+    seen |= word;
+  };
+  if (text.size() < sizeof(Word)) {
+    for (const char byte : text) seen |= static_cast<unsigned char>(byte);
+  } else {
+    std::size_t at = 0;
+    for (; at + 4 * sizeof(Word) < text.size(); at += 4 * sizeof(Word)) {
+      for (std::size_t word = 0; word < 4; ++word) see(at + word * sizeof(Word));
+    }
+    for (; at + sizeof(Word) < text.size(); at += sizeof(Word)) see(at);
+    see(text.size() - sizeof(Word));
+  }
+  return (seen & 0x8080808080808080) == 0;
 }
 
 bool IsValidUtf8(std::string_view text) {
   if (IsAscii(text)) return true;
-  bool valid = true;
-  ForEachRune(text, [&](const Rune& rune, std::string_view) { valid &= rune.valid; });
-  return valid;
+  std::uint64_t state = kBetweenCharacters;
+  for (const char byte : text) state = kUtf8Steps[static_cast<unsigned char>(byte)] >> (state & 63);
+  return (state & 63) == kBetweenCharacters;
 }
 
 std::string ToValidUtf8(std::string_view text) {
@@ -98,6 +146,7 @@ std::string ToValidUtf8(std::string_view text) {
 
 std::size_t CountRunes(std::string_view text) {
   if (IsAscii(text)) return text.size();
+  if (IsValidUtf8(text)) return text.size() - CountByte(text, '\xBF', '\x3F');
   std::size_t count = 0;
   ForEachRune(text, [&](const Rune&, std::string_view) { ++count; });
   return count;

@@ -4,6 +4,7 @@
 #include "base/text/pattern.h"
 #include "base/text/text.h"
 #include "commands/archives/gzip_stream.h"
+#include "commands/grep/file_queue.h"
 #include "commands/grep/grep_printer.h"
 #include "toolkit/inputs.h"
 #include "vfs/walk.h"
@@ -78,6 +79,7 @@ class Search {
     for (const std::string& path : args_.paths()) {
       if (!Done()) SearchOperand(path);
     }
+    queue_.Finish();
     if (failed_ && !Done()) return 2;
     return selected_ ? 0 : 1;
   }
@@ -101,6 +103,11 @@ class Search {
   }
 
   void Report(std::string_view name, std::string_view message) {
+    queue_.Finish();
+    ReportNow(name, message);
+  }
+
+  void ReportNow(std::string_view name, std::string_view message) {
     failed_ = true;
     if (!args_.silent) ctx_.Warn("{}: {}", name, message);
   }
@@ -112,8 +119,8 @@ class Search {
     if (!stream) return Report(path, stream.error().Message());
     const bool is_labelled = path == "-" && args_.listing == Listing::kNone;
     printer_.ForgetGroups();
-    SearchStream(*Decompressing(*stream, true), is_labelled ? args_.label : path,
-                 args_.paths().size() > 1);
+    Enqueue(Decompressing(*stream, true), is_labelled ? args_.label : path,
+            args_.paths().size() > 1);
   }
 
   void SearchOperand(const std::string& path) {
@@ -128,13 +135,16 @@ class Search {
       return SearchTree(path, 0);
     if (info.is_directory() && args_.directories == Directories::kSkip) return;
     if (IsDevice(info.type) && args_.devices == Devices::kSkip) return;
-    SearchStream(**stream, path, shows_name);
+    Enqueue(*stream, path, shows_name);
   }
 
   // After -m, the next command reads on from the last selected line.
   void SearchStdin(Stream& stream, bool shows_name) {
     const Expected<std::uint64_t> start = stream.Seek(0, Stream::Whence::kCurrent);
-    const SearchResult result = SearchStream(stream, args_.label, shows_name);
+    queue_.Finish();
+    Reader in(stream);
+    const SearchResult result = SearchStream(in, {}, args_.label, shows_name);
+    in.Release();
     if (!start || result.selected < args_.most_selected) return;
     std::ignore = stream.Seek(static_cast<std::int64_t>(*start + result.selected_end),
                               Stream::Whence::kStart);
@@ -156,6 +166,7 @@ class Search {
         case kUnreadable:
         case kError: Report(name, walk.error().Message()); break;
         case kLoop:
+          queue_.Finish();
           if (!args_.silent) ctx_.Warn("{}: warning: recursive directory loop", name);
           break;
       }
@@ -170,24 +181,33 @@ class Search {
     if (!wanted || files_.Skips(walk.name())) return;
     const Expected<StreamPtr> stream = walk.Open();
     if (!stream) return Report(name, stream.error().Message());
-    SearchStream(**stream, name, true);
+    Enqueue(*stream, name, true);
   }
 
-  SearchResult SearchStream(Stream& stream, std::string_view name, bool among_several) {
-    if (output_ && output_->is_regular() && stream.Info().IsSameFile(*output_)) {
-      Report(name, "input file is also the output");
+  void Enqueue(StreamPtr stream, std::string_view name, bool among_several) {
+    queue_.Add(std::move(stream),
+               [this, name = std::string(name), among_several](Reader& in, const BlockScan& start) {
+                 SearchStream(in, start, name, among_several);
+               });
+    // No file is opened that a search one by one would not reach.
+    if (args_.quiet) queue_.Finish();
+  }
+
+  SearchResult SearchStream(Reader& in, const BlockScan& start, std::string_view name,
+                            bool among_several) {
+    if (output_ && output_->is_regular() && in.stream().Info().IsSameFile(*output_)) {
+      ReportNow(name, "input file is also the output");
       return {};
     }
     const bool shows_name =
         args_.names == Names::kAlways || (args_.names != Names::kNever && among_several);
-    Reader in(stream);
     try {
-      const SearchResult result = printer_.Search(in, name, shows_name);
+      const SearchResult result = printer_.Search(in, start, name, shows_name);
       selected_ |= result.selected > 0;
       return result;
     } catch (const StreamError& failure) {
       if (failure.direction != StreamError::Direction::kRead) throw;
-      Report(name, failure.error.Message());
+      ReportNow(name, failure.error.Message());
       if (failure.error.code == EISDIR) printer_.PrintSummary(0);
       return {};
     }
@@ -202,6 +222,7 @@ class Search {
   std::optional<FileInfo> output_;
   bool selected_ = false;
   bool failed_ = false;
+  FileQueue queue_{[this](Reader& in) { return printer_.ScanStart(in); }};
 };
 
 }  // namespace

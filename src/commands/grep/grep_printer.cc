@@ -1,5 +1,7 @@
 #include "commands/grep/grep_printer.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -39,21 +41,26 @@ Printer::Printer(Context& ctx, const Args& args, const Regex& regex)
     options_.numbers_lines = args.line_numbers;
     options_.before = args.before.value_or(args.context.value_or(0));
     options_.after = args.after.value_or(args.context.value_or(0));
+    if (args.only_matching || args.color) options_.spans = &regex;
+  } else {
+    options_.stops_at_first = args.quiet || args.listing != Listing::kNone;
+    options_.only_counts = !options_.stops_at_first;
   }
   if (args.color) colors_.Read(ctx.env.Get("GREP_COLORS").value_or(""));
 }
 
-SearchResult Printer::Search(Reader& in, std::string_view name, bool shows_name) {
+SearchResult Printer::Search(Reader& in, const BlockScan& start, std::string_view name,
+                             bool shows_name) {
   name_ = name;
   shows_name_ = shows_name;
   has_nul_ = withheld_ = false;
-  if (args_.prints_lines()) {
+  if (args_.prints_lines() && (args_.line_buffered || args_.initial_tab)) {
     const FileInfo info = in.stream().Info();
     flushes_ = args_.line_buffered && !info.is_regular();
     const std::uint64_t most = info.is_regular() ? info.size + args_.line_numbers : INT64_MAX;
     number_width_ = args_.initial_tab ? std::to_string(most).size() : 0;
   }
-  SearchResult result = SearchLines(in, options_, *this);
+  SearchResult result = SearchLines(in, options_, *this, start);
   if (has_nul_ && args_.binary == Binary::kSkip) result.selected = 0;
   if (withheld_ && args_.binary == Binary::kReport) ctx_.Warn("{}: binary file matches", name);
   PrintSummary(result.selected);
@@ -72,9 +79,8 @@ void Printer::PrintSummary(std::uint64_t count) {
 }
 
 // In a binary file, a NUL ends a line too.
-bool Printer::OnBlock(std::string_view& block, std::uint64_t /*offset*/) {
-  if (args_.binary == Binary::kText || args_.delimiter == '\0' || !block.contains('\0'))
-    return true;
+bool Printer::OnBlock(std::string_view& block, std::uint64_t /*offset*/, bool has_nul) {
+  if (args_.binary == Binary::kText || args_.delimiter == '\0' || !has_nul) return true;
   has_nul_ = true;
   if (args_.binary == Binary::kSkip) return false;
   RequireMemory(block.size());
@@ -111,7 +117,7 @@ bool Printer::OnLine(const FoundLine& line) {
 
 void Printer::PrintMatches(const FoundLine& line) {
   if (line.selected == args_.invert) return;
-  ForEachMatch(regex_, line.text, [&](RegexSpan match) {
+  ForEachMatch(regex_, line, [&](RegexSpan match) {
     if (match.empty() || !PrintHead(line, match)) return;
     Paint(match.In(line.text), line.selected ? colors_.selected_match : colors_.context_match);
     out_.Put(args_.delimiter);
@@ -124,7 +130,7 @@ void Printer::PrintColored(const FoundLine& line) {
   const std::string& match_color = line.selected ? colors_.selected_match : colors_.context_match;
   std::size_t done = 0;
   if (line.selected != args_.invert && !match_color.empty()) {
-    ForEachMatch(regex_, line.text, [&](RegexSpan match) {
+    ForEachMatch(regex_, line, [&](RegexSpan match) {
       if (match.empty()) return;
       StartColor(line_color);
       out_.Write(line.text.substr(done, match.begin - done));
@@ -157,9 +163,12 @@ void Printer::PrintName(char separator) {
 }
 
 void Printer::PrintNumber(std::uint64_t number, const std::string& color, char separator) {
-  std::string digits = std::to_string(number);
-  if (digits.size() < number_width_) digits.insert(0, number_width_ - digits.size(), ' ');
-  Paint(digits, color);
+  const fmt::format_int digits(number);
+  if (digits.size() < number_width_) {
+    Paint(fmt::format("{:{}}", number, number_width_), color);
+  } else {
+    Paint({digits.data(), digits.size()}, color);
+  }
   Paint({&separator, 1}, colors_.separator);
 }
 

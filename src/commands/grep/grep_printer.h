@@ -9,7 +9,8 @@ class Printer final : private SearchClient {
  public:
   Printer(Context& ctx, const Args& args, const Regex& regex);
 
-  SearchResult Search(Reader& in, std::string_view name, bool shows_name);
+  BlockScan ScanStart(Reader& in) { return commands::ScanStart(in, options_, *this); }
+  SearchResult Search(Reader& in, const BlockScan& start, std::string_view name, bool shows_name);
   // What -c, -l and -L print for the last input.
   void PrintSummary(std::uint64_t count);
   // No separator comes before the next group of lines.
@@ -36,7 +37,7 @@ class Printer final : private SearchClient {
                         std::vector<RegexSpan>& found) override {
     return regex_.FindLines(block, from, args_.delimiter, found);
   }
-  bool OnBlock(std::string_view& block, std::uint64_t offset) override;
+  bool OnBlock(std::string_view& block, std::uint64_t offset, bool has_nul) override;
   bool OnLine(const FoundLine& line) override;
 
   void PrintMatches(const FoundLine& line);

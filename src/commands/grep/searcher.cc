@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/io/shared_work.h"
 #include "base/text/scan.h"
 #include "commands/text/excerpt.h"
 
@@ -11,24 +12,22 @@ namespace {
 // As GNU grep's, since the first block decides whether a file is binary from its start.
 constexpr std::size_t kBlockSize = 96 << 10;
 
+std::string_view FirstBlockOf(std::string_view lines, char delimiter) {
+  return lines.substr(0, std::min(lines.find(delimiter, kBlockSize), lines.size()) + 1);
+}
+
 class Searcher {
  public:
   Searcher(const SearchOptions& options, SearchClient& client)
       : options_(options), client_(client) {}
 
-  SearchResult Search(Reader& in) {
+  SearchResult Search(Reader& in, const BlockScan& start) {
     if (!Done()) AnnounceBinaryEnd(in.Peek());
     while (!Done()) {
-      std::string_view lines = in.NextLines(options_.delimiter);
+      const std::string_view lines = in.NextLines(options_.delimiter);
       if (lines.empty()) break;
-      while (!lines.empty() && !Done()) {
-        CheckBudget();
-        const std::size_t end = std::min(lines.find(options_.delimiter, kBlockSize), lines.size());
-        std::string_view block = lines.substr(0, end + 1);
-        lines.remove_prefix(block.size());
-        stopped_ = !client_.OnBlock(block, offset_);
-        SearchBlock(block);
-      }
+      SearchBlocks(lines, start);
+      if (options_.can_scan_ahead && !Done() && offset_ >= kBlockSize) return SearchRest(in);
     }
     return result_;
   }
@@ -37,6 +36,40 @@ class Searcher {
   bool IsFull() const { return result_.selected >= options_.most_selected; }
   bool Done() const { return stopped_ || (IsFull() && context_left_ == 0); }
 
+  bool OnlyCounts() const { return options_.only_counts && options_.most_selected == UINT64_MAX; }
+
+  SearchResult SearchRest(Reader& in) {
+    bool is_done = false;
+    const auto scan_ahead = [&](const Chunk& lines) -> WorkQueue::Sequel {
+      BlockScan scan(lines.bytes, options_, client_);
+      // A buffer that is let go at once is still in the cache when it is filled again.
+      const bool is_needed = scan.has_nul || options_.before + options_.after > 0 ||
+                             options_.passes_all ||
+                             (!OnlyCounts() && (options_.invert || !scan.hits.empty()));
+      return [&, owner = is_needed ? lines.owner : nullptr, scan = std::move(scan)] {
+        scan.has_nul ? SearchBlocks(scan.block, {}) : SearchBlock(scan);
+        is_done = Done();
+      };
+    };
+    ForEachBlockOfLines(in, options_.delimiter, std::cref(scan_ahead), is_done);
+    return result_;
+  }
+
+  void SearchBlocks(std::string_view lines, const BlockScan& start) {
+    while (!lines.empty() && !Done()) {
+      CheckBudget();
+      std::string_view block = FirstBlockOf(lines, options_.delimiter);
+      lines.remove_prefix(block.size());
+      if (offset_ == 0 && !start.has_nul && block.data() == start.block.data() &&
+          block.size() == start.block.size()) {
+        SearchBlock(start);
+      } else {
+        stopped_ = !client_.OnBlock(block, offset_, block.contains('\0'));
+        TakeHits(block, 0);
+      }
+    }
+  }
+
   // The first read decides whether a file is binary, also the part of it that is no whole line.
   void AnnounceBinaryEnd(std::string_view first) {
     first = first.substr(0, kBlockSize);
@@ -44,26 +77,51 @@ class Searcher {
     const std::size_t nul = start > 0 ? first.find('\0', start) : std::string_view::npos;
     if (nul == std::string_view::npos || first.find('\0') < nul) return;
     std::string_view part = first.substr(nul, 1);
-    stopped_ = !client_.OnBlock(part, nul);
+    stopped_ = !client_.OnBlock(part, nul, /*has_nul=*/true);
   }
 
-  void SearchBlock(std::string_view block) {
-    std::size_t at = 0;
+  void SearchBlock(const BlockScan& scan) {
+    std::string_view block = scan.block;
+    stopped_ = !client_.OnBlock(block, offset_, /*has_nul=*/false);
+    const bool passes_all =
+        scan.hits.empty() && !options_.invert && context_left_ == 0 && !options_.passes_all;
+    if (OnlyCounts() || (passes_all && options_.before == 0)) {
+      result_.selected += options_.invert ? scan.line_count - scan.hits.size() : scan.hits.size();
+      number_ += scan.line_count;
+      offset_ += block.size();
+      return;
+    }
+    TakeHits(block, TakeKnown(scan, 0));
+  }
+
+  // Returns where it has stopped.
+  std::size_t TakeKnown(const BlockScan& scan, std::size_t at) {
     const auto take_up_to = [&](std::size_t end, bool matches) {
-      const std::string_view lines = block.substr(at, end - at);
-      if (lines.empty()) return;
+      if (end == at) return;
+      const std::string_view lines(&scan.block[at], end - at);
       at = end;
       matches != options_.invert ? Select(lines, /*is_one=*/matches) : Pass(lines);
     };
-    while (at < block.size() && !Done()) {
-      hits_.clear();
-      const std::size_t searched = IsFull() ? block.size() : client_.FindLines(block, at, hits_);
-      for (const RegexSpan& hit : hits_) {
-        take_up_to(hit.begin, false);
-        take_up_to(std::min(hit.end + 1, block.size()), true);
-        if (Done()) break;
+    for (std::size_t index = 0, span = 0; index < scan.hits.size() && !Done(); ++index) {
+      const RegexSpan& hit = scan.hits[index];
+      take_up_to(hit.begin, false);
+      if (!scan.span_ends.empty()) {
+        spans_.emplace(scan.spans.data() + span, scan.span_ends[index] - span);
+        span = scan.span_ends[index];
       }
-      if (!Done()) take_up_to(searched, false);
+      take_up_to(std::min(hit.end + 1, scan.block.size()), true);
+      spans_.reset();
+    }
+    if (!Done()) take_up_to(scan.searched, false);
+    return at;
+  }
+
+  void TakeHits(std::string_view block, std::size_t at) {
+    found_.block = block;
+    while (at < block.size() && !Done()) {
+      found_.hits.clear();
+      found_.searched = IsFull() ? block.size() : client_.FindLines(block, at, found_.hits);
+      at = TakeKnown(found_, at);
     }
     KeepContext();
   }
@@ -80,7 +138,8 @@ class Searcher {
     const std::uint64_t offset = std::exchange(offset_, offset_ + line.size());
     emitted_end_ = offset_;
     if (line.back() == options_.delimiter) line.remove_suffix(1);
-    stopped_ = stopped_ || !client_.OnLine({line, ++number_, offset, selected, after_gap});
+    stopped_ = stopped_ || !client_.OnLine({line, ++number_, offset, selected, after_gap,
+                                            selected ? spans_ : std::nullopt});
   }
 
   void Select(std::string_view lines, bool is_one) {
@@ -135,14 +194,41 @@ class Searcher {
   std::uint64_t context_left_ = 0;
   std::string kept_;         // Lines that may yet become context: those of earlier blocks,
   std::string_view passed_;  // and those of this one.
-  std::vector<RegexSpan> hits_;
+  BlockScan found_;
+  std::optional<std::span<const RegexSpan>> spans_;
   MemoryCharge charge_;
 };
 
 }  // namespace
 
-SearchResult SearchLines(Reader& in, const SearchOptions& options, SearchClient& client) {
-  return Searcher(options, client).Search(in);
+BlockScan::BlockScan(std::string_view lines, const SearchOptions& options, SearchClient& client)
+    : block(lines), has_nul(options.delimiter != '\0' && lines.contains('\0')) {
+  if (has_nul) return;
+  const bool wants_one = options.stops_at_first && !options.invert;
+  while (searched < block.size() && (hits.empty() || !wants_one))
+    searched = client.FindLines(block, searched, hits);
+  if (options.only_counts ? options.invert : options.numbers_lines && hits.empty())
+    line_count = CountByte(block, options.delimiter) + (block.ends_with(options.delimiter) ? 0 : 1);
+  if (options.spans == nullptr || options.invert || block.size() > 2 * kBlockSize) return;
+  span_ends.reserve(hits.size());
+  for (const RegexSpan& hit : hits) {
+    ForEachMatch(*options.spans, hit.In(block), [&](RegexSpan match) { spans.push_back(match); });
+    span_ends.push_back(spans.size());
+  }
+}
+
+BlockScan ScanStart(Reader& in, const SearchOptions& options, SearchClient& client) try {
+  const std::string_view bytes = in.Peek();
+  const std::string_view lines = bytes.substr(0, FindLastByte(bytes, options.delimiter) + 1);
+  if (lines.empty() || !options.can_scan_ahead) return {};
+  return {FirstBlockOf(lines, options.delimiter), options, client};
+} catch (const StreamError&) {
+  return {};  // The search will meet it again.
+}
+
+SearchResult SearchLines(Reader& in, const SearchOptions& options, SearchClient& client,
+                         const BlockScan& start) {
+  return Searcher(options, client).Search(in, start);
 }
 
 }  // namespace shunt::commands

@@ -19,6 +19,10 @@ struct SearchOptions {
   std::uint64_t before = 0;
   std::uint64_t after = 0;
   std::uint64_t most_selected = UINT64_MAX;
+  bool only_counts = false;      // OnLine() need not be called.
+  bool stops_at_first = false;   // OnLine() will end the search.
+  bool can_scan_ahead = true;    // FindLines() looks only at its arguments, in any thread.
+  const Regex* spans = nullptr;  // Its matches in each line will be needed.
 };
 
 struct FoundLine {
@@ -27,6 +31,7 @@ struct FoundLine {
   std::uint64_t offset;
   bool selected;   // Else it is context.
   bool after_gap;  // It does not follow the previous one that was found.
+  std::optional<std::span<const RegexSpan>> spans;  // What ForEachMatch() gives, if that is known.
 };
 
 // Receives what is found, in the searching task.
@@ -39,7 +44,7 @@ class SearchClient {
                                 std::vector<RegexSpan>& found) = 0;
   // Sees each block before it is searched, and may replace it with one of the same size. A false
   // result of these two ends the search.
-  virtual bool OnBlock(std::string_view& block, std::uint64_t offset) = 0;
+  virtual bool OnBlock(std::string_view& block, std::uint64_t offset, bool has_nul) = 0;
   virtual bool OnLine(const FoundLine& line) = 0;
 };
 
@@ -48,7 +53,26 @@ struct SearchResult {
   std::uint64_t selected_end = 0;  // The offset after the last selected line.
 };
 
-SearchResult SearchLines(Reader& in, const SearchOptions& options, SearchClient& client);
+// What can be found out about a block before its turn.
+struct BlockScan {
+  BlockScan() = default;
+  BlockScan(std::string_view lines, const SearchOptions& options, SearchClient& client);
+
+  std::string_view block;
+  bool has_nul = false;  // If so, nothing else is known.
+  std::uint64_t line_count = 0;
+  std::size_t searched = 0;  // The hits are those before this offset.
+  std::vector<RegexSpan> hits;
+  std::vector<RegexSpan> spans;
+  std::vector<std::size_t> span_ends;  // For each hit, if the spans are known.
+};
+
+// Scans the first block of `in`, in any thread, and consumes nothing.
+BlockScan ScanStart(Reader& in, const SearchOptions& options, SearchClient& client);
+
+// `start` may be what ScanStart() has returned.
+SearchResult SearchLines(Reader& in, const SearchOptions& options, SearchClient& client,
+                         const BlockScan& start = {});
 
 // Calls `visit` with each match in `line` that does not overlap an earlier one.
 template <typename Visit>
@@ -61,6 +85,12 @@ void ForEachMatch(const Regex& regex, std::string_view line, Visit visit) {
     from = match->empty() ? match->end + 1 : match->end;
     while (match->empty() && from < line.size() && (line[from] & 0xC0) == 0x80) ++from;
   }
+}
+
+template <typename Visit>
+void ForEachMatch(const Regex& regex, const FoundLine& line, Visit visit) {
+  if (!line.spans) return ForEachMatch(regex, line.text, visit);
+  for (const RegexSpan& match : *line.spans) visit(match);
 }
 
 }  // namespace shunt::commands

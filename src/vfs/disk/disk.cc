@@ -29,13 +29,13 @@ struct Place {
 // Should the host swap in a pipe or a terminal just now, opening it neither blocks nor counts.
 constexpr int kHarmless = O_NONBLOCK | O_NOCTTY;
 
-Expected<StreamPtr> OpenOnce(int directory, const std::string& path,
-                             const std::shared_ptr<DiskAccount>& account) {
+Expected<StreamPtr> OpenReadable(int directory, const std::string& path, OpenMode mode,
+                                 const std::shared_ptr<DiskAccount>& account) {
   UniqueFd fd = SHUNT_TRY(OpenBeneath(directory, path, O_RDONLY | kHarmless));
   const FileInfo info = SHUNT_TRY(StatAt(fd.get()));
   if (!info.is_regular()) return Fail(info.is_directory() ? EISDIR : ENXIO);
   if (!Permits(info, Permission::kRead)) return Fail(EACCES);
-  return OpenDiskFile(std::move(fd), kOpenReadOnce, info, account);
+  return OpenDiskFile(std::move(fd), mode, info, account);
 }
 
 class DiskDirectory final : public BackendDirectory {
@@ -47,8 +47,8 @@ class DiskDirectory final : public BackendDirectory {
   Expected<FileInfo> Stat(std::string_view name) override {
     return StatAt(fd_.get(), std::string(name).c_str());
   }
-  Expected<StreamPtr> OpenToRead(std::string_view name) override {
-    return OpenOnce(fd_.get(), std::string(name), account_);
+  Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
+    return OpenReadable(fd_.get(), std::string(name), mode, account_);
   }
   bool IsInPlace() override {
     if (!identity_) identity_ = StatAt(fd_.get());
@@ -110,7 +110,7 @@ class Disk final : public DiskBackend {
 
   Expected<StreamPtr> Open(const Client& /*client*/, std::string_view path,
                            OpenMode mode) override {
-    if (mode.once) return OpenOnce(directory_.get(), HostPath(path), account_);
+    if (mode.once) return OpenReadable(directory_.get(), HostPath(path), mode, account_);
     int flags = kHarmless | (mode.append ? O_APPEND : 0);
     flags |= !mode.write ? O_RDONLY : mode.read ? O_RDWR : O_WRONLY;
     const std::string name = HostPath(path);

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <thread>
 
+#include "base/io/block_pool.h"
 #include "base/io/memory_file.h"
 #include "base/sole_owner.h"
 #include "base/tasks/charge.h"
@@ -20,8 +21,7 @@
 namespace shunt {
 namespace {
 
-// Just under the size from which malloc maps fresh pages for each block.
-constexpr std::size_t kReadSize = 124 << 10;
+constexpr std::size_t kReadSize = kPooledBlockSize;
 constexpr std::size_t kNegligibleBuffer = 4 << 10;
 
 FileType TypeOf(mode_t mode) {
@@ -98,6 +98,7 @@ class DiskFile final : public FileStream, public Lendable {
   DiskFile(UniqueFd fd, OpenMode mode, const FileInfo& info, std::shared_ptr<DiskAccount> account)
       : FileStream(mode),
         fd_(std::move(fd)),
+        first_size_(info.size),
         expected_size_(mode.once ? info.size : 0),
         held_(std::in_place, std::move(account), info) {}
   ~DiskFile() override {
@@ -109,6 +110,23 @@ class DiskFile final : public FileStream, public Lendable {
     if (!info) ThrowReadError(std::move(info.error()));
     info->is_system = !held_;
     return *info;
+  }
+
+  bool is_local_file() const override { return held_.has_value(); }
+
+  std::function<Chunk()> ReadLater() override {
+    const std::optional<std::uint64_t> offset = Skip(kReadSize, first_size_);
+    if (!offset) return nullptr;
+    return [this, start = *offset] {
+      const std::shared_ptr<char[]> block = TakePooledBlock();
+      std::size_t size = 0;
+      for (ssize_t count = 1; count > 0 && size < kReadSize; size += count) {
+        count = TEMP_FAILURE_RETRY(pread(fd_.get(), block.get() + size, kReadSize - size,
+                                         static_cast<off_t>(start + size)));
+        if (count < 0) ThrowReadError({.code = errno});
+      }
+      return Chunk{{block.get(), size}, block};
+    };
   }
 
   // The stream never uses the descriptor's position, so the process may have it.
@@ -139,9 +157,10 @@ class DiskFile final : public FileStream, public Lendable {
     wanted = std::min<std::uint64_t>({wanted, kReadSize, kLargestFile - offset});
     if (offset < expected_size_) wanted = std::min(wanted, expected_size_ - offset + 1);
     if (buffer_size_ < wanted || !IsSoleOwner(buffer_)) {
-      if (wanted > kNegligibleBuffer) buffer_charge_.Set(kReadSize);
-      buffer_ = std::make_shared_for_overwrite<char[]>(wanted);
-      buffer_size_ = wanted;
+      const bool is_large = wanted > kReadSize / 4;
+      buffer_size_ = is_large ? kReadSize : wanted;
+      if (wanted > kNegligibleBuffer) buffer_charge_.Set(buffer_size_);
+      buffer_ = is_large ? TakePooledBlock() : std::make_shared_for_overwrite<char[]>(wanted);
     }
     const ssize_t count =
         TEMP_FAILURE_RETRY(pread(fd_.get(), buffer_.get(), wanted, static_cast<off_t>(offset)));
@@ -188,6 +207,7 @@ class DiskFile final : public FileStream, public Lendable {
 
   const UniqueFd fd_;
   const Charge descriptor_{Resource::kDescriptors, 1};
+  const std::uint64_t first_size_ = 0;
   const std::uint64_t expected_size_ = 0;  // A short read that stops there stands for the end.
   const std::optional<HeldFile> held_;
   Charge buffer_charge_{Resource::kOverhead};

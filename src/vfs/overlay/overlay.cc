@@ -143,14 +143,14 @@ class Overlay::HeldDirectory final : public BackendDirectory {
   Expected<FileInfo> Stat(std::string_view name) override {
     return SHUNT_TRY(Find(Below(path_, name))).reached.info;
   }
-  Expected<StreamPtr> OpenToRead(std::string_view name) override {
+  Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
     const std::string path = Below(path_, name);
     const Found found = SHUNT_TRY(Find(path));
     if (!found.reached.info.is_regular() || !Permits(found.reached.info, Permission::kRead))
       return Fail(EACCES);
-    overlay_.NoteRead(path, found, /*is_walked=*/true);
-    return found.in_upper ? overlay_.upper_->Open({}, Upper(path), kOpenReadOnce)
-                          : lower_->OpenToRead(name);
+    overlay_.NoteRead(path, found, mode.once);
+    return found.in_upper ? overlay_.upper_->Open({}, Upper(path), mode)
+                          : lower_->OpenToRead(name, mode);
   }
   bool IsInPlace() override { return lower_->IsInPlace(); }
 

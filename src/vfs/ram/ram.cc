@@ -264,6 +264,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       return Reopen(lent->file().fd(), flags);
     }
 
+    bool is_local_file() const override { return true; }
     bool backs_loan() const override { return true; }
 
     bool IsStillLent() override {
@@ -386,11 +387,11 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       const Entry entry = SHUNT_TRY(Find(name));
       return ram_.Describe(entry.number, ram_.At(entry.number));
     }
-    Expected<StreamPtr> OpenToRead(std::string_view name) override {
+    Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
       const std::shared_lock lock(ram_.mutex_);
       const Entry entry = SHUNT_TRY(Find(name));
       if ((ram_.At(entry.number).mode & S_IRUSR) == 0) return Fail(EACCES);
-      return ram_.OpenEntry(entry, kOpenReadOnce);
+      return ram_.OpenEntry(entry, mode);
     }
     bool IsInPlace() override {
       const Expected<Reached> there = ram_.Lookup({}, path_);

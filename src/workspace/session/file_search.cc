@@ -135,7 +135,8 @@ Expected<Page<FoundText>> FindText(const Files& files, std::string_view root, co
     if (!stream) return finder.NoteUnreadable();
     collector.StartFile(walk.path(), true);
     try {
-      search.Search(**stream, /*was_named=*/false);
+      Reader in(**stream);
+      search.Search(in, /*was_named=*/false);
     } catch (const StreamError&) {
       finder.NoteUnreadable();
     }

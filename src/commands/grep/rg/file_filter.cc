@@ -47,24 +47,25 @@ void FileFilter::AddTypes() {
   }
 }
 
-void FileFilter::Enter(const Walker& walk) {
-  if (walk.depth() > 0) return Push(JoinPath(root_, walk.relative_path()), true);
+void FileFilter::Enter(Walker& walk) {
+  if (walk.depth() > 0) return Push(JoinPath(root_, walk.relative_path()), true, &walk);
   levels_.clear();
   root_ = ctx_.files.RealPath(walk.path()).value_or(NormalizePath(ctx_.process.cwd, walk.path()));
   std::string parent = "/";
   for (std::string_view rest = root_; parent != root_;
        parent = JoinPath(parent, TakeComponent(rest))) {
-    Push(parent, args_.heeds_parents);
+    Push(parent, args_.heeds_parents, nullptr);
   }
-  Push(root_, true);
+  Push(root_, true, &walk);
 }
 
-void FileFilter::Push(const std::string& directory, bool reads_files) {
+void FileFilter::Push(const std::string& directory, bool reads_files, Walker* walk) {
   // Asking first keeps a rule's refusal off the line: nobody named these files.
-  const auto readable = [&](const std::string& path) {
-    return ctx_.files.Access(path, Permission::kRead).has_value();
+  const auto readable = [&](std::string_view name) {
+    return (walk == nullptr || walk->MayHold(name.substr(0, name.find('/')))) &&
+           ctx_.files.Access(JoinPath(directory, name), Permission::kRead).has_value();
   };
-  const bool has_git = args_.heeds_git && readable(JoinPath(directory, ".git"));
+  const bool has_git = args_.heeds_git && readable(".git");
   Level level{directory == "/" ? 1 : directory.size() + 1, has_git,
               has_git || (!levels_.empty() && levels_.back().in_repository)};
   const std::array<bool, kIgnoreFiles.size()> wanted = {
@@ -72,9 +73,9 @@ void FileFilter::Push(const std::string& directory, bool reads_files) {
       args_.heeds_git && (level.in_repository || !args_.requires_git),
       has_git && args_.heeds_exclude};
   for (std::size_t kind = 0; reads_files && kind < wanted.size(); ++kind) {
+    if (!wanted[kind] || !readable(kIgnoreFiles[kind])) continue;
     const std::string path = JoinPath(directory, kIgnoreFiles[kind]);
-    if (wanted[kind] && readable(path))
-      level.lists[kind].AddIgnoreFile(ctx_.files.ReadFile(path).value_or(""));
+    level.lists[kind].AddIgnoreFile(ctx_.files.ReadFile(path).value_or(""));
   }
   levels_.push_back(std::move(level));
 }

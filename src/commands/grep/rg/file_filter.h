@@ -16,7 +16,7 @@ class FileFilter {
   FileFilter(Context& ctx, const Args& args);
 
   // Call these for each directory that is walked, the root included.
-  void Enter(const Walker& walk);
+  void Enter(Walker& walk);
   void Leave() { levels_.pop_back(); }
 
   // For an entry below the root.
@@ -36,7 +36,8 @@ class FileFilter {
   };
 
   void AddTypes();
-  void Push(const std::string& directory, bool reads_files);
+  // `walk` stands on the directory, unless it is null.
+  void Push(const std::string& directory, bool reads_files, Walker* walk);
   std::optional<bool> KeptByIgnoreFiles(std::string_view path, bool is_directory) const;
 
   Context& ctx_;

@@ -35,6 +35,13 @@ FileSearch::FileSearch(const Args& args, Expression expression, Printer& printer
                      args.stats || args.report == Report::kJson ||
                      args.report == Report::kCountMatches),
       options_{.invert = args.invert, .most_selected = args.most_selected} {
+  const bool lists =
+      args.quiet || args.report == Report::kMatching || args.report == Report::kOthers;
+  options_.stops_at_first = lists && !args.stats;
+  options_.only_counts =
+      !prints_records_ && !lists && !needs_matches_ && !args.multiline && !args.stops_at_mismatch;
+  options_.can_scan_ahead = !args.multiline;
+  if (needs_matches_ && !args.crlf) options_.spans = &expression_.matches;
   if (!prints_records_) return;
   options_.numbers_lines = args.line_numbers.value_or(args.column) || args.report == Report::kJson;
   options_.before = args.before;
@@ -42,16 +49,15 @@ FileSearch::FileSearch(const Args& args, Expression expression, Printer& printer
   options_.passes_all = args.passes_all;
 }
 
-std::optional<Tally> FileSearch::Search(Stream& stream, bool was_named) {
+std::optional<Tally> FileSearch::Search(Reader& in, bool was_named, const BlockScan& start) {
   tally_ = {};
   leaves_binary_ = !was_named && !args_.binary;
-  Reader in(stream);
   if (std::optional<std::string> text = Transcode(in, args_.encoding)) {
     SearchWhole(*std::move(text));
   } else if (args_.multiline) {
     SearchWhole(in.ReadAll());
   } else {
-    SearchLines(in, options_, *this);
+    SearchAll(in, start);
   }
   if (tally_.first_nul && leaves_binary_ && (tally_.lines == 0 || !prints_records_))
     return std::nullopt;
@@ -65,7 +71,12 @@ void FileSearch::SearchWhole(std::string text) {
   whole_ = whole.bytes;
   next_match_ = record_end_ = 0;
   if (args_.multiline) FindMatches(whole_, all_matches_);
-  SearchLines(in, options_, *this);
+  SearchAll(in, {});
+}
+
+void FileSearch::SearchAll(Reader& in, const BlockScan& start) {
+  const SearchResult result = SearchLines(in, options_, *this, start);
+  if (options_.only_counts) tally_.lines = result.selected;
 }
 
 void FileSearch::FindMatches(std::string_view text, std::vector<RegexSpan>& matches) {
@@ -96,10 +107,10 @@ std::optional<RegexSpan> FileSearch::FindLineOfMatch(std::string_view block,
                    std::min(block.find('\n', hit), block.size())};
 }
 
-bool FileSearch::OnBlock(std::string_view& block, std::uint64_t offset) {
+bool FileSearch::OnBlock(std::string_view& block, std::uint64_t offset, bool has_nul) {
   block_offset_ = offset;
   tally_.bytes += block.size();
-  if (args_.text || tally_.first_nul || !block.contains('\0')) return true;
+  if (args_.text || tally_.first_nul || !has_nul) return true;
   tally_.first_nul = offset + block.find('\0');
   return !leaves_binary_;
 }
@@ -146,13 +157,13 @@ bool FileSearch::OnLine(const FoundLine& line) {
   }
   matches_.clear();
   if (line.selected != args_.invert && args_.multiline) TakeMatches(record);
-  if (line.selected != args_.invert && !args_.multiline && needs_matches_)
+  if (line.spans) {
+    matches_.assign(line.spans->begin(), line.spans->end());
+  } else if (line.selected != args_.invert && !args_.multiline && needs_matches_) {
     FindMatches(record.text, matches_);
-  if (line.selected) tally_.matches += matches_.size();
-  if (!prints_records_) {
-    return args_.stats ||
-           (!args_.quiet && args_.report != Report::kMatching && args_.report != Report::kOthers);
   }
+  if (line.selected) tally_.matches += matches_.size();
+  if (!prints_records_) return !options_.stops_at_first;
   if (tally_.first_nul && args_.report != Report::kJson) {
     tally_.withheld |= line.selected;
     return !line.selected;

@@ -14,15 +14,17 @@ class FileSearch final : private SearchClient {
   FileSearch(const Args& args, Expression expression, Printer& printer);
 
   // A binary file is left at its first NUL unless it `was_named`. Nothing if that is at its start.
-  std::optional<Tally> Search(Stream& stream, bool was_named);
+  std::optional<Tally> Search(Reader& in, bool was_named, const BlockScan& start = {});
+  BlockScan ScanStart(Reader& in) { return commands::ScanStart(in, options_, *this); }
 
  private:
   std::optional<RegexSpan> FindLineOfMatch(std::string_view block, std::size_t from) const;
   std::size_t FindLines(std::string_view block, std::size_t from,
                         std::vector<RegexSpan>& found) override;
-  bool OnBlock(std::string_view& block, std::uint64_t offset) override;
+  bool OnBlock(std::string_view& block, std::uint64_t offset, bool has_nul) override;
   bool OnLine(const FoundLine& line) override;
 
+  void SearchAll(Reader& in, const BlockScan& start);
   void SearchWhole(std::string text);
   void FindMatches(std::string_view text, std::vector<RegexSpan>& matches);
   void TakeMatches(Record& record);

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "base/text/text.h"
+#include "commands/grep/file_queue.h"
 #include "commands/grep/rg/decoding.h"
 #include "commands/grep/rg/file_filter.h"
 #include "commands/grep/rg/file_search.h"
@@ -39,6 +40,7 @@ class Search {
     }
     for (const std::string& root : args_.roots()) root == "-" ? Found({root, true}) : Walk(root, 0);
     VisitPostponed();
+    queue_.Finish();
     if (implied && !visited_ && search_) {
       Die("No files were searched: a glob, a type, an ignore file or being hidden rules out all");
     }
@@ -57,6 +59,11 @@ class Search {
   }
 
   void Fail(std::string_view name, std::string_view message) {
+    queue_.Finish();
+    FailNow(name, message);
+  }
+
+  void FailNow(std::string_view name, std::string_view message) {
     failed_ = true;
     if (!args_.silent) ctx_.Warn("{}: {}", name, message);
   }
@@ -70,7 +77,7 @@ class Search {
       const std::string path = walk.path().substr(is_root ? 0 : hidden);
       switch (walk.event()) {
         case kFile:
-          if (is_root || IsWanted(walk)) Found({path, is_root, TimeOf(walk)});
+          if (is_root || IsWanted(walk)) Found({path, is_root, TimeOf(walk)}, &walk);
           break;
         case kEnter: Enter(walk); break;
         case kUnreadable: Fail(path, walk.error().Message()); [[fallthrough]];
@@ -105,9 +112,10 @@ class Search {
     return args_.order == Order::kModified ? walk.Info()->modified : walk.Info()->accessed;
   }
 
-  void Found(Target target) {
+  // `walk` stands on it, if there is one.
+  void Found(Target target, Walker* walk = nullptr) {
     visited_ = true;
-    if (args_.order == Order::kPath && !args_.reversed) return Visit(target);
+    if (args_.order == Order::kPath && !args_.reversed) return Visit(target, walk);
     charge_.Add(sizeof(Target) + target.path.size());
     postponed_.push_back(std::move(target));
   }
@@ -115,7 +123,7 @@ class Search {
   void VisitPostponed() {
     std::ranges::stable_sort(postponed_, {}, &Target::time);
     if (args_.reversed) std::ranges::reverse(postponed_);
-    for (const Target& target : postponed_) Visit(target);
+    for (const Target& target : postponed_) Visit(target, nullptr);
   }
 
   std::string Shown(std::string path) const {
@@ -124,30 +132,48 @@ class Search {
     return path;
   }
 
-  void Visit(const Target& target) {
+  void Visit(const Target& target, Walker* walk) {
     if (Done()) return;
-    if (search_) return SearchFile(target);
+    if (search_) return Enqueue(target, walk);
     succeeded_ = true;
     if (!args_.quiet) ctx_.out.WriteLine(Shown(target.path), args_.null_after_name ? '\0' : '\n');
   }
 
-  void SearchFile(const Target& target) {
+  void Enqueue(const Target& target, Walker* walk) {
     const bool is_stdin = target.was_named && target.path == "-";
-    const Expected<StreamPtr> stream =
-        is_stdin ? ctx_.OpenInput("-") : ctx_.files.Open(target.path, kOpenReadOnce);
+    const Expected<StreamPtr> stream = is_stdin ? ctx_.OpenInput("-")
+                                       : walk != nullptr
+                                           ? walk->Open()
+                                           : ctx_.files.Open(target.path, kOpenReadOnce);
     if (!stream) return Fail(target.path, stream.error().Message());
     if (output_.is_regular() && (*stream)->Info().IsSameFile(output_)) return;
-    const std::string name = is_stdin ? "<stdin>" : Shown(target.path);
-    printer_->StartFile(name, args_.names.value_or(among_several_));
+    StreamPtr plain = *stream;
     try {
-      const std::optional<Tally> tally = search_->Search(
-          *(args_.unzips ? Unzipped(ctx_, target.path, *stream) : *stream), target.was_named);
+      if (args_.unzips) plain = Unzipped(ctx_, target.path, plain);
+    } catch (const StreamError& failure) {
+      if (failure.direction != StreamError::Direction::kRead) throw;
+      return Fail(Shown(target.path), failure.error.Message());
+    }
+    queue_.Add(plain, [this, target, shows_name = args_.names.value_or(among_several_)](
+                          Reader& in, const BlockScan& start) {
+      SearchFile(in, start, target, shows_name);
+    });
+    // No file is opened that a search one by one would not reach.
+    if (args_.quiet || is_stdin) queue_.Finish();
+  }
+
+  void SearchFile(Reader& in, const BlockScan& start, const Target& target, bool shows_name) {
+    const std::string name =
+        target.was_named && target.path == "-" ? "<stdin>" : Shown(target.path);
+    printer_->StartFile(name, shows_name);
+    try {
+      const std::optional<Tally> tally = search_->Search(in, target.was_named, start);
       if (!tally) return;
       succeeded_ |= (tally->lines > 0) != (args_.report == Report::kOthers);
       if (!args_.quiet || args_.stats) printer_->EndFile(*tally);
     } catch (const StreamError& failure) {
       if (failure.direction != StreamError::Direction::kRead) throw;
-      Fail(name, failure.error.Message());
+      FailNow(name, failure.error.Message());
     }
   }
 
@@ -165,6 +191,7 @@ class Search {
   bool visited_ = false;
   bool succeeded_ = false;
   bool failed_ = false;
+  FileQueue queue_{[this](Reader& in) { return search_->ScanStart(in); }};
 };
 
 }  // namespace

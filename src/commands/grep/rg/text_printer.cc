@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -131,7 +133,8 @@ class TextPrinter final : public Printer {
   }
 
   void PrintNumber(std::uint64_t number, std::string_view color, std::string_view separator) {
-    Paint(std::to_string(number), color);
+    const fmt::format_int digits(number);
+    Paint({digits.data(), digits.size()}, color);
     out_.Write(separator);
   }
 

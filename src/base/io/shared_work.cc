@@ -1,0 +1,158 @@
+#include "base/io/shared_work.h"
+
+#include "base/io/block_pool.h"
+#include "base/tasks/charge.h"
+#include "base/text/scan.h"
+
+namespace shunt {
+namespace {
+
+// A shorter input is over before a helper has started.
+constexpr std::size_t kBeforeSharing = 120 << 10;
+constexpr std::size_t kLeastSharedPiece = 16 << 10;
+
+void RunAtOnce(const PieceJob& job, const Chunk& piece) {
+  if (WorkQueue::Sequel sequel = job(piece)) sequel();
+}
+
+Chunk TakePiece(Reader& in) {
+  const std::size_t size = std::min(in.Peek().size(), kPooledBlockSize);
+  return in.Take(size);
+}
+
+void SharePieces(Reader& in, const PieceJob& job, const bool& is_done) {
+  constexpr std::size_t kHeldPerWorker = 8 * kPooledBlockSize;
+  const Charge held(Resource::kOverhead, WorkQueue::Workers() * kHeldPerWorker);
+  WorkQueue queue;
+  while (!is_done) {
+    CheckBudget();
+    if (auto read = in.is_drained() ? in.stream().ReadLater() : nullptr) {
+      queue.Add([&job, read = std::move(read)] { return job(read()); });
+      continue;
+    }
+    // What is in hand must not wait for input that may be long in coming.
+    while (in.is_drained() && !queue.empty() && !in.stream().WaitReadable({})) queue.FinishOldest();
+    if (is_done) return;
+    Chunk piece;
+    try {
+      piece = TakePiece(in);
+    } catch (const StreamError&) {
+      queue.Finish();
+      throw;
+    }
+    if (piece.bytes.empty()) return queue.Finish();
+    if (queue.empty() && piece.bytes.size() < kLeastSharedPiece) {
+      RunAtOnce(job, piece);
+    } else {
+      queue.Add([&job, piece = std::move(piece)] { return job(piece); });
+    }
+  }
+}
+
+// The line that one piece has begun, and a later one ends.
+class OpenLine {
+ public:
+  explicit OpenLine(const PieceJob& job) : job_(job) {}
+
+  void Append(std::string_view part) {
+    charge_.Set(std::max(charge_.bytes(), text_.size() + part.size()));
+    text_ += part;
+    if (text_.size() > kPooledBlockSize) SetMemoryAside(text_.size());  // Most tools copy a line.
+  }
+
+  void End() {
+    if (!text_.empty()) RunAtOnce(job_, {text_});
+    text_.clear();
+  }
+
+ private:
+  const PieceJob& job_;
+  std::string text_;
+  MemoryCharge charge_;
+};
+
+// Keeps what is written, for a later turn.
+class HeldOutput final : public Stream {
+ public:
+  void Write(std::string_view bytes) override {
+    charge_.Add(bytes.size());
+    chunks_.push_back(Chunk::Own(std::string(bytes)));
+  }
+  void Forward(const Chunk& chunk) override {
+    charge_.Add(chunk.bytes.size());
+    chunks_.push_back(chunk);
+  }
+  void PassTo(Output& out) const {
+    for (const Chunk& chunk : chunks_) {
+      chunk.bytes.size() < kLeastSharedPiece ? out.Write(chunk.bytes) : out.Forward(chunk);
+    }
+  }
+
+ private:
+  std::vector<Chunk> chunks_;
+  MemoryCharge charge_;
+};
+
+PieceJob JobOf(const Transform& transform, Output& out) {
+  return [&](const Chunk& piece) -> WorkQueue::Sequel {
+    if (!WorkQueue::IsInJob()) return [&, piece] { transform(piece.bytes, out); };
+    auto held = std::make_unique<HeldOutput>();
+    std::exception_ptr failure;
+    Output buffer(*held);
+    try {
+      transform(piece.bytes, buffer);
+    } catch (const Stop&) {
+      throw;
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    buffer.Flush();
+    return [&out, held = std::move(held), failure] {
+      held->PassTo(out);
+      if (failure) std::rethrow_exception(failure);
+    };
+  };
+}
+
+}  // namespace
+
+void ForEachPiece(Reader& in, const PieceJob& job, const bool& is_done) {
+  for (std::size_t size = 0; !is_done;) {
+    if (size >= kBeforeSharing && WorkQueue::IsWorthwhile()) return SharePieces(in, job, is_done);
+    const Chunk piece = TakePiece(in);
+    if (piece.bytes.empty()) return;
+    size += piece.bytes.size();
+    RunAtOnce(job, piece);
+  }
+}
+
+void ForEachBlockOfLines(Reader& in, char delimiter, const PieceJob& job, const bool& is_done) {
+  OpenLine open(job);
+  bool is_first = true;  // It is over before any other piece is begun.
+  const auto split = [&](const Chunk& piece) -> WorkQueue::Sequel {
+    const std::string_view bytes = piece.bytes;
+    const std::size_t end = FindLastByte(bytes, delimiter) + 1;
+    const std::size_t start = end == 0 || is_first ? 0 : bytes.find(delimiter) + 1;
+    if (is_first) is_first = false;
+    return [&, head = std::string(bytes.substr(0, start)), tail = std::string(bytes.substr(end)),
+            body = start < end ? job({bytes.substr(start, end - start), piece.owner})
+                               : nullptr]() mutable {
+      open.Append(head);
+      if (!head.empty() && !is_done) open.End();
+      if (body && !is_done) body();
+      open.Append(tail);
+    };
+  };
+  ForEachPiece(in, std::cref(split), is_done);
+  if (!is_done) open.End();
+}
+
+void TransformPieces(Reader& in, Output& out, const Transform& transform) {
+  ForEachPiece(in, JobOf(transform, out));
+}
+
+void TransformLines(Reader& in, char delimiter, Output& out, const Transform& transform) {
+  ForEachBlockOfLines(in, delimiter, JobOf(transform, out));
+}
+
+}  // namespace shunt
