@@ -275,5 +275,6 @@ BUILT_ALREADY: dict[str, Recipe] = {
     "nanobind": takes(src="nanobind"),
     "openssl": built_openssl,
     "quickjs": takes(lib="lib/quickjs/*.a", include="include/quickjs/quickjs.h"),
+    "zlib-ng": takes(bundle="lib/libz-ng.so.2", include="include/*"),
     "tzdata": lambda tree: tree.install("share/zoneinfo/[A-Z]*", "bundle/zoneinfo"),
 }

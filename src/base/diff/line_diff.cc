@@ -6,6 +6,8 @@
 #include <deque>
 
 #include "base/diff/heuristics.h"
+#include "base/huge_pages.h"
+#include "base/text/lines.h"
 #include "base/text/scan.h"
 
 namespace shunt::diff {
@@ -17,8 +19,12 @@ constexpr std::size_t kBytesPerLine = 80;
 // Gives equal lines equal numbers.
 class Numbering {
  public:
-  Numbering(std::size_t line_count, const Options& options)
-      : options_(options), slots_(std::bit_ceil(line_count + line_count / 4 + 1)) {}
+  Numbering(std::size_t line_count, const Options& options) : options_(options) {
+    const std::size_t slot_count = std::bit_ceil(line_count + line_count / 4 + 1);
+    ReserveToFill(slots_, slot_count);
+    slots_.resize(slot_count);
+    ReserveToFill(texts_, line_count);
+  }
 
   std::vector<LineId> Number(Lines lines) {
     std::vector<LineId> ids;
@@ -108,6 +114,7 @@ struct Side {
   // The lines that are not marked yet.
   std::vector<LineId> Undecided() const {
     std::vector<LineId> rest;
+    rest.reserve(ids.size());
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if (marks[i] == 0) rest.push_back(ids[i]);
     }
@@ -157,12 +164,10 @@ std::size_t CountCommon(Iterator one, Iterator one_end, Iterator two, Iterator t
 SplitText::SplitText(std::string_view text) {
   const std::size_t most = CountByte(text, '\n') + 1;
   charge.Set(most * sizeof(std::string_view));
-  lines.reserve(most);
-  while (!text.empty()) {
-    const std::size_t size = std::min(text.find('\n'), text.size() - 1) + 1;
-    lines.push_back(text.substr(0, size));
-    text.remove_prefix(size);
-  }
+  ReserveToFill(lines, most);
+  ForEachLine(text, '\n',
+              [&](std::string_view line) { lines.emplace_back(line.data(), line.size() + 1); });
+  if (!text.empty() && !text.ends_with('\n')) lines.back().remove_suffix(1);
 }
 
 std::vector<Edit> FindEdits(Lines before, Lines after, const Options& options) {

@@ -8,14 +8,19 @@
 namespace shunt {
 namespace {
 
+// The kernel's copying is several times slower on some processors unless both sides are aligned.
+struct alignas(4096) Block {
+  std::array<char, kPooledBlockSize> bytes;
+};
+
 struct SpareBlocks {
   std::mutex mutex;
-  std::array<std::unique_ptr<char[]>, 32> blocks;
+  std::array<std::unique_ptr<Block>, 32> blocks;
   std::size_t count = 0;
 };
 
-void KeepAsSpare(char* released) {
-  std::unique_ptr<char[]> block(released);
+void KeepAsSpare(Block* released) {
+  std::unique_ptr<Block> block(released);
   SpareBlocks& spare = PerProcess<SpareBlocks>();
   const std::lock_guard lock(spare.mutex);
   if (spare.count < spare.blocks.size()) spare.blocks[spare.count++] = std::move(block);
@@ -24,12 +29,13 @@ void KeepAsSpare(char* released) {
 }  // namespace
 
 std::shared_ptr<char[]> TakePooledBlock() {
-  std::unique_ptr<char[]> block;
+  std::unique_ptr<Block> block;
   SpareBlocks& spare = PerProcess<SpareBlocks>();
   if (const std::lock_guard lock(spare.mutex); spare.count > 0)
     block = std::move(spare.blocks[--spare.count]);
-  if (block == nullptr) block = std::make_unique_for_overwrite<char[]>(kPooledBlockSize);
-  return {block.release(), KeepAsSpare};
+  if (block == nullptr) block = std::make_unique_for_overwrite<Block>();
+  char* const bytes = block->bytes.data();
+  return {std::shared_ptr<Block>(block.release(), KeepAsSpare), bytes};
 }
 
 }  // namespace shunt

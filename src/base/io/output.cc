@@ -57,14 +57,24 @@ void Output::Flush() {
   const std::string_view pending(start_, next_);
   next_ = start_;
   if (pending.size() >= kWorthHandingOver) {
-    // The stream may keep the block, also if it throws.
-    const Chunk chunk{pending, std::exchange(large_, nullptr)};
-    start_ = next_ = small_.data();
-    end_ = start_ + small_.size();
-    stream_.Forward(chunk);
+    stream_.Forward(Detach(pending));
   } else if (!pending.empty()) {
     stream_.Write(pending);
   }
+}
+
+void Output::MoveTo(Output& other) {
+  const std::string_view pending(start_, next_);
+  next_ = start_;
+  if (pending.size() < kWorthHandingOver) return other.Write(pending);
+  other.Forward(Detach(pending));
+}
+
+// Whoever gets the block may keep it.
+Chunk Output::Detach(std::string_view pending) {
+  start_ = next_ = small_.data();
+  end_ = start_ + small_.size();
+  return {pending, std::exchange(large_, nullptr)};
 }
 
 void Output::Close() {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/io/stream.h"
+#include "base/text/copy.h"
 
 namespace shunt {
 
@@ -22,8 +23,7 @@ class Output {
 
   void Write(std::string_view bytes) {
     if (bytes.size() > static_cast<std::size_t>(end_ - next_)) return WriteBeyond(bytes);
-    if (bytes.empty()) return;
-    std::memcpy(next_, bytes.data(), bytes.size());
+    CopyShort(next_, bytes);
     next_ += bytes.size();
   }
   void Put(char byte) {
@@ -44,6 +44,8 @@ class Output {
   // Flushes, then passes `chunk` on without a copy where the stream allows.
   void Forward(const Chunk& chunk);
   void Flush();
+  // Gives what is pending to `other`, and not to the stream.
+  void MoveTo(Output& other);
   // From now on, every write goes to the stream at once. Nothing may be pending.
   void Unbuffer() { end_ = next_; }
   // Flushes and commits a file that the command opened itself.
@@ -53,6 +55,7 @@ class Output {
 
  private:
   void TakeLarge();
+  Chunk Detach(std::string_view pending);
   void WriteBeyond(std::string_view bytes);
   void PrintFormatted(fmt::string_view format, fmt::format_args args);
 

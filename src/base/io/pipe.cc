@@ -14,8 +14,8 @@ constexpr std::size_t kCapacity = 512 << 10;
 // Blocks start small, so that a short line does not pay for a buffer that it never fills.
 constexpr std::size_t kSmallestBlock = 256;
 constexpr std::size_t kLargestBlock = 64 << 10;
-// Below this size, copying a chunk is cheaper than keeping its owner alive.
-constexpr std::size_t kWorthForwarding = 4 << 10;
+// Below this size, copying a chunk is cheaper than keeping its owner's whole block alive.
+constexpr std::size_t kWorthForwarding = 32 << 10;
 
 class Channel {
  public:

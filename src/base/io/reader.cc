@@ -1,5 +1,8 @@
 #include "base/io/reader.h"
 
+#include "base/huge_pages.h"
+#include "base/text/scan.h"
+
 namespace shunt {
 
 void Reader::Fill() {
@@ -50,7 +53,7 @@ std::optional<std::string_view> Reader::NextLineAcrossChunks(char delimiter) {
 std::string_view Reader::NextLines(char delimiter) {
   const std::string_view bytes = Peek();
   if (bytes.empty()) return {};
-  const std::size_t last = bytes.rfind(delimiter);
+  const std::size_t last = FindLastByte(bytes, delimiter);
   if (last == std::string_view::npos) return GatherLine(delimiter);
   Consume(last + 1);
   return bytes.substr(0, last + 1);
@@ -73,7 +76,7 @@ std::string Reader::ReadAll() {
   for (bool has_room = false; !Peek().empty(); Gather(Stream::kAnySize)) {
     // Growing step by step would copy it all twice more. Room that is not used costs nothing.
     if (gathered_.size() < kLarge || std::exchange(has_room, true)) continue;
-    gathered_.reserve(std::min<std::uint64_t>(stream_.Info().size, CurrentLimits().memory));
+    ReserveToFill(gathered_, std::min<std::uint64_t>(stream_.Info().size, CurrentLimits().memory));
   }
   return std::exchange(gathered_, {});
 }

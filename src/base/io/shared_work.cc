@@ -71,50 +71,28 @@ class OpenLine {
   MemoryCharge charge_;
 };
 
-// Keeps what is written, for a later turn.
-class HeldOutput final : public Stream {
- public:
-  void Write(std::string_view bytes) override {
-    charge_.Add(bytes.size());
-    chunks_.push_back(Chunk::Own(std::string(bytes)));
-  }
-  void Forward(const Chunk& chunk) override {
-    charge_.Add(chunk.bytes.size());
-    chunks_.push_back(chunk);
-  }
-  void PassTo(Output& out) const {
-    for (const Chunk& chunk : chunks_) {
-      chunk.bytes.size() < kLeastSharedPiece ? out.Write(chunk.bytes) : out.Forward(chunk);
-    }
-  }
-
- private:
-  std::vector<Chunk> chunks_;
-  MemoryCharge charge_;
-};
-
 PieceJob JobOf(const Transform& transform, Output& out) {
   return [&](const Chunk& piece) -> WorkQueue::Sequel {
     if (!WorkQueue::IsInJob()) return [&, piece] { transform(piece.bytes, out); };
     auto held = std::make_unique<HeldOutput>();
-    std::exception_ptr failure;
-    Output buffer(*held);
-    try {
-      transform(piece.bytes, buffer);
-    } catch (const Stop&) {
-      throw;
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    buffer.Flush();
-    return [&out, held = std::move(held), failure] {
-      held->PassTo(out);
-      if (failure) std::rethrow_exception(failure);
-    };
+    transform(piece.bytes, held->out());
+    return [&out, held = std::move(held)] { held->PassTo(out); };
   };
 }
 
 }  // namespace
+
+void HeldOutput::Write(std::string_view bytes) { Forward(Chunk::Own(std::string(bytes))); }
+
+void HeldOutput::Forward(const Chunk& chunk) {
+  charge_.Add(chunk.bytes.size());
+  chunks_.push_back(chunk);
+}
+
+void HeldOutput::PassTo(Output& out) {
+  for (const Chunk& chunk : chunks_) out.Forward(chunk);
+  out_.MoveTo(out);
+}
 
 void ForEachPiece(Reader& in, const PieceJob& job, const bool& is_done) {
   for (std::size_t size = 0; !is_done;) {
@@ -145,10 +123,6 @@ void ForEachBlockOfLines(Reader& in, char delimiter, const PieceJob& job, const 
   };
   ForEachPiece(in, std::cref(split), is_done);
   if (!is_done) open.End();
-}
-
-void TransformPieces(Reader& in, Output& out, const Transform& transform) {
-  ForEachPiece(in, JobOf(transform, out));
 }
 
 void TransformLines(Reader& in, char delimiter, Output& out, const Transform& transform) {

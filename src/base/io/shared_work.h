@@ -13,19 +13,33 @@ namespace shunt {
 // Gets a piece of the input in any thread, and returns what to do with the result in order.
 using PieceJob = std::function<WorkQueue::Sequel(const Chunk& piece)>;
 
-// Gives all that `in` holds to `job`, in pieces of any size. The first ones, and those that trickle
-// in, stay in this task. It stops early once `is_done` is set.
+// Gives all that `in` holds to `job`, in pieces of up to kPooledBlockSize. The first ones, and
+// those that trickle in, stay in this task. It stops early once `is_done` is set.
 void ForEachPiece(Reader& in, const PieceJob& job, const bool& is_done = false);
 
 // The same, with whole lines and their delimiters. Only the last can lack its own.
 void ForEachBlockOfLines(Reader& in, char delimiter, const PieceJob& job,
                          const bool& is_done = false);
 
+// What a job prints, until its turn has come.
+class HeldOutput final : private Stream {
+ public:
+  Output& out() { return out_; }
+  void PassTo(Output& out);
+
+ private:
+  void Write(std::string_view bytes) override;
+  void Forward(const Chunk& chunk) override;
+
+  std::vector<Chunk> chunks_;
+  MemoryCharge charge_;
+  Output out_{*this};
+};
+
 // Writes what it makes of a piece. It may run in any thread, and twice at once.
 using Transform = std::function<void(std::string_view piece, Output& out)>;
 
-// For tools that treat each byte, or each line, on its own.
-void TransformPieces(Reader& in, Output& out, const Transform& transform);
+// For tools that treat each line on its own.
 void TransformLines(Reader& in, char delimiter, Output& out, const Transform& transform);
 
 }  // namespace shunt

@@ -1,12 +1,14 @@
 #include "base/tasks/thread_pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -22,6 +24,7 @@ struct Worker {
   std::move_only_function<void()> work;
   std::condition_variable assigned;
   std::atomic<bool> is_assigned{false};
+  std::optional<cpu_set_t> cores;  // Where it may run once it has started.
 };
 
 constinit thread_local bool expects_more_work = false;
@@ -33,6 +36,7 @@ struct Pool {
 
 void* Serve(void* argument) {
   const std::unique_ptr<Worker> self(static_cast<Worker*>(argument));
+  if (self->cores) sched_setaffinity(0, sizeof *self->cores, &*self->cores);
   Pool& pool = PerProcess<Pool>();
   while (true) {
     std::exchange(self->work, nullptr)();
@@ -51,11 +55,24 @@ void* Serve(void* argument) {
   }
 }
 
+// The kernel would often queue a new thread behind its busy maker for milliseconds, beside an idle
+// core.
+void StartElsewhere(pthread_attr_t& attributes, Worker& worker) {
+  cpu_set_t others;
+  const int here = sched_getcpu();
+  if (here < 0 || sched_getaffinity(0, sizeof others, &others) != 0 || CPU_COUNT(&others) < 2)
+    return;
+  worker.cores = others;
+  CPU_CLR(here, &others);
+  pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+}
+
 int StartDetached(Worker* worker) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kStackSize);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  StartElsewhere(attributes, *worker);
   // The host's signals stay with the host's threads.
   sigset_t blocked;
   sigfillset(&blocked);

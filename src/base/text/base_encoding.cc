@@ -1,5 +1,8 @@
 #include "base/text/base_encoding.h"
 
+#include <bit>
+#include <cstring>
+
 namespace shunt {
 namespace {
 
@@ -42,14 +45,35 @@ struct Groups {
   }
 };
 
+// For a long text in base 64, a table of all pairs of digits pays. Returns how many bytes it took.
+std::size_t EncodeInPairs(std::string_view bytes, std::string_view alphabet, char* out) {
+  std::array<std::array<char, 2>, 1 << 12> pairs;
+  if (bytes.size() < 8 * pairs.size()) return 0;
+  for (std::size_t at = 0; at < pairs.size(); ++at)
+    pairs[at] = {alphabet[at / 64], alphabet[at % 64]};
+  std::size_t done = 0;
+  for (std::uint64_t word = 0; done + sizeof word <= bytes.size(); done += 6) {
+    std::memcpy(&word, &bytes[done], sizeof word);
+    word = std::byteswap(word);
+#pragma GCC unroll 4
+    for (int shift = 52; shift >= 16; shift -= 12, out += 2)
+      std::memcpy(out, pairs[(word >> shift) % pairs.size()].data(), 2);
+  }
+  return done;
+}
+
 }  // namespace
 
 void BaseEncoding::Encode(std::string_view bytes, std::string& text) const {
   const auto encode = bits_ == 6 ? Groups<6>::Encode : Groups<5>::Encode;
   const std::size_t groups = bytes.size() / group_bytes();
   const std::size_t start = text.size();
-  text.resize(start + (groups * group_digits()));
-  encode(bytes.substr(0, groups * group_bytes()), alphabet_.data(), text.data() + start);
+  text.resize_and_overwrite(start + (groups * group_digits()), [&](char* digits, std::size_t size) {
+    const std::string_view whole = bytes.substr(0, groups * group_bytes());
+    const std::size_t done = bits_ == 6 ? EncodeInPairs(whole, alphabet_, digits + start) : 0;
+    encode(whole.substr(done), alphabet_.data(), digits + start + done / 3 * 4);
+    return size;
+  });
 
   std::string rest(bytes.substr(groups * group_bytes()));
   if (rest.empty()) return;

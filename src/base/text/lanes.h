@@ -52,6 +52,11 @@ template <typename Kernel>
 }
 #endif
 
+template <typename Lanes>
+std::uint64_t EqualIn64(const char* bytes, char byte) {
+  return Lanes::Equal(bytes, byte) | std::uint64_t{Lanes::Equal(bytes + kLaneCount, byte)} << 32;
+}
+
 // Returns `kernel(lanes)`, compiled for each kind of lanes.
 template <typename Kernel>
 auto WithBestLanes(const Kernel& kernel) {

@@ -58,16 +58,11 @@ std::uint32_t PassingStarts(PortableLanes lanes, const Probes& probes, const cha
 // NOLINTEND(portability-simd-intrinsics)
 #endif
 
-template <typename Lanes>
-std::uint64_t NewlinesIn64(const char* bytes) {
-  return Lanes::Equal(bytes, '\n') | std::uint64_t{Lanes::Equal(bytes + kLaneCount, '\n')} << 32;
-}
-
 // Most lines end within one look, which is much quicker than a call.
 template <typename Lanes>
 ShapeFinder::Hit LineAround(std::string_view lines, std::size_t at) {
-  const std::uint64_t before = at >= 64 ? NewlinesIn64<Lanes>(&lines[at - 64]) : 0;
-  const std::uint64_t after = at + 64 <= lines.size() ? NewlinesIn64<Lanes>(&lines[at]) : 0;
+  const std::uint64_t before = at >= 64 ? EqualIn64<Lanes>(&lines[at - 64], '\n') : 0;
+  const std::uint64_t after = at + 64 <= lines.size() ? EqualIn64<Lanes>(&lines[at], '\n') : 0;
   return {before != 0 ? at - std::countl_zero(before) : FindLastByte(lines.substr(0, at), '\n') + 1,
           at,
           after != 0 ? at + std::countr_zero(after) : std::min(lines.find('\n', at), lines.size())};

@@ -7,6 +7,7 @@
 #include "base/text/path.h"
 #include "base/text/pattern.h"
 #include "commands/archives/draft_file.h"
+#include "commands/archives/gzip_writer.h"
 #include "vfs/walk.h"
 
 namespace shunt::commands {

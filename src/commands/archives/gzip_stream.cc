@@ -1,12 +1,9 @@
 #include "commands/archives/gzip_stream.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 #include <new>
 
 #include "base/io/memory_stream.h"
-#include "base/scope_exit.h"
+#include "commands/archives/zlib_ng.h"
 #include "commands/bytes/pieces.h"
 
 namespace shunt::commands {
@@ -16,35 +13,27 @@ using End = GzipOutcome::End;
 
 constexpr std::string_view kMagic = "\x1f\x8b";
 constexpr int kGzipWindow = 16 + MAX_WBITS;
-constexpr int kMemoryLevel = 8;
-constexpr int kUnix = 3;
 constexpr std::size_t kBufferSize = 64 << 10;
 constexpr std::size_t kLongestName = 1024;
 constexpr std::size_t kTrailerSize = 8;
 
-Bytef* BytesOf(std::string& text) { return reinterpret_cast<Bytef*>(text.data()); }
+std::uint8_t* BytesOf(std::string& text) { return reinterpret_cast<std::uint8_t*>(text.data()); }
 
-void Feed(z_stream& stream, std::string_view bytes) {
-  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
-  stream.avail_in = static_cast<uInt>(bytes.size());
+void Feed(zng_stream& stream, std::string_view bytes) {
+  stream.next_in = reinterpret_cast<const std::uint8_t*>(bytes.data());
+  stream.avail_in = static_cast<std::uint32_t>(bytes.size());
 }
 
-void Offer(z_stream& stream, std::string& buffer) {
+void Offer(zng_stream& stream, std::string& buffer) {
   stream.next_out = BytesOf(buffer);
-  stream.avail_out = static_cast<uInt>(buffer.size());
+  stream.avail_out = static_cast<std::uint32_t>(buffer.size());
 }
 
-std::string_view Filled(const z_stream& stream, std::string_view buffer) {
+std::string_view Filled(const zng_stream& stream, std::string_view buffer) {
   return buffer.substr(0, buffer.size() - stream.avail_out);
 }
 
-void StartDeflating(z_stream& stream, int level, int window) {
-  if (deflateInit2(&stream, level, Z_DEFLATED, window, kMemoryLevel, Z_DEFAULT_STRATEGY) != Z_OK) {
-    throw std::bad_alloc();
-  }
-}
-
-std::string_view FaultOf(const z_stream& stream) {
+std::string_view FaultOf(const zng_stream& stream) {
   const std::string_view message = stream.msg != nullptr ? stream.msg : "";
   if (message == "incorrect data check") return "invalid compressed data--crc error";
   if (message == "incorrect length check") return "invalid compressed data--length error";
@@ -55,13 +44,13 @@ std::string_view FaultOf(const z_stream& stream) {
 class Inflater {
  public:
   explicit Inflater(Reader& in) : in_(in) {
-    if (inflateInit2(&stream_, kGzipWindow) != Z_OK) throw std::bad_alloc();
-    inflateGetHeader(&stream_, &header_);
+    if (SHUNT_ZNG(inflateInit2)(&stream_, kGzipWindow) != Z_OK) throw std::bad_alloc();
+    SHUNT_ZNG(inflateGetHeader)(&stream_, &header_);
     Feed(stream_, kMagic);
     Offer(stream_, buffer_);
-    inflate(&stream_, Z_BLOCK);
+    SHUNT_ZNG(inflate)(&stream_, Z_BLOCK);
   }
-  ~Inflater() { inflateEnd(&stream_); }
+  ~Inflater() { SHUNT_ZNG(inflateEnd)(&stream_); }
   Inflater(const Inflater&) = delete;
   Inflater& operator=(const Inflater&) = delete;
 
@@ -89,7 +78,7 @@ class Inflater {
     CheckBudget();
     const std::string_view piece = in_.Peek().substr(0, kBufferSize);
     Feed(stream_, piece);
-    const int status = inflate(&stream_, header_size_ == 0 ? Z_BLOCK : Z_NO_FLUSH);
+    const int status = SHUNT_ZNG(inflate)(&stream_, header_size_ == 0 ? Z_BLOCK : Z_NO_FLUSH);
     in_.Consume(piece.size() - stream_.avail_in);
     if (header_size_ == 0 && header_.done == 1) header_size_ = stream_.total_in;
     ended_ = status == Z_STREAM_END;
@@ -98,9 +87,9 @@ class Inflater {
   }
 
   Reader& in_;
-  z_stream stream_{};
+  zng_stream stream_{};
   std::string name_ = std::string(kLongestName, '\0');
-  gz_header header_{.name = BytesOf(name_), .name_max = kLongestName - 1};
+  zng_gz_header header_{.name = BytesOf(name_), .name_max = kLongestName - 1};
   std::string buffer_ = std::string(kBufferSize, '\0');
   std::uint64_t header_size_ = 0;
   std::string_view fault_;
@@ -144,32 +133,6 @@ bool IsPadding(std::string_view start, Reader& in) {
 
 }  // namespace
 
-GzipOutcome Compress(Reader& in, Output& out, int level, GzipLabel label) {
-  constexpr std::size_t kHeaderSize = 10;
-  z_stream stream{};
-  StartDeflating(stream, level, kGzipWindow);
-  const ScopeExit end([&] { deflateEnd(&stream); });
-  gz_header header{.time = label.modified,
-                   .os = kUnix,
-                   .name = label.name.empty() ? nullptr : BytesOf(label.name)};
-  deflateSetHeader(&stream, &header);
-  std::string buffer(kBufferSize, '\0');
-  for (bool more = true; more;) {
-    const std::string_view piece = NextPiece(in);
-    more = !piece.empty();
-    Feed(stream, piece);
-    for (bool full = true; full; full = stream.avail_out == 0) {
-      Offer(stream, buffer);
-      deflate(&stream, more ? Z_NO_FLUSH : Z_FINISH);
-      out.Write(Filled(stream, buffer));
-    }
-  }
-  return {
-      .plain = stream.total_in,
-      .packed = stream.total_out,
-      .overhead = kHeaderSize + (label.name.empty() ? 0 : label.name.size() + 1) + kTrailerSize};
-}
-
 GzipOutcome Decompress(Reader& in, Output* out, bool passes_other_data) {
   GzipOutcome outcome;
   std::string_view start;
@@ -201,17 +164,6 @@ StreamPtr Decompressing(StreamPtr stream, bool passes_other_data) {
 bool StartsAsGzip(Stream& stream) {
   // A pipe may offer a single byte. No other compression or likely name starts with this one.
   return Reader(stream).Peek().starts_with(kMagic.front());
-}
-
-bool Shrinks(std::string_view bytes, int level) {
-  if (bytes.empty()) return false;
-  z_stream stream{};
-  StartDeflating(stream, level, -MAX_WBITS);
-  const ScopeExit end([&] { deflateEnd(&stream); });
-  std::string buffer(bytes.size(), '\0');
-  Feed(stream, bytes);
-  Offer(stream, buffer);
-  return deflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out != 0;
 }
 
 }  // namespace shunt::commands

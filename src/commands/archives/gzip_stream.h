@@ -7,7 +7,7 @@
 #include "base/io/output.h"
 #include "base/io/reader.h"
 
-// The gzip format, on zlib.
+// Reading the gzip format.
 
 namespace shunt::commands {
 
@@ -31,7 +31,6 @@ struct GzipOutcome {
   std::uint32_t crc = 0;
 };
 
-GzipOutcome Compress(Reader& in, Output& out, int level, GzipLabel label);
 // Without `out` it only checks. With `passes_other_data`, what is not in the format is copied.
 GzipOutcome Decompress(Reader& in, Output* out, bool passes_other_data);
 
@@ -39,8 +38,5 @@ GzipOutcome Decompress(Reader& in, Output* out, bool passes_other_data);
 StreamPtr Decompressing(StreamPtr stream, bool passes_other_data = false);
 // It looks at the start of `stream` without taking it.
 bool StartsAsGzip(Stream& stream);
-
-// Whether deflating makes `bytes` smaller.
-bool Shrinks(std::string_view bytes, int level);
 
 }  // namespace shunt::commands

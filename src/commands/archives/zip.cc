@@ -7,6 +7,7 @@
 #include "base/io/memory_stream.h"
 #include "base/random_id.h"
 #include "base/text/path.h"
+#include "commands/archives/deflate.h"
 #include "commands/archives/draft_file.h"
 #include "commands/archives/zip_names.h"
 #include "commands/bytes/pieces.h"

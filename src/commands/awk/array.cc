@@ -23,7 +23,11 @@ std::uint32_t Hash(const Key& key) {
     std::memcpy(&word, rest.data(), sizeof word);
     hash = Mix(hash ^ word);
   }
-  for (const char byte : rest) word = word << 8 | static_cast<unsigned char>(byte);
+  if (key.text.size() >= sizeof word) {
+    std::memcpy(&word, key.text.end() - sizeof word, sizeof word);
+  } else {
+    for (const char byte : rest) word = word << 8 | static_cast<unsigned char>(byte);
+  }
   return static_cast<std::uint32_t>(Mix(Mix(hash + word)));
 }
 

@@ -58,7 +58,7 @@ void Compiler::CompileRoutine(Routine& routine, Nodes body, const Instruction& e
   routine.entry = program_.code.size();
   routine.slots = used_slots_ = routine.parameters.size();
   for (const Node* statement : body) Statement(statement);
-  Emit(ending);
+  routine.end = Emit(ending) + 1;
 }
 
 void Compiler::Statement(const Node* node) {

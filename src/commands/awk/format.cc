@@ -29,6 +29,11 @@ void Pad(Buffer& out, const Conversion& conversion, std::string_view text, std::
   if (!conversion.left_aligned) out.Append(text);
 }
 
+template <char... kLetters>
+bool IsOneOf(char letter) {
+  return ((letter == kLetters) || ...);
+}
+
 bool IsPlain(const Conversion& conversion) {
   return !conversion.plus && !conversion.space && !conversion.alternate && !conversion.zero_padded;
 }
@@ -52,6 +57,27 @@ void AppendVia(std::size_t (*write)(Output&, const Conversion&, Number), Buffer&
   output.Flush();
 }
 
+// For a few decimals of a number that is not near a tie, where one rounded product cannot mislead.
+bool TryFewDecimals(Buffer& out, const Conversion& conversion, double number,
+                    std::size_t decimals) {
+  constexpr std::array kScales{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+  if (decimals >= kScales.size() || std::signbit(number)) return false;
+  const double scaled = number * kScales[decimals];
+  if (scaled >= 0x1p40) return false;
+  auto units = static_cast<std::int64_t>(scaled);
+  const double rest = scaled - static_cast<double>(units);
+  if (std::abs(rest - 0.5) < 0x1p-10) return false;
+  units += rest > 0.5 ? 1 : 0;
+  std::array<char, 24> digits;
+  char* start = digits.end();
+  for (std::size_t place = 0; place <= decimals || units > 0; ++place, units /= 10) {
+    if (place == decimals && place > 0) *--start = '.';
+    *--start = static_cast<char>('0' + units % 10);
+  }
+  Pad(out, conversion, {start, digits.end()}, digits.end() - start);
+  return true;
+}
+
 void AppendFloat(Buffer& out, const Conversion& conversion, double number) {
   if (!std::isfinite(number)) {
     std::string word = std::signbit(number) ? "-" : "+";
@@ -61,6 +87,7 @@ void AppendFloat(Buffer& out, const Conversion& conversion, double number) {
   const char letter = conversion.letter;
   const std::size_t precision = conversion.precision.value_or(6);
   if (IsPlain(conversion) && (letter == 'f' || letter == 'g') && precision < 32) {
+    if (letter == 'f' && TryFewDecimals(out, conversion, number, precision)) return;
     const auto style = letter == 'f' ? std::chars_format::fixed : std::chars_format::general;
     if (TryToChars(out, conversion, number, style, static_cast<int>(precision))) return;
   }
@@ -109,7 +136,7 @@ class FormatReader {
       if (const std::int64_t precision = ReadAmount(); precision >= 0)
         conversion.precision = precision;
     }
-    while (std::string_view("hlLjzt").contains(Peek())) ++at_;
+    while (IsOneOf<'h', 'l', 'L', 'j', 'z', 't'>(Peek())) ++at_;
     conversion.letter = Peek();
     at_ = std::min(at_ + 1, format_.size());
     return conversion;
@@ -189,7 +216,8 @@ void Formatter::Printf(Buffer& out, std::string_view format, std::span<Value* co
   FormatReader reader(format, arguments);
   while (reader.CopyLiteral(out)) {
     const Conversion conversion = reader.ReadConversion();
-    if (std::string_view("sdfcgiouxXeEFGaA").contains(conversion.letter)) {
+    if (IsOneOf<'s', 'd', 'f', 'c', 'g', 'i', 'o', 'u', 'x', 'X', 'e', 'E', 'F', 'G', 'a', 'A'>(
+            conversion.letter)) {
       Convert(out, conversion, reader.TakeArgument());
     } else {
       out.Append(conversion.letter == '%' ? "%" : reader.spelling());

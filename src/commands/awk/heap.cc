@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/huge_pages.h"
+
 namespace shunt::commands::awk {
 
 void* Heap::Carve(std::size_t size) {
@@ -20,7 +22,9 @@ void* Heap::Carve(std::size_t size) {
 void* Heap::AllocateLarge(std::size_t size) {
   CheckBudget();
   charge_.Add(size);
-  return ::operator new(size);
+  void* const memory = ::operator new(size);
+  PreferHugePages(memory, size);
+  return memory;
 }
 
 void Heap::FreeLarge(void* memory, std::size_t size) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/tasks/budget.h"
+#include "base/text/copy.h"
 
 namespace shunt::commands::awk {
 
@@ -76,9 +77,7 @@ class Buffer {
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
 
-  void Append(std::string_view text) {
-    if (!text.empty()) std::memcpy(Extend(text.size()), text.data(), text.size());
-  }
+  void Append(std::string_view text) { CopyShort(Extend(text.size()), text); }
   void Repeat(char byte, std::size_t count) { std::memset(Extend(count), byte, count); }
   void Put(char byte) { *Extend(1) = byte; }
   // Adds `count` bytes for the caller to fill in.

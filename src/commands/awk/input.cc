@@ -5,11 +5,29 @@
 
 namespace shunt::commands::awk {
 
+// The usual case of the main loop. Any rule may change what makes it that.
+Flow Machine::RunOnLinesAtHand() {
+  const Routine& rules = program_.phases[kMain];
+  const Phase outer = std::exchange(phase_, kMain);
+  Flow flow = Flow::kDone;
+  while (flow <= Flow::kNext && input_ && !input_->holds_text() && !record_separator_.regex) {
+    Reader& in = input_->reader();
+    const std::string_view bytes = in.is_drained() ? "" : in.Peek();
+    const std::size_t end = bytes.find(record_separator_.byte);
+    if (end == std::string_view::npos) break;
+    record_.Load({bytes.data(), end});
+    in.Consume(end + 1);
+    CountRecords(1);
+    if (rules.is_defined) flow = Execute(rules);
+  }
+  phase_ = outer;
+  return flow;
+}
+
 std::optional<std::string_view> Machine::NextMainRecord() {
   while (input_ || OpenNextFile()) {
     if (const std::optional<std::string_view> text = Read(*input_)) {
-      for (const Special count : {kNr, kFnr})
-        globals_[count].SetNumber(globals_[count].ToNumber() + 1);
+      CountRecords(1);
       return text;
     }
     EndFile();

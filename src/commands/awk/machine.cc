@@ -95,11 +95,17 @@ void Machine::RunRules() {
                                        [](const Routine& rules) { return rules.is_defined; });
   try {
     Flow flow = RunPhase(kBegin);
+    constexpr int kLinesBeforeSharing = 64;
+    const bool may_share = reads_input && TreatsRecordsAlone(program_);
     while (reads_input && flow != Flow::kExit) {
+      if (may_share && globals_[kFnr].ToNumber() > kLinesBeforeSharing && CanShare())
+        ShareRestOfFile();
       const std::optional<std::string_view> text = NextMainRecord();
       if (!text) break;
       record_.Load(*text);
       flow = RunPhase(kMain);
+      if (flow <= Flow::kNext && !settings_.csv && !program_.mentions[kRt])
+        flow = RunOnLinesAtHand();
       if (flow == Flow::kNextFile && input_) EndFile();
     }
   } catch (const ExitRequest&) {
@@ -280,6 +286,9 @@ std::string Machine::Whereabouts() {
   return place;
 }
 
-void Machine::Warn(std::string_view message) { ctx_.Warn("{}warning: {}", Whereabouts(), message); }
+void Machine::Warn(std::string_view message) {
+  if (is_helper_) Fatal("{}", message);
+  ctx_.Warn("{}warning: {}", Whereabouts(), message);
+}
 
 }  // namespace shunt::commands::awk

@@ -33,6 +33,9 @@ bool IsAssignment(std::string_view operand);
 // The value, if it sets the suffix of the backups that editing in place keeps.
 std::optional<std::string_view> BackupSuffixIn(std::string_view assignment);
 
+// Whether the rules carry nothing from one record to the next, so that cores can share them.
+bool TreatsRecordsAlone(const Program& program);
+
 // One run of a program.
 class Machine {
  public:
@@ -108,6 +111,11 @@ class Machine {
   Flow RunPhase(Phase phase);
 
   // ---- input.cc
+  void CountRecords(double count) {
+    for (const Special total : {kNr, kFnr})
+      globals_[total].SetNumber(globals_[total].ToNumber() + count);
+  }
+  Flow RunOnLinesAtHand();
   std::optional<std::string_view> NextMainRecord();
   std::optional<std::string_view> Read(RecordReader& reader);
   bool OpenNextFile();
@@ -116,6 +124,12 @@ class Machine {
   void EndFile();
   void FinishEditing();
   double Getline(const Instruction& instruction);
+
+  // ---- sharing.cc
+  bool CanShare() const;
+  std::unique_ptr<Machine> MakeHelper() const;
+  void RunOnLines(std::string_view lines, char delimiter);
+  void ShareRestOfFile();
 
   // ---- builtins.cc
   void CallBuiltin(const Instruction& instruction);
@@ -165,6 +179,7 @@ class Machine {
   unsigned jumps_ = 0;
   Phase phase_ = kBegin;
   int status_ = 0;
+  bool is_helper_ = false;
 
   bool ignore_case_ = false;
   std::vector<std::optional<Regex>> constant_regexes_;

@@ -90,6 +90,7 @@ struct Routine {
   std::vector<std::string> parameters;
   std::size_t slots = 0;  // The parameters, then temporaries.
   std::size_t entry = 0;
+  std::size_t end = 0;
   bool is_defined = false;
 };
 

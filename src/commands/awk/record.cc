@@ -16,17 +16,25 @@ void Record::Set(std::size_t index, const Value& value) {
     return Load(formatter_.Text(value),
                 value.IsNumeric() ? Value::Kind::kInput : Value::Kind::kString);
   }
-  SetCount(std::max(index, Count()));
+  SetCount(std::max(index, SplitAll()));
   assigned_[index - 1].SetScalar(value);
 }
 
 std::size_t Record::Count() {
+  // Counting is much quicker than finding them, but only once.
+  if (splitter_.mode == Splitter::Mode::kBlanks && !fields_.is_complete &&
+      !std::exchange(is_counted_, true))
+    return CountBlankSeparated(whole_.text());
+  return SplitAll();
+}
+
+std::size_t Record::SplitAll() {
   splitter_.Split(whole_.text(), fields_);
   return fields_.count;
 }
 
 void Record::SetCount(std::size_t count) {
-  Count();
+  SplitAll();
   RequireMemory(std::min(count - std::min(count, fields_.count), SIZE_MAX / sizeof(Value)) *
                 sizeof(Value));
   assigned_.resize(count);
@@ -36,7 +44,7 @@ void Record::SetCount(std::size_t count) {
 }
 
 void Record::SetSplitter(Splitter splitter) {
-  Count();
+  SplitAll();
   splitter_ = std::move(splitter);
 }
 

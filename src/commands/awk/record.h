@@ -23,7 +23,7 @@ class Record {
     whole_.SetText(heap_, text, kind);
     fields_.Restart();
     assigned_.clear();
-    is_stale_ = is_joined_ = false;
+    is_stale_ = is_joined_ = is_counted_ = false;
   }
   const Value& Whole() {
     if (is_stale_) Join();
@@ -60,6 +60,7 @@ class Record {
     const bool has_quotes = splitter_.mode == Splitter::Mode::kCsv && !is_joined_;
     return has_quotes ? UnquoteCsv(span.In(whole_.text()), unquoted_) : span.In(whole_.text());
   }
+  std::size_t SplitAll();
   void Join();
 
   Heap& heap_;
@@ -71,6 +72,7 @@ class Record {
   Vector<Value> assigned_;  // These stand in for the fields, except where they are untyped.
   bool is_stale_ = false;   // `whole_` lacks what has been assigned.
   bool is_joined_ = false;
+  bool is_counted_ = false;
   Buffer joined_;
   std::string unquoted_;
 };

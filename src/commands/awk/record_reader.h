@@ -32,6 +32,9 @@ class RecordReader {
     terminator_ = {&separator.byte, line && !in_.missing_delimiter() ? 1U : 0U};
     return line;
   }
+  // Whether some of the input is no longer in reader().
+  bool holds_text() const { return start_ < held_.size(); }
+  Reader& reader() { return in_; }
   std::string_view terminator() const { return terminator_; }
 
  private:

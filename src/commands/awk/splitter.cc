@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "base/text/lanes.h"
 #include "base/text/text.h"
 #include "base/text/unicode.h"
 #include "commands/awk/fatal.h"
@@ -11,60 +12,53 @@
 namespace shunt::commands::awk {
 namespace {
 
-using Block = char __attribute__((vector_size(16)));
+constexpr std::size_t kStride = 2 * kLaneCount;
 
-// Bit i tells whether byte i of `matches` is set.
-std::uint64_t MaskOf(Block matches) {
-  static_assert(std::endian::native == std::endian::little);
-  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(matches);
-  const auto gather = [](std::uint64_t half) {
-    return (half & 0x8040201008040201) * 0x0101010101010101 >> 56;
-  };
-  return gather(halves[0]) | gather(halves[1]) << 8;
-}
-
-// Applies `test` to the block at `at`. A bit for a place past the end is 0.
+// A bit for each byte from `at` on that `test` picks among kLaneCount. Those past the end are 0.
 template <typename Test>
 std::uint64_t Scan(std::string_view text, std::size_t at, Test test) {
-  Block block{};
   const std::size_t left = text.size() - at;
-  if (text.size() < sizeof block) {
-    std::memcpy(&block, text.data() + at, left);
-    return MaskOf(test(block)) & ((1U << left) - 1);
+  if (left >= kStride) return test(&text[at]) | std::uint64_t{test(&text[at + kLaneCount])} << 32;
+  if (text.size() < kLaneCount) {
+    std::array<char, kLaneCount> padded{};
+    std::memcpy(padded.data(), &text[at], left);
+    return test(padded.data()) & ((1U << left) - 1);
   }
-  const std::size_t overlap = left < sizeof block ? sizeof block - left : 0;
-  std::memcpy(&block, text.data() + at - overlap, sizeof block);
-  return MaskOf(test(block)) >> overlap;
+  // The last load overlaps what is before it.
+  const std::uint64_t last = test(&text[text.size() - kLaneCount]);
+  return left <= kLaneCount ? last >> (kLaneCount - left)
+                            : test(&text[at]) | last << (left - kLaneCount);
+}
+
+std::uint32_t ContentIn(const char* bytes) {
+  const auto marks = [bytes](char blank) { return PortableLanes::Equal(bytes, blank); };
+  return ~(marks(' ') | marks('\t') | marks('\n'));
 }
 
 void SplitAtBlanks(std::string_view text, Fields& fields, std::size_t wanted) {
-  const auto is_content = [](Block block) -> Block {
-    return (block != ' ') & (block != '\t') & (block != '\n');
-  };
-  bool inside = false;
+  std::uint64_t inside = 0;
   std::size_t begin = 0;
-  for (std::size_t at = fields.next; at < text.size(); at += sizeof(Block)) {
-    const std::uint64_t content = Scan(text, at, is_content);
-    for (std::uint64_t edges = (content ^ (content << 1 | inside)) & 0xFFFF; edges != 0;
-         edges &= edges - 1) {
-      const std::size_t edge = at + std::countr_zero(edges);
-      inside = !inside;
-      if (inside) {
-        begin = edge;
-        continue;
+  for (std::size_t at = fields.next; at < text.size(); at += kStride) {
+    const std::uint64_t content = Scan(text, at, ContentIn);
+    std::uint64_t starts = content & ~(content << 1 | inside);
+    for (std::uint64_t ends = ~content & (content << 1 | inside); ends != 0; ends &= ends - 1) {
+      if (std::exchange(inside, 0) == 0) {
+        begin = at + std::countr_zero(starts);
+        starts &= starts - 1;
       }
-      fields.Add(begin, edge);
-      fields.next = edge;
+      fields.Add(begin, fields.next = at + std::countr_zero(ends));
       if (fields.count >= wanted) return;
     }
+    if (starts != 0) begin = at + std::countr_zero(starts);
+    inside = content >> (kStride - 1);
   }
-  if (inside) fields.Add(begin, text.size());
+  if (inside != 0) fields.Add(begin, text.size());
   fields.is_complete = true;
 }
 
 void SplitAtByte(std::string_view text, char byte, Fields& fields, std::size_t wanted) {
-  const auto is_separator = [byte](Block block) -> Block { return block == byte; };
-  for (std::size_t at = fields.next; at < text.size(); at += sizeof(Block)) {
+  const auto is_separator = [byte](const char* bytes) { return PortableLanes::Equal(bytes, byte); };
+  for (std::size_t at = fields.next; at < text.size(); at += kStride) {
     for (std::uint64_t hits = Scan(text, at, is_separator); hits != 0; hits &= hits - 1) {
       const std::size_t end = at + std::countr_zero(hits);
       fields.Add(fields.next, end);
@@ -168,6 +162,16 @@ void Splitter::Split(std::string_view text, Fields& fields, std::size_t wanted) 
       TakeColumn(text, *this, fields);
     }
   }
+}
+
+std::size_t CountBlankSeparated(std::string_view text) {
+  std::size_t count = 0;
+  for (std::uint64_t at = 0, inside = 0; at < text.size(); at += kStride) {
+    const std::uint64_t content = Scan(text, at, ContentIn);
+    count += std::popcount(content & ~(content << 1 | inside));
+    inside = content >> (kStride - 1);
+  }
+  return count;
 }
 
 std::string_view UnquoteCsv(std::string_view field, std::string& space) {

@@ -66,6 +66,9 @@ struct Splitter {
   std::vector<Column> columns;
 };
 
+// How many fields Mode::kBlanks gives.
+std::size_t CountBlankSeparated(std::string_view text);
+
 // What a field of Mode::kCsv stands for. The result may lie in `space`.
 std::string_view UnquoteCsv(std::string_view field, std::string& space);
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/text/copy.h"
 #include "commands/awk/heap.h"
 
 namespace shunt::commands::awk {
@@ -102,7 +103,7 @@ class Value {
   // `text` may be a part of this value's own.
   void SetText(Heap& heap, std::string_view text, Kind kind = Kind::kString) {
     if (!CanHold(text.size())) return SetNewText(heap, text, kind);
-    if (!text.empty()) std::memmove(string().data(), text.data(), text.size());
+    CopyShort(string().data(), text);
     string().Resize(text.size());
     kind_ = kind;
   }

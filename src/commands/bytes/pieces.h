@@ -12,7 +12,7 @@ namespace shunt::commands {
 // The bytes at hand, but few enough that what is made of them stays small and the budget is checked
 // often: a file in memory comes as one chunk. None means the end.
 inline std::string_view NextPiece(Reader& in) {
-  constexpr std::size_t kMostBytes = 64 << 10;
+  constexpr std::size_t kMostBytes = 128 << 10;
   CheckBudget();
   const std::string_view piece = in.Peek().substr(0, kMostBytes);
   in.Consume(piece.size());

@@ -43,10 +43,9 @@ DiffStatus FileComparer::Compare(const DiffPair& files, bool announce) {
   for (const std::size_t side : {0U, 1U}) {
     if (files[side].is_absent) continue;
     const std::string& path = files[side].path;
-    Expected<std::string> text = texts[0];
-    if (side == 0 || path != "-" || files[0].path != "-") {
-      text = path == "-" ? ctx_.in.ReadAll() : ctx_.files.ReadFile(path);
-    }
+    Expected<std::string> text = path != "-"                         ? ctx_.files.ReadFile(path)
+                                 : side == 1 && files[0].path == "-" ? texts[0]
+                                                                     : ctx_.in.ReadAll();
     if (!text) ctx_.Warn("{}: {}", path, text.error().Message());
     failed = failed || !text;
     texts[side] = std::move(text).value_or("");

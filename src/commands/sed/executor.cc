@@ -1,7 +1,9 @@
 #include "commands/sed/executor.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "base/text/lines.h"
 #include "toolkit/inputs.h"
 
 namespace shunt::commands::sed {
@@ -11,6 +13,27 @@ using Kind = Address::Kind;
 
 bool IsLineZero(const Address& address) {
   return address.kind == Kind::kLine && address.number == 0;
+}
+
+// Whether it looks at nothing but the current line, and writes only to the output.
+bool IsSelfContained(const Statement& statement) {
+  const Address& first = statement.first;
+  const Substitution& substitution = statement.substitution;
+  if (statement.last.kind != Kind::kNone || (first.kind != Kind::kNone && !first.regex))
+    return false;
+  if (statement.name == 's')
+    return substitution.regex && !substitution.evaluates && statement.text.empty();
+  return std::string_view("{}:btTacidDpPyzl").contains(statement.name);
+}
+
+// An expression that a line must match for the script to do anything, or null.
+const Regex* GuardOf(const Script& script) {
+  if (script.statements.empty()) return nullptr;
+  const Statement& only = script.statements.front();
+  if ((only.name == '{' ? only.target : 1) != script.statements.size() || only.negated)
+    return nullptr;
+  const Expression& guard = only.first.regex ? only.first.regex : only.substitution.regex;
+  return guard ? &*guard : nullptr;
 }
 
 std::string Visible(char byte) {
@@ -23,7 +46,52 @@ std::string Visible(char byte) {
 }  // namespace
 
 Executor::Executor(Context& ctx, const Script& script, const Settings& settings, SideFiles& files)
-    : script_(script), settings_(settings), files_(files), editor_(UsesByteLocale(ctx.env)) {}
+    : Executor(script, settings, files, UsesByteLocale(ctx.env)) {}
+
+Executor::Executor(const Script& script, const Settings& settings, SideFiles& files, bool bytes)
+    : script_(script),
+      settings_(settings),
+      files_(files),
+      bytes_(bytes),
+      treats_lines_alone_(!settings.unbuffered &&
+                          std::ranges::all_of(script.statements, IsSelfContained)),
+      editor_(bytes) {}
+
+void Executor::ShareRestOfFile() {
+  if (!appendices_.empty()) WriteAppendices();
+  if (out_->owes_delimiter() || input_->AtEnd()) return;
+  Output& real = out_->Resume();
+  input_->TransformFile(real, [&](std::string_view lines, Output& out) {
+    LineWriter held(out, settings_.delimiter);
+    Executor(script_, settings_, files_, bytes_).RunOnLines(lines, &out == &real ? *out_ : held);
+  });
+}
+
+void Executor::RunOnLines(std::string_view lines, LineWriter& out) {
+  out_ = &out;
+  ranges_.resize(script_.statements.size());
+  const auto run = [&](std::string_view line) {
+    pattern_.text = line;
+    pattern_.terminated = line.data() + line.size() != lines.data() + lines.size();
+    replaced_ = false;
+    ++line_number_;
+    if (RunCycle() == Flow::kEndCycle && !settings_.quiet) Print();
+    if (!appendices_.empty()) WriteAppendices();
+  };
+  // Looking for the next line that matters pays while that skips most.
+  constexpr std::size_t kLeastSkip = 128;
+  const Regex* const guard = lines.ends_with(settings_.delimiter) ? GuardOf(script_) : nullptr;
+  std::size_t from = 0;
+  while (guard != nullptr && from < lines.size() && line_number_ <= 8 + from / kLeastSkip) {
+    const std::optional<RegexSpan> line = guard->FindLine(lines, from, settings_.delimiter);
+    if (!settings_.quiet)
+      out.Resume().Write(lines.substr(from, line ? line->begin - from : SIZE_MAX));
+    if (!line) return;
+    run(line->In(lines));
+    from = line->end + 1;
+  }
+  ForEachLine(lines.substr(from), settings_.delimiter, run);
+}
 
 std::optional<int> Executor::Run(Input& input, LineWriter& out) {
   input_ = &input;
@@ -35,12 +103,14 @@ std::optional<int> Executor::Run(Input& input, LineWriter& out) {
   for (const Statement& statement : script_.statements) {
     ranges_.push_back({IsLineZero(statement.first) ? Range::State::kOpen : Range::State::kWaiting});
   }
+  constexpr std::uint64_t kLinesBeforeSharing = 256;
   while (ReadLine(false)) {
     const Flow flow = RunCycle();
     if (flow == Flow::kQuit) return quit_status_;
     if (flow == Flow::kEndCycle && !settings_.quiet) Print();
     for (std::uint64_t skipped = 1; settings_.quiet && skipped > 0; line_number_ += skipped)
       skipped = input.SkipLines(CountIdleLines());
+    if (line_number_ % kLinesBeforeSharing == 0 && treats_lines_alone_) ShareRestOfFile();
   }
   return std::nullopt;
 }

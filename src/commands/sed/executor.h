@@ -41,6 +41,12 @@ class Executor {
   };
   enum class Flow : std::uint8_t { kGoOn, kEndCycle, kDelete, kQuit };
 
+  Executor(const Script& script, const Settings& settings, SideFiles& files, bool bytes);
+
+  // For a script that treats each line alone, and so can run on several cores.
+  void ShareRestOfFile();
+  void RunOnLines(std::string_view lines, LineWriter& out);
+
   bool ReadLine(bool appends);
   Flow RunCycle();
   Flow Execute(const Statement& statement, std::size_t& next);
@@ -65,6 +71,8 @@ class Executor {
   const Script& script_;
   const Settings settings_;
   SideFiles& files_;
+  const bool bytes_;
+  const bool treats_lines_alone_;
   Editor editor_;
   Input* input_ = nullptr;
   LineWriter* out_ = nullptr;

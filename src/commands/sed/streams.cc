@@ -46,6 +46,14 @@ std::uint64_t Input::SkipLines(std::uint64_t most) {
   return CountByte(lines, delimiter_);
 }
 
+void Input::TransformFile(Output& out, const Transform& transform) try {
+  TransformLines(*reader_, delimiter_, out, transform);
+  reader_.reset();
+} catch (const StreamError& failure) {
+  if (failure.direction != StreamError::Direction::kRead) throw;
+  FailToRead(failure);
+}
+
 std::optional<std::string_view> Input::NextLine() try {
   if (AtEnd()) return std::nullopt;
   line_name_ = open_name_;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/io/shared_work.h"
 #include "toolkit/context.h"
 
 namespace shunt::commands::sed {
@@ -25,6 +26,7 @@ class LineWriter {
     if (std::exchange(owes_delimiter_, false)) out_->Put(delimiter_);
     return *out_;
   }
+  bool owes_delimiter() const { return owes_delimiter_; }
   void Flush() { out_->Flush(); }
 
  private:
@@ -46,6 +48,8 @@ class Input {
   bool AtEnd();
   // Passes over whole lines, and tells how many. It may stop short of `most` for no reason.
   std::uint64_t SkipLines(std::uint64_t most);
+  // For the rest of the file that is open.
+  void TransformFile(Output& out, const Transform& transform);
 
   bool missing_delimiter() const { return reader_->missing_delimiter(); }
   // The file of the last line.

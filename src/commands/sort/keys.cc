@@ -48,7 +48,8 @@ std::size_t SkipFields(std::string_view line, std::size_t count, std::optional<c
   std::size_t at = 0;
   for (std::size_t field = 0; field < count && at < line.size(); ++field) {
     if (separator) {
-      at = std::min(line.find(*separator, field == 0 ? 0 : at + 1), line.size());
+      // A field is mostly too short for a call to pay.
+      for (at += field == 0 ? 0 : 1; at < line.size() && line[at] != *separator;) ++at;
       continue;
     }
     at = SkipGaps(line, at);
@@ -189,6 +190,9 @@ Decimal::Decimal(std::string_view text) {
 }
 
 std::string_view Ordering::Extract(const Key& key, std::string_view line) const {
+  if (key.start_field == 0 && key.start_character == 0 && !key.skips_start_blanks &&
+      key.end_field == Key::kLineEnd)
+    return line;
   const auto position = [&](std::size_t field, std::size_t character, bool skips_blanks) {
     std::size_t at = SkipFields(line, field, separator);
     if (separator && field > 0 && at < line.size()) ++at;

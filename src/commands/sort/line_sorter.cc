@@ -10,13 +10,17 @@
 #include <span>
 #include <tuple>
 
+#include "base/huge_pages.h"
 #include "base/tasks/budget.h"
+#include "base/tasks/work_queue.h"
 
 namespace shunt::commands::sort {
 namespace {
 
 constexpr std::size_t kBytesPerWord = 7;
-constexpr std::size_t kSmallRange = 96;
+constexpr std::size_t kSmallRange = 48;
+constexpr std::size_t kLeastShared = 8 << 10;
+constexpr std::ptrdiff_t kFetchAhead = 8;
 // In a word's low byte: the key goes on, so the word does not settle a tie.
 constexpr std::uint64_t kGoesOn = 8;
 
@@ -28,21 +32,25 @@ struct Item {
 };
 
 std::uint64_t TextWord(Item& item, bool folds) {
-  std::array<unsigned char, 8> bytes{};
+  static_assert(std::endian::native == std::endian::little);
   const std::size_t size = std::min<std::size_t>(item.rest_size, kBytesPerWord);
-  if (item.rest_size >= bytes.size()) {
-    std::memcpy(bytes.data(), item.rest, bytes.size());
+  std::uint64_t word = 0;
+  if (item.rest_size >= sizeof word) {
+    std::memcpy(&word, item.rest, sizeof word);
   } else {
-    std::memcpy(bytes.data(), item.rest, size);
+    for (std::size_t at = 0; at < size; ++at)
+      word |= std::uint64_t{static_cast<unsigned char>(item.rest[at])} << 8 * at;
   }
   if (folds) {
+    auto bytes = std::bit_cast<std::array<unsigned char, 8>>(word);
     for (unsigned char& byte : bytes) byte -= byte >= 'a' && byte <= 'z' ? 'a' - 'A' : 0;
+    word = std::bit_cast<std::uint64_t>(bytes);
   }
-  bytes.back() = std::min<std::uint64_t>(item.rest_size, kGoesOn);
+  word = (std::byteswap(word) & ~std::uint64_t{0xFF}) |
+         std::min<std::uint64_t>(item.rest_size, kGoesOn);
   item.rest += size;
   item.rest_size -= size;
-  static_assert(std::endian::native == std::endian::little);
-  return std::byteswap(std::bit_cast<std::uint64_t>(bytes));
+  return word;
 }
 
 // The count of whole digits, then the first thirteen digits. Zero lies in the middle.
@@ -65,65 +73,125 @@ std::uint64_t NumberWord(const Item& item) {
   return ((number.sign < 0 ? kZero - size : kZero + size) << 8) | (goes_on ? kGoesOn : 0);
 }
 
+// Items whose words are filled in, but not yet in order.
+struct Range {
+  std::span<Item> items;
+  std::size_t key;
+};
+
+// What all the sorters of one input share. Each changes only the ranges that it was given.
+struct Table {
+  Table(std::span<const std::string_view> given, const Ordering& order)
+      : lines(given),
+        ordering(order),
+        charge(lines.size() * 2 * sizeof(Item)),
+        storage(std::make_unique_for_overwrite<Item[]>(2 * lines.size())),
+        items(storage.get(), lines.size()) {
+    PreferHugePages(storage.get(), 2 * items.size_bytes());
+  }
+
+  // As much room again.
+  Item* SpareFor(std::span<Item> some) const { return some.data() + items.size(); }
+
+  const std::span<const std::string_view> lines;
+  const Ordering& ordering;
+  const MemoryCharge charge;
+  const std::unique_ptr<Item[]> storage;
+  const std::span<Item> items;
+};
+
 class Sorter {
  public:
-  Sorter(const std::vector<std::string_view>& lines, const Ordering& ordering)
-      : lines_(lines),
-        ordering_(ordering),
-        charge_(lines.size() * 2 * sizeof(Item)),
-        items_(lines.size()) {}
+  Sorter(const Table& table, std::vector<Range> ranges)
+      : table_(table),
+        lines_(table.lines),
+        ordering_(table.ordering),
+        pending_(std::move(ranges)) {}
 
-  std::vector<std::string_view> Sort() && {
-    for (std::size_t i = 0; i < items_.size(); ++i) items_[i].line = i;
-    StartKey(items_, 0);
-    while (!pending_.empty()) {
+  // It splits the large ranges itself, and has other cores finish the rest.
+  void SortAll() {
+    const std::span<Item> items = table_.items;
+    ForEach(items, [items](Item& item) { item.line = &item - items.data(); });
+    StartKey(items, 0);
+    if (items.size() < 2 * kLeastShared || WorkQueue::Workers() == 1) return Finish();
+    WorkQueue queue;
+    std::vector<Range> batch;
+    for (std::size_t size = 0; !pending_.empty();) {
       CheckBudget();
       const Range range = pending_.back();
       pending_.pop_back();
-      range.items.size() <= kSmallRange ? SortSmall(range) : Distribute(range);
+      if (range.items.size() > std::max(kLeastShared, items.size() / (8 * WorkQueue::Workers()))) {
+        Distribute(range);
+      } else {
+        batch.push_back(range);
+        size += range.items.size();
+      }
+      if (size < kLeastShared && !pending_.empty()) continue;
+      size = 0;
+      queue.Add([this, ranges = std::exchange(batch, {})]() mutable {
+        Sorter(table_, std::move(ranges)).Finish();
+        return nullptr;
+      });
     }
-    spare_.reset();
-    std::vector<std::string_view> sorted;
-    sorted.reserve(items_.size());
-    for (const Item& item : items_) sorted.push_back(lines_[item.line]);
-    return sorted;
+    queue.Finish();
   }
 
  private:
-  // Items whose words are filled in, but not yet in order.
-  struct Range {
-    std::span<Item> items;
-    std::size_t key;
-  };
+  void Finish() {
+    for (std::size_t turn = 0; !pending_.empty(); ++turn) {
+      const Range range = pending_.back();
+      pending_.pop_back();
+      if (turn % 16 == 0 || range.items.size() > kSmallRange) CheckBudget();
+      range.items.size() <= kSmallRange ? SortSmall(range) : Distribute(range);
+    }
+  }
 
+  // `visit` may run in any thread.
   template <typename Visit>
   static void ForEach(std::span<Item> items, Visit visit) {
-    constexpr std::size_t kBetweenChecks = 1 << 14;
-    for (std::size_t start = 0; start < items.size(); start += kBetweenChecks) {
-      if (start > 0) CheckBudget();
-      for (Item& item : items.subspan(start, std::min(kBetweenChecks, items.size() - start)))
-        visit(item);
+    if (items.size() <= kLeastShared) {
+      for (Item& item : items) visit(item);
+      return;
     }
+    WorkQueue queue;
+    for (std::size_t start = 0; start < items.size(); start += kLeastShared) {
+      const auto part = items.subspan(start, std::min(kLeastShared, items.size() - start));
+      const auto job = [&visit, part] {
+        CheckBudget();
+        for (Item& item : part) visit(item);
+        return nullptr;
+      };
+      WorkQueue::IsInJob() ? static_cast<void>(job()) : queue.Add(job);
+    }
+    queue.Finish();
   }
 
   void StartKey(std::span<Item> items, std::size_t index) {
     if (index == ordering_.keys.size()) return;
     const Key& key = ordering_.keys[index];
     if (key.filter != 0 || (key.kind != 0 && key.kind != 'n')) return SortByPairs(items, index);
+    // The lines lie all over the memory, and each one's place is known long before it is needed.
     ForEach(items, [&](Item& item) {
+      if (items.data() + items.size() - &item > 2 * kFetchAhead) {
+        __builtin_prefetch(&lines_[(&item)[2 * kFetchAhead].line]);
+        __builtin_prefetch(lines_[(&item)[kFetchAhead].line].data());
+      }
       const std::string_view text = ordering_.Extract(key, lines_[item.line]);
       item.rest = text.data();
       item.rest_size = text.size();
+      FillWord(item, key);
     });
-    FillWords({items, index});
+    pending_.push_back({items, index});
+  }
+
+  static void FillWord(Item& item, const Key& key) {
+    const std::uint64_t word = key.kind == 'n' ? NumberWord(item) : TextWord(item, key.folds);
+    item.word = key.reverses ? ~word : word;
   }
 
   void FillWords(Range range) {
     const Key& key = ordering_.keys[range.key];
-    const std::uint64_t flip = key.reverses ? ~std::uint64_t{0} : 0;
-    ForEach(range.items, [&](Item& item) {
-      item.word = flip ^ (key.kind == 'n' ? NumberWord(item) : TextWord(item, key.folds));
-    });
+    ForEach(range.items, [&key](Item& item) { FillWord(item, key); });
     pending_.push_back(range);
   }
 
@@ -161,9 +229,13 @@ class Sorter {
       if (slot > 1) pending_.push_back({range.items.subspan(start, slot), range.key});
       start += std::exchange(slot, start);
     }
-    if (spare_ == nullptr) spare_ = std::make_unique_for_overwrite<Item[]>(items_.size());
-    ForEach(range.items, [&](const Item& item) { spare_[next[bucket(item)]++] = item; });
-    std::copy_n(spare_.get(), range.items.size(), range.items.begin());
+    Item* const spare = table_.SpareFor(range.items);
+    for (const Item& item : range.items) {
+      if ((&item - range.items.data()) % kLeastShared == kLeastShared - 1) CheckBudget();
+      spare[next[bucket(item)]++] = item;
+    }
+    ForEach(range.items,
+            [distance = table_.items.size()](Item& item) { item = (&item)[distance]; });
   }
 
   void SortByPairs(std::span<Item> items, std::size_t key) const {
@@ -173,11 +245,9 @@ class Sorter {
     });
   }
 
-  const std::vector<std::string_view>& lines_;
+  const Table& table_;
+  const std::span<const std::string_view> lines_;
   const Ordering& ordering_;
-  MemoryCharge charge_;
-  std::vector<Item> items_;
-  std::unique_ptr<Item[]> spare_;
   std::vector<Range> pending_;
 };
 
@@ -187,7 +257,15 @@ void SortLines(std::vector<std::string_view>& lines, const Ordering& ordering) {
   // An item has 32 bits for each of these.
   const auto is_huge = [](std::string_view line) { return line.size() > UINT32_MAX; };
   if (lines.size() > UINT32_MAX || std::ranges::any_of(lines, is_huge)) ExceedLimit(Limit::kMemory);
-  lines = Sorter(lines, ordering).Sort();
+  const Table table(lines, ordering);
+  Sorter(table, {}).SortAll();
+  for (Item& item : table.items) {
+    item.rest = lines[item.line].data();
+    item.rest_size = lines[item.line].size();
+  }
+  std::ranges::transform(table.items, lines.begin(), [](const Item& item) {
+    return std::string_view(item.rest, item.rest_size);
+  });
 }
 
 }  // namespace shunt::commands::sort

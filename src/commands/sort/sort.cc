@@ -1,7 +1,11 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/huge_pages.h"
+#include "base/io/block_pool.h"
+#include "base/io/shared_work.h"
 #include "base/random_id.h"
+#include "base/text/lines.h"
 #include "base/text/scan.h"
 #include "commands/sort/line_sorter.h"
 #include "commands/sort/runs.h"
@@ -119,15 +123,28 @@ class LineStore {
 
  private:
   void Add(std::string_view block, char delimiter) {
-    charge_.Add(block.size() + sizeof(std::string) +
-                ((CountByte(block, delimiter) + 1) * sizeof(std::string_view)));
-    for (std::string_view rest = blocks_.emplace_back(block); !rest.empty();) {
-      lines.push_back(rest.substr(0, rest.find(delimiter)));
-      rest.remove_prefix(std::min(rest.size(), lines.back().size() + 1));
+    const std::size_t count = CountByte(block, delimiter) + 1;
+    charge_.Add(block.size() + (count * sizeof(std::string_view)));
+    if (lines.size() + count > lines.capacity()) {
+      std::vector<std::string_view> more;
+      ReserveToFill(more, 4 * lines.size() + count);
+      more.assign(lines.begin(), lines.end());
+      lines.swap(more);
     }
+    ForEachLine(Keep(block), delimiter, [this](std::string_view line) { lines.push_back(line); });
   }
 
-  std::deque<std::string> blocks_;
+  std::string_view Keep(std::string_view block) {
+    constexpr std::size_t kLargestSlab = 16 << 20;
+    if (slabs_.empty() || slabs_.back().capacity() - slabs_.back().size() < block.size()) {
+      const std::size_t size = slabs_.empty() ? 0 : 8 * slabs_.back().capacity();
+      ReserveToFill(slabs_.emplace_back(), std::max(block.size(), std::min(size, kLargestSlab)));
+    }
+    std::string& slab = slabs_.back().append(block);
+    return std::string_view(slab).substr(slab.size() - block.size());
+  }
+
+  std::deque<std::string> slabs_;
   MemoryCharge charge_;
 };
 
@@ -177,17 +194,37 @@ void MergeFrom(std::size_t middle, std::vector<std::string_view>& lines, const O
   lines = std::move(merged);
 }
 
-void Print(Output& out, const Args& args, const Ordering& ordering,
-           std::span<const std::string_view> lines) {
-  constexpr std::size_t kFetchAhead = 8;
-  const std::string_view* printed = nullptr;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
+void PrintSome(Output& out, const Args& args, const Ordering& ordering,
+               std::span<const std::string_view> lines, std::size_t start, std::size_t end) {
+  constexpr std::size_t kFetchAhead = 16;
+  const std::string_view* printed = start == 0 ? nullptr : &lines[start - 1];
+  for (std::size_t i = start; i < end; ++i) {
     if (i % 1024 == 0) CheckBudget();
     if (i + kFetchAhead < lines.size()) __builtin_prefetch(lines[i + kFetchAhead].data());
     if (args.unique && printed != nullptr && ordering.Compare(*printed, lines[i]) == 0) continue;
     out.WriteLine(lines[i], args.delimiter);
     printed = &lines[i];
   }
+}
+
+// Fetching the lines from all over the memory is slow enough to share.
+void Print(Output& out, const Args& args, const Ordering& ordering,
+           std::span<const std::string_view> lines) {
+  const auto is_long = [](std::string_view line) { return line.size() > kPooledBlockSize; };
+  if (lines.size() < 1 << 14 || args.merge || !WorkQueue::IsWorthwhile() ||
+      std::ranges::any_of(lines, is_long))
+    return PrintSome(out, args, ordering, lines, 0, lines.size());
+  WorkQueue queue;
+  for (std::size_t start = 0, end = 0; start < lines.size(); start = end) {
+    for (std::size_t size = 0; end < lines.size() && size < kPooledBlockSize * 7 / 8; ++end)
+      size += lines[end].size() + 1;
+    queue.Add([&, start, end]() -> WorkQueue::Sequel {
+      auto held = std::make_unique<HeldOutput>();
+      PrintSome(held->out(), args, ordering, lines, start, end);
+      return [&out, held = std::move(held)] { held->PassTo(out); };
+    });
+  }
+  queue.Finish();
 }
 
 int Run(Context& ctx, const Args& args) {

@@ -92,8 +92,9 @@ bool FeedsItself(Stream& in, const FileInfo& output) {
 int Run(Context& ctx, const Args& args) {
   Decorator decorator(ctx.out, args);
   int status = 0;
+  const bool writes_file = ctx.out.stream().Info().is_regular();
   const int input_status = ForEachInput(ctx, args.files, [&](Reader& in, std::string_view name) {
-    if (FeedsItself(in.stream(), ctx.out.stream().Info())) {
+    if (writes_file && FeedsItself(in.stream(), ctx.out.stream().Info())) {
       ctx.Warn("{}: input file is output file", QuoteIfNeeded(name));
       status = 1;
       return;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "base/text/lanes.h"
+#include "base/io/shared_work.h"
+#include "base/text/lines.h"
 #include "base/text/text.h"
 #include "toolkit/inputs.h"
 #include "toolkit/quote.h"
@@ -92,29 +93,20 @@ std::vector<Range> ParseList(const Args& args) {
 
 class Cutter {
  public:
-  Cutter(Output& out, const Args& args)
-      : out_(out),
-        args_(args),
-        ranges_(ParseList(args)),
-        delimiter_(args.delimiter.value_or("\t")[0]) {
+  Cutter(Output& out, const Args& args, std::span<const Range> ranges)
+      : out_(out), args_(args), ranges_(ranges), delimiter_(args.delimiter.value_or("\t")[0]) {
     if (args.by_field) between_ = delimiter_;
     if (args.output_delimiter)
       between_ = args.output_delimiter->empty() ? std::string(1, '\0') : *args.output_delimiter;
   }
 
-  void Read(Reader& in) {
-    if (args_.by_field && delimiter_ == args_.line_end) return CutWhole(in.ReadAll());
-    for (std::string_view block; !(block = in.NextLines(args_.line_end)).empty();) {
-      block_end_ = block.data() + block.size();
-      while (!block.empty()) {
-        const std::string_view line = block.substr(0, block.find(args_.line_end));
-        block.remove_prefix(std::min(block.size(), line.size() + 1));
-        args_.by_field ? CutFields(line) : CutBytes(line);
-      }
-    }
+  void CutLines(std::string_view block) {
+    block_end_ = block.data() + block.size();
+    ForEachLine(block, args_.line_end, [this](std::string_view line) {
+      args_.by_field ? CutFields(line) : CutBytes(line);
+    });
   }
 
- private:
   // Lines are the fields of one record.
   void CutWhole(std::string_view text) {
     if (text.empty()) return;
@@ -123,6 +115,7 @@ class Cutter {
     CutFields(text.substr(0, text.size() - (is_delimited ? 1 : 0)), is_delimited);
   }
 
+ private:
   void CutBytes(std::string_view line) {
     for (const Range& range : ranges_) {
       if (range.begin >= line.size()) break;
@@ -170,7 +163,7 @@ class Cutter {
 
   Output& out_;
   const Args& args_;
-  const std::vector<Range> ranges_;
+  const std::span<const Range> ranges_;
   const char delimiter_;
   std::string between_;
   const char* block_end_ = nullptr;  // Of the bytes that may be read past a line.
@@ -184,9 +177,14 @@ int Run(Context& ctx, const Args& args) {
     DieWithUsage("an input delimiter may be specified only when operating on fields");
   if (!args.by_field && args.delimited_only)
     DieWithUsage("suppressing non-delimited lines makes sense\n\tonly when operating on fields");
-  Cutter cutter(ctx.out, args);
-  return ForEachInput(ctx, args.files,
-                      [&](Reader& in, std::string_view /*name*/) { cutter.Read(in); });
+  const std::vector<Range> ranges = ParseList(args);
+  return ForEachInput(ctx, args.files, [&](Reader& in, std::string_view /*name*/) {
+    if (args.by_field && args.delimiter.value_or("\t")[0] == args.line_end)
+      return Cutter(ctx.out, args, ranges).CutWhole(in.ReadAll());
+    TransformLines(in, args.line_end, ctx.out, [&](std::string_view lines, Output& out) {
+      Cutter(out, args, ranges).CutLines(lines);
+    });
+  });
 }
 
 }  // namespace

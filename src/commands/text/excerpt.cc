@@ -13,7 +13,14 @@ std::size_t Deduct(Amount& left, std::string_view bytes, char delimiter) {
     left.count -= size;
     return size;
   }
+  // A stretch that is no longer than the count cannot hold too many lines.
+  constexpr std::size_t kLeastStretch = 256;
   std::size_t size = 0;
+  while (left.count > kLeastStretch && size < bytes.size()) {
+    const std::string_view stretch = bytes.substr(size, left.count - 1);
+    left.count -= CountByte(stretch, delimiter);
+    size += stretch.size();
+  }
   for (; left.count > 0; --left.count, ++size) {
     size = bytes.find(delimiter, size);
     if (size == std::string_view::npos) return bytes.size();
@@ -39,11 +46,8 @@ void HeaderPrinter::Print(std::string_view name) {
 
 void TakeFirst(Reader& in, Amount amount, char delimiter, Output* out) {
   while (amount.count > 0 && !in.Peek().empty()) {
-    const std::string_view part = in.Peek().substr(0, Deduct(amount, in.Peek(), delimiter));
-    in.Consume(part.size());
-    if (out == nullptr) continue;
-    out->Write(part);
-    out->Flush();
+    const Chunk part = in.Take(Deduct(amount, in.Peek(), delimiter));
+    if (out != nullptr) out->Forward(part);
   }
 }
 

@@ -1,3 +1,4 @@
+#include "base/io/block_pool.h"
 #include "base/regex/regex.h"
 #include "base/text/scan.h"
 #include "base/text/text.h"
@@ -66,23 +67,79 @@ std::optional<Regex> CompileSeparator(const Args& args) {
   return std::move(*regex);
 }
 
-int Run(Context& ctx, const Args& args) {
-  const std::optional<Regex> regex = CompileSeparator(args);
-  const std::string separator = args.separator.empty() ? std::string(1, '\0') : args.separator;
-  const auto print = [&](Reader& in, std::string_view) {
-    const std::string all = in.ReadAll();
-    std::string_view unprinted = all;
-    std::string_view unsearched = all;
-    while (const auto found =
-               regex ? FindLastMatch(*regex, unsearched) : FindLastString(separator, unsearched)) {
-      CheckBudget();
-      const std::size_t start = args.before ? found->begin : found->end;
-      ctx.out.Write(unprinted.substr(start));
-      unprinted = unprinted.substr(0, start);
-      unsearched = unsearched.substr(0, found->begin);
+class Reverser {
+ public:
+  Reverser(Output& out, const Args& args)
+      : out_(out),
+        args_(args),
+        regex_(CompileSeparator(args)),
+        separator_(args.separator.empty() ? std::string(1, '\0') : args.separator) {}
+
+  void Print(Reader& in) const {
+    if (!regex_ && in.stream().is_local_file()) {
+      const Expected<std::uint64_t> start = in.stream().Seek(0, Stream::Whence::kCurrent);
+      const std::uint64_t end = in.stream().Info().size;
+      if (start && *start + kPooledBlockSize < end) return PrintFromEnd(in, *start, end);
     }
-    ctx.out.Write(unprinted);
+    const std::string all = in.ReadAll();
+    out_.Write(PrintRecords({all, all}).unprinted);
+  }
+
+ private:
+  struct Rest {
+    std::string_view unprinted;
+    std::string_view unsearched;
   };
+
+  // Leaves the first one.
+  Rest PrintRecords(Rest rest) const {
+    for (std::size_t count = 0;
+         const auto found = regex_ ? FindLastMatch(*regex_, rest.unsearched)
+                                   : FindLastString(separator_, rest.unsearched);) {
+      if (++count % 64 == 0) CheckBudget();
+      const std::size_t start = args_.before ? found->begin : found->end;
+      out_.Write(rest.unprinted.substr(start));
+      rest = {rest.unprinted.substr(0, start), rest.unsearched.substr(0, found->begin)};
+    }
+    return rest;
+  }
+
+  // It holds no more than a block and a record.
+  void PrintFromEnd(Reader& in, std::uint64_t start, std::uint64_t end) const {
+    std::string text;
+    std::string later;
+    std::size_t searched = 0;  // At the end of `later`.
+    MemoryCharge charge;
+    for (std::uint64_t at = end; at > start;) {
+      const std::size_t size = std::min(at - start, std::max(kPooledBlockSize, later.size()));
+      charge.Set(2 * (size + later.size()));
+      MoveTo(in, at -= size);
+      text.assign(in.NextBytes(size)).append(later);
+      const Rest rest =
+          PrintRecords({text, std::string_view(text).substr(0, text.size() - searched)});
+      searched = rest.unprinted.size() - rest.unsearched.size();
+      later = rest.unprinted;
+    }
+    out_.Write(later);
+    MoveTo(in, end);
+  }
+
+  static void MoveTo(Reader& in, std::uint64_t position) {
+    in.Release();
+    const auto moved =
+        in.stream().Seek(static_cast<std::int64_t>(position), Stream::Whence::kStart);
+    if (!moved) ThrowReadError(moved.error());
+  }
+
+  Output& out_;
+  const Args& args_;
+  const std::optional<Regex> regex_;
+  const std::string separator_;
+};
+
+int Run(Context& ctx, const Args& args) {
+  const Reverser reverser(ctx.out, args);
+  const auto print = [&](Reader& in, std::string_view) { reverser.Print(in); };
   return ForEachInput(ctx, args.files, print, {"failed to open {} for reading", "{}: read error"});
 }
 

@@ -2,6 +2,8 @@
 #include <array>
 #include <numeric>
 
+#include "base/io/block_pool.h"
+#include "base/io/shared_work.h"
 #include "commands/text/byte_set.h"
 #include "toolkit/quote.h"
 #include "toolkit/spec.h"
@@ -107,31 +109,45 @@ class Translator {
     if (args.deletes) deleted_ = MembersOf(from.bytes);
     if (args.squeezes) squeezed_ = MembersOf((args.sets.size() == 2 ? to : from).bytes);
     FindShift();
+    for (std::size_t byte = 0; byte < steps_.size(); ++byte) {
+      const unsigned char mapped = map_[byte];
+      steps_[byte] = {mapped, !deleted_[byte],
+                      static_cast<short>(squeezed_[mapped] ? mapped : 256)};
+    }
   }
 
-  // Writes at most as many bytes as it reads, and returns their end.
-  unsigned char* Convert(std::span<const unsigned char> in, unsigned char* out) {
+  // Writes at most as many bytes as it reads, and returns their end. A run that began in an
+  // earlier piece is left to Continues().
+  unsigned char* Convert(std::span<const unsigned char> in, unsigned char* out) const {
     if (!args_.deletes && !args_.squeezes) return Translate(in, out);
     if (!args_.squeezes) {
+#pragma GCC unroll 8
       for (const unsigned char byte : in) {
         *out = byte;
         out += deleted_[byte] ? 0 : 1;
       }
       return out;
     }
-    int last = last_;
+    int last = -1;
+#pragma GCC unroll 4
     for (const unsigned char byte : in) {
-      const unsigned char mapped = map_[byte];
-      *out = mapped;
-      out += static_cast<int>(!deleted_[byte]) &
-             ~(static_cast<int>(squeezed_[mapped]) & static_cast<int>(mapped == last));
-      last = deleted_[byte] ? last : mapped;
+      const Step step = steps_[byte];
+      *out = step.mapped;
+      out += static_cast<int>(step.is_kept) & static_cast<int>(step.repeat != last);
+      last = step.is_kept ? step.mapped : last;
     }
-    last_ = last;
     return out;
   }
 
+  bool Continues(int last, unsigned char next) const { return next == last && squeezed_[next]; }
+
  private:
+  struct Step {
+    unsigned char mapped;
+    bool is_kept;
+    short repeat;  // It is dropped after this byte, which may be none.
+  };
+
   // Most translations move one range of bytes by one amount, which vector code can do.
   struct Shift {
     unsigned char first;
@@ -169,24 +185,25 @@ class Translator {
   std::optional<Shift> shift_;
   Members deleted_{};
   Members squeezed_{};
-  int last_ = -1;
+  std::array<Step, 256> steps_{};
 };
 
 int Run(Context& ctx, const Args& args) {
-  constexpr std::size_t kBlockSize = 128 << 10;
   CheckOperands(args);
-  Translator translator(ctx, args);
-  std::vector<unsigned char> converted;
-  for (std::string_view in; !(in = ctx.in.Peek().substr(0, kBlockSize)).empty();
-       ctx.in.Consume(in.size())) {
-    CheckBudget();
-    converted.resize(std::max(converted.size(), in.size()));
+  const Translator translator(ctx, args);
+  int last = -1;
+  ForEachPiece(ctx.in, [&](const Chunk& piece) -> WorkQueue::Sequel {
+    const std::shared_ptr<char[]> block = TakePooledBlock();
     const unsigned char* end = translator.Convert(
-        {reinterpret_cast<const unsigned char*>(in.data()), in.size()}, converted.data());
-    ctx.out.Write(
-        {reinterpret_cast<const char*>(converted.data()), reinterpret_cast<const char*>(end)});
-    ctx.out.Flush();
-  }
+        {reinterpret_cast<const unsigned char*>(piece.bytes.data()), piece.bytes.size()},
+        reinterpret_cast<unsigned char*>(block.get()));
+    return [&, made = Chunk{{block.get(), reinterpret_cast<const char*>(end)}, block}]() mutable {
+      if (made.bytes.empty()) return;
+      const int before = std::exchange(last, static_cast<unsigned char>(made.bytes.back()));
+      if (translator.Continues(before, made.bytes.front())) made.bytes.remove_prefix(1);
+      ctx.out.Forward(made);
+    };
+  });
   return 0;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text/lines.h"
 #include "base/text/scan.h"
 #include "base/text/text.h"
 #include "toolkit/choice.h"
@@ -58,11 +59,7 @@ class Filter {
 
   void Read(Reader& in) {
     for (std::string_view block; !(block = in.NextLines(args_.delimiter)).empty();) {
-      while (!block.empty()) {
-        const std::string_view line = block.substr(0, block.find(args_.delimiter));
-        block.remove_prefix(std::min(block.size(), line.size() + 1));
-        Add(line);
-      }
+      ForEachLine(block, args_.delimiter, [this](std::string_view line) { Add(line); });
       // The block is about to go.
       if (held_.data() != kept_.data()) held_ = kept_ = held_;
     }

@@ -1,7 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <utility>
 
+#include "base/io/block_pool.h"
+#include "base/io/shared_work.h"
+#include "base/text/lanes.h"
 #include "base/text/scan.h"
 #include "base/text/text.h"
 #include "base/text/unicode.h"
@@ -32,19 +36,96 @@ bool SeparatesWords(char32_t code) {
   return no_break_space || IsInClass(code, CharClass::kSpace);
 }
 
+// A letter or the like, beyond ASCII. The C library takes long to tell.
+bool IsWordCharacter(char32_t code) {
+  enum Known : std::uint8_t { kNotYet, kYes, kNo };
+  constinit static std::array<std::atomic<Known>, 0x10000> known{};
+  const auto ask = [code] { return IsInClass(code, CharClass::kPrint) && !SeparatesWords(code); };
+  if (code >= known.size()) return ask();
+  Known answer = known[code].load(std::memory_order_relaxed);
+  if (answer == kNotYet) known[code].store(answer = ask() ? kYes : kNo, std::memory_order_relaxed);
+  return answer == kYes;
+}
+
+// Whether all that is beyond ASCII belongs to words. `text` is valid UTF-8.
+bool HasOnlyWordCharacters(std::string_view text) {
+  std::size_t at = 0;
+  for (; at + 2 * kLaneCount <= text.size(); at += kLaneCount) {
+    for (std::uint32_t leads = PortableLanes::Equal(&text[at], '\xFF', '\x3F'); leads != 0;
+         leads &= leads - 1) {
+      const auto* const bytes =
+          reinterpret_cast<const unsigned char*>(&text[at + std::countr_zero(leads)]);
+      const char32_t two = (bytes[0] & 0x1FU) << 6 | (bytes[1] & 0x3FU);
+      const char32_t three = two << 6 | (bytes[2] & 0x3FU);
+      if (bytes[0] >= 0xF0 || !IsWordCharacter(bytes[0] < 0xE0 ? two : three)) return false;
+    }
+  }
+  for (; at < text.size(); ++at) {
+    if ((text[at] & 0xC0) == 0xC0 && !IsWordCharacter(DecodeRune(text.substr(at)).code))
+      return false;
+  }
+  return true;
+}
+
+// None if it has a control character, which neither starts nor ends a word.
+std::optional<std::uint64_t> CountPlainWords(std::string_view text) {
+  using Bytes [[gnu::vector_size(16), gnu::aligned(1), gnu::may_alias]] = unsigned char;
+  const auto is_control = [](auto byte) {
+    return (byte == 0x7F) | ((byte < ' ') & ((byte < '\t') | (byte > '\r')));
+  };
+  const auto* const bytes = reinterpret_cast<const unsigned char*>(text.data());
+  int controls = is_control(bytes[0]);
+  std::uint64_t words = bytes[0] > ' ' ? 1 : 0;
+  std::size_t at = 1;
+  while (at + sizeof(Bytes) <= text.size()) {
+    Bytes starts{};
+    Bytes seen{};
+    for (int turn = 0; turn < 255 && at + sizeof(Bytes) <= text.size();
+         ++turn, at += sizeof(Bytes)) {
+      const Bytes here = *reinterpret_cast<const Bytes*>(bytes + at);
+      starts -= Bytes((*reinterpret_cast<const Bytes*>(bytes + at - 1) <= ' ') & (here > ' '));
+      seen |= Bytes(is_control(here));
+    }
+    for (std::size_t lane = 0; lane < sizeof(Bytes); ++lane) {
+      words += starts[lane];
+      controls |= seen[lane];
+    }
+  }
+  for (; at < text.size(); ++at) {
+    controls |= is_control(bytes[at]);
+    words += bytes[at - 1] <= ' ' && bytes[at] > ' ' ? 1 : 0;
+  }
+  return controls == 0 ? std::optional(words) : std::nullopt;
+}
+
+void AddTo(Counts& total, const Counts& more) {
+  for (const Column column : {kLines, kWords, kCharacters, kBytes}) total[column] += more[column];
+  total[kLongest] = std::max(total[kLongest], more[kLongest]);
+}
+
 class Counter {
  public:
   Counter(const Columns& columns, bool byte_locale)
       : columns_(columns), byte_locale_(byte_locale) {}
 
   void Read(Reader& in) {
-    const bool decodes = columns_[kWords] || columns_[kCharacters] || columns_[kLongest];
-    for (std::string_view bytes; !(bytes = in.Peek()).empty(); in.Consume(bytes.size())) {
-      counts_[kBytes] += bytes.size();
-      if (columns_[kLines]) counts_[kLines] += CountByte(bytes, '\n');
-      if (decodes) AddChunk(bytes);
-    }
-    AddCharacters(cut_off_, cut_off_.size());
+    if (columns_ == Columns{false, false, false, true}) SkipToLastBlock(in);
+    ForEachPiece(in, [this](const Chunk& piece) -> WorkQueue::Sequel {
+      // A newline ends a word and a character, so whole lines can be counted on their own.
+      const std::string_view bytes = piece.bytes;
+      const std::size_t end = decodes() ? FindLastByte(bytes, '\n') + 1 : bytes.size();
+      const std::size_t start = decodes() && end > 0 ? bytes.find('\n') + 1 : 0;
+      Counter lines(columns_, byte_locale_);
+      lines.AddLines(bytes.substr(start, end - start));
+      return [this, head = std::string(bytes.substr(0, start)), body = lines.counts(),
+              tail = std::string(bytes.substr(end))] {
+        Add(head);
+        if (!head.empty()) Flush();
+        AddTo(counts_, body);
+        Add(tail);
+      };
+    });
+    Flush();
   }
 
   Counts counts() {
@@ -53,8 +134,54 @@ class Counter {
   }
 
  private:
-  static constexpr std::size_t kBlockSize = 128;
+  static constexpr std::size_t kBlockSize = 257;
   static constexpr std::size_t kLongestCharacter = 4;
+
+  bool decodes() const { return columns_[kWords] || columns_[kCharacters] || columns_[kLongest]; }
+
+  // The end is still read, since the size that a file tells may be a guess.
+  void SkipToLastBlock(Reader& in) {
+    if (!in.stream().is_local_file() || in.Peek().size() < kPooledBlockSize) return;
+    in.Release();
+    const std::uint64_t last = in.stream().Info().size - kPooledBlockSize;
+    const std::uint64_t start = in.stream().Seek(0, Stream::Whence::kCurrent).value_or(last);
+    if (start < last && in.stream().Seek(static_cast<std::int64_t>(last), Stream::Whence::kStart))
+      counts_[kBytes] += last - start;
+  }
+
+  void Add(std::string_view bytes) {
+    counts_[kBytes] += bytes.size();
+    if (columns_[kLines]) counts_[kLines] += CountByte(bytes, '\n');
+    if (decodes() && !bytes.empty()) AddChunk(bytes);
+  }
+
+  void Flush() { AddCharacters(std::string_view(std::exchange(cut_off_, {})), SIZE_MAX); }
+
+  // In parts, so that one odd character does not slow down all.
+  void AddLines(std::string_view lines) {
+    constexpr std::size_t kPart = 4 << 10;
+    if (!decodes()) return Add(lines);
+    while (!lines.empty()) {
+      const std::string_view part =
+          lines.substr(0, std::min(lines.find('\n', kPart), lines.size()) + 1);
+      lines.remove_prefix(part.size());
+      if (AddUsualLines(part)) continue;
+      Add(part);
+      Flush();
+    }
+  }
+
+  bool AddUsualLines(std::string_view text) {
+    if (columns_[kLongest]) return false;
+    if (!IsAscii(text) &&
+        (byte_locale_ || !IsValidUtf8(text) || (columns_[kWords] && !HasOnlyWordCharacters(text))))
+      return false;
+    const std::optional<std::uint64_t> words = columns_[kWords] ? CountPlainWords(text) : 0;
+    if (!words) return false;
+    AddTo(counts_, {CountByte(text, '\n'), *words, text.size() - CountByte(text, '\xBF', '\x3F'),
+                    text.size()});
+    return true;
+  }
 
   // The last few bytes wait for the next chunk, which may complete a character.
   void AddChunk(std::string_view bytes) {
@@ -65,7 +192,7 @@ class Counter {
       bytes.remove_prefix(AddCharacters(cut_off_, waiting) - waiting);
     }
     while (bytes.size() > kBlockSize + kLongestCharacter) {
-      const bool plain = !columns_[kLongest] && AddPlainBlock(bytes.data());
+      const bool plain = !columns_[kLongest] && AddPlainBlock(bytes.substr(0, kBlockSize));
       bytes.remove_prefix(plain ? kBlockSize : AddCharacters(bytes, kBlockSize));
     }
     Hold(bytes);
@@ -76,21 +203,13 @@ class Counter {
     cut_off_ = bytes.substr(AddCharacters(bytes, settled));
   }
 
-  // Printable ASCII and spaces, in loops that the compiler turns into vector code.
-  bool AddPlainBlock(const char* text) {
-    const auto* const bytes = reinterpret_cast<const unsigned char*>(text);
-    unsigned char unusual = 0;
-    for (std::size_t i = 0; i < kBlockSize; ++i) {
-      unusual |= (bytes[i] > '~') | ((bytes[i] < ' ') & ((bytes[i] < '\t') | (bytes[i] > '\r')));
-    }
-    if (unusual != 0) return false;
-    unsigned char starts = 0;
-    for (std::size_t i = 0; i < kBlockSize; ++i) starts += (bytes[i] <= ' ') & (bytes[i + 1] > ' ');
-    // The last turn looked one byte past the block.
-    starts -= bytes[kBlockSize - 1] <= ' ' && bytes[kBlockSize] > ' ';
-    counts_[kWords] += starts + (!in_word_ && bytes[0] > ' ');
-    counts_[kCharacters] += kBlockSize;
-    in_word_ = bytes[kBlockSize - 1] > ' ';
+  // Printable ASCII and spaces, within a long line.
+  bool AddPlainBlock(std::string_view text) {
+    const std::optional<std::uint64_t> words = IsAscii(text) ? CountPlainWords(text) : std::nullopt;
+    if (!words) return false;
+    counts_[kWords] += *words - (in_word_ && text.front() > ' ' ? 1 : 0);
+    counts_[kCharacters] += text.size();
+    in_word_ = text.back() > ' ';
     return true;
   }
 
@@ -98,7 +217,7 @@ class Counter {
   std::size_t AddCharacters(std::string_view bytes, std::size_t stop) {
     CheckBudget();
     std::size_t at = 0;
-    while (at < stop) {
+    while (at < std::min(stop, bytes.size())) {
       const Rune rune =
           byte_locale_ && (bytes[at] & 0x80) != 0 ? Rune{0, 1, true} : DecodeRune(bytes.substr(at));
       at += rune.size;
@@ -138,7 +257,7 @@ std::size_t ColumnWidth(Context& ctx, std::span<const std::string> files, const 
   std::size_t least = 1;
   std::uint64_t total = 0;
   for (const std::string& file : files) {
-    const Expected<FileInfo> info = file == "-" ? ctx.in.stream().Info() : ctx.files.Stat(file);
+    const Expected<FileInfo> info = file == "-" ? ctx.in.stream().Info() : ctx.operands.Stat(file);
     if (info && info->is_regular()) total += info->size;
     if (info && !info->is_regular()) least = 7;
   }
@@ -202,9 +321,7 @@ int Run(Context& ctx, const Args& args) {
     }
     const Counts counts = counter.counts();
     report.Print(counts, named ? std::optional(name) : std::nullopt);
-    for (const Column column : {kLines, kWords, kCharacters, kBytes})
-      total[column] += counts[column];
-    total[kLongest] = std::max(total[kLongest], counts[kLongest]);
+    AddTo(total, counts);
   });
   if (files.size() > 1) report.Print(total, "total");
   return status | open_status;

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include <algorithm>
+#include <bit>
 #include <csignal>
 #include <thread>
 
@@ -57,6 +58,24 @@ Expected<UniqueFd> OpenResolving(int directory, const std::string& path, open_ho
   if (fd < 0 && (how.flags & (O_PATH | O_DIRECTORY)) != 0) StopIfOutOfDescriptors(errno);
   SHUNT_TRY(Checked(fd));
   return UniqueFd(static_cast<int>(fd));
+}
+
+// Comparing and moving a number is several times as quick as doing so with a name.
+std::vector<DirEntry> SortedByName(std::vector<DirEntry> entries) {
+  std::vector<std::pair<std::uint64_t, DirEntry*>> order;
+  order.reserve(entries.size());
+  for (DirEntry& entry : entries) {
+    std::array<char, sizeof(std::uint64_t)> start{};
+    entry.name.copy(start.data(), start.size());
+    order.emplace_back(std::byteswap(std::bit_cast<std::uint64_t>(start)), &entry);
+  }
+  std::ranges::sort(order, [](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : a.second->name < b.second->name;
+  });
+  std::vector<DirEntry> sorted;
+  sorted.reserve(entries.size());
+  for (const auto& [start, entry] : order) sorted.push_back(std::move(*entry));
+  return sorted;
 }
 
 class ReadWatch final : public Lendable::Watch {
@@ -271,8 +290,7 @@ Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd) {
       }
     }
   }
-  std::ranges::sort(entries, {}, &DirEntry::name);
-  return entries;
+  return SortedByName(std::move(entries));
 }
 
 Expected<StreamPtr> OpenDiskFile(UniqueFd fd, OpenMode mode, const FileInfo& info,

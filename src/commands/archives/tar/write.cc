@@ -2,6 +2,7 @@
 
 #include "base/text/path.h"
 #include "base/text/text.h"
+#include "commands/archives/gzip_writer.h"
 #include "commands/archives/tar/job.h"
 #include "commands/bytes/pieces.h"
 #include "commands/files/mode_change.h"
@@ -73,19 +74,30 @@ class Packer {
     std::optional<Output> file;
     Output& out = stream ? file.emplace(stream) : job_.ctx.out;
     itself_ = out.stream().Info();
-    ArchiveWriter writer(out);
-    Require(writer.Open(args_.format, compression,
-                        compression == Compression::kGzip ? "gzip:!timestamp" : ""));
-    for (const Selection& selection : job_.selections) AddTree(writer, selection);
-    Require(writer.Close());
-    const std::uint64_t partial = (start + writer.bytes_written()) % kRecordSize;
-    if (compression == Compression::kNone && partial != 0) out.Repeat('\0', kRecordSize - partial);
+    if (compression == Compression::kGzip) {
+      GzipWriter gzip(out, kUsualLevel, {});
+      Output plain(gzip);
+      Pack(plain, Compression::kNone, start);
+      plain.Flush();
+      gzip.Finish();
+    } else {
+      Pack(out, compression, start);
+    }
     if (file) file->Close();
     out.Flush();
     RemoveAdded();
   }
 
  private:
+  void Pack(Output& out, Compression compression, std::uint64_t start) {
+    ArchiveWriter writer(out);
+    Require(writer.Open(args_.format, compression));
+    for (const Selection& selection : job_.selections) AddTree(writer, selection);
+    Require(writer.Close());
+    const std::uint64_t partial = (start + writer.bytes_written()) % kRecordSize;
+    if (compression == Compression::kNone && partial != 0) out.Repeat('\0', kRecordSize - partial);
+  }
+
   void Require(const Expected<void>& outcome) const {
     if (!outcome) DieOf(args_.archive, "write", outcome.error());
   }

@@ -71,9 +71,9 @@ class Lister {
 
   void AddOperand(const std::string& path, std::vector<Entry>& files) {
     CheckBudget();
-    Expected<FileInfo> info = ctx_.files.Stat(path, Follow{dereference_ != Dereference::kNever});
+    Expected<FileInfo> info = ctx_.operands.Stat(path, Follow{dereference_ != Dereference::kNever});
     if (dereference_ == Dereference::kOperandsToDirectories && !(info && info->is_directory())) {
-      info = ctx_.files.Stat(path, Follow::kNo);
+      info = ctx_.operands.Stat(path, Follow::kNo);
     }
     if (!info) return Failed("cannot access", path, info.error(), true);
     ExamineLink(path, files.emplace_back(Entry{path, *info, true}));
@@ -107,7 +107,7 @@ class Lister {
     Entry entry{std::move(listed.name), {.type = listed.type}};
     if (!NeedsStatus(listed.type)) return entry;
     const std::string path = JoinPath(directory == "." ? "" : directory, entry.name);
-    if (const auto info = ctx_.files.Stat(path, Follow{dereference_ == Dereference::kAlways})) {
+    if (const auto info = ctx_.operands.Stat(path, Follow{dereference_ == Dereference::kAlways})) {
       entry.info = *info;
       entry.examined = true;
       ExamineLink(path, entry);

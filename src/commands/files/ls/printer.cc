@@ -101,10 +101,15 @@ void Printer::Measure(std::span<const Entry> entries) {
 void Printer::Print(std::span<const Entry> entries) {
   if (entries.empty()) return;
   const bool one_per_line = args_.format == Format::kLines || args_.format == Format::kLong;
+  const bool is_bare = args_.format == Format::kLines && quoting_ == QuotingStyle::kLiteral &&
+                       args_.indicators == Indicators::kNone && !args_.hide_controls &&
+                       !args_.inodes && !args_.blocks && !colors_;
   std::vector<Cell> cells;
   for (const Entry& entry : entries) {
     CheckBudget();
-    if (one_per_line) {
+    if (is_bare) {
+      out_.WriteLine(entry.name, page_.line_end);
+    } else if (one_per_line) {
       out_.WriteLine(MakeCell(entry).text, page_.line_end);
     } else {
       cells.push_back(MakeCell(entry));

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/text/lanes.h"
+
+namespace shunt {
+
+// Calls `visit` with each line of `text`, without its delimiter. One comparison finds the ends of
+// several, where a call for each would cost more than most tools spend on the line.
+template <typename Visit>
+void ForEachLine(std::string_view text, char delimiter, Visit visit) {
+  constexpr std::size_t kStride = 2 * kLaneCount;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at < text.size(); at += kStride) {
+    std::array<char, kStride> last;
+    const char* bytes = &text[at];
+    if (text.size() - at < kStride) {
+      last.fill(static_cast<char>(~delimiter));
+      text.copy(last.data(), kStride, at);
+      bytes = last.data();
+    }
+    for (std::uint64_t ends = EqualIn64<PortableLanes>(bytes, delimiter); ends != 0;
+         ends &= ends - 1) {
+      const std::size_t end = at + std::countr_zero(ends);
+      visit(std::string_view(&text[start], end - start));
+      start = end + 1;
+    }
+  }
+  if (start < text.size()) visit(text.substr(start));
+}
+
+}  // namespace shunt

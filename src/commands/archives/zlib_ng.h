@@ -1,0 +1,21 @@
+#pragma once
+
+// zlib-ng, which is two to three times as fast as zlib. No source file can include both.
+
+#define ZLIB_CONST
+#include <zlib-ng.h>
+
+#include "base/shared_library.h"
+#include "toolkit/context.h"
+
+namespace shunt::commands {
+
+inline const SharedLibrary& ZlibNg() {
+  static const SharedLibrary kLibrary("libz-ng.so.2");
+  if (const Expected<void> loaded = kLibrary.Check(); !loaded) Die("{}", loaded.error().message);
+  return kLibrary;
+}
+
+}  // namespace shunt::commands
+
+#define SHUNT_ZNG(function) SHUNT_IMPORT(::shunt::commands::ZlibNg(), zng_##function)
