@@ -59,6 +59,68 @@ TEST(Dfa, AgreesWithTheBacktracker) {
   }
 }
 
+TEST(Filter, FindsTheLinesThatTheBacktrackerDoes) {
+  constexpr std::string_view kSyntax =
+      R"(a,b,ab,ba,A,é,П,東, ,.,*,+,?,{2},{3},|,^,$,(a|b ),(ab|\bé),(é*),[ab],[^a],[пé],\w,\b,\<)"
+      ",(.)b\\1,abababababababababababababa";
+  constexpr std::string_view kText = "a,b,ab,A, ,_,x,xx,xyz,é,É,п,П,東,\n,\n,\xe6,\xa9";
+  std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::string text;
+  while (text.size() < 3000) text += Draw(dice, kText, 100);
+  text += "ababababababababababababab\nabababababababababababababa";
+  // It is long enough to get a filter, and has no candidate that would speak against one.
+  const std::string sample(64 << 10, '\n');
+  for (int round = 0; round < 3000; ++round) {
+    const std::string pattern = Draw(dice, kSyntax, 5);
+    const RegexOptions options{.syntax = RegexSyntax::kGrepExtended,
+                               .ignore_case = dice() % 3 == 0,
+                               .newlines = RegexNewlines::kLines,
+                               .whole_words = dice() % 6 == 0,
+                               .bytes = dice() % 5 == 0};
+    const Expected<Regex> regex = Regex::CompileAny({&pattern, 1}, options);
+    if (!regex) continue;
+    const Tree tree = Parse({&pattern, 1}, options);
+    const Program program(tree);
+    std::vector<std::size_t> expected;
+    for (const std::string_view line : Split(text, '\n')) {
+      if (Backtrack(program, {line})) expected.push_back(line.data() - text.data());
+    }
+    std::vector<RegexSpan> found;
+    regex->FindLines(sample, 0, '\n', found);
+    found.clear();
+    for (std::size_t at = 0; at < text.size();) at = regex->FindLines(text, at, '\n', found);
+    ASSERT_EQ(StartsOf(found), expected) << round << ": " << pattern;
+  }
+}
+
+TEST(Filter, KnowsEveryOtherCaseOfALetter) {
+  for (char32_t code = 0x80; code < 0x20000; ++code) {
+    for (const char32_t other : {ToLower(code), ToUpper(code)}) {
+      if (other == code || other < 0x80) continue;
+      CharSet set;
+      set.AddCharacters(other, other);
+      set.Finish(/*negated=*/false, {.ignore_case = true});
+      EXPECT_EQ(std::ranges::count(set.FewBeyondAscii().value_or(std::vector<char32_t>()), code), 1)
+          << static_cast<unsigned>(code);
+    }
+  }
+}
+
+TEST(Utf8, IsValidAsTheDecoderHasIt) {
+  for (int first = 0x7F; first < 0x100; ++first) {
+    for (int second = 0x7F; second <= 0xC2; ++second) {
+      for (const char* rest : {"", "a", "\x80", "\xbf\xbf", "\x80\x80\x80", "\xc0"}) {
+        const std::string text =
+            std::string{static_cast<char>(first), static_cast<char>(second)} + rest;
+        bool is_valid = true;
+        for (std::size_t at = 0; at < text.size(); at += DecodeRune(text.substr(at)).size)
+          is_valid &= DecodeRune(text.substr(at)).valid;
+        ASSERT_EQ(IsValidUtf8(text), is_valid) << first << ' ' << second;
+      }
+    }
+  }
+}
+
 TEST(Dfa, GivesUpOnTooManyStatesAndTheAnswerStillComes) {
   std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   std::string text;

@@ -8,7 +8,9 @@
 
 #include "base/io/pipe.h"
 #include "base/io/reader.h"
+#include "base/scope_exit.h"
 #include "base/tasks/wait.h"
+#include "base/tasks/work_queue.h"
 
 namespace shunt {
 namespace {
@@ -34,6 +36,37 @@ TEST_F(TaskTest, APipeCarriesFarMoreThanItHoldsInOrder) {
   group.Add([&] { received = Reader(pipe_.read_end).ReadAll(); });
   group.Join();
   EXPECT_TRUE(received == sent);
+}
+
+TEST_F(TaskTest, AWorkQueueFinishesInOrderUpToAFailure) {
+  std::vector<int> finished;
+  const auto run = [&] {
+    WorkQueue queue;
+    for (int number = 0; number < 5000; ++number) {
+      queue.Add([&finished, number]() -> WorkQueue::Sequel {
+        if (number == 4000) throw std::runtime_error("failed");
+        return [&finished, number] { finished.push_back(number); };
+      });
+    }
+  };
+  EXPECT_THROW(run(), std::runtime_error);
+  EXPECT_EQ(finished.size(), 4000);
+  EXPECT_TRUE(std::ranges::is_sorted(finished));
+}
+
+TEST_F(TaskTest, AWorkQueueThatIsDroppedEndsItsJobs) {
+  std::atomic<int> begun = 0;
+  std::atomic<int> ended = 0;
+  if (WorkQueue queue; true) {
+    for (int count = 0; count < 2; ++count) {
+      queue.Add([&]() -> WorkQueue::Sequel {
+        const ScopeExit note([&] { ++ended; });
+        for (++begun;;) CheckBudgetNow();
+      });
+    }
+    while (begun == 0 && WorkQueue::Workers() > 1) std::this_thread::yield();
+  }
+  EXPECT_EQ(ended, begun);
 }
 
 TEST_F(TaskTest, AnEndlessWriterStopsWhenItsReaderHasGone) {

@@ -1,0 +1,121 @@
+"""A long input is shared among the cores, and searched through filters. No answer may show that."""
+
+import gzip
+import os
+import random
+import subprocess
+
+import pytest
+
+# Each reads its standard input.
+LINES = r"""
+grep -c beta; grep -vc beta; grep -nb 'id=1[0-9] '; grep -vn '[aeé]'; grep -ciE 'поиск|GAMMA d'
+grep -noE 'id=[0-9]+'; grep -nw -B2 -A1 id=77; grep -m 900 -n 東京; grep -cx ''; grep -zc 'a.b'
+grep -nP '(?<=id=)9\d\b'; grep -oP 'id=\K\d+'; grep --color=always -E '(al|be)[a-z]+ id'
+grep -n -e last -e '^id=3'; grep -l last; grep -L absent; grep -cE '(beta) \1'
+sed 's/id=\([0-9]*\)/<\1>/2'; sed -n '/東京.*id=5/p'; sed '/beta/d'; sed '/id=7/{s/a/A/g;y/b/B/}'
+sed -e '/id=42/a after' -e '/id=43/i before'; sed -z 's/beta/B/g'; sed -n '$p;5000p'; sed s/last/end/
+awk '/beta/ { print $2, NF }'; awk '{ $2 = "x" } NF > 6; END { print NR, $0, $2 }'
+awk -F= -v OFS=: -v n=40 '$2 + 0 > n { printf "%.2f %s\n", $2 / 8, toupper($1) }'
+awk '{ print 1 / ($0 != "fatal here") }' 2>&1; awk '{ print NR, length }'; awk -v RS='=' '{ print NF }'
+awk '{ n += NF } END { print n }'; awk '{ sub(/a/, "[&]") } !/id/ { next } 1'
+cut -d' ' -f2,4-; cut -b3-9; cut -s -d= -f2; uniq -c; tr -d 'a\r'; tr -cs a-z '\n'; tr -ds a ' '; tr a-z A-Z
+wc | xargs; wc -l; wc -c; wc -w; wc -m; wc -L; tac; tac -b -s ta; cksum; base64; head -n 20001; tail -n +20001
+sort; sort -u; sort -t= -k2,2n -k1,1r; sort -s -k2,2; sort -fu; sort -V | cksum; gzip | gzip -d
+"""
+COMMANDS = [
+    command
+    for line in LINES.strip().splitlines()
+    for command in line.replace("; END", ";END").split("; ")
+]
+
+
+def awkward_text(is_valid):
+    dice = random.Random(1)
+    words = "alpha beta gamma delta été ПОИСК поиск 東京 😀 a\u00a0b \t".split(" ")
+    lines = []
+    for _ in range(40_000):
+        line = dice.choices(words, k=dice.randrange(8)) + [f"id={dice.randrange(100)}"]
+        lines.append(" ".join(dice.sample(line, dice.randrange(len(line) + 1))).encode())
+    lines[9000] = b"beta id=7 " * 30_000
+    lines[15_000] += b"\r"
+    lines[20_000] = b"\x01 \x7f" if is_valid else b"\xe6\x9d \xff"
+    lines[30_000] = b"fatal here"
+    return b"\n".join([*lines, b"the last"])
+
+
+def script_for(commands, before="", after=""):
+    return "".join(
+        f"{before} {{ {line}; }} {after} >out/{n}; echo $? >>out/{n}\n"
+        for n, line in enumerate(commands)
+    )
+
+
+def outputs(folder, commands):
+    return {line: (folder / f"out/{n}").read_bytes() for n, line in enumerate(commands)}
+
+
+def in_shunt(shunt, script, memory="512MiB"):
+    (shunt.folder / "out").mkdir(exist_ok=True)
+    mounts = "mounts: {/w: {vfs: disk, config: {root: .}}}"
+    shunt.workspace(f"mode: write\n{mounts}\nlimits: {{memory: {memory}, timeout: 120}}")
+    assert shunt.run(f"cd /w; cp in /tmp/in\n{script}", timeout=150).status == 0
+
+
+def differing(one, other):
+    return [line for line in one if one[line] != other[line]]
+
+
+@pytest.mark.parametrize("is_valid", [True, False])
+def test_the_tools_agree_with_gnu(shunt, is_valid):
+    # GNU's grep and gawk have their own ideas of what is not text.
+    commands = [line for line in COMMANDS if is_valid or not line.startswith(("grep", "awk"))]
+    shunt.write("in", awkward_text(is_valid))
+    shunt.write("out/0", "")
+    environment = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"}
+    script = script_for(commands, after="<in")
+    subprocess.run(["bash", "-c", script], cwd=shunt.folder, env=environment, check=True)
+    expected = outputs(shunt.folder, commands)
+    for way in [("", "<in"), ("", "</tmp/in"), ("cat in |", "")]:
+        in_shunt(shunt, script_for(commands, *way))
+        assert (way, differing(expected, outputs(shunt.folder, commands))) == (way, [])
+
+
+def test_a_tree_gives_the_same_with_and_without_helpers(shunt):
+    text = shunt.write("in", awkward_text(is_valid=True)).read_bytes()
+    for n in range(120):
+        content = text[n * 997 :][: [0, 50, 3000, 200_000][n % 4]]
+        shunt.write(f"t/{n % 5}/{n}", content + [b"", b"\0beta\n", b"\n"][n % 3])
+    shunt.write("t/2/bom", b"\xef\xbb\xbfbeta id=7\n")
+    shunt.write("t/3/locked", b"beta\n").chmod(0)
+    options = ["-n", "-c", "-vc", "-l", "-o", "-nC1", "-m2", "-q"]
+    commands = [
+        f"{tool} {one} 'id=7[0-3]\\b' t 2>&1" for tool in ["grep -rE", "rg"] for one in options
+    ]
+    commands += ["rg --heading -n --column beta t in 2>&1", "grep -c beta t/*/* t t/1/none 2>&1"]
+    commands += ["wc t/*/* 2>&1", "ls -l t/*/* t/4/none t/4/ 2>&1", "tar czf - t"]
+    # Too little memory to work ahead.
+    in_shunt(shunt, script_for(commands), memory="24MiB")
+    alone = outputs(shunt.folder, commands)
+    in_shunt(shunt, script_for(commands))
+    assert differing(alone, outputs(shunt.folder, commands)) == []
+    assert b"t/3/locked: Permission denied" in alone[commands[0]]
+
+
+@pytest.mark.parametrize("size", [256 << 10, (256 << 10) + 1, 512 << 10, 1_000_000])
+def test_other_programs_read_what_gzip_wrote_in_blocks(shunt, size):
+    content = (awkward_text(is_valid=False)[:700_000] + random.Random(2).randbytes(300_000))[-size:]
+    shunt.write("in", content)
+    in_shunt(shunt, "gzip -1 <in >1.gz; gzip -9 -k in")
+    for name in ["1.gz", "in.gz"]:
+        assert gzip.decompress((shunt.folder / name).read_bytes()) == content
+
+
+def test_a_hit_is_not_held_back_while_the_input_is_silent(shunt):
+    line = "{ seq 400000; echo found; sleep 3; } | { timeout 2 grep -q found; echo $?; kill 0; }"
+    assert shunt.run(line).out == "0\n"
+
+
+def test_helpers_count_against_no_limit_of_jobs(shunt):
+    shunt.workspace("mode: write\nlimits: {jobs: 1}")
+    assert shunt.run("seq 900000 >f; grep -c 7 f; sort -r f | tail -n 1").out == "427608\n1\n"
