@@ -106,6 +106,10 @@ bool SetVariable(Shell& shell, syntax::Name name, std::string_view value) {
 }
 
 bool SetLoopVariable(Shell& shell, syntax::Name name, std::string_view value) {
+  if (Text* text = FindWritableText(shell, name)) {
+    text->Set(value);
+    return true;
+  }
   if (!IsNameref(shell, name)) return SetVariable(shell, name, value);
   return Store(shell, {.name = name}, std::string(value));
 }

@@ -64,6 +64,12 @@ void Parser::JoinSplitToken() {
 }
 
 void Parser::SkipBlanks() {
+  // The usual case: no alias, and no backslash at the end of the line.
+  if (suspended_.empty() && line_end_ > position_ && line_end_ <= text_.size() &&
+      text_[line_end_ - 1] != '\\') {
+    while (IsBlank(Peek())) ++position_;
+    if (Peek() != '#') return;
+  }
   bool in_comment = false;  // One that starts in an alias goes on after it.
   while (true) {
     if (!in_comment) JoinSplitToken();

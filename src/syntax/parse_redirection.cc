@@ -50,6 +50,7 @@ bool EndsWithContinuation(std::string_view line) {
 }  // namespace
 
 bool Parser::ParseRedirection(std::vector<Redirection>& redirections) {
+  if (IsNameStart(Peek()) || Peek() == '-' || Peek() == '\n') return false;
   size_t prefix = 0;
   if (Peek() == '{' && IsNameStart(Peek(1))) {
     for (prefix = 1; IsNameCharacter(Peek(prefix));) ++prefix;

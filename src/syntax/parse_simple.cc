@@ -21,6 +21,8 @@ Command* Parser::ParseSimpleCommand() {
   SimpleCommand* command = NewCommand<SimpleCommand>();
   std::vector<Assignment> assignments;
   std::vector<Redirection> redirections;
+  constexpr size_t kUsualWords = 8;
+  words_.reserve(kUsualWords);
   const size_t base = words_.size();
   std::string_view name;
   for (size_t tokens = 0;; ++tokens) {

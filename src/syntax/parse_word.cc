@@ -1,5 +1,6 @@
 // Words: literal text and the kinds of quoting.
 #include <algorithm>
+#include <array>
 
 #include "base/tasks/budget.h"
 #include "syntax/ansi_quotes.h"
@@ -22,8 +23,27 @@ bool ClosesOutermost(char c, char opener, char closer, int& depth) {
 
 }  // namespace
 
+// No quote, expansion, pattern or operator has a use for these.
+constexpr std::array<bool, 256> kIsOrdinary = [] {
+  std::array<bool, 256> table{};
+  for (size_t byte = '!'; byte < table.size(); ++byte)
+    table[byte] = !std::string_view("\\'\"$`|&;()<>*?[{~").contains(static_cast<char>(byte));
+  return table;
+}();
+
 Word Parser::ParseWord(Until until) {
   const size_t start = position_;
+  // Most words mean nothing but their own text.
+  size_t end = start;
+  while (end < text_.size() && kIsOrdinary[static_cast<unsigned char>(text_[end])]) ++end;
+  if (until == Until::kMetacharacter && end > start &&
+      (end == text_.size() || IsBlank(text_[end]) || text_[end] == '\n' || text_[end] == ';')) {
+    CheckBudget();
+    position_ = end;
+    const std::string_view text = TextFrom(start);
+    const Part* part = arena_.New(Part{.kind = PartKind::kLiteral, .text = text, .typed = nullptr});
+    return {.parts = {part, 1}, .text = text, .value = text, .is_constant = true, .is_plain = true};
+  }
   const size_t base = parts_.size();
   ScanUnquoted(until);
   return FinishWord(base, start);

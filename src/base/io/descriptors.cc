@@ -38,6 +38,12 @@ int Descriptors::LowestFree(int from) const {
   return from;
 }
 
+bool Descriptors::OwnsAny() const {
+  return !others_.empty() || std::ranges::any_of(standard_, [this](const StreamPtr& stream) {
+    return stream.use_count() == std::ranges::count(standard_, stream);
+  });
+}
+
 std::vector<int> Descriptors::OpenNumbers() const {
   std::vector<int> numbers;
   for (int fd = 0; IsStandard(fd); ++fd) {

@@ -25,6 +25,8 @@ class Descriptors {
   StreamPtr Set(int fd, StreamPtr stream);
 
   int LowestFree(int from) const;
+  // False if it is certain that each stream has another owner too.
+  bool OwnsAny() const;
   // In rising order.
   std::vector<int> OpenNumbers() const;
 

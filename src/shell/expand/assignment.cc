@@ -46,7 +46,20 @@ bool AssignArray(Shell& shell, const syntax::Assignment& assignment) {
                     static_cast<Write>(assignment.append));
 }
 
+// As in n=$((n + 1)), where the variable keeps the number beside its digits.
+bool AssignNumber(Shell& shell, const syntax::Name& name, const syntax::Arithmetic& arithmetic) {
+  const int64_t number = Evaluate(shell, arithmetic);
+  Text* const text = FindWritableText(shell, name);
+  if (text == nullptr) return SetVariable(shell, name, Decimal(number).view());
+  text->SetNumber(number);
+  return true;
+}
+
 bool AssignString(Shell& shell, const syntax::Assignment& assignment) {
+  const syntax::Nodes<syntax::Part> parts = assignment.value.parts;
+  if (parts.size() == 1 && parts.front().kind == syntax::PartKind::kArithmetic &&
+      assignment.subscript == nullptr && !assignment.append && !shell.options.xtrace)
+    return AssignNumber(shell, assignment.name, *parts.front().arithmetic);
   std::string value = ExpandValue(shell, assignment.value);
   TraceValue(shell, assignment, value);
   if (assignment.subscript == nullptr && !assignment.append &&

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "base/text/text.h"
+#include "base/text/unicode.h"
 #include "shell/errors.h"
 #include "shell/expand/assignment.h"
 #include "shell/expand/braces.h"
@@ -10,10 +12,24 @@
 #include "shell/expand/patterns.h"
 #include "shell/quoting.h"
 #include "shell/shell.h"
+#include "shell/variables/access.h"
 #include "syntax/parser.h"
 
 namespace shunt::shell {
 namespace {
+
+// The text of a word that is one plain variable, in quotes or not.
+const Text* FindSoleVariable(const Shell& shell, const syntax::Word& word) {
+  if (word.parts.size() != 1) return nullptr;
+  const syntax::Part* part = &word.parts.front();
+  if (part->kind == syntax::PartKind::kDoubleQuoted && part->parts.size() == 1)
+    part = &part->parts.front();
+  const bool is_bare =
+      part->kind == syntax::PartKind::kParameter && IsBareVariable(*part->parameter);
+  const Text* text = is_bare ? FindPlainText(shell, part->parameter->name) : nullptr;
+  // A long one has to be charged for.
+  return text != nullptr && text->view().size() <= Text::kLongestUnshared ? text : nullptr;
+}
 
 // Tildes expand in such a word even if it is only an argument.
 bool LooksLikeAssignment(std::string_view text) {
@@ -29,7 +45,10 @@ void AddFields(Shell& shell, const syntax::Word& word, Tildes tildes, Fields& ou
 
 void AddBraceFields(Shell& shell, const syntax::Word& word, Fields& out) {
   for (std::string& text : ExpandBraces(word)) {
-    if (text.find_first_of("'\"\\$`*?[(~") == std::string::npos) {
+    const auto is_special = [](char c) {
+      return !IsAlnum(c) && std::string_view("'\"\\$`*?[(~").contains(c);
+    };
+    if (std::ranges::none_of(text, is_special)) {
       if (!text.empty()) out.AddField(std::move(text));
       continue;
     }
@@ -47,7 +66,8 @@ void AddBraceFields(Shell& shell, const syntax::Word& word, Fields& out) {
 }
 
 void AddWord(Shell& shell, const syntax::Word& word, Fields& out, bool is_item = false) {
-  if (word.is_plain) return out.AddField(std::string(word.value));
+  if (const std::optional<std::string_view> field = PeekField(shell, word))
+    return out.AddField(std::string(*field));
   if (word.has_braces && shell.options.braceexpand) return AddBraceFields(shell, word, out);
   const bool is_assignment =
       word.has_tilde && !is_item && !shell.options.posix && LooksLikeAssignment(word.text);
@@ -88,12 +108,22 @@ bool Matches(Shell& shell, const syntax::Word& pattern, std::string_view subject
   const bool ignore_case = shell.options.nocasematch;
   if (pattern.is_plain && !ignore_case) return pattern.value == subject;
   const PatternOptions options{.extended = extended, .ignore_case = ignore_case};
+  if (pattern.is_constant && !pattern.has_quotes && !pattern.has_tilde && IsAscii(subject))
+    return MatchesGlob(shell, pattern.value, options, subject);
   const std::string text = ExpandToPattern(shell, pattern);
   if (NeedsWidening(shell, subject)) return Pattern(Widen(text), options).Matches(Widen(subject));
-  return CompilePattern(shell, text, options).Matches(subject);
+  return MatchesGlob(shell, text, options, subject);
 }
 
 }  // namespace
+
+std::optional<std::string_view> PeekField(Shell& shell, const syntax::Word& word) {
+  if (word.is_plain) return word.value;
+  const Text* const text = FindSoleVariable(shell, word);
+  if (text == nullptr || (!word.has_quotes && !IsOneField(shell, text->view())))
+    return std::nullopt;
+  return text->view();
+}
 
 void ExpandWords(Shell& shell, syntax::Nodes<syntax::Word> words,
                  std::vector<std::string>& fields) {
@@ -129,6 +159,7 @@ void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments&
 
 std::string ExpandToString(Shell& shell, const syntax::Word& word) {
   if (word.is_constant && !word.has_tilde) return std::string(word.value);
+  if (const Text* text = FindSoleVariable(shell, word)) return std::string(text->view());
   return ExpandFor(shell, word, Fields::Reader::kNone);
 }
 

@@ -33,6 +33,10 @@ void ExpandWords(Shell& shell, syntax::Nodes<syntax::Word> words, std::vector<st
 // The same, but a word with `assignment` set is expanded as an assignment.
 void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments& arguments);
 
+// The one field of a word, if it can be told without expanding anything. It lasts until a variable
+// changes.
+std::optional<std::string_view> PeekField(Shell& shell, const syntax::Word& word);
+
 // To one string, with tildes but without braces, splitting or globs: the subject of case, an
 // operand in [[ ]], a here-string.
 std::string ExpandToString(Shell& shell, const syntax::Word& word);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bitset>
 
+#include "base/huge_pages.h"
 #include "base/text/pattern.h"
+#include "base/text/scan.h"
 #include "base/text/text.h"
 #include "base/text/unicode.h"
 #include "shell/errors.h"
@@ -38,6 +40,16 @@ std::string_view Separators(Shell& shell) {
 std::string FirstSeparator(Shell& shell) {
   const std::string_view separators = Separators(shell);
   return std::string(separators.substr(0, RuneOffset(separators, 1)));
+}
+
+bool IsOneField(Shell& shell, std::string_view text) {
+  const std::string_view separators = Separators(shell);
+  // Usually they are all blanks, which need no search.
+  const bool are_blanks = std::ranges::all_of(separators, [](unsigned char c) { return c <= ' '; });
+  return !text.empty() && std::ranges::none_of(text, [&](char c) {
+    return MayStartGlob(c) ||
+           (are_blanks ? static_cast<unsigned char>(c) <= ' ' : separators.contains(c));
+  });
 }
 
 void Fields::Append(std::string_view text) {
@@ -75,17 +87,26 @@ void Fields::AddUnquoted(std::string_view text) {
   const std::string separators(Separators(shell_));
   std::bitset<256> is_first_byte;
   for (const unsigned char byte : separators) is_first_byte[byte] = true;
+  constexpr size_t kLongText = 16 << 10;
+  constexpr size_t kMostReserved = 256 << 10;
+  if (text.size() > kLongText && fields_->size() < kLongText)
+    ReserveToFill(*fields_, fields_->size() + std::min(CountByte(text, '\n') + 1, kMostReserved));
   size_t start = 0;
   for (size_t next = 0; next < text.size();) {
-    const Rune rune = DecodeRune(text.substr(next));
-    const bool separates = is_first_byte[static_cast<unsigned char>(text[next])] &&
-                           (rune.size == 1 || separators.contains(text.substr(next, rune.size)));
-    if (separates) {
-      AddLiteral(text.substr(start, next - start));
-      AddSeparator(IsSpace(text[next]));
-      start = next + rune.size;
+    const auto first = static_cast<unsigned char>(text[next]);
+    const size_t size = first < 0x80 ? 1 : DecodeRune(text.substr(next)).size;
+    if (is_first_byte[first] && (size == 1 || separators.contains(text.substr(next, size)))) {
+      const std::string_view piece = text.substr(start, next - start);
+      if (!is_started_ && !piece.empty() && std::ranges::none_of(piece, MayStartGlob)) {
+        AddField(std::string(piece));
+        follows_blank_ = IsSpace(text[next]);
+      } else {
+        AddLiteral(piece);
+        AddSeparator(IsSpace(text[next]));
+      }
+      start = next + size;
     }
-    next += rune.size;
+    next += size;
   }
   AddLiteral(text.substr(start));
 }

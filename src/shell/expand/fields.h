@@ -16,13 +16,16 @@ std::string_view Separators(Shell& shell);
 // What joins the items of "$*".
 std::string FirstSeparator(Shell& shell);
 
+// True if neither splitting nor globbing can change `text`.
+bool IsOneField(Shell& shell, std::string_view text);
+
 // Charges for memory only once there is enough of it to matter, since a charge is shared state.
 class LazyCharge {
  public:
   void Add(size_t bytes) {
     constexpr size_t kNegligible = 4096;
     bytes_ += bytes;
-    if (bytes_ <= kNegligible) return;
+    if (bytes_ <= charge_.bytes() + kNegligible) return;
     charge_.Set(bytes_);
     CheckBudget();
   }

@@ -20,11 +20,12 @@ struct PatternCache::Entries {
 // In a private use area, where no character has a case or belongs to a class of letters.
 constexpr char32_t kWidenedBase = 0xE000;
 
-Pattern CompilePattern(Shell& shell, std::string_view text, PatternOptions options) {
+namespace {
+
+// Null if it is not worth keeping.
+const Pattern* FindKept(Shell& shell, std::string_view text, PatternOptions options) {
   constexpr size_t kLongestKept = 256;
-  if (text.size() > kLongestKept || shell.loop_depth + shell.function_depth == 0) {
-    return Pattern(text, options);
-  }
+  if (text.size() > kLongestKept || shell.loop_depth + shell.function_depth == 0) return nullptr;
   auto& entries = shell.variables.patterns.entries;
   if (entries == nullptr) entries = std::make_shared<PatternCache::Entries>();
   auto& entry = entries->slots[syntax::HashName(text) % entries->slots.size()];
@@ -32,7 +33,20 @@ Pattern CompilePattern(Shell& shell, std::string_view text, PatternOptions optio
       entry.options.ignore_case != options.ignore_case) {
     entry = {std::string(text), options, Pattern(text, options)};
   }
-  return entry.pattern;
+  return &entry.pattern;
+}
+
+}  // namespace
+
+Pattern CompilePattern(Shell& shell, std::string_view text, PatternOptions options) {
+  const Pattern* const kept = FindKept(shell, text, options);
+  return kept != nullptr ? *kept : Pattern(text, options);
+}
+
+bool MatchesGlob(Shell& shell, std::string_view text, PatternOptions options,
+                 std::string_view subject) {
+  const Pattern* const kept = FindKept(shell, text, options);
+  return kept != nullptr ? kept->Matches(subject) : Pattern(text, options).Matches(subject);
 }
 
 bool NeedsWidening(Shell& shell, std::string_view text) {

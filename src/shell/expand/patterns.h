@@ -11,6 +11,8 @@ struct Shell;
 
 // A loop that meets the same pattern again does not compile it again.
 Pattern CompilePattern(Shell& shell, std::string_view text, PatternOptions options);
+bool MatchesGlob(Shell& shell, std::string_view text, PatternOptions options,
+                 std::string_view subject);
 
 // Patterns work on characters. In the C locale, both the pattern and its subject therefore have
 // each byte widened to a character first, and a result is narrowed again.

@@ -215,6 +215,7 @@ int RedirectionScope::Finish(int status) {
 }
 
 void CommitOwnFiles(Shell& shell) {
+  if (!shell.fds.OwnsAny()) return;
   const bool stays_open = shell.subshell_pid == shell.services->processes->session_pid();
   const std::vector<int> numbers = shell.fds.OpenNumbers();
   for (const int fd : numbers) {

@@ -71,6 +71,11 @@ int RunConditional(Shell& shell, const syntax::Conditional& command);
 // Traces and evaluates the inside of (( )).
 std::optional<int64_t> EvaluateTraced(Shell& shell, const syntax::Arithmetic& arithmetic);
 
+// ---- comparison.cc
+
+// The status of a plain comparison by `[`. None if the builtin has to run.
+std::optional<int> TryComparison(Shell& shell, const syntax::SimpleCommand& command);
+
 // ---- simple_command.cc
 
 int RunSimpleCommand(Shell& shell, const syntax::SimpleCommand& command);

@@ -123,6 +123,10 @@ int ExpandAndRun(Shell& shell, const syntax::SimpleCommand& command) {
     ReturnExitTrap(shell.traps);
     return RunAssignments(shell, command);
   }
+  if (const std::optional<int> status = TryComparison(shell, command)) {
+    ReturnExitTrap(shell.traps);
+    return *status;
+  }
   Arguments arguments;
   arguments.words.reserve(command.words.size());
   ExpandArguments(shell, command.words, arguments);

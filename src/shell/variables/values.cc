@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/sole_owner.h"
+#include "base/text/copy.h"
 #include "base/text/unicode.h"
 
 namespace shunt::shell {
@@ -43,7 +44,7 @@ bool Text::IsAscii() const {
 void Text::SetNumber(int64_t number) {
   const fmt::format_int digits(number);
   if (short_.size() != digits.size()) short_.resize(digits.size());
-  std::copy_n(digits.data(), digits.size(), short_.data());
+  CopyShort(short_.data(), {digits.data(), digits.size()});
   shared_.reset();
   number_ = number;
 }
@@ -53,7 +54,11 @@ void Text::Set(std::string_view text) {
     RequireMemory(text.size());
     return Adopt(std::string(text));
   }
-  short_.assign(text);
+  if (short_.size() == text.size()) {
+    CopyShort(short_.data(), text);
+  } else {
+    short_.assign(text);
+  }
   number_ = kNoNumber;
   shared_.reset();
 }

@@ -21,7 +21,7 @@ unsigned AttributesAt(const Shell& shell, const Place& place) {
 }
 
 Variable& Modify(Shell& shell, const Place& place) {
-  return shell.variables.Modify(place.name, shell.variables.Find(place.name, place.from).level);
+  return shell.variables.Modify(place.name, shell.variables.Find(place.name, place.from));
 }
 
 bool IsWritable(Shell& shell, const Place& place, unsigned attributes) {
