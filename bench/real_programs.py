@@ -85,6 +85,13 @@ def programs(bench: Bench) -> None:
     speed = Ratio(1 / slowness.median, 1 / slowness.high, 1 / slowness.low)
     bench.report.at_least(f"`python3 -c '{code}'`, over native", 3, speed)
 
+    # Debian's own Python has pandas.
+    system = {"name": "sandbox", "config": {"python": "/usr/bin/python3"}}
+    ours = in_shunt(shunt.Workspace(runtimes=[system]), "python3 -c 'import pandas'")
+    native = natively(["/usr/bin/python3", "-c", "import pandas"], bench.data)
+    measured = compare("import pandas", ours, native, 1)
+    bench.report.at_most("`import pandas`, times native", 1.3, measured)
+
     repository = bench.data / "repository"
     if not repository.exists():
         make_repository(repository)

@@ -17,13 +17,6 @@ void Require(bool succeeded, std::string_view action) {
   if (!succeeded) throw Unreachable{fmt::format("cannot {}: {}", action, ErrorText(errno))};
 }
 
-// Since Linux 6.6, a program and the broker can hand one processor to each other.
-void WakeInPlace(int listener) {
-  constexpr unsigned long kSetFlags = SECCOMP_IOW(4, __u64);
-  constexpr unsigned long kSyncWakeUp = 1;
-  ioctl(listener, kSetFlags, kSyncWakeUp);
-}
-
 }  // namespace
 
 Box::Box(std::vector<std::string> argv) {
@@ -43,7 +36,23 @@ Box::Box(std::vector<std::string> argv) {
   Message confined;
   if (!Envelope::Receive(control(), confined, listener_)) ThrowEnded();
   if (!listener_) throw Unreachable{"cannot receive a descriptor: too many open files"};
-  WakeInPlace(listener());
+  WakeInPlace(true);
+}
+
+// Since Linux 6.6, a program and the broker can hand one processor to each other.
+void Box::WakeInPlace(bool wanted) {
+  constexpr unsigned long kSetFlags = SECCOMP_IOW(4, __u64);
+  constexpr unsigned long kSyncWakeUp = 1;
+  if (std::exchange(wakes_in_place_, wanted) != wanted)
+    ioctl(listener(), kSetFlags, wanted ? kSyncWakeUp : 0);
+}
+
+// That is quickest for one thread. Several that call in turn do better beside the broker.
+void Box::NoteCaller(pid_t thread) {
+  constexpr int kMostTurns = 16;
+  turns_ =
+      std::clamp(turns_ + (std::exchange(last_caller_, thread) != thread ? 1 : -1), 0, kMostTurns);
+  if (turns_ == 0 || turns_ == kMostTurns) WakeInPlace(turns_ == 0);
 }
 
 // The budget may have ended, so this wait is not one of base/tasks/wait.h.

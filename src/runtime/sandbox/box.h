@@ -31,6 +31,8 @@ class Box {
   pid_t worker() const { return worker_->pid(); }
   bool IsRunning() { return worker_->IsRunning(); }
 
+  // For each call that comes, so that the kernel knows where to run the program.
+  void NoteCaller(pid_t thread);
   void Send(Message message) const;
   // None if there is none now. Throws Unreachable if the worker has ended.
   std::optional<Message> Receive();
@@ -45,11 +47,15 @@ class Box {
 
  private:
   [[noreturn]] void ThrowEnded();
+  void WakeInPlace(bool wanted);
 
   UniqueFd control_;
   UniqueFd listener_;
   std::unique_ptr<Child> worker_;
   UniqueFd ended_;
+  bool wakes_in_place_ = false;
+  pid_t last_caller_ = 0;
+  int turns_ = 0;
 };
 
 // The boxes that an engine keeps between commands. Thread-safe.

@@ -220,7 +220,9 @@ Expected<std::vector<DirEntry>> Overlay::ListLower(const Client& client, std::st
 }
 
 Expected<std::vector<DirEntry>> Overlay::List(const Client& client, std::string_view path) {
-  if (!SHUNT_TRY(Find(path)).in_upper) return ListLower(client, path);
+  // The caller has found a directory there, so one that has no copy is the lower one.
+  const bool has_copy = SHUNT_TRY(upper_->Lookup({}, Upper(path))).length == Upper(path).size();
+  if (!has_copy) return IsCovered(path) ? Fail(ENOENT) : ListLower(client, path);
   std::vector<DirEntry> upper = SHUNT_TRY(upper_->List(client, Upper(path)));
   const std::optional<FileInfo> below = IsCovered(path) ? std::nullopt : SHUNT_TRY(LowerInfo(path));
   if (!below || !below->is_directory()) return upper;

@@ -115,7 +115,9 @@ void Broker::Step(Deadline until) {
     while (const std::optional<Message> message = has_ended_ ? std::nullopt : box_.Receive())
       OnMessage(*message);
   }
-  if (has_request) OnRequest(request);
+  if (!has_request) return;
+  box_.NoteCaller(static_cast<pid_t>(request.pid));
+  OnRequest(request);
 }
 
 void Broker::OnMessage(const Message& message) {

@@ -15,6 +15,7 @@
 #include "runtime/sandbox/broker/socket_files.h"
 #include "runtime/sandbox/broker/sockets.h"
 #include "vfs/directory.h"
+#include "vfs/directory_moves.h"
 
 namespace shunt::runtime::sandbox {
 
@@ -54,6 +55,8 @@ struct World {
   struct RecentDirectory {
     std::string path;
     std::optional<Directory> open;
+    std::uint64_t moves_seen = DirectoryMoves::kNotSeen;
+    Deadline trusted_until{};
   };
   std::array<RecentDirectory, 16> recent_directories;
   // The command's own words are admitted already, and the first process has yet to execute them.

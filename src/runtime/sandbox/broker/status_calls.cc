@@ -46,6 +46,16 @@ Expected<Answer> StoreStatus(SystemCall& call, const FileInfo& info, Address buf
   return Done(call.memory.Store(buffer, status));
 }
 
+// The workspace's own moves are known at once. One by the host is noticed within a millisecond.
+bool IsInPlace(World::RecentDirectory& recent, const Files& files) {
+  std::string moved = recent.path;
+  if (files.file_system().FollowMoves(recent.moves_seen, moved)) return false;
+  const Deadline now = Clock::now();
+  if (now < recent.trusted_until) return true;
+  recent.trusted_until = now + std::chrono::milliseconds(1);
+  return recent.open->IsInPlace();
+}
+
 Expected<FileInfo> StatNearby(SystemCall& call, const PathAt& at, Follow follow) {
   const Files files = call.FilesFor(at);
   const std::size_t slash = at.path.rfind('/');
@@ -58,7 +68,7 @@ Expected<FileInfo> StatNearby(SystemCall& call, const PathAt& at, Follow follow)
     recent = {std::move(path)};
     return files.Stat(at.path, follow);
   }
-  if (!recent.open || (recent.open->is_held() && !recent.open->IsInPlace()))
+  if (!recent.open || (recent.open->is_held() && !IsInPlace(recent, files)))
     recent.open = files.file_system().OpenDirectory(files.caller(), recent.path);
   // A link on the way may have changed, which a held directory would not notice.
   if (recent.open->real_path() != recent.path) return files.Stat(at.path, follow);
