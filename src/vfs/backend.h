@@ -51,6 +51,11 @@ class BackendDirectory {
   virtual Expected<FileInfo> Stat(std::string_view name) = 0;
   // It fails unless that is a regular file which Permits() reading.
   virtual Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) = 0;
+  // Holds a directory in this one, if that Permits() reading and searching. Null, as by default, if
+  // only the whole path can tell.
+  virtual std::unique_ptr<BackendDirectory> Enter(std::string_view /*name*/) { return nullptr; }
+  // Once, for what Enter() has returned.
+  virtual Expected<std::vector<DirEntry>> List() { return Fail(ENOSYS); }
   // Whether the path that it was opened by still leads to it.
   virtual bool IsInPlace() = 0;
 };

@@ -30,6 +30,27 @@ Expected<FileInfo> Directory::Stat(const Caller& caller, std::string_view name,
   return info;
 }
 
+// No mount lies below a directory that is held.
+std::optional<Expected<std::vector<DirEntry>>> Directory::Enter(
+    const Caller& caller, std::string_view name, std::optional<Directory>& inner) const {
+  Gate* const gate = held_.gate;
+  std::string path = RealPathOf(caller, name);
+  std::unique_ptr<BackendDirectory> handle =
+      !path.empty() && IsInPlace() ? held_.handle->Enter(name) : nullptr;
+  if (handle == nullptr) return std::nullopt;
+  const Expected<void> admitted = gate != nullptr
+                                      ? gate->Admit(caller, FileOp::kList, path, /*probing=*/false)
+                                      : Expected<void>();
+  Expected<std::vector<DirEntry>> entries =
+      admitted ? handle->List() : std::unexpected(admitted.error());
+  if (!entries) return entries;
+  if (gate != nullptr && gate->hides_paths())
+    std::erase_if(*entries,
+                  [&](const DirEntry& entry) { return gate->Hides(JoinPath(path, entry.name)); });
+  inner.emplace(*files_, JoinPath(path_, name), Held{std::move(path), gate, std::move(handle)});
+  return entries;
+}
+
 bool Directory::HasReadable(std::string_view name) const {
   const Expected<FileInfo> info = is_held() ? held_.handle->Stat(name) : Fail(ENOENT);
   return info && info->is_regular() && Permits(*info, Permission::kRead);

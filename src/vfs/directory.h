@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,9 @@ class Directory {
   Expected<FileInfo> Stat(const Caller& caller, std::string_view name, Follow follow) const;
   // For a name that was listed as a regular file.
   Expected<StreamPtr> OpenToRead(const Caller& caller, std::string_view name, OpenMode mode) const;
+  // Lists the directory `name`, and gives it as `inner`. None if only the whole path can tell.
+  std::optional<Expected<std::vector<DirEntry>>> Enter(const Caller& caller, std::string_view name,
+                                                       std::optional<Directory>& inner) const;
   // Whether it is held, and has a regular file of that name which may be read. Nobody is asked.
   bool HasReadable(std::string_view name) const;
 

@@ -29,6 +29,14 @@ Expected<FileInfo> Operands::Stat(std::string_view path, Follow follow) {
                            : files_.Stat(path, follow);
 }
 
+Expected<std::vector<DirEntry>> Operands::List(std::string_view path) {
+  std::string_view name = path;
+  const Directory* const parent = Enter(name);
+  std::optional<Directory> inner;
+  auto entries = parent != nullptr ? parent->Enter(files_.caller(), name, inner) : std::nullopt;
+  return entries ? *std::move(entries) : files_.List(path);
+}
+
 Expected<StreamPtr> Operands::Open(std::string_view path) {
   std::string_view name = path;
   const Directory* const parent = Enter(name);

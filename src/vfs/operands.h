@@ -16,6 +16,7 @@ class Operands {
 
   Expected<FileInfo> Stat(std::string_view path, Follow follow = Follow::kYes);
   Expected<StreamPtr> Open(std::string_view path);
+  Expected<std::vector<DirEntry>> List(std::string_view path);
 
  private:
   // The directory of `path`, or null. It leaves the last name in `path`.

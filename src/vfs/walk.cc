@@ -50,11 +50,18 @@ Expected<StreamPtr> Walker::Open() {
 }
 
 const Directory& Walker::Parent() {
-  if (!parent_) {
-    parent_ = files_.file_system().OpenDirectory(
-        files_.caller(), std::string_view(path_).substr(0, levels_.back().path_length));
+  Level& level = levels_.back();
+  if (!level.held) {
+    level.held = files_.file_system().OpenDirectory(
+        files_.caller(), std::string_view(path_).substr(0, level.path_length));
   }
-  return *parent_;
+  return *level.held;
+}
+
+Expected<std::vector<DirEntry>>& Walker::Listing() {
+  if (!listing_ && !levels_.empty()) listing_ = Parent().Enter(files_.caller(), name(), listed_);
+  if (!listing_) listing_ = files_.List(path_);
+  return *listing_;
 }
 
 Walker::Event Walker::Advance() {
@@ -70,6 +77,7 @@ Walker::Event Walker::Advance() {
 Walker::Event Walker::Examine(std::optional<FileType> listed_type, bool follow_link) {
   info_.reset();
   listing_.reset();
+  listed_.reset();
   pruned_ = false;
   is_listed_regular_ = listed_type == FileType::kRegular;
   follow_ = follow_link ? Follow::kYes : Follow::kNo;
@@ -106,12 +114,11 @@ bool Walker::ClosesLoop() {
 }
 
 bool Walker::MayHold(std::string_view name) {
-  if (!listing_) listing_ = files_.List(path_);
-  return !*listing_ || std::ranges::binary_search(**listing_, name, {}, &DirEntry::name);
+  return !Listing() || std::ranges::binary_search(*Listing(), name, {}, &DirEntry::name);
 }
 
 bool Walker::Descend() {
-  Expected<std::vector<DirEntry>> entries = listing_ ? *std::move(listing_) : files_.List(path_);
+  Expected<std::vector<DirEntry>> entries = std::move(Listing());
   listing_.reset();
   if (!entries) {
     error_ = std::move(entries.error());
@@ -119,9 +126,10 @@ bool Walker::Descend() {
   }
   std::size_t bytes = entries->capacity() * sizeof(DirEntry);
   for (const DirEntry& entry : *entries) bytes += entry.name.size();
-  parent_.reset();
-  levels_.push_back(
-      {*std::move(entries), 0, path_.size(), follow_, std::move(info_), MemoryCharge(bytes)});
+  constexpr std::size_t kMostHeld = 3;
+  if (levels_.size() >= kMostHeld) levels_[levels_.size() - kMostHeld].held.reset();
+  levels_.push_back({*std::move(entries), 0, path_.size(), follow_, std::move(info_),
+                     MemoryCharge(bytes), std::exchange(listed_, std::nullopt)});
   return true;
 }
 
@@ -130,7 +138,8 @@ Walker::Event Walker::Ascend() {
   follow_ = levels_.back().follow;
   info_ = std::move(levels_.back().info);
   levels_.pop_back();
-  parent_.reset();
+  if (!levels_.empty() && levels_.back().held && !levels_.back().held->IsInPlace())
+    levels_.back().held.reset();
   is_listed_regular_ = false;
   return Event::kLeave;
 }

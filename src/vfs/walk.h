@@ -72,10 +72,13 @@ class Walker {
     Follow follow = Follow::kNo;
     std::optional<Expected<FileInfo>> info;
     MemoryCharge charge;
+    std::optional<Directory> held;  // Only the latest few are, however deep the walk is.
   };
 
-  // The directory that lists the current file. Only the latest is held, however deep the walk is.
+  // The directory that lists the current file.
   const Directory& Parent();
+  // Of the directory to be entered.
+  Expected<std::vector<DirEntry>>& Listing();
   Event Advance();
   Event Examine(std::optional<FileType> listed_type, bool follow_link);
   Event Failed(Event event, Error error);
@@ -85,10 +88,10 @@ class Walker {
 
   const Files files_;
   const FollowLinks links_;
-  std::optional<Directory> parent_;
   std::string path_;
   std::vector<Level> levels_;
-  std::optional<Expected<std::vector<DirEntry>>> listing_;  // Of the directory to be entered.
+  std::optional<Expected<std::vector<DirEntry>>> listing_;
+  std::optional<Directory> listed_;
   bool started_ = false;
   bool pruned_ = false;
   bool is_listed_regular_ = false;

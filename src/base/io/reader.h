@@ -45,6 +45,18 @@ class Reader {
     chunk_.bytes.remove_prefix(end + 1);
     return line;
   }
+  // The same, for a loop that does little else: an optional takes a slow way through memory.
+  bool ReadLine(std::string_view& line, char delimiter) {
+    const std::size_t end = chunk_.bytes.find(delimiter);
+    if (end != std::string_view::npos) [[likely]] {
+      line = {chunk_.bytes.data(), end};
+      chunk_.bytes.remove_prefix(end + 1);
+      return true;
+    }
+    const std::optional<std::string_view> gathered = NextLineAcrossChunks(delimiter);
+    line = gathered.value_or("");
+    return gathered.has_value();
+  }
   // As many whole lines as are at hand, with their delimiters, for scanning in bulk. Only the last
   // line of the input can lack its delimiter. None means the end.
   std::string_view NextLines(char delimiter = '\n');

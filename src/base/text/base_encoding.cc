@@ -47,17 +47,18 @@ struct Groups {
 
 // For a long text in base 64, a table of all pairs of digits pays. Returns how many bytes it took.
 std::size_t EncodeInPairs(std::string_view bytes, std::string_view alphabet, char* out) {
-  std::array<std::array<char, 2>, 1 << 12> pairs;
+  std::array<std::uint16_t, 1 << 12> pairs;
   if (bytes.size() < 8 * pairs.size()) return 0;
   for (std::size_t at = 0; at < pairs.size(); ++at)
-    pairs[at] = {alphabet[at / 64], alphabet[at % 64]};
+    pairs[at] = std::bit_cast<std::uint16_t>(std::array{alphabet[at / 64], alphabet[at % 64]});
   std::size_t done = 0;
   for (std::uint64_t word = 0; done + sizeof word <= bytes.size(); done += 6) {
     std::memcpy(&word, &bytes[done], sizeof word);
     word = std::byteswap(word);
-#pragma GCC unroll 4
-    for (int shift = 52; shift >= 16; shift -= 12, out += 2)
-      std::memcpy(out, pairs[(word >> shift) % pairs.size()].data(), 2);
+    const std::array digits{pairs[word >> 52], pairs[(word >> 40) % pairs.size()],
+                            pairs[(word >> 28) % pairs.size()], pairs[(word >> 16) % pairs.size()]};
+    std::memcpy(out, &digits, sizeof digits);
+    out += sizeof digits;
   }
   return done;
 }

@@ -59,17 +59,17 @@ struct Source {
   Reader* in;  // Null once it has ended.
 };
 
-std::optional<std::string_view> NextLine(Context& ctx, Source& source, char delimiter,
-                                         int& status) {
-  if (source.in == nullptr) return std::nullopt;
+// False at its end.
+bool ReadLine(Context& ctx, Source& source, char delimiter, std::string_view& line, int& status) {
+  if (source.in == nullptr) return false;
   try {
-    if (const auto line = source.in->NextLine(delimiter)) return line;
+    if (source.in->ReadLine(line, delimiter)) return true;
   } catch (const StreamError& failure) {
     WarnOfFile(ctx, "{}", source.name, failure.error);
     status = 1;
   }
   source.in = nullptr;
-  return std::nullopt;
+  return false;
 }
 
 int PasteSideBySide(Context& ctx, const Args& args, Separators& separators) {
@@ -81,18 +81,18 @@ int PasteSideBySide(Context& ctx, const Args& args, Separators& separators) {
   if (sources.empty()) sources.push_back({"-", &ctx.in});
 
   int status = 0;
-  while (true) {
-    CheckBudget();
+  for (std::size_t row = 0;; ++row) {
+    if (row % 64 == 0 || sources.size() > 64) CheckBudget();
     separators.Rewind();
     // Separators wait for a line, since a row in which every file has ended is not printed.
     std::size_t written = 0;
     bool any = false;
     for (std::size_t i = 0; i < sources.size(); ++i) {
-      const auto line = NextLine(ctx, sources[i], args.delimiter, status);
-      any = any || line;
+      std::string_view line;
+      any |= ReadLine(ctx, sources[i], args.delimiter, line, status);
       if (!any) continue;
       for (; written < i; ++written) separators.WriteNext(ctx.out);
-      if (line) ctx.out.Write(*line);
+      ctx.out.Write(line);
     }
     if (!any) return status;
     ctx.out.Put(args.delimiter);

@@ -50,6 +50,17 @@ class DiskDirectory final : public BackendDirectory {
   Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
     return OpenReadable(fd_.get(), std::string(name), mode, account_);
   }
+  std::unique_ptr<BackendDirectory> Enter(std::string_view name) override {
+    Expected<UniqueFd> fd = OpenBeneath(fd_.get(), std::string(name), O_RDONLY | O_DIRECTORY);
+    const Expected<FileInfo> info = fd ? StatAt(fd->get()) : Fail(ENOENT);
+    if (!info || !Permits(*info, Permission::kRead) || !Permits(*info, Permission::kExecute))
+      return nullptr;
+    auto inner =
+        std::make_unique<DiskDirectory>(root_, JoinPath(path_, name), *std::move(fd), account_);
+    inner->identity_ = info;
+    return inner;
+  }
+  Expected<std::vector<DirEntry>> List() override { return ListDirectory(fd_); }
   bool IsInPlace() override {
     if (!identity_) identity_ = StatAt(fd_.get());
     const Expected<FileInfo> there = StatAt(root_, path_.c_str());

@@ -31,6 +31,12 @@ std::string_view BeforeStaging(std::string_view path) {
   return path;
 }
 
+Expected<std::vector<DirEntry>> WithoutStaging(Expected<std::vector<DirEntry>> entries) {
+  if (entries)
+    std::erase_if(*entries, [](const DirEntry& entry) { return entry.name == kStagingName; });
+  return entries;
+}
+
 RamTree EmptyTree(Backend& lower, std::string_view files, std::string_view marks) {
   const auto ram = MakeRamBackend(std::make_shared<StorageAccount>(SIZE_MAX));
   std::ignore = ram->MakeDirectory(files, 0755);
@@ -88,6 +94,11 @@ std::string Overlay::Below(std::string_view directory, std::string_view name) {
 
 std::string_view Overlay::Parent(std::string_view path) {
   return path.contains('/') ? path.substr(0, path.rfind('/')) : "";
+}
+
+bool Overlay::HasCopy(std::string_view path) {
+  const std::string copy = Upper(path);
+  return upper_->Lookup({}, copy).value_or(Reached()).length == copy.size();
 }
 
 bool Overlay::IsCovered(std::string_view path) {
@@ -152,6 +163,18 @@ class Overlay::HeldDirectory final : public BackendDirectory {
     return found.in_upper ? overlay_.upper_->Open({}, Upper(path), mode)
                           : lower_->OpenToRead(name, mode);
   }
+  std::unique_ptr<BackendDirectory> Enter(std::string_view name) override {
+    const std::string path = Below(path_, name);
+    // A copy of this directory may have another mode than the lower one.
+    const Expected<Reached> above = overlay_.upper_->Lookup({}, Upper(path));
+    if (name == kStagingName || overlay_.HasCopy(path) || overlay_.IsCovered(path) || !above ||
+        !Permits(above->info, Permission::kExecute))
+      return nullptr;
+    std::unique_ptr<BackendDirectory> lower = lower_->Enter(name);
+    return lower != nullptr ? std::make_unique<HeldDirectory>(overlay_, path, std::move(lower))
+                            : nullptr;
+  }
+  Expected<std::vector<DirEntry>> List() override { return WithoutStaging(lower_->List()); }
   bool IsInPlace() override { return lower_->IsInPlace(); }
 
  private:
@@ -214,15 +237,12 @@ Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, O
 }
 
 Expected<std::vector<DirEntry>> Overlay::ListLower(const Client& client, std::string_view path) {
-  std::vector<DirEntry> entries = SHUNT_TRY(lower_->List(client, path));
-  std::erase_if(entries, [](const DirEntry& entry) { return entry.name == kStagingName; });
-  return entries;
+  return WithoutStaging(lower_->List(client, path));
 }
 
 Expected<std::vector<DirEntry>> Overlay::List(const Client& client, std::string_view path) {
   // The caller has found a directory there, so one that has no copy is the lower one.
-  const bool has_copy = SHUNT_TRY(upper_->Lookup({}, Upper(path))).length == Upper(path).size();
-  if (!has_copy) return IsCovered(path) ? Fail(ENOENT) : ListLower(client, path);
+  if (!HasCopy(path)) return IsCovered(path) ? Fail(ENOENT) : ListLower(client, path);
   std::vector<DirEntry> upper = SHUNT_TRY(upper_->List(client, Upper(path)));
   const std::optional<FileInfo> below = IsCovered(path) ? std::nullopt : SHUNT_TRY(LowerInfo(path));
   if (!below || !below->is_directory()) return upper;

@@ -132,6 +132,7 @@ class Overlay final : public Backend {
   Expected<Found> Locate(std::string_view path, BackendDirectory* parent = nullptr);
   Expected<Found> Find(std::string_view path);
   bool IsMarked(std::string_view path) { return upper_->ReadLink(MarkOf(path)).has_value(); }
+  bool HasCopy(std::string_view path);
   bool IsCovered(std::string_view path);
   Expected<std::optional<FileInfo>> LowerInfo(std::string_view path);
   Expected<std::vector<DirEntry>> ListLower(const Client& client, std::string_view path);

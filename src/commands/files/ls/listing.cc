@@ -125,7 +125,7 @@ class Lister {
       status_ = 2;
       return;
     }
-    Expected<std::vector<DirEntry>> listing = ctx_.files.List(path);
+    Expected<std::vector<DirEntry>> listing = ctx_.operands.List(path);
     if (!listing) return Failed("cannot open directory", path, listing.error(), ancestors_.empty());
     if (args_.recursive || args_.paths.size() > 1) printer_.PrintHeading(path);
     if (args_.hidden == Hidden::kAll) {

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <optional>
 
+#include "commands/jq/worker/quick_parser.h"
+
 namespace shunt::commands::jq {
 namespace {
 
@@ -34,7 +36,9 @@ class Run {
  public:
   Run(jq_state* filter, const Job& job)
       : filter_(filter), on_(job.switches), inputs_(jq_util_input_init(nullptr, nullptr)) {
-    jq_util_input_set_parser(inputs_, MakeParser(on_), on_.slurp ? 1 : 0);
+    jv_parser* const parser = MakeParser(on_);
+    if (parser != nullptr && !on_.seq && !on_.stream) quick_parser_.emplace(parser);
+    jq_util_input_set_parser(inputs_, parser, on_.slurp ? 1 : 0);
     for (const std::string& path : job.inputs) jq_util_input_add_input(inputs_, path.c_str());
     if (job.inputs.empty()) jq_util_input_add_input(inputs_, "-");
     jq_set_input_cb(filter, jq_util_input_next_input_cb, inputs_);
@@ -148,6 +152,7 @@ class Run {
   jq_state* const filter_;
   const Switches on_;
   jq_util_input_state* inputs_;
+  std::optional<QuickParser> quick_parser_;
   std::optional<int> status_;  // Set by a failure or a halt.
   std::optional<bool> last_was_true_;
 };
