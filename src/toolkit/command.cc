@@ -117,6 +117,7 @@ void FlushQuietly(Output& out) {
 
 int RunReporting(Context& ctx, int failure_status, int (*body)(Context& ctx, const void* state),
                  const void* state) {
+  const Output::Tie tie(ctx.out);
   CommandError failure;
   try {
     const int status = body(ctx, state);

@@ -29,7 +29,7 @@ void Context::WriteError(std::string_view bytes) {
 }
 
 Expected<StreamPtr> Context::OpenInput(std::string_view path) {
-  if (path != "-") return operands.Open(path);
+  if (path != "-") return files.Open(path);
   in.Release();
   if (const StreamPtr& stream = process.fds.Get(0)) return stream;
   return Fail(EBADF);

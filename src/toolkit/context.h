@@ -52,6 +52,10 @@ class Context {
 
   // Opens a file to read. "-" is stdin.
   Expected<StreamPtr> OpenInput(std::string_view path);
+  // The same, and quicker, for each of a list that was fixed when the command began.
+  Expected<StreamPtr> OpenOperand(std::string_view path) {
+    return path == "-" ? OpenInput(path) : operands.Open(path);
+  }
 
   // A process that inherits everything from this one. Change it, then pass it to Run().
   Process Child(std::vector<std::string> argv) const;

@@ -8,7 +8,7 @@ namespace {
 bool VisitInput(Context& ctx, std::string_view path, const InputVisitor& visit,
                 const InputWording& wording) {
   CheckBudget();
-  Expected<StreamPtr> stream = ctx.OpenInput(path);
+  Expected<StreamPtr> stream = ctx.OpenOperand(path);
   if (!stream) {
     WarnOfFile(ctx, wording.open, path, stream.error());
     return false;

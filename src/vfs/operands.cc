@@ -4,7 +4,7 @@ namespace shunt {
 
 const Directory* Operands::Enter(std::string_view& path) {
   constexpr std::size_t kFew = 4;
-  // After that, the path may lead elsewhere by what anyone could call an earlier change.
+  // So that a change to the path is soon noticed.
   constexpr std::chrono::milliseconds kLongestHold{2};
   if (++uses_ <= kFew || path.empty() || path.ends_with('/') || path.contains('\0')) return nullptr;
   const std::string_view parent = path.substr(0, path.rfind('/') + 1);
@@ -40,9 +40,11 @@ Expected<std::vector<DirEntry>> Operands::List(std::string_view path) {
 Expected<StreamPtr> Operands::Open(std::string_view path) {
   std::string_view name = path;
   const Directory* const parent = Enter(name);
-  return parent != nullptr && parent->HasReadable(name)
-             ? parent->OpenToRead(files_.caller(), name, kOpenRead)
-             : files_.Open(path);
+  if (parent != nullptr && parent->HasReadable(name))
+    return parent->OpenToRead(files_.caller(), name, kOpenRead);
+  // It may be a pipe, through which another command tells of a change.
+  held_.reset();
+  return files_.Open(path);
 }
 
 }  // namespace shunt

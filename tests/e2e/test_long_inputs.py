@@ -14,13 +14,17 @@ grep -noE 'id=[0-9]+'; grep -nw -B2 -A1 id=77; grep -m 900 -n 東京; grep -cx '
 grep -nP '(?<=id=)9\d\b'; grep -oP 'id=\K\d+'; grep --color=always -E '(al|be)[a-z]+ id'
 grep -n -e last -e '^id=3'; grep -l last; grep -L absent; grep -cE '(beta) \1'
 sed 's/id=\([0-9]*\)/<\1>/2'; sed -n '/東京.*id=5/p'; sed '/beta/d'; sed '/id=7/{s/a/A/g;y/b/B/}'
-sed -e '/id=42/a after' -e '/id=43/i before'; sed -z 's/beta/B/g'; sed -n '$p;5000p'; sed s/last/end/
+sed -e '/id=42/a after' -e '/id=43/i before'; sed -z 's/beta/B/g'; sed -n '$p;5000p'
+sed s/last/end/
 awk '/beta/ { print $2, NF }'; awk '{ $2 = "x" } NF > 6; END { print NR, $0, $2 }'
 awk -F= -v OFS=: -v n=40 '$2 + 0 > n { printf "%.2f %s\n", $2 / 8, toupper($1) }'
-awk '{ print 1 / ($0 != "fatal here") }' 2>&1; awk '{ print NR, length }'; awk -v RS='=' '{ print NF }'
+awk '{ print 1 / ($0 != "fatal here") }' 2>&1; awk '{ print NR, length }'
+awk -v RS='=' '{ print NF }'
 awk '{ n += NF } END { print n }'; awk '{ sub(/a/, "[&]") } !/id/ { next } 1'
-cut -d' ' -f2,4-; cut -b3-9; cut -s -d= -f2; uniq -c; tr -d 'a\r'; tr -cs a-z '\n'; tr -ds a ' '; tr a-z A-Z
-wc | xargs; wc -l; wc -c; wc -w; wc -m; wc -L; tac; tac -b -s ta; cksum; base64; head -n 20001; tail -n +20001
+cut -d' ' -f2,4-; cut -b3-9; cut -s -d= -f2; uniq -c
+tr -d 'a\r'; tr -cs a-z '\n'; tr -ds a ' '; tr a-z A-Z
+wc | xargs; wc -l; wc -c; wc -w; wc -m; wc -L; tac; tac -b -s ta; cksum; base64
+head -n 20001; tail -n +20001
 sort; sort -u; sort -t= -k2,2n -k1,1r; sort -s -k2,2; sort -fu; sort -V | cksum; gzip | gzip -d
 """
 COMMANDS = [
@@ -114,6 +118,24 @@ def test_other_programs_read_what_gzip_wrote_in_blocks(shunt, size):
 def test_a_hit_is_not_held_back_while_the_input_is_silent(shunt):
     line = "{ seq 400000; echo found; sleep 3; } | { timeout 2 grep -q found; echo $?; kill 0; }"
     assert shunt.run(line).out == "0\n"
+
+
+def test_no_more_output_waits_for_silent_input_than_gnu_would_hold(shunt):
+    line = """for tool in 'cut -c1-9' 'grep .' 'sed s/x/y/' 'awk 1' uniq; do
+        { seq 9000; sleep 2; } | timeout 1 $tool | wc -c & done; wait"""
+    assert [int(size) > 43893 - 4096 for size in shunt.run(line).out.split()] == [True] * 5
+
+
+def test_rg_goes_past_a_late_nul_in_a_named_file(shunt):
+    shunt.workspace("mode: write")
+    line = r"{ seq 50000; printf 'a\0\n7x\n'; } >f; rg 7 f | tail -n 1; rg a f"
+    assert (
+        shunt.run(line).out == '7x\nbinary file matches (found "\\0" byte around offset 288895)\n'
+    )
+
+
+def test_rg_has_only_ascii_in_its_named_classes(shunt):
+    assert shunt.run("echo ÉAé- | rg -o '[[:upper:]-]|[^[:alpha:]É]'").out == "A\né\n-\n"
 
 
 def test_helpers_count_against_no_limit_of_jobs(shunt):

@@ -13,7 +13,19 @@ namespace {
 constexpr std::size_t kLargeSize = kPooledBlockSize;
 constexpr std::size_t kWorthHandingOver = kLargeSize / 4;
 
+constinit thread_local Output* tied = nullptr;
+
 }  // namespace
+
+Output::Tie::Tie(Output& out) : outer_(std::exchange(tied, &out)) {}
+
+Output::Tie::~Tie() { tied = outer_; }
+
+void Output::Tie::BeforeReading(Stream& in) {
+  constexpr std::ptrdiff_t kUsualBuffer = 4096;
+  if (tied != nullptr && tied->next_ - tied->start_ >= kUsualBuffer && !in.WaitReadable({}))
+    tied->Flush();
+}
 
 void Output::TakeLarge() {
   large_ = TakePooledBlock();

@@ -53,6 +53,21 @@ class Output {
 
   Stream& stream() { return stream_; }
 
+  // For a scope, a Reader of this thread that is about to wait first flushes `out`, if that holds
+  // more than a real program's buffer would.
+  class Tie {
+   public:
+    explicit Tie(Output& out);
+    ~Tie();
+    Tie(const Tie&) = delete;
+    Tie& operator=(const Tie&) = delete;
+
+    static void BeforeReading(Stream& in);
+
+   private:
+    Output* const outer_;
+  };
+
  private:
   void TakeLarge();
   Chunk Detach(std::string_view pending);

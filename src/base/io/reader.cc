@@ -1,6 +1,7 @@
 #include "base/io/reader.h"
 
 #include "base/huge_pages.h"
+#include "base/io/output.h"
 #include "base/text/scan.h"
 
 namespace shunt {
@@ -8,6 +9,7 @@ namespace shunt {
 void Reader::Fill() {
   CheckBudget();
   chunk_ = {};  // Let go first, so that the stream can use its buffer again.
+  Output::Tie::BeforeReading(stream_);
   chunk_ = stream_.Read(Stream::kAnySize, Stream::kNoDelimiter);
 }
 

@@ -96,6 +96,7 @@ void HeldOutput::PassTo(Output& out) {
 
 void ForEachPiece(Reader& in, const PieceJob& job, const bool& is_done) {
   for (std::size_t size = 0; !is_done;) {
+    CheckBudget();
     if (size >= kBeforeSharing && WorkQueue::IsWorthwhile()) return SharePieces(in, job, is_done);
     const Chunk piece = TakePiece(in);
     if (piece.bytes.empty()) return;

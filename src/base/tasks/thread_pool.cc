@@ -67,12 +67,12 @@ void StartElsewhere(pthread_attr_t& attributes, Worker& worker) {
   pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
 }
 
-int StartDetached(Worker* worker) {
+int StartDetached(Worker* worker, bool is_placed) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kStackSize);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  StartElsewhere(attributes, *worker);
+  if (is_placed) StartElsewhere(attributes, *worker);
   // The host's signals stay with the host's threads.
   sigset_t blocked;
   sigfillset(&blocked);
@@ -83,7 +83,8 @@ int StartDetached(Worker* worker) {
   const int error = pthread_create(&thread, &attributes, Serve, worker);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
-  return error;
+  // The host may forbid a choice of cores.
+  return error != 0 && is_placed ? StartDetached(worker, /*is_placed=*/false) : error;
 }
 
 }  // namespace
@@ -99,7 +100,7 @@ Expected<void> RunOnPool(std::move_only_function<void()>&& work) {
     return {};
   }
   auto* worker = new Worker{std::move(work)};
-  if (const int error = StartDetached(worker)) {
+  if (const int error = StartDetached(worker, /*is_placed=*/true)) {
     work = std::move(worker->work);
     delete worker;
     return Fail(error);

@@ -10,7 +10,11 @@ Flow Machine::RunOnLinesAtHand() {
   const Routine& rules = program_.phases[kMain];
   const Phase outer = std::exchange(phase_, kMain);
   Flow flow = Flow::kDone;
-  while (flow <= Flow::kNext && input_ && !input_->holds_text() && !record_separator_.regex) {
+  CheckBudget();
+  // A file in memory is at hand all at once.
+  constexpr int kMostLines = 1024;
+  for (int count = 0; count < kMostLines && flow <= Flow::kNext; ++count) {
+    if (!input_ || input_->holds_text() || record_separator_.regex) break;
     Reader& in = input_->reader();
     const std::string_view bytes = in.is_drained() ? "" : in.Peek();
     const std::size_t end = bytes.find(record_separator_.byte);

@@ -125,7 +125,7 @@ class Search {
 
   void SearchOperand(const std::string& path) {
     if (args_.decompresses) return SearchCompressed(path);
-    const Expected<StreamPtr> stream = ctx_.OpenInput(path);
+    const Expected<StreamPtr> stream = ctx_.OpenOperand(path);
     if (!stream) return Report(path, stream.error().Message());
     const bool shows_name = args_.paths().size() > 1;
     if (path == "-") return SearchStdin(**stream, shows_name);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/io/block_pool.h"
 #include "base/io/shared_work.h"
 #include "base/text/scan.h"
 #include "commands/text/excerpt.h"
@@ -24,7 +25,7 @@ class Searcher {
   SearchResult Search(Reader& in, const BlockScan& start) {
     if (!Done()) AnnounceBinaryEnd(in.Peek());
     while (!Done()) {
-      const std::string_view lines = in.NextLines(options_.delimiter);
+      const std::string_view lines = NextLines(in);
       if (lines.empty()) break;
       SearchBlocks(lines, start);
       if (options_.can_scan_ahead && !Done() && offset_ >= kBlockSize) return SearchRest(in);
@@ -37,6 +38,17 @@ class Searcher {
   bool Done() const { return stopped_ || (IsFull() && context_left_ == 0); }
 
   bool OnlyCounts() const { return options_.only_counts && options_.most_selected == UINT64_MAX; }
+
+  // Only some of a file in memory, which is at hand all at once.
+  std::string_view NextLines(Reader& in) const {
+    const std::string_view bytes = in.Peek();
+    if (bytes.empty()) return bytes;
+    const std::string_view block =
+        bytes.size() > kPooledBlockSize ? FirstBlockOf(bytes, options_.delimiter) : "";
+    if (!block.ends_with(options_.delimiter)) return in.NextLines(options_.delimiter);
+    in.Consume(block.size());
+    return block;
+  }
 
   SearchResult SearchRest(Reader& in) {
     bool is_done = false;
@@ -59,6 +71,7 @@ class Searcher {
     while (!lines.empty() && !Done()) {
       CheckBudget();
       std::string_view block = FirstBlockOf(lines, options_.delimiter);
+      if (offset_ > 0) block = BeforeReadWithNul(block);
       lines.remove_prefix(block.size());
       if (offset_ == 0 && !start.has_nul && block.data() == start.block.data() &&
           block.size() == start.block.size()) {
@@ -68,6 +81,15 @@ class Searcher {
         TakeHits(block, 0);
       }
     }
+  }
+
+  // GNU grep has printed the lines that it read before the piece which holds a NUL.
+  std::string_view BeforeReadWithNul(std::string_view block) const {
+    const std::size_t nul = block.find('\0');
+    if (nul == std::string_view::npos || (offset_ + nul) % kBlockSize >= nul) return block;
+    const std::string_view read = block.substr(0, nul - (offset_ + nul) % kBlockSize);
+    const std::size_t size = FindLastByte(read, options_.delimiter) + 1;
+    return size > 0 ? block.substr(0, size) : block;
   }
 
   // The first read decides whether a file is binary, also the part of it that is no whole line.

@@ -100,6 +100,26 @@ struct Table {
   const std::span<Item> items;
 };
 
+// `visit` may run in any thread.
+template <typename Visit>
+void ForEach(std::span<Item> items, Visit visit) {
+  if (items.size() <= kLeastShared) {
+    for (Item& item : items) visit(item);
+    return;
+  }
+  WorkQueue queue;
+  for (std::size_t start = 0; start < items.size(); start += kLeastShared) {
+    const auto part = items.subspan(start, std::min(kLeastShared, items.size() - start));
+    const auto job = [&visit, part] {
+      CheckBudget();
+      for (Item& item : part) visit(item);
+      return nullptr;
+    };
+    WorkQueue::IsInJob() ? static_cast<void>(job()) : queue.Add(job);
+  }
+  queue.Finish();
+}
+
 class Sorter {
  public:
   Sorter(const Table& table, std::vector<Range> ranges)
@@ -144,26 +164,6 @@ class Sorter {
       if (turn % 16 == 0 || range.items.size() > kSmallRange) CheckBudget();
       range.items.size() <= kSmallRange ? SortSmall(range) : Distribute(range);
     }
-  }
-
-  // `visit` may run in any thread.
-  template <typename Visit>
-  static void ForEach(std::span<Item> items, Visit visit) {
-    if (items.size() <= kLeastShared) {
-      for (Item& item : items) visit(item);
-      return;
-    }
-    WorkQueue queue;
-    for (std::size_t start = 0; start < items.size(); start += kLeastShared) {
-      const auto part = items.subspan(start, std::min(kLeastShared, items.size() - start));
-      const auto job = [&visit, part] {
-        CheckBudget();
-        for (Item& item : part) visit(item);
-        return nullptr;
-      };
-      WorkQueue::IsInJob() ? static_cast<void>(job()) : queue.Add(job);
-    }
-    queue.Finish();
   }
 
   void StartKey(std::span<Item> items, std::size_t index) {
@@ -259,12 +259,12 @@ void SortLines(std::vector<std::string_view>& lines, const Ordering& ordering) {
   if (lines.size() > UINT32_MAX || std::ranges::any_of(lines, is_huge)) ExceedLimit(Limit::kMemory);
   const Table table(lines, ordering);
   Sorter(table, {}).SortAll();
-  for (Item& item : table.items) {
+  ForEach(table.items, [&lines](Item& item) {
     item.rest = lines[item.line].data();
     item.rest_size = lines[item.line].size();
-  }
-  std::ranges::transform(table.items, lines.begin(), [](const Item& item) {
-    return std::string_view(item.rest, item.rest_size);
+  });
+  ForEach(table.items, [&](const Item& item) {
+    lines[&item - table.items.data()] = {item.rest, item.rest_size};
   });
 }
 

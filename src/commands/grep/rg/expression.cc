@@ -54,11 +54,30 @@ void Survey::Add(std::string_view pattern) {
   }
 }
 
+// In ripgrep, a class such as [:alpha:] holds only ASCII. Empty if `pattern` starts with none.
+std::string TakeAsciiClass(std::string_view& pattern) {
+  const std::size_t end =
+      pattern.starts_with("[:") ? pattern.find(":]", 2) : std::string_view::npos;
+  const std::optional<CharClass> known =
+      end == std::string_view::npos ? std::nullopt : FindCharClass(pattern.substr(2, end - 2));
+  std::string members;
+  for (unsigned code = 0; known && code < 0x80; ++code) {
+    if (IsInClass(code, *known)) members += fmt::format("\\x{:02x}", code);
+  }
+  if (known) pattern.remove_prefix(end + 2);
+  return members;
+}
+
 // PCRE2 has no \< and \>.
 std::string ToPerl(std::string_view pattern, const Args& args) {
   std::string perl = args.multiline && args.dot_matches_newline ? "(?s)" : "";
   if (args.fixed) AppendRegexEscaped(perl, pattern);
   for (bool in_brackets = false; !args.fixed && !pattern.empty();) {
+    if (const std::string members = in_brackets && !args.perl ? TakeAsciiClass(pattern) : "";
+        !members.empty()) {
+      perl += members;
+      continue;
+    }
     const std::string_view token = pattern.substr(0, pattern.starts_with('\\') ? 2 : 1);
     pattern.remove_prefix(token.size());
     if (token == "[" || token == "]") in_brackets = token == "[";

@@ -52,6 +52,9 @@ FileSearch::FileSearch(const Args& args, Expression expression, Printer& printer
 std::optional<Tally> FileSearch::Search(Reader& in, bool was_named, const BlockScan& start) {
   tally_ = {};
   leaves_binary_ = !was_named && !args_.binary;
+  constexpr std::size_t kMostMapped = 10;
+  is_mapped_ = was_named && !args_.roots().empty() && args_.roots().size() <= kMostMapped &&
+               std::ranges::count(args_.roots(), "-") == 0 && in.stream().Info().is_regular();
   if (std::optional<std::string> text = Transcode(in, args_.encoding)) {
     SearchWhole(*std::move(text));
   } else if (args_.multiline) {
@@ -111,7 +114,10 @@ bool FileSearch::OnBlock(std::string_view& block, std::uint64_t offset, bool has
   block_offset_ = offset;
   tally_.bytes += block.size();
   if (args_.text || tally_.first_nul || !has_nul) return true;
-  tally_.first_nul = offset + block.find('\0');
+  constexpr std::uint64_t kMappedStart = 64 << 10;
+  const std::uint64_t nul = offset + block.find('\0');
+  if (is_mapped_ && nul >= kMappedStart) return true;
+  tally_.first_nul = nul;
   return !leaves_binary_;
 }
 
@@ -164,6 +170,8 @@ bool FileSearch::OnLine(const FoundLine& line) {
   }
   if (line.selected) tally_.matches += matches_.size();
   if (!prints_records_) return !options_.stops_at_first;
+  if (is_mapped_ && !args_.text && !tally_.first_nul && line.text.contains('\0'))
+    tally_.first_nul = line.offset + line.text.find('\0');
   if (tally_.first_nul && args_.report != Report::kJson) {
     tally_.withheld |= line.selected;
     return !line.selected;

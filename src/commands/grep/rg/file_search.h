@@ -39,6 +39,9 @@ class FileSearch final : private SearchClient {
 
   Tally tally_;
   bool leaves_binary_ = false;
+  // ripgrep maps a few named files. It then looks for a NUL only at the start and in what it
+  // prints.
+  bool is_mapped_ = false;
   std::uint64_t block_offset_ = 0;
   std::vector<RegexSpan> matches_;
   std::string replaced_;
