@@ -12,7 +12,7 @@ from packed import LIBRARIES, MACHINE, packed
 GLIBC = ["ld-linux*", "libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"]
 # All that shunt has inside, but for the three that Python and git themselves need.
 TAKEN_AWAY = """archive brotli* bz2 crypto curl* edit gcc_s gmp idn2 lzma magic nghttp2 psl seccomp
-    sqlite3 ssl stdc++ tinfo zstd""".split()
+    sqlite3 ssl stdc++ tinfo z-ng zstd""".split()
 ODD_FOLDER = "opt/any: folder"
 
 

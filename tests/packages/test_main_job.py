@@ -26,6 +26,7 @@ TOOLS = {
     "for c in z j J; do seq 3 > f; tar c${c}f a f; tar xOf a; done | wc -l": "9",
     "tar --zstd -cf a f; zip -q b.zip a; unzip -p b.zip | tar tf -": "f",
     "gzip -c f | file --brief --mime-type -": "application/gzip",
+    "seq 100000 | gzip | gzip -d | wc -l": "100000",
     "echo '2^70' | bc; echo -n | sha256sum | cut -c -8": "1180591620717411303424\ne3b0c442",
     "TZ=Europe/Lisbon date -d @1720000000 +%H%Z": "10WEST",
     "echo a1 | grep -oP '\\d'": "1",

@@ -89,7 +89,7 @@ class Gzipper {
       if (KeepsName() && info.is_regular() && std::in_range<std::uint32_t>(info.modified.seconds)) {
         label.modified = static_cast<std::uint32_t>(info.modified.seconds);
       }
-      outcome = Compress(in, *out, args_.level, std::move(label));
+      outcome = Compress(in, *out, args_.level, label);
     }
     if (outcome.end == End::kGarbage)
       Warning(fmt::format("{}: decompression OK, trailing garbage ignored", name), "\n");
