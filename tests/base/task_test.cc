@@ -57,15 +57,17 @@ TEST_F(TaskTest, AWorkQueueFinishesInOrderUpToAFailure) {
 TEST_F(TaskTest, AWorkQueueThatIsDroppedEndsItsJobs) {
   std::atomic<int> begun = 0;
   std::atomic<int> ended = 0;
-  if (WorkQueue queue; true) {
+  // A queue gets no helper while the last one's is still on its way out.
+  do {
+    WorkQueue queue;
     for (int count = 0; count < 2; ++count) {
       queue.Add([&]() -> WorkQueue::Sequel {
         const ScopeExit note([&] { ++ended; });
         for (++begun;;) CheckBudgetNow();
       });
     }
-    while (begun == 0 && WorkQueue::Workers() > 1) std::this_thread::yield();
-  }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  } while (begun == 0 && WorkQueue::Workers() > 1);
   EXPECT_EQ(ended, begun);
 }
 
