@@ -69,7 +69,9 @@ void BaseEncoding::Encode(std::string_view bytes, std::string& text) const {
   const auto encode = bits_ == 6 ? Groups<6>::Encode : Groups<5>::Encode;
   const std::size_t groups = bytes.size() / group_bytes();
   const std::size_t start = text.size();
-  text.resize_and_overwrite(start + (groups * group_digits()), [&](char* digits, std::size_t size) {
+  // libstdc++ 12 hands the callback its new capacity in place of this.
+  const std::size_t size = start + (groups * group_digits());
+  text.resize_and_overwrite(size, [&](char* digits, std::size_t /*room*/) {
     const std::string_view whole = bytes.substr(0, groups * group_bytes());
     const std::size_t done = bits_ == 6 ? EncodeInPairs(whole, alphabet_, digits + start) : 0;
     encode(whole.substr(done), alphabet_.data(), digits + start + done / 3 * 4);
