@@ -70,7 +70,7 @@ def small_lines(bench: Bench) -> None:
     bench.report.bars["small lines"] = mean(speedups(results, "bash"))
     if "bashkit" in bench.peers:
         ratios = speedups(results, "bashkit")
-        bench.report.at_least("small lines, over bashkit: geometric mean", 3, mean(ratios))
+        bench.report.at_least("small lines, over bashkit: geometric mean", 5, mean(ratios))
         bench.report.at_least("small lines, over bashkit: the least", 1, min(ratios))
 
 
