@@ -35,7 +35,7 @@ class CharSet {
   // Whether it holds a byte that is no character by itself.
   bool has_stray_bytes() const { return has_stray_bytes_; }
   // Whether ranges() and negated() tell all about the characters beyond ASCII.
-  bool is_listed() const { return classes_.empty() && (!fold_ || ranges_.empty()); }
+  bool is_listed() const { return classes_.empty(); }
   const std::vector<Range>& ranges() const { return ranges_; }
   // Those characters, unless they are many.
   std::optional<std::vector<char32_t>> FewBeyondAscii() const;
@@ -43,14 +43,13 @@ class CharSet {
 
  private:
   std::size_t MatchMultibyte(std::string_view text) const;
-  bool Holds(char32_t code) const;
+  void AddOtherCases(const RegexOptions& options);
   bool Lists(char32_t code) const;
 
   std::array<bool, 256> bytes_{};
   std::vector<Range> ranges_;  // These two are for the characters beyond ASCII.
   std::vector<CharClass> classes_;
   bool negated_ = false;
-  bool fold_ = false;
   bool has_multibyte_ = false;
   bool has_stray_bytes_ = false;
 };

@@ -5,6 +5,7 @@
 
 #include "base/regex/bracket.h"
 #include "base/regex/escapes.h"
+#include "base/regex/letter_case.h"
 #include "base/regex/literals.h"
 #include "base/tasks/budget.h"
 #include "base/text/scan.h"
@@ -260,13 +261,16 @@ class Parser {
     if (rune.code == '\n' && options_.newlines == RegexNewlines::kLines) {
       return {.kind = Kind::kChoice};
     }
-    if (options_.ignore_case && rune.size > 1 && ToLower(rune.code) != ToUpper(rune.code)) {
-      CharSet set;
-      for (const char32_t code : {rune.code, ToLower(rune.code), ToUpper(rune.code)}) {
-        set.AddCharacters(code, code);
+    if (options_.ignore_case && rune.size > 1) {
+      const std::u32string letters = SameLetters(rune.code, options_);
+      if (letters.front() < 0x80)
+        return {.kind = Kind::kText, .text = {FoldAscii(static_cast<char>(letters.front()))}};
+      if (letters.size() > 1) {
+        CharSet set;
+        set.AddCharacters(rune.code, rune.code);
+        set.Finish(false, options_);
+        return MakeSet(std::move(set));
       }
-      set.Finish(false, options_);
-      return MakeSet(std::move(set));
     }
     tree_.has_stray_bytes |= !rune.valid && !options_.bytes;
     Node node{.kind = Kind::kText, .text = std::string(before.substr(0, rune.size))};
@@ -316,6 +320,7 @@ Tree Parse(std::span<const std::string> patterns, const RegexOptions& options) {
   if (tree.root.kind == Kind::kChoice && !tree.has_stray_bytes) {
     SharePrefixes(tree.root, options.bytes);
   }
+  if (options.ignore_case && !options.bytes) SplitAtWideTwins(tree);
   if (options.whole_line && options.newlines == RegexNewlines::kOrdinary) {
     tree.root = Between(Edge::kTextStart, std::move(tree.root), Edge::kTextEnd);
   } else if (options.whole_line) {

@@ -41,6 +41,7 @@ struct RegexOptions {
   bool whole_line = false;       // As if within ^( and )$.
   bool bytes = false;            // Every byte is a character, as under LC_ALL=C.
   bool unicode_classes = false;  // kPerl's \w, \d and \b go beyond ASCII. The others' always do.
+  bool unicode_folding = false;  // Case is ignored by kPerl's rules, rather than by glibc's.
 };
 
 // Offsets into the text that was searched.

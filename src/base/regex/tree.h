@@ -36,7 +36,7 @@ struct Node {
   enum class Kind : std::uint8_t {
     kSequence,
     kChoice,  // With no children it never matches.
-    kText,    // In lower case, if case is ignored. A cased letter beyond ASCII is then a kSet.
+    kText,    // If case is ignored: in lower case, and a letter with a case beyond ASCII is a kSet.
     kSet,
     kEdge,
     kRepeat,
