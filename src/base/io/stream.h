@@ -57,6 +57,8 @@ class Stream {
   virtual bool WaitReadable(Deadline until);
   // Whether a Read() neither waits nor has effects, so that any thread may do it ahead of its turn.
   virtual bool is_local_file() const { return false; }
+  // Whether it is a local file whose Read() costs next to nothing.
+  virtual bool is_in_memory() const { return false; }
   // Skips the next bytes, and returns a call that reads those in any thread, while the stream
   // lives. Null, as by default, if they have to be read now.
   virtual std::function<Chunk()> ReadLater() { return nullptr; }

@@ -3,6 +3,14 @@
 #include "base/tasks/charge.h"
 
 namespace shunt::commands {
+namespace {
+
+bool IsQuickerInPlace(Stream& stream) {
+  constexpr std::uint64_t kWorthHandingOver = 16 << 10;
+  return stream.is_in_memory() && stream.Info().size < kWorthHandingOver;
+}
+
+}  // namespace
 
 void FileQueue::Add(StreamPtr stream, Search search) {
   constexpr std::size_t kBatchSize = 8;
@@ -10,8 +18,10 @@ void FileQueue::Add(StreamPtr stream, Search search) {
     Submit();
     works_ahead_ = WorkQueue::IsWorthwhile() && HasSpareDescriptors();
   }
-  if (works_ahead_ && stream->is_local_file())
+  if (works_ahead_ && stream->is_local_file() && (is_behind_ || !IsQuickerInPlace(*stream))) {
+    is_behind_ = true;
     return batch_.push_back(std::make_unique<File>(std::move(stream), std::move(search)));
+  }
   Finish();
   Reader in(*stream);
   search(in, {});
@@ -31,6 +41,7 @@ void FileQueue::Submit() {
 void FileQueue::Finish() {
   Submit();
   if (queue_) queue_->Finish();
+  is_behind_ = false;
 }
 
 }  // namespace shunt::commands

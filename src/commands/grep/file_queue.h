@@ -36,6 +36,7 @@ class FileQueue {
   const Scan scan_;
   std::size_t count_ = 0;
   bool works_ahead_ = false;
+  bool is_behind_ = false;  // Files wait to be searched.
   Batch batch_;
   std::optional<WorkQueue> queue_;
 };

@@ -265,6 +265,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     }
 
     bool is_local_file() const override { return true; }
+    bool is_in_memory() const override { return true; }
     bool backs_loan() const override { return true; }
 
     bool IsStillLent() override {
