@@ -28,8 +28,9 @@ std::vector<std::size_t> StartsOf(const std::vector<RegexSpan>& lines) {
 
 TEST(Dfa, AgreesWithTheBacktracker) {
   constexpr std::string_view kSyntax =
-      R"(a,b,A,é,П,東, ,.,*,+,?,{2},|,^,$,(a|b ),(é*),[ab],[^a],[пé],\w,\W,\b,\<,\>,[[:upper:]])";
-  constexpr std::string_view kText = "a,b,A, ,_,é,É,п,東,😀,\n,\n,\xe6,\xe6\x9d,\xa9,\xe0\x80\x80";
+      R"(a,b,i,A,é,П,東, ,.,*,+,?,{2},|,^,$,(a|b ),(é*),[ab],[^a],[пé],\w,\W,\b,\<,\>,[[:upper:]])";
+  constexpr std::string_view kText =
+      "a,b,I,ı,A, ,_,é,É,п,東,😀,\n,\n,\xe6,\xe6\x9d,\xa9,\xe0\x80\x80";
   std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   for (int round = 0; round < 4000; ++round) {
     const std::string pattern = Draw(dice, kSyntax, 5);
@@ -61,9 +62,9 @@ TEST(Dfa, AgreesWithTheBacktracker) {
 
 TEST(Filter, FindsTheLinesThatTheBacktrackerDoes) {
   constexpr std::string_view kSyntax =
-      R"(a,b,ab,ba,A,é,П,東, ,.,*,+,?,{2},{3},|,^,$,(a|b ),(ab|\bé),(é*),[ab],[^a],[пé],\w,\b,\<)"
+      R"(a,b,i,ab,ba,A,é,П,東, ,.,*,+,?,{2},{3},|,^,$,(a|b ),(ab|\bé),(é*),[ab],[^a],[пé],\w,\b,\<)"
       ",(.)b\\1,abababababababababababababa";
-  constexpr std::string_view kText = "a,b,ab,A, ,_,x,xx,xyz,é,É,п,П,東,\n,\n,\xe6,\xa9";
+  constexpr std::string_view kText = "a,b,I,ı,ab,A, ,_,x,xx,xyz,é,É,п,П,東,\n,\n,\xe6,\xa9";
   std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   std::string text;
   while (text.size() < 3000) text += Draw(dice, kText, 100);
@@ -93,15 +94,20 @@ TEST(Filter, FindsTheLinesThatTheBacktrackerDoes) {
   }
 }
 
-TEST(Filter, KnowsEveryOtherCaseOfALetter) {
+TEST(CharSet, KnowsEveryOtherCaseOfALetter) {
   for (char32_t code = 0x80; code < 0x20000; ++code) {
     for (const char32_t other : {ToLower(code), ToUpper(code)}) {
-      if (other == code || other < 0x80) continue;
-      CharSet set;
-      set.AddCharacters(other, other);
-      set.Finish(/*negated=*/false, {.ignore_case = true});
-      EXPECT_EQ(std::ranges::count(set.FewBeyondAscii().value_or(std::vector<char32_t>()), code), 1)
-          << static_cast<unsigned>(code);
+      if (other == code) continue;
+      for (const bool unicode_rules : {false, true}) {
+        CharSet set;
+        set.AddCharacters(other, other);
+        set.Finish(/*negated=*/false, {.ignore_case = true, .unicode_rules = unicode_rules});
+        const bool is_same =
+            unicode_rules ? code != U'ı' && code != U'İ' : ToUpper(other) == ToUpper(code);
+        EXPECT_EQ(std::ranges::count(set.FewBeyondAscii().value_or(std::vector<char32_t>()), code),
+                  is_same ? 1 : 0)
+            << static_cast<unsigned>(code);
+      }
     }
   }
 }

@@ -187,19 +187,20 @@ class Backtracker {
     return same ? at + found.size() : kUnset;
   }
 
-  bool IsWordAt(std::size_t at) const {
+  bool IsWordAt(std::size_t at, Edge edge) const {
     if (at == text_.size()) return false;
     if (IsAlnum(text_[at]) || text_[at] == '_') return true;
     if (options_.bytes || static_cast<unsigned char>(text_[at]) < 0x80) return false;
     const Rune rune = DecodeRune(text_.substr(at));
-    return rune.valid && IsInClass(rune.code, CharClass::kAlnum);
+    return (rune.valid || ReadsLatin1(edge, options_)) && IsInClass(rune.code, CharClass::kAlnum);
   }
 
-  bool IsWordBefore(std::size_t at) const {
+  bool IsWordBefore(std::size_t at, Edge edge) const {
     if (at == 0) return false;
     std::size_t start = at - 1;
     while (start > 0 && at - start < 4 && IsContinuation(text_[start])) --start;
-    return IsWordAt(start) && start + DecodeRune(text_.substr(start)).size == at;
+    const bool is_whole = start + DecodeRune(text_.substr(start)).size == at;
+    return IsWordAt(is_whole ? start : at - 1, edge);
   }
 
   bool Holds(Edge edge, std::size_t at) const {
@@ -208,12 +209,12 @@ class Backtracker {
       case Edge::kTextEnd: return at == text_.size();
       case Edge::kLineStart: return at == 0 || text_[at - 1] == '\n';
       case Edge::kLineEnd: return at == text_.size() || text_[at] == '\n';
-      case Edge::kWordBoundary: return IsWordBefore(at) != IsWordAt(at);
-      case Edge::kNoWordBoundary: return IsWordBefore(at) == IsWordAt(at);
-      case Edge::kWordStart: return !IsWordBefore(at) && IsWordAt(at);
-      case Edge::kWordEnd: return IsWordBefore(at) && !IsWordAt(at);
-      case Edge::kNoWordBefore: return !IsWordBefore(at);
-      case Edge::kNoWordAfter: return !IsWordAt(at);
+      case Edge::kWordBoundary: return IsWordBefore(at, edge) != IsWordAt(at, edge);
+      case Edge::kNoWordBoundary: return IsWordBefore(at, edge) == IsWordAt(at, edge);
+      case Edge::kWordStart: return !IsWordBefore(at, edge) && IsWordAt(at, edge);
+      case Edge::kWordEnd: return IsWordBefore(at, edge) && !IsWordAt(at, edge);
+      case Edge::kNoWordBefore: return !IsWordBefore(at, edge);
+      case Edge::kNoWordAfter: return !IsWordAt(at, edge);
     }
     return false;
   }

@@ -91,8 +91,9 @@ Dfa::Neighbour Dfa::NeighbourOf(std::string_view unit) const {
   if (unit == "\n") return Neighbour::kNewline;
   if (!nfa_->has_word_edges) return Neighbour::kOther;
   const Rune rune = DecodeRune(unit);
-  const bool is_word = unit == "_" || (rune.valid && IsInClass(rune.code, CharClass::kAlnum));
-  return is_word ? Neighbour::kWord : Neighbour::kOther;
+  if (unit != "_" && !IsInClass(rune.code, CharClass::kAlnum)) return Neighbour::kOther;
+  if (rune.valid) return Neighbour::kWord;
+  return tree_.options.bytes ? Neighbour::kOther : Neighbour::kLatin1Letter;
 }
 
 bool Dfa::Take(Meaning& meaning, std::string_view unit) {
@@ -100,19 +101,22 @@ bool Dfa::Take(Meaning& meaning, std::string_view unit) {
   const Neighbour before = meaning.before;
   const Neighbour after = NeighbourOf(unit);
   const auto holds = [&](Edge edge) {
+    const auto is_word = [&](Neighbour neighbour) {
+      return neighbour == kWord || (neighbour == kLatin1Letter && ReadsLatin1(edge, tree_.options));
+    };
     switch (edge) {
       case Edge::kTextStart: return before == kNone;
       case Edge::kTextEnd: return after == kNone;
       case Edge::kLineStart: return before <= kNewline;
       case Edge::kLineEnd: return after <= kNewline;
-      case Edge::kWordBoundary: return (before == kWord) != (after == kWord);
-      case Edge::kNoWordBoundary: return (before == kWord) == (after == kWord);
-      case Edge::kWordStart: return before != kWord && after == kWord;
-      case Edge::kWordEnd: return before == kWord && after != kWord;
-      case Edge::kNoWordBefore: return before != kWord;
+      case Edge::kWordBoundary: return is_word(before) != is_word(after);
+      case Edge::kNoWordBoundary: return is_word(before) == is_word(after);
+      case Edge::kWordStart: return !is_word(before) && is_word(after);
+      case Edge::kWordEnd: return is_word(before) && !is_word(after);
+      case Edge::kNoWordBefore: return !is_word(before);
       case Edge::kNoWordAfter: break;
     }
-    return after != kWord;
+    return !is_word(after);
   };
   const char folded = unit.size() == 1 ? FoldAscii(unit.front()) : '\0';
   const std::string_view text =

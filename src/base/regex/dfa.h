@@ -33,7 +33,7 @@ class Dfa {
   static constexpr State kMatched = 1;
   static constexpr State kGaveUp = 2;
 
-  enum class Neighbour : std::uint8_t { kNone, kNewline, kWord, kOther };
+  enum class Neighbour : std::uint8_t { kNone, kNewline, kWord, kLatin1Letter, kOther };
 
   struct Meaning {
     std::vector<std::uint32_t> steps;  // Sorted. The start is implied.

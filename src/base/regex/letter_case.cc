@@ -19,14 +19,13 @@ constexpr std::u32string_view kOneWay =
 
 // What two letters that are the same have in common.
 char32_t KeyOf(char32_t code, const RegexOptions& options) {
-  if (!options.unicode_folding) return ToUpper(code);
+  if (!options.unicode_rules) return ToUpper(code);
   return code == U'ı' || code == U'İ' ? code : ToLower(ToUpper(code));
 }
 
 class Splitter {
  public:
-  explicit Splitter(Tree& tree)
-      : tree_(tree), letters_(tree.options.unicode_folding ? "ks" : "is") {}
+  explicit Splitter(Tree& tree) : tree_(tree), letters_(tree.options.unicode_rules ? "ks" : "is") {}
 
   void Split(Node& node) {
     CheckStack();

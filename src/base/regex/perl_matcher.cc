@@ -47,7 +47,7 @@ Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uin
   if (options.ignore_case) flags |= PCRE2_CASELESS;
   if (options.newlines == RegexNewlines::kMultiline) flags |= PCRE2_MULTILINE;
   if (!options.bytes) flags |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
-  if (!options.bytes && options.unicode_classes) flags |= PCRE2_UCP;
+  if (!options.bytes && options.unicode_rules) flags |= PCRE2_UCP;
   int error = 0;
   PCRE2_SIZE offset = 0;
   Code code(pcre2_compile(Bytes(pattern), pattern.size(), flags, &error, &offset, nullptr));
@@ -233,7 +233,7 @@ class PerlMatcher final : public Matcher {
       const auto holds = [&](auto... parts) { return (plain_pattern_.contains(parts) || ...); };
       if (!IsAscii(plain_pattern_) || holds("(*", "(?C", "\\x", "\\o", "\\N", "\\p", "\\P", "\\X"))
         return;
-      if (options_.unicode_classes && holds("[:")) return;
+      if (options_.unicode_rules && holds("[:")) return;
       RegexOptions options = options_;
       options.bytes = true;
       try {

@@ -36,12 +36,13 @@ struct RegexOptions {
   RegexSyntax syntax = RegexSyntax::kExtended;
   bool ignore_case = false;
   RegexNewlines newlines = RegexNewlines::kOrdinary;
-  bool sed_escapes = false;      // \n \t \r \a \f \v \cX \dNNN \oNNN \xHH, also in brackets.
-  bool whole_words = false;      // grep -w.
-  bool whole_line = false;       // As if within ^( and )$.
-  bool bytes = false;            // Every byte is a character, as under LC_ALL=C.
-  bool unicode_classes = false;  // kPerl's \w, \d and \b go beyond ASCII. The others' always do.
-  bool unicode_folding = false;  // Case is ignored by kPerl's rules, rather than by glibc's.
+  bool sed_escapes = false;  // \n \t \r \a \f \v \cX \dNNN \oNNN \xHH, also in brackets.
+  bool whole_words = false;  // grep -w.
+  bool whole_line = false;   // As if within ^( and )$.
+  bool bytes = false;        // Every byte is a character, as under LC_ALL=C.
+  // As in ripgrep: kPerl's \w, \d and \b go beyond ASCII, and the other syntaxes follow it, rather
+  // than glibc, in what a word is and in ignoring case.
+  bool unicode_rules = false;
 };
 
 // Offsets into the text that was searched.

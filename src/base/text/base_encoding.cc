@@ -55,10 +55,9 @@ std::size_t EncodeInPairs(std::string_view bytes, std::string_view alphabet, cha
   for (std::uint64_t word = 0; done + sizeof word <= bytes.size(); done += 6) {
     std::memcpy(&word, &bytes[done], sizeof word);
     word = std::byteswap(word);
-    const std::array digits{pairs[word >> 52], pairs[(word >> 40) % pairs.size()],
-                            pairs[(word >> 28) % pairs.size()], pairs[(word >> 16) % pairs.size()]};
-    std::memcpy(out, &digits, sizeof digits);
-    out += sizeof digits;
+#pragma GCC unroll 4
+    for (int shift = 52; shift >= 16; shift -= 12, out += 2)
+      std::memcpy(out, &pairs[(word >> shift) % pairs.size()], 2);
   }
   return done;
 }

@@ -3,8 +3,17 @@
 #include <string_view>
 
 #include "base/text/lanes.h"
+#include "base/text/scan.h"
 
 namespace shunt {
+
+// As text.rfind(byte). Most lines start within one look, which is quicker than a call.
+inline std::size_t FindLastNearByte(std::string_view text, char byte) {
+  constexpr std::size_t kLook = 2 * kLaneCount;
+  const std::uint64_t near =
+      text.size() < kLook ? 0 : EqualIn64<PortableLanes>(&text[text.size() - kLook], byte);
+  return near != 0 ? text.size() - 1 - std::countl_zero(near) : FindLastByte(text, byte);
+}
 
 // Calls `visit` with each line of `text`, without its delimiter. One comparison finds the ends of
 // several, where a call for each would cost more than most tools spend on the line.

@@ -1,6 +1,6 @@
 #include "base/io/block_pool.h"
 #include "base/regex/regex.h"
-#include "base/text/scan.h"
+#include "base/text/lines.h"
 #include "base/text/text.h"
 #include "toolkit/inputs.h"
 #include "toolkit/spec.h"
@@ -32,7 +32,8 @@ std::optional<RegexSpan> FindLastMatch(const Regex& regex, std::string_view text
 }
 
 std::optional<RegexSpan> FindLastString(std::string_view needle, std::string_view text) {
-  const std::size_t at = needle.size() == 1 ? FindLastByte(text, needle[0]) : text.rfind(needle);
+  const std::size_t at =
+      needle.size() == 1 ? FindLastNearByte(text, needle[0]) : text.rfind(needle);
   if (at == std::string_view::npos) return std::nullopt;
   return RegexSpan{at, at + needle.size()};
 }

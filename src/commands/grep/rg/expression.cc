@@ -116,8 +116,7 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
                        .whole_words = args.whole_words,
                        .whole_line = args.whole_line,
                        .bytes = args.ascii,
-                       .unicode_classes = !args.ascii,
-                       .unicode_folding = true};
+                       .unicode_rules = !args.ascii};
   const auto posix = survey.is_posix && !args.perl && !args.multiline
                          ? Regex::CompileAny(patterns, options)
                          : Fail("");
