@@ -5,8 +5,7 @@ namespace {
 
 class TextSource final : public PulledStream {
  public:
-  explicit TextSource(std::string bytes)
-      : charge_(bytes.size()), rest_(Chunk::Own(std::move(bytes))) {}
+  explicit TextSource(Chunk chunk) : charge_(chunk.bytes.size()), rest_(std::move(chunk)) {}
 
   std::size_t size() const { return charge_.bytes(); }
 
@@ -21,8 +20,10 @@ class TextSource final : public PulledStream {
 }  // namespace
 
 StreamPtr MakeTextSource(std::string bytes) {
-  return std::make_shared<TextSource>(std::move(bytes));
+  return MakeChunkSource(Chunk::Own(std::move(bytes)));
 }
+
+StreamPtr MakeChunkSource(Chunk chunk) { return std::make_shared<TextSource>(std::move(chunk)); }
 
 std::optional<std::size_t> TextSourceSize(const Stream& stream) {
   const auto* text = dynamic_cast<const TextSource*>(&stream);

@@ -13,6 +13,8 @@ namespace shunt {
 
 // A stream to read that yields `bytes`: a here-document, or a call's stdin.
 StreamPtr MakeTextSource(std::string bytes);
+// The same, for bytes that the caller goes on using.
+StreamPtr MakeChunkSource(Chunk chunk);
 
 // How many bytes the stream had at first, if it is one of those.
 std::optional<std::size_t> TextSourceSize(const Stream& stream);

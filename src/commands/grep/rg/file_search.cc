@@ -68,9 +68,8 @@ std::optional<Tally> FileSearch::Search(Reader& in, bool was_named, const BlockS
 }
 
 void FileSearch::SearchWhole(std::string text) {
-  Reader in(MakeTextSource(std::move(text)));
-  const Chunk whole = in.Take();
-  in.stream().Unread(whole);
+  const Chunk whole = Chunk::Own(std::move(text));
+  Reader in(MakeChunkSource(whole));
   whole_ = whole.bytes;
   next_match_ = record_end_ = 0;
   if (args_.multiline) FindMatches(whole_, all_matches_);
