@@ -20,7 +20,7 @@ std::string_view Stem(std::string_view name) {
   const auto in_extension = [](char c) { return IsAlnum(c) || c == '~'; };
   while (true) {
     const std::size_t dot = name.rfind('.');
-    if (dot == std::string_view::npos || dot == 0) return name;
+    if (dot == std::string_view::npos) return name;
     const std::string_view ending = name.substr(dot + 1);
     if (ending.empty() || IsDigit(ending.front()) || !std::ranges::all_of(ending, in_extension)) {
       return name;
@@ -29,45 +29,46 @@ std::string_view Stem(std::string_view name) {
   }
 }
 
-bool StartsWithText(std::string_view rest) { return !rest.empty() && !IsDigit(rest.front()); }
-
-// A tilde, then the end, then a number, then letters, then the rest.
-int FirstRank(std::string_view rest) {
-  if (rest.empty()) return -1;
-  if (rest.front() == '~') return -2;
-  if (IsDigit(rest.front())) return 0;
-  return static_cast<unsigned char>(rest.front()) + (IsAlpha(rest.front()) ? 0 : 256);
-}
-
-// Without leading zeros.
-std::string_view TakeNumber(std::string_view& rest) {
-  while (rest.starts_with('0')) rest.remove_prefix(1);
-  const std::string_view digits(rest.begin(), std::ranges::find_if_not(rest, IsDigit));
-  rest.remove_prefix(digits.size());
-  return digits;
-}
-
-std::weak_ordering CompareRuns(std::string_view left, std::string_view right) {
-  while (!left.empty() || !right.empty()) {
-    while (StartsWithText(left) || StartsWithText(right)) {
-      if (const auto order = FirstRank(left) <=> FirstRank(right); order != 0) return order;
-      left.remove_prefix(1);
-      right.remove_prefix(1);
+// Text is ordered so: a tilde, then a number or the end, then letters, then the rest.
+void AppendRuns(std::string& key, std::string_view rest) {
+  constexpr char kTilde = 1;
+  constexpr char kNoText = 2;
+  constexpr char kNoLetter = '\xff';
+  do {
+    for (; !rest.empty() && !IsDigit(rest.front()); rest.remove_prefix(1)) {
+      if (rest.front() != '~' && !IsAlpha(rest.front())) key += kNoLetter;
+      key += rest.front() == '~' ? kTilde : rest.front();
     }
-    const std::string_view first = TakeNumber(left);
-    const std::string_view second = TakeNumber(right);
-    if (first.size() != second.size()) return first.size() <=> second.size();
-    if (first != second) return first <=> second;
-  }
-  return std::weak_ordering::equivalent;
+    while (rest.starts_with('0')) rest.remove_prefix(1);
+    const std::string_view digits(rest.begin(), std::ranges::find_if_not(rest, IsDigit));
+    rest.remove_prefix(digits.size());
+    key += kNoText;
+    AppendNumberKey(key, digits);
+  } while (!rest.empty());
+  key += kNoText;
 }
 
 }  // namespace
 
+void AppendNumberKey(std::string& key, std::string_view digits) {
+  constexpr std::size_t kLongestInByte = 255;
+  key.append(digits.size() / kLongestInByte, static_cast<char>(kLongestInByte));
+  key += static_cast<char>(digits.size() % kLongestInByte);
+  key += digits;
+}
+
+void AppendVersionKey(std::string& key, std::string_view name) {
+  key += static_cast<char>(NameRank(name));
+  AppendRuns(key, Stem(name));
+  AppendRuns(key, name);
+}
+
 std::weak_ordering CompareVersions(std::string_view left, std::string_view right) {
-  if (const auto order = NameRank(left) <=> NameRank(right); order != 0) return order;
-  if (const auto order = CompareRuns(Stem(left), Stem(right)); order != 0) return order;
-  return CompareRuns(left, right);
+  std::string left_key;
+  std::string right_key;
+  AppendVersionKey(left_key, left);
+  AppendVersionKey(right_key, right);
+  return left_key <=> right_key;
 }
 
 }  // namespace shunt

@@ -1,6 +1,7 @@
 // The DFA against the backtracker, which the recorded cases hold to GNU's answers.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "base/regex/backtracker.h"
@@ -81,10 +82,43 @@ TEST(Filter, FindsTheLinesThatTheBacktrackerDoes) {
     const Expected<Regex> regex = Regex::CompileAny({&pattern, 1}, options);
     if (!regex) continue;
     const Tree tree = Parse({&pattern, 1}, options);
+    // Nested repetitions would take for ever.
+    const auto repeats = [](char c) { return c == '*' || c == '+'; };
+    if (tree.has_back_references && std::ranges::count_if(pattern, repeats) > 1) continue;
     const Program program(tree);
     std::vector<std::size_t> expected;
     for (const std::string_view line : Split(text, '\n')) {
       if (Backtrack(program, {line})) expected.push_back(line.data() - text.data());
+    }
+    std::vector<RegexSpan> found;
+    regex->FindLines(sample, 0, '\n', found);
+    found.clear();
+    for (std::size_t at = 0; at < text.size();) at = regex->FindLines(text, at, '\n', found);
+    ASSERT_EQ(StartsOf(found), expected) << round << ": " << pattern;
+  }
+}
+
+TEST(Filter, LetsPassAllThatAPerlExpressionMatches) {
+  constexpr std::string_view kSyntax =
+      R"(ab,ab,ba,é,A, ,.,*,+,?,*?,++,{2},{0},{,},|,^,$,(?:a|b ),(?=ab),(?<!ba),(?<n>ab),[^a],[]a],)"
+      R"([\]a],[[:alpha:]],\w,\W,\d,\b,\K,\.,\p{L},\pL,\Qa.\E,(?i),\x61,(a)\1,],})";
+  constexpr std::string_view kText = "a,b,ab,ba,AB,1,.,],{,}, ,é,É,\n,\n,\xa9";
+  std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::string text;
+  while (text.size() < 3000) text += Draw(dice, kText, 100);
+  text += 'x';
+  const std::string sample(64 << 10, '\n');
+  for (int round = 0; round < 6000; ++round) {
+    const std::string pattern = Draw(dice, kSyntax, 5);
+    const Expected<Regex> regex =
+        Regex::CompileAny({&pattern, 1}, {.syntax = RegexSyntax::kPerl,
+                                          .ignore_case = dice() % 3 == 0,
+                                          .newlines = RegexNewlines::kLines,
+                                          .bytes = dice() % 5 == 0});
+    if (!regex) continue;
+    std::vector<std::size_t> expected;
+    for (const std::string_view line : Split(text, '\n')) {
+      if (regex->Contains(line)) expected.push_back(line.data() - text.data());
     }
     std::vector<RegexSpan> found;
     regex->FindLines(sample, 0, '\n', found);

@@ -11,7 +11,8 @@ import pytest
 LINES = r"""
 grep -c beta; grep -vc beta; grep -nb 'id=1[0-9] '; grep -vn '[aeé]'; grep -ciE 'поиск|GAMMA d'
 grep -noE 'id=[0-9]+'; grep -nw -B2 -A1 id=77; grep -m 900 -n 東京; grep -cx ''; grep -zc 'a.b'
-grep -nP '(?<=id=)9\d\b'; grep -oP 'id=\K\d+'; grep --color=always -E '(al|be)[a-z]+ id'
+grep -nP '(?<=id=)9\d\b'; grep -niP '(?<!mma )BETA (?!été)\S+?id'; grep -cP 'xx|(?=ab)|be\.'
+grep -oP 'id=\K\d+'; grep --color=always -E '(al|be)[a-z]+ id'
 grep -n -e last -e '^id=3'; grep -l last; grep -L absent; grep -cE '(beta) \1'
 sed 's/id=\([0-9]*\)/<\1>/2'; sed -n '/東京.*id=5/p'; sed '/beta/d'; sed '/id=7/{s/a/A/g;y/b/B/}'
 sed -e '/id=42/a after' -e '/id=43/i before'; sed -z 's/beta/B/g'; sed -n '$p;5000p'
@@ -24,7 +25,7 @@ awk '{ n += NF } END { print n }'; awk '{ sub(/a/, "[&]") } !/id/ { next } 1'
 cut -d' ' -f2,4-; cut -b3-9; cut -s -d= -f2; uniq -c
 tr -d 'a\r'; tr -cs a-z '\n'; tr -ds a ' '; tr a-z A-Z
 wc | xargs; wc -l; wc -c; wc -w; wc -m; wc -L; tac; tac -b -s ta; cksum; base64
-head -n 20001; tail -n +20001
+head -n 20001; tail -n +20001; tail -n 35000; tail -n 99999; tail -c 300000; tail -zn 1; cat -An
 sort; sort -u; sort -t= -k2,2n -k1,1r; sort -s -k2,2; sort -fu; sort -V | cksum; gzip | gzip -d
 """
 COMMANDS = [
@@ -70,11 +71,7 @@ def differing(one, other):
     return [line for line in one if one[line] != other[line]]
 
 
-@pytest.mark.parametrize("is_valid", [True, False])
-def test_the_tools_agree_with_gnu(shunt, is_valid):
-    # GNU's grep and gawk have their own ideas of what is not text.
-    commands = [line for line in COMMANDS if is_valid or not line.startswith(("grep", "awk"))]
-    shunt.write("in", awkward_text(is_valid))
+def assert_like_the_real_tools(shunt, commands):
     shunt.write("out/0", "")
     environment = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"}
     script = script_for(commands, after="<in")
@@ -83,6 +80,75 @@ def test_the_tools_agree_with_gnu(shunt, is_valid):
     for way in [("", "<in"), ("", "</tmp/in"), ("cat in |", "")]:
         in_shunt(shunt, script_for(commands, *way))
         assert (way, differing(expected, outputs(shunt.folder, commands))) == (way, [])
+
+
+@pytest.mark.parametrize("is_valid", [True, False])
+def test_the_tools_agree_with_gnu(shunt, is_valid):
+    # GNU's grep and gawk have their own ideas of what is not text.
+    commands = [line for line in COMMANDS if is_valid or not line.startswith(("grep", "awk"))]
+    shunt.write("in", awkward_text(is_valid))
+    assert_like_the_real_tools(shunt, commands)
+
+
+def test_rg_agrees_with_ripgrep_beyond_the_first_megabyte(shunt):
+    shunt.write("in", awkward_text(is_valid=True) * 3)
+    pattern = r"'id=7\d\n\w+'"
+    commands = [f"rg -U {one} {pattern}" for one in ["-c", "-n", "-nC1"]]
+    commands += ["rg -U -n 'the last$'", "iconv -f utf-8 -t utf-16 | rg -n 'id=77 '"]
+    patterns = ["(?i)GAMMA (?:beta|été)", "a.+?d{1,2}?e", "id=1}?7", "(?i)поиск id=9"]
+    patterns += [r"^[\w\]]+ id=\d{2}$", r"ta\s\p{Han}|mma\b.\D", r"(?P<n>id)=4{0,1}2"]
+    assert_like_the_real_tools(shunt, commands + [f"rg -no '{one}'" for one in patterns])
+
+
+def test_grep_takes_a_long_list_of_texts(shunt):
+    dice = random.Random(3)
+    parts = ["a", "b", "ab", "é", "東", " ", ".", "_", "1", "23", "long_start_"]
+
+    def lines(count, least, most):
+        drawn = ("".join(dice.choices(parts, k=dice.randint(least, most))) for _ in range(count))
+        return "\n".join(drawn)
+
+    shunt.write("in", lines(30_000, 0, 9))
+    shunt.write("list", lines(4000, 3, 8) + "\nab\n")
+    shunt.write("plain", lines(4000, 4, 8).replace(".", ""))
+    shunt.write("with-empty", lines(4000, 0, 5))
+    commands = [f"grep -F {one} -f list" for one in ["-n", "-vc", "-nbo", "-nw", "-nx"]]
+    shunt.write("patterns", lines(60, 3, 5).replace("23", "2*3"))
+    commands += [
+        "grep -nof patterns",
+        "grep -nf plain",
+        "grep -Ewnf plain",
+        "grep -Fxvnf with-empty",
+    ]
+    assert_like_the_real_tools(shunt, [*commands, "grep -Fcf with-empty", "rg -nFf list"])
+
+
+def test_sort_agrees_with_gnu_on_every_kind_of_key(shunt):
+    dice = random.Random(4)
+    parts = [*"0019.-~aZ_é\t ", "00", "e3", "K", "k", "M", "inf", "Feb", "dec", ".tar", "7" * 300]
+    lines = ("".join(dice.choices(parts, k=dice.randrange(7))) for _ in range(20_000))
+    shunt.write("in", "\n".join(lines))
+    kinds = ["g", "h", "V", "M", "d", "i", "fV", "df", "dV"]
+    options = ["", "-ru", "-s -k2", "-k2,2 -k1r"]
+    assert_like_the_real_tools(
+        shunt, [f"LC_ALL=C sort -{kind} {more}" for kind in kinds for more in options]
+    )
+
+
+def test_diff_settles_files_that_it_cannot_hold(shunt):
+    for name, end in [("in", b"a\n"), ("same", b"a\n"), ("other", b"b\n")]:
+        shunt.write(name, b"line\n" * 6_000_000 + end)
+        shunt.write(f"{name}.bin", b"\0ine\n" * 6_000_000 + end)
+    shunt.workspace("mounts: {/w: {vfs: disk, config: {root: .}}}\nlimits: {memory: 16MiB}")
+    result = shunt.run("cd /w; diff -s in same; diff -q in other; diff in.bin other.bin")
+    assert (result.status, result.out.splitlines()) == (
+        1,
+        [
+            "Files in and same are identical",
+            "Files in and other differ",
+            "Binary files in.bin and other.bin differ",
+        ],
+    )
 
 
 def test_a_tree_gives_the_same_with_and_without_helpers(shunt):

@@ -5,6 +5,7 @@
 #include <memory_resource>
 #include <utility>
 
+#include "base/regex/words.h"
 #include "base/tasks/budget.h"
 #include "base/text/scan.h"
 #include "base/text/text.h"
@@ -15,8 +16,6 @@ namespace {
 using Op = Instruction::Op;
 
 constexpr std::size_t kUnset = RegexSpan::kUnset;
-
-bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 // Something to return to when a path fails.
 struct Frame {
@@ -187,34 +186,20 @@ class Backtracker {
     return same ? at + found.size() : kUnset;
   }
 
-  bool IsWordAt(std::size_t at, Edge edge) const {
-    if (at == text_.size()) return false;
-    if (IsAlnum(text_[at]) || text_[at] == '_') return true;
-    if (options_.bytes || static_cast<unsigned char>(text_[at]) < 0x80) return false;
-    const Rune rune = DecodeRune(text_.substr(at));
-    return (rune.valid || ReadsLatin1(edge, options_)) && IsInClass(rune.code, CharClass::kAlnum);
-  }
-
-  bool IsWordBefore(std::size_t at, Edge edge) const {
-    if (at == 0) return false;
-    std::size_t start = at - 1;
-    while (start > 0 && at - start < 4 && IsContinuation(text_[start])) --start;
-    const bool is_whole = start + DecodeRune(text_.substr(start)).size == at;
-    return IsWordAt(is_whole ? start : at - 1, edge);
-  }
-
   bool Holds(Edge edge, std::size_t at) const {
+    const auto before = [&] { return IsWordBefore(text_, at, edge, options_); };
+    const auto after = [&] { return IsWordAt(text_, at, edge, options_); };
     switch (edge) {
       case Edge::kTextStart: return at == 0;
       case Edge::kTextEnd: return at == text_.size();
       case Edge::kLineStart: return at == 0 || text_[at - 1] == '\n';
       case Edge::kLineEnd: return at == text_.size() || text_[at] == '\n';
-      case Edge::kWordBoundary: return IsWordBefore(at, edge) != IsWordAt(at, edge);
-      case Edge::kNoWordBoundary: return IsWordBefore(at, edge) == IsWordAt(at, edge);
-      case Edge::kWordStart: return !IsWordBefore(at, edge) && IsWordAt(at, edge);
-      case Edge::kWordEnd: return IsWordBefore(at, edge) && !IsWordAt(at, edge);
-      case Edge::kNoWordBefore: return !IsWordBefore(at, edge);
-      case Edge::kNoWordAfter: return !IsWordAt(at, edge);
+      case Edge::kWordBoundary: return before() != after();
+      case Edge::kNoWordBoundary: return before() == after();
+      case Edge::kWordStart: return !before() && after();
+      case Edge::kWordEnd: return before() && !after();
+      case Edge::kNoWordBefore: return !before();
+      case Edge::kNoWordAfter: return !after();
     }
     return false;
   }

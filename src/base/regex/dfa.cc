@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/regex/words.h"
 #include "base/text/scan.h"
 #include "base/text/text.h"
 

@@ -1,6 +1,7 @@
 #include "base/regex/literals.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "base/tasks/budget.h"
@@ -9,7 +10,12 @@ namespace shunt::regex {
 namespace {
 
 using Kind = Node::Kind;
-using Words = std::span<const std::string>;
+
+// A branch of a choice: a text, and perhaps more after it.
+struct Word {
+  std::string text;
+  std::vector<Node> tail;
+};
 
 struct TrieBuilder {
   static constexpr int kMostDepth = 32;
@@ -21,23 +27,26 @@ struct TrieBuilder {
     return size;
   }
 
-  // The words are sorted and distinct, and their first `skip` bytes are the same.
-  void AddBranches(Node& choice, Words words, std::size_t skip, int depth) const {
+  // The words are sorted, and their first `skip` bytes are the same.
+  void AddBranches(Node& choice, std::span<Word> words, std::size_t skip, int depth) const {
     CheckStack();
     while (!words.empty()) {
       CheckBudget();
-      const std::string& first = words.front();
+      const std::string& first = words.front().text;
       std::size_t count = 1;
-      while (depth < kMostDepth && count < words.size() && CommonSize(first, words[count]) > skip) {
+      while (depth < kMostDepth && count < words.size() &&
+             CommonSize(first, words[count].text) > skip) {
         ++count;
       }
-      const std::size_t shared = CommonSize(first, words[count - 1]);
+      const std::size_t shared = CommonSize(first, words[count - 1].text);
       Node text{.kind = Kind::kText, .text = first.substr(skip, shared - skip)};
       Node& branch = choice.children.emplace_back();
       if (shared > skip) branch.children.push_back(std::move(text));
       if (count > 1) {
         branch.children.push_back({.kind = Kind::kChoice});
         AddBranches(branch.children.back(), words.first(count), shared, depth + 1);
+      } else {
+        std::ranges::move(words.front().tail, std::back_inserter(branch.children));
       }
       words = words.subspan(count);
     }
@@ -102,15 +111,30 @@ TextsFinder::TextsFinder(const std::vector<std::string>& texts, bool fold) {
   for (const std::string& text : texts) finders_.emplace_back(text, fold);
 }
 
-void SharePrefixes(Node& choice, bool bytes) {
-  std::vector<std::string> words;
-  for (Node& child : choice.children) {
-    if (child.kind == Kind::kText) words.push_back(std::move(child.text));
+void SharePrefixes(Node& choice, const Tree& tree) {
+  constexpr std::size_t kFewBranches = 8;
+  // Which branch is tried first decides what the groups hold.
+  const bool takes_tails = tree.group_count == 0 && choice.children.size() > kFewBranches;
+  std::vector<Word> words;
+  for (Node& child : std::exchange(choice.children, {})) {
+    std::vector<Node>& parts = child.children;
+    if (child.kind == Kind::kText) {
+      words.push_back({std::move(child.text)});
+    } else if (takes_tails && child.kind == Kind::kSequence && !parts.empty() &&
+               parts.front().kind == Kind::kText) {
+      std::string text = std::move(parts.front().text);
+      parts.erase(parts.begin());
+      words.push_back({std::move(text), std::move(parts)});
+    } else {
+      choice.children.push_back(std::move(child));
+    }
   }
-  std::erase_if(choice.children, [](const Node& child) { return child.kind == Kind::kText; });
-  std::ranges::sort(words);
-  words.erase(std::unique(words.begin(), words.end()), words.end());
-  TrieBuilder{bytes}.AddBranches(choice, words, 0, 0);
+  std::ranges::sort(words, {}, &Word::text);
+  const auto repeats = [](const Word& a, const Word& b) {
+    return a.text == b.text && a.tail.empty() && b.tail.empty();
+  };
+  words.erase(std::ranges::unique(words, repeats).begin(), words.end());
+  TrieBuilder{tree.options.bytes}.AddBranches(choice, words, 0, 0);
 }
 
 }  // namespace shunt::regex

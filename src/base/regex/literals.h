@@ -33,7 +33,8 @@ class TextsFinder {
   std::vector<Finder> finders_;
 };
 
-// Turns the plain texts of a choice into a trie, so that thousands cost little more than one.
-void SharePrefixes(Node& choice, bool bytes);
+// Turns the texts that start a choice's branches into a trie, so that thousands cost little more
+// than one.
+void SharePrefixes(Node& choice, const Tree& tree);
 
 }  // namespace shunt::regex

@@ -47,6 +47,9 @@ class Matcher {
   MemoryCharge charge_;
 };
 
+// Null unless the patterns are many plain texts.
+std::shared_ptr<const Matcher> MakeListMatcher(std::span<const std::string> patterns,
+                                               const RegexOptions& options);
 // These throw SyntaxError.
 std::shared_ptr<const Matcher> MakePosixMatcher(std::span<const std::string> patterns,
                                                 const RegexOptions& options);

@@ -318,7 +318,7 @@ Tree Parse(std::span<const std::string> patterns, const RegexOptions& options) {
   }
   tree.root = Unwrap(std::move(choice));
   if (tree.root.kind == Kind::kChoice && !tree.has_stray_bytes) {
-    SharePrefixes(tree.root, options.bytes);
+    SharePrefixes(tree.root, tree);
   }
   if (options.ignore_case && !options.bytes) SplitAtWideTwins(tree);
   if (options.whole_line && options.newlines == RegexNewlines::kOrdinary) {

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <exception>
 #include <mutex>
 #include <new>
 #include <utility>
 
+#include "base/regex/loosen.h"
 #include "base/regex/matcher.h"
 #include "base/regex/tree.h"
 #include "base/tasks/task.h"
@@ -157,6 +159,7 @@ class PerlMatcher final : public Matcher {
   PerlMatcher(std::span<const std::string> patterns, const RegexOptions& options)
       : pattern_(Combine(patterns, options, "(?C)")),
         plain_pattern_(Combine(patterns, options, "")),
+        loose_pattern_(Loosen(patterns)),
         options_(options),
         code_(CompileCode(plain_pattern_, options)) {
     pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
@@ -202,6 +205,8 @@ class PerlMatcher final : public Matcher {
   // Short lines of ASCII, which most are, take neither a check of the encoding nor a callout.
   std::size_t FindLines(std::string_view lines, std::size_t from, char delimiter,
                         std::vector<RegexSpan>& found) const override {
+    if (const Regex* filter = delimiter == '\n' ? FilterFor(lines.size() - from) : nullptr)
+      return FindFiltered(*filter, lines, from, found);
     constexpr std::size_t kWindow = 8 << 10;
     const std::size_t stop = std::min(lines.find(delimiter, from + kWindow), lines.size() - 1) + 1;
     const pcre2_code* const code = IsAscii(lines.substr(from, stop - from)) ? AsciiCode() : nullptr;
@@ -227,6 +232,40 @@ class PerlMatcher final : public Matcher {
   }
 
  private:
+  // Null until enough text has been seen, and once it has let too much pass.
+  const Regex* FilterFor(std::size_t size) const {
+    constexpr std::size_t kBytesBeforeFilter = 48 << 10;
+    if (!filter_pays_.load(std::memory_order_relaxed) ||
+        (bytes_before_filter_ < kBytesBeforeFilter &&
+         (bytes_before_filter_ += size) < kBytesBeforeFilter))
+      return nullptr;
+    std::call_once(has_filter_, [this] {
+      const Expected<Regex> loose =
+          Regex::CompileAny({&*loose_pattern_, 1}, {.ignore_case = options_.ignore_case,
+                                                    .newlines = RegexNewlines::kLines,
+                                                    .bytes = options_.bytes,
+                                                    .unicode_rules = true});
+      if (loose) filter_ = *loose;
+    });
+    return filter_ ? &*filter_ : nullptr;
+  }
+
+  std::size_t FindFiltered(const Regex& filter, std::string_view lines, std::size_t from,
+                           std::vector<RegexSpan>& found) const {
+    constexpr std::size_t kTellingSize = 32 << 10;
+    const auto before = static_cast<std::ptrdiff_t>(found.size());
+    const std::size_t stop = filter.FindLines(lines, from, '\n', found);
+    std::size_t checked = 0;
+    const auto is_false = [&](RegexSpan line) {
+      CheckBudget();
+      checked += line.size();
+      return !Contains(line.In(lines));
+    };
+    found.erase(std::remove_if(found.begin() + before, found.end(), is_false), found.end());
+    if (checked > kTellingSize && 2 * checked > stop - from) filter_pays_ = false;
+    return stop;
+  }
+
   // Null unless the expression means the same for bytes, and has no callout of its own.
   const pcre2_code* AsciiCode() const {
     std::call_once(has_ascii_code_, [this] {
@@ -261,12 +300,18 @@ class PerlMatcher final : public Matcher {
 
   const std::string pattern_;
   const std::string plain_pattern_;
+  const std::optional<std::string> loose_pattern_;
   const RegexOptions options_;
   const Code code_;
   std::uint32_t group_count_ = 0;
   bool is_native_ = false;
   mutable std::once_flag has_ascii_code_;
   mutable Code ascii_code_;
+  mutable std::atomic<std::size_t> bytes_before_filter_{0};
+  mutable std::atomic<bool> filter_pays_{loose_pattern_ &&
+                                         options_.newlines == RegexNewlines::kLines};
+  mutable std::once_flag has_filter_;
+  mutable std::optional<Regex> filter_;
   mutable std::mutex mutex_;
   mutable Code checked_code_;  // It has a callout at each starting position,
   mutable Code watched_code_;  // and this one before every item.

@@ -39,8 +39,10 @@ Expected<Regex> Regex::Compile(std::string_view pattern, const RegexOptions& opt
 Expected<Regex> Regex::CompileAny(std::span<const std::string> patterns,
                                   const RegexOptions& options) {
   try {
-    return Regex(options.syntax == RegexSyntax::kPerl ? regex::MakePerlMatcher(patterns, options)
-                                                      : regex::MakePosixMatcher(patterns, options));
+    if (options.syntax == RegexSyntax::kPerl)
+      return Regex(regex::MakePerlMatcher(patterns, options));
+    const std::shared_ptr<const regex::Matcher> list = regex::MakeListMatcher(patterns, options);
+    return Regex(list != nullptr ? list : regex::MakePosixMatcher(patterns, options));
   } catch (regex::SyntaxError& error) {
     return Fail("{}", error.message);
   }

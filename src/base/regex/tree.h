@@ -32,11 +32,6 @@ enum class Edge : std::uint8_t {
   kNoWordAfter,
 };
 
-// For \b and its like, glibc takes a byte that is not UTF-8 for Latin-1. grep -w does not.
-inline bool ReadsLatin1(Edge edge, const RegexOptions& options) {
-  return !options.unicode_rules && edge != Edge::kNoWordBefore && edge != Edge::kNoWordAfter;
-}
-
 struct Node {
   enum class Kind : std::uint8_t {
     kSequence,

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "commands/awk/fatal.h"
 #include "commands/awk/machine.h"
@@ -120,7 +121,18 @@ Vector<Machine::Element> Machine::SortedElements(Array& array, std::string_view 
   const std::size_t known = std::ranges::find(kCriteria, criterion) - kCriteria.begin();
   const bool is_built_in = known < kCriteria.size() && (direction < 0 || order.ends_with("_asc"));
   const Routine* const function = is_built_in ? nullptr : &FunctionNamed(order);
+  // Side by side, numbers compare without a look at their values, which lie all over the memory.
+  Vector<double> numbers(heap_);
+  const auto is_number = [](const Element& one) {
+    return !one.value.IsArray() && one.value.IsNumeric();
+  };
+  if (is_built_in && known >= std::to_underlying(Criterion::kValueNumber) &&
+      std::ranges::all_of(elements, is_number)) {
+    for (const Element& element : elements) numbers.push_back(element.value.ToNumber());
+  }
   const auto compare = [&](std::size_t left, std::size_t right) {
+    if (const int sign = numbers.empty() ? 0 : CompareNumbers(numbers[left], numbers[right]))
+      return direction * sign;
     if (function != nullptr) return CompareByFunction(*function, elements[left], elements[right]);
     const int sign = CompareBy(static_cast<Criterion>(known), elements[left], elements[right]);
     return direction * std::clamp(sign, -1, 1);

@@ -47,10 +47,12 @@ class Differ {
     return args_.absent_is_empty || (side == 0 && args_.absent_first_is_empty);
   }
 
-  Expected<FileInfo> Stat(const DiffFile& file) const {
+  Expected<FileInfo> Stat(const DiffPair& files, std::size_t side) {
+    const DiffFile& file = files[side];
     if (file.is_absent) return FileInfo{};
     if (file.path != "-") {
-      return ctx_.files.Stat(file.path, args_.follows_links ? Follow::kYes : Follow::kNo);
+      return comparer_.FilesOf(side).Stat(file.path,
+                                          args_.follows_links ? Follow::kYes : Follow::kNo);
     }
     FileInfo info;
     info.modified = FileTime::Now();
@@ -59,7 +61,7 @@ class Differ {
 
   // Fills in the files' details, or reports why not.
   bool Examine(DiffPair& files, bool may_be_absent = true) {
-    const std::array infos{Stat(files[0]), Stat(files[1])};
+    const std::array infos{Stat(files, 0), Stat(files, 1)};
     bool succeeded = true;
     for (const std::size_t side : {0U, 1U}) {
       if (infos[side]) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/diff/unified.h"
+#include "commands/bytes/pieces.h"
 #include "commands/files/quoting_style.h"
 #include "toolkit/dates/format.h"
 #include "toolkit/inputs.h"
@@ -21,6 +22,21 @@ void StripCarriageReturns(std::string& text) {
   text.resize(size);
 }
 
+bool HaveSameBytes(Reader& first, Reader& second) {
+  while (true) {
+    const std::string_view piece = NextPiece(first);
+    if (piece.empty()) return second.Peek().empty();
+    if (second.NextBytes(piece.size()) != piece) return false;
+  }
+}
+
+Expected<std::string> ReadWhole(const Expected<StreamPtr>& stream) try {
+  if (!stream) return std::unexpected(stream.error());
+  return Reader(*stream).ReadAll();
+} catch (const StreamError& failure) {
+  return std::unexpected(failure.error);
+}
+
 }  // namespace
 
 FileComparer::FileComparer(Context& ctx, const DiffArgs& args)
@@ -36,14 +52,58 @@ bool FileComparer::prints_common_lines() const {
          (args_.style() == Style::kColumns && !args_.omits_common);
 }
 
+// Most pairs are settled without holding either file. Otherwise it leaves them as they were.
+std::optional<DiffStatus> FileComparer::CompareInPassing(const DiffPair& files,
+                                                         const Streams& streams) {
+  std::array<std::uint64_t, 2> starts{};
+  for (const std::size_t side : {0U, 1U}) {
+    Stream* const stream = streams[side].value_or(nullptr).get();
+    const Expected<std::uint64_t> start = stream != nullptr && files[side].info.is_regular()
+                                              ? stream->Seek(0, Stream::Whence::kCurrent)
+                                              : Fail(ESPIPE);
+    if (!start) return std::nullopt;
+    starts[side] = *start;
+  }
+  if (prints_common_lines() || *streams[0] == *streams[1]) return std::nullopt;
+  try {
+    Reader first(*streams[0]);
+    Reader second(*streams[1]);
+    const bool is_binary =
+        !args_.as_text && (diff::LooksBinary(first.Peek()) || diff::LooksBinary(second.Peek()));
+    if (HaveSameBytes(first, second)) return kSame;
+    if (is_binary || (args_.brief && !rules_.ignores_anything())) return ReportDifferent(files);
+  } catch (const StreamError& failure) {
+    // Reading them whole meets it again, and tells whose it is.
+    if (failure.direction != StreamError::Direction::kRead) throw;
+  }
+  for (const std::size_t side : {0U, 1U}) {
+    const auto moved =
+        (*streams[side])->Seek(static_cast<std::int64_t>(starts[side]), Stream::Whence::kStart);
+    if (!moved) Die("{}: {}", files[side].path, moved.error().Message());
+  }
+  return std::nullopt;
+}
+
+DiffStatus FileComparer::ReportDifferent(const DiffPair& files) {
+  ctx_.out.Print("{} {} and {} differ\n", args_.brief ? "Files" : "Binary files", NameOf(files, 0),
+                 NameOf(files, 1));
+  return kDifferent;
+}
+
 DiffStatus FileComparer::Compare(const DiffPair& files, bool announce) {
+  const auto open = [&](std::size_t side) {
+    const DiffFile& file = files[side];
+    return file.is_absent || file.path == "-" ? nullptr : sides_[side].Open(file.path);
+  };
+  const Streams streams{open(0), open(1)};
+  if (const std::optional<DiffStatus> status = CompareInPassing(files, streams)) return *status;
   std::array<std::string, 2> texts;
   MemoryCharge charge;
   bool failed = false;
   for (const std::size_t side : {0U, 1U}) {
     if (files[side].is_absent) continue;
     const std::string& path = files[side].path;
-    Expected<std::string> text = path != "-"                         ? ctx_.files.ReadFile(path)
+    Expected<std::string> text = path != "-"                         ? ReadWhole(streams[side])
                                  : side == 1 && files[0].path == "-" ? texts[0]
                                                                      : ctx_.in.ReadAll();
     if (!text) ctx_.Warn("{}: {}", path, text.error().Message());
@@ -59,11 +119,7 @@ DiffStatus FileComparer::Compare(const DiffPair& files, bool announce) {
   if (!bytes_decide && (status == kDifferent || prints_common_lines())) {
     status = CompareTexts(files, texts, announce);
   }
-  if (status == kDifferent && (is_binary || args_.brief)) {
-    ctx_.out.Print("{} {} and {} differ\n", args_.brief ? "Files" : "Binary files",
-                   NameOf(files, 0), NameOf(files, 1));
-  }
-  return status;
+  return status == kDifferent && (is_binary || args_.brief) ? ReportDifferent(files) : status;
 }
 
 DiffStatus FileComparer::CompareTexts(const DiffPair& files, std::array<std::string, 2>& texts,

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "commands/diff/comparison.h"
+#include "vfs/operands.h"
 
 namespace shunt::commands {
 
@@ -28,8 +29,14 @@ class FileComparer {
   DiffStatus Compare(const DiffPair& files, bool announce);
   // The label of one of the two files, or else its path.
   std::string_view NameOf(const DiffPair& files, std::size_t side) const;
+  // Reaches the files of one side.
+  Operands& FilesOf(std::size_t side) { return sides_[side]; }
 
  private:
+  using Streams = std::array<Expected<StreamPtr>, 2>;
+
+  std::optional<DiffStatus> CompareInPassing(const DiffPair& files, const Streams& streams);
+  DiffStatus ReportDifferent(const DiffPair& files);
   DiffStatus CompareTexts(const DiffPair& files, std::array<std::string, 2>& texts, bool announce);
   void Announce(const DiffPair& files);
   std::string Header(const DiffPair& files, std::size_t side) const;
@@ -38,6 +45,7 @@ class FileComparer {
   Context& ctx_;
   const DiffArgs& args_;
   const LineRules rules_;
+  std::array<Operands, 2> sides_{Operands(ctx_.files), Operands(ctx_.files)};
 };
 
 }  // namespace shunt::commands

@@ -2,25 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <tuple>
 
 #include "base/text/text.h"
+#include "commands/sort/derived_key.h"
 #include "toolkit/context.h"
 #include "toolkit/numbers.h"
 #include "toolkit/quote.h"
-#include "toolkit/version_order.h"
 
 namespace shunt::commands::sort {
 namespace {
-
-bool IsGap(char c) { return IsBlank(c) || c == '\n'; }
-char Upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
-
-std::size_t SkipGaps(std::string_view text, std::size_t at) {
-  while (at < text.size() && IsGap(text[at])) ++at;
-  return at;
-}
 
 std::string_view TakeDigits(std::string_view& text) {
   const std::string_view digits(text.begin(), std::ranges::find_if_not(text, IsDigit));
@@ -64,65 +55,6 @@ std::weak_ordering CompareDecimals(const Decimal& left, const Decimal& right) {
     return std::tuple(number.whole.size(), number.whole, number.fraction);
   };
   return left.sign < 0 ? size(right) <=> size(left) : size(left) <=> size(right);
-}
-
-int UnitOrder(const Decimal& number) {
-  if (number.rest.empty()) return 0;
-  const std::size_t unit =
-      std::string_view("KMGTPEZY").find(number.rest.front() == 'k' ? 'K' : number.rest.front());
-  return unit == std::string_view::npos ? 0 : number.sign * static_cast<int>(unit + 1);
-}
-
-// What is no number comes first, then NaN.
-std::weak_ordering CompareFloats(std::string_view left, std::string_view right) {
-  const auto read = [](std::string_view text) -> std::pair<int, long double> {
-    const std::optional<long double> value = TakeFloat(text);
-    if (!value) return {0, 0};
-    return std::isnan(*value) ? std::pair(1, 0.0L) : std::pair(2, *value);
-  };
-  const auto [a, b] = std::pair(read(left), read(right));
-  if (a == b) return std::weak_ordering::equivalent;
-  return a < b ? std::weak_ordering::less : std::weak_ordering::greater;
-}
-
-int MonthOf(std::string_view text) {
-  constexpr std::array<std::string_view, 12> kMonths{"JAN", "FEB", "MAR", "APR", "MAY", "JUN",
-                                                     "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"};
-  std::string name(text.substr(SkipGaps(text, 0), 3));
-  std::ranges::transform(name, name.begin(), Upper);
-  const auto* month = std::ranges::find(kMonths, name);
-  return month == kMonths.end() ? -1 : static_cast<int>(month - kMonths.begin());
-}
-
-std::string Transform(const Key& key, std::string_view text) {
-  std::string kept;
-  for (const char c : text) {
-    if (key.filter == 'd' && !IsAlnum(c) && !IsGap(c)) continue;
-    if (key.filter == 'i' && (c < ' ' || c > '~')) continue;
-    kept += key.folds ? Upper(c) : c;
-  }
-  return kept;
-}
-
-std::weak_ordering CompareTexts(char kind, std::string_view left, std::string_view right,
-                                const std::string& salt) {
-  switch (kind) {
-    case 'n': return CompareDecimals(Decimal(left), Decimal(right));
-    case 'g': return CompareFloats(left, right);
-    case 'M': return MonthOf(left) <=> MonthOf(right);
-    case 'V': return CompareVersions(left, right);
-    case 'h': {
-      const auto [a, b] = std::pair(Decimal(left), Decimal(right));
-      return UnitOrder(a) != UnitOrder(b) ? UnitOrder(a) <=> UnitOrder(b) : CompareDecimals(a, b);
-    }
-    case 'R': {
-      const auto rank = [&](std::string_view text) {
-        return std::pair(StringHash()(salt + std::string(text)), text);
-      };
-      return rank(left) <=> rank(right);
-    }
-    default: return left <=> right;
-  }
 }
 
 }  // namespace
@@ -212,10 +144,10 @@ std::weak_ordering Ordering::Compare(std::string_view left, std::string_view rig
   for (const Key& key : std::span(keys).subspan(first)) {
     const std::string_view a = Extract(key, left);
     const std::string_view b = Extract(key, right);
-    const std::weak_ordering order =
-        key.folds || key.filter != 0
-            ? CompareTexts(key.kind, Transform(key, a), Transform(key, b), salt)
-            : CompareTexts(key.kind, a, b, salt);
+    const std::weak_ordering order = key.kind == 'n' ? CompareDecimals(Decimal(a), Decimal(b))
+                                     : key.folds || key.is_derived()
+                                         ? DeriveKey(key, a, salt) <=> DeriveKey(key, b, salt)
+                                         : a <=> b;
     if (order != 0) return key.reverses ? 0 <=> order : order;
   }
   return std::weak_ordering::equivalent;

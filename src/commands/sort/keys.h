@@ -8,9 +8,18 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text/text.h"
+
 // What sort compares, and how.
 
 namespace shunt::commands::sort {
+
+inline bool IsGap(char c) { return IsBlank(c) || c == '\n'; }
+
+inline std::size_t SkipGaps(std::string_view text, std::size_t at) {
+  while (at < text.size() && IsGap(text[at])) ++at;
+  return at;
+}
 
 struct Key {
   static constexpr std::size_t kLineEnd = SIZE_MAX;
@@ -19,6 +28,8 @@ struct Key {
   static Key Parse(std::string_view text);
 
   bool Has(char letter) const { return letters.contains(letter); }
+  // Whether it takes DeriveKey() to put texts in its order.
+  bool is_derived() const { return filter != 0 || (kind != 0 && kind != 'n'); }
   // Works out the members below from `letters`, and dies if those do not go together.
   void Settle();
 

@@ -1,6 +1,5 @@
-// A radix sort over 64-bit words. Each word holds the next seven bytes of a text key, or a whole
-// number. Lines that tie get their next word, or their next key. Only keys that have no such words
-// are compared one pair at a time.
+// A radix sort over 64-bit words. Each word holds the next seven bytes of a key, or a whole number.
+// Lines that tie get their next word, or their next key.
 #include "commands/sort/line_sorter.h"
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include "base/huge_pages.h"
 #include "base/tasks/budget.h"
 #include "base/tasks/work_queue.h"
+#include "commands/sort/derived_key.h"
 
 namespace shunt::commands::sort {
 namespace {
@@ -77,6 +77,7 @@ std::uint64_t NumberWord(const Item& item) {
 struct Range {
   std::span<Item> items;
   std::size_t key;
+  std::size_t depth = 0;  // How many words of the key came before.
 };
 
 // What all the sorters of one input share. Each changes only the ranges that it was given.
@@ -169,7 +170,6 @@ class Sorter {
   void StartKey(std::span<Item> items, std::size_t index) {
     if (index == ordering_.keys.size()) return;
     const Key& key = ordering_.keys[index];
-    if (key.filter != 0 || (key.kind != 0 && key.kind != 'n')) return SortByPairs(items, index);
     // The lines lie all over the memory, and each one's place is known long before it is needed.
     ForEach(items, [&](Item& item) {
       if (items.data() + items.size() - &item > 2 * kFetchAhead) {
@@ -179,27 +179,46 @@ class Sorter {
       const std::string_view text = ordering_.Extract(key, lines_[item.line]);
       item.rest = text.data();
       item.rest_size = text.size();
-      FillWord(item, key);
+      FillWord(item, key, 0);
     });
     pending_.push_back({items, index});
   }
 
-  static void FillWord(Item& item, const Key& key) {
-    const std::uint64_t word = key.kind == 'n' ? NumberWord(item) : TextWord(item, key.folds);
+  // Derived keys would take much memory, so each word derives its key again.
+  std::uint64_t DerivedWord(const Item& item, const Key& key, std::size_t depth) const {
+    CheckBudget();
+    const std::string bytes = DeriveKey(key, {item.rest, item.rest_size}, ordering_.salt);
+    const std::string_view rest = std::string_view(bytes).substr(depth * kBytesPerWord, kGoesOn);
+    Item part{.rest = rest.data(), .rest_size = static_cast<std::uint32_t>(rest.size())};
+    return TextWord(part, /*folds=*/false);
+  }
+
+  void FillWord(Item& item, const Key& key, std::size_t depth) const {
+    const std::uint64_t word = key.is_derived()  ? DerivedWord(item, key, depth)
+                               : key.kind == 'n' ? NumberWord(item)
+                                                 : TextWord(item, key.folds);
     item.word = key.reverses ? ~word : word;
   }
 
-  void FillWords(Range range) {
-    const Key& key = ordering_.keys[range.key];
-    ForEach(range.items, [&key](Item& item) { FillWord(item, key); });
-    pending_.push_back(range);
+  static bool AreAllAlike(std::span<const Item> items) {
+    const auto text = [](const Item& item) { return std::string_view(item.rest, item.rest_size); };
+    return std::ranges::all_of(items,
+                               [&](const Item& item) { return text(item) == text(items.front()); });
   }
 
   void BreakTie(Range range) {
+    constexpr std::size_t kDeepestDerived = 32;
     const Key& key = ordering_.keys[range.key];
     const std::uint64_t word = range.items.front().word;
-    if (((key.reverses ? ~word : word) & kGoesOn) == 0) return StartKey(range.items, range.key + 1);
-    key.kind == 'n' ? SortByPairs(range.items, range.key) : FillWords(range);
+    if (((key.reverses ? ~word : word) & kGoesOn) == 0 ||
+        (key.is_derived() && AreAllAlike(range.items)))
+      return StartKey(range.items, range.key + 1);
+    const bool is_costly = range.depth == kDeepestDerived || range.items.size() == 2;
+    if (key.kind == 'n' || (key.is_derived() && is_costly))
+      return SortByPairs(range.items, range.key);
+    ++range.depth;
+    ForEach(range.items, [&](Item& item) { FillWord(item, key, range.depth); });
+    pending_.push_back(range);
   }
 
   void SortSmall(Range range) {
@@ -209,7 +228,7 @@ class Sorter {
     for (auto start = range.items.begin(); start != range.items.end();) {
       const auto end = std::find_if(start, range.items.end(),
                                     [&](const Item& item) { return item.word != start->word; });
-      if (end - start > 1) BreakTie({{start, end}, range.key});
+      if (end - start > 1) BreakTie({{start, end}, range.key, range.depth});
       start = end;
     }
   }
@@ -226,7 +245,7 @@ class Sorter {
     for (const Item& item : range.items) ++next[bucket(item)];
     std::size_t start = 0;
     for (std::size_t& slot : next) {
-      if (slot > 1) pending_.push_back({range.items.subspan(start, slot), range.key});
+      if (slot > 1) pending_.push_back({range.items.subspan(start, slot), range.key, range.depth});
       start += std::exchange(slot, start);
     }
     Item* const spare = table_.SpareFor(range.items);

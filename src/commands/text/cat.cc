@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "toolkit/inputs.h"
@@ -47,15 +50,28 @@ class Decorator {
   // False if the line is dropped.
   bool StartLine(bool empty) {
     if (std::exchange(after_empty_, empty) && empty && args_.squeeze) return false;
-    if (args_.number_nonblank ? !empty : args_.number) out_.Print("{:6}\t", ++number_);
+    if (args_.number_nonblank ? !empty : args_.number) WriteNumber();
     return true;
+  }
+
+  void WriteNumber() {
+    constexpr std::string_view kPadding = "      ";
+    const fmt::format_int digits(++number_);
+    out_.Write(kPadding.substr(std::min(digits.size(), kPadding.size())));
+    out_.WriteLine({digits.data(), digits.size()}, '\t');
   }
 
   void WritePart(std::string_view part) {
     if (!args_.marks()) return out_.Write(part);
-    for (const char byte : part) {
+    while (!part.empty()) {
       ReleaseReturn();
-      if (byte == '\t') {
+      const auto is_printable = [](char c) { return c >= ' ' && c <= '~'; };
+      const std::string_view plain(part.begin(), std::ranges::find_if_not(part, is_printable));
+      const char byte = part.front();
+      part.remove_prefix(std::max<std::size_t>(plain.size(), 1));
+      if (!plain.empty()) {
+        out_.Write(plain);
+      } else if (byte == '\t') {
         out_.Write(args_.show_tabs ? "^I" : "\t");
       } else if (args_.show_nonprinting) {
         WriteVisibly(byte);

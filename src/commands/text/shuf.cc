@@ -121,7 +121,14 @@ int Run(Context& ctx, const Args& args) {
     if (args.range) return out.Print("{}{}", args.range->first + index, args.delimiter);
     out.WriteLine(lines.views[index], args.delimiter);
   };
-  for (const std::uint64_t index : order) print(index);
+  constexpr std::size_t kFetchAhead = 8;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (!args.range && i + 2 * kFetchAhead < order.size()) {
+      __builtin_prefetch(&lines.views[order[i + 2 * kFetchAhead]]);
+      __builtin_prefetch(lines.views[order[i + kFetchAhead]].data());
+    }
+    print(order[i]);
+  }
   for (std::uint64_t i = 0; args.repeat && i < args.count; ++i) {
     if (size == 0) Die("no lines to repeat");
     print(random.Below(size));

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "base/io/block_pool.h"
+#include "base/text/lines.h"
 #include "base/text/text.h"
 #include "commands/text/follow.h"
 #include "toolkit/inputs.h"
@@ -56,29 +58,46 @@ void SetInterval(Args& args, std::string_view text) {
   args.follow.interval = std::chrono::duration<double>(std::clamp(*seconds, 0.001L, 1e9L));
 }
 
-// Moves a large file's position to shortly before its last part, reading backwards.
-void SeekNearEnd(Stream& stream, const Args& args) {
+// Moves a large file's position to its last part, reading backwards. Returns that part's size.
+std::optional<std::uint64_t> SeekToLast(Stream& stream, const Args& args) {
   constexpr std::uint64_t kFirstSize = 16 << 10;
-  constexpr std::uint64_t kMostSize = 16 << 20;
+  const std::uint64_t most_size = stream.is_local_file() ? kPooledBlockSize : 16 << 20;
   const FileInfo info = stream.Info();
-  if (!info.is_regular() || info.size <= kFirstSize) return;
+  if (!info.is_regular() || info.size <= kFirstSize) return std::nullopt;
   const Expected<std::uint64_t> start = stream.Seek(0, Stream::Whence::kCurrent);
-  if (!start || *start >= info.size) return;
+  if (!start || *start >= info.size) return std::nullopt;
   const auto seek = [&](std::uint64_t position) {
     const auto moved = stream.Seek(static_cast<std::int64_t>(position), Stream::Whence::kStart);
     if (!moved) ThrowReadError(moved.error());
+    return info.size - position;
   };
-  for (std::uint64_t size = kFirstSize; size < std::min(info.size - *start, kMostSize); size *= 8) {
-    seek(info.size - size);
-    const std::size_t at = StartOfLast(Reader(stream).NextBytes(size), args.amount, args.delimiter);
-    if (at > 0) return seek(info.size - size);
+  std::uint64_t left = args.amount.count;
+  if (args.amount.unit == Unit::kBytes || left == 0)
+    return seek(info.size - std::min(left, info.size - *start));
+  // A delimiter in the last byte starts no line.
+  for (std::uint64_t at = info.size - 1, most = kFirstSize; at > *start;
+       most = std::min(8 * most, most_size)) {
+    const std::uint64_t size = std::min(most, at - *start);
+    seek(at -= size);
+    Reader in(stream);
+    std::string_view block = in.NextBytes(size);
+    if (const std::size_t count = CountByte(block, args.delimiter); count < left) {
+      left -= count;
+      continue;
+    }
+    for (; left > 0; --left) block = block.substr(0, FindLastNearByte(block, args.delimiter));
+    in.Release();
+    return seek(at + block.size() + 1);
   }
-  seek(*start);
+  return seek(*start);
 }
 
 void PrintEnd(Reader& in, Output& out, const Args& args) {
   if (!args.amount.from_other_end) {
-    SeekNearEnd(in.stream(), args);
+    const std::optional<std::uint64_t> size = SeekToLast(in.stream(), args);
+    // A store may send more than the size that it lists.
+    if (size && in.stream().is_local_file())
+      return TakeFirst(in, {Unit::kBytes, *size}, args.delimiter, &out);
     return out.Write(TakeAllButLast(in, args.amount, args.delimiter, nullptr));
   }
   const std::uint64_t skipped = std::max<std::uint64_t>(args.amount.count, 1) - 1;

@@ -97,7 +97,8 @@ class Disk final : public DiskBackend {
             std::min(host.f_bavail * host.f_frsize, account_->room())};
   }
 
-  // One name at a time: the kernel would not apply the search bits for a privileged host.
+  // Each directory is looked at, since the kernel would not apply the search bits for a privileged
+  // host.
   Expected<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
     Reached reached{0, SHUNT_TRY(StatAt(directory_.get(), is_file() ? root_name_.c_str() : ""))};
     if (is_file()) {
@@ -105,7 +106,9 @@ class Disk final : public DiskBackend {
       return reached;
     }
     UniqueFd held;
-    for (std::string_view rest = path; !rest.empty();) {
+    if (Permits(reached.info, Permission::kExecute))
+      reached = LeapToParent(held, path).value_or(reached);
+    for (std::string_view rest = path.substr(reached.length); !rest.empty();) {
       if (!reached.info.is_directory() || !Permits(reached.info, Permission::kExecute)) break;
       const std::string name(TakeComponent(rest));
       const Expected<FileInfo> info =
@@ -236,6 +239,24 @@ class Disk final : public DiskBackend {
 
   std::string HostPath(std::string_view path) const {
     return path.empty() ? root_name_ : JoinPath(is_file() ? root_name_ : "", path);
+  }
+
+  // Reaches the directory of a deep path with one call, and one more for each above it.
+  std::optional<Reached> LeapToParent(UniqueFd& held, std::string_view path) const {
+    const std::ptrdiff_t depth = std::ranges::count(path, '/');
+    if (depth < 2) return std::nullopt;
+    const std::string parent(path.substr(0, path.rfind('/')));
+    Expected<UniqueFd> fd = OpenBeneath(directory_.get(), parent, O_PATH | O_DIRECTORY);
+    if (!fd) return std::nullopt;
+    std::string up;
+    for (std::ptrdiff_t level = 1; level < depth; ++level) {
+      const Expected<FileInfo> above = StatAt(fd->get(), (up += "../").c_str());
+      if (!above || !Permits(*above, Permission::kExecute)) return std::nullopt;
+    }
+    const Expected<FileInfo> info = StatAt(fd->get());
+    if (!info) return std::nullopt;
+    held = *std::move(fd);
+    return Reached{parent.size(), *info};
   }
 
   Expected<FileInfo> StepInto(UniqueFd& held, const std::string& name) const {

@@ -162,7 +162,7 @@ class Packer {
         if (walk.depth() == 0) device = walk.Info()->device;
         if (walk.event() == kEnter && args_.one_file_system && walk.Info()->device != device)
           walk.Prune();
-        AddFile(writer, walk.path(), name, *walk.Info());
+        AddFile(writer, walk, name);
       }
     }
   }
@@ -183,14 +183,15 @@ class Packer {
     return member;
   }
 
-  void AddFile(ArchiveWriter& writer, const std::string& path, const std::string& name,
-               const FileInfo& info) {
+  void AddFile(ArchiveWriter& writer, Walker& walk, const std::string& name) {
+    const std::string& path = walk.path();
+    const FileInfo& info = *walk.Info();
     if (info.IsSameFile(itself_) && info.is_regular())
       return job_.ctx.Warn("{}: file is the archive; not dumped", Escaped(name));
     if (const auto old = archived_.find(name);
         old != archived_.end() && old->second >= info.modified.seconds)
       return;
-    Expected<StreamPtr> stream = info.is_regular() ? files_.Open(path) : nullptr;
+    Expected<StreamPtr> stream = info.is_regular() ? walk.Open() : nullptr;
     if (!stream) return CannotRead(name, "open", stream.error());
     ArchiveMember member = Describe(name, info);
     if (info.is_symlink() && !member.is_hard_link) {

@@ -13,7 +13,9 @@ struct Survey {
   void Add(std::string_view pattern);
   void AddEscape(char letter, bool in_brackets);
 
-  bool is_posix = true;  // They match the same lines when read as extended expressions.
+  std::vector<std::string> extended;  // With no marks that only decide where a match lies.
+  bool is_posix = true;               // Those match the same lines, as extended expressions.
+  bool is_plain = true;               // They have no operator but . ^ and $.
   bool has_capital = false;
   bool has_newline = false;
   bool needs_perl = false;
@@ -28,11 +30,15 @@ void Survey::AddEscape(char letter, bool in_brackets) {
 }
 
 void Survey::Add(std::string_view pattern) {
+  is_plain &= pattern.find_first_of("\\[*+?(){|") == std::string_view::npos;
+  std::string& plain = extended.emplace_back();
   bool in_brackets = false;
+  bool in_interval = false;
   while (!pattern.empty()) {
     const auto starts = [&](auto... texts) { return (pattern.starts_with(texts) || ...); };
     const Rune rune = DecodeRune(pattern);
     std::size_t size = rune.size;
+    std::size_t dropped = 0;
     if (starts("\\p{", "\\P{", "\\x{", "(?P<")) {
       is_posix = false;
       size = std::min(pattern.find_first_of("}>"), pattern.size());
@@ -45,12 +51,16 @@ void Survey::Add(std::string_view pattern) {
     } else if (starts('[')) {
       in_brackets = true;
       size = starts("[^]") ? 3 : starts("[]") ? 2 : 1;
+    } else if (starts("(?:", "+?") || (in_interval && starts("}?"))) {
+      dropped = starts('(') ? 2 : 1;
     } else {
       needs_perl |= starts("(?=", "(?!", "(?<=", "(?<!");
-      is_posix &= !starts("(?", "(*", "*+", "++", "?+", "}+", "+?", "}?", "{,");
+      is_posix &= !starts("(?", "(*", "*+", "++", "?+", "}+", "{,");
     }
+    in_interval = starts('{') ? !in_brackets : in_interval && (IsDigit(pattern[0]) || starts(','));
     has_capital |= rune.valid && IsInClass(rune.code, CharClass::kUpper);
-    pattern.remove_prefix(size);
+    plain += pattern.substr(0, size);
+    pattern.remove_prefix(size + dropped);
   }
 }
 
@@ -97,7 +107,11 @@ bool IsNameCharacter(char c) { return IsAlnum(c) || c == '_'; }
 
 Expression Expression::Compile(Context& ctx, const Args& args) {
   MemoryCharge charge;
-  const std::vector<std::string> patterns = ReadPatterns(ctx, args, charge);
+  std::vector<std::string> patterns = ReadPatterns(ctx, args, charge);
+  constexpr std::string_view kAnyCase = "(?i)";
+  const bool asks_any_case =
+      !args.fixed && patterns.size() == 1 && patterns.front().starts_with(kAnyCase);
+  if (asks_any_case) patterns.front().erase(0, kAnyCase.size());
   Survey survey;
   std::vector<std::string> perl;
   for (const std::string& pattern : patterns) {
@@ -110,7 +124,7 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
     Die("the literal \"\\n\" is not allowed in a regex without -U (--multiline)");
   }
   RegexOptions options{.syntax = args.fixed ? RegexSyntax::kFixed : RegexSyntax::kExtended,
-                       .ignore_case = args.letter_case == Case::kIgnored ||
+                       .ignore_case = asks_any_case || args.letter_case == Case::kIgnored ||
                                       (args.letter_case == Case::kSmart && !survey.has_capital),
                        .newlines = RegexNewlines::kLines,
                        .whole_words = args.whole_words,
@@ -118,12 +132,13 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
                        .bytes = args.ascii,
                        .unicode_rules = !args.ascii};
   const auto posix = survey.is_posix && !args.perl && !args.multiline
-                         ? Regex::CompileAny(patterns, options)
+                         ? Regex::CompileAny(args.fixed ? patterns : survey.extended, options)
                          : Fail("");
   options.syntax = RegexSyntax::kPerl;
   options.newlines = args.multiline ? RegexNewlines::kMultiline : RegexNewlines::kLines;
   const auto regex = Regex::CompileAny(perl, options);
-  if (!regex && posix && args.fixed) return {*posix, *posix};  // A list too long for PCRE2.
+  if (!regex && posix && (args.fixed || survey.is_plain))
+    return {*posix, *posix};  // A list too long for PCRE2.
   if (!regex) Die("regex parse error: {}", regex.error().message);
   return {*regex, posix.value_or(*regex)};
 }

@@ -1,0 +1,136 @@
+#include "base/regex/loosen.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "base/regex/regex.h"
+#include "base/text/text.h"
+#include "base/text/unicode.h"
+
+namespace shunt::regex {
+namespace {
+
+// Keeps the text and the structure of a valid pattern. Any set becomes a dot, and a condition
+// nothing. Each method is false for what it does not know.
+class Loosener {
+ public:
+  explicit Loosener(std::string_view pattern) : rest_(pattern) {}
+
+  bool AppendTo(std::string& all) {
+    while (!rest_.empty()) {
+      if (!TakeItem()) return false;
+    }
+    all += loose_;
+    return has_text_;
+  }
+
+ private:
+  bool Take(std::string_view start) {
+    const bool is_there = rest_.starts_with(start);
+    if (is_there) rest_.remove_prefix(start.size());
+    return is_there;
+  }
+
+  bool SkipPast(char end) {
+    const std::size_t at = rest_.find(end);
+    if (at != std::string_view::npos) rest_.remove_prefix(at + 1);
+    return at != std::string_view::npos;
+  }
+
+  bool Add(std::string_view text) {
+    loose_ += text;
+    follows_text_ = false;
+    return true;
+  }
+
+  bool TakeItem() {
+    if (Take("\\")) return TakeEscape();
+    if (Take("[")) return SkipBrackets() && Add(".");
+    if (Take("(")) return TakeGroupStart();
+    if (Take(")")) return EndGroup();
+    if (Take("{")) return TakeInterval();
+    if (Take("^") || Take("$")) return Add("()");
+    for (const std::string_view symbol : {"*", "+", "?"}) {
+      if (Take(symbol)) return AddRepetition(symbol);
+    }
+    if (Take(".")) return Add(".");
+    return Take("|") ? Add("|") : TakeLiteral();
+  }
+
+  bool TakeLiteral() {
+    const Rune rune = DecodeRune(rest_);
+    AppendRegexEscaped(loose_, rest_.substr(0, rune.size));
+    rest_.remove_prefix(rune.size);
+    has_text_ |= std::exchange(follows_text_, true) && std::ranges::count(looks_around_, true) == 0;
+    return rune.valid && rune.code != '\n';
+  }
+
+  bool TakeEscape() {
+    if (rest_.empty()) return false;
+    const char letter = rest_.front();
+    if (!IsAlnum(letter)) return TakeLiteral();
+    rest_.remove_prefix(1);
+    if (std::string_view("dDwWsShHt").contains(letter)) return Add(".");
+    if (std::string_view("bBAzZK").contains(letter)) return Add("()");
+    return (letter == 'p' || letter == 'P') && Take("{") && SkipPast('}') && Add(".");
+  }
+
+  bool SkipBrackets() {
+    Take("^");
+    for (Take("]"); !rest_.empty(); rest_.remove_prefix(1)) {
+      if (Take("]")) return true;
+      if (Take("[") || Take("\\Q") || Take("\\E") || Take("\\c")) return false;
+      if (Take("\\") && rest_.empty()) return false;
+    }
+    return false;
+  }
+
+  bool TakeGroupStart() {
+    const bool looks_around = Take("?=") || Take("?!") || Take("?<=") || Take("?<!");
+    looks_around_.push_back(looks_around);
+    Add("(");
+    if (looks_around || Take("?:") || Take("?>")) return true;
+    if (Take("?P<") || (!rest_.starts_with("?<*") && Take("?<"))) return SkipPast('>');
+    return !rest_.starts_with('?') && !rest_.starts_with('*');
+  }
+
+  bool EndGroup() {
+    if (looks_around_.empty()) return false;
+    Add(looks_around_.back() ? "){0}" : ")");
+    looks_around_.pop_back();
+    return true;
+  }
+
+  bool TakeInterval() {
+    const std::string_view bounds = rest_.substr(0, rest_.find_first_not_of("0123456789,"));
+    rest_.remove_prefix(bounds.size());
+    if (bounds.empty() || !IsDigit(bounds.front()) || std::ranges::count(bounds, ',') > 1)
+      return false;
+    return Take("}") && AddRepetition(bounds.front() == '0' ? "*" : "+");
+  }
+
+  bool AddRepetition(std::string_view symbol) {
+    if (!Take("?")) Take("+");
+    return Add(symbol);
+  }
+
+  std::string_view rest_;
+  std::string loose_;
+  std::vector<bool> looks_around_;  // For each open group.
+  bool follows_text_ = false;
+  bool has_text_ = false;
+};
+
+}  // namespace
+
+std::optional<std::string> Loosen(std::span<const std::string> patterns) {
+  std::string all;
+  for (const std::string& pattern : patterns) {
+    if (!all.empty()) all += '|';
+    if (!Loosener(pattern).AppendTo(all)) return std::nullopt;
+  }
+  return patterns.empty() ? std::nullopt : std::optional(all);
+}
+
+}  // namespace shunt::regex
