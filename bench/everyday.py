@@ -29,6 +29,7 @@ grep -cP '(?<=ms=)1[0-9]{3}$' big.log
 grep -oP 'user=\K\w+' big.log | cksum
 grep -cFf ids.txt big.log
 grep -cwFf names.txt code.txt
+grep -cxFf numbers.txt numbers.txt
 grep -C2 'ms=777$' big.log | cksum
 grep -cE '^\s*(def|class) \w+' code.txt
 grep -cE '[A-Z][a-z]+Error' code.txt
@@ -43,11 +44,16 @@ grep -rc self source | sort | cksum
 rg -l 'asyncio' source | sort | cksum
 rg -n 'def \w+_async' source | sort | cksum
 rg -ic 'error.*TIMEOUT' big.log
+rg -c '\w+Exception\d*' code.txt
+rg -Uc 'try:\n\s+import' code.txt
 rg --files source | sort | cksum
 find source -name '*.py' -exec wc -l {} + | sort | grep -v total | cksum
 find source -type f -size +20k | sort | cksum
 find tree -name '*.txt' | xargs cat | wc -c
 ls -R tree | cksum
+du -a tree | wc -l
+cp -r source copy; rm -r copy
+mkdir copy; tar cf - source | tar xf - -C copy; rm -r copy
 sed -n '600000,600010p' big.log
 sed -n '/ERROR.*timeout/p' big.log | cksum
 sed 's/[0-9]\+/N/g' head.log | cksum
@@ -66,6 +72,8 @@ sort -t, -k5,5n -k4,4nr table.csv | cksum
 sort -t, -k2,2 table.csv | cksum
 sort -rn numbers.txt | cksum
 sort prose.txt | cksum
+sort -V numbers.txt | cksum
+sort -t, -k4,4g table.csv | cksum
 cut -d' ' -f3 big.log | sort | uniq -c | sort -rn | head -n 3
 cut -d, -f2,4 table.csv | cksum
 cut -c1-19 big.log | uniq | wc -l
@@ -76,6 +84,8 @@ wc -w prose.txt
 wc -m prose.txt
 head -n 500000 big.log | tail -n 3
 tail -n +500000 big.log | cksum
+tail -n 100000 big.log | cksum
+cat -n code.txt | cksum
 tac code.txt | cksum
 paste -d, numbers.txt numbers.txt | cksum
 diff -u code.txt edited.txt | tail -n +3 | cksum
@@ -175,7 +185,8 @@ def time_line(bench: Bench, line: str) -> tuple[Times, str, Times]:
 def everyday(bench: Bench) -> None:
     if not (bench.data / "prose.txt").exists():
         write_files(bench.data)
-    (bench.data / "everyday.yaml").write_text("mounts: {/data: {vfs: disk, config: {root: .}}}")
+    mounts = "mounts: {/data: {vfs: disk, config: {root: .}}}"
+    (bench.data / "everyday.yaml").write_text(f"mode: write\n{mounts}")
     print_head("Everyday lines", "Line", "shunt", "The fastest rival", "Its time ÷ shunt's")
     ratios = {}
     for line in LINES + LOOPS:
