@@ -92,7 +92,7 @@ Dfa::Neighbour Dfa::NeighbourOf(std::string_view unit) const {
   if (unit == "\n") return Neighbour::kNewline;
   if (!nfa_->has_word_edges) return Neighbour::kOther;
   const Rune rune = DecodeRune(unit);
-  if (unit != "_" && !IsInClass(rune.code, CharClass::kAlnum)) return Neighbour::kOther;
+  if (unit != "_" && !IsInClass(rune.code, WordClass(tree_.options))) return Neighbour::kOther;
   if (rune.valid) return Neighbour::kWord;
   return tree_.options.bytes ? Neighbour::kOther : Neighbour::kLatin1Letter;
 }

@@ -53,6 +53,9 @@ std::shared_ptr<const Matcher> MakeListMatcher(std::span<const std::string> patt
 // These throw SyntaxError.
 std::shared_ptr<const Matcher> MakePosixMatcher(std::span<const std::string> patterns,
                                                 const RegexOptions& options);
+// As the next, for any number of patterns.
+std::shared_ptr<const Matcher> MakePerlChoice(std::span<const std::string> patterns,
+                                              const RegexOptions& options);
 std::shared_ptr<const Matcher> MakePerlMatcher(std::span<const std::string> patterns,
                                                const RegexOptions& options);
 

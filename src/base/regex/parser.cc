@@ -7,6 +7,7 @@
 #include "base/regex/escapes.h"
 #include "base/regex/letter_case.h"
 #include "base/regex/literals.h"
+#include "base/regex/words.h"
 #include "base/tasks/budget.h"
 #include "base/text/scan.h"
 #include "base/text/text.h"
@@ -214,9 +215,11 @@ class Parser {
     const bool by_lines = options_.newlines == RegexNewlines::kLines;
     switch (letter) {
       case 'w':
-      case 'W': return MakeClass(CharClass::kAlnum, letter == 'W');
+      case 'W': return MakeClass(WordClass(options_), letter == 'W');
       case 's':
-      case 'S': return MakeClass(CharClass::kSpace, letter == 'S');
+      case 'S':
+        return MakeClass(options_.unicode_rules ? CharClass::kUnicodeSpace : CharClass::kSpace,
+                         letter == 'S');
       case 'b': return MakeEdge(Edge::kWordBoundary);
       case 'B': return MakeEdge(Edge::kNoWordBoundary);
       case '<': return MakeEdge(Edge::kWordStart);

@@ -11,6 +11,7 @@
 
 #include "base/regex/loosen.h"
 #include "base/regex/matcher.h"
+#include "base/regex/perl_words.h"
 #include "base/regex/tree.h"
 #include "base/tasks/task.h"
 #include "base/text/text.h"
@@ -50,9 +51,11 @@ Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uin
   if (options.newlines == RegexNewlines::kMultiline) flags |= PCRE2_MULTILINE;
   if (!options.bytes) flags |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
   if (!options.bytes && options.unicode_rules) flags |= PCRE2_UCP;
+  const std::string spelled =
+      (flags & PCRE2_UCP) != 0 ? WithUnicodeWords(pattern) : std::string(pattern);
   int error = 0;
   PCRE2_SIZE offset = 0;
-  Code code(pcre2_compile(Bytes(pattern), pattern.size(), flags, &error, &offset, nullptr));
+  Code code(pcre2_compile(Bytes(spelled), spelled.size(), flags, &error, &offset, nullptr));
   if (code == nullptr) throw SyntaxError{ErrorText(error)};
   return code;
 }

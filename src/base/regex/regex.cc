@@ -40,7 +40,7 @@ Expected<Regex> Regex::CompileAny(std::span<const std::string> patterns,
                                   const RegexOptions& options) {
   try {
     if (options.syntax == RegexSyntax::kPerl)
-      return Regex(regex::MakePerlMatcher(patterns, options));
+      return Regex(regex::MakePerlChoice(patterns, options));
     const std::shared_ptr<const regex::Matcher> list = regex::MakeListMatcher(patterns, options);
     return Regex(list != nullptr ? list : regex::MakePosixMatcher(patterns, options));
   } catch (regex::SyntaxError& error) {

@@ -41,7 +41,7 @@ struct RegexOptions {
   bool whole_line = false;   // As if within ^( and )$.
   bool bytes = false;        // Every byte is a character, as under LC_ALL=C.
   // As in ripgrep: kPerl's \w, \d and \b go beyond ASCII, and the other syntaxes follow it, rather
-  // than glibc, in what a word is and in ignoring case.
+  // than glibc, in words, in spaces and in ignoring case.
   bool unicode_rules = false;
 };
 

@@ -17,13 +17,18 @@ inline bool ReadsLatin1(Edge edge, const RegexOptions& options) {
   return !options.unicode_rules && edge != Edge::kNoWordBefore && edge != Edge::kNoWordAfter;
 }
 
+// Apart from the underscore.
+inline CharClass WordClass(const RegexOptions& options) {
+  return options.unicode_rules ? CharClass::kUnicodeWord : CharClass::kAlnum;
+}
+
 inline bool IsWordAt(std::string_view text, std::size_t at, Edge edge,
                      const RegexOptions& options) {
   if (at == text.size()) return false;
   if (IsAlnum(text[at]) || text[at] == '_') return true;
   if (options.bytes || static_cast<unsigned char>(text[at]) < 0x80) return false;
   const Rune rune = DecodeRune(text.substr(at));
-  return (rune.valid || ReadsLatin1(edge, options)) && IsInClass(rune.code, CharClass::kAlnum);
+  return (rune.valid || ReadsLatin1(edge, options)) && IsInClass(rune.code, WordClass(options));
 }
 
 inline bool IsWordBefore(std::string_view text, std::size_t at, Edge edge,

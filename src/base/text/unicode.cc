@@ -31,6 +31,19 @@ locale_t LocaleFor(char32_t code) {
   return code < 0x80 || Utf8Locale() == nullptr ? kAscii : Utf8Locale();
 }
 
+int IsUnicodeWord(wint_t code, locale_t locale) {
+  const utf8proc_category_t category = utf8proc_category(static_cast<utf8proc_int32_t>(code));
+  const bool is_mark = category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME;
+  const bool joins = category == UTF8PROC_CATEGORY_PC || code == 0x200C || code == 0x200D;
+  return is_mark || joins ? 1 : iswalnum_l(code, locale);
+}
+
+// The C library leaves out those that break no line.
+int IsUnicodeSpace(wint_t code, locale_t locale) {
+  const bool is_left_out = code == 0x85 || code == 0xA0 || code == 0x2007 || code == 0x202F;
+  return is_left_out ? 1 : iswspace_l(code, locale);
+}
+
 // A machine that checks UTF-8. Each state is a multiple of 6, and a byte's entry has at that bit
 // the state that follows. 0 is the one that it never leaves.
 constexpr std::uint64_t kBetweenCharacters = 6;
@@ -196,9 +209,9 @@ std::optional<CharClass> FindCharClass(std::string_view name) {
 }
 
 bool IsInClass(char32_t code, CharClass char_class) {
-  static constexpr std::array kTests = {iswalnum_l, iswalpha_l, iswblank_l, iswcntrl_l,
-                                        iswdigit_l, iswgraph_l, iswlower_l, iswprint_l,
-                                        iswpunct_l, iswspace_l, iswupper_l, iswxdigit_l};
+  static constexpr std::array<int (*)(wint_t, locale_t), 14> kTests = {
+      iswalnum_l, iswalpha_l, iswblank_l, iswcntrl_l, iswdigit_l,  iswgraph_l,    iswlower_l,
+      iswprint_l, iswpunct_l, iswspace_l, iswupper_l, iswxdigit_l, IsUnicodeWord, IsUnicodeSpace};
   const auto index = static_cast<std::size_t>(char_class);
   // For each character, a bit for each class, and one that says that those are known.
   static constinit std::array<std::atomic<std::uint16_t>, 0x10000> known{};

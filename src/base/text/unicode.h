@@ -61,6 +61,8 @@ enum class CharClass {
   kSpace,
   kUpper,
   kXdigit,
+  kUnicodeWord,  // Unicode's \w and \s, which have no name in brackets.
+  kUnicodeSpace,
 };
 
 // By the name that stands in [:name:].

@@ -8,8 +8,8 @@ std::span<const std::string> PatternWords::paths() const {
   return std::span(operands).subspan(texts.empty() && files.empty() && !operands.empty() ? 1 : 0);
 }
 
-std::vector<std::string> ReadPatterns(Context& ctx, const PatternWords& words,
-                                      MemoryCharge& charge) {
+std::vector<std::string> ReadPatterns(Context& ctx, const PatternWords& words, MemoryCharge& charge,
+                                      bool drops_returns) {
   std::vector<std::string> patterns;
   const auto add = [&](std::string_view pattern) {
     charge.Add(pattern.size() + sizeof(std::string));
@@ -24,7 +24,10 @@ std::vector<std::string> ReadPatterns(Context& ctx, const PatternWords& words,
     if (!stream) Die("{}: {}", file, stream.error().Message());
     if ((*stream)->Info().is_directory()) Die("{}: {}", file, ErrorText(EISDIR));
     Reader in(*stream);
-    while (const std::optional<std::string_view> line = in.NextLine()) add(*line);
+    while (std::optional<std::string_view> line = in.NextLine()) {
+      if (drops_returns && line->ends_with('\r') && !in.missing_delimiter()) line->remove_suffix(1);
+      add(*line);
+    }
   }
   return patterns;
 }

@@ -22,7 +22,7 @@ struct PatternWords {
 };
 
 // Every line of the texts and of the files. Dies if a file cannot be read.
-std::vector<std::string> ReadPatterns(Context& ctx, const PatternWords& words,
-                                      MemoryCharge& charge);
+std::vector<std::string> ReadPatterns(Context& ctx, const PatternWords& words, MemoryCharge& charge,
+                                      bool drops_returns = false);
 
 }  // namespace shunt::commands

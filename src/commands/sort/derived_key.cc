@@ -37,7 +37,7 @@ void AppendAmount(std::string& bytes, const Decimal& number) {
 void AppendFloat(std::string& bytes, std::string_view text) {
   const std::optional<long double> value = TakeFloat(text);
   if (!value) return;
-  if (std::isnan(*value)) return bytes.push_back('\0');
+  if (std::isnan(*value)) return bytes.push_back(std::signbit(*value) ? 1 : 0);
   const int sign = *value < 0 ? -1 : *value > 0 ? 1 : 0;
   bytes += static_cast<char>('0' + (std::isinf(*value) ? 2 * sign : sign));
   if (sign == 0 || std::isinf(*value)) return;

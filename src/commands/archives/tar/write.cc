@@ -138,6 +138,12 @@ class Packer {
     job_.ctx.Warn("{}: Warning: Cannot {}: {}", Escaped(name), action, error.Message());
   }
 
+  void ReportDangling(std::string_view name, bool was_named) {
+    if (was_named) return CannotRead(name, "stat", {.code = ENOENT});
+    job_.ctx.Warn("{}: File removed before we read it", Escaped(name));
+    job_.status = std::max(job_.status, kDiffers);
+  }
+
   void AddTree(ArchiveWriter& writer, const Selection& selection) {
     if (const auto real = files_.RealPath(selection.directory); !real)
       DieOf(selection.directory.substr(selection.directory.starts_with("./") ? 2 : 0), "open",
@@ -158,6 +164,8 @@ class Packer {
       } else if (walk.event() == kLoop || !walk.Info()) {
         CannotRead(name, "stat",
                    walk.event() == kLoop ? Error{.code = ELOOP} : walk.Info().error());
+      } else if (args_.dereference && walk.Info()->is_symlink()) {
+        ReportDangling(name, walk.depth() == 0);
       } else {
         if (walk.depth() == 0) device = walk.Info()->device;
         if (walk.event() == kEnter && args_.one_file_system && walk.Info()->device != device)
@@ -174,7 +182,7 @@ class Packer {
     if (time_) member.info.modified = *time_;
     if (mode_)
       member.info.mode = mode_->Apply(info.mode, info.is_directory(), files_.caller().umask);
-    if (info.links > 1 && !info.is_directory() && !args_.hard_dereference) {
+    if ((info.links > 1 || args_.dereference) && !info.is_directory() && !args_.hard_dereference) {
       charge_.Add(sizeof(ArchiveMember) + name.size());
       const auto [first, is_new] = linked_.try_emplace({info.device, info.inode}, member.name);
       member.is_hard_link = !is_new;

@@ -21,6 +21,11 @@ struct Selector {
 
 struct Args : PatternWords {
   std::span<const std::string> roots() const { return lists_files ? operands : paths(); }
+  // Whether it matters where in a line the matches are.
+  bool needs_matches() const {
+    return only_matching || column || color || replacement || stats || report == Report::kJson ||
+           report == Report::kCountMatches;
+  }
 
   Case letter_case = Case::kSensitive;
   bool fixed = false;

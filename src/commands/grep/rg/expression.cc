@@ -1,6 +1,8 @@
 #include "commands/grep/rg/expression.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "base/text/text.h"
 #include "base/text/unicode.h"
@@ -39,7 +41,7 @@ void Survey::Add(std::string_view pattern) {
     const Rune rune = DecodeRune(pattern);
     std::size_t size = rune.size;
     std::size_t dropped = 0;
-    if (starts("\\p{", "\\P{", "\\x{", "(?P<")) {
+    if (starts("\\b{", "\\p{", "\\P{", "\\x{", "(?P<")) {
       is_posix = false;
       size = std::min(pattern.find_first_of("}>"), pattern.size());
     } else if (starts('\\') && pattern.size() > 1) {
@@ -78,7 +80,30 @@ std::string TakeAsciiClass(std::string_view& pattern) {
   return members;
 }
 
-// PCRE2 has no \< and \>.
+// PCRE2's spelling of an escape that it lacks, or reads otherwise. Empty for any other start.
+std::string TakeOwnEscape(std::string_view& pattern, bool in_brackets) {
+  static constexpr auto kSpellings = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {R"(\<)", R"(\b(?=\w))"},
+      {R"(\>)", R"(\b(?<=\w))"},
+      {R"(\b{start})", R"(\b(?=\w))"},
+      {R"(\b{end})", R"(\b(?<=\w))"},
+      {R"(\b{start-half})", R"((?<!\w))"},
+      {R"(\b{end-half})", R"((?!\w))"},
+      {R"(\v)", R"(\x0b)"},
+      {R"(\u{)", R"(\x{)"},
+      {R"(\U{)", R"(\x{)"},
+  });
+  for (const auto& [own, perl] : kSpellings) {
+    if (!pattern.starts_with(own) || (in_brackets && !perl.starts_with("\\x"))) continue;
+    pattern.remove_prefix(own.size());
+    return std::string(perl);
+  }
+  const std::size_t digits = pattern.starts_with("\\u") ? 4 : pattern.starts_with("\\U") ? 8 : 0;
+  if (digits == 0 || pattern.size() < 2 + digits) return {};
+  const std::string_view escape = std::exchange(pattern, pattern.substr(2 + digits));
+  return fmt::format("\\x{{{}}}", escape.substr(2, digits));
+}
+
 std::string ToPerl(std::string_view pattern, const Args& args) {
   std::string perl = args.multiline && args.dot_matches_newline ? "(?s)" : "";
   if (args.fixed) AppendRegexEscaped(perl, pattern);
@@ -88,6 +113,11 @@ std::string ToPerl(std::string_view pattern, const Args& args) {
       perl += members;
       continue;
     }
+    if (const std::string escape = args.perl ? "" : TakeOwnEscape(pattern, in_brackets);
+        !escape.empty()) {
+      perl += escape;
+      continue;
+    }
     const std::string_view token = pattern.substr(0, pattern.starts_with('\\') ? 2 : 1);
     pattern.remove_prefix(token.size());
     if (token == "[" || token == "]") in_brackets = token == "[";
@@ -95,8 +125,7 @@ std::string ToPerl(std::string_view pattern, const Args& args) {
       perl += "(?=\\r?$)";
       continue;
     }
-    const bool is_edge = !args.perl && (token == "\\<" || token == "\\>");
-    perl += !is_edge ? token : token == "\\<" ? "\\b(?=\\w)" : "\\b(?<=\\w)";
+    perl += token;
   }
   return perl;
 }
@@ -107,7 +136,7 @@ bool IsNameCharacter(char c) { return IsAlnum(c) || c == '_'; }
 
 Expression Expression::Compile(Context& ctx, const Args& args) {
   MemoryCharge charge;
-  std::vector<std::string> patterns = ReadPatterns(ctx, args, charge);
+  std::vector<std::string> patterns = ReadPatterns(ctx, args, charge, /*drops_returns=*/true);
   constexpr std::string_view kAnyCase = "(?i)";
   const bool asks_any_case =
       !args.fixed && patterns.size() == 1 && patterns.front().starts_with(kAnyCase);
@@ -134,11 +163,11 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
   const auto posix = survey.is_posix && !args.perl && !args.multiline
                          ? Regex::CompileAny(args.fixed ? patterns : survey.extended, options)
                          : Fail("");
+  // Only PCRE2 takes the first alternative, but a long list takes it long to compile.
+  if (posix && (args.fixed || survey.is_plain) && !args.needs_matches()) return {*posix, *posix};
   options.syntax = RegexSyntax::kPerl;
   options.newlines = args.multiline ? RegexNewlines::kMultiline : RegexNewlines::kLines;
   const auto regex = Regex::CompileAny(perl, options);
-  if (!regex && posix && (args.fixed || survey.is_plain))
-    return {*posix, *posix};  // A list too long for PCRE2.
   if (!regex) Die("regex parse error: {}", regex.error().message);
   return {*regex, posix.value_or(*regex)};
 }

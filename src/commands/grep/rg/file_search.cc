@@ -31,9 +31,7 @@ FileSearch::FileSearch(const Args& args, Expression expression, Printer& printer
       printer_(printer),
       prints_records_(!args.quiet &&
                       (args.report == Report::kLines || args.report == Report::kJson)),
-      needs_matches_(args.only_matching || args.column || args.color || args.replacement ||
-                     args.stats || args.report == Report::kJson ||
-                     args.report == Report::kCountMatches),
+      needs_matches_(args.needs_matches()),
       options_{.invert = args.invert, .most_selected = args.most_selected} {
   const bool lists =
       args.quiet || args.report == Report::kMatching || args.report == Report::kOthers;
