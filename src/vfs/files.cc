@@ -1,17 +1,13 @@
 #include "vfs/files.h"
 
-#include "base/io/reader.h"
+#include "base/io/memory_stream.h"
 #include "base/text/path.h"
 
 namespace shunt {
 
 Expected<std::string> Files::ReadFile(std::string_view path, OpenMode mode) const {
-  Reader reader(SHUNT_TRY(Open(path, mode)));
-  try {
-    return reader.ReadAll();
-  } catch (const StreamError& failure) {
-    return std::unexpected(failure.error);
-  }
+  const StreamPtr file = SHUNT_TRY(Open(path, mode));
+  return ReadWhole(*file);
 }
 
 Expected<void> Files::WriteFile(std::string_view path, std::string_view bytes,

@@ -27,6 +27,16 @@ std::vector<std::size_t> StartsOf(const std::vector<RegexSpan>& lines) {
   return starts;
 }
 
+std::vector<std::size_t> StartsThroughFilter(const Regex& regex, std::string_view text) {
+  // It is long enough to get a filter, and has no candidate that would speak against one.
+  const std::string sample(64 << 10, '\n');
+  std::vector<RegexSpan> found;
+  regex.FindLines(sample, 0, '\n', found);
+  found.clear();
+  for (std::size_t at = 0; at < text.size();) at = regex.FindLines(text, at, '\n', found);
+  return StartsOf(found);
+}
+
 TEST(Dfa, AgreesWithTheBacktracker) {
   constexpr std::string_view kSyntax =
       R"(a,b,i,A,é,П,東, ,.,*,+,?,{2},|,^,$,(a|b ),(é*),[ab],[^a],[пé],\w,\W,\b,\<,\>,[[:upper:]])";
@@ -70,8 +80,6 @@ TEST(Filter, FindsTheLinesThatTheBacktrackerDoes) {
   std::string text;
   while (text.size() < 3000) text += Draw(dice, kText, 100);
   text += "ababababababababababababab\nabababababababababababababa";
-  // It is long enough to get a filter, and has no candidate that would speak against one.
-  const std::string sample(64 << 10, '\n');
   for (int round = 0; round < 3000; ++round) {
     const std::string pattern = Draw(dice, kSyntax, 5);
     const RegexOptions options{.syntax = RegexSyntax::kGrepExtended,
@@ -90,11 +98,7 @@ TEST(Filter, FindsTheLinesThatTheBacktrackerDoes) {
     for (const std::string_view line : Split(text, '\n')) {
       if (Backtrack(program, {line})) expected.push_back(line.data() - text.data());
     }
-    std::vector<RegexSpan> found;
-    regex->FindLines(sample, 0, '\n', found);
-    found.clear();
-    for (std::size_t at = 0; at < text.size();) at = regex->FindLines(text, at, '\n', found);
-    ASSERT_EQ(StartsOf(found), expected) << round << ": " << pattern;
+    ASSERT_EQ(StartsThroughFilter(*regex, text), expected) << round << ": " << pattern;
   }
 }
 
@@ -107,7 +111,6 @@ TEST(Filter, LetsPassAllThatAPerlExpressionMatches) {
   std::string text;
   while (text.size() < 3000) text += Draw(dice, kText, 100);
   text += 'x';
-  const std::string sample(64 << 10, '\n');
   for (int round = 0; round < 6000; ++round) {
     const std::string pattern = Draw(dice, kSyntax, 5);
     const Expected<Regex> regex =
@@ -120,11 +123,7 @@ TEST(Filter, LetsPassAllThatAPerlExpressionMatches) {
     for (const std::string_view line : Split(text, '\n')) {
       if (regex->Contains(line)) expected.push_back(line.data() - text.data());
     }
-    std::vector<RegexSpan> found;
-    regex->FindLines(sample, 0, '\n', found);
-    found.clear();
-    for (std::size_t at = 0; at < text.size();) at = regex->FindLines(text, at, '\n', found);
-    ASSERT_EQ(StartsOf(found), expected) << round << ": " << pattern;
+    ASSERT_EQ(StartsThroughFilter(*regex, text), expected) << round << ": " << pattern;
   }
 }
 

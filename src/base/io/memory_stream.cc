@@ -1,5 +1,7 @@
 #include "base/io/memory_stream.h"
 
+#include "base/io/reader.h"
+
 namespace shunt {
 namespace {
 
@@ -28,6 +30,12 @@ StreamPtr MakeChunkSource(Chunk chunk) { return std::make_shared<TextSource>(std
 std::optional<std::size_t> TextSourceSize(const Stream& stream) {
   const auto* text = dynamic_cast<const TextSource*>(&stream);
   return text != nullptr ? std::optional(text->size()) : std::nullopt;
+}
+
+Expected<std::string> ReadWhole(Stream& stream) try {
+  return Reader(stream).ReadAll();
+} catch (const StreamError& failure) {
+  return std::unexpected(failure.error);
 }
 
 void CaptureStream::Write(std::string_view bytes) {

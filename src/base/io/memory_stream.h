@@ -19,6 +19,9 @@ StreamPtr MakeChunkSource(Chunk chunk);
 // How many bytes the stream had at first, if it is one of those.
 std::optional<std::size_t> TextSourceSize(const Stream& stream);
 
+// The rest of `stream`, or the error with which reading it failed.
+Expected<std::string> ReadWhole(Stream& stream);
+
 // Collects what is written to it, against the memory limit.
 class CaptureStream final : public Stream {
  public:

@@ -7,7 +7,6 @@
 
 #include "base/regex/matcher.h"
 #include "base/regex/words.h"
-#include "base/text/scan.h"
 
 namespace shunt::regex {
 namespace {
@@ -172,7 +171,7 @@ bool IsPlain(std::string_view pattern, const RegexOptions& options) {
 
 std::shared_ptr<const Matcher> MakeListMatcher(std::span<const std::string> patterns,
                                                const RegexOptions& options) {
-  // Below this, the DFA is faster.
+  // A shorter list is left to the DFA.
   const std::size_t least_size = options.whole_line ? 1 << 10 : 24 << 10;
   if (patterns.size() < 2 || options.ignore_case || options.newlines != RegexNewlines::kLines)
     return nullptr;

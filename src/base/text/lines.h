@@ -8,10 +8,11 @@
 namespace shunt {
 
 // As text.rfind(byte). Most lines start within one look, which is quicker than a call.
-inline std::size_t FindLastNearByte(std::string_view text, char byte) {
+template <typename Lanes = PortableLanes>
+std::size_t FindLastNearByte(std::string_view text, char byte) {
   constexpr std::size_t kLook = 2 * kLaneCount;
   const std::uint64_t near =
-      text.size() < kLook ? 0 : EqualIn64<PortableLanes>(&text[text.size() - kLook], byte);
+      text.size() < kLook ? 0 : EqualIn64<Lanes>(&text[text.size() - kLook], byte);
   return near != 0 ? text.size() - 1 - std::countl_zero(near) : FindLastByte(text, byte);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text/lanes.h"
-#include "base/text/scan.h"
+#include "base/text/lines.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -61,10 +61,8 @@ std::uint32_t PassingStarts(PortableLanes lanes, const Probes& probes, const cha
 // Most lines end within one look, which is much quicker than a call.
 template <typename Lanes>
 ShapeFinder::Hit LineAround(std::string_view lines, std::size_t at) {
-  const std::uint64_t before = at >= 64 ? EqualIn64<Lanes>(&lines[at - 64], '\n') : 0;
   const std::uint64_t after = at + 64 <= lines.size() ? EqualIn64<Lanes>(&lines[at], '\n') : 0;
-  return {before != 0 ? at - std::countl_zero(before) : FindLastByte(lines.substr(0, at), '\n') + 1,
-          at,
+  return {FindLastNearByte<Lanes>(lines.substr(0, at), '\n') + 1, at,
           after != 0 ? at + std::countr_zero(after) : std::min(lines.find('\n', at), lines.size())};
 }
 

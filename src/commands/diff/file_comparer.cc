@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/diff/unified.h"
+#include "base/io/memory_stream.h"
 #include "commands/bytes/pieces.h"
 #include "commands/files/quoting_style.h"
 #include "toolkit/dates/format.h"
@@ -28,13 +29,6 @@ bool HaveSameBytes(Reader& first, Reader& second) {
     if (piece.empty()) return second.Peek().empty();
     if (second.NextBytes(piece.size()) != piece) return false;
   }
-}
-
-Expected<std::string> ReadWhole(const Expected<StreamPtr>& stream) try {
-  if (!stream) return std::unexpected(stream.error());
-  return Reader(*stream).ReadAll();
-} catch (const StreamError& failure) {
-  return std::unexpected(failure.error);
 }
 
 }  // namespace
@@ -97,13 +91,16 @@ DiffStatus FileComparer::Compare(const DiffPair& files, bool announce) {
   };
   const Streams streams{open(0), open(1)};
   if (const std::optional<DiffStatus> status = CompareInPassing(files, streams)) return *status;
+  const auto read = [](const Expected<StreamPtr>& stream) {
+    return stream ? ReadWhole(**stream) : std::unexpected(stream.error());
+  };
   std::array<std::string, 2> texts;
   MemoryCharge charge;
   bool failed = false;
   for (const std::size_t side : {0U, 1U}) {
     if (files[side].is_absent) continue;
     const std::string& path = files[side].path;
-    Expected<std::string> text = path != "-"                         ? ReadWhole(streams[side])
+    Expected<std::string> text = path != "-"                         ? read(streams[side])
                                  : side == 1 && files[0].path == "-" ? texts[0]
                                                                      : ctx_.in.ReadAll();
     if (!text) ctx_.Warn("{}: {}", path, text.error().Message());
