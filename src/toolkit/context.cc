@@ -1,13 +1,24 @@
 #include "toolkit/context.h"
 
-namespace shunt {
+#include "vfs/burst.h"
 
-Context::Context(const Process& started, const Services& given)
+namespace shunt {
+namespace {
+
+Caller CallerOf(const Process& process, Burst* burst) {
+  Caller caller = process.AsCaller();
+  caller.burst = burst;
+  return caller;
+}
+
+}  // namespace
+
+Context::Context(const Process& started, const Services& given, Burst* burst)
     : process(started),
       services(given),
       name(started.AsCaller().command),
       env(started.env),
-      files(given.files, started.AsCaller()),
+      files(given.files, CallerOf(started, burst)),
       in(started.fds[0]),
       out(started.fds[1]) {
   // It is how stdbuf asks for output by the line, or at once.
@@ -36,6 +47,7 @@ Expected<StreamPtr> Context::OpenInput(std::string_view path) {
 }
 
 Process Context::Child(std::vector<std::string> argv) const {
+  if (Burst* const burst = files.caller().burst) burst->End();
   return {std::move(argv), process.fds, process.env, process.cwd, process.umask};
 }
 

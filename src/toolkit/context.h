@@ -40,7 +40,7 @@ template <typename... Args>
 // outlive it.
 class Context {
  public:
-  Context(const Process& started, const Services& given);
+  Context(const Process& started, const Services& given, Burst* burst = nullptr);
 
   // Prints "NAME: MESSAGE" on stderr, after what is buffered for stdout.
   template <typename... Args>

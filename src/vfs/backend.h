@@ -85,6 +85,9 @@ class Backend {
   // For a path where Lookup() found a named pipe. By default, ENXIO.
   virtual Expected<std::shared_ptr<NamedPipe>> FindPipe(std::string_view path);
   virtual Space Measure() { return {}; }
+  // The same files for one task's many operations, between which it may hold directories open.
+  // Null, as by default, if that gains nothing. This backend must outlive it.
+  virtual std::unique_ptr<Backend> ForBurst() { return nullptr; }
 
   // By default, EPERM.
   virtual Expected<void> MakePipe(std::string_view path, std::uint32_t mode);

@@ -5,6 +5,7 @@
 
 #include "base/tasks/budget.h"
 #include "base/text/path.h"
+#include "vfs/burst.h"
 
 namespace shunt {
 namespace {
@@ -103,7 +104,9 @@ Expected<void> Resolver::Descend() {
 }
 
 Expected<void> Resolver::DescendIn(const Mount& mount, std::string_view path) {
-  const Reached reached = SHUNT_TRY(mount.backend->Lookup(client_, mount.Relative(path)));
+  file_.server =
+      caller_.burst != nullptr ? &caller_.burst->Serve(mount.backend) : mount.backend.get();
+  const Reached reached = SHUNT_TRY(file_.server->Lookup(client_, mount.Relative(path)));
   const std::size_t root_length = mount.path.size() == 1 ? 0 : mount.path.size();
   reached_ = reached.length == 0 ? root_length : root_length + 1 + reached.length;
   file_.mount = &mount;
@@ -146,6 +149,7 @@ Expected<void> Resolver::TrySystem(const Mount& system, std::string_view path) {
   } else {
     file_.info = host.info;
     file_.mount = &system;
+    file_.server = system.backend.get();
   }
   return {};
 }

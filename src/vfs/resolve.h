@@ -28,7 +28,7 @@ enum class LastLink : std::uint8_t {
 struct Resolved {
   enum class Ending : std::uint8_t { kName, kDot, kDotDot };
 
-  Backend& backend() const { return *mount->backend; }
+  Backend& backend() const { return *server; }
   std::string_view relative() const { return mount->Relative(path); }
   // A directory that exists only as the way to the system's files.
   bool is_passage() const { return implied && info.is_system; }
@@ -36,6 +36,7 @@ struct Resolved {
 
   std::string path;  // Absolute, normalised and free of links.
   const Mount* mount = nullptr;
+  Backend* server = nullptr;  // The mount's backend, or what stands in for it in a burst.
   bool exists = false;
   FileInfo info;         // Of the parent, if the file does not exist.
   bool implied = false;  // `info` is of a passage or a mount point's parent that no backend holds.

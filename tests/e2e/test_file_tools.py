@@ -56,6 +56,37 @@ def test_ln_keeps_the_old_file_if_it_cannot_link_across_mounts(mounted):
     assert "Invalid cross-device link" in result.err
 
 
+# After its first few operations, a tool holds the directories that it has reached.
+MANY = "cd /disk; mkdir -p a/b ab/b; touch a/b/{1..20};"
+
+
+@pytest.mark.parametrize(
+    ("line", "printed"),
+    [
+        ("touch a/b/* ab/b/new; ls ab/b", "new\n"),
+        ("chmod 600 a/b/* a a/b/1", "chmod: cannot access 'a/b/1': Permission denied\n"),
+        ("rm -r a/b/* a a/b", "rm: cannot remove 'a/b': No such file or directory\n"),
+        ("mv a/b/* a/b a/b/1 ab/b", "mv: cannot stat 'a/b/1': No such file or directory\n"),
+        ("echo x >/tmp/f; ln -s /tmp a/b/l; cat a/b/{1..20} a/b/l/f", "x\n"),
+        ("cp -a a ab/b; diff -r a ab/b/a; find ab -type f | wc -l", "20\n"),
+    ],
+)
+def test_a_tool_sees_its_own_changes_to_directories(mounted, line, printed):
+    assert mounted.run(f"{MANY} {{ {line}; }} 2>&1").out == printed
+
+
+def test_a_tool_sees_a_change_through_another_mount_of_the_folder(mounted):
+    mounted.workspace(MOUNTS + "  /same: {vfs: disk, config: {root: ./disk}}")
+    result = mounted.run(f"{MANY} chmod 600 a/b/* /same/a a/b/1")
+    assert result.err == "chmod: cannot access 'a/b/1': Permission denied\n"
+
+
+def test_tools_work_in_more_directories_than_they_hold(mounted):
+    line = "cd /disk; d=$(printf '%s/' {1..40}); mkdir -p t/{a,b}/$d; touch t/{a,b}/$d/{1..9};"
+    line += "cp -r t u; chmod -R go= u; find u -perm 600 | wc -l; rm -r t u; ls"
+    assert mounted.run(line).out == "18\nd\n"
+
+
 def test_walks_can_stay_on_one_mount(mounted):
     result = mounted.run("find / -xdev -path '/disk*'; du -ax / | grep -c disk; stat -c %m /disk/d")
     assert result.out == "/disk\n0\n/disk\n"

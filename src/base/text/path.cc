@@ -55,7 +55,7 @@ std::string_view DirName(std::string_view path) {
 
 bool IsWithin(std::string_view path, std::string_view directory) {
   if (!path.starts_with(directory)) return false;
-  return directory.size() == 1 || path.size() == directory.size() || path[directory.size()] == '/';
+  return directory == "/" || path.size() == directory.size() || path[directory.size()] == '/';
 }
 
 std::string_view TakeComponent(std::string_view& rest) {

@@ -13,6 +13,7 @@
 #include "base/tasks/charge.h"
 #include "base/text/path.h"
 #include "vfs/disk/disk_file.h"
+#include "vfs/disk/recent_directories.h"
 #include "vfs/mount_types.h"
 
 namespace shunt {
@@ -24,6 +25,7 @@ struct Place {
   int directory;
   std::string name;
   UniqueFd owned;
+  std::shared_ptr<const RecentDirectories::Held> shared;
 };
 
 // Should the host swap in a pipe or a terminal just now, opening it neither blocks nor counts.
@@ -77,18 +79,27 @@ class DiskDirectory final : public BackendDirectory {
   Expected<FileInfo> identity_ = Fail(ENOENT);
 };
 
+// What a mount's backend shares with those for bursts.
+struct DiskRoot {
+  std::string path;
+  UniqueFd directory;  // For a single file, its parent.
+  std::string name;    // "." for a directory.
+  std::shared_ptr<DiskAccount> account;
+};
+
 class Disk final : public DiskBackend {
  public:
-  // `root_name` is "." for a directory. For a single file, `directory` is its parent.
-  Disk(std::string root, UniqueFd directory, std::string root_name,
-       std::shared_ptr<DiskAccount> account)
-      : root_(std::move(root)),
-        directory_(std::move(directory)),
-        root_name_(std::move(root_name)),
-        account_(std::move(account)) {}
+  explicit Disk(std::shared_ptr<DiskRoot> root) : root_(std::move(root)) {}
 
-  const std::string& root() const override { return root_; }
+  const std::string& root() const override { return root_->path; }
   int directory() const override { return directory_.get(); }
+
+  std::unique_ptr<Backend> ForBurst() override {
+    if (is_file()) return nullptr;
+    auto disk = std::make_unique<Disk>(root_);
+    disk->recent_ = std::make_unique<RecentDirectories>(directory_.get());
+    return disk;
+  }
 
   Space Measure() override {
     struct statvfs host{};
@@ -100,6 +111,12 @@ class Disk final : public DiskBackend {
   // Each directory is looked at, since the kernel would not apply the search bits for a privileged
   // host.
   Expected<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
+    if (const std::optional<Place> place = LocateRecent(path)) {
+      const Expected<FileInfo> info = StatAt(place->directory, place->name.c_str());
+      if (info) return Reached{path.size(), *info};
+      if (info.error().code == ENOENT)
+        return Reached{place->shared->path.size(), place->shared->info};
+    }
     Reached reached{0, SHUNT_TRY(StatAt(directory_.get(), is_file() ? root_name_.c_str() : ""))};
     if (is_file()) {
       if (!reached.info.is_regular()) return Fail(ESTALE);
@@ -124,29 +141,30 @@ class Disk final : public DiskBackend {
 
   Expected<StreamPtr> Open(const Client& /*client*/, std::string_view path,
                            OpenMode mode) override {
-    if (mode.once) return OpenReadable(directory_.get(), HostPath(path), mode, account_);
+    const std::optional<Place> recent = LocateRecent(path);
+    const int start = recent ? recent->directory : directory_.get();
+    const std::string name = recent ? recent->name : HostPath(path);
+    if (mode.once) return OpenReadable(start, name, mode, account_);
     int flags = kHarmless | (mode.append ? O_APPEND : 0);
     flags |= !mode.write ? O_RDONLY : mode.read ? O_RDWR : O_WRONLY;
-    const std::string name = HostPath(path);
     if (mode.create && !is_file()) {
       const std::uint32_t permissions = mode.permissions & ~kSetIdBits;
-      Expected<UniqueFd> fd =
-          OpenBeneath(directory_.get(), name, flags | O_CREAT | O_EXCL, permissions);
+      Expected<UniqueFd> fd = OpenBeneath(start, name, flags | O_CREAT | O_EXCL, permissions);
       if (fd) {
         if (!account_->TryTake(DiskAccount::kBlockSize)) {
           const Place place = SHUNT_TRY(Locate(path));
           unlinkat(place.directory, place.name.c_str(), 0);
           ExceedLimit(Limit::kDisk);
         }
-        // Undoes the host's umask. A filesystem without modes may refuse, and that is no fault.
-        fchmod(fd->get(), permissions);
         const FileInfo info = SHUNT_TRY(StatAt(fd->get()));
+        // Undoes the host's umask. A filesystem without modes may refuse, and that is no fault.
+        if (info.mode != permissions) fchmod(fd->get(), permissions);
         mode.truncate = false;
         return OpenDiskFile(*std::move(fd), mode, info, account_);
       }
       if (mode.exclusive || fd.error().code != EEXIST) return std::unexpected(fd.error());
     }
-    UniqueFd fd = SHUNT_TRY(OpenBeneath(directory_.get(), name, flags));
+    UniqueFd fd = SHUNT_TRY(OpenBeneath(start, name, flags));
     const FileInfo info = SHUNT_TRY(StatAt(fd.get()));
     if (!info.is_regular()) return Fail(info.is_directory() ? EISDIR : ENXIO);
     // The kernel drops these bits on a write, except for a privileged host.
@@ -191,7 +209,9 @@ class Disk final : public DiskBackend {
 
   Expected<void> RemoveFile(std::string_view path) override { return Remove(path, 0); }
   Expected<void> RemoveDirectory(std::string_view path) override {
-    return Remove(path, AT_REMOVEDIR);
+    SHUNT_TRY(Remove(path, AT_REMOVEDIR));
+    NoteChange(path);
+    return {};
   }
 
   Expected<void> Rename(std::string_view from, std::string_view to) override {
@@ -200,6 +220,8 @@ class Disk final : public DiskBackend {
     const Expected<FileInfo> replaced = StatAt(target.directory, target.name.c_str());
     SHUNT_TRY(Checked(
         renameat(source.directory, source.name.c_str(), target.directory, target.name.c_str())));
+    NoteChange(from);
+    NoteChange(to);
     // Between two names of one file, nothing happens.
     if (replaced && !StatAt(source.directory, source.name.c_str()))
       account_->NoteRemoved(*replaced);
@@ -229,7 +251,10 @@ class Disk final : public DiskBackend {
       SHUNT_TRY(Checked(
           utimensat(place.directory, place.name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW)));
     }
-    if (attributes.mode) return SetMode(place, *attributes.mode & 07777);
+    if (attributes.mode) {
+      SHUNT_TRY(SetMode(place, *attributes.mode & 07777));
+      NoteChange(path);
+    }
     return {};
   }
 
@@ -264,7 +289,23 @@ class Disk final : public DiskBackend {
     return StatAt(held.get());
   }
 
+  // None if only the whole path can tell.
+  std::optional<Place> LocateRecent(std::string_view path) const {
+    if (recent_ == nullptr || path.empty()) return std::nullopt;
+    const std::size_t name = path.rfind('/') + 1;
+    auto parent = recent_->Reach(path.substr(0, name == 0 ? 0 : name - 1));
+    if (parent == nullptr) return std::nullopt;
+    return Place{parent->fd.get(), std::string(path.substr(name)), {}, std::move(parent)};
+  }
+
+  // Paths may no longer lead through `path` as they did.
+  void NoteChange(std::string_view path) const {
+    if (recent_ != nullptr) recent_->NoteOwnChange(path);
+    RecentDirectories::NoteChange();
+  }
+
   Expected<Place> Locate(std::string_view path) const {
+    if (std::optional<Place> recent = LocateRecent(path)) return *std::move(recent);
     std::string host_path = HostPath(path);
     const std::size_t slash = host_path.rfind('/');
     if (slash == std::string::npos) return Place{directory_.get(), std::move(host_path)};
@@ -301,10 +342,11 @@ class Disk final : public DiskBackend {
     return Checked(fchmodat(place.directory, place.name.c_str(), mode, AT_SYMLINK_NOFOLLOW));
   }
 
-  const std::string root_;
-  const UniqueFd directory_;
-  const std::string root_name_;
-  const std::shared_ptr<DiskAccount> account_;
+  const std::shared_ptr<DiskRoot> root_;
+  const UniqueFd& directory_ = root_->directory;
+  const std::string& root_name_ = root_->name;
+  const std::shared_ptr<DiskAccount>& account_ = root_->account;
+  std::unique_ptr<RecentDirectories> recent_;  // Only for a burst.
 };
 
 }  // namespace
@@ -324,9 +366,9 @@ Expected<std::shared_ptr<DiskBackend>> MakeDiskBackend(const std::string& root,
     if (probe.error().code != ENOSYS) return std::unexpected(probe.error());
     return Fail(ENOSYS, "A disk mount needs the openat2 system call of Linux 5.6");
   }
-  return std::make_shared<Disk>(std::filesystem::absolute(root), std::move(directory),
-                                std::string(info.is_directory() ? "." : BaseName(real.data())),
-                                std::move(account));
+  return std::make_shared<Disk>(std::make_shared<DiskRoot>(
+      std::filesystem::absolute(root), std::move(directory),
+      std::string(info.is_directory() ? "." : BaseName(real.data())), std::move(account)));
 }
 
 MountType DiskMountType() {

@@ -6,6 +6,7 @@
 #include "base/text/text.h"
 #include "policy/catalog.h"
 #include "shell/run/processes.h"
+#include "vfs/burst.h"
 #include "vfs/surroundings.h"
 #include "workspace/line/child_admission.h"
 #include "workspace/line/program_lookup.h"
@@ -31,14 +32,14 @@ int Complain(const Process& process, std::string_view message, int status) {
 
 // Runs `body` as a process of its own: a signal to it ends it alone.
 template <typename Body>
-int RunInTask(const Process& process, const RunningLine& line, Body body) {
+int RunInTask(const Process& process, const RunningLine& line, Burst* burst, Body body) {
   Task task(Task::Current());
   const TaskScope scope(task);
   line.processes().AddCommand(task, process);
   const ScopeExit unlist([&] { line.processes().Remove(task); });
   try {
     const DepthGuard depth;
-    Context ctx(process, line.command_services());
+    Context ctx(process, line.command_services(), burst);
     return body(ctx);
   } catch (const Killed& killed) {
     return killed.status();
@@ -94,9 +95,10 @@ Expected<int> LineLauncher::StartProgram(const Process& process, std::string_vie
   const policy::RuntimeEntry& entry = *decision.destination.entry;
   if (line_.recorder != nullptr) Record(ready, name, entry);
   if (!decision.destination.leaves_workspace()) {
-    return RunInTask(ready, line_, [&](Context& ctx) {
-      return decision.program == &shell::BashSpec() ? shell::RunBash(ctx, line_.services())
-                                                    : decision.program->Run(ctx);
+    const bool is_shell = decision.program == &shell::BashSpec();
+    Burst burst;
+    return RunInTask(ready, line_, is_shell ? nullptr : &burst, [&](Context& ctx) {
+      return is_shell ? shell::RunBash(ctx, line_.services()) : decision.program->Run(ctx);
     });
   }
   if (ready.alias && entry.runtime->surroundings() == nullptr) {
@@ -234,7 +236,7 @@ int LineLauncher::RunOnRuntime(const Process& process, const policy::RuntimeEntr
                                  : entry.runtime->Run(ctx, call);
   };
   StartWaitingTasks();
-  return RunInTask(process, line_, [&](Context& ctx) {
+  return RunInTask(process, line_, nullptr, [&](Context& ctx) {
     try {
       const auto call_serve = [](Context& inner, const void* state) {
         return (*static_cast<decltype(&serve)>(state))(inner);

@@ -1,0 +1,68 @@
+#include "vfs/disk/recent_directories.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "base/text/path.h"
+#include "vfs/backend.h"
+#include "vfs/disk/disk_file.h"
+
+namespace shunt {
+namespace {
+
+// One count for all, since two mounts may show one folder.
+std::atomic<std::uint64_t> all_changes{0};
+
+bool LeadsTo(std::string_view directory, std::string_view path) {
+  return directory.empty() || IsWithin(path, directory);
+}
+
+}  // namespace
+
+std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Reach(std::string_view path) {
+  constexpr std::chrono::milliseconds kLongestHold{2};
+  const std::uint64_t changes = all_changes;
+  if (std::exchange(changes_seen_, changes) != changes || Clock::now() > held_until_) {
+    held_.clear();
+    held_until_ = After(kLongestHold);
+  }
+  auto nearest = held_.end();
+  for (auto known = held_.begin(); known != held_.end(); ++known) {
+    const bool is_deeper =
+        nearest == held_.end() || (*known)->path.size() > (*nearest)->path.size();
+    if (is_deeper && LeadsTo((*known)->path, path)) nearest = known;
+  }
+  if (nearest != held_.end()) std::rotate(nearest, nearest + 1, held_.end());
+  std::shared_ptr<const Held> reached =
+      nearest != held_.end() ? held_.back() : Hold(root_, ".", {});
+  while (reached != nullptr && reached->path.size() < path.size()) {
+    std::string_view rest = path.substr(reached->path.size());
+    const std::string_view name = TakeComponent(rest);
+    reached = Hold(reached->fd.get(), name, path.substr(0, path.size() - rest.size()));
+  }
+  return reached;
+}
+
+std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Hold(int parent,
+                                                                       std::string_view name,
+                                                                       std::string_view path) {
+  constexpr std::size_t kMostHeld = 12;
+  if (!HasSpareDescriptors()) return nullptr;
+  Expected<UniqueFd> fd = OpenBeneath(parent, std::string(name), O_PATH | O_DIRECTORY);
+  const Expected<FileInfo> info = fd ? StatAt(fd->get()) : Fail(ENOENT);
+  if (!info || !Permits(*info, Permission::kExecute)) return nullptr;
+  if (held_.size() == kMostHeld) held_.erase(held_.begin());
+  return held_.emplace_back(std::make_shared<Held>(std::string(path), *std::move(fd), *info));
+}
+
+void RecentDirectories::NoteChange() { ++all_changes; }
+
+void RecentDirectories::NoteOwnChange(std::string_view path) {
+  ++changes_seen_;
+  std::erase_if(held_, [&](const auto& known) { return LeadsTo(path, known->path); });
+}
+
+}  // namespace shunt
