@@ -100,6 +100,16 @@ def test_rg_agrees_with_ripgrep_beyond_the_first_megabyte(shunt):
     assert_like_the_real_tools(shunt, commands + [f"rg -no '{one}'" for one in patterns])
 
 
+def test_a_search_across_lines_skips_no_start_of_a_match(shunt):
+    shunt.write("in", awkward_text(is_valid=True))
+    patterns = [r"id=7\d\s+beta", r"id=3 (alpha\n|x)beta|id=44\D+", r"id=5[^a-z]+id", r"id=61?\n*"]
+    patterns += [r"(?s)id=88.{9}", r"fatal here\n|\ndelta id=1$", r"(?i)ПОИСК id=2\d\W", "ta id=7 "]
+    patterns += [r"id=9\d$|\z", r"fatal(?: here)?\n.*\n.*"]
+    commands = [f"rg -Un '{one}'" for one in patterns]
+    commands += [r"rg -UPn '(?<=id=1\n)beta \w+'", r"grep -Pzo 'id=7\d\n\K[a-z]+'"]
+    assert_like_the_real_tools(shunt, commands)
+
+
 def test_grep_takes_a_long_list_of_texts(shunt):
     dice = random.Random(3)
     parts = ["a", "b", "ab", "é", "東", " ", ".", "_", "1", "23", "long_start_"]

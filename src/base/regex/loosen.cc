@@ -15,12 +15,15 @@ namespace {
 // nothing. Each method is false for what it does not know.
 class Loosener {
  public:
-  explicit Loosener(std::string_view pattern) : rest_(pattern) {}
+  Loosener(std::string_view pattern, bool spans_lines)
+      : rest_(pattern), spans_lines_(spans_lines), dot_is_any_(Take("(?s)")) {}
 
   bool AppendTo(std::string& all) {
     while (!rest_.empty()) {
+      if (looks_around_.empty()) item_start_ = loose_.size();
       if (!TakeItem()) return false;
     }
+    EndAlternative();
     all += loose_;
     return has_text_;
   }
@@ -44,9 +47,20 @@ class Loosener {
     return true;
   }
 
+  // What follows a newline says nothing of the first line.
+  bool AddSet(bool may_be_newline) {
+    if (may_be_newline && spans_lines_ && !first_line_end_) first_line_end_ = item_start_;
+    return Add(".");
+  }
+
+  void EndAlternative() {
+    if (first_line_end_) loose_.resize(*first_line_end_);
+    first_line_end_.reset();
+  }
+
   bool TakeItem() {
     if (Take("\\")) return TakeEscape();
-    if (Take("[")) return SkipBrackets() && Add(".");
+    if (Take("[")) return TakeBrackets();
     if (Take("(")) return TakeGroupStart();
     if (Take(")")) return EndGroup();
     if (Take("{")) return TakeInterval();
@@ -54,15 +68,18 @@ class Loosener {
     for (const std::string_view symbol : {"*", "+", "?"}) {
       if (Take(symbol)) return AddRepetition(symbol);
     }
-    if (Take(".")) return Add(".");
-    return Take("|") ? Add("|") : TakeLiteral();
+    if (Take(".")) return AddSet(dot_is_any_);
+    if (!Take("|")) return TakeLiteral();
+    if (looks_around_.empty()) EndAlternative();
+    return Add("|");
   }
 
   bool TakeLiteral() {
     const Rune rune = DecodeRune(rest_);
     AppendRegexEscaped(loose_, rest_.substr(0, rune.size));
     rest_.remove_prefix(rune.size);
-    has_text_ |= std::exchange(follows_text_, true) && std::ranges::count(looks_around_, true) == 0;
+    has_text_ |= std::exchange(follows_text_, true) && !first_line_end_ &&
+                 std::ranges::count(looks_around_, true) == 0;
     return rune.valid && rune.code != '\n';
   }
 
@@ -71,9 +88,17 @@ class Loosener {
     const char letter = rest_.front();
     if (!IsAlnum(letter)) return TakeLiteral();
     rest_.remove_prefix(1);
-    if (std::string_view("dDwWsShHt").contains(letter)) return Add(".");
+    if (std::string_view("dwShtr").contains(letter)) return AddSet(false);
+    if (std::string_view("DWsHn").contains(letter)) return AddSet(true);
     if (std::string_view("bBAzZK").contains(letter)) return Add("()");
-    return (letter == 'p' || letter == 'P') && Take("{") && SkipPast('}') && Add(".");
+    return (letter == 'p' || letter == 'P') && Take("{") && SkipPast('}') && AddSet(true);
+  }
+
+  bool TakeBrackets() {
+    const std::string_view start = rest_;
+    if (!SkipBrackets()) return false;
+    const auto is_doubtful = [](unsigned char c) { return c == '^' || c == '\\' || c <= '\n'; };
+    return AddSet(std::ranges::any_of(start.substr(0, start.size() - rest_.size()), is_doubtful));
   }
 
   bool SkipBrackets() {
@@ -116,7 +141,11 @@ class Loosener {
   }
 
   std::string_view rest_;
+  const bool spans_lines_;
+  const bool dot_is_any_;
   std::string loose_;
+  std::size_t item_start_ = 0;  // In `loose_`, of the item or the outermost group.
+  std::optional<std::size_t> first_line_end_;
   std::vector<bool> looks_around_;  // For each open group.
   bool follows_text_ = false;
   bool has_text_ = false;
@@ -124,11 +153,11 @@ class Loosener {
 
 }  // namespace
 
-std::optional<std::string> Loosen(std::span<const std::string> patterns) {
+std::optional<std::string> Loosen(std::span<const std::string> patterns, bool spans_lines) {
   std::string all;
   for (const std::string& pattern : patterns) {
     if (!all.empty()) all += '|';
-    if (!Loosener(pattern).AppendTo(all)) return std::nullopt;
+    if (!Loosener(pattern, spans_lines).AppendTo(all)) return std::nullopt;
   }
   return patterns.empty() ? std::nullopt : std::optional(all);
 }

@@ -112,9 +112,12 @@ struct Scratch {
     }
   }
 
-  int Match(const pcre2_code* code, std::uint32_t pairs, std::string_view text, std::size_t from,
+  // A match starts within `starts`, both ends included. Only code with callouts heeds an end.
+  int Match(const pcre2_code* code, std::uint32_t pairs, std::string_view text, RegexSpan starts,
             std::uint32_t limit, bool is_native) {
+    const std::size_t from = starts.begin;
     pcre2_set_match_limit(context.get(), limit);
+    pcre2_set_offset_limit(context.get(), starts.end);
     if (data == nullptr || pcre2_get_ovector_count(data.get()) < pairs) {
       data.reset(pcre2_match_data_create(pairs, nullptr));
     }
@@ -139,6 +142,7 @@ struct Scratch {
   // For a line that is shorter than kShortLine.
   int MatchNatively(const pcre2_code* code, std::string_view line) {
     pcre2_set_match_limit(context.get(), kMostUncheckedBytes / (kShortLine * kShortLine));
+    pcre2_set_offset_limit(context.get(), PCRE2_UNSET);
     if (data == nullptr) data.reset(pcre2_match_data_create(1, nullptr));
     return pcre2_jit_match(code, Bytes(line), line.size(), 0, 0, data.get(), context.get());
   }
@@ -162,7 +166,7 @@ class PerlMatcher final : public Matcher {
   PerlMatcher(std::span<const std::string> patterns, const RegexOptions& options)
       : pattern_(Combine(patterns, options, "(?C)")),
         plain_pattern_(Combine(patterns, options, "")),
-        loose_pattern_(Loosen(patterns)),
+        loose_pattern_(Loosen(patterns, options.newlines != RegexNewlines::kLines)),
         options_(options),
         code_(CompileCode(plain_pattern_, options)) {
     pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
@@ -180,35 +184,21 @@ class PerlMatcher final : public Matcher {
 
   std::optional<RegexSpan> Search(std::string_view text, std::size_t from,
                                   std::vector<RegexSpan>* groups) const override {
-    Scratch& scratch = Scratch::OfThisThread();
-    // Each step that the limit counts may scan the whole text, from each starting position.
-    const std::size_t size = text.size() - from + 1;
-    const auto attempt = [&](const pcre2_code* code, std::size_t limit) {
-      if (code == nullptr) return PCRE2_ERROR_MATCHLIMIT;
-      return scratch.Match(code, group_count_ + 1, text, from,
-                           std::min<std::size_t>(limit + 1, kMatchLimit),
-                           code == code_.get() && is_native_);
-    };
-    int result =
-        attempt(size <= kShortText ? code_.get() : nullptr, kMostUncheckedBytes / (size * size));
-    if (result == PCRE2_ERROR_MATCHLIMIT)
-      result = attempt(CodeWith(checked_code_, 0), kMostUncheckedBytes / size);
-    if (result == PCRE2_ERROR_MATCHLIMIT && kMostUncheckedBytes / size < kMatchLimit)
-      result = attempt(CodeWith(watched_code_, PCRE2_AUTO_CALLOUT), kMatchLimit);
-    if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
-    if (result < 0) EndLine(result);
-    const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(scratch.data.get());
-    if (groups != nullptr) {
-      groups->assign(group_count_ + 1, {});
-      for (int i = 0; i < result; ++i) (*groups)[i] = {offsets[2 * i], offsets[2 * i + 1]};
-    }
-    return RegexSpan{offsets[0], offsets[1]};
+    // To look for the end of a long line would cost each of its matches that much.
+    constexpr std::size_t kLongLine = 4 << 10;
+    const bool may_skip = options_.newlines != RegexNewlines::kLines &&
+                          text.size() - from > kLongLine &&
+                          text.substr(from, kLongLine).contains('\n');
+    const Regex* const filter = may_skip ? FilterFor(text.size() - from) : nullptr;
+    return filter != nullptr ? SearchFiltered(*filter, text, from, groups)
+                             : SearchStarting(text, {.begin = from}, groups);
   }
 
   // Short lines of ASCII, which most are, take neither a check of the encoding nor a callout.
   std::size_t FindLines(std::string_view lines, std::size_t from, char delimiter,
                         std::vector<RegexSpan>& found) const override {
-    if (const Regex* filter = delimiter == '\n' ? FilterFor(lines.size() - from) : nullptr)
+    const bool is_by_line = delimiter == '\n' && options_.newlines == RegexNewlines::kLines;
+    if (const Regex* filter = is_by_line ? FilterFor(lines.size() - from) : nullptr)
       return FindFiltered(*filter, lines, from, found);
     constexpr std::size_t kWindow = 8 << 10;
     const std::size_t stop = std::min(lines.find(delimiter, from + kWindow), lines.size() - 1) + 1;
@@ -235,6 +225,51 @@ class PerlMatcher final : public Matcher {
   }
 
  private:
+  std::optional<RegexSpan> SearchStarting(std::string_view text, RegexSpan starts,
+                                          std::vector<RegexSpan>* groups) const {
+    Scratch& scratch = Scratch::OfThisThread();
+    // Each step that the limit counts may scan the whole text, from each starting position.
+    const std::size_t size = text.size() - starts.begin + 1;
+    const auto attempt = [&](const pcre2_code* code, std::size_t limit) {
+      if (code == nullptr) return PCRE2_ERROR_MATCHLIMIT;
+      return scratch.Match(code, group_count_ + 1, text, starts,
+                           std::min<std::size_t>(limit + 1, kMatchLimit),
+                           code == code_.get() && is_native_);
+    };
+    const bool is_short = size <= kShortText && starts.end == RegexSpan::kUnset;
+    int result = attempt(is_short ? code_.get() : nullptr, kMostUncheckedBytes / (size * size));
+    if (result == PCRE2_ERROR_MATCHLIMIT)
+      result = attempt(CodeWith(checked_code_, 0), kMostUncheckedBytes / size);
+    if (result == PCRE2_ERROR_MATCHLIMIT && kMostUncheckedBytes / size < kMatchLimit)
+      result = attempt(CodeWith(watched_code_, PCRE2_AUTO_CALLOUT), kMatchLimit);
+    if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
+    if (result < 0) EndLine(result);
+    const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(scratch.data.get());
+    if (groups != nullptr) {
+      groups->assign(group_count_ + 1, {});
+      for (int i = 0; i < result; ++i) (*groups)[i] = {offsets[2 * i], offsets[2 * i + 1]};
+    }
+    return RegexSpan{offsets[0], offsets[1]};
+  }
+
+  // Tries only the lines on which a match might start.
+  std::optional<RegexSpan> SearchFiltered(const Regex& filter, std::string_view text,
+                                          std::size_t from, std::vector<RegexSpan>* groups) const {
+    constexpr std::ptrdiff_t kCostOfTry = 128;
+    constexpr std::ptrdiff_t kMostLoss = 32 << 10;
+    for (RegexSpan line{from, text.find('\n', from)};;) {
+      CheckBudget();
+      if (const std::optional<RegexSpan> match = SearchStarting(text, line, groups)) return match;
+      if (line.end == text.size()) return std::nullopt;
+      from = line.end + 1;
+      if (!filter_pays_) return SearchStarting(text, {.begin = from}, groups);
+      // No line follows the last newline, but an empty match may.
+      line = filter.FindLine(text, from).value_or(RegexSpan{text.size(), text.size()});
+      const auto skipped = static_cast<std::ptrdiff_t>(line.begin - from);
+      if ((bytes_spared_ += skipped - kCostOfTry) < -kMostLoss) filter_pays_ = false;
+    }
+  }
+
   // Null until enough text has been seen, and once it has let too much pass.
   const Regex* FilterFor(std::size_t size) const {
     constexpr std::size_t kBytesBeforeFilter = 48 << 10;
@@ -293,7 +328,7 @@ class PerlMatcher final : public Matcher {
     const std::lock_guard lock(mutex_);
     if (kept != nullptr) return kept.get();
     try {
-      kept = CompileCode(pattern_, options_, flags);
+      kept = CompileCode(pattern_, options_, flags | PCRE2_USE_OFFSET_LIMIT);
     } catch (const SyntaxError&) {
       return nullptr;
     }
@@ -311,8 +346,8 @@ class PerlMatcher final : public Matcher {
   mutable std::once_flag has_ascii_code_;
   mutable Code ascii_code_;
   mutable std::atomic<std::size_t> bytes_before_filter_{0};
-  mutable std::atomic<bool> filter_pays_{loose_pattern_ &&
-                                         options_.newlines == RegexNewlines::kLines};
+  mutable std::atomic<bool> filter_pays_{loose_pattern_.has_value()};
+  mutable std::atomic<std::ptrdiff_t> bytes_spared_{0};  // By SearchFiltered(), less its costs.
   mutable std::once_flag has_filter_;
   mutable std::optional<Regex> filter_;
   mutable std::mutex mutex_;

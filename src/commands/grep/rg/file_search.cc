@@ -100,7 +100,9 @@ std::size_t FileSearch::FindLines(std::string_view block, std::size_t from,
 std::optional<RegexSpan> FileSearch::FindLineOfMatch(std::string_view block,
                                                      std::size_t from) const {
   const auto match = std::ranges::lower_bound(all_matches_, block_offset_ + from, {}, LastOf);
-  if (match == all_matches_.end() || match->begin >= block_offset_ + block.size())
+  // An empty match may lie at the end of a last line that has no newline.
+  const std::size_t end = block_offset_ + block.size() + (block.ends_with('\n') ? 0 : 1);
+  if (match == all_matches_.end() || match->begin >= end || from == block.size())
     return std::nullopt;
   const std::size_t hit = std::max(match->begin, block_offset_ + from) - block_offset_;
   return RegexSpan{FindLastByte(block.substr(0, hit), '\n') + 1,
