@@ -22,6 +22,7 @@ class Channel {
   Chunk Read(std::size_t most, int delimiter) {
     CheckBudget();
     std::unique_lock lock(mutex_);
+    if (!IsReadable()) LetWritesGather(lock);
     readable_.Wait(lock, [this] { return IsReadable(); });
     if (queue_.empty()) return {};
     Chunk taken = queue_.front().TakeFront(most, delimiter);
@@ -54,8 +55,7 @@ class Channel {
       ChargeFor(part.size());
       Copy(part);
       bytes.remove_prefix(part.size());
-      size_ += part.size();
-      readable_.NotifyAll();
+      NoteWrite(part.size());
     }
   }
 
@@ -66,8 +66,7 @@ class Channel {
       const std::unique_lock lock = LockWithRoom();
       ChargeFor(chunk.bytes.size());
       queue_.push_back(chunk.TakeFront(kCapacity, Stream::kNoDelimiter));
-      size_ += queue_.back().bytes.size();
-      readable_.NotifyAll();
+      NoteWrite(queue_.back().bytes.size());
     }
   }
 
@@ -81,6 +80,7 @@ class Channel {
   void CloseWriteEnd() {
     const std::lock_guard lock(mutex_);
     has_writer_ = false;
+    gathered_.NotifyAll();
     readable_.NotifyAll();
   }
 
@@ -88,6 +88,28 @@ class Channel {
   bool IsReadable() const { return !queue_.empty() || !has_writer_; }
   // A blocked writer sleeps until half is free, so it is not woken for every line that is read.
   bool HasDrained() const { return size_ <= kCapacity / 2 || !has_reader_; }
+
+  bool HasGathered() const { return size_ >= kWorthForwarding || !has_writer_; }
+
+  void NoteWrite(std::size_t size) {
+    size_ += size;
+    ++writes_;
+    readable_.NotifyAll();
+    if (HasGathered()) gathered_.NotifyAll();
+  }
+
+  // To wake the reader costs a writer more than a short write does. So one that has often waited
+  // naps instead, for as long as several writes come meanwhile: in a dialogue, they do not.
+  void LetWritesGather(std::unique_lock<std::mutex>& lock) {
+    constexpr std::chrono::microseconds kNap{200};
+    constexpr std::size_t kMostWaitsBeforeNap = 4096;
+    if (++waits_ < waits_before_nap_) return;
+    writes_ = 0;
+    gathered_.Wait(lock, [this] { return HasGathered(); }, After(kNap));
+    if (writes_ > 2) return;
+    waits_ = 0;
+    waits_before_nap_ = std::min(2 * waits_before_nap_, kMostWaitsBeforeNap);
+  }
 
   std::unique_lock<std::mutex> LockWithRoom() {
     CheckBudget();
@@ -127,7 +149,11 @@ class Channel {
 
   std::mutex mutex_;
   Condition readable_;
+  Condition gathered_;
   Condition drained_;
+  std::size_t writes_ = 0;  // Since the last nap began.
+  std::size_t waits_ = 0;
+  std::size_t waits_before_nap_ = 16;
   std::vector<Chunk> queue_;
   std::size_t size_ = 0;
   std::shared_ptr<char[]> block_;
