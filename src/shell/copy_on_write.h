@@ -11,18 +11,22 @@ namespace shunt::shell {
 template <typename T>
 class CopyOnWrite {
  public:
-  const T& operator*() const {
-    static const T kEmpty{};
-    return value_ != nullptr ? *value_ : kEmpty;
-  }
+  const T& operator*() const { return value_ != nullptr ? *value_ : Empty(); }
   const T* operator->() const { return &**this; }
 
   T& Write() {
-    if (!IsSoleOwner(value_)) value_ = std::make_shared<T>(**this);
+    if (!IsSoleOwner(value_)) Detach();
     return *value_;
   }
 
  private:
+  // These two are kept apart, so that the usual cases are small enough to be inlined.
+  [[gnu::noinline]] static const T& Empty() {
+    static const T kEmpty{};
+    return kEmpty;
+  }
+  [[gnu::noinline]] void Detach() { value_ = std::make_shared<T>(**this); }
+
   std::shared_ptr<T> value_;
 };
 

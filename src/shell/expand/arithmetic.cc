@@ -158,7 +158,7 @@ class Evaluator {
   int64_t Load(const Expression& node) {
     if (node.subscript == nullptr) {
       if (const Text* text = FindPlainText(shell_, node.name)) {
-        if (const std::optional<int64_t> number = text->number()) return *number;
+        if (const int64_t* const number = text->number()) return *number;
         return EvaluateText(shell_, text->view(), depth_ + 1);
       }
     }

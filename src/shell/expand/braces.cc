@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/text/text.h"
+#include "shell/expand/arithmetic.h"
 #include "shell/expand/fields.h"
 #include "shell/quoting.h"
 
@@ -59,7 +60,7 @@ std::optional<Range> ParseRange(std::string_view text) {
 
 std::string Spell(const Range& range, int64_t value) {
   if (range.width != 0) return fmt::format("{:0{}}", value, range.width);
-  if (!range.is_letters) return std::to_string(value);
+  if (!range.is_letters) return std::string(Decimal(value).view());
   // The backslash lies between Z and a, and is lost to quote removal.
   return value == '\\' ? "''" : std::string(1, static_cast<char>(value));
 }

@@ -44,12 +44,17 @@ void AddFields(Shell& shell, const syntax::Word& word, Tildes tildes, Fields& ou
 }
 
 void AddBraceFields(Shell& shell, const syntax::Word& word, Fields& out) {
-  for (std::string& text : ExpandBraces(word)) {
-    const auto is_special = [](char c) {
+  const auto is_field = [](std::string_view text) {
+    return !text.empty() && std::ranges::none_of(text, [](char c) {
       return !IsAlnum(c) && std::string_view("'\"\\$`*?[(~").contains(c);
-    };
-    if (std::ranges::none_of(text, is_special)) {
-      if (!text.empty()) out.AddField(std::move(text));
+    });
+  };
+  std::vector<std::string> texts = ExpandBraces(word);
+  if (std::ranges::all_of(texts, is_field)) return out.AddFields(std::move(texts));
+  for (std::string& text : texts) {
+    if (text.empty()) continue;
+    if (is_field(text)) {
+      out.AddField(std::move(text));
       continue;
     }
     CheckBudget();

@@ -136,6 +136,13 @@ void Fields::AddField(std::string field) {
   fields_->push_back(std::move(field));
 }
 
+void Fields::AddFields(std::vector<std::string> fields) {
+  for (const std::string& field : fields) charge_.Add(2 * sizeof(std::string) + field.size());
+  if (fields_->empty()) return fields_->swap(fields);
+  fields_->insert(fields_->end(), std::move_iterator(fields.begin()),
+                  std::move_iterator(fields.end()));
+}
+
 // Returns whether the matches, if any, stand in for the field.
 bool Fields::Glob() {
   if (!HasGlobCharacters(pattern_, shell_.options.extglob)) return false;

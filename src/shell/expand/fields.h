@@ -58,6 +58,7 @@ class Fields {
   void EndField();
   // A whole field, while there is no current one.
   void AddField(std::string field);
+  void AddFields(std::vector<std::string> fields);
 
   std::string Take() { return std::move(text_); }
 

@@ -190,16 +190,20 @@ Variables::Level Variables::FunctionLevel() const {
   return level;
 }
 
-Variables::Found Variables::Find(const syntax::Name& name, Level from) const {
+Variables::Found Variables::FindInScopes(const syntax::Name& name, Level from) const {
   const uint64_t bit = FilterBit(name);
   for (Level level = std::min(from, innermost()); level != kGlobal; --level) {
     const Scope& scope = scopes_[level - 1];
     if ((scope.filter & bit) == 0) continue;
     if (const Variable* variable = scope.table->Find(name)) return {variable, level};
   }
+  return {FindGlobal(name)};
+}
+
+const Variable* Variables::FindGlobal(const syntax::Name& name) const {
   const Variable* variable = globals_->Find(name);
-  if (variable == nullptr) return {DefaultVariables().Find(name)};
-  return {variable->Has(kRemoved) ? nullptr : variable};
+  if (variable == nullptr) return DefaultVariables().Find(name);
+  return variable->Has(kRemoved) ? nullptr : variable;
 }
 
 Variable& Variables::Modify(const syntax::Name& name, Level level) {

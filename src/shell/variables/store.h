@@ -145,7 +145,9 @@ class Variables {
   }
 
   // Looks from the scope `from` outwards.
-  Found Find(const syntax::Name& name, Level from = SIZE_MAX) const;
+  Found Find(const syntax::Name& name, Level from = SIZE_MAX) const {
+    return scopes_.empty() ? Found{FindGlobal(name)} : FindInScopes(name, from);
+  }
   // The variable in that very scope, which is declared there if need be.
   Variable& Modify(const syntax::Name& name, Level level);
   // The same for what Find() has just given, which saves a second search.
@@ -173,6 +175,9 @@ class Variables {
     CopyOnWrite<VariableTable> table;
     std::shared_ptr<const Options> saved_options;
   };
+
+  Found FindInScopes(const syntax::Name& name, Level from) const;
+  const Variable* FindGlobal(const syntax::Name& name) const;
 
   CopyOnWrite<VariableTable> globals_;
   std::vector<Scope> scopes_;

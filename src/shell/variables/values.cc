@@ -25,7 +25,7 @@ uint32_t HashKey(std::string_view key) {
   return hash;
 }
 
-void Update(std::string& stored, std::string value, bool append, MemoryCharge& charge) {
+void Update(std::string& stored, std::string& value, bool append, MemoryCharge& charge) {
   if (append) {
     charge.Add(value.size());
     stored += value;
@@ -108,7 +108,7 @@ const std::string* IndexedArray::Find(int64_t index) const {
 void IndexedArray::Set(int64_t index, std::string value, bool append) {
   const size_t position = LowerBound(index);
   if (position < size() && elements_[position].index == index) {
-    return Update(elements_[position].value, std::move(value), append, charge_);
+    return Update(elements_[position].value, value, append, charge_);
   }
   charge_.Set(std::max(charge_.bytes(), kDequeOverhead) + sizeof(Element) + value.size());
   if (position == size()) {
@@ -154,7 +154,7 @@ const std::string* AssociativeArray::Find(std::string_view key) const {
 void AssociativeArray::Set(std::string_view key, std::string value, bool append) {
   const uint32_t hash = HashKey(key);
   if (const uint32_t position = Position(key, hash); position != kEnd) {
-    return Update(elements_[position].value, std::move(value), append, charge_);
+    return Update(elements_[position].value, value, append, charge_);
   }
   if (size() >= 2 * buckets_.size()) Grow();
   charge_.Add(sizeof(Element) + key.size() + value.size());

@@ -26,10 +26,8 @@ class Text {
   // Takes constant time, so that walking a long string by index stays linear.
   bool IsAscii() const;
 
-  // Set if the text is known to be this number's digits, which saves reading them.
-  std::optional<int64_t> number() const {
-    return number_ == kNoNumber ? std::nullopt : std::optional(number_);
-  }
+  // Null unless the text is known to be this number's digits, which saves reading them.
+  const int64_t* number() const { return number_ == kNoNumber ? nullptr : &number_; }
 
   void SetNumber(int64_t number);
   void Set(std::string_view text);

@@ -64,8 +64,8 @@ bool IsJudged(const Shell& shell) {
 }
 
 // Writes a value that has been converted and admitted.
-void Commit(Shell& shell, const Place& place, std::string value, Write write) {
-  Variable& variable = Modify(shell, place);
+void Commit(Shell& shell, const Place& place, Variable& variable, std::string&& value,
+            Write write) {
   const bool append = write == Write::kAppend;
   const bool has_key = !place.key.empty();
   if (const Special* special = variable.special) {
@@ -73,7 +73,8 @@ void Commit(Shell& shell, const Place& place, std::string value, Write write) {
     return special->write(shell, has_key ? place.key : std::to_string(place.index), value);
   }
   if (variable.Has(kAssociative)) {
-    variable.associative.Write().Set(has_key ? place.key : "0", std::move(value), append);
+    variable.associative.Write().Set(has_key ? std::string_view(place.key) : "0", std::move(value),
+                                     append);
   } else if (variable.Has(kIndexed) || place.part != Part::kWhole) {
     variable.MakeArray(kIndexed);
     variable.attributes &= ~kNameref;
@@ -93,7 +94,7 @@ void StoreItem(Shell& shell, const Place& place, unsigned attributes, std::strin
                Write write) {
   CheckBudget();
   if ((attributes & (kInteger | kAnyCase)) != 0) Convert(shell, place, attributes, value, write);
-  Commit(shell, place, std::move(value), write);
+  Commit(shell, place, Modify(shell, place), std::move(value), write);
 }
 
 void StoreIndexed(Shell& shell, Place place, unsigned attributes, ArrayLiteral& literal) {
@@ -207,7 +208,8 @@ bool Admit(Shell& shell, std::string_view name, std::optional<std::string_view> 
 }
 
 bool Store(Shell& shell, const Place& place, std::string value, Write write) {
-  const unsigned attributes = AttributesAt(shell, place);
+  Variables::Found found = shell.variables.Find(place.name, place.from);
+  const unsigned attributes = found.variable == nullptr ? 0 : found.variable->attributes;
   if (!IsWritable(shell, place, attributes)) return false;
   if ((attributes & (kInteger | kAnyCase | kNameref)) != 0 || IsJudged(shell)) {
     Convert(shell, place, attributes, value, write);
@@ -216,8 +218,9 @@ bool Store(Shell& shell, const Place& place, std::string value, Write write) {
       return false;
     }
     if (!Admit(shell, place.name.text, value)) return false;
+    found = shell.variables.Find(place.name, place.from);
   }
-  Commit(shell, place, std::move(value), write);
+  Commit(shell, place, shell.variables.Modify(place.name, found), std::move(value), write);
   return true;
 }
 
