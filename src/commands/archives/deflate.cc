@@ -32,4 +32,14 @@ std::string Deflate(std::string_view bytes, int level) {
   return packed;
 }
 
+bool Shrinks(std::string_view bytes, int level) {
+  // What a start saves is enough, if it is more than the rest could grow by.
+  constexpr std::size_t kStart = 1 << 10;
+  const std::size_t most_growth = 64 + bytes.size() / 1000;
+  if (bytes.size() > kStart &&
+      Deflate(bytes.substr(0, kStart), level).size() + most_growth < kStart)
+    return true;
+  return Deflate(bytes, level).size() < bytes.size();
+}
+
 }  // namespace shunt::commands

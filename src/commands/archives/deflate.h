@@ -9,8 +9,6 @@ namespace shunt::commands {
 std::string Deflate(std::string_view bytes, int level);
 
 // Whether deflating makes `bytes` smaller.
-inline bool Shrinks(std::string_view bytes, int level) {
-  return Deflate(bytes, level).size() < bytes.size();
-}
+bool Shrinks(std::string_view bytes, int level);
 
 }  // namespace shunt::commands

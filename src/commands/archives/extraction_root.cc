@@ -105,8 +105,9 @@ Expected<void> ExtractionRoot::MakeHardLink(std::string_view original,
 Expected<void> ExtractionRoot::MakeFile(const std::string& path, std::uint32_t mode,
                                         ArchiveReader& archive) const {
   // Removing such a file first would lose it if the new one could not be stored.
-  const bool overwrites = IsReplacedWhole(files_.Stat(path, Follow::kNo).value_or(FileInfo()));
-  if (!overwrites) SHUNT_TRY(Clear(path));
+  const Expected<FileInfo> old = files_.Stat(path, Follow::kNo);
+  const bool overwrites = IsReplacedWhole(old.value_or(FileInfo()));
+  if (old && !overwrites) SHUNT_TRY(Clear(path));
   OpenMode how = overwrites ? kOpenWrite : kOpenNew;
   how.permissions = mode;
   Output out(SHUNT_TRY(files_.Open(path, how)));

@@ -157,7 +157,8 @@ bool Copier::CopyContent(const Transfer& transfer, bool exists) {
   if (!info.is_regular() && args_.recursive) {
     return Complain(ctx_, "cannot create special file", transfer.target, {.code = EPERM});
   }
-  const Expected<StreamPtr> from = ctx_.files.Open(transfer.source);
+  const Expected<StreamPtr> from =
+      ctx_.files.Open(transfer.source, info.is_regular() ? kOpenReadOnce : kOpenRead);
   if (!from) {
     ctx_.Warn("cannot open {} for reading: {}", QuoteName(transfer.source), from.error().Message());
     return false;

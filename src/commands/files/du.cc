@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "base/text/pattern.h"
 #include "commands/files/describe.h"
@@ -151,8 +152,9 @@ class Counter {
     const bool has_other_names = info.links > 1 && !info.is_directory();
     if (args_.count_links || !(may_meet_again_ || has_other_names)) return false;
     constexpr std::size_t kNodeSize = 48;
-    seen_charge_.Set(seen_.size() * kNodeSize);
-    return !seen_.emplace(info.device, info.inode).second;
+    if (!inodes_of_devices_[info.device].insert(info.inode).second) return true;
+    seen_charge_.Add(kNodeSize);
+    return false;
   }
 
   // A pattern may match the whole path, or what follows any slash.
@@ -191,7 +193,7 @@ class Counter {
 
   std::vector<Level> levels_;
   std::uint64_t device_ = 0;
-  std::set<std::pair<std::uint64_t, std::uint64_t>> seen_;
+  std::unordered_map<std::uint64_t, std::unordered_set<std::uint64_t>> inodes_of_devices_;
   MemoryCharge seen_charge_;
   Tally total_;
   bool succeeded_ = true;

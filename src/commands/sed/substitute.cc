@@ -56,8 +56,9 @@ std::size_t Editor::CharacterSize(std::string_view text) const {
 bool Editor::Search(const Substitution& substitution, const Regex& regex, std::string_view text,
                     std::size_t from) {
   if (substitution.highest_group > 0) return regex.Search(text, from, groups_);
-  groups_.front() = regex.Search(text, from).value_or(RegexSpan{});
-  return groups_.front().matched();
+  const std::optional<RegexSpan> match = regex.Search(text, from);
+  if (match) groups_.front() = {match->begin, match->end};
+  return match.has_value();
 }
 
 bool Editor::Substitute(const Substitution& substitution, const Regex& regex, std::string& text) {

@@ -339,7 +339,11 @@ class Disk final : public DiskBackend {
         return Fail(EPERM, "Set-user-ID and set-group-ID bits cannot be set on a disk mount");
       }
     }
-    return Checked(fchmodat(place.directory, place.name.c_str(), mode, AT_SYMLINK_NOFOLLOW));
+    // fchmodat2 of Linux 6.6 does in one call what takes the C library four.
+    constexpr long kFchmodat2 = 452;
+    const char* const name = place.name.c_str();
+    if (syscall(kFchmodat2, place.directory, name, mode, AT_SYMLINK_NOFOLLOW) == 0) return {};
+    return Checked(fchmodat(place.directory, name, mode, AT_SYMLINK_NOFOLLOW));
   }
 
   const std::shared_ptr<DiskRoot> root_;

@@ -28,7 +28,9 @@ std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Reach(std::str
   if (std::exchange(changes_seen_, changes) != changes || Clock::now() > held_until_) {
     held_.clear();
     held_until_ = After(kLongestHold);
+    may_hold_ = HasSpareDescriptors();
   }
+  if (!may_hold_) return nullptr;
   auto nearest = held_.end();
   for (auto known = held_.begin(); known != held_.end(); ++known) {
     const bool is_deeper =
@@ -50,7 +52,6 @@ std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Hold(int paren
                                                                        std::string_view name,
                                                                        std::string_view path) {
   constexpr std::size_t kMostHeld = 12;
-  if (!HasSpareDescriptors()) return nullptr;
   Expected<UniqueFd> fd = OpenBeneath(parent, std::string(name), O_PATH | O_DIRECTORY);
   const Expected<FileInfo> info = fd ? StatAt(fd->get()) : Fail(ENOENT);
   if (!info || !Permits(*info, Permission::kExecute)) return nullptr;

@@ -40,6 +40,7 @@ class RecentDirectories {
   const int root_;
   std::uint64_t changes_seen_ = 0;
   Deadline held_until_;
+  bool may_hold_ = false;
   std::vector<std::shared_ptr<const Held>> held_;  // The latest used is last.
 };
 
