@@ -9,6 +9,7 @@
 
 #include "base/io/memory_file.h"
 #include "base/processes/proc_file.h"
+#include "base/scope_exit.h"
 #include "base/tasks/wait.h"
 #include "base/text/text.h"
 #include "runtime/sandbox/broker/handlers.h"
@@ -48,6 +49,11 @@ bool HasSignalWaiting(pid_t thread, bool is_first) {
   const ProcFile status = ProcFile::StatusOf(thread);
   const auto mask = [&](const char* name) { return status.Number(name, 16).value_or(0); };
   return ((mask("SigPnd") | (is_first ? mask("ShdPnd") : 0)) & ~mask("SigBlk")) != 0;
+}
+
+bool OnlyLooks(const seccomp_notif& request) {
+  const int number = request.data.nr;
+  return number == SCMP_SYS(newfstatat) || number == SCMP_SYS(lstat) || number == SCMP_SYS(stat);
 }
 
 }  // namespace
@@ -111,13 +117,38 @@ void Broker::Step(Deadline until) {
   const bool has_request = (events[0].revents & POLLIN) != 0 &&
                            ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_RECV, &request) == 0;
   if (events[1].revents != 0 ||
-      (has_request && world_.guests.Find(static_cast<pid_t>(request.pid)) == nullptr)) {
-    while (const std::optional<Message> message = has_ended_ ? std::nullopt : box_.Receive())
-      OnMessage(*message);
-  }
+      (has_request && world_.guests.Find(static_cast<pid_t>(request.pid)) == nullptr))
+    TakeMessages();
   if (!has_request) return;
   box_.NoteCaller(static_cast<pid_t>(request.pid));
+  box_.has_one_caller() ? OnRequest(request) : OnRequestsInTurn(request);
+}
+
+// To wake an idle core takes longer than to look at a file, so the answers to several threads that
+// only look go out together.
+void Broker::OnRequestsInTurn(seccomp_notif request) {
+  constexpr std::size_t kMostHeld = 5;
+  std::vector<seccomp_notif_resp> held;
+  bool has_request = true;
+  while (has_request && OnlyLooks(request) &&
+         world_.guests.Find(static_cast<pid_t>(request.pid)) != nullptr) {
+    held_responses_ = &held;
+    const ScopeExit stop_holding([this] { held_responses_ = nullptr; });
+    OnRequest(std::exchange(request, {}));
+    std::array events{pollfd{box_.listener(), POLLIN}, pollfd{box_.control(), POLLIN}};
+    has_request = held.size() < kMostHeld && poll(events.data(), events.size(), 0) == 1 &&
+                  (events[0].revents & POLLIN) != 0 &&
+                  ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_RECV, &request) == 0;
+  }
+  for (seccomp_notif_resp& response : held) Send(response);
+  if (!has_request) return;
+  TakeMessages();
   OnRequest(request);
+}
+
+void Broker::TakeMessages() {
+  while (const std::optional<Message> message = has_ended_ ? std::nullopt : box_.Receive())
+    OnMessage(*message);
 }
 
 void Broker::OnMessage(const Message& message) {
@@ -217,6 +248,10 @@ void Broker::Reply(const seccomp_notif& request, const Expected<Answer>& answer)
   } else {
     response.val = answer->value;
   }
+  held_responses_ != nullptr ? held_responses_->push_back(response) : Send(response);
+}
+
+void Broker::Send(seccomp_notif_resp response) const {
   // It fails only if the thread has been killed.
   TEMP_FAILURE_RETRY(ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_SEND, &response));
 }
