@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import random
 import stat
 import subprocess
 import tarfile
@@ -153,3 +154,16 @@ def test_the_policy_sees_what_is_read_and_written(shunt, line, reads, writes):
     [command] = shunt.explain(line)["ctx"]["commands"]
 
     assert (command["reads"], command["writes"]) == (reads, writes)
+
+
+def test_zip_deflates_a_file_that_shrinks_anywhere(shunt):
+    noise = random.Random(1).randbytes(100_000)
+    files = {"early": b"a" * 2000 + noise, "late": noise + b"a" * 2000, "never": noise}
+    for name, content in files.items():
+        shunt.write(name, content)
+    shunt.workspace(f"mode: write\n{MOUNT}")
+    inside(shunt, "zip -q all.zip early late never")
+    with zipfile.ZipFile(shunt.folder / "all.zip") as archive:
+        methods = [member.compress_type for member in archive.infolist()]
+        assert methods == [zipfile.ZIP_DEFLATED, zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED]
+        assert {name: archive.read(name) for name in files} == files
