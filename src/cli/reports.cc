@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
+#include "base/text/unicode.h"
+
 namespace shunt::cli {
 namespace {
 
 using Row = std::vector<std::string>;
 
 std::size_t CountCharacters(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+  return std::ranges::count_if(text, [](char byte) { return !IsContinuation(byte); });
 }
 
 std::string FormatTable(std::vector<Row> rows) {

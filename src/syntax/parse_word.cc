@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/tasks/budget.h"
+#include "base/text/unicode.h"
 #include "syntax/ansi_quotes.h"
 #include "syntax/grammar.h"
 
@@ -12,8 +13,6 @@ namespace {
 bool IsExtendedGlobPrefix(char c) {
   return c == '?' || c == '*' || c == '+' || c == '@' || c == '!';
 }
-
-bool IsContinuationByte(char c) { return (static_cast<unsigned char>(c) & 0xC0) == 0x80; }
 
 // Tracks nesting. Returns whether `c` is a closer that matches nothing.
 bool ClosesOutermost(char c, char opener, char closer, int& depth) {
@@ -243,7 +242,7 @@ void Parser::ScanEscape() {
   }
   const size_t start = position_ + 1;
   position_ += 2;
-  while (IsContinuationByte(Peek())) ++position_;
+  while (IsContinuation(Peek())) ++position_;
   PushText(PartKind::kQuoted, TextFrom(start));
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/tasks/budget.h"
+#include "base/text/unicode.h"
 
 namespace shunt::regex {
 namespace {
@@ -23,7 +24,7 @@ struct TrieBuilder {
   // How many bytes of whole characters two words have in common.
   std::size_t CommonSize(std::string_view a, std::string_view b) const {
     std::size_t size = std::ranges::mismatch(a, b).in1 - a.begin();
-    while (!bytes && size > 0 && size < a.size() && (a[size] & 0xC0) == 0x80) --size;
+    while (!bytes && size > 0 && size < a.size() && IsContinuation(a[size])) --size;
     return size;
   }
 

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/tasks/budget.h"
+#include "base/text/unicode.h"
 
 namespace shunt::regex {
 namespace {
@@ -56,7 +57,7 @@ class Builder {
   std::uint32_t AddText(std::string_view text, std::uint32_t next) {
     while (!text.empty() && !is_too_big()) {
       std::size_t start = text.size() - 1;
-      while (nfa_.takes_characters && start > 0 && (text[start] & 0xC0) == 0x80) --start;
+      while (nfa_.takes_characters && start > 0 && IsContinuation(text[start])) --start;
       next = Add({.kind = StepKind::kUnit, .unit = text.substr(start), .next = {next}});
       text = text.substr(0, start);
     }

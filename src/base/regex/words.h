@@ -10,8 +10,6 @@
 
 namespace shunt::regex {
 
-inline bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
-
 // For \b and its like, glibc takes a byte that is not UTF-8 for Latin-1. grep -w does not.
 inline bool ReadsLatin1(Edge edge, const RegexOptions& options) {
   return !options.unicode_rules && edge != Edge::kNoWordBefore && edge != Edge::kNoWordAfter;

@@ -16,6 +16,9 @@ struct Rune {
   bool valid;
 };
 
+// Whether UTF-8 has this byte only after the first of a character.
+constexpr bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
+
 namespace detail {
 Rune DecodeMultibyte(std::string_view text);
 }

@@ -6,6 +6,7 @@
 
 #include "base/io/reader.h"
 #include "base/regex/regex.h"
+#include "base/text/unicode.h"
 
 // The search loop of grep and rg. It scans blocks of lines, and finds line ends only around hits.
 
@@ -83,7 +84,7 @@ void ForEachMatch(const Regex& regex, std::string_view line, Visit visit) {
     if (!match->empty() || match->end != previous_end) visit(*match);
     previous_end = match->end;
     from = match->empty() ? match->end + 1 : match->end;
-    while (match->empty() && from < line.size() && (line[from] & 0xC0) == 0x80) ++from;
+    while (match->empty() && from < line.size() && IsContinuation(line[from])) ++from;
   }
 }
 

@@ -66,7 +66,7 @@ std::string TimeOf(const Exchange& exchange, const std::string& name) {
 Json Summarize(const Json& record) {
   const std::string subject = SubjectOf(record);
   std::size_t cut = std::min(subject.size(), kLongestText);
-  while (cut < subject.size() && (subject[cut] & 0xc0) == 0x80) --cut;
+  while (cut < subject.size() && IsContinuation(subject[cut])) --cut;
   std::set<std::string> runtimes;
   for (const Json& name : Member(record, "runtimes")) runtimes.insert(name.get<std::string>());
   const std::string event = record.value("event", "line");

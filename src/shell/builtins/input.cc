@@ -10,8 +10,6 @@
 namespace shunt::shell {
 namespace {
 
-constexpr bool IsContinuation(char byte) { return (byte & 0xc0) == 0x80; }
-
 class RecordReader {
  public:
   RecordReader(Stream& stream, const RecordRules& rules) : stream_(stream), rules_(rules) {}
