@@ -87,6 +87,19 @@ def test_tools_work_in_more_directories_than_they_hold(mounted):
     assert mounted.run(line).out == "18\nd\n"
 
 
+@pytest.mark.parametrize("start", ["", "old"])
+@pytest.mark.parametrize("mount", ["/disk", "/tmp"])
+def test_an_open_file_gives_what_is_added_after_its_end_was_read(mounted, mount, start):
+    line = f"cd {mount}; printf '{start}' >log; exec 3<log; cat <&3; echo new >>log; cat <&3"
+    assert mounted.run(line).out == f"{start}new\n"
+
+
+@pytest.mark.parametrize("start", ["", "a longer line"])
+def test_tail_follows_a_log_on_disk_that_is_or_becomes_empty(mounted, start):
+    line = f"cd /disk; printf '{start}' >log; {{ sleep 0.2; : >log; sleep 0.2; echo new >>log; }} &"
+    assert mounted.run(f"{line} timeout 20 tail -f log | head -n 1").out == f"{start}new\n"
+
+
 def test_walks_can_stay_on_one_mount(mounted):
     result = mounted.run("find / -xdev -path '/disk*'; du -ax / | grep -c disk; stat -c %m /disk/d")
     assert result.out == "/disk\n0\n/disk\n"

@@ -118,7 +118,7 @@ class DiskFile final : public FileStream, public Lendable {
       : FileStream(mode),
         fd_(std::move(fd)),
         first_size_(info.size),
-        expected_size_(mode.once ? info.size : 0),
+        expected_size_(mode.once ? std::optional(info.size) : std::nullopt),
         held_(std::in_place, std::move(account), info) {}
   ~DiskFile() override {
     if (is_writable()) held_->Recount(fd_.get());
@@ -174,7 +174,7 @@ class DiskFile final : public FileStream, public Lendable {
   Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
     if (offset == end_) return Chunk();
     wanted = std::min<std::uint64_t>({wanted, kReadSize, kLargestFile - offset});
-    if (offset < expected_size_) wanted = std::min(wanted, expected_size_ - offset + 1);
+    if (offset < expected_size_) wanted = std::min(wanted, *expected_size_ - offset + 1);
     if (buffer_size_ < wanted || !IsSoleOwner(buffer_)) {
       const bool is_large = wanted > kReadSize / 4;
       buffer_size_ = is_large ? kReadSize : wanted;
@@ -227,7 +227,7 @@ class DiskFile final : public FileStream, public Lendable {
   const UniqueFd fd_;
   const Charge descriptor_{Resource::kDescriptors, 1};
   const std::uint64_t first_size_ = 0;
-  const std::uint64_t expected_size_ = 0;  // A short read that stops there stands for the end.
+  const std::optional<std::uint64_t> expected_size_;  // A short read that stops there is the end.
   const std::optional<HeldFile> held_;
   Charge buffer_charge_{Resource::kOverhead};
   std::optional<std::uint64_t> end_;
