@@ -74,6 +74,9 @@ class Session {
   }
 
   void Edit(const std::string& name) {
+    const Expected<std::string> place = args_.follow_links ? ctx_.files.RealPath(name) : name;
+    if (!place)
+      DieOfIo("couldn't readlink " + ctx_.files.ReadLink(name).value_or(name), place.error());
     const Expected<StreamPtr> stream = ctx_.files.Open(name);
     if (!stream) {
       ctx_.Warn("can't read {}: {}", name, stream.error().Message());
@@ -82,9 +85,7 @@ class Session {
     }
     const FileInfo info = (*stream)->Info();
     if (!info.is_regular()) DieOfIo("couldn't edit " + name, {"not a regular file", EINVAL});
-    ReplacementFile draft(ctx_.files,
-                          args_.follow_links ? ctx_.files.RealPath(name).value_or(name) : name,
-                          info.mode);
+    ReplacementFile draft(ctx_.files, *place, info.mode);
     Input input(ctx_, name, *stream, args_.delimiter);
     LineWriter out(draft.out(), args_.delimiter);
     quit_status_ = executor_.Run(input, out);
