@@ -35,7 +35,7 @@ class Searcher {
 
  private:
   bool IsFull() const { return result_.selected >= options_.most_selected; }
-  bool Done() const { return stopped_ || (IsFull() && context_left_ == 0); }
+  bool Done() const { return stopped_ || (IsFull() && context_left_ == 0 && !options_.passes_all); }
 
   bool OnlyCounts() const { return options_.only_counts && options_.most_selected == UINT64_MAX; }
 
@@ -175,7 +175,7 @@ class Searcher {
   }
 
   void Pass(std::string_view lines) {
-    while (options_.passes_all && !IsFull() && !lines.empty()) Emit(TakeLine(lines), false);
+    while (options_.passes_all && !lines.empty()) Emit(TakeLine(lines), false);
     for (; context_left_ > 0 && !lines.empty(); --context_left_) Emit(TakeLine(lines), false);
     if (lines.empty()) return;
     if (options_.numbers_lines) number_ += CountByte(lines, options_.delimiter);

@@ -21,6 +21,8 @@ struct Selector {
 
 struct Args : PatternWords {
   std::span<const std::string> roots() const { return lists_files ? operands : paths(); }
+  std::uint64_t lines_before() const { return before.value_or(around.value_or(0)); }
+  std::uint64_t lines_after() const { return after.value_or(around.value_or(0)); }
   // Whether it matters where in a line the matches are.
   bool needs_matches() const {
     return only_matching || column || color || replacement || stats || report == Report::kJson ||
@@ -66,8 +68,10 @@ struct Args : PatternWords {
   bool line_buffered = false;
   std::uint64_t most_columns = 0;
   std::optional<std::string> replacement;
-  std::uint64_t before = 0;
-  std::uint64_t after = 0;
+  // -B and -A count for more than -C, in whatever order they come.
+  std::optional<std::uint64_t> before;
+  std::optional<std::uint64_t> after;
+  std::optional<std::uint64_t> around;
   bool passes_all = false;
   std::optional<std::string> context_separator = "--";
   std::string match_mark = ":";

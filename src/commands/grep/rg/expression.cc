@@ -6,6 +6,7 @@
 
 #include "base/text/text.h"
 #include "base/text/unicode.h"
+#include "commands/grep/searcher.h"
 
 namespace shunt::commands::rg {
 namespace {
@@ -130,6 +131,39 @@ std::string ToPerl(std::string_view pattern, const Args& args) {
   return perl;
 }
 
+// Whether `perl` has an anchor, or an item that matches a newline.
+bool HeedsNewlines(std::string_view perl) {
+  const auto compile = [](std::string_view pattern) {
+    const std::string text(pattern);
+    return Regex::CompileAny({&text, 1}, {.syntax = RegexSyntax::kPerl,
+                                          .newlines = RegexNewlines::kMultiline,
+                                          .unicode_rules = true});
+  };
+  const Regex items = *compile(R"(\[\^?\]?(?:\\.|\[:\^?\w+:\]|[^\]])*+\]|)"
+                               R"(\\[pPx]\{[^}]*\}|\\x..|\\[pP]?.|\(\?[a-zA-Z]*s|[.^$\n])");
+  bool dot_is_any = false;
+  bool heeds = false;
+  ForEachMatch(items, perl, [&](RegexSpan span) {
+    const std::string_view item = span.In(perl);
+    if (item.starts_with('(')) {
+      dot_is_any = true;
+    } else if (item == "." || item == "^" || item == "$" || item == "\\A" || item == "\\z") {
+      heeds |= item != "." || dot_is_any;
+    } else if (const Expected<Regex> one = heeds ? Fail("") : compile(item)) {
+      heeds = one->Search("\n", 0).value_or(RegexSpan{0, 0}).size() == 1;
+    }
+  });
+  return heeds;
+}
+
+// Else ripgrep searches line by line also under -U, which shows in its counts and columns.
+bool SpansLines(std::span<const std::string> perl, const Args& args) {
+  if (!args.multiline || args.perl || args.whole_line) return args.multiline;
+  return std::ranges::any_of(perl, [&](const std::string& pattern) {
+    return args.fixed ? pattern.contains('\n') : HeedsNewlines(pattern);
+  });
+}
+
 bool IsNameCharacter(char c) { return IsAlnum(c) || c == '_'; }
 
 }  // namespace
@@ -160,16 +194,20 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
                        .whole_line = args.whole_line,
                        .bytes = args.ascii,
                        .unicode_rules = !args.ascii};
-  const auto posix = survey.is_posix && !args.perl && !args.multiline
+  const bool spans_lines = SpansLines(perl, args) || (args.multiline && survey.needs_perl);
+  const auto posix = survey.is_posix && !args.perl && !spans_lines
                          ? Regex::CompileAny(args.fixed ? patterns : survey.extended, options)
                          : Fail("");
   // Only PCRE2 takes the first alternative, but a long list takes it long to compile.
   if (posix && (args.fixed || survey.is_plain) && !args.needs_matches()) return {*posix, *posix};
   options.syntax = RegexSyntax::kPerl;
-  options.newlines = args.multiline ? RegexNewlines::kMultiline : RegexNewlines::kLines;
+  if (spans_lines && args.crlf && std::exchange(options.whole_line, false)) {
+    for (std::string& pattern : perl) pattern = fmt::format("^(?:{})(?=\\r?$)", pattern);
+  }
+  options.newlines = spans_lines ? RegexNewlines::kMultiline : RegexNewlines::kLines;
   const auto regex = Regex::CompileAny(perl, options);
   if (!regex) Die("regex parse error: {}", regex.error().message);
-  return {*regex, posix.value_or(*regex)};
+  return {*regex, posix.value_or(*regex), spans_lines};
 }
 
 void Expression::Expand(std::string_view replacement, std::string_view text, RegexSpan match,

@@ -18,6 +18,7 @@ struct Expression {
 
   Regex matches;  // Says where a match starts and ends.
   Regex lines;    // Selects the same lines, in linear time where it can.
+  bool spans_lines = false;
 };
 
 }  // namespace shunt::commands::rg

@@ -20,9 +20,6 @@ std::optional<RegexSpan> FindLineBeforeReturn(const Regex& regex, std::string_vi
   return std::nullopt;
 }
 
-// The position of a match's last byte, or of an empty match.
-std::size_t LastOf(RegexSpan match) { return match.empty() ? match.end : match.end - 1; }
-
 }  // namespace
 
 FileSearch::FileSearch(const Args& args, Expression expression, Printer& printer)
@@ -36,26 +33,29 @@ FileSearch::FileSearch(const Args& args, Expression expression, Printer& printer
   const bool lists =
       args.quiet || args.report == Report::kMatching || args.report == Report::kOthers;
   options_.stops_at_first = lists && !args.stats;
-  options_.only_counts =
-      !prints_records_ && !lists && !needs_matches_ && !args.multiline && !args.stops_at_mismatch;
-  options_.can_scan_ahead = !args.multiline;
-  if (needs_matches_ && !args.crlf) options_.spans = &expression_.matches;
+  options_.only_counts = !prints_records_ && !lists && !needs_matches_ &&
+                         !expression_.spans_lines && !args.stops_at_mismatch;
+  options_.can_scan_ahead = !expression_.spans_lines;
+  // There -m counts matches, as the runs do.
+  if (expression_.spans_lines && !args.invert) options_.most_selected = UINT64_MAX;
+  if (needs_matches_ && !args.crlf && !expression_.spans_lines)
+    options_.spans = &expression_.matches;
   if (!prints_records_) return;
   options_.numbers_lines = args.line_numbers.value_or(args.column) || args.report == Report::kJson;
-  options_.before = args.before;
-  options_.after = args.after;
+  options_.before = args.lines_before();
+  options_.after = args.lines_after();
   options_.passes_all = args.passes_all;
 }
 
 std::optional<Tally> FileSearch::Search(Reader& in, bool was_named, const BlockScan& start) {
-  tally_ = {};
+  tally_ = {.spans_lines = expression_.spans_lines};
   leaves_binary_ = !was_named && !args_.binary;
   constexpr std::size_t kMostMapped = 10;
   is_mapped_ = was_named && !args_.roots().empty() && args_.roots().size() <= kMostMapped &&
                std::ranges::count(args_.roots(), "-") == 0 && in.stream().Info().is_regular();
   if (std::optional<std::string> text = Transcode(in, args_.encoding)) {
     SearchWhole(*std::move(text));
-  } else if (args_.multiline) {
+  } else if (expression_.spans_lines) {
     SearchWhole(in.ReadAll());
   } else {
     SearchAll(in, start);
@@ -69,8 +69,7 @@ void FileSearch::SearchWhole(std::string text) {
   const Chunk whole = Chunk::Own(std::move(text));
   Reader in(MakeChunkSource(whole));
   whole_ = whole.bytes;
-  next_match_ = record_end_ = 0;
-  if (args_.multiline) FindMatches(whole_, all_matches_);
+  if (expression_.spans_lines) runs_.Find(expression_.matches, whole_, args_);
   SearchAll(in, {});
 }
 
@@ -79,34 +78,29 @@ void FileSearch::SearchAll(Reader& in, const BlockScan& start) {
   if (options_.only_counts) tally_.lines = result.selected;
 }
 
-void FileSearch::FindMatches(std::string_view text, std::vector<RegexSpan>& matches) {
-  matches.clear();
+void FileSearch::FindMatches(std::string_view text) {
   ForEachMatch(expression_.matches, text, [&](RegexSpan match) {
-    if (matches.size() == matches.capacity()) charge_.Add(matches.size() * sizeof(RegexSpan));
-    matches.push_back(match);
+    if (matches_.size() == matches_.capacity()) charge_.Add(matches_.size() * sizeof(RegexSpan));
+    matches_.push_back(match);
   });
 }
 
 std::size_t FileSearch::FindLines(std::string_view block, std::size_t from,
                                   std::vector<RegexSpan>& found) {
-  if (!args_.multiline && !args_.crlf) return expression_.lines.FindLines(block, from, '\n', found);
-  const std::optional<RegexSpan> line = args_.multiline
-                                            ? FindLineOfMatch(block, from)
+  if (!expression_.spans_lines && !args_.crlf)
+    return expression_.lines.FindLines(block, from, '\n', found);
+  const std::optional<RegexSpan> line = expression_.spans_lines
+                                            ? FindLineOfRun(block, from)
                                             : FindLineBeforeReturn(expression_.lines, block, from);
   if (line) found.push_back(*line);
   return line ? std::min(line->end + 1, block.size()) : block.size();
 }
 
-std::optional<RegexSpan> FileSearch::FindLineOfMatch(std::string_view block,
-                                                     std::size_t from) const {
-  const auto match = std::ranges::lower_bound(all_matches_, block_offset_ + from, {}, LastOf);
-  // An empty match may lie at the end of a last line that has no newline.
-  const std::size_t end = block_offset_ + block.size() + (block.ends_with('\n') ? 0 : 1);
-  if (match == all_matches_.end() || match->begin >= end || from == block.size())
-    return std::nullopt;
-  const std::size_t hit = std::max(match->begin, block_offset_ + from) - block_offset_;
-  return RegexSpan{FindLastByte(block.substr(0, hit), '\n') + 1,
-                   std::min(block.find('\n', hit), block.size())};
+std::optional<RegexSpan> FileSearch::FindLineOfRun(std::string_view block, std::size_t from) const {
+  const std::optional<RegexSpan> run = runs_.At(block_offset_ + from);
+  if (!run || run->begin >= block_offset_ + block.size()) return std::nullopt;
+  const std::size_t begin = std::max(run->begin, block_offset_ + from) - block_offset_;
+  return RegexSpan{begin, std::min(block.find('\n', begin), block.size())};
 }
 
 bool FileSearch::OnBlock(std::string_view& block, std::uint64_t offset, bool has_nul) {
@@ -120,66 +114,80 @@ bool FileSearch::OnBlock(std::string_view& block, std::uint64_t offset, bool has
   return !leaves_binary_;
 }
 
-// Extends the record over every line that its matches touch.
-void FileSearch::TakeMatches(Record& record) {
-  matches_.clear();
-  std::size_t end = record.offset + record.text.size();
-  for (; next_match_ < all_matches_.size() && all_matches_[next_match_].begin <= end;
-       ++next_match_) {
-    const RegexSpan match = all_matches_[next_match_];
-    if (match.begin < record.offset) continue;
-    if (LastOf(match) > end) end = std::min(whole_.find('\n', LastOf(match)), whole_.size());
-    matches_.push_back({match.begin - record.offset, match.end - record.offset});
-  }
-  record.text = whole_.substr(record.offset, end - record.offset);
-  record_end_ = end + 1;
+// Extends a run's first line over all of it. False for its other lines.
+bool FileSearch::TakeRun(Record& record) {
+  const std::optional<RegexSpan> run = runs_.At(record.offset);
+  if (!run || run->begin != record.offset) return false;
+  record.text = run->In(whole_);
+  record.ending = {};
+  record.is_run = true;
+  runs_.MatchesIn(*run, matches_);
+  return true;
 }
 
-// The record starts at `start` in `text`.
-void FileSearch::Replace(Record& record, std::string_view text, std::size_t start) {
+void FileSearch::Expand(const Record& record, RegexSpan match, std::string& out) const {
+  const std::size_t start = record.is_run ? record.offset : 0;
+  expression_.Expand(*args_.replacement, record.is_run ? whole_ : record.text,
+                     {start + match.begin, start + match.end}, out);
+}
+
+void FileSearch::ListReplacements(Record& record) {
+  replacements_.clear();
+  std::size_t size = 0;
+  for (const RegexSpan& match : matches_) {
+    Expand(record, match, replacements_.emplace_back());
+    RequireMemory(size += sizeof(std::string) + replacements_.back().size());
+  }
+  record.replacements = replacements_;
+}
+
+void FileSearch::Replace(Record& record) {
   replaced_.clear();
   std::size_t copied = 0;
   for (RegexSpan& match : matches_) {
     replaced_ += record.text.substr(copied, match.begin - copied);
     copied = std::min(match.end, record.text.size());
     const std::size_t begin = replaced_.size();
-    expression_.Expand(*args_.replacement, text, {start + match.begin, start + match.end},
-                       replaced_);
+    Expand(record, match, replaced_);
     RequireMemory(replaced_.size());
     match = {begin, replaced_.size()};
   }
   record.text = replaced_ += record.text.substr(copied);
 }
 
-bool FileSearch::OnLine(const FoundLine& line) {
+// ripgrep shows a hit as one also in the context after the last that -m allows.
+bool FileSearch::IsLateHit(const FoundLine& line) const {
+  return tally_.lines >= options_.most_selected && !args_.passes_all && !expression_.spans_lines &&
+         expression_.lines.Contains(line.text) != args_.invert;
+}
+
+bool FileSearch::OnLine(const FoundLine& found) {
+  FoundLine line = found;
+  line.selected = line.selected || IsLateHit(line);
   if (args_.stops_at_mismatch && tally_.lines > 0 && line.after_gap) return false;
   if (line.selected) ++tally_.lines;
-  if (args_.multiline && line.offset < record_end_) return true;
   Record record{line};
-  if (args_.crlf && !args_.multiline && line.text.ends_with('\r')) {
-    record.text.remove_suffix(1);
-    record.ending = "\r\n";
-  }
   matches_.clear();
-  if (line.selected != args_.invert && args_.multiline) TakeMatches(record);
-  if (line.spans) {
-    matches_.assign(line.spans->begin(), line.spans->end());
-  } else if (line.selected != args_.invert && !args_.multiline && needs_matches_) {
-    FindMatches(record.text, matches_);
+  if (expression_.spans_lines && line.selected && !args_.invert) {
+    if (!TakeRun(record)) return true;
+  } else {
+    if (args_.crlf && line.text.ends_with('\r')) {
+      record.text.remove_suffix(1);
+      record.ending = "\r\n";
+    }
+    if (line.spans) matches_.assign(line.spans->begin(), line.spans->end());
+    if (!line.spans && line.selected != args_.invert && needs_matches_) FindMatches(record.text);
   }
   if (line.selected) tally_.matches += matches_.size();
   if (!prints_records_) return !options_.stops_at_first;
-  if (is_mapped_ && !args_.text && !tally_.first_nul && line.text.contains('\0'))
-    tally_.first_nul = line.offset + line.text.find('\0');
+  if (is_mapped_ && !args_.text && !tally_.first_nul && record.text.contains('\0'))
+    tally_.first_nul = line.offset + record.text.find('\0');
   if (tally_.first_nul && args_.report != Report::kJson) {
     tally_.withheld |= line.selected;
     return !line.selected;
   }
-  const std::uint64_t size = args_.multiline ? whole_.size() : tally_.bytes;
-  if (record.offset + record.text.size() >= size) record.ending = {};
-  if (args_.replacement && args_.report != Report::kJson) {
-    Replace(record, args_.multiline ? whole_ : record.text, args_.multiline ? line.offset : 0);
-  }
+  if (record.offset + record.text.size() >= tally_.bytes) record.ending = {};
+  if (args_.replacement) args_.report == Report::kJson ? ListReplacements(record) : Replace(record);
   record.matches = matches_;
   printer_.Print(record);
   return true;

@@ -5,6 +5,7 @@
 
 #include "commands/grep/rg/expression.h"
 #include "commands/grep/rg/printer.h"
+#include "commands/grep/rg/runs.h"
 
 namespace shunt::commands::rg {
 
@@ -18,17 +19,20 @@ class FileSearch final : private SearchClient {
   BlockScan ScanStart(Reader& in) { return commands::ScanStart(in, options_, *this); }
 
  private:
-  std::optional<RegexSpan> FindLineOfMatch(std::string_view block, std::size_t from) const;
+  std::optional<RegexSpan> FindLineOfRun(std::string_view block, std::size_t from) const;
   std::size_t FindLines(std::string_view block, std::size_t from,
                         std::vector<RegexSpan>& found) override;
   bool OnBlock(std::string_view& block, std::uint64_t offset, bool has_nul) override;
-  bool OnLine(const FoundLine& line) override;
+  bool OnLine(const FoundLine& found) override;
 
   void SearchAll(Reader& in, const BlockScan& start);
   void SearchWhole(std::string text);
-  void FindMatches(std::string_view text, std::vector<RegexSpan>& matches);
-  void TakeMatches(Record& record);
-  void Replace(Record& record, std::string_view text, std::size_t start);
+  void FindMatches(std::string_view text);
+  bool IsLateHit(const FoundLine& line) const;
+  bool TakeRun(Record& record);
+  void Replace(Record& record);
+  void ListReplacements(Record& record);
+  void Expand(const Record& record, RegexSpan match, std::string& out) const;
 
   const Args& args_;
   const Expression expression_;
@@ -45,13 +49,12 @@ class FileSearch final : private SearchClient {
   std::uint64_t block_offset_ = 0;
   std::vector<RegexSpan> matches_;
   std::string replaced_;
+  std::vector<std::string> replacements_;
+  MemoryCharge charge_;
 
   // Under -U.
   std::string_view whole_;
-  std::vector<RegexSpan> all_matches_;
-  std::size_t next_match_ = 0;
-  std::uint64_t record_end_ = 0;
-  MemoryCharge charge_;
+  Runs runs_;
 };
 
 }  // namespace shunt::commands::rg

@@ -42,9 +42,13 @@ class JsonPrinter final : public Printer {
     if (printed_ == 0) Emit("begin", "");
     const std::string text = std::string(record.text).append(record.ending);
     std::string matches;
-    for (const RegexSpan& match : record.matches) {
-      matches += fmt::format(R"({}{{"match":{},"start":{},"end":{}}})", matches.empty() ? "" : ",",
-                             Data(match.In(text)), match.begin, match.end);
+    for (std::size_t index = 0; index < record.matches.size(); ++index) {
+      const RegexSpan match = record.matches[index];
+      const std::string replacement = record.replacements.empty()
+                                          ? ""
+                                          : R"(,"replacement":)" + Data(record.replacements[index]);
+      matches += fmt::format(R"({}{{"match":{}{},"start":{},"end":{}}})", index == 0 ? "" : ",",
+                             Data(match.In(text)), replacement, match.begin, match.end);
       RequireMemory(matches.size());
     }
     Emit(record.selected ? "match" : "context",

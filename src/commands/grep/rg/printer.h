@@ -10,10 +10,12 @@
 
 namespace shunt::commands::rg {
 
-// A line, or under -U the lines that matches join. Spans are offsets into the text.
+// A line, or under -U a run of lines with all their newlines. Spans are offsets into the text.
 struct Record : FoundLine {
   std::span<const RegexSpan> matches;
-  std::string_view ending = "\n";  // Empty at the end of a file that has none.
+  std::string_view ending = "\n";  // Empty at the end of a file that has none, and for a run.
+  std::span<const std::string> replacements;  // For JSON, which shows them beside the matches.
+  bool is_run = false;
 };
 
 struct Tally {
@@ -21,6 +23,7 @@ struct Tally {
   std::uint64_t matches = 0;
   std::uint64_t bytes = 0;
   std::optional<std::uint64_t> first_nul;
+  bool spans_lines = false;
   bool withheld = false;  // Something matched that was not printed, because the file is binary.
 };
 

@@ -13,9 +13,26 @@ using namespace rg;
 using Text = std::string_view;
 using Words = std::vector<std::string>;
 
-template <std::uint64_t Args::*... kMembers>
+template <auto kMember>
 void SetNumber(Args& args, Text text) {
-  ((args.*kMembers = ParseCountOrDie(text, "invalid number")), ...);
+  args.*kMember = ParseCountOrDie(text, "invalid number");
+}
+
+template <auto kMember>
+void SetContext(Args& args, Text text) {
+  SetNumber<kMember>(args, text);
+  args.passes_all = false;
+}
+
+void PassAll(Args& args) {
+  args.before = args.after = args.around = std::nullopt;
+  args.passes_all = true;
+}
+
+template <bool kIsLine>
+void MatchWhole(Args& args) {
+  args.whole_line = kIsLine;
+  args.whole_words = !kIsLine;
 }
 
 template <bool kIgnoreCase>
@@ -89,8 +106,8 @@ void AddMatchingOptions(Spec<Args>& spec) {
       .Flag('i', "ignore-case", &Args::letter_case, Case::kIgnored, "ignore the case of letters")
       .Flag('s', "case-sensitive", &Args::letter_case, Case::kSensitive, "heed the case of letters")
       .Flag('S', "smart-case", &Args::letter_case, Case::kSmart, "-i, unless there is a capital")
-      .Flag('w', "word-regexp", &Args::whole_words, "match only whole words")
-      .Flag('x', "line-regexp", &Args::whole_line, "match only whole lines")
+      .Flag('w', "word-regexp", MatchWhole<false>, "match only whole words")
+      .Flag('x', "line-regexp", MatchWhole<true>, "match only whole lines")
       .Flag('v', "invert-match", &Args::invert, "select the lines that do not match")
       .Flag('U', "multiline", &Args::multiline, "let a match span lines")
       .Flag(kNoLetter, "multiline-dotall", &Args::dot_matches_newline, "with -U, . matches newline")
@@ -124,10 +141,10 @@ void AddReportOptions(Spec<Args>& spec) {
       .Flag(kNoLetter, "stats", &Args::stats, "end with counts and times")
       .Flag('q', "quiet", &Args::quiet, "print nothing, and stop at the first match")
       .Flag(kNoLetter, "no-messages", &Args::silent, "do not report files that cannot be read")
-      .Value('A', "after-context", "NUM", SetNumber<&Args::after>, "add NUM lines after each")
-      .Value('B', "before-context", "NUM", SetNumber<&Args::before>, "add NUM lines before each")
-      .Value('C', "context", "NUM", SetNumber<&Args::before, &Args::after>, "both -A and -B")
-      .Flag(kNoLetter, "passthru", &Args::passes_all, "print every other line as context")
+      .Value('A', "after-context", "NUM", SetContext<&Args::after>, "add NUM lines after each")
+      .Value('B', "before-context", "NUM", SetContext<&Args::before>, "add NUM lines before each")
+      .Value('C', "context", "NUM", SetContext<&Args::around>, "both -A and -B")
+      .Flag(kNoLetter, "passthru", PassAll, "print every other line as context")
       .Also("passthrough")
       .Value(kNoLetter, "context-separator", "SEP", &Args::context_separator,
              "put SEP between groups")
