@@ -6,6 +6,7 @@
 #include "base/regex/words.h"
 #include "base/text/scan.h"
 #include "base/text/text.h"
+#include "base/text/unicode.h"
 
 namespace shunt::regex {
 namespace {
@@ -152,7 +153,7 @@ bool Dfa::TakeStrayBytes(Meaning& meaning) {
 Dfa::State Dfa::Learn(State state, char byte) {
   CheckBudget();
   Meaning meaning = meanings_[(state - start_) / width_];
-  bool has_matched = (byte & 0xC0) != 0x80 && TakeStrayBytes(meaning);
+  bool has_matched = !IsContinuation(byte) && TakeStrayBytes(meaning);
   std::string& begun = meaning.begun += byte;
   if (!has_matched && (!nfa_->takes_characters || begun.size() == SizeOfCharacter(begun.front()))) {
     has_matched =

@@ -6,6 +6,7 @@
 
 #include "base/io/reader.h"
 #include "base/regex/regex.h"
+#include "base/tasks/budget.h"
 #include "base/text/unicode.h"
 
 // The search loop of grep and rg. It scans blocks of lines, and finds line ends only around hits.
@@ -92,6 +93,12 @@ template <typename Visit>
 void ForEachMatch(const Regex& regex, const FoundLine& line, Visit visit) {
   if (!line.spans) return ForEachMatch(regex, line.text, visit);
   for (const RegexSpan& match : *line.spans) visit(match);
+}
+
+// Appends `span`, and charges for the list when it has to grow.
+inline void KeepSpan(std::vector<RegexSpan>& spans, RegexSpan span, MemoryCharge& charge) {
+  if (spans.size() == spans.capacity()) charge.Add(spans.size() * sizeof(RegexSpan));
+  spans.push_back(span);
 }
 
 }  // namespace shunt::commands

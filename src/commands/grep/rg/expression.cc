@@ -144,12 +144,13 @@ bool HeedsNewlines(std::string_view perl) {
   bool dot_is_any = false;
   bool heeds = false;
   ForEachMatch(items, perl, [&](RegexSpan span) {
+    if (heeds) return;
     const std::string_view item = span.In(perl);
     if (item.starts_with('(')) {
       dot_is_any = true;
     } else if (item == "." || item == "^" || item == "$" || item == "\\A" || item == "\\z") {
-      heeds |= item != "." || dot_is_any;
-    } else if (const Expected<Regex> one = heeds ? Fail("") : compile(item)) {
+      heeds = item != "." || dot_is_any;
+    } else if (const Expected<Regex> one = compile(item)) {
       heeds = one->Search("\n", 0).value_or(RegexSpan{0, 0}).size() == 1;
     }
   });

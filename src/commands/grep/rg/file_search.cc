@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/io/memory_stream.h"
-#include "base/text/scan.h"
 #include "commands/grep/rg/decoding.h"
 
 namespace shunt::commands::rg {
@@ -79,10 +78,8 @@ void FileSearch::SearchAll(Reader& in, const BlockScan& start) {
 }
 
 void FileSearch::FindMatches(std::string_view text) {
-  ForEachMatch(expression_.matches, text, [&](RegexSpan match) {
-    if (matches_.size() == matches_.capacity()) charge_.Add(matches_.size() * sizeof(RegexSpan));
-    matches_.push_back(match);
-  });
+  ForEachMatch(expression_.matches, text,
+               [&](RegexSpan match) { KeepSpan(matches_, match, charge_); });
 }
 
 std::size_t FileSearch::FindLines(std::string_view block, std::size_t from,

@@ -14,7 +14,7 @@ void Runs::Find(const Regex& regex, std::string_view text, const Args& args) {
   if (!args.invert) {
     ForEachMatch(regex, text, [&](RegexSpan match) {
       if (matches_.size() < args.most_selected) AddLinesOf(match);
-      Keep(matches_, match);
+      KeepSpan(matches_, match, charge_);
     });
     return;
   }
@@ -48,13 +48,8 @@ void Runs::AddLinesOf(RegexSpan match) {
   const RegexSpan lines{FindLastByte(text_.substr(0, match.begin), '\n') + 1,
                         std::min(text_.find('\n', last), text_.size() - 1) + 1};
   if (lines.empty()) return;
-  if (runs_.empty() || runs_.back().end < lines.begin) Keep(runs_, lines);
+  if (runs_.empty() || runs_.back().end < lines.begin) KeepSpan(runs_, lines, charge_);
   runs_.back().end = lines.end;
-}
-
-void Runs::Keep(std::vector<RegexSpan>& spans, RegexSpan span) {
-  if (spans.size() == spans.capacity()) charge_.Add(spans.size() * sizeof(RegexSpan));
-  spans.push_back(span);
 }
 
 }  // namespace shunt::commands::rg

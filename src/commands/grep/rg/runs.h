@@ -1,12 +1,11 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
 #include "base/regex/regex.h"
-#include "base/tasks/charge.h"
+#include "base/tasks/budget.h"
 #include "commands/grep/rg/args.h"
 
 namespace shunt::commands::rg {
@@ -23,7 +22,6 @@ class Runs {
 
  private:
   void AddLinesOf(RegexSpan match);
-  void Keep(std::vector<RegexSpan>& spans, RegexSpan span);
 
   std::string_view text_;
   std::vector<RegexSpan> matches_;
