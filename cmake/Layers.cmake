@@ -6,7 +6,7 @@ list(TRANSFORM library_layers REPLACE ".+" "$<TARGET_OBJECTS:layer_\\0>" OUTPUT_
 
 foreach(layer ${layers})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/src/${layer}/.*(worker|warm|transport|linked)/")
+  list(FILTER sources EXCLUDE REGEX "/src/${layer}/.*(worker|warm|preloaded|transport|linked)/")
   add_library(layer_${layer} OBJECT ${sources})
   target_include_directories(layer_${layer} PRIVATE src include)
   target_link_libraries(layer_${layer} PRIVATE core_libraries)

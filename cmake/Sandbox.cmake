@@ -1,4 +1,4 @@
-# The program that confines and traces sandboxed programs, and the library that keeps CPython warm.
+# The program that confines and traces sandboxed programs, and the libraries that are loaded into some.
 
 file(GLOB sandbox_sources CONFIGURE_DEPENDS src/runtime/sandbox/worker/*.cc)
 add_executable(shunt_sandbox ${sandbox_sources})
@@ -13,7 +13,14 @@ target_include_directories(shunt_warm PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_options(shunt_warm PRIVATE
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/runtime/sandbox/warm/exports.map")
 
-foreach(target shunt_sandbox shunt_warm)
+add_library(shunt_shortcut MODULE src/runtime/sandbox/preloaded/shortcut.cc)
+set_target_properties(shunt_shortcut PROPERTIES
+  PREFIX "" OUTPUT_NAME shortcut LIBRARY_OUTPUT_DIRECTORY "${SHUNT_WORKER_DIR}")
+target_compile_options(shunt_shortcut PRIVATE -fno-exceptions)
+target_link_libraries(shunt_shortcut PRIVATE
+  "${PROJECT_SOURCE_DIR}/src/runtime/sandbox/preloaded/exports.ld")
+
+foreach(target shunt_sandbox shunt_warm shunt_shortcut)
   target_include_directories(${target} PRIVATE src include)
   target_link_libraries(${target} PRIVATE dl)
   # A sanitizer's runtime would need system calls that the filter refuses.

@@ -27,6 +27,7 @@ class HistorySource {
 struct Client {
   const Descriptors* fds = nullptr;
   const HistorySource* history = nullptr;
+  Burst* burst = nullptr;  // For a backend that lies over another.
   // Whether this other file of the mount may be fetched before it is asked for. Null means no.
   const std::function<bool(std::string_view)>* may_read_ahead = nullptr;
 };

@@ -10,7 +10,7 @@
 
 namespace shunt {
 
-// The file operations of one tool. Once there are many, a mount may serve them with what
+// The file operations of one command. Once there are many, a mount may serve them with what
 // Backend::ForBurst() gives. Any thread may call it, but only the one that made it is served so.
 class Burst {
  public:
@@ -25,5 +25,9 @@ class Burst {
   bool has_ended_ = false;
   std::vector<std::pair<BackendPtr, std::unique_ptr<Backend>>> stand_ins_;
 };
+
+inline Backend& ServerFor(const Client& client, const BackendPtr& backend) {
+  return client.burst != nullptr ? client.burst->Serve(backend) : *backend;
+}
 
 }  // namespace shunt

@@ -39,8 +39,6 @@ class Directory {
   // Whether its path still leads to it.
   bool IsInPlace() const { return held_.handle != nullptr && held_.handle->IsInPlace(); }
   bool is_held() const { return held_.handle != nullptr; }
-  // Absolute and free of links. It may be empty unless the directory is held.
-  const std::string& real_path() const { return held_.real_path; }
 
  private:
   // Empty if only the whole path can tell what the name is.

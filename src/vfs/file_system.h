@@ -25,7 +25,7 @@ struct Caller {
   const Descriptors* fds = nullptr;    // What /dev/stdin and /dev/fd/N mean.
   std::string_view command;            // For admission. Empty for the shell's own operations.
   std::span<const std::string> words;  // Of the command. An approval is bound to them.
-  Burst* burst = nullptr;              // Of a tool that runs in-process.
+  Burst* burst = nullptr;              // Of a tool or a real program.
 
   // The rest is for real programs.
   std::span<const std::string> child_words;     // Of the command's child that acts, if any.

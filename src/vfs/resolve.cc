@@ -104,8 +104,7 @@ Expected<void> Resolver::Descend() {
 }
 
 Expected<void> Resolver::DescendIn(const Mount& mount, std::string_view path) {
-  file_.server =
-      caller_.burst != nullptr ? &caller_.burst->Serve(mount.backend) : mount.backend.get();
+  file_.server = &ServerFor(client_, mount.backend);
   const Reached reached = SHUNT_TRY(file_.server->Lookup(client_, mount.Relative(path)));
   const std::size_t root_length = mount.path.size() == 1 ? 0 : mount.path.size();
   reached_ = reached.length == 0 ? root_length : root_length + 1 + reached.length;
@@ -127,18 +126,17 @@ void Resolver::ImplyPinned(std::string_view path) {
 
 // The system's files serve a path if they hold more of it than the workspace does.
 Expected<void> Resolver::TrySystem(const Mount& system, std::string_view path) {
-  const Reached host = SHUNT_TRY(system.backend->Lookup({}, path.substr(1)));
+  Backend& server = ServerFor(client_, system.backend);
+  const Reached host = SHUNT_TRY(server.Lookup({}, path.substr(1)));
   if (host.length == 0) return {};
   const std::size_t length = host.length + 1;
   if (length <= reached_) {
     // The workspace may have a directory /lib, while the host's is a link.
     if (!host.info.is_symlink()) return {};
     const std::string_view link = path.substr(0, length);
-    std::string onward =
-        NormalizePath(DirName(link), SHUNT_TRY(system.backend->ReadLink(link.substr(1))));
+    std::string onward = NormalizePath(DirName(link), SHUNT_TRY(server.ReadLink(link.substr(1))));
     onward += path.substr(length, NextEnd(path, reached_) - length);
-    if (SHUNT_TRY(system.backend->Lookup({}, onward.substr(1))).length + 1 < onward.size())
-      return {};
+    if (SHUNT_TRY(server.Lookup({}, onward.substr(1))).length + 1 < onward.size()) return {};
   }
   reached_ = length;
   file_.implied = host.is_passage;
@@ -149,7 +147,7 @@ Expected<void> Resolver::TrySystem(const Mount& system, std::string_view path) {
   } else {
     file_.info = host.info;
     file_.mount = &system;
-    file_.server = system.backend.get();
+    file_.server = &server;
   }
   return {};
 }

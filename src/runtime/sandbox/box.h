@@ -33,7 +33,6 @@ class Box {
 
   // For each call that comes, so that the kernel knows where to run the program.
   void NoteCaller(pid_t thread);
-  bool has_one_caller() const { return wakes_in_place_; }
   void Send(Message message) const;
   // None if there is none now. Throws Unreachable if the worker has ended.
   std::optional<Message> Receive();

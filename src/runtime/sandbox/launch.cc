@@ -178,7 +178,7 @@ Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_
   const net::Network network =
       job.network != nullptr ? *job.network : net::Network::Closed(own_loopback);
   World world({job.files ? *job.files : own.emplace(scratch).files(), layout_.mount(), network,
-               job.agent_id, job.children, scratch, report});
+               job.agent_id, job.children, scratch, report, workers_.directory()});
   const Expected<std::string> cwd = world.FilesAt("/").RealPath(process.cwd);
   if (!cwd && !job.files) {
     throw Unreachable{fmt::format(

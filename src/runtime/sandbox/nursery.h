@@ -15,10 +15,6 @@
 
 namespace shunt::runtime::sandbox {
 
-inline long CallService(Service service, long argument = 0) {
-  return syscall(kServiceCall, static_cast<long>(service), argument);
-}
-
 // Returns only in a child. One waits while another runs, so a command never waits for a fork.
 template <typename Fork>
 void RaiseChildren(Fork make_child) {

@@ -2,6 +2,7 @@
 
 #include <seccomp.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -39,7 +40,12 @@ enum class Service : std::uint8_t {
   kAttach,
   kCannotStart,  // With an errno.
   kBecomeNursery,
+  kShareShortcutPage,  // The answer is a descriptor of it. A program gets one only once.
 };
+
+inline long CallService(Service service, long argument = 0) {
+  return syscall(kServiceCall, static_cast<long>(service), argument);
+}
 
 struct Message {
   enum class Kind : std::uint64_t {

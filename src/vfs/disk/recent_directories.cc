@@ -51,7 +51,8 @@ std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Reach(std::str
 std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Hold(int parent,
                                                                        std::string_view name,
                                                                        std::string_view path) {
-  constexpr std::size_t kMostHeld = 12;
+  // Enough for the threads of a program that each work through a directory.
+  constexpr std::size_t kMostHeld = 32;
   Expected<UniqueFd> fd = OpenBeneath(parent, std::string(name), O_PATH | O_DIRECTORY);
   const Expected<FileInfo> info = fd ? StatAt(fd->get()) : Fail(ENOENT);
   if (!info || !Permits(*info, Permission::kExecute)) return nullptr;

@@ -13,7 +13,7 @@
 
 namespace shunt {
 
-// The directories of a disk mount that one task has just reached, held open so that the next name
+// The directories of the host that one task has just reached, held open so that the next name
 // in one of them costs one step. It lets go of them when any workspace moves, removes or closes a
 // directory, and every 2 ms, for what the host does.
 class RecentDirectories {

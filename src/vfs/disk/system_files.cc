@@ -11,6 +11,7 @@
 #include "base/io/memory_stream.h"
 #include "base/text/path.h"
 #include "vfs/disk/disk_file.h"
+#include "vfs/disk/recent_directories.h"
 
 namespace shunt {
 namespace {
@@ -34,13 +35,13 @@ struct Route {
 
 class SystemFiles final : public Backend {
  public:
-  explicit SystemFiles(const SystemEntries& entries) {
-    for (const auto& [path, entry] : entries) {
-      Node* node = &root_;
-      for (std::string_view rest = path; !rest.empty();)
-        node = &node->children[std::string(TakeComponent(rest))];
-      node->entry = entry;
-    }
+  explicit SystemFiles(std::shared_ptr<const Node> root) : root_(std::move(root)) {}
+
+  std::unique_ptr<Backend> ForBurst() override {
+    auto files = std::make_unique<SystemFiles>(root_);
+    files->host_root_ = OpenOnHost("", O_PATH | O_DIRECTORY).value_or(UniqueFd());
+    files->recent_.emplace(files->host_root_.get());
+    return files;
   }
 
   Expected<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
@@ -48,6 +49,11 @@ class SystemFiles final : public Backend {
     std::string_view part = path.substr(0, route.length);
     if (route.kind == Kind::kText || route.kind == Kind::kLink)
       return Reached{part.size(), DescribeSupplied(part, *route.node->entry)};
+    if (const auto parent = part.size() > route.passages ? ReachParent(part) : nullptr) {
+      const Expected<FileInfo> info = StatAt(parent->fd.get(), std::string(BaseName(part)).c_str());
+      if (info) return Reached{part.size(), AsSeen(*info, *route.kind)};
+      part = Parent(part);
+    }
     // The kernel refuses a link on the way, so the search goes back to that.
     for (; part.size() > route.passages; part = Parent(part)) {
       const Expected<UniqueFd> fd = OpenOnHost(part, O_PATH | O_NOFOLLOW);
@@ -62,7 +68,11 @@ class SystemFiles final : public Backend {
     const Route route = Follow(path);
     if (route.length < path.size() || !route.kind) return Fail(ENOENT);
     if (route.kind == Kind::kText) return MakeTextSource(route.node->entry->text);
-    return OpenSystemFile(SHUNT_TRY(OpenOnHost(path, O_RDONLY | O_NONBLOCK | O_NOCTTY)));
+    constexpr int kFlags = O_RDONLY | O_NONBLOCK | O_NOCTTY;
+    const auto parent = ReachParent(path);
+    return OpenSystemFile(SHUNT_TRY(
+        parent != nullptr ? OpenBeneath(parent->fd.get(), std::string(BaseName(path)), kFlags)
+                          : OpenOnHost(path, kFlags)));
   }
 
   Expected<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
@@ -103,8 +113,12 @@ class SystemFiles final : public Backend {
     return OpenWithoutLinks(JoinPath("/", path), flags);
   }
 
+  std::shared_ptr<const RecentDirectories::Held> ReachParent(std::string_view path) {
+    return recent_ ? recent_->Reach(Parent(path)) : nullptr;
+  }
+
   Route Follow(std::string_view path) const {
-    Route route{&root_, 0, 0};
+    Route route{root_.get(), 0, 0};
     for (std::string_view rest = path; !rest.empty();) {
       const auto child = route.node->children.find(TakeComponent(rest));
       if (child == route.node->children.end()) {
@@ -146,13 +160,23 @@ class SystemFiles final : public Backend {
     return {.type = FileType::kDirectory, .is_system = true, .mode = is_systems ? 0555U : 0755U};
   }
 
-  Node root_;
+  const std::shared_ptr<const Node> root_;
+  // Only for a burst.
+  UniqueFd host_root_;
+  std::optional<RecentDirectories> recent_;
 };
 
 }  // namespace
 
 BackendPtr MakeSystemFiles(const SystemEntries& entries) {
-  return std::make_shared<SystemFiles>(entries);
+  auto root = std::make_shared<Node>();
+  for (const auto& [path, entry] : entries) {
+    Node* node = root.get();
+    for (std::string_view rest = path; !rest.empty();)
+      node = &node->children[std::string(TakeComponent(rest))];
+    node->entry = entry;
+  }
+  return std::make_shared<SystemFiles>(std::move(root));
 }
 
 }  // namespace shunt

@@ -8,6 +8,7 @@
 #include "base/scope_exit.h"
 #include "base/tasks/budget.h"
 #include "base/text/path.h"
+#include "vfs/burst.h"
 #include "vfs/mount_types.h"
 
 namespace shunt {
@@ -89,7 +90,7 @@ std::string Overlay::Upper(std::string_view path) {
 std::string Overlay::NewDraft() { return fmt::format("draft{}", ++drafts_); }
 
 std::string Overlay::Below(std::string_view directory, std::string_view name) {
-  return directory.empty() ? std::string(name) : fmt::format("{}/{}", directory, name);
+  return directory.empty() ? std::string(name) : std::string(directory).append("/").append(name);
 }
 
 std::string_view Overlay::Parent(std::string_view path) {
@@ -113,7 +114,8 @@ Expected<std::optional<FileInfo>> Overlay::LowerInfo(std::string_view path) {
   return reached.length == path.size() ? std::optional(reached.info) : std::nullopt;
 }
 
-Expected<Overlay::Found> Overlay::Locate(std::string_view path, BackendDirectory* parent) {
+Expected<Overlay::Found> Overlay::Locate(std::string_view path, Backend& below,
+                                         BackendDirectory* parent) {
   Reached upper = SHUNT_TRY(upper_->Lookup({}, Upper(path)));
   upper.length -= std::min(upper.length, kFiles.size() + 1);
   const bool goes_on = upper.length < path.size();
@@ -125,7 +127,7 @@ Expected<Overlay::Found> Overlay::Locate(std::string_view path, BackendDirectory
   const Expected<FileInfo> near = parent != nullptr && shown.size() == path.size()
                                       ? parent->Stat(BaseName(path))
                                       : Fail(ENOENT);
-  const Reached lower = near ? Reached{path.size(), *near} : SHUNT_TRY(lower_->Lookup({}, shown));
+  const Reached lower = near ? Reached{path.size(), *near} : SHUNT_TRY(below.Lookup({}, shown));
   if (lower.length > upper.length) return Found{lower, false};
   if (lower.length == upper.length) {
     // A directory stays the same file when it is copied up, or a walk would lose its way.
@@ -135,14 +137,14 @@ Expected<Overlay::Found> Overlay::Locate(std::string_view path, BackendDirectory
   return Found{upper, true};
 }
 
-Expected<Overlay::Found> Overlay::Find(std::string_view path) {
-  const Found found = SHUNT_TRY(Locate(path));
+Expected<Overlay::Found> Overlay::Find(std::string_view path, const Client& client) {
+  const Found found = SHUNT_TRY(Locate(path, ServerFor(client, lower_)));
   if (found.reached.length == path.size()) return found;
   return Fail(found.reached.info.is_directory() ? ENOENT : ENOTDIR);
 }
 
-Expected<Reached> Overlay::Lookup(const Client& /*client*/, std::string_view path) {
-  return SHUNT_TRY(Locate(path)).reached;
+Expected<Reached> Overlay::Lookup(const Client& client, std::string_view path) {
+  return SHUNT_TRY(Locate(path, ServerFor(client, lower_))).reached;
 }
 
 // It holds the lower directory. What lies above that is in RAM, and is found by its path.
@@ -179,7 +181,7 @@ class Overlay::HeldDirectory final : public BackendDirectory {
 
  private:
   Expected<Found> Find(const std::string& path) {
-    const Found found = SHUNT_TRY(overlay_.Locate(path, lower_.get()));
+    const Found found = SHUNT_TRY(overlay_.Locate(path, *overlay_.lower_, lower_.get()));
     return found.reached.length == path.size() ? Expected<Found>(found) : Fail(ENOENT);
   }
 
@@ -210,10 +212,10 @@ Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> path
 
 Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {
   if (!mode.write && !mode.create && !mode.truncate) {
-    const Found found = SHUNT_TRY(Find(path));
+    const Found found = SHUNT_TRY(Find(path, client));
     NoteRead(path, found, mode.once);
     return found.in_upper ? upper_->Open(client, Upper(path), mode)
-                          : lower_->Open(client, path, mode);
+                          : ServerFor(client, lower_).Open(client, path, mode);
   }
   const Locks locks = BeginChange({path});
   const Expected<Found> found = Find(path);

@@ -128,9 +128,10 @@ class Overlay final : public Backend {
   static std::string Below(std::string_view directory, std::string_view name);
   static std::string_view Parent(std::string_view path);
 
-  // `parent` may be the lower directory that holds the last name.
-  Expected<Found> Locate(std::string_view path, BackendDirectory* parent = nullptr);
-  Expected<Found> Find(std::string_view path);
+  // `below` is the lower backend or its stand-in. `parent` may be the lower directory that holds
+  // the last name.
+  Expected<Found> Locate(std::string_view path, Backend& below, BackendDirectory* parent = nullptr);
+  Expected<Found> Find(std::string_view path, const Client& client = {});
   bool IsMarked(std::string_view path) { return upper_->ReadLink(MarkOf(path)).has_value(); }
   bool HasCopy(std::string_view path);
   bool IsCovered(std::string_view path);

@@ -42,7 +42,6 @@ Expected<Answer> Change(SystemCall& call, const Target& target, const Attributes
   // A later write-back would undo the change.
   if (call.world.open_files.has_copies() && files.Stat(at->path, FollowOf(target)))
     SHUNT_TRY(call.world.open_files.Flush(call.reached().back()));
-  call.world.ForgetDirectories();
   return Done(files.SetAttributes(at->path, attributes, FollowOf(target)));
 }
 

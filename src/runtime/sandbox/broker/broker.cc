@@ -5,14 +5,12 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 
-#include <csignal>
-
 #include "base/io/memory_file.h"
 #include "base/processes/proc_file.h"
-#include "base/scope_exit.h"
 #include "base/tasks/wait.h"
 #include "base/text/text.h"
 #include "runtime/sandbox/broker/handlers.h"
+#include "runtime/sandbox/broker/placement.h"
 #include "vfs/gate.h"
 
 namespace shunt::runtime::sandbox {
@@ -51,9 +49,17 @@ bool HasSignalWaiting(pid_t thread, bool is_first) {
   return ((mask("SigPnd") | (is_first ? mask("ShdPnd") : 0)) & ~mask("SigBlk")) != 0;
 }
 
-bool OnlyLooks(const seccomp_notif& request) {
-  const int number = request.data.nr;
-  return number == SCMP_SYS(newfstatat) || number == SCMP_SYS(lstat) || number == SCMP_SYS(stat);
+// Not for that of a descriptor, which comes amid other calls.
+bool AsksForStatus(const seccomp_notif& request) {
+  return request.data.nr == SCMP_SYS(newfstatat) && (request.data.args[3] & AT_EMPTY_PATH) == 0;
+}
+
+Expected<Answer> ShareShortcutPage(Guest* guest) {
+  if (guest == nullptr || !guest->image->loads_shortcut || guest->shortcut != nullptr)
+    return Fail(ENOSYS);
+  UniqueFd page;
+  guest->shortcut = SHUNT_TRY(Shortcut::Make(page));
+  return Answer::Descriptor(std::move(page), O_CLOEXEC);
 }
 
 }  // namespace
@@ -75,11 +81,15 @@ void Broker::Begin(Start start) {
   world_.guests.AddFirst({first_, std::move(start.cwd), start.umask,
                           std::make_shared<const Image>(std::move(start.image))});
   box_.Send({Kind::kBegin, request.pid, CurrentLimits().memory, CurrentLimits().jobs});
+  std::optional<SameCore> together(first_);
   streams_.HandOver([&](int number, int fd) {
     world_.open_files.Inherit(fd);
     require(Install(request, fd, 0, number));
   });
-  require(Install(request, order->fd(), O_CLOEXEC, -1, /*as_answer=*/true));
+  const Expected<int> number = Install(request, order->fd(), O_CLOEXEC, -1);
+  require(number);
+  together.reset();
+  Reply(request, Answer(*number));
 }
 
 Outcome Broker::Serve(SignalRelay* signals) {
@@ -121,28 +131,6 @@ void Broker::Step(Deadline until) {
     TakeMessages();
   if (!has_request) return;
   box_.NoteCaller(static_cast<pid_t>(request.pid));
-  box_.has_one_caller() ? OnRequest(request) : OnRequestsInTurn(request);
-}
-
-// To wake an idle core takes longer than to look at a file, so the answers to several threads that
-// only look go out together.
-void Broker::OnRequestsInTurn(seccomp_notif request) {
-  constexpr std::size_t kMostHeld = 5;
-  std::vector<seccomp_notif_resp> held;
-  bool has_request = true;
-  while (has_request && OnlyLooks(request) &&
-         world_.guests.Find(static_cast<pid_t>(request.pid)) != nullptr) {
-    held_responses_ = &held;
-    const ScopeExit stop_holding([this] { held_responses_ = nullptr; });
-    OnRequest(std::exchange(request, {}));
-    std::array events{pollfd{box_.listener(), POLLIN}, pollfd{box_.control(), POLLIN}};
-    has_request = held.size() < kMostHeld && poll(events.data(), events.size(), 0) == 1 &&
-                  (events[0].revents & POLLIN) != 0 &&
-                  ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_RECV, &request) == 0;
-  }
-  for (seccomp_notif_resp& response : held) Send(response);
-  if (!has_request) return;
-  TakeMessages();
   OnRequest(request);
 }
 
@@ -213,12 +201,23 @@ void Broker::OnRequest(const seccomp_notif& request, Answer* earlier) {
     return box_.Send({Kind::kResume, static_cast<std::uint64_t>(thread), 0});
   if (answer && answer->kind == Answer::Kind::kLater)
     return waiting_.push_back({request, *std::move(answer)});
-  Reply(request, answer);
+  Shortcut* const shortcut = call.guest.shortcut.get();
+  if (shortcut == nullptr || !AsksForStatus(request) || load_.is_confined() ||
+      !shortcut->Offer(thread))
+    return Reply(request, answer);
+  if (const Placement beside(thread, Placement::Where::kElsewhere); true) Reply(request, answer);
+  shortcut->Serve(thread, [&](int directory, std::string path, int flags) {
+    Expected<struct stat> status = StatusAt(call, directory, std::move(path), flags);
+    if (!status) Report(status.error());
+    return status;
+  });
 }
 
 Expected<Answer> Broker::OnService(const seccomp_notif& request) {
-  if (std::cmp_not_equal(request.pid, first_)) return Fail(ENOSYS);
   const auto service = static_cast<Service>(request.data.args[0]);
+  if (service == Service::kShareShortcutPage)
+    return ShareShortcutPage(world_.guests.Find(static_cast<pid_t>(request.pid)));
+  if (std::cmp_not_equal(request.pid, first_)) return Fail(ENOSYS);
   if (service == Service::kCannotStart) {
     outcome_.start_error = static_cast<int>(request.data.args[1]);
     return 0;
@@ -238,39 +237,28 @@ void Broker::Reply(const seccomp_notif& request, const Expected<Answer>& answer)
   if (!answer) {
     response.error = -answer.error().code;
   } else if (answer->kind == Answer::Kind::kDescriptor) {
-    const Expected<int> sent =
-        Install(request, answer->fd.get(), static_cast<int>(answer->value), -1,
-                /*as_answer=*/true);
-    if (sent) return;
-    response.error = -sent.error().code;
+    const SameCore together(static_cast<pid_t>(request.pid));
+    const Expected<int> number =
+        Install(request, answer->fd.get(), static_cast<int>(answer->value), -1);
+    response.val = number.value_or(0);
+    response.error = number ? 0 : -number.error().code;
   } else if (answer->kind == Answer::Kind::kGoOn) {
     response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
   } else {
     response.val = answer->value;
   }
-  held_responses_ != nullptr ? held_responses_->push_back(response) : Send(response);
-}
-
-void Broker::Send(seccomp_notif_resp response) const {
   // It fails only if the thread has been killed.
   TEMP_FAILURE_RETRY(ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_SEND, &response));
 }
 
-Expected<int> Broker::Install(const seccomp_notif& request, int fd, int flags, int number,
-                              bool as_answer) const {
+Expected<int> Broker::Install(const seccomp_notif& request, int fd, int flags, int number) const {
   seccomp_notif_addfd addition{.id = request.id,
                                .srcfd = static_cast<std::uint32_t>(fd),
                                .newfd = static_cast<std::uint32_t>(std::max(number, 0)),
                                .newfd_flags = static_cast<std::uint32_t>(flags)};
   if (number >= 0) addition.flags |= SECCOMP_ADDFD_FLAG_SETFD;
-  if (as_answer) addition.flags |= SECCOMP_ADDFD_FLAG_SEND;
-  // A signal to this thread would leave the call answered with 0, and no descriptor.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const int installed = ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_ADDFD, &addition);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  const int installed =
+      TEMP_FAILURE_RETRY(ioctl(box_.listener(), SECCOMP_IOCTL_NOTIF_ADDFD, &addition));
   if (installed < 0) return Fail(errno);
   return installed;
 }
@@ -294,6 +282,7 @@ void Broker::Tend() {
     Reply(waiting.request, Fail(kRestartIfAsked));
     return true;
   });
+  world_.burst.emplace();
   world_.growth.Tend();
   RetryWaiting();
   world_.sockets.Tend();

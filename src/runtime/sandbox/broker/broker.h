@@ -48,16 +48,13 @@ class Broker {
 
   // Handles what arrives, waiting for something no later than `until`.
   void Step(Deadline until);
-  void OnRequestsInTurn(seccomp_notif request);
   void TakeMessages();
   void OnMessage(const Message& message);
   void OnExecuted(const Message& message);
   void OnRequest(const seccomp_notif& request, Answer* earlier = nullptr);
   Expected<Answer> OnService(const seccomp_notif& request);
   void Reply(const seccomp_notif& request, const Expected<Answer>& answer) const;
-  void Send(seccomp_notif_resp response) const;
-  Expected<int> Install(const seccomp_notif& request, int fd, int flags, int number,
-                        bool as_answer = false) const;
+  Expected<int> Install(const seccomp_notif& request, int fd, int flags, int number) const;
   bool IsStillStopped(const seccomp_notif& request) const;
   void RetryWaiting();
   void Tend();
@@ -73,7 +70,6 @@ class Broker {
   bool has_lost_data_ = false;
   Outcome outcome_;
   std::list<Waiting> waiting_;
-  std::vector<seccomp_notif_resp>* held_responses_ = nullptr;  // Set while Reply() holds back.
   std::size_t process_memory_ = 0;
   MemoryCharge memory_;
   ProcessLoad load_;

@@ -19,10 +19,6 @@ Files World::FilesAt(std::string_view cwd) {
   return {setting.files.file_system(), caller};
 }
 
-void World::ForgetDirectories() {
-  for (RecentDirectory& recent : recent_directories) recent.open.reset();
-}
-
 Answer Answer::Of(Kind kind, std::int64_t value, UniqueFd fd) {
   Answer answer(value);
   answer.kind = kind;
@@ -61,6 +57,7 @@ Expected<PathAt> SystemCall::Locate(int directory, std::string path) {
 Files SystemCall::FilesFor(const PathAt& at) {
   Caller caller = world.FilesAt(at.cwd).caller();
   caller.umask = guest.umask;
+  caller.burst = &*world.burst;
   caller.child_words = guest.image->judged_words;
   reached_.clear();
   caller.reached = &reached_;

@@ -2,9 +2,9 @@
 
 #include <linux/seccomp.h>
 
-#include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,8 +14,7 @@
 #include "runtime/sandbox/broker/own_files.h"
 #include "runtime/sandbox/broker/socket_files.h"
 #include "runtime/sandbox/broker/sockets.h"
-#include "vfs/directory.h"
-#include "vfs/directory_moves.h"
+#include "vfs/burst.h"
 
 namespace shunt::runtime::sandbox {
 
@@ -30,6 +29,7 @@ struct Setting {
   std::shared_ptr<StorageAccount> scratch;
   // Writes to the command's stderr.
   std::function<void(std::string_view)> report;
+  std::string worker_directory;  // Empty for the usual one.
 };
 
 // All that the broker keeps for one command, in place of the kernel. One task uses it.
@@ -38,8 +38,6 @@ struct World {
 
   // The session's files with the command's own, from `cwd`.
   Files FilesAt(std::string_view cwd);
-  // After a change, since what was looked up before it may have moved.
-  void ForgetDirectories();
 
   const Setting setting;
   pid_t asker = 0;
@@ -50,15 +48,8 @@ struct World {
   std::set<std::shared_ptr<NamedPipe>> named_pipes;  // Those that it has opened.
   Sockets sockets{guests, setting.network};
   Growth growth;
-  // Where names were last looked at: by thread, more or less, since each tends to work through one
-  // directory. It is opened when a second name follows.
-  struct RecentDirectory {
-    std::string path;
-    std::optional<Directory> open;
-    std::uint64_t moves_seen = DirectoryMoves::kNotSeen;
-    Deadline trusted_until{};
-  };
-  std::array<RecentDirectory, 16> recent_directories;
+  // Made anew with each tick, so that an idle program holds no directory open.
+  std::optional<Burst> burst{std::in_place};
   // The command's own words are admitted already, and the first process has yet to execute them.
   bool is_starting = true;
   // Something has happened that a waiting call may have waited for.

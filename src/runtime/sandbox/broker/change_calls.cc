@@ -38,7 +38,6 @@ Expected<Answer> Remove(SystemCall& call, int directory, Address path, int flags
   const PathAt at = SHUNT_TRY(call.ReadPath(directory, path));
   const Files files = call.FilesFor(at);
   SHUNT_TRY(flags == 0 ? files.RemoveFile(at.path) : files.RemoveDirectory(at.path));
-  if (flags != 0) call.world.ForgetDirectories();
   call.world.open_files.Removed(call.reached().back());
   call.world.socket_files.Removed(call.reached().back());
   return 0;
@@ -58,7 +57,6 @@ Expected<Answer> Rename(SystemCall& call, int from_directory, Address from, int 
   const std::string& old_path = call.reached().front();
   const std::string& new_path = call.reached().back();
   if (old_path == new_path) return 0;
-  world.ForgetDirectories();
   world.guests.Renamed(old_path, new_path);
   world.open_files.Renamed(old_path, new_path);
   world.socket_files.Renamed(old_path, new_path);

@@ -124,6 +124,7 @@ class Execution {
     if (!IsElf(program.head)) return Fail(ENOEXEC);
     const UniqueFd executable = SHUNT_TRY(MakeExecutable(call_, program));
     image_.executable = program.real_path;
+    image_.loads_shortcut = program.info.is_system && GainsFromShortcut(program.real_path);
     image_.id = HostId::Of(executable.get());
     call_.world.guests.ExpectImage(call_.thread, std::move(image_));
     return call_.install(executable.get(), O_CLOEXEC, -1);
@@ -166,9 +167,10 @@ Expected<Address> FinishExec(World& world, pid_t process, pid_t thread, Address 
   if (!image || HostId::Of(loaded) != image->id) return Fail(EACCES);
   world.guests.SetImage(*guest, *std::move(image));
   guest->refused_words.clear();
+  guest->shortcut = nullptr;
   world.guests.ForgetMemory(*guest);
   return ReplaceWords(SHUNT_TRY(world.guests.MemoryOf(process)), stack, guest->image->words,
-                      guest->image->path);
+                      guest->image->path, guest->image->loads_shortcut ? kShortcutLibrary : "");
 }
 
 }  // namespace shunt::runtime::sandbox

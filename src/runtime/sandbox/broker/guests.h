@@ -15,6 +15,7 @@
 #include "base/io/unique_fd.h"
 #include "base/result.h"
 #include "runtime/sandbox/broker/memory.h"
+#include "runtime/sandbox/broker/shortcut.h"
 #include "toolkit/process_list.h"
 #include "vfs/directory_moves.h"
 
@@ -40,6 +41,7 @@ struct Image {
   HostId id;  // Of what the kernel is to load.
   // It is the `env` of a script that is on the allow list.
   bool lists_next = false;
+  bool loads_shortcut = false;
 };
 
 // One process of a command. The kernel's directory and umask for it mean nothing.
@@ -50,6 +52,7 @@ struct Guest {
   std::shared_ptr<const Image> image;
   std::vector<std::string> refused_words;  // A search of PATH must not be judged again and again.
   Address program_break = 0;               // Where it last put the end of its heap.
+  std::shared_ptr<Shortcut> shortcut;      // If it has asked for one since it last executed.
 };
 
 // The processes and threads of one command, as the worker has announced them.

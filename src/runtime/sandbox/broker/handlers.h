@@ -8,6 +8,7 @@
 namespace shunt::runtime::sandbox {
 
 // status_calls.cc
+Expected<struct stat> StatusAt(SystemCall& call, int directory, std::string path, int flags);
 Expected<Answer> Stat(SystemCall& call, int directory, Address path, Address buffer, int flags);
 Expected<Answer> StatOpenFile(SystemCall& call, int fd, Address buffer);
 Expected<Answer> Access(SystemCall& call, int directory, Address path, int wanted, int flags);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include "base/processes/worker_path.h"
 #include "base/random_id.h"
 #include "runtime/sandbox/broker/handlers.h"
 #include "vfs/disk/disk_file.h"
@@ -67,13 +68,26 @@ Expected<Answer> OpenAt(SystemCall& call, const PathAt& at, int flags, int mode)
       flags);
 }
 
+Expected<Answer> OpenShortcutLibrary(SystemCall& call, const PathAt& at, int flags) {
+  UniqueFd library(
+      open(FindWorkerFile(call.world.setting.worker_directory, "shortcut.so").c_str(), flags));
+  if (!library) return Fail(errno);
+  return Answer::Descriptor(
+      SHUNT_TRY(call.world.open_files.HandOver(call.FilesFor(at), at.path,
+                                               OpenSystemFile(std::move(library)), flags)),
+      flags);
+}
+
 }  // namespace
 
 Expected<Answer> Open(SystemCall& call, int directory, Address path, int flags, int mode) {
   if (Has(flags, O_TMPFILE)) return Fail(EOPNOTSUPP);
   if (!Has(flags, O_PATH) && (Has(flags, O_CREAT | O_DIRECTORY) || Has(flags, O_ACCMODE)))
     return Fail(EINVAL);
-  return OpenAt(call, SHUNT_TRY(call.ReadPath(directory, path)), flags, mode);
+  const PathAt at = SHUNT_TRY(call.ReadPath(directory, path));
+  if (at.path == kShortcutLibrary && flags == (O_RDONLY | O_CLOEXEC))
+    return OpenShortcutLibrary(call, at, flags);
+  return OpenAt(call, at, flags, mode);
 }
 
 // As a removed file in /dev/shm, it counts against the memory limit.

@@ -105,13 +105,21 @@ Expected<std::string> ReadLoaderPath(int fd) {
 // The stack holds the number of words, then pointers to the words and to the variables, each list
 // with a null after it, then pairs of facts. The new ones end where the old ones did.
 Expected<Address> ReplaceWords(const Memory& memory, Address stack,
-                               const std::vector<std::string>& words, std::string_view path) {
+                               const std::vector<std::string>& words, std::string_view path,
+                               std::string_view preload) {
   StackReader old(memory, stack);
   for (Address left = SHUNT_TRY(old.Next()) + 1; left > 0; --left) SHUNT_TRY(old.Next());
   std::vector<Address> table(1 + words.size() + 1);
   do {
     table.push_back(SHUNT_TRY(old.Next()));
   } while (table.back() != 0);
+  constexpr std::string_view kPreload = "LD_PRELOAD=";
+  const bool preloads =
+      !preload.empty() &&
+      std::none_of(table.begin() + std::ssize(words) + 2, table.end() - 1, [&](Address variable) {
+        return memory.Read(variable, kPreload.size()) == kPreload;
+      });
+  if (preloads) table.push_back(0);
   const std::size_t first_fact = table.size();
   do {
     for (int i = 0; i < 2; ++i) table.push_back(SHUNT_TRY(old.Next()));
@@ -120,6 +128,11 @@ Expected<Address> ReplaceWords(const Memory& memory, Address stack,
   std::string strings;
   for (const std::string& word : words) strings.append(word).push_back('\0');
   strings.append(path).push_back('\0');
+  if (preloads) {
+    const std::size_t before = strings.size();
+    strings.append(kPreload).append(preload).push_back('\0');
+    table[first_fact - 2] = old.position() - (strings.size() - before);
+  }
   Address next = old.position() - strings.size();
   constexpr Address kAlignment = 16;
   const Address start = (next - table.size() * sizeof(Address)) & ~(kAlignment - 1);

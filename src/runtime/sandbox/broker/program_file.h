@@ -25,8 +25,10 @@ Expected<UniqueFd> MakeSealedCopy(Stream& program);
 Expected<std::string> ReadLoaderPath(int fd);
 
 // Gives a process that has just been loaded other words, another path for itself, and the session's
-// user. Returns its new stack pointer.
+// user. Unless `preload` is empty or LD_PRELOAD is set, that is set to it. Returns the new stack
+// pointer.
 Expected<Address> ReplaceWords(const Memory& memory, Address stack,
-                               const std::vector<std::string>& words, std::string_view path);
+                               const std::vector<std::string>& words, std::string_view path,
+                               std::string_view preload);
 
 }  // namespace shunt::runtime::sandbox

@@ -28,7 +28,7 @@ bool SeesHostOwners(const SystemCall& call) {
   return BaseName(call.guest.image->executable) == "git";
 }
 
-Expected<Answer> StoreStatus(SystemCall& call, const FileInfo& info, Address buffer) {
+struct stat StatusOf(const SystemCall& call, const FileInfo& info) {
   struct stat status{};
   status.st_dev = info.device;
   status.st_ino = info.inode;
@@ -43,41 +43,12 @@ Expected<Answer> StoreStatus(SystemCall& call, const FileInfo& info, Address buf
   status.st_atim = {info.accessed.seconds, info.accessed.nanoseconds};
   status.st_mtim = {info.modified.seconds, info.modified.nanoseconds};
   status.st_ctim = {info.changed.seconds, info.changed.nanoseconds};
-  return Done(call.memory.Store(buffer, status));
-}
-
-// The workspace's own moves are known at once. One by the host is noticed within a millisecond.
-bool IsInPlace(World::RecentDirectory& recent, const Files& files) {
-  std::string moved = recent.path;
-  if (files.file_system().FollowMoves(recent.moves_seen, moved)) return false;
-  const Deadline now = Clock::now();
-  if (now < recent.trusted_until) return true;
-  recent.trusted_until = now + std::chrono::milliseconds(1);
-  return recent.open->IsInPlace();
-}
-
-Expected<FileInfo> StatNearby(SystemCall& call, const PathAt& at, Follow follow) {
-  const Files files = call.FilesFor(at);
-  const std::size_t slash = at.path.rfind('/');
-  if (slash == std::string::npos || slash == 0 || at.path.contains(".."))
-    return files.Stat(at.path, follow);
-  const std::string_view typed = std::string_view(at.path).substr(0, slash);
-  auto& directories = call.world.recent_directories;
-  World::RecentDirectory& recent = directories[call.thread % directories.size()];
-  if (std::string path = NormalizePath(at.cwd, typed); path != recent.path) {
-    recent = {std::move(path)};
-    return files.Stat(at.path, follow);
-  }
-  if (!recent.open || (recent.open->is_held() && !IsInPlace(recent, files)))
-    recent.open = files.file_system().OpenDirectory(files.caller(), recent.path);
-  // A link on the way may have changed, which a held directory would not notice.
-  if (recent.open->real_path() != recent.path) return files.Stat(at.path, follow);
-  return recent.open->Stat(files.caller(), std::string_view(at.path).substr(slash + 1), follow);
+  return status;
 }
 
 Expected<FileInfo> Describe(SystemCall& call, const PathAt& at, Follow follow) {
   World& world = call.world;
-  FileInfo info = SHUNT_TRY(StatNearby(call, at, follow));
+  FileInfo info = SHUNT_TRY(call.FilesFor(at).Stat(at.path, follow));
   const std::string& path = call.reached().back();
   world.open_files.Correct(path, info);
   if (world.socket_files.Find(path)) info.type = FileType::kSocket;
@@ -118,6 +89,12 @@ void AppendEntry(std::string& records, const DirEntry& entry, std::size_t next, 
 
 }  // namespace
 
+Expected<struct stat> StatusAt(SystemCall& call, int directory, std::string path, int flags) {
+  const PathAt at = SHUNT_TRY(call.Locate(directory, std::move(path)));
+  const Follow follow = (flags & AT_SYMLINK_NOFOLLOW) != 0 ? Follow::kNo : Follow::kYes;
+  return StatusOf(call, SHUNT_TRY(Describe(call, at, follow)));
+}
+
 Expected<Answer> Stat(SystemCall& call, int directory, Address path, Address buffer, int flags) {
   const bool may_be_empty = (flags & AT_EMPTY_PATH) != 0;
   std::string name = may_be_empty && path == 0 ? "" : SHUNT_TRY(call.memory.ReadPath(path));
@@ -125,19 +102,18 @@ Expected<Answer> Stat(SystemCall& call, int directory, Address path, Address buf
     if (directory != AT_FDCWD) return StatOpenFile(call, directory, buffer);
     name = ".";
   }
-  const PathAt at = SHUNT_TRY(call.Locate(directory, std::move(name)));
-  const Follow follow = (flags & AT_SYMLINK_NOFOLLOW) != 0 ? Follow::kNo : Follow::kYes;
-  return StoreStatus(call, SHUNT_TRY(Describe(call, at, follow)), buffer);
+  return Done(
+      call.memory.Store(buffer, SHUNT_TRY(StatusAt(call, directory, std::move(name), flags))));
 }
 
 Expected<Answer> StatOpenFile(SystemCall& call, int fd, Address buffer) {
   struct stat status = SHUNT_TRY(StatDescriptor(call.thread, fd));
   const OpenFile* file = call.world.open_files.Find(HostId::Of(status));
-  if (file != nullptr && file->lender != nullptr)
-    return StoreStatus(call, file->lender->Info(), buffer);
-  if (file != nullptr && (file->copy != nullptr || file->placeholder))
-    return StoreStatus(call, DescribeStandIn(call, *file), buffer);
-  if (file == nullptr && S_ISREG(status.st_mode)) {
+  if (file != nullptr && file->lender != nullptr) {
+    status = StatusOf(call, file->lender->Info());
+  } else if (file != nullptr && (file->copy != nullptr || file->placeholder)) {
+    status = StatusOf(call, DescribeStandIn(call, *file));
+  } else if (file != nullptr ? file->info.is_system : S_ISREG(status.st_mode)) {
     status.st_uid = status.st_gid = 0;
   } else if (!SeesHostOwners(call)) {
     status.st_uid = status.st_gid = kUserId;
