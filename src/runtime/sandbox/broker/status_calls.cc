@@ -28,10 +28,11 @@ bool SeesHostOwners(const SystemCall& call) {
   return BaseName(call.guest.image->executable) == "git";
 }
 
-struct stat StatusOf(const SystemCall& call, const FileInfo& info) {
+struct stat StatusOf(const SystemCall& call, std::string_view path, const FileInfo& info) {
   struct stat status{};
   status.st_dev = info.device;
-  status.st_ino = info.inode;
+  // Were two made-up directories the same file, a walk would take that for a loop.
+  status.st_ino = info.inode != 0 ? info.inode : (std::hash<std::string_view>{}(path) >> 33) + 1;
   status.st_nlink = info.links;
   status.st_mode = TypeBits(info.type) | info.mode;
   status.st_uid = info.is_system ? 0 : SeesHostOwners(call) ? info.owner : kUserId;
@@ -92,7 +93,8 @@ void AppendEntry(std::string& records, const DirEntry& entry, std::size_t next, 
 Expected<struct stat> StatusAt(SystemCall& call, int directory, std::string path, int flags) {
   const PathAt at = SHUNT_TRY(call.Locate(directory, std::move(path)));
   const Follow follow = (flags & AT_SYMLINK_NOFOLLOW) != 0 ? Follow::kNo : Follow::kYes;
-  return StatusOf(call, SHUNT_TRY(Describe(call, at, follow)));
+  const FileInfo info = SHUNT_TRY(Describe(call, at, follow));
+  return StatusOf(call, call.reached().back(), info);
 }
 
 Expected<Answer> Stat(SystemCall& call, int directory, Address path, Address buffer, int flags) {
@@ -110,9 +112,9 @@ Expected<Answer> StatOpenFile(SystemCall& call, int fd, Address buffer) {
   struct stat status = SHUNT_TRY(StatDescriptor(call.thread, fd));
   const OpenFile* file = call.world.open_files.Find(HostId::Of(status));
   if (file != nullptr && file->lender != nullptr) {
-    status = StatusOf(call, file->lender->Info());
+    status = StatusOf(call, file->path, file->lender->Info());
   } else if (file != nullptr && (file->copy != nullptr || file->placeholder)) {
-    status = StatusOf(call, DescribeStandIn(call, *file));
+    status = StatusOf(call, file->path, DescribeStandIn(call, *file));
   } else if (file != nullptr ? file->info.is_system : S_ISREG(status.st_mode)) {
     status.st_uid = status.st_gid = 0;
   } else if (!SeesHostOwners(call)) {
