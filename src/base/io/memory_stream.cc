@@ -42,6 +42,10 @@ void CaptureStream::Write(std::string_view bytes) {
   CheckBudget();
   const std::lock_guard lock(mutex_);
   charge_.Add(bytes.size());
+  // To grow copies all into pages that are new. Room that is not used costs nothing.
+  constexpr std::size_t kLarge = 64 << 10;
+  constexpr std::size_t kAmple = 4 << 20;
+  if (bytes_.size() + bytes.size() > kLarge && bytes_.capacity() < kAmple) bytes_.reserve(kAmple);
   bytes_ += bytes;
 }
 

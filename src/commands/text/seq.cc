@@ -171,6 +171,23 @@ void AddTo(std::string& digits, std::uint64_t amount) {
   if (amount > 0) digits.insert(0, std::to_string(amount));
 }
 
+// Prints ten numbers at a time, each with its separator, for as long as only their last two digits
+// change and `last` is not among them. `number` ends with 0, and becomes the next to print.
+void PrintTens(Output& out, std::string& number, std::string_view last, char separator) {
+  const std::size_t size = number.size();
+  if (size < 2) return;
+  char end = '9';
+  if (size == last.size() && last.starts_with(std::string_view(number).substr(0, size - 2)))
+    end = last[size - 2];
+  std::string ten;
+  for (char digit = '0'; digit <= '9'; ++digit)
+    ten.append(number, 0, size - 1).append({digit, separator});
+  for (char& tens = number[size - 2]; tens < end; ++tens) {
+    for (std::size_t at = size - 2; at < ten.size(); at += size + 1) ten[at] = tens;
+    out.Write(ten);
+  }
+}
+
 // Counts up in decimal text, which is fast and exact at any size.
 void PrintNaturals(Output& out, const Range& range, const Args& args) {
   const auto step = static_cast<std::uint64_t>(range.step.value);
@@ -187,7 +204,10 @@ void PrintNaturals(Output& out, const Range& range, const Args& args) {
   };
   std::string number = padded(range.first.text);
   if (is_past(number)) return;
+  const bool may_go_by_tens = step == 1 && !endless && args.separator.size() == 1;
   while (true) {
+    if (may_go_by_tens && number.back() == '0')
+      PrintTens(out, number, last, args.separator.front());
     out.Write(number);
     AddTo(number, step);
     if (is_past(number)) break;

@@ -2,8 +2,8 @@
 // ShellError. expand.h has the forms that only fail their command.
 #pragma once
 
-#include <array>
-#include <charconv>
+#include <fmt/format.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -26,13 +26,11 @@ std::string AddIntegers(Shell& shell, std::string_view left, std::string_view ri
 // The digits of a number, without an allocation.
 class Decimal {
  public:
-  explicit Decimal(int64_t number)
-      : size_(std::to_chars(digits_.begin(), digits_.end(), number).ptr - digits_.data()) {}
-  std::string_view view() const { return {digits_.data(), size_}; }
+  explicit Decimal(int64_t number) : digits_(number) {}
+  std::string_view view() const { return {digits_.data(), digits_.size()}; }
 
  private:
-  std::array<char, 20> digits_;
-  size_t size_;
+  fmt::format_int digits_;
 };
 
 }  // namespace shunt::shell

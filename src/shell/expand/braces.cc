@@ -58,6 +58,13 @@ std::optional<Range> ParseRange(std::string_view text) {
   return range;
 }
 
+NumberRange NumbersOf(const Range& range) {
+  const auto first = static_cast<uint64_t>(range.first);
+  if (range.first <= range.last)
+    return {range.first, range.step, (range.last - first) / range.step};
+  return {range.first, -range.step, (first - range.last) / range.step};
+}
+
 std::string Spell(const Range& range, int64_t value) {
   if (range.width != 0) return fmt::format("{:0{}}", value, range.width);
   if (!range.is_letters) return std::string(Decimal(value).view());
@@ -145,14 +152,12 @@ class BraceExpander {
   }
 
   Words Count(const Range& range) {
-    const bool rises = range.first <= range.last;
-    auto value = static_cast<uint64_t>(range.first);
-    const uint64_t steps = (rises ? range.last - value : value - range.last) / range.step;
-    Words words = Reserve(static_cast<double>(steps) + 1, static_cast<double>(range.width));
-    for (; words.size() <= steps; value += rises ? range.step : -range.step) {
+    NumberRange numbers = NumbersOf(range);
+    Words words = Reserve(static_cast<double>(numbers.steps) + 1, static_cast<double>(range.width));
+    do {
       CheckBudget();
-      words.push_back(Spell(range, static_cast<int64_t>(value)));
-    }
+      words.push_back(Spell(range, numbers.first));
+    } while (numbers.Advance());
     return words;
   }
 
@@ -184,6 +189,13 @@ class BraceExpander {
 
 std::vector<std::string> ExpandBraces(const syntax::Word& word) {
   return BraceExpander(word).ExpandAll();
+}
+
+std::optional<NumberRange> ParseNumberRange(std::string_view text) {
+  if (!text.starts_with('{') || !text.ends_with('}')) return std::nullopt;
+  const std::optional<Range> range = ParseRange(text.substr(1, text.size() - 2));
+  if (!range || range->is_letters || range->width != 0) return std::nullopt;
+  return NumbersOf(*range);
 }
 
 }  // namespace shunt::shell

@@ -18,19 +18,6 @@
 namespace shunt::shell {
 namespace {
 
-// The text of a word that is one plain variable, in quotes or not.
-const Text* FindSoleVariable(const Shell& shell, const syntax::Word& word) {
-  if (word.parts.size() != 1) return nullptr;
-  const syntax::Part* part = &word.parts.front();
-  if (part->kind == syntax::PartKind::kDoubleQuoted && part->parts.size() == 1)
-    part = &part->parts.front();
-  const bool is_bare =
-      part->kind == syntax::PartKind::kParameter && IsBareVariable(*part->parameter);
-  const Text* text = is_bare ? FindPlainText(shell, part->parameter->name) : nullptr;
-  // A long one has to be charged for.
-  return text != nullptr && text->view().size() <= Text::kLongestUnshared ? text : nullptr;
-}
-
 // Tildes expand in such a word even if it is only an argument.
 bool LooksLikeAssignment(std::string_view text) {
   const size_t equals = text.find('=');
@@ -109,18 +96,46 @@ std::string ExpandDeclaration(Shell& shell, const syntax::Assignment& assignment
   return text += ExpandValue(shell, assignment.value);
 }
 
+// As *.py, test_* and * are. None for any other pattern.
+std::optional<bool> MatchesOneEnd(std::string_view pattern, std::string_view subject) {
+  const bool is_suffix = pattern.starts_with('*');
+  if (!is_suffix && !pattern.ends_with('*')) return std::nullopt;
+  is_suffix ? pattern.remove_prefix(1) : pattern.remove_suffix(1);
+  for (const char c : pattern) {
+    if (!IsAlnum(c) && c != '.' && c != '/' && c != '-' && c != '_') return std::nullopt;
+  }
+  if (pattern.size() > subject.size()) return false;
+  subject.remove_prefix(is_suffix ? subject.size() - pattern.size() : 0);
+  return std::ranges::mismatch(pattern, subject).in1 == pattern.end();
+}
+
 bool Matches(Shell& shell, const syntax::Word& pattern, std::string_view subject, bool extended) {
   const bool ignore_case = shell.options.nocasematch;
   if (pattern.is_plain && !ignore_case) return pattern.value == subject;
   const PatternOptions options{.extended = extended, .ignore_case = ignore_case};
-  if (pattern.is_constant && !pattern.has_quotes && !pattern.has_tilde && IsAscii(subject))
-    return MatchesGlob(shell, pattern.value, options, subject);
+  if (pattern.is_constant && !pattern.has_quotes && !pattern.has_tilde) {
+    if (const auto matches = ignore_case ? std::nullopt : MatchesOneEnd(pattern.value, subject))
+      return *matches;
+    if (IsAscii(subject)) return MatchesGlob(shell, pattern.value, options, subject);
+  }
   const std::string text = ExpandToPattern(shell, pattern);
   if (NeedsWidening(shell, subject)) return Pattern(Widen(text), options).Matches(Widen(subject));
   return MatchesGlob(shell, text, options, subject);
 }
 
 }  // namespace
+
+const Text* FindSoleVariable(const Shell& shell, const syntax::Word& word) {
+  if (word.parts.size() != 1) return nullptr;
+  const syntax::Part* part = &word.parts.front();
+  if (part->kind == syntax::PartKind::kDoubleQuoted && part->parts.size() == 1)
+    part = &part->parts.front();
+  const bool is_bare =
+      part->kind == syntax::PartKind::kParameter && IsBareVariable(*part->parameter);
+  const Text* text = is_bare ? FindPlainText(shell, part->parameter->name) : nullptr;
+  // A long one has to be charged for.
+  return text != nullptr && text->view().size() <= Text::kLongestUnshared ? text : nullptr;
+}
 
 std::optional<std::string_view> PeekField(Shell& shell, const syntax::Word& word) {
   if (word.is_plain) return word.value;

@@ -33,6 +33,8 @@ void ExpandWords(Shell& shell, syntax::Nodes<syntax::Word> words, std::vector<st
 // The same, but a word with `assignment` set is expanded as an assignment.
 void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments& arguments);
 
+// The text of a word that is one plain variable, in quotes or not. Else null.
+const Text* FindSoleVariable(const Shell& shell, const syntax::Word& word);
 // The one field of a word, if it can be told without expanding anything. It lasts until a variable
 // changes.
 std::optional<std::string_view> PeekField(Shell& shell, const syntax::Word& word);

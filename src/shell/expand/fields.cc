@@ -34,12 +34,17 @@ void AppendEscaped(std::string& out, std::string_view text, std::string_view spe
 std::string_view Separators(Shell& shell) {
   if (const Text* text = FindPlainText(shell, kIfs)) return text->view();
   const Place place = Locate(shell, kIfs);
-  return Read(Inspect(shell, place), place).value_or(" \t\n");
+  return Read(Inspect(shell, place), place).value_or(kUsualSeparators);
 }
 
 std::string FirstSeparator(Shell& shell) {
   const std::string_view separators = Separators(shell);
   return std::string(separators.substr(0, RuneOffset(separators, 1)));
+}
+
+bool MayGlob(std::string_view text) {
+  // Each of these searches takes many bytes at a time.
+  return std::ranges::any_of(std::string_view("*?[\\("), [&](char c) { return text.contains(c); });
 }
 
 bool IsOneField(Shell& shell, std::string_view text) {

@@ -11,11 +11,15 @@ namespace shunt::shell {
 
 struct Shell;
 
+inline constexpr std::string_view kUsualSeparators = " \t\n";
+
 // The value of IFS. It is valid until a variable changes.
 std::string_view Separators(Shell& shell);
 // What joins the items of "$*".
 std::string FirstSeparator(Shell& shell);
 
+// False if no part of `text` can be a pattern.
+bool MayGlob(std::string_view text);
 // True if neither splitting nor globbing can change `text`.
 bool IsOneField(Shell& shell, std::string_view text);
 

@@ -14,6 +14,11 @@ using syntax::ConditionKind;
 
 constexpr int kBadRegexStatus = 2;
 
+bool IsPlain(const syntax::Case::Clause& clause) {
+  return clause.ending == syntax::Case::Ending::kBreak &&
+         std::ranges::all_of(clause.patterns, &syntax::Word::is_constant);
+}
+
 bool Selects(Shell& shell, const syntax::Case::Clause& clause, std::string_view subject) {
   return std::ranges::any_of(clause.patterns, [&](const syntax::Word& pattern) {
     return MatchesCasePattern(shell, pattern, subject);
@@ -115,8 +120,14 @@ int RunCase(Shell& shell, const syntax::Case& command) {
   shell.line = command.line;
   if (shell.options.xtrace) Trace(shell, syntax::PrintHeading(command));
   if (!Announce(shell, command)) return shell.status;
-  const std::string subject = ExpandToString(shell, command.subject);
-  const MemoryCharge charge = ChargeFor({&subject, 1});
+  // A variable's own text will do if nothing can change it before the last comparison.
+  const Text* const variable = std::ranges::all_of(command.clauses, IsPlain)
+                                   ? FindSoleVariable(shell, command.subject)
+                                   : nullptr;
+  const std::string expanded =
+      variable == nullptr ? ExpandToString(shell, command.subject) : std::string();
+  const MemoryCharge charge = variable == nullptr ? ChargeFor({&expanded, 1}) : MemoryCharge();
+  const std::string_view subject = variable == nullptr ? expanded : variable->view();
   int status = 0;
   bool falls_through = false;
   for (const syntax::Case::Clause& clause : command.clauses) {

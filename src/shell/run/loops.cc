@@ -3,7 +3,10 @@
 #include "base/text/text.h"
 #include "base/text/unicode.h"
 #include "shell/errors.h"
+#include "shell/expand/arithmetic.h"
+#include "shell/expand/loop_words.h"
 #include "shell/run/run.h"
+#include "shell/variables/access.h"
 #include "syntax/printer.h"
 
 namespace shunt::shell {
@@ -31,12 +34,22 @@ void AnnounceTurn(Shell& shell, const syntax::For& loop) {
   if (shell.options.xtrace) Trace(shell, syntax::PrintHeading(loop));
 }
 
-int RunEach(Shell& shell, const syntax::For& loop, std::span<const std::string> values) {
+bool SetToField(Shell& shell, const syntax::Name& name, const LoopWords::Field& field) {
+  if (!field.number) return SetLoopVariable(shell, name, field.text);
+  Text* const text = FindWritableText(shell, name);
+  if (text == nullptr) return SetLoopVariable(shell, name, Decimal(*field.number).view());
+  text->SetNumber(*field.number);
+  return true;
+}
+
+int RunEach(Shell& shell, const syntax::For& loop) {
+  LoopWords words(shell, loop.words);
+  const Override depth(shell.loop_depth, shell.loop_depth + 1);
   int status = 0;
-  for (const std::string& value : values) {
+  for (LoopWords::Field field; words.Next(field);) {
     AnnounceTurn(shell, loop);
     if (shell.flow == Flow::kNext) {
-      if (!SetLoopVariable(shell, loop.variable, value)) {
+      if (!SetToField(shell, loop.variable, field)) {
         if (shell.options.posix) throw ShellError{ShellError::Reach::kShell};
         return 1;
       }
@@ -92,7 +105,11 @@ std::optional<std::string> Ask(Shell& shell, std::span<const std::string> choice
   return std::nullopt;
 }
 
-int RunSelect(Shell& shell, const syntax::For& loop, std::span<const std::string> choices) {
+int RunSelect(Shell& shell, const syntax::For& loop) {
+  std::vector<std::string> choices;
+  ExpandWords(shell, loop.words, choices);
+  const MemoryCharge charge = ChargeFor(choices);
+  const Override depth(shell.loop_depth, shell.loop_depth + 1);
   AnnounceTurn(shell, loop);
   int status = 0;
   bool show_menu = true;
@@ -144,11 +161,7 @@ int RunFor(Shell& shell, const syntax::For& loop) {
     if (shell.options.posix) shell.flow = Flow::kExit;
     return shell.options.posix ? 2 : 1;
   }
-  std::vector<std::string> values;
-  ExpandWords(shell, loop.words, values);
-  const MemoryCharge charge = ChargeFor(values);
-  const Override depth(shell.loop_depth, shell.loop_depth + 1);
-  return loop.select ? RunSelect(shell, loop, values) : RunEach(shell, loop, values);
+  return loop.select ? RunSelect(shell, loop) : RunEach(shell, loop);
 }
 
 int RunArithmeticFor(Shell& shell, const syntax::ArithmeticFor& loop) {

@@ -1,0 +1,56 @@
+#include "shell/expand/loop_words.h"
+
+#include "shell/expand/expand.h"
+#include "shell/expand/fields.h"
+#include "shell/interpreter.h"
+#include "shell/shell.h"
+
+namespace shunt::shell {
+namespace {
+
+bool IsUsualSeparator(char c) { return c == ' ' || c == '\n' || c == '\t'; }
+
+}  // namespace
+
+LoopWords::LoopWords(Shell& shell, syntax::Nodes<syntax::Word> words) {
+  const syntax::Part* const sole =
+      words.size() == 1 && words.front().parts.size() == 1 ? words.front().parts.data() : nullptr;
+  if (sole != nullptr && sole->kind == syntax::PartKind::kLiteral && shell.options.braceexpand) {
+    numbers_ = ParseNumberRange(sole->text);
+    if (numbers_) return;
+  }
+  if (sole == nullptr || sole->kind != syntax::PartKind::kCommand) {
+    ExpandWords(shell, words, fields_);
+  } else if (std::string output = SubstituteCommand(shell, *sole);
+             Separators(shell) == kUsualSeparators && !MayGlob(output)) {
+    output_ = std::move(output);
+  } else {
+    Fields out(shell, fields_);
+    out.AddUnquoted(output);
+    out.EndField();
+  }
+  charge_ = output_.empty() ? ChargeFor(fields_) : ChargeFor({&output_, 1});
+}
+
+bool LoopWords::Next(Field& field) {
+  if (numbers_) {
+    field.number = numbers_->first;
+    if (!numbers_->Advance()) numbers_.reset();
+    return true;
+  }
+  if (position_ < fields_.size()) {
+    field.text = fields_[position_++];
+    return true;
+  }
+  const std::string_view text = output_;
+  size_t start = position_;
+  while (start < text.size() && IsUsualSeparator(text[start])) ++start;
+  if (start >= text.size()) return false;
+  size_t end = start;
+  while (end < text.size() && !IsUsualSeparator(text[end])) ++end;
+  position_ = end;
+  field.text = text.substr(start, end - start);
+  return true;
+}
+
+}  // namespace shunt::shell
