@@ -78,6 +78,11 @@ def test_programs_keep_their_variables(shunt):
     assert outcome(shunt.run(line)) == (0, "unset\nlibm.so.6\n", "")
 
 
+def test_a_walk_of_a_process_in_proc_ends(shunt):
+    configure(shunt)
+    assert outcome(shunt.run("dash -c 'find /proc/$$/ -name task' | wc -l")) == (0, "1\n", "")
+
+
 def test_a_program_cannot_harm_shunt_through_the_page(shunt):
     configure(shunt)
     line = f"""cd /tmp; cat > s.c <<'END'{SCRIBBLER}END

@@ -50,7 +50,7 @@ class BrokerDriver final : private Gate {
       MakeCall(world, input.substr(0, kCallSize));
       input.remove_prefix(kCallSize);
     }
-    std::ignore = ReplaceWords(Memory(memory_.fd()), kInputAddress, {"a", "b"}, "a");
+    std::ignore = ReplaceWords(Memory(memory_.fd()), kInputAddress, {"a", "b"}, "a", "/p.so");
     const bool has_leaked =
         Holds(memory_.fd()) ||
         std::ranges::any_of(installed_, [](const UniqueFd& fd) { return Holds(fd.get()); });

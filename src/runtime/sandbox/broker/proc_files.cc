@@ -54,6 +54,7 @@ struct Place {
   std::string_view entry;  // Empty for the directory itself.
   std::optional<int> fd;
   Reached reached;
+  bool is_task = false;  // Below task/, where there is no further one.
 };
 
 class ProcFiles final : public Backend {
@@ -83,7 +84,9 @@ class ProcFiles final : public Backend {
 
   Expected<std::vector<DirEntry>> List(const Client& /*client*/, std::string_view path) override {
     const std::optional<Place> place = Locate(path);
-    if (place && place->entry.empty()) return kProcessEntries;
+    // The last of them is task/.
+    if (place && place->entry.empty())
+      return std::vector(kProcessEntries.begin(), kProcessEntries.end() - (place->is_task ? 1 : 0));
     std::vector<DirEntry> entries;
     const auto add_directories = [&](const std::vector<pid_t>& ids) {
       for (const pid_t id : ids) entries.push_back({std::to_string(id), FileType::kDirectory});
@@ -142,12 +145,13 @@ class ProcFiles final : public Backend {
     reach(DescribeMadeUp(FileType::kDirectory));
     while (!rest.empty() && place.entry.empty()) {
       const auto entry = std::ranges::find(kProcessEntries, TakeComponent(rest), &DirEntry::name);
-      if (entry == kProcessEntries.end()) break;
+      if (entry == kProcessEntries.end() || (place.is_task && entry->name == "task")) break;
       place.entry = entry->name;
       reach(DescribeMadeUp(entry->type));
       const std::optional<int> number = NumberIn(TakeComponent(rest));
       if (number && place.entry == "task" && from_.guests.Find(*number) == place.guest) {
         place.thread = *number;
+        place.is_task = true;
         place.entry = {};
         reach(DescribeMadeUp(FileType::kDirectory));
       } else if (number && place.entry == "fd") {
