@@ -20,10 +20,13 @@ sed s/last/end/
 awk '/beta/ { print $2, NF }'; awk '{ $2 = "x" } NF > 6; END { print NR, $0, $2 }'
 awk -F= -v OFS=: -v n=40 '$2 + 0 > n { printf "%.2f %s\n", $2 / 8, toupper($1) }'
 awk '{ print 1 / ($0 != "fatal here") }' 2>&1; awk '{ print NR, length }'
-awk -v RS='=' '{ print NF }'
+awk -v RS='=' '{ print NF }'; awk '/id=7$/ { print NR, FNR }; END { print NR, $0 }'
+awk '/fatal/ { getline }; END { print NR, $0 }'; awk -v RS='=' '/^7 / { print NR }'
+awk '/BETA id=1/ { print NR }; END { print NF }' IGNORECASE=1; awk '/^$/ { print NR }'
+awk '/id=77/ { RS = RS == "=" ? ORS : "=" }; END { print NR }'; awk '/absent/; END { print $1 }'
 awk '{ n += NF } END { print n }'; awk '{ sub(/a/, "[&]") } !/id/ { next } 1'
 cut -d' ' -f2,4-; cut -b3-9; cut -s -d= -f2; uniq -c
-tr -d 'a\r'; tr -cs a-z '\n'; tr -ds a ' '; tr a-z A-Z
+tr -d 'a\r'; tr -d a; tr -d '\n'; tr -cs a-z '\n'; tr -ds a ' '; tr a-z A-Z
 wc | xargs; wc -l; wc -c; wc -w; wc -m; wc -L; tac; tac -b -s ta; cksum; base64
 head -n 20001; tail -n +20001; tail -n 35000; tail -n 99999; tail -c 300000; tail -zn 1; cat -An
 sort; sort -u; sort -t= -k2,2n -k1,1r; sort -s -k2,2; sort -fu; sort -V | cksum; gzip | gzip -d
@@ -104,7 +107,8 @@ def test_a_search_across_lines_skips_no_start_of_a_match(shunt):
     shunt.write("in", awkward_text(is_valid=True))
     patterns = [r"id=7\d\s+beta", r"id=3 (alpha\n|x)beta|id=44\D+", r"id=5[^a-z]+id", r"id=61?\n*"]
     patterns += [r"(?s)id=88.{9}", r"fatal here\n|\ndelta id=1$", r"(?i)ПОИСК id=2\d\W", "ta id=7 "]
-    patterns += [r"id=9\d$|\z", r"fatal(?: here)?\n.*\n.*"]
+    patterns += [r"id=9\d$|\z", r"fatal(?: here)?\n.*\n.*", r"\w+\n\S+ id=77", r"\n\nid=1\d"]
+    patterns += [r"\d\n.*\n\w* ?beta id=3", r"^\n?id=42", r"\S*\s\n+id=5 ", r".\nthe last"]
     commands = [f"rg -Un '{one}'" for one in patterns]
     commands += [r"rg -UPn '(?<=id=1\n)beta \w+'", r"grep -Pzo 'id=7\d\n\K[a-z]+'"]
     assert_like_the_real_tools(shunt, commands)
@@ -159,6 +163,30 @@ def test_diff_settles_files_that_it_cannot_hold(shunt):
             "Binary files in.bin and other.bin differ",
         ],
     )
+
+
+def test_what_is_read_whole_on_several_cores_is_in_order(shunt):
+    text = awkward_text(is_valid=True)
+    shunt.write("in", b"".join(text.replace(b"id=", b"%d=" % n) + b"\n" for n in range(9)))
+    shunt.write("other", (shunt.folder / "in").read_bytes().replace(b"fatal", b"harmless"))
+    assert_like_the_real_tools(shunt, ["diff - other", "rg -Un 'fatal here\\n.*'", "tac | cksum"])
+
+
+def test_cp_gives_each_of_many_files_its_bytes_and_attributes(shunt):
+    for n in range(90):
+        file = shunt.write(f"t/{n % 2}/{n}", os.urandom(n**3))
+        file.chmod(0o400 + n)
+        os.utime(file, (n, n))
+    os.link(file, shunt.folder / "t/1/linked")
+    shunt.workspace("mounts: {/w: {vfs: disk, config: {root: .}}}")
+    assert shunt.run("cd /w; cp -a t kept && cp -r t plain").status == 0
+
+    def real(line, folder):
+        return subprocess.check_output(["sh", "-c", line], cwd=shunt.folder / folder)
+
+    listing = "stat -c '%n %a %h %Y' */*"
+    assert real(listing, "kept") == real(listing, "t")
+    assert real("cksum */*", "kept") == real("cksum */*", "plain") == real("cksum */*", "t")
 
 
 def test_a_tree_gives_the_same_with_and_without_helpers(shunt):

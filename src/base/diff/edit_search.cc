@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <optional>
 
 #include "base/tasks/budget.h"
@@ -57,7 +58,7 @@ class Search {
         origin_(std::ssize(after) + 1),
         patience_(std::max<Index>(4096, Index{1} << ((std::bit_width(diagonals_) + 1) / 2))),
         charge_(2 * diagonals_ * sizeof(Index)),
-        reach_(2 * diagonals_) {}
+        reach_(std::make_unique_for_overwrite<Index[]>(2 * diagonals_)) {}
 
   void Shrink(Box& box) const {
     box.start = Advance(box.start, box.end);
@@ -66,7 +67,7 @@ class Search {
 
   // Searches from both corners until the paths meet.
   Cut Bisect(const Box& box) {
-    Front forward{reach_.data() + origin_, box.start.x - box.start.y};
+    Front forward{reach_.get() + origin_, box.start.x - box.start.y};
     Front backward{forward.reach + diagonals_, box.end.x - box.end.y};
     forward.reach[forward.low] = box.start.x;
     backward.reach[backward.low] = box.end.x;
@@ -137,7 +138,7 @@ class Search {
   const Index origin_;
   const Index patience_;
   const MemoryCharge charge_;
-  std::vector<Index> reach_;
+  const std::unique_ptr<Index[]> reach_;  // With few edits, most of it is never touched.
 };
 
 }  // namespace

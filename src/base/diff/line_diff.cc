@@ -6,7 +6,6 @@
 #include <deque>
 
 #include "base/diff/heuristics.h"
-#include "base/huge_pages.h"
 #include "base/text/lines.h"
 #include "base/text/scan.h"
 
@@ -20,14 +19,12 @@ constexpr std::size_t kBytesPerLine = 80;
 class Numbering {
  public:
   Numbering(std::size_t line_count, const Options& options) : options_(options) {
-    const std::size_t slot_count = std::bit_ceil(line_count + line_count / 4 + 1);
-    ReserveToFill(slots_, slot_count);
-    slots_.resize(slot_count);
-    ReserveToFill(texts_, line_count);
+    slots_.resize(std::bit_ceil(line_count + line_count / 4 + 1));
+    texts_.reserve(line_count);
   }
 
-  std::vector<LineId> Number(Lines lines) {
-    std::vector<LineId> ids;
+  HugeVector<LineId> Number(Lines lines) {
+    HugeVector<LineId> ids;
     ids.reserve(lines.size());
     // A large table is not in the cache, so the slots of several lines are fetched together.
     std::array<std::uint64_t, 32> hashes{};
@@ -46,12 +43,12 @@ class Numbering {
 
   // For a text that is much like `model`, whose numbers are `model_ids`. Most of its lines follow
   // the same line as there, and need no look-up.
-  std::vector<LineId> NumberLike(Lines lines, Lines model, std::span<const LineId> model_ids) {
+  HugeVector<LineId> NumberLike(Lines lines, Lines model, std::span<const LineId> model_ids) {
     constexpr std::uint32_t kRepeated = UINT32_MAX;
-    std::vector<std::uint32_t> after_line(size());  // For each id, the place that follows it.
+    HugeVector<std::uint32_t> after_line(size());  // For each id, the place that follows it.
     for (std::size_t i = 0; i < model_ids.size(); ++i)
       after_line[model_ids[i]] = after_line[model_ids[i]] == 0 ? i + 1 : kRepeated;
-    std::vector<LineId> ids;
+    HugeVector<LineId> ids;
     ids.reserve(lines.size());
     for (std::size_t place = 0; const std::string_view line : lines) {
       if (ids.size() % 256 == 0) CheckBudget();
@@ -103,8 +100,8 @@ class Numbering {
   }
 
   const Options& options_;
-  std::vector<Slot> slots_;
-  std::vector<std::string_view> texts_;
+  HugeVector<Slot> slots_;
+  HugeVector<std::string_view> texts_;
   std::string key_;
   std::deque<std::string> keys_;
   MemoryCharge charge_;
@@ -112,8 +109,8 @@ class Numbering {
 
 struct Side {
   // The lines that are not marked yet.
-  std::vector<LineId> Undecided() const {
-    std::vector<LineId> rest;
+  HugeVector<LineId> Undecided() const {
+    HugeVector<LineId> rest;
     rest.reserve(ids.size());
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if (marks[i] == 0) rest.push_back(ids[i]);
@@ -131,7 +128,7 @@ struct Side {
     return at;
   }
 
-  std::vector<LineId> ids;
+  HugeVector<LineId> ids;
   Marks marks = Marks(ids.size());
 };
 
@@ -140,8 +137,8 @@ void MarkSides(Side& before, Side& after, std::size_t id_count, bool minimal) {
     before.marks = SetAside(before.ids, after.ids, id_count);
     after.marks = SetAside(after.ids, before.ids, id_count);
   }
-  const std::vector<LineId> first = before.Undecided();
-  const std::vector<LineId> second = after.Undecided();
+  const HugeVector<LineId> first = before.Undecided();
+  const HugeVector<LineId> second = after.Undecided();
   Marks deleted(first.size());
   Marks inserted(second.size());
   MarkEdits(first, second, minimal, deleted, inserted);
@@ -164,7 +161,7 @@ std::size_t CountCommon(Iterator one, Iterator one_end, Iterator two, Iterator t
 SplitText::SplitText(std::string_view text) {
   const std::size_t most = CountByte(text, '\n') + 1;
   charge.Set(most * sizeof(std::string_view));
-  ReserveToFill(lines, most);
+  lines.reserve(most);
   ForEachLine(text, '\n',
               [&](std::string_view line) { lines.emplace_back(line.data(), line.size() + 1); });
   if (!text.empty() && !text.ends_with('\n')) lines.back().remove_suffix(1);

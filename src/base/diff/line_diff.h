@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/huge_pages.h"
 #include "base/tasks/budget.h"
 
 namespace shunt::diff {
@@ -22,7 +23,7 @@ struct SplitText {
   explicit SplitText(std::string_view text);
 
   MemoryCharge charge;
-  std::vector<std::string_view> lines;
+  HugeVector<std::string_view> lines;
 };
 
 // Of lines, counted from 0.

@@ -1,7 +1,10 @@
 #include "base/io/reader.h"
 
 #include "base/huge_pages.h"
+#include "base/io/block_pool.h"
 #include "base/io/output.h"
+#include "base/scope_exit.h"
+#include "base/tasks/work_queue.h"
 #include "base/text/scan.h"
 
 namespace shunt {
@@ -72,13 +75,49 @@ std::string_view Reader::NextBytes(std::size_t count) {
   return gathered_;
 }
 
+// As far as the room that is reserved goes. Each job fills one huge page, since two that both meet
+// a new one would each clear it.
+void Reader::GatherOnSeveralCores() {
+  std::size_t planned = gathered_.size();
+  std::size_t filled = planned;
+  const ScopeExit cut([&] { gathered_.resize(filled); });
+  gathered_.resize_and_overwrite(
+      gathered_.capacity(), [size = gathered_.capacity()](char*, std::size_t) { return size; });
+  char* const bytes = gathered_.data();
+  const auto page_of = [&](std::size_t at) {
+    return reinterpret_cast<std::uintptr_t>(bytes + at) / kHugePage;
+  };
+  WorkQueue queue;
+  while (true) {
+    const std::size_t start = planned;
+    std::vector<std::function<Chunk()>> reads;
+    for (; planned + kPooledBlockSize <= gathered_.size() && page_of(planned) == page_of(start);
+         planned += kPooledBlockSize) {
+      std::function<Chunk()> read = stream_.ReadLater();
+      if (!read) break;
+      reads.push_back(std::move(read));
+    }
+    if (reads.empty()) return queue.Finish();
+    charge_.Set(std::max(charge_.bytes(), planned));
+    queue.Add([&filled, bytes, start, reads = std::move(reads)]() -> WorkQueue::Sequel {
+      std::size_t end = start;
+      for (const auto& read : reads) end += read().bytes.copy(bytes + end, kPooledBlockSize);
+      // If the file has shrunk meanwhile, it ends at the first gap.
+      return [&filled, start, end] { filled = filled == start ? end : filled; };
+    });
+  }
+}
+
 std::string Reader::ReadAll() {
   gathered_.clear();
   constexpr std::size_t kLarge = 256 << 10;
-  for (bool has_room = false; !Peek().empty(); Gather(Stream::kAnySize)) {
+  for (bool has_room = false; !Peek().empty();) {
+    Gather(Stream::kAnySize);
     // Growing step by step would copy it all twice more. Room that is not used costs nothing.
     if (gathered_.size() < kLarge || std::exchange(has_room, true)) continue;
-    ReserveToFill(gathered_, std::min<std::uint64_t>(stream_.Info().size, CurrentLimits().memory));
+    const std::size_t size = std::min<std::uint64_t>(stream_.Info().size, CurrentLimits().memory);
+    ReserveToFill(gathered_, size < 2 * kHugePage ? size : size + kHugePage);
+    if (WorkQueue::IsWorthwhile()) GatherOnSeveralCores();
   }
   return std::exchange(gathered_, {});
 }

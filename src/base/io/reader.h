@@ -75,6 +75,7 @@ class Reader {
  private:
   void Fill();
   void Gather(std::size_t count);
+  void GatherOnSeveralCores();
   std::string_view GatherLine(char delimiter);
   std::optional<std::string_view> NextLineAcrossChunks(char delimiter);
 

@@ -76,8 +76,8 @@ Dfa::State Dfa::Intern(Meaning meaning) {
   bytes_ += 2 * (width_ * sizeof(State) + key.size() + sizeof meaning + sizeof key);
   if (bytes_ > kMostBytes || !memory_.TrySet(bytes_)) {
     nfa_.reset();
-    table_ = std::vector<State>();
-    meanings_ = std::vector<Meaning>();
+    table_ = HugeVector<State>();
+    meanings_ = HugeVector<Meaning>();
     states_ = decltype(states_)();
     memory_.TrySet(0);
     return kGaveUp;

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/huge_pages.h"
 #include "base/regex/nfa.h"
 #include "base/tasks/charge.h"
 
@@ -70,8 +71,8 @@ class Dfa {
   std::optional<Nfa> nfa_;
   std::array<std::uint8_t, 256> columns_{};  // Bytes that no step tells apart share one.
   std::size_t width_ = 0;                    // The last column is for the end of the text.
-  std::vector<State> table_;
-  std::vector<Meaning> meanings_;
+  HugeVector<State> table_;
+  HugeVector<Meaning> meanings_;
   std::unordered_map<std::string, State> states_;
   State start_ = kGaveUp;
   std::vector<std::uint32_t> visited_;  // For each step, the last round that came by.

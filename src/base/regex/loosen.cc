@@ -18,6 +18,25 @@ class Loosener {
   Loosener(std::string_view pattern, bool spans_lines)
       : rest_(pattern), spans_lines_(spans_lines), dot_is_any_(Take("(?s)")) {}
 
+  // Passes over the first lines of the pattern while those have no text, and returns their number.
+  std::size_t SkipLinesWithoutText() {
+    std::size_t count = 0;
+    if (!spans_lines_ || rest_.contains('|')) return count;
+    for (Loosener ahead = *this;
+         !ahead.rest_.empty() && !ahead.has_text_ && !ahead.first_line_end_;) {
+      if (!ahead.looks_around_.empty() || !ahead.Take("\\n")) {
+        if (!ahead.TakeItem()) break;
+      } else if (ahead.rest_.find_first_of("*+?{") == 0) {
+        break;
+      } else {
+        ++count;
+        rest_ = ahead.rest_;
+        ahead.follows_text_ = false;
+      }
+    }
+    return count;
+  }
+
   bool AppendTo(std::string& all) {
     while (!rest_.empty()) {
       if (looks_around_.empty()) item_start_ = loose_.size();
@@ -153,11 +172,13 @@ class Loosener {
 
 }  // namespace
 
-std::optional<std::string> Loosen(std::span<const std::string> patterns, bool spans_lines) {
-  std::string all;
+std::optional<LoosePattern> Loosen(std::span<const std::string> patterns, bool spans_lines) {
+  LoosePattern all;
   for (const std::string& pattern : patterns) {
-    if (!all.empty()) all += '|';
-    if (!Loosener(pattern, spans_lines).AppendTo(all)) return std::nullopt;
+    if (!all.text.empty()) all.text += '|';
+    Loosener loosener(pattern, spans_lines);
+    if (patterns.size() == 1) all.lines_before = loosener.SkipLinesWithoutText();
+    if (!loosener.AppendTo(all.text)) return std::nullopt;
   }
   return patterns.empty() ? std::nullopt : std::optional(all);
 }

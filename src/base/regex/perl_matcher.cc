@@ -14,6 +14,7 @@
 #include "base/regex/perl_words.h"
 #include "base/regex/tree.h"
 #include "base/tasks/task.h"
+#include "base/text/scan.h"
 #include "base/text/text.h"
 #include "base/text/unicode.h"
 
@@ -264,10 +265,21 @@ class PerlMatcher final : public Matcher {
       from = line.end + 1;
       if (!filter_pays_) return SearchStarting(text, {.begin = from}, groups);
       // No line follows the last newline, but an empty match may.
-      line = filter.FindLine(text, from).value_or(RegexSpan{text.size(), text.size()});
+      line = FindStartLine(filter, text, from).value_or(RegexSpan{text.size(), text.size()});
       const auto skipped = static_cast<std::ptrdiff_t>(line.begin - from);
       if ((bytes_spared_ += skipped - kCostOfTry) < -kMostLoss) filter_pays_ = false;
     }
+  }
+
+  std::optional<RegexSpan> FindStartLine(const Regex& filter, std::string_view text,
+                                         std::size_t from) const {
+    const std::size_t lines_before = loose_pattern_->lines_before;
+    for (std::size_t left = lines_before; left > 0; --left)
+      from = std::min(text.find('\n', from), text.size() - 1) + 1;
+    std::optional<RegexSpan> line = filter.FindLine(text, from);
+    for (std::size_t left = lines_before; line && left > 0; --left)
+      line = {FindLastByte(text.substr(0, line->begin - 1), '\n') + 1, line->begin - 1};
+    return line;
   }
 
   // Null until enough text has been seen, and once it has let too much pass.
@@ -279,10 +291,10 @@ class PerlMatcher final : public Matcher {
       return nullptr;
     std::call_once(has_filter_, [this] {
       const Expected<Regex> loose =
-          Regex::CompileAny({&*loose_pattern_, 1}, {.ignore_case = options_.ignore_case,
-                                                    .newlines = RegexNewlines::kLines,
-                                                    .bytes = options_.bytes,
-                                                    .unicode_rules = true});
+          Regex::CompileAny({&loose_pattern_->text, 1}, {.ignore_case = options_.ignore_case,
+                                                         .newlines = RegexNewlines::kLines,
+                                                         .bytes = options_.bytes,
+                                                         .unicode_rules = true});
       if (loose) filter_ = *loose;
     });
     return filter_ ? &*filter_ : nullptr;
@@ -338,7 +350,7 @@ class PerlMatcher final : public Matcher {
 
   const std::string pattern_;
   const std::string plain_pattern_;
-  const std::optional<std::string> loose_pattern_;
+  const std::optional<LoosePattern> loose_pattern_;
   const RegexOptions options_;
   const Code code_;
   std::uint32_t group_count_ = 0;

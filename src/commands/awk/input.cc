@@ -1,11 +1,37 @@
 #include <algorithm>
 
+#include "base/text/scan.h"
 #include "commands/awk/fatal.h"
 #include "commands/awk/machine.h"
 
 namespace shunt::commands::awk {
 
 // The usual case of the main loop. Any rule may change what makes it that.
+Operand FindGuard(const Program& program) {
+  const Routine& rules = program.phases[kMain];
+  if (!rules.is_defined) return kNoOperand;
+  const Instruction& first = program.code[rules.entry];
+  const bool guards_all = first.op == Op::kJumpIfMatch && first.mode == 0 &&
+                          first.a == kNoOperand && first.d == rules.end - 1;
+  return guards_all ? first.b : kNoOperand;
+}
+
+const Routine& Machine::SkipUnmatched(std::string_view& bytes, char delimiter) {
+  constexpr std::size_t kWindow = 64 << 10;
+  constexpr int kLongestPause = 255;
+  if (skip_pause_left_-- > 0) return program_.phases[kMain];
+  std::string_view lines = bytes.substr(0, kWindow);
+  lines = lines.substr(0, FindLastByte(lines, delimiter) + 1);
+  const std::optional<RegexSpan> match = RegexOf(At(guard_)).FindLine(lines, 0, delimiter);
+  const std::size_t skipped =
+      match ? match->begin : FindLastByte(lines.substr(0, lines.size() - 1), delimiter) + 1;
+  if (skipped > 0)
+    CountRecords(static_cast<double>(CountByte(lines.substr(0, skipped), delimiter)));
+  bytes.remove_prefix(skipped);
+  skip_pause_ = skip_pause_left_ = skipped > 0 ? 0 : std::min(2 * skip_pause_ + 1, kLongestPause);
+  return match ? past_guard_ : program_.phases[kMain];
+}
+
 Flow Machine::RunOnLinesAtHand() {
   const Routine& rules = program_.phases[kMain];
   const Phase outer = std::exchange(phase_, kMain);
@@ -16,13 +42,16 @@ Flow Machine::RunOnLinesAtHand() {
   for (int count = 0; count < kMostLines && flow <= Flow::kNext; ++count) {
     if (!input_ || input_->holds_text() || record_separator_.regex) break;
     Reader& in = input_->reader();
-    const std::string_view bytes = in.is_drained() ? "" : in.Peek();
+    if (in.is_drained()) break;
+    std::string_view bytes = in.Peek();
+    const Routine& needed =
+        guard_ != kNoOperand ? SkipUnmatched(bytes, record_separator_.byte) : rules;
     const std::size_t end = bytes.find(record_separator_.byte);
     if (end == std::string_view::npos) break;
     record_.Load({bytes.data(), end});
-    in.Consume(end + 1);
+    in.Consume(in.Peek().size() - bytes.size() + end + 1);
     CountRecords(1);
-    if (rules.is_defined) flow = Execute(rules);
+    if (rules.is_defined) flow = Execute(needed);
   }
   phase_ = outer;
   return flow;

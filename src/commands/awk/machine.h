@@ -33,6 +33,8 @@ bool IsAssignment(std::string_view operand);
 // The value, if it sets the suffix of the backups that editing in place keeps.
 std::optional<std::string_view> BackupSuffixIn(std::string_view assignment);
 
+// The pattern that a record must match for any rule to act on it, or kNoOperand.
+Operand FindGuard(const Program& program);
 // Whether the rules carry nothing from one record to the next, so that cores can share them.
 bool TreatsRecordsAlone(const Program& program);
 
@@ -115,6 +117,9 @@ class Machine {
     for (const Special total : {kNr, kFnr})
       globals_[total].SetNumber(globals_[total].ToNumber() + count);
   }
+  // Counts and drops the first whole lines, as far as the rules would pass them over, but never the
+  // last, which END may look at. Gives the part of the rules that the next line needs.
+  const Routine& SkipUnmatched(std::string_view& bytes, char delimiter);
   Flow RunOnLinesAtHand();
   std::optional<std::string_view> NextMainRecord();
   std::optional<std::string_view> Read(RecordReader& reader);
@@ -170,6 +175,11 @@ class Machine {
   Buffer text_{heap_};  // What an instruction is putting together.
 
   Vector<Value> globals_{heap_};
+  const Operand guard_ = FindGuard(program_);
+  Routine past_guard_ = program_.phases[kMain];
+  // SkipUnmatched() pauses for ever more lines while most of them match.
+  int skip_pause_ = 0;
+  int skip_pause_left_ = 0;
   Vector<Frame> frames_{heap_};  // The first `depth_` are in use.
   std::size_t depth_ = 0;
   Value* slots_ = nullptr;

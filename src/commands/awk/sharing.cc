@@ -80,11 +80,22 @@ std::unique_ptr<Machine> Machine::MakeHelper() const {
 }
 
 void Machine::RunOnLines(std::string_view lines, char delimiter) {
-  ForEachLine(lines, delimiter, [this](std::string_view line) {
+  const Phase outer = std::exchange(phase_, kMain);
+  const auto run = [this](std::string_view line, const Routine& rules) {
     CountRecords(1);
     record_.Load(line);
-    RunPhase(kMain);
-  });
+    Execute(rules);
+  };
+  if (guard_ == kNoOperand)
+    ForEachLine(lines, delimiter,
+                [&](std::string_view line) { run(line, program_.phases[kMain]); });
+  while (guard_ != kNoOperand && !lines.empty()) {
+    const Routine& needed = SkipUnmatched(lines, delimiter);
+    const std::string_view line = lines.substr(0, lines.find(delimiter));
+    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+    run(line, needed);
+  }
+  phase_ = outer;
 }
 
 // A helper's failure or warning needs the record's number, so this machine does that block again.

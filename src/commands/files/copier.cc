@@ -34,6 +34,15 @@ Expected<void> CopyBytes(Stream& from, Stream& to, bool keep_holes) {
   return keep_holes ? to.Resize(size) : Expected<void>();
 }
 
+std::optional<StreamError> CopyAndCommit(Stream* from, Stream& to, bool keep_holes) try {
+  Expected<void> copied = from != nullptr ? CopyBytes(*from, to, keep_holes) : Expected<void>();
+  if (copied) copied = to.Commit();
+  if (copied) return std::nullopt;
+  return StreamError{StreamError::Direction::kWrite, copied.error()};
+} catch (const StreamError& failure) {
+  return failure;
+}
+
 }  // namespace
 
 Copier::Copier(Context& ctx, const CopyArgs& args)
@@ -112,7 +121,8 @@ bool Copier::CopyEntries(const Transfer& transfer) {
         Copy({JoinPath(transfer.source, entry.name), JoinPath(transfer.target, entry.name)});
   }
   ancestors_.pop_back();
-  return succeeded;
+  if (copying_) copying_->Finish();
+  return !std::exchange(has_failed_later_, false) && succeeded;
 }
 
 bool Copier::CarryFile(const Transfer& transfer) {
@@ -136,7 +146,7 @@ bool Copier::CarryFile(const Transfer& transfer) {
     return MakeHardLink(real && !info.is_symlink() ? *real : transfer.source, transfer);
   }
   if (links_to_earlier) return MakeHardLink(earlier->second, transfer);
-  if (!(info.is_symlink() ? CopySymlink(transfer)
+  if (!(info.is_symlink() ? CopySymlink(transfer) && KeepAttributes(transfer)
                           : CopyContent(transfer, transfer.existing && !needs_new_file))) {
     return false;
   }
@@ -144,7 +154,7 @@ bool Copier::CarryFile(const Transfer& transfer) {
     copies_charge_.Add(sizeof(*earlier) + transfer.target.size());
     copies_.emplace(IdentityOf(info), transfer.target);
   }
-  return KeepAttributes(transfer);
+  return true;
 }
 
 bool Copier::CopyContent(const Transfer& transfer, bool exists) {
@@ -152,36 +162,50 @@ bool Copier::CopyContent(const Transfer& transfer, bool exists) {
   if (info.type == FileType::kPipe && args_.recursive) {
     if (exists && !RemoveTarget(transfer, /*announce=*/false)) return false;
     return Check(ctx_, ctx_.files.MakePipe(transfer.target, NewPermissions(info)),
-                 "cannot create fifo", transfer.target);
+                 "cannot create fifo", transfer.target) &&
+           KeepAttributes(transfer);
   }
   if (!info.is_regular() && args_.recursive) {
     return Complain(ctx_, "cannot create special file", transfer.target, {.code = EPERM});
   }
-  const Expected<StreamPtr> from =
+  Expected<StreamPtr> from =
       ctx_.files.Open(transfer.source, info.is_regular() ? kOpenReadOnce : kOpenRead);
   if (!from) {
     ctx_.Warn("cannot open {} for reading: {}", QuoteName(transfer.source), from.error().Message());
     return false;
   }
-  const Expected<StreamPtr> to = OpenTarget(transfer, exists);
+  Expected<StreamPtr> to = OpenTarget(transfer, exists);
   if (!to && to.error().code == EEXIST) {
     ctx_.Warn("not writing through dangling symlink {}", QuoteName(transfer.target));
     return false;
   }
   if (!to) return Complain(ctx_, "cannot create regular file", transfer.target, to.error());
-  try {
-    // The target may be this command's own stdout.
-    ctx_.out.Flush();
-    const bool keep_holes = !exists && info.is_regular() && info.blocks * 512 < info.size;
-    const Expected<void> copied =
-        args_.attributes_only ? Expected<void>() : CopyBytes(**from, **to, keep_holes);
-    return Check(ctx_, copied ? (*to)->Commit() : copied, "error writing", transfer.target);
-  } catch (const StreamError& failure) {
-    if (failure.direction == StreamError::Direction::kRead) {
-      return Complain(ctx_, "error reading", transfer.source, failure.error);
-    }
-    return Complain(ctx_, "error writing", transfer.target, failure.error);
-  }
+  // The target may be this command's own stdout.
+  ctx_.out.Flush();
+  const bool keep_holes = !exists && info.is_regular() && info.blocks * 512 < info.size;
+  auto copy = [keep_holes, from = args_.attributes_only ? nullptr : *from, to = *to] {
+    return CopyAndCommit(from.get(), *to, keep_holes);
+  };
+  constexpr std::size_t kFewFiles = 16;
+  if (++files_begun_ == kFewFiles && WorkQueue::IsWorthwhile()) copying_.emplace();
+  const bool may_wait = copying_ && !transfer.is_operand && !transfer.existing &&
+                        (*from)->is_local_file() && (*to)->is_local_file() &&
+                        !(*to)->is_in_memory();
+  if (!may_wait) return ConcludeContent(transfer, copy());
+  from = to = nullptr;  // The job closes them.
+  copying_->Add([this, transfer, copy = std::move(copy)]() -> WorkQueue::Sequel {
+    return [this, transfer, failure = copy()] {
+      has_failed_later_ |= !ConcludeContent(transfer, failure);
+    };
+  });
+  return true;
+}
+
+bool Copier::ConcludeContent(const Transfer& transfer, const std::optional<StreamError>& failure) {
+  if (!failure) return KeepAttributes(transfer);
+  return failure->direction == StreamError::Direction::kRead
+             ? Complain(ctx_, "error reading", transfer.source, failure->error)
+             : Complain(ctx_, "error writing", transfer.target, failure->error);
 }
 
 Expected<StreamPtr> Copier::OpenTarget(const Transfer& transfer, bool exists) {

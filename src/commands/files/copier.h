@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "base/tasks/work_queue.h"
 #include "commands/files/replacer.h"
 
 namespace shunt::commands {
@@ -26,7 +28,9 @@ class Copier {
   bool CarryDirectory(const Transfer& transfer);
   bool CopyEntries(const Transfer& transfer);
   bool CarryFile(const Transfer& transfer);
+  // This one keeps the attributes too. It may leave the rest to `copying_`.
   bool CopyContent(const Transfer& transfer, bool exists);
+  bool ConcludeContent(const Transfer& transfer, const std::optional<StreamError>& failure);
   Expected<StreamPtr> OpenTarget(const Transfer& transfer, bool exists);
   bool MakeHardLink(const std::string& original, const Transfer& transfer);
   bool MakeSymlinkToSource(const Transfer& transfer);
@@ -44,6 +48,10 @@ class Copier {
   std::vector<FileIdentity> ancestors_;
   std::map<FileIdentity, std::string> copies_;  // For --preserve=links.
   MemoryCharge copies_charge_;
+  std::size_t files_begun_ = 0;
+  bool has_failed_later_ = false;
+  // The bytes of a tree's new files are copied while the next are made. Each directory awaits them.
+  std::optional<WorkQueue> copying_;
 };
 
 }  // namespace shunt::commands

@@ -71,21 +71,21 @@ class Searcher {
     while (!lines.empty() && !Done()) {
       CheckBudget();
       std::string_view block = FirstBlockOf(lines, options_.delimiter);
-      if (offset_ > 0) block = BeforeReadWithNul(block);
+      const std::size_t nul = block.find('\0');
+      if (offset_ > 0) block = BeforeReadWithNul(block, nul);
       lines.remove_prefix(block.size());
       if (offset_ == 0 && !start.has_nul && block.data() == start.block.data() &&
           block.size() == start.block.size()) {
         SearchBlock(start);
       } else {
-        stopped_ = !client_.OnBlock(block, offset_, block.contains('\0'));
+        stopped_ = !client_.OnBlock(block, offset_, nul < block.size());
         TakeHits(block, 0);
       }
     }
   }
 
   // GNU grep has printed the lines that it read before the piece which holds a NUL.
-  std::string_view BeforeReadWithNul(std::string_view block) const {
-    const std::size_t nul = block.find('\0');
+  std::string_view BeforeReadWithNul(std::string_view block, std::size_t nul) const {
     if (nul == std::string_view::npos || (offset_ + nul) % kBlockSize >= nul) return block;
     const std::string_view read = block.substr(0, nul - (offset_ + nul) % kBlockSize);
     const std::size_t size = FindLastByte(read, options_.delimiter) + 1;

@@ -1,8 +1,8 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <array>
 #include <utility>
 
+#include "base/text/lines.h"
 #include "toolkit/inputs.h"
 #include "toolkit/quote.h"
 #include "toolkit/spec.h"
@@ -23,23 +23,44 @@ struct Args {
   std::vector<std::string> files;
 };
 
+struct Spelling {
+  std::array<char, 4> text;
+  std::uint32_t size;
+};
+
+Spelling Spell(unsigned char byte, const Args& args) {
+  std::string text;
+  if (byte == '\t' ? args.show_tabs : args.show_nonprinting) {
+    if (byte >= 0x80) text = "M-";
+    byte &= 0x7F;
+    const bool is_control = byte < ' ' || byte == 0x7F;
+    if (is_control) text += '^';
+    byte ^= is_control ? 0x40 : 0;
+  }
+  text += static_cast<char>(byte);
+  Spelling spelling{.size = static_cast<std::uint32_t>(text.size())};
+  text.copy(spelling.text.data(), text.size());
+  return spelling;
+}
+
 // A line may go on from one file into the next.
 class Decorator {
  public:
-  Decorator(Output& out, const Args& args) : out_(out), args_(args) {}
+  Decorator(Output& out, const Args& args) : out_(out), args_(args) {
+    for (unsigned byte = 0; args.marks() && byte < spellings_.size(); ++byte)
+      spellings_[byte] = Spell(byte, args);
+  }
 
   void Write(std::string_view bytes) {
-    while (!bytes.empty()) {
-      const std::string_view part = bytes.substr(0, bytes.find('\n'));
-      const bool ends_line = part.size() < bytes.size();
-      bytes.remove_prefix(part.size() + (ends_line ? 1 : 0));
-      if (!within_line_ && !StartLine(part.empty())) continue;
-      WritePart(part);
-      within_line_ = !ends_line;
-      if (!ends_line) continue;
+    ForEachLine(bytes, '\n', [&](std::string_view part) {
+      if (!within_line_ && !StartLine(part.empty())) return;
+      args_.marks() ? WriteMarked(part) : out_.Write(part);
+      within_line_ = part.end() == bytes.end();
+      if (within_line_) return;
       if (std::exchange(holds_return_, false)) out_.Write("^M");
-      out_.Write(args_.show_ends ? "$\n" : "\n");
-    }
+      if (args_.show_ends) out_.Put('$');
+      out_.Put('\n');
+    });
   }
 
   void ReleaseReturn() {
@@ -55,45 +76,38 @@ class Decorator {
   }
 
   void WriteNumber() {
-    constexpr std::string_view kPadding = "      ";
-    const fmt::format_int digits(++number_);
-    out_.Write(kPadding.substr(std::min(digits.size(), kPadding.size())));
-    out_.WriteLine({digits.data(), digits.size()}, '\t');
+    std::size_t at = number_.size() - 2;
+    for (; number_[at] == '9'; --at) number_[at] = '0';
+    number_[at] = number_[at] == ' ' ? '1' : static_cast<char>(number_[at] + 1);
+    number_start_ = std::min(number_start_, at);
+    out_.Write(std::string_view(number_).substr(number_start_));
   }
 
-  void WritePart(std::string_view part) {
-    if (!args_.marks()) return out_.Write(part);
+  void WriteMarked(std::string_view part) {
+    if (part.empty()) return;
+    ReleaseReturn();
+    // -E shows it only before a newline.
+    holds_return_ = part.ends_with('\r') && args_.show_ends && !args_.show_nonprinting;
+    part.remove_suffix(holds_return_ ? 1 : 0);
     while (!part.empty()) {
-      ReleaseReturn();
-      const auto is_printable = [](char c) { return c >= ' ' && c <= '~'; };
-      const std::string_view plain(part.begin(), std::ranges::find_if_not(part, is_printable));
-      const char byte = part.front();
-      part.remove_prefix(std::max<std::size_t>(plain.size(), 1));
-      if (!plain.empty()) {
-        out_.Write(plain);
-      } else if (byte == '\t') {
-        out_.Write(args_.show_tabs ? "^I" : "\t");
-      } else if (args_.show_nonprinting) {
-        WriteVisibly(byte);
-      } else if (byte == '\r' && args_.show_ends) {
-        holds_return_ = true;  // -E shows it only before a newline.
-      } else {
-        out_.Put(byte);
+      char* end = shown_.data();
+      const std::string_view some = part.substr(0, shown_.size() / sizeof(Spelling::text));
+      for (const unsigned char byte : some) {
+        std::ranges::copy(spellings_[byte].text, end);
+        end += spellings_[byte].size;
       }
+      out_.Write({shown_.data(), end});
+      part.remove_prefix(some.size());
     }
-  }
-
-  void WriteVisibly(char byte) {
-    if ((byte & 0x80) != 0) out_.Write("M-");
-    const auto low = static_cast<char>(byte & 0x7F);
-    const bool control = low < ' ' || low == 0x7F;
-    if (control) out_.Put('^');
-    out_.Put(control ? static_cast<char>(low ^ 0x40) : low);
   }
 
   Output& out_;
   const Args& args_;
-  std::uint64_t number_ = 0;
+  std::array<Spelling, 256> spellings_;  // Only if anything is marked.
+  std::array<char, 1024> shown_;
+  // It is counted up as text, with room in front for as many digits as it could ever need.
+  std::string number_ = std::string(19, ' ') + "0\t";
+  std::size_t number_start_ = number_.size() - 7;
   bool within_line_ = false;
   bool after_empty_ = false;
   bool holds_return_ = false;
@@ -106,7 +120,8 @@ bool FeedsItself(Stream& in, const FileInfo& output) {
 }
 
 int Run(Context& ctx, const Args& args) {
-  Decorator decorator(ctx.out, args);
+  std::optional<Decorator> decorator;
+  if (args.changes_anything()) decorator.emplace(ctx.out, args);
   int status = 0;
   const bool writes_file = ctx.out.stream().Info().is_regular();
   const int input_status = ForEachInput(ctx, args.files, [&](Reader& in, std::string_view name) {
@@ -116,15 +131,15 @@ int Run(Context& ctx, const Args& args) {
       return;
     }
     for (Chunk chunk; !(chunk = in.Take()).bytes.empty(); chunk = {}) {
-      if (args.changes_anything()) {
-        decorator.Write(chunk.bytes);
+      if (decorator) {
+        decorator->Write(chunk.bytes);
         ctx.out.Flush();
       } else {
         ctx.out.Forward(chunk);
       }
     }
   });
-  decorator.ReleaseReturn();
+  if (decorator) decorator->ReleaseReturn();
   return status | input_status;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/io/block_pool.h"
 #include "base/io/shared_work.h"
+#include "base/text/lanes.h"
 #include "commands/text/byte_set.h"
 #include "toolkit/quote.h"
 #include "toolkit/spec.h"
@@ -107,6 +108,7 @@ class Translator {
       }
     }
     if (args.deletes) deleted_ = MembersOf(from.bytes);
+    if (args.deletes && from.bytes.size() == 1) sole_deleted_ = from.bytes.front();
     if (args.squeezes) squeezed_ = MembersOf((args.sets.size() == 2 ? to : from).bytes);
     FindShift();
     for (std::size_t byte = 0; byte < steps_.size(); ++byte) {
@@ -121,6 +123,7 @@ class Translator {
   unsigned char* Convert(std::span<const unsigned char> in, unsigned char* out) const {
     if (!args_.deletes && !args_.squeezes) return Translate(in, out);
     if (!args_.squeezes) {
+      if (sole_deleted_) DropSoleByte(in, out);
 #pragma GCC unroll 8
       for (const unsigned char byte : in) {
         *out = byte;
@@ -155,6 +158,25 @@ class Translator {
     unsigned char amount;
   };
 
+  // Copies many bytes at a time, and then closes each gap. It leaves the end of `in`.
+  void DropSoleByte(std::span<const unsigned char>& in, unsigned char*& out) const {
+    const char byte = *sole_deleted_;
+    const auto* from = reinterpret_cast<const char*>(in.data());
+    unsigned char* to = out;
+    std::size_t left = in.size();
+    for (; left >= 2 * kLaneCount; from += kLaneCount, left -= kLaneCount) {
+      std::uint32_t dropped = PortableLanes::Equal(from, byte);
+      std::memcpy(to, from, kLaneCount);
+      for (; dropped != 0; dropped &= dropped - 1) {
+        const int at = std::countr_zero(dropped);
+        std::memcpy(to-- + at, from + at + 1, kLaneCount);
+      }
+      to += kLaneCount;
+    }
+    in = in.last(left);
+    out = to;
+  }
+
   void FindShift() {
     std::vector<int> moved;
     for (int byte = 0; byte < std::ssize(map_); ++byte) {
@@ -184,6 +206,7 @@ class Translator {
   std::array<unsigned char, 256> map_{};
   std::optional<Shift> shift_;
   Members deleted_{};
+  std::optional<char> sole_deleted_;
   Members squeezed_{};
   std::array<Step, 256> steps_{};
 };
