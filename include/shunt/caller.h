@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 // What a callback can ask about the call that caused it.
 //
@@ -26,6 +27,21 @@ class CallerTagScope {
 
  private:
   std::int64_t outer_;
+};
+
+// For set-up that only a long call needs, and that takes longer than a short line does. `prepare`
+// must not throw. It is called at most once, on this thread, when a call in this scope is about to
+// wait or to call back, or is still at work on the next tick of the kernel's clock (1 to 4 ms).
+class LongCallScope {
+ public:
+  explicit LongCallScope(std::function<void()> prepare);
+  ~LongCallScope();
+  LongCallScope(const LongCallScope&) = delete;
+  LongCallScope& operator=(const LongCallScope&) = delete;
+
+ private:
+  const std::function<void()> prepare_;
+  const std::function<void()>* outer_;
 };
 
 }  // namespace shunt

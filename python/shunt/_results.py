@@ -73,11 +73,11 @@ class Result:
     @property
     def stdout(self) -> str:
         """Bytes that are not UTF-8 become U+FFFD."""
-        return self.stdout_bytes.decode(errors="replace")
+        return self.stdout_bytes.decode("utf-8", "replace")
 
     @property
     def stderr(self) -> str:
-        return self.stderr_bytes.decode(errors="replace")
+        return self.stderr_bytes.decode("utf-8", "replace")
 
     def __str__(self) -> str:
         """For a model: both streams, then a refusal that they omit, and a status other than 0."""

@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <thread>
 #include <tuple>
-#include <unordered_map>
+#include <vector>
 
 #include "interrupt.h"
 #include "shunt/session.h"
@@ -28,7 +28,7 @@ thread_local int callback_depth = 0;
 PyObject* copy_context = nullptr;
 PyObject* get_running_loop = nullptr;
 std::int64_t last_tag = 0;
-auto& origins = *new std::unordered_map<std::int64_t, const Origin*>;
+auto& origins = *new std::vector<const Origin*>;  // By rising tag.
 
 // Before 3.14, Python ends a thread that wants the GIL during exit by unwinding its stack, which
 // would abort the process. Such a thread sleeps instead.
@@ -109,19 +109,19 @@ nb::object Dispatch(CallbackId id, const nb::tuple& arguments) {
 }
 
 Origin::Origin(bool blocks)
-    : tag_(++last_tag),
-      context_(copy_context != nullptr ? nb::handle(copy_context)() : nb::none()),
+    : context_(copy_context != nullptr ? nb::handle(copy_context)() : nb::none()),
       blocked_loop_(blocks && get_running_loop != nullptr ? nb::handle(get_running_loop)()
-                                                          : nb::none()) {
-  origins.emplace(tag_, this);
+                                                          : nb::none()),
+      tag_(++last_tag) {
+  origins.push_back(this);
 }
 
-Origin::~Origin() { origins.erase(tag_); }
+Origin::~Origin() { origins.erase(std::ranges::lower_bound(origins, tag_, {}, &Origin::tag)); }
 
 nb::object Origin::OfCaller() {
-  const auto found = origins.find(CallerTag());
-  if (found == origins.end()) return nb::none();
-  return nb::make_tuple(found->second->context_, found->second->blocked_loop_);
+  const auto found = std::ranges::lower_bound(origins, CallerTag(), {}, &Origin::tag);
+  if (found == origins.end() || (*found)->tag_ != CallerTag()) return nb::none();
+  return nb::make_tuple((*found)->context_, (*found)->blocked_loop_);
 }
 
 WithoutGil::~WithoutGil() {

@@ -47,9 +47,9 @@ class Origin {
   std::int64_t tag() const { return tag_; }
 
  private:
-  const std::int64_t tag_;
   const nb::object context_;
   const nb::object blocked_loop_;
+  const std::int64_t tag_;  // Last, since another thread may run while those are made.
 };
 
 // Releases the GIL for a scope, in which this thread calls the library.

@@ -103,6 +103,12 @@ Interruptible::Interruptible(std::optional<CancelToken>& cancel) {
   if (!IsMainThread()) return;
   if (watcher == nullptr) StartWatcher();
   cancel_ = cancel ? &*cancel : &cancel.emplace();
+  long_call_.emplace([this] { Catch(); });
+}
+
+void Interruptible::Catch() {
+  if (watcher == nullptr) return;  // A fork has left it behind.
+  is_catching_ = true;
   const std::lock_guard lock(watcher->mutex);
   outer_ = std::exchange(watcher->innermost, this);
   if (outer_ != nullptr) return;
@@ -112,7 +118,7 @@ Interruptible::Interruptible(std::optional<CancelToken>& cancel) {
 }
 
 Interruptible::~Interruptible() {
-  if (cancel_ == nullptr || !is_active) return;
+  if (!is_catching_ || !is_active) return;
   const std::lock_guard lock(watcher->mutex);
   watcher->innermost = outer_;
   if (outer_ != nullptr) return;

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "shunt/caller.h"
 #include "shunt/session.h"
 
 namespace shunt::python {
@@ -28,9 +29,13 @@ class Interruptible {
  private:
   static void* Watch(void*);
   static void StartWatcher();
+  void Catch();
 
   const CancelToken* cancel_ = nullptr;
   Interruptible* outer_ = nullptr;
+  bool is_catching_ = false;
+  // To catch the signal takes two system calls, which a line of a few microseconds can do without.
+  std::optional<LongCallScope> long_call_;
 };
 
 }  // namespace shunt::python

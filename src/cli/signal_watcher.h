@@ -1,8 +1,7 @@
 #pragma once
 
-#include <atomic>
-#include <csignal>
 #include <functional>
+#include <memory>
 #include <thread>
 
 namespace shunt::cli {
@@ -17,12 +16,12 @@ class SignalWatcher {
   ~SignalWatcher();
 
  private:
-  void Watch() const;
+  struct Shared;
 
-  std::function<bool(int)> absorb_;
-  std::function<void()> clean_up_;
-  sigset_t signals_;
-  std::atomic<bool> stopping_ = false;
+  static void Watch(Shared& shared);
+
+  // The thread may outlast this object, so that the program's end need not wait for it to wake.
+  const std::shared_ptr<Shared> shared_;
   std::thread thread_;
 };
 

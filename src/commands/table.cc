@@ -36,8 +36,14 @@ constexpr auto kTable = [] {
 }  // namespace
 
 const Command* Find(std::string_view name) {
-  const auto* const entry = std::ranges::lower_bound(kTable, name, {}, &Entry::name);
-  return entry != kTable.end() && entry->name == name ? &entry->get() : nullptr;
+  if (name.empty()) return nullptr;
+  // Most names with the same letter differ in length, which is quicker to compare.
+  const auto first_letter = [](const Entry& entry) { return entry.name.front(); };
+  const auto* entry = std::ranges::lower_bound(kTable, name.front(), {}, first_letter);
+  for (; entry != kTable.end() && first_letter(*entry) == name.front(); ++entry) {
+    if (entry->name == name) return &entry->get();
+  }
+  return nullptr;
 }
 
 std::vector<std::string_view> Names() {

@@ -33,12 +33,6 @@ uint32_t Parser::Line() {
   return counted_line_;
 }
 
-bool Parser::Accept(std::string_view token) {
-  if (Peek() != token.front() || !LooksAt(token)) return false;
-  position_ += token.size();
-  return true;
-}
-
 void Parser::SkipContinuations() {
   while (Peek() == '\\' && Peek(1) == '\n') {
     position_ += 2;
@@ -123,12 +117,6 @@ std::string_view Parser::PeekBareWord() const {
     word.remove_suffix(1);
   }
   return word;
-}
-
-bool Parser::AcceptKeyword(std::string_view keyword) {
-  if (Peek() != keyword.front() || PeekBareWord() != keyword) return false;
-  position_ += keyword.size();
-  return true;
 }
 
 void Parser::ExpectKeyword(std::string_view keyword) {

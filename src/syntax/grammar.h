@@ -84,7 +84,11 @@ class Parser {
   }
   bool LooksAt(std::string_view token) const { return text_.substr(position_).starts_with(token); }
   std::string_view TextFrom(size_t start) const { return text_.substr(start, position_ - start); }
-  bool Accept(std::string_view token);
+  bool Accept(std::string_view token) {
+    if (Peek() != token.front() || !LooksAt(token)) return false;
+    position_ += token.size();
+    return true;
+  }
   void SkipContinuations();
   void JoinSplitToken();
   void SkipBlanks();  // And a comment.
@@ -92,7 +96,11 @@ class Parser {
   bool AcceptNewline();
   bool AtWord() const;
   std::string_view PeekBareWord() const;
-  bool AcceptKeyword(std::string_view keyword);
+  bool AcceptKeyword(std::string_view keyword) {
+    if (Peek() != keyword.front() || !LooksAt(keyword) || PeekBareWord() != keyword) return false;
+    position_ += keyword.size();
+    return true;
+  }
   void ExpectKeyword(std::string_view keyword);
   void Expect(std::string_view token);
   void ExpandAliases();

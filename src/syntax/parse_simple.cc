@@ -23,6 +23,7 @@ Command* Parser::ParseSimpleCommand() {
   std::vector<Redirection> redirections;
   constexpr size_t kUsualWords = 8;
   words_.reserve(kUsualWords);
+  commands_.reserve(kUsualWords);
   const size_t base = words_.size();
   std::string_view name;
   for (size_t tokens = 0;; ++tokens) {

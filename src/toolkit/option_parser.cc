@@ -70,8 +70,8 @@ class Parser {
   void ParseLetters(std::string_view letters) {
     while (!letters.empty()) {
       const char letter = letters.front();
-      const Option* option =
-          FindOption([&](const Option& known) { return known.letters.contains(letter); });
+      const Option* option = FindOption(
+          [&](const Option& known) { return std::ranges::count(known.letters, letter) > 0; });
       if (option == nullptr) {
         if (TakeDashNumber(letters)) continue;
         sink_.OnUnknown(std::string{'-', letter});

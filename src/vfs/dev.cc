@@ -172,8 +172,10 @@ class Dev final : public Backend {
 
 BackendPtr MakeDevBackend() { return std::make_shared<Dev>(); }
 
-StreamPtr OpenNullDevice() {
-  return std::make_shared<Device>(*FindNode("null"), FileTime{}, kOpenRead);
+Stream& NullInput() {
+  // Never destroyed: a job may still be running when the host exits.
+  static Device& device = *new Device(*FindNode("null"), FileTime{}, kOpenRead);
+  return device;
 }
 
 }  // namespace shunt

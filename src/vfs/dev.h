@@ -10,7 +10,7 @@ namespace shunt {
 // and its devices can be written on a read-only mount too.
 BackendPtr MakeDevBackend();
 
-// /dev/null, open for reading.
-StreamPtr OpenNullDevice();
+// /dev/null, open for reading. All sessions may share it.
+Stream& NullInput();
 
 }  // namespace shunt

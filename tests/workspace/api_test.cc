@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "shunt/caller.h"
 #include "shunt/workspace.h"
 
 namespace shunt {
@@ -397,6 +398,26 @@ TEST(Sessions, AJobsLateOutputComesWithTheNextResultAndClosingKillsIt) {
   EXPECT_EQ(workspace.Run("echo now").out, "late\nnow\n");
   workspace.default_session().Close();
   EXPECT_EQ(workspace.Run("true").err, "shunt: the session is closed\n");
+}
+
+TEST(LongCallScope, PreparesOnceOnTheCallersThread) {
+  const Workspace workspace = Make({});
+  for (const char* line : {"sleep 0.01; sleep 0.01", "timeout 0.1 sh -c 'while :; do :; done'",
+                           "for i in {1..3000000}; do :; done"}) {
+    std::vector<std::thread::id> calls;
+    const LongCallScope scope([&] { calls.push_back(std::this_thread::get_id()); });
+    workspace.Run(line);
+    EXPECT_EQ(calls, std::vector{std::this_thread::get_id()}) << line;
+  }
+}
+
+TEST(History, KeepsTheLatestLinesWhetherOrNotItIsRead) {
+  for (const int read_at : {-1, 500, 1500}) {
+    const Workspace workspace = Make({});
+    for (int n = 0; n < 2500; ++n)
+      workspace.Run(n == read_at ? "history" : ": " + std::to_string(n));
+    EXPECT_EQ(workspace.Run("history | sed -n '1p;1499p'").out, "    1  : 1001\n 1499  : 2499\n");
+  }
 }
 
 TEST(Audit, ASinkThatThrowsFailsTheLine) {

@@ -46,6 +46,7 @@ bool Descriptors::OwnsAny() const {
 
 std::vector<int> Descriptors::OpenNumbers() const {
   std::vector<int> numbers;
+  numbers.reserve(standard_.size() + others_.size());
   for (int fd = 0; IsStandard(fd); ++fd) {
     if (standard_[fd] != nullptr) numbers.push_back(fd);
   }

@@ -107,10 +107,13 @@ DepthGuard::~DepthGuard() {
 void Quota::AddNotice(const std::string& text) {
   const std::lock_guard lock(mutex_);
   if (!notices_.contains(text)) notices_ += text;
+  has_notices_ = true;
 }
 
 std::string Quota::TakeNotices() {
+  if (!has_notices_) return {};
   const std::lock_guard lock(mutex_);
+  has_notices_ = false;
   return std::exchange(notices_, {});
 }
 
@@ -130,7 +133,7 @@ Budget::Budget(std::shared_ptr<Quota> quota, std::chrono::duration<double> timeo
     : quota_(std::move(quota)),
       timeout_(timeout),
       caller_tag_(caller_tag),
-      deadline_(After(timeout)) {}
+      deadline_(After(timeout, start_)) {}
 
 std::shared_ptr<Budget> Budget::ForJob() {
   if (line_ != nullptr) return shared_from_this();

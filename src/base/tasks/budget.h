@@ -150,6 +150,7 @@ class Quota {
  private:
   std::mutex mutex_;
   std::string notices_;
+  std::atomic<bool> has_notices_{false};
 };
 
 inline constexpr int kShuntFailedStatus = 125;

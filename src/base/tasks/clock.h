@@ -13,10 +13,10 @@ using Deadline = Clock::time_point;
 inline constexpr Deadline kNever = Deadline::max();
 
 // Saturates, so an infinite or absurd duration means never.
-inline Deadline After(std::chrono::duration<double> wait) {
+inline Deadline After(std::chrono::duration<double> wait, Deadline start = Clock::now()) {
   constexpr std::chrono::duration<double> kCentury{100.0 * 365 * 24 * 3600};
   if (!(wait < kCentury)) return kNever;
-  return Clock::now() + std::chrono::ceil<Clock::duration>(std::max(wait, wait.zero()));
+  return start + std::chrono::ceil<Clock::duration>(std::max(wait, wait.zero()));
 }
 
 }  // namespace shunt

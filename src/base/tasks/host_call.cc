@@ -28,6 +28,7 @@ std::int64_t CallerTag() { return CurrentCallerTag(); }
 HostCall* HostCall::Current() { return current_call; }
 
 Expected<void> HostCall::Make(std::move_only_function<void()> work) {
+  NoteLongCall();
   const auto call = std::make_shared<HostCall>();
   SHUNT_TRY(RunOnPool([call, own = std::move(work)]() mutable { call->Serve(std::move(own)); }));
   SpinBriefly(call->is_answered_);

@@ -9,12 +9,14 @@
 #include "base/tasks/process_lease.h"
 #include "base/tasks/stack.h"
 #include "base/tasks/thread_pool.h"
+#include "shunt/caller.h"
 
 namespace shunt {
 namespace {
 
 constinit thread_local Task* current_task = nullptr;
 constinit thread_local TaskGroup* innermost_group = nullptr;
+constinit thread_local const std::function<void()>* long_call_preparation = nullptr;
 
 constexpr std::uint64_t Bit(int signal) { return std::uint64_t{1} << ((signal - 1) & 63); }
 
@@ -87,12 +89,12 @@ void Task::Signal(int number) {
 }
 
 void Task::SetDisposition(int number, Disposition disposition) {
-  ignored_ &= ~Bit(number);
-  survived_ &= ~Bit(number);
-  trapped_ &= ~Bit(number);
-  if (disposition == Disposition::kSurvive) survived_ |= Bit(number);
-  if (disposition == Disposition::kIgnore) ignored_ |= Bit(number);
-  if (disposition == Disposition::kTrap) trapped_ |= Bit(number);
+  const auto set = [bit = Bit(number)](std::atomic<std::uint64_t>& signals, bool is_wanted) {
+    if (((signals & bit) != 0) != is_wanted) signals ^= bit;
+  };
+  set(ignored_, disposition == Disposition::kIgnore);
+  set(survived_, disposition == Disposition::kSurvive);
+  set(trapped_, disposition == Disposition::kTrap);
 }
 
 bool Task::Ignores(int number) const { return (ignored_ & Bit(number)) != 0; }
@@ -254,7 +256,17 @@ void TaskGroup::AwaitThreads() {
   idle_.wait(lock, [this] { return threads_ == 0; });
 }
 
+LongCallScope::LongCallScope(std::function<void()> prepare)
+    : prepare_(std::move(prepare)), outer_(std::exchange(long_call_preparation, &prepare_)) {}
+
+LongCallScope::~LongCallScope() { long_call_preparation = outer_; }
+
+void NoteLongCall() {
+  if (const auto* const prepare = std::exchange(long_call_preparation, nullptr)) (*prepare)();
+}
+
 void StartWaitingTasks() {
+  NoteLongCall();
   CpuShare::Yield();
   for (TaskGroup* group = innermost_group; group != nullptr; group = group->outer_) {
     group->StartWaiting();

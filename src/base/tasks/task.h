@@ -176,5 +176,7 @@ class TaskGroup {
 // turn on the processor. The waits in base/tasks/wait.h call it; so must anything else that may
 // block, such as a callback to the host.
 void StartWaitingTasks();
+// Tells this thread's LongCallScope, if there is one. StartWaitingTasks() does so too.
+void NoteLongCall();
 
 }  // namespace shunt

@@ -57,14 +57,15 @@ void Condition::WaitOnce(std::unique_lock<std::mutex>& lock, Deadline until) {
 }
 
 void TaskMutex::lock() {
+  if (State free = State::kFree; state_.compare_exchange_strong(free, State::kHeld)) return;
   std::unique_lock guard(mutex_);
-  released_.Wait(guard, [this] { return !held_; });
-  held_ = true;
+  released_.Wait(guard, [this] { return state_.exchange(State::kWanted) == State::kFree; });
 }
 
 void TaskMutex::unlock() {
+  if (State held = State::kHeld; state_.compare_exchange_strong(held, State::kFree)) return;
   const std::lock_guard guard(mutex_);
-  held_ = false;
+  state_ = State::kFree;
   released_.NotifyAll();
 }
 

@@ -2,6 +2,8 @@
 
 #include <poll.h>
 
+#include <atomic>
+#include <cstdint>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -50,9 +52,11 @@ class TaskMutex {
   void unlock();
 
  private:
-  std::mutex mutex_;
+  enum class State : std::uint8_t { kFree, kHeld, kWanted };
+
+  std::atomic<State> state_{State::kFree};
+  std::mutex mutex_;  // Only for when it is wanted while it is held.
   Condition released_;
-  bool held_ = false;
 };
 
 }  // namespace shunt

@@ -184,7 +184,9 @@ std::string Position::Describe() const {
 }
 
 std::vector<Token> Tokenize(std::span<const Source> sources, const Warner& warn) {
+  constexpr std::size_t kUsualTokens = 24;
   std::vector<Token> tokens;
+  tokens.reserve(kUsualTokens);
   for (const Source& source : sources) Lexer(source, warn, tokens).Run();
   tokens.push_back({Kind::kEnd, "", tokens.back().position});
   return tokens;

@@ -12,14 +12,16 @@ Tree Parse(std::span<const Source> sources, const Warner& warn) {
 }
 
 Parser::Parser(std::vector<Token> tokens) : tokens_(std::move(tokens)) {
-  for (const std::string_view name : kSpecialNames) GlobalIndex(std::string(name));
+  tree_.globals.reserve(2 * kSpecialCount);
+  tree_.globals.assign(kSpecialNames.begin(), kSpecialNames.end());
+  tree_.may_be_array.resize(kSpecialCount);
   for (const Special array : {kArgv, kEnviron, kProcinfo}) tree_.may_be_array[array] = true;
 }
 
 Tree Parser::Run() {
   for (SkipTerminators(); Peek().kind != Token::Kind::kEnd; SkipTerminators()) ParseItem();
   for (const Tree::Function& function : tree_.functions) {
-    if (function.body == nullptr || !globals_.contains(function.routine.name)) continue;
+    if (function.body == nullptr || !IsGlobal(function.routine.name)) continue;
     DieOfError(function.body->position,
                fmt::format("function `{}' called with space between name and `(',\n"
                            "or used as a variable or an array",
@@ -102,7 +104,13 @@ Node* Parser::MakeVariable(const Token& name) {
   return node;
 }
 
+bool Parser::IsGlobal(const std::string& name) const {
+  return globals_.contains(name) || std::ranges::count(kSpecialNames, name) > 0;
+}
+
 std::uint32_t Parser::GlobalIndex(const std::string& name) {
+  const auto* const special = std::ranges::find(kSpecialNames, name);
+  if (special != kSpecialNames.end()) return special - kSpecialNames.begin();
   const auto [entry, added] = globals_.emplace(name, tree_.globals.size());
   if (added) {
     tree_.globals.push_back(name);

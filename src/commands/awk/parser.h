@@ -46,6 +46,7 @@ class Parser {
   Node* MakeNumber(double number);
   Node* MakeRecord();
   Node* MakeVariable(const Token& name);
+  bool IsGlobal(const std::string& name) const;
   std::uint32_t GlobalIndex(const std::string& name);
   std::uint32_t FunctionIndex(const std::string& name);
   void NoteMayBeArray(const Node& node);
@@ -90,7 +91,7 @@ class Parser {
   const std::vector<Token> tokens_;
   std::size_t next_ = 0;
   Tree tree_;
-  std::map<std::string, std::uint32_t> globals_;
+  std::map<std::string, std::uint32_t> globals_;  // Without the special ones.
   std::map<std::string, std::uint32_t> functions_;
 
   Phase phase_ = kMain;

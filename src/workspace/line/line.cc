@@ -29,7 +29,7 @@ void AwaitStoppedJobs(Budget& budget) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
-// The session owns its output streams, and outlives every job that holds one.
+// For a stream that outlives every job that holds it, as the session's own do.
 StreamPtr Unowned(Stream& stream) { return {std::shared_ptr<void>(), &stream}; }
 
 }  // namespace
@@ -104,6 +104,14 @@ LineResult SessionCore::Line::Conclude(LineResult result, std::string message,
   if (std::optional<Refusal> first = admission.TakeRefusal()) result.refusal = std::move(first);
   result.runtimes = running_->launcher.TakeRuntimes();
 
+  Recorder* const recorder = running_->recorder.get();
+  if (recorder == nullptr && parking_ == nullptr && !options_.on_output &&
+      !core_.state.is_durable()) {
+    // Nothing is left that could wait.
+    session_.output_.End(session_.quota_->TakeNotices() + message, result);
+    return result;
+  }
+
   const OwnTask unstoppable(session_.quota_, kNoTimeout);
   const auto admit_loss = [&](std::string_view what, const Expected<void>& outcome) {
     if (outcome) return;
@@ -115,7 +123,6 @@ LineResult SessionCore::Line::Conclude(LineResult result, std::string message,
   admit_loss("it is not saved",
              is_parked ? session_.workspace_->state.SaveUnlessHosted() : session_.Save());
 
-  Recorder* const recorder = running_->recorder.get();
   if (recorder != nullptr && !is_unrecorded_ &&
       (decision_ || result.exit_code != 0 || !text_.empty())) {
     RecordedDecision recorded = RecordDecision();
@@ -267,7 +274,7 @@ policy::AnalyzedLine SessionCore::Line::Analyze(const syntax::Program& program, 
 Descriptors SessionCore::Line::Streams() const {
   // A command such as rg tells by the type of stdin whether it was given any input.
   StreamPtr in = options_.input_fd >= 0   ? MakeFdSource(options_.input_fd)
-                 : options_.input.empty() ? OpenNullDevice()
+                 : options_.input.empty() ? Unowned(NullInput())
                                           : MakeTextSource(options_.input);
   return {std::move(in), Unowned(session_.output_.stream(OutputStream::kStdout)),
           Unowned(session_.output_.stream(OutputStream::kStderr))};

@@ -13,17 +13,37 @@ void LineHistory::Add(std::string_view line) {
   if (line.ends_with('\n')) line.remove_suffix(1);
   if (line.size() > kMostBytes / 2) return;
   const std::lock_guard lock(mutex_);
-  lines_.Insert(end_++, std::string(line));
+  pending_.append(line).push_back('\0');
+  ++pending_count_;
+  ++end_;
   bytes_ += line.size();
   Trim();
 }
 
 void LineHistory::Trim() {
   if (end_ - first_ <= kMostLines && bytes_ <= kMostBytes) return;
+  std::string_view pending = pending_;
   for (; end_ - first_ > kMostLines / 2 || bytes_ > kMostBytes / 2; ++first_) {
-    bytes_ -= lines_.Find(first_)->size();
-    lines_.Erase(first_);
+    if (lines_.empty()) {
+      const std::size_t size = pending.find('\0');
+      bytes_ -= size;
+      pending.remove_prefix(size + 1);
+      --pending_count_;
+    } else {
+      bytes_ -= lines_.Find(first_)->size();
+      lines_.Erase(first_);
+    }
   }
+  pending_.erase(0, pending_.size() - pending.size());
+}
+
+void LineHistory::TakeInPending() const {
+  for (std::string_view rest = pending_; pending_count_ > 0; --pending_count_) {
+    const std::string_view line = rest.substr(0, rest.find('\0'));
+    lines_.Insert(end_ - pending_count_, std::string(line));
+    rest.remove_prefix(line.size() + 1);
+  }
+  std::string().swap(pending_);
 }
 
 std::vector<std::string> LineHistory::Lines() {
@@ -35,6 +55,7 @@ std::vector<std::string> LineHistory::Lines() {
 
 HistoryImage LineHistory::Image() const {
   const std::lock_guard lock(mutex_);
+  TakeInPending();
   return lines_;
 }
 
@@ -47,7 +68,8 @@ void LineHistory::Replace(std::vector<std::string> lines) {
 void LineHistory::Reset(const HistoryImage& image) {
   const std::lock_guard lock(mutex_);
   lines_ = {};
-  first_ = end_ = bytes_ = 0;
+  pending_.clear();
+  first_ = end_ = bytes_ = pending_count_ = 0;
   image.ForEach([this](std::uint64_t number, const std::string& line) {
     if (lines_.empty()) first_ = end_ = number;
     lines_.Insert(end_++, line);
