@@ -28,7 +28,7 @@ void Output::Tie::BeforeReading(Stream& in) {
 }
 
 void Output::TakeLarge() {
-  large_ = TakePooledBlock();
+  large_ = TakePooledBlock(Filling::kBitByBit);
   next_ = std::copy(start_, next_, large_.get());
   start_ = large_.get();
   end_ = start_ + kLargeSize;
