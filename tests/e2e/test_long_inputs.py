@@ -114,6 +114,26 @@ def test_a_search_across_lines_skips_no_start_of_a_match(shunt):
     assert_like_the_real_tools(shunt, commands)
 
 
+def test_a_search_across_lines_does_not_show_where_its_pieces_end(shunt):
+    shunt.write("in", awkward_text(is_valid=True))
+    patterns = [r"\n\b.*\n^", r"(?s)fatal here.*the last", r"\s+id", r"\d$\n\b"]
+    options = ["-c", "-nb", "-nB2", "-vn"]
+    commands = [f"rg -U {how} '{one}'" for one in patterns for how in options]
+    assert_like_the_real_tools(shunt, commands)
+    # Versions of ripgrep differ in these.
+    lines = r"""cd /w; rg -Uc '\A.*\n' in; rg -Uom 700 'id=1\d\n' in | wc -l
+        rg -Uor '<$1>' 'id=(77)\nbe' in | uniq"""
+    assert shunt.run(lines).out == "1\n700\n<77>\n"
+
+
+def test_a_search_across_lines_need_not_hold_the_file(shunt):
+    shunt.write("in", b"try:\n  pass\n" * 3_000_000 + b"try:\n\n  import x\n")
+    shunt.workspace("mounts: {/w: {vfs: disk, config: {root: .}}}\nlimits: {memory: 16MiB}")
+    assert shunt.run(r"rg -Un 'try:\s+import' /w/in | cut -d: -f1 | xargs").out == (
+        "6000001 6000002 6000003\n"
+    )
+
+
 def test_grep_takes_a_long_list_of_texts(shunt):
     dice = random.Random(3)
     parts = ["a", "b", "ab", "é", "東", " ", ".", "_", "1", "23", "long_start_"]

@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <exception>
+#include <map>
 #include <mutex>
 #include <new>
 #include <utility>
@@ -50,6 +51,7 @@ Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uin
   flags |= PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
   if (options.ignore_case) flags |= PCRE2_CASELESS;
   if (options.newlines == RegexNewlines::kMultiline) flags |= PCRE2_MULTILINE;
+  if (options.is_open_ended) flags |= PCRE2_ALT_CIRCUMFLEX;  // A line follows the last newline.
   if (!options.bytes) flags |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
   if (!options.bytes && options.unicode_rules) flags |= PCRE2_UCP;
   const std::string spelled =
@@ -59,6 +61,16 @@ Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uin
   Code code(pcre2_compile(Bytes(spelled), spelled.size(), flags, &error, &offset, nullptr));
   if (code == nullptr) throw SyntaxError{ErrorText(error)};
   return code;
+}
+
+// Whether PCRE2 tries it only at the start of the text or of a line, as it does for a leading .*.
+bool IsAnchored(const pcre2_code* code) {
+  constexpr std::uint32_t kAtStartOfLine = 2;
+  std::uint32_t flags = 0;
+  std::uint32_t start = 0;
+  pcre2_pattern_info(code, PCRE2_INFO_ALLOPTIONS, &flags);
+  pcre2_pattern_info(code, PCRE2_INFO_FIRSTCODETYPE, &start);
+  return (flags & PCRE2_ANCHORED) != 0 || start == kAtStartOfLine;
 }
 
 // Removes settings such as (*UCP), which have to stay first.
@@ -115,7 +127,7 @@ struct Scratch {
 
   // A match starts within `starts`, both ends included. Only code with callouts heeds an end.
   int Match(const pcre2_code* code, std::uint32_t pairs, std::string_view text, RegexSpan starts,
-            std::uint32_t limit, bool is_native) {
+            std::uint32_t limit, std::uint32_t flags, bool is_native) {
     const std::size_t from = starts.begin;
     pcre2_set_match_limit(context.get(), limit);
     pcre2_set_offset_limit(context.get(), starts.end);
@@ -123,9 +135,8 @@ struct Scratch {
       data.reset(pcre2_match_data_create(pairs, nullptr));
     }
     const auto match = [&] {
-      if (is_native)
-        return pcre2_jit_match(code, Bytes(text), text.size(), from, 0, data.get(), context.get());
-      return pcre2_match(code, Bytes(text), text.size(), from, 0, data.get(), context.get());
+      const auto call = is_native ? pcre2_jit_match : pcre2_match;
+      return call(code, Bytes(text), text.size(), from, flags, data.get(), context.get());
     };
     int result = match();
     if (result == PCRE2_ERROR_JIT_STACKLIMIT) {
@@ -172,8 +183,8 @@ class PerlMatcher final : public Matcher {
         code_(CompileCode(plain_pattern_, options)) {
     pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
     // A setting such as (*NO_JIT) or (*UTF) needs the checks of the general call.
-    is_native_ =
-        pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE) == 0 && !pattern_.contains("(*");
+    is_native_ = pcre2_jit_compile(code_.get(), JitMode()) == 0 && !pattern_.contains("(*");
+    needs_valid_text_ = !options.bytes && IsAnchored(code_.get());
     std::size_t native_bytes = 0;
     pcre2_pattern_info(code_.get(), PCRE2_INFO_JITSIZE, &native_bytes);
     ChargeFor(2 * pattern_.size() + 4 * native_bytes);
@@ -226,26 +237,54 @@ class PerlMatcher final : public Matcher {
   }
 
  private:
+  std::uint32_t JitMode() const {
+    return options_.is_open_ended ? PCRE2_JIT_PARTIAL_HARD : PCRE2_JIT_COMPLETE;
+  }
+
   std::optional<RegexSpan> SearchStarting(std::string_view text, RegexSpan starts,
                                           std::vector<RegexSpan>* groups) const {
+    const std::optional<RegexSpan> match = SearchWith(0, text, starts, groups);
+    if (!needs_valid_text_) return match;
+    const RegexSpan seen{starts.begin, std::min(match ? match->end : starts.end, text.size())};
+    return IsValidUtf8(seen.In(text)) ? match : SearchEachStretch(text, starts, groups);
+  }
+
+  // A leading .* stops at a byte that is not UTF-8, so a match may start after one.
+  std::optional<RegexSpan> SearchEachStretch(std::string_view text, RegexSpan starts,
+                                             std::vector<RegexSpan>* groups) const {
+    const std::size_t last = std::min(starts.end, text.size());
+    for (std::size_t at = starts.begin; at <= last; ++at) {
+      CheckBudget();
+      const std::size_t begin = at;
+      for (Rune rune{}; at < last && (rune = DecodeRune(text.substr(at))).valid;) at += rune.size;
+      auto match = begin < at ? SearchWith(0, text, {begin, at - 1}, groups) : std::nullopt;
+      if (!match) match = SearchWith(PCRE2_NO_DOTSTAR_ANCHOR, text, {at, at}, groups);
+      if (match) return match;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<RegexSpan> SearchWith(std::uint32_t flags, std::string_view text, RegexSpan starts,
+                                      std::vector<RegexSpan>* groups) const {
     Scratch& scratch = Scratch::OfThisThread();
     // Each step that the limit counts may scan the whole text, from each starting position.
     const std::size_t size = text.size() - starts.begin + 1;
     const auto attempt = [&](const pcre2_code* code, std::size_t limit) {
       if (code == nullptr) return PCRE2_ERROR_MATCHLIMIT;
-      return scratch.Match(code, group_count_ + 1, text, starts,
-                           std::min<std::size_t>(limit + 1, kMatchLimit),
-                           code == code_.get() && is_native_);
+      return scratch.Match(
+          code, group_count_ + 1, text, starts, std::min<std::size_t>(limit + 1, kMatchLimit),
+          options_.is_open_ended ? PCRE2_PARTIAL_HARD : 0, code == code_.get() && is_native_);
     };
     const bool is_short = size <= kShortText && starts.end == RegexSpan::kUnset;
     int result = attempt(is_short ? code_.get() : nullptr, kMostUncheckedBytes / (size * size));
     if (result == PCRE2_ERROR_MATCHLIMIT)
-      result = attempt(CodeWith(checked_code_, 0), kMostUncheckedBytes / size);
+      result = attempt(CodeWith(flags), kMostUncheckedBytes / size);
     if (result == PCRE2_ERROR_MATCHLIMIT && kMostUncheckedBytes / size < kMatchLimit)
-      result = attempt(CodeWith(watched_code_, PCRE2_AUTO_CALLOUT), kMatchLimit);
+      result = attempt(CodeWith(flags | PCRE2_AUTO_CALLOUT), kMatchLimit);
     if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
-    if (result < 0) EndLine(result);
     const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(scratch.data.get());
+    if (result == PCRE2_ERROR_PARTIAL) return RegexSpan{.begin = offsets[0]};
+    if (result < 0) EndLine(result);
     if (groups != nullptr) {
       groups->assign(group_count_ + 1, {});
       for (int i = 0; i < result; ++i) (*groups)[i] = {offsets[2 * i], offsets[2 * i + 1]};
@@ -264,22 +303,23 @@ class PerlMatcher final : public Matcher {
       if (line.end == text.size()) return std::nullopt;
       from = line.end + 1;
       if (!filter_pays_) return SearchStarting(text, {.begin = from}, groups);
-      // No line follows the last newline, but an empty match may.
-      line = FindStartLine(filter, text, from).value_or(RegexSpan{text.size(), text.size()});
+      line = FindStartLine(filter, text, from);
       const auto skipped = static_cast<std::ptrdiff_t>(line.begin - from);
       if ((bytes_spared_ += skipped - kCostOfTry) < -kMostLoss) filter_pays_ = false;
     }
   }
 
-  std::optional<RegexSpan> FindStartLine(const Regex& filter, std::string_view text,
-                                         std::size_t from) const {
+  // Failing that, the end of the text: an empty match may lie there, or an open one start.
+  RegexSpan FindStartLine(const Regex& filter, std::string_view text, std::size_t from) const {
     const std::size_t lines_before = loose_pattern_->lines_before;
+    std::size_t first = from;
     for (std::size_t left = lines_before; left > 0; --left)
-      from = std::min(text.find('\n', from), text.size() - 1) + 1;
-    std::optional<RegexSpan> line = filter.FindLine(text, from);
-    for (std::size_t left = lines_before; line && left > 0; --left)
-      line = {FindLastByte(text.substr(0, line->begin - 1), '\n') + 1, line->begin - 1};
-    return line;
+      first = std::min(text.find('\n', first), text.size() - 1) + 1;
+    const std::optional<RegexSpan> found = filter.FindLine(text, first);
+    RegexSpan line = found.value_or(RegexSpan{text.size(), text.size()});
+    for (std::size_t left = lines_before; left > 0 && line.begin > from; --left)
+      line = {FindLastByte(text.substr(0, line.begin - 1), '\n') + 1, line.begin - 1};
+    return {line.begin, found ? line.end : text.size()};
   }
 
   // Null until enough text has been seen, and once it has let too much pass.
@@ -335,16 +375,18 @@ class PerlMatcher final : public Matcher {
     return ascii_code_.get();
   }
 
-  // With callouts, through which the budget can end a search. Null if they make it too big.
-  const pcre2_code* CodeWith(Code& kept, std::uint32_t flags) const {
+  // With a callout at each starting position, through which the budget can end a search. Null if
+  // callouts make it too big.
+  const pcre2_code* CodeWith(std::uint32_t flags) const {
     const std::lock_guard lock(mutex_);
+    Code& kept = code_by_flags_[flags];
     if (kept != nullptr) return kept.get();
     try {
       kept = CompileCode(pattern_, options_, flags | PCRE2_USE_OFFSET_LIMIT);
     } catch (const SyntaxError&) {
       return nullptr;
     }
-    pcre2_jit_compile(kept.get(), PCRE2_JIT_COMPLETE);
+    pcre2_jit_compile(kept.get(), JitMode());
     return kept.get();
   }
 
@@ -355,6 +397,7 @@ class PerlMatcher final : public Matcher {
   const Code code_;
   std::uint32_t group_count_ = 0;
   bool is_native_ = false;
+  bool needs_valid_text_ = false;
   mutable std::once_flag has_ascii_code_;
   mutable Code ascii_code_;
   mutable std::atomic<std::size_t> bytes_before_filter_{0};
@@ -363,8 +406,7 @@ class PerlMatcher final : public Matcher {
   mutable std::once_flag has_filter_;
   mutable std::optional<Regex> filter_;
   mutable std::mutex mutex_;
-  mutable Code checked_code_;  // It has a callout at each starting position,
-  mutable Code watched_code_;  // and this one before every item.
+  mutable std::map<std::uint32_t, Code> code_by_flags_;
 };
 
 }  // namespace

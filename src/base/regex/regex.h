@@ -43,6 +43,9 @@ struct RegexOptions {
   // As in ripgrep: kPerl's \w, \d and \b go beyond ASCII, and the other syntaxes follow it, rather
   // than glibc, in words, in spaces and in ignoring case.
   bool unicode_rules = false;
+  // For kPerl's Search(): more lines will follow the text. Where they could start or change a
+  // match, it gives a span whose end is unset.
+  bool is_open_ended = false;
 };
 
 // Offsets into the text that was searched.

@@ -78,9 +78,9 @@ SearchResult SearchLines(Reader& in, const SearchOptions& options, SearchClient&
 
 // Calls `visit` with each match in `line` that does not overlap an earlier one.
 template <typename Visit>
-void ForEachMatch(const Regex& regex, std::string_view line, Visit visit) {
+void ForEachMatch(const Regex& regex, std::string_view line, Visit visit, std::size_t from = 0) {
   std::size_t previous_end = RegexSpan::kUnset;
-  for (std::size_t from = 0; const std::optional<RegexSpan> match = regex.Search(line, from);) {
+  while (const std::optional<RegexSpan> match = regex.Search(line, from)) {
     CheckBudget();
     if (!match->empty() || match->end != previous_end) visit(*match);
     previous_end = match->end;

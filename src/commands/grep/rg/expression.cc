@@ -26,7 +26,7 @@ struct Survey {
 
 void Survey::AddEscape(char letter, bool in_brackets) {
   has_newline |= letter == 'n' && !in_brackets;
-  needs_perl |= IsDigit(letter) || letter == 'K';
+  needs_perl |= IsDigit(letter) || letter == 'K' || letter == 'G';
   const bool is_shared = IsAlnum(letter) ? std::string_view("bwWsS").contains(letter)
                                          : letter != '`' && letter != '\'';
   is_posix &= is_shared && !in_brackets;
@@ -57,7 +57,7 @@ void Survey::Add(std::string_view pattern) {
     } else if (starts("(?:", "+?") || (in_interval && starts("}?"))) {
       dropped = starts('(') ? 2 : 1;
     } else {
-      needs_perl |= starts("(?=", "(?!", "(?<=", "(?<!");
+      needs_perl |= starts("(?=", "(?!", "(?<=", "(?<!", "(?<*", "(*");
       is_posix &= !starts("(?", "(*", "*+", "++", "?+", "}+", "{,");
     }
     in_interval = starts('{') ? !in_brackets : in_interval && (IsDigit(pattern[0]) || starts(','));
@@ -208,7 +208,11 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
   options.newlines = spans_lines ? RegexNewlines::kMultiline : RegexNewlines::kLines;
   const auto regex = Regex::CompileAny(perl, options);
   if (!regex) Die("regex parse error: {}", regex.error().message);
-  return {*regex, posix.value_or(*regex), spans_lines};
+  Expression expression{*regex, posix.value_or(*regex), spans_lines};
+  options.is_open_ended = true;
+  if (spans_lines && !args.perl && !survey.needs_perl)
+    expression.open_ended = *Regex::CompileAny(perl, options);
+  return expression;
 }
 
 void Expression::Expand(std::string_view replacement, std::string_view text, RegexSpan match,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,8 @@ struct Expression {
   Regex matches;  // Says where a match starts and ends.
   Regex lines;    // Selects the same lines, in linear time where it can.
   bool spans_lines = false;
+  // `matches` for a text that goes on. None if it may look back past the start of a line.
+  std::optional<Regex> open_ended;
 };
 
 }  // namespace shunt::commands::rg

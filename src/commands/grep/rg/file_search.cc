@@ -53,9 +53,8 @@ std::optional<Tally> FileSearch::Search(Reader& in, bool was_named, const BlockS
   is_mapped_ = was_named && !args_.roots().empty() && args_.roots().size() <= kMostMapped &&
                std::ranges::count(args_.roots(), "-") == 0 && in.stream().Info().is_regular();
   if (std::optional<std::string> text = Transcode(in, args_.encoding)) {
-    SearchWhole(*std::move(text));
-  } else if (expression_.spans_lines) {
-    SearchWhole(in.ReadAll());
+    Reader decoded(MakeChunkSource(Chunk::Own(*std::move(text))));
+    SearchAll(decoded, {});
   } else {
     SearchAll(in, start);
   }
@@ -64,16 +63,10 @@ std::optional<Tally> FileSearch::Search(Reader& in, bool was_named, const BlockS
   return tally_;
 }
 
-void FileSearch::SearchWhole(std::string text) {
-  const Chunk whole = Chunk::Own(std::move(text));
-  Reader in(MakeChunkSource(whole));
-  whole_ = whole.bytes;
-  if (expression_.spans_lines) runs_.Find(expression_.matches, whole_, args_);
-  SearchAll(in, {});
-}
-
 void FileSearch::SearchAll(Reader& in, const BlockScan& start) {
-  const SearchResult result = SearchLines(in, options_, *this, start);
+  std::optional<Reader> pieces;
+  if (expression_.spans_lines) pieces.emplace(runs_.emplace(in, expression_, args_));
+  const SearchResult result = SearchLines(pieces ? *pieces : in, options_, *this, start);
   if (options_.only_counts) tally_.lines = result.selected;
 }
 
@@ -94,7 +87,7 @@ std::size_t FileSearch::FindLines(std::string_view block, std::size_t from,
 }
 
 std::optional<RegexSpan> FileSearch::FindLineOfRun(std::string_view block, std::size_t from) const {
-  const std::optional<RegexSpan> run = runs_.At(block_offset_ + from);
+  const std::optional<RegexSpan> run = runs_->At(block_offset_ + from);
   if (!run || run->begin >= block_offset_ + block.size()) return std::nullopt;
   const std::size_t begin = std::max(run->begin, block_offset_ + from) - block_offset_;
   return RegexSpan{begin, std::min(block.find('\n', begin), block.size())};
@@ -113,18 +106,18 @@ bool FileSearch::OnBlock(std::string_view& block, std::uint64_t offset, bool has
 
 // Extends a run's first line over all of it. False for its other lines.
 bool FileSearch::TakeRun(Record& record) {
-  const std::optional<RegexSpan> run = runs_.At(record.offset);
+  const std::optional<RegexSpan> run = runs_->At(record.offset);
   if (!run || run->begin != record.offset) return false;
-  record.text = run->In(whole_);
+  record.text = runs_->window().substr(run->begin - runs_->window_offset(), run->size());
   record.ending = {};
   record.is_run = true;
-  runs_.MatchesIn(*run, matches_);
+  runs_->MatchesIn(*run, matches_);
   return true;
 }
 
 void FileSearch::Expand(const Record& record, RegexSpan match, std::string& out) const {
-  const std::size_t start = record.is_run ? record.offset : 0;
-  expression_.Expand(*args_.replacement, record.is_run ? whole_ : record.text,
+  const std::size_t start = record.is_run ? record.offset - runs_->window_offset() : 0;
+  expression_.Expand(*args_.replacement, record.is_run ? runs_->window() : record.text,
                      {start + match.begin, start + match.end}, out);
 }
 

@@ -26,7 +26,6 @@ class FileSearch final : private SearchClient {
   bool OnLine(const FoundLine& found) override;
 
   void SearchAll(Reader& in, const BlockScan& start);
-  void SearchWhole(std::string text);
   void FindMatches(std::string_view text);
   bool IsLateHit(const FoundLine& line) const;
   bool TakeRun(Record& record);
@@ -51,10 +50,7 @@ class FileSearch final : private SearchClient {
   std::string replaced_;
   std::vector<std::string> replacements_;
   MemoryCharge charge_;
-
-  // Under -U.
-  std::string_view whole_;
-  Runs runs_;
+  std::optional<Runs> runs_;  // Under -U.
 };
 
 }  // namespace shunt::commands::rg
