@@ -10,6 +10,7 @@
 #include "shell/expand/braces.h"
 #include "shell/expand/expander.h"
 #include "shell/expand/patterns.h"
+#include "shell/expand/simple_words.h"
 #include "shell/quoting.h"
 #include "shell/shell.h"
 #include "shell/variables/access.h"
@@ -130,11 +131,7 @@ const Text* FindSoleVariable(const Shell& shell, const syntax::Word& word) {
   const syntax::Part* part = &word.parts.front();
   if (part->kind == syntax::PartKind::kDoubleQuoted && part->parts.size() == 1)
     part = &part->parts.front();
-  const bool is_bare =
-      part->kind == syntax::PartKind::kParameter && IsBareVariable(*part->parameter);
-  const Text* text = is_bare ? FindPlainText(shell, part->parameter->name) : nullptr;
-  // A long one has to be charged for.
-  return text != nullptr && text->view().size() <= Text::kLongestUnshared ? text : nullptr;
+  return FindShortVariable(shell, *part);
 }
 
 std::optional<std::string_view> PeekField(Shell& shell, const syntax::Word& word) {
@@ -179,7 +176,7 @@ void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments&
 
 std::string ExpandToString(Shell& shell, const syntax::Word& word) {
   if (word.is_constant && !word.has_tilde) return std::string(word.value);
-  if (const Text* text = FindSoleVariable(shell, word)) return std::string(text->view());
+  if (IsSimple(shell, word)) return JoinSimple(shell, word);
   return ExpandFor(shell, word, Fields::Reader::kNone);
 }
 

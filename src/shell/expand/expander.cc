@@ -4,6 +4,7 @@
 
 #include "shell/errors.h"
 #include "shell/expand/arithmetic.h"
+#include "shell/expand/simple_words.h"
 #include "shell/expand/tilde.h"
 #include "shell/interpreter.h"
 #include "shell/shell.h"
@@ -152,6 +153,7 @@ std::string ExpandFor(Shell& shell, const syntax::Word& word, Fields::Reader rea
 
 std::string ExpandValue(Shell& shell, const syntax::Word& word) {
   if (word.is_constant && !word.has_tilde) return std::string(word.value);
+  if (IsSimple(shell, word)) return JoinSimple(shell, word);
   Fields out(shell, Fields::Reader::kNone);
   Expander(shell, out).AddWord(word, Tildes::kInValue);
   return out.Take();

@@ -97,14 +97,6 @@ int ExecuteTested(Shell& shell, const syntax::Command& command) {
   return Execute(shell, command);
 }
 
-bool Announce(Shell& shell, const syntax::Command& command) {
-  shell.line = command.line;
-  if (shell.traps.running.none()) shell.command = &command;
-  if (!shell.traps.armed[kDebugTrap]) return true;
-  const bool skip = RunTrap(shell, kDebugTrap) != 0 && shell.options.extdebug;
-  return !skip && shell.flow == Flow::kNext;
-}
-
 void FreezeCommand(Shell& shell) {
   if (shell.command == nullptr) return;
   const syntax::Command& command = *std::exchange(shell.command, nullptr);

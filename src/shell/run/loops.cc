@@ -13,7 +13,7 @@ namespace shunt::shell {
 namespace {
 
 // Takes this loop's share of a break or continue, and says whether the loop ends.
-bool LeavesLoop(Shell& shell) {
+inline bool LeavesLoop(Shell& shell) {
   CheckBudget();
   const Flow flow = shell.flow;
   if (flow == Flow::kNext) return shell.options.noexec;
@@ -29,7 +29,7 @@ int LoopStatus(const Shell& shell, int body_status) {
 }
 
 // Runs the DEBUG trap and traces the loop's first line.
-void AnnounceTurn(Shell& shell, const syntax::For& loop) {
+inline void AnnounceTurn(Shell& shell, const syntax::For& loop) {
   Announce(shell, loop);
   if (shell.options.xtrace) Trace(shell, syntax::PrintHeading(loop));
 }

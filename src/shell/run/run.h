@@ -50,7 +50,14 @@ class VariableScope {
 int ExecuteTested(Shell& shell, const syntax::Command& command);
 // Notes the command for LINENO and BASH_COMMAND, and runs the DEBUG trap. False if the command
 // should not run after all.
-bool Announce(Shell& shell, const syntax::Command& command);
+inline bool Announce(Shell& shell, const syntax::Command& command) {
+  shell.line = command.line;
+  if (shell.traps.running.none()) shell.command = &command;
+  if (!shell.traps.armed[kDebugTrap]) [[likely]]
+    return true;
+  const bool skip = RunTrap(shell, kDebugTrap) != 0 && shell.options.extdebug;
+  return !skip && shell.flow == Flow::kNext;
+}
 // Keeps BASH_COMMAND as text, for a trap that may run after the command's tree is gone.
 void FreezeCommand(Shell& shell);
 // Runs the ERR trap and applies `set -e`, if `status` is an untested failure.

@@ -9,15 +9,7 @@
 namespace shunt::shell {
 namespace {
 
-constexpr unsigned kInEnvironment = kExported | kWatched;
-
 uint64_t FilterBit(const syntax::Name& name) { return uint64_t{1} << (name.hash % 64); }
-
-bool IsCalled(const Variable& variable, const syntax::Name& name) {
-  if (variable.hash != name.hash || variable.name.size() != name.text.size()) return false;
-  // Names are too short to repay a call to memcmp.
-  return std::ranges::mismatch(name.text, variable.name).in1 == name.text.end();
-}
 
 // Adds a copy of `text` to `list`, if there is room for all that `bytes` has counted.
 void Collect(std::vector<std::string>& list, std::string_view text, size_t& bytes) {
@@ -101,28 +93,6 @@ size_t VariableTable::SlotOf(const syntax::Name& name) const {
   return slot;
 }
 
-const Variable* VariableTable::Find(const syntax::Name& name) const {
-  if (!slots_.empty()) {
-    const uint32_t entry = slots_[SlotOf(name)];
-    return entry == 0 ? nullptr : &variables_[entry - 1];
-  }
-  for (const Variable& variable : variables_) {
-    if (IsCalled(variable, name)) return &variable;
-  }
-  return nullptr;
-}
-
-Variable* VariableTable::Find(const syntax::Name& name) {
-  return const_cast<Variable*>(std::as_const(*this).Find(name));
-}
-
-Variable* VariableTable::Own(const Variable* variable) {
-  const std::less<> before;
-  const bool is_inside = !before(variable, variables_.data()) &&
-                         before(variable, variables_.data() + variables_.size());
-  return is_inside ? const_cast<Variable*>(variable) : nullptr;
-}
-
 Variable& VariableTable::Add(const syntax::Name& name) {
   Variable variable{.name = std::string(name.text), .hash = name.hash};
   variables_.push_back(std::move(variable));
@@ -173,7 +143,7 @@ void Variables::PushScope(ScopeKind kind) { scopes_.push_back({.kind = kind}); }
 void Variables::PopScope() {
   if (environment.has_value()) {
     for (const Variable& variable : scopes_.back().table->all()) {
-      if (variable.Has(kInEnvironment)) environment.reset();
+      if (variable.Has(kExported | kWatched)) environment.reset();
     }
   }
   scopes_.pop_back();
@@ -200,10 +170,8 @@ Variables::Found Variables::FindInScopes(const syntax::Name& name, Level from) c
   return {FindGlobal(name)};
 }
 
-const Variable* Variables::FindGlobal(const syntax::Name& name) const {
-  const Variable* variable = globals_->Find(name);
-  if (variable == nullptr) return DefaultVariables().Find(name);
-  return variable->Has(kRemoved) ? nullptr : variable;
+const Variable* Variables::FindDefault(const syntax::Name& name) {
+  return DefaultVariables().Find(name);
 }
 
 Variable& Variables::Modify(const syntax::Name& name, Level level) {
@@ -218,19 +186,7 @@ Variable& Variables::Modify(const syntax::Name& name, Level level) {
     if (IsWatched(variable->name)) variable->attributes |= kWatched;
   }
   variable->attributes &= ~kRemoved;
-  variable->version = ++last_version_;
-  if (variable->Has(kInEnvironment)) environment.reset();
-  return *variable;
-}
-
-Variable& Variables::Modify(const syntax::Name& name, Found found) {
-  CopyOnWrite<VariableTable>& table =
-      found.level == kGlobal ? globals_ : scopes_[found.level - 1].table;
-  Variable* const own = table.Write().Own(found.variable);
-  if (own == nullptr) return Modify(name, found.level);
-  own->version = ++last_version_;
-  if (own->Has(kInEnvironment)) environment.reset();
-  return *own;
+  return NoteChange(*variable);
 }
 
 void Variables::Remove(const syntax::Name& name, Level level) {

@@ -1,11 +1,14 @@
 // Where variables are kept. Nothing here knows what an attribute means: see access.h.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "shell/copy_on_write.h"
@@ -67,8 +70,19 @@ struct Variable {
 // The variables of one scope.
 class VariableTable {
  public:
-  const Variable* Find(const syntax::Name& name) const;
-  Variable* Find(const syntax::Name& name);
+  const Variable* Find(const syntax::Name& name) const {
+    if (!slots_.empty()) {
+      const uint32_t entry = slots_[SlotOf(name)];
+      return entry == 0 ? nullptr : &variables_[entry - 1];
+    }
+    for (const Variable& variable : variables_) {
+      if (IsCalled(variable, name)) return &variable;
+    }
+    return nullptr;
+  }
+  Variable* Find(const syntax::Name& name) {
+    return const_cast<Variable*>(std::as_const(*this).Find(name));
+  }
   // `name` is not in the table yet.
   Variable& Add(const syntax::Name& name);
   void Remove(const syntax::Name& name);
@@ -77,11 +91,21 @@ class VariableTable {
 
   const std::vector<Variable>& all() const { return variables_; }
   // `variable` itself if it is one of this table's, else null.
-  Variable* Own(const Variable* variable);
+  Variable* Own(const Variable* variable) {
+    const std::less<> before;
+    const bool is_inside = !before(variable, variables_.data()) &&
+                           before(variable, variables_.data() + variables_.size());
+    return is_inside ? const_cast<Variable*>(variable) : nullptr;
+  }
 
  private:
   static constexpr size_t kMostWithoutIndex = 6;
 
+  static bool IsCalled(const Variable& variable, const syntax::Name& name) {
+    if (variable.hash != name.hash || variable.name.size() != name.text.size()) return false;
+    // Names are too short to repay a call to memcmp.
+    return std::ranges::mismatch(name.text, variable.name).in1 == name.text.end();
+  }
   size_t SlotOf(const syntax::Name& name) const;
   void Reindex();
 
@@ -151,7 +175,12 @@ class Variables {
   // The variable in that very scope, which is declared there if need be.
   Variable& Modify(const syntax::Name& name, Level level);
   // The same for what Find() has just given, which saves a second search.
-  Variable& Modify(const syntax::Name& name, Found found);
+  Variable& Modify(const syntax::Name& name, Found found) {
+    CopyOnWrite<VariableTable>& table =
+        found.level == kGlobal ? globals_ : scopes_[found.level - 1].table;
+    Variable* const own = table.Write().Own(found.variable);
+    return own != nullptr ? NoteChange(*own) : Modify(name, found.level);
+  }
   void Remove(const syntax::Name& name, Level level);
 
   // Every visible name, sorted.
@@ -177,7 +206,17 @@ class Variables {
   };
 
   Found FindInScopes(const syntax::Name& name, Level from) const;
-  const Variable* FindGlobal(const syntax::Name& name) const;
+  static const Variable* FindDefault(const syntax::Name& name);
+  const Variable* FindGlobal(const syntax::Name& name) const {
+    const Variable* variable = globals_->Find(name);
+    if (variable == nullptr) return FindDefault(name);
+    return variable->Has(kRemoved) ? nullptr : variable;
+  }
+  Variable& NoteChange(Variable& variable) {
+    variable.version = ++last_version_;
+    if (variable.Has(kExported | kWatched)) environment.reset();
+    return variable;
+  }
 
   CopyOnWrite<VariableTable> globals_;
   std::vector<Scope> scopes_;

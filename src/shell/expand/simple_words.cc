@@ -1,0 +1,63 @@
+#include "shell/expand/simple_words.h"
+
+#include "shell/expand/arithmetic.h"
+#include "shell/expand/expander.h"
+#include "shell/variables/access.h"
+
+namespace shunt::shell {
+namespace {
+
+using syntax::PartKind;
+
+bool AreSimple(const Shell& shell, syntax::Nodes<syntax::Part> parts) {
+  for (const syntax::Part& part : parts) {
+    if (part.kind == PartKind::kLiteral || part.kind == PartKind::kQuoted ||
+        part.kind == PartKind::kArithmetic) {
+      continue;
+    }
+    const bool is_simple = part.kind == PartKind::kDoubleQuoted
+                               ? AreSimple(shell, part.parts)
+                               : FindShortVariable(shell, part) != nullptr;
+    if (!is_simple) return false;
+  }
+  return true;
+}
+
+void AppendSimple(Shell& shell, syntax::Nodes<syntax::Part> parts, std::string& out) {
+  for (const syntax::Part& part : parts) {
+    if (part.kind == PartKind::kDoubleQuoted) {
+      AppendSimple(shell, part.parts, out);
+    } else if (part.kind == PartKind::kArithmetic) {
+      CheckStack();
+      out += Decimal(Evaluate(shell, *part.arithmetic)).view();
+    } else if (part.kind != PartKind::kParameter) {
+      out += part.text;
+    } else if (const Text* const text = FindShortVariable(shell, part)) {
+      out += text->view();
+    } else {
+      out += ExpandParameterToString(shell, *part.parameter);  // The arithmetic has changed it.
+    }
+  }
+}
+
+}  // namespace
+
+const Text* FindShortVariable(const Shell& shell, const syntax::Part& part) {
+  const bool is_bare = part.kind == PartKind::kParameter && IsBareVariable(*part.parameter);
+  const Text* text = is_bare ? FindPlainText(shell, part.parameter->name) : nullptr;
+  // A long one has to be charged for.
+  return text != nullptr && text->view().size() <= Text::kLongestUnshared ? text : nullptr;
+}
+
+bool IsSimple(const Shell& shell, const syntax::Word& word) {
+  constexpr size_t kLongest = 1 << 10;
+  return !word.has_tilde && word.text.size() <= kLongest && AreSimple(shell, word.parts);
+}
+
+std::string JoinSimple(Shell& shell, const syntax::Word& word) {
+  std::string text;
+  AppendSimple(shell, word.parts, text);
+  return text;
+}
+
+}  // namespace shunt::shell
