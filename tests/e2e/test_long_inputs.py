@@ -23,6 +23,8 @@ awk '{ print 1 / ($0 != "fatal here") }' 2>&1; awk '{ print NR, length }'
 awk -v RS='=' '{ print NF }'; awk '/id=7$/ { print NR, FNR }; END { print NR, $0 }'
 awk '/fatal/ { getline }; END { print NR, $0 }'; awk -v RS='=' '/^7 / { print NR }'
 awk '/BETA id=1/ { print NR }; END { print NF }' IGNORECASE=1; awk '/^$/ { print NR }'
+awk '/^id=77/, /^$/ { print NR }'; awk '$0 ~ /id=9$/ { print NR }'; awk 'NR || /x/ { print NR }'
+sed -n '/^beta id=1/,/^$/p'; awk '/^été/ { sub(/^été /, "-");print }'; sed 's/^al/X/g;s/^be/Y/2'
 awk '/id=77/ { RS = RS == "=" ? ORS : "=" }; END { print NR }'; awk '/absent/; END { print $1 }'
 awk '{ n += NF } END { print n }'; awk '{ sub(/a/, "[&]") } !/id/ { next } 1'
 cut -d' ' -f2,4-; cut -b3-9; cut -s -d= -f2; uniq -c

@@ -29,6 +29,15 @@ bool StartsWith(const Node& root, const std::vector<std::string>& texts) {
          texts == std::vector{root.children.front().text};
 }
 
+// The `text` of an expression such as ^text..., or none.
+std::string_view AnchoredStart(const Tree& tree) {
+  const std::vector<Node>& items = tree.root.children;
+  const bool has_one = tree.root.kind == Node::Kind::kSequence && items.size() >= 2 &&
+                       items[0].kind == Node::Kind::kEdge && items[0].edge == Edge::kTextStart &&
+                       items[1].kind == Node::Kind::kText && !tree.options.ignore_case;
+  return has_one ? items[1].text : std::string_view();
+}
+
 // Uses the cheapest means that settles a question: a search for text that every match contains,
 // then the DFA for whether there is one and RE2 for where, then the backtracker.
 class PosixMatcher final : public Matcher {
@@ -48,6 +57,7 @@ class PosixMatcher final : public Matcher {
   }
 
   bool Contains(std::string_view text) const override {
+    if (!text.starts_with(anchored_start_)) return false;
     for (const Finder& finder : further_) {
       if (finder.Find(text) == kNone) return false;
     }
@@ -65,6 +75,8 @@ class PosixMatcher final : public Matcher {
 
   std::optional<RegexSpan> Search(std::string_view text, std::size_t from,
                                   std::vector<RegexSpan>* groups) const override {
+    if (!anchored_start_.empty() && (from > 0 || !text.starts_with(anchored_start_)))
+      return std::nullopt;
     const std::size_t hit = required_.Find(text, from);
     if (hit == kNone) return std::nullopt;
     if (is_literal_) return Whole({hit, hit + tree_.root.text.size()}, groups);
@@ -261,6 +273,7 @@ class PosixMatcher final : public Matcher {
   const bool is_literal_;
   const bool is_only_texts_;
   const bool starts_with_required_;
+  const std::string_view anchored_start_ = AnchoredStart(tree_);
 
   mutable std::atomic<std::size_t> bytes_searched_{0};
   mutable std::atomic<bool> has_automaton_{false};

@@ -106,8 +106,11 @@ bool Finder::MatchesAt(std::string_view text, std::size_t at) const {
 std::size_t Finder::Find(std::string_view text, std::size_t from) const {
   if (size() <= 1 && !fold_) return text.find(needle_, from);
   if (text.size() + 1 < size() + kLaneCount) {
-    for (; from < text.size(); ++from) {
-      if (MatchesAt(text, from)) return from;
+    const Probe probe = probes_.first;
+    for (const std::size_t needed = size(); from < text.size() && text.size() - from >= needed;
+         ++from) {
+      const char* const start = text.data() + from;
+      if ((start[probe.offset] | probe.case_bit) == probe.byte && MatchesAt(start)) return from;
     }
     return kNotFound;
   }

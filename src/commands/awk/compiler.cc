@@ -225,6 +225,9 @@ Instruction Compiler::Test(const Node& node, bool sense) {
   switch (node.kind) {
     case Kind::kRegex: return {Op::kJumpIfMatch, sense, kNoOperand, EvaluateAs('r', node)};
     case Kind::kMatch: {
+      const bool is_of_record = node[0].kind == Kind::kField && node[0][0].kind == Kind::kNumber &&
+                                node[0][0].number == 0;
+      if (is_of_record && node[1].kind == Kind::kRegex) return Test(node[1], sense);
       const std::vector<Operand> sides = EvaluateAll(node.children, "sr");
       return {Op::kJumpIfMatch, sense, sides[0], sides[1]};
     }

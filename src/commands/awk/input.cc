@@ -6,32 +6,40 @@
 
 namespace shunt::commands::awk {
 
-// The usual case of the main loop. Any rule may change what makes it that.
-Operand FindGuard(const Program& program) {
-  const Routine& rules = program.phases[kMain];
-  if (!rules.is_defined) return kNoOperand;
-  const Instruction& first = program.code[rules.entry];
-  const bool guards_all = first.op == Op::kJumpIfMatch && first.mode == 0 &&
-                          first.a == kNoOperand && first.d == rules.end - 1;
-  return guards_all ? first.b : kNoOperand;
+std::optional<Guard> FindGuard(const Program& program) {
+  Guard guard{.rest = program.phases[kMain]};
+  if (!guard.rest.is_defined) return std::nullopt;
+  const Instruction& first = program.code[guard.rest.entry];
+  // Skipping records would change those three.
+  const bool has_bypass = first.op == Op::kJumpIfTrue && first.mode == 1 &&
+                          first.a != GlobalOperand(kNr) && first.a != GlobalOperand(kFnr) &&
+                          first.a != GlobalOperand(kRt);
+  if (has_bypass) guard.bypass = program.code[guard.rest.entry++].a;
+  const Instruction& test = program.code[guard.rest.entry++];
+  guard.pattern = test.b;
+  const bool guards_all = test.op == Op::kJumpIfMatch && test.mode == 0 && test.a == kNoOperand &&
+                          test.d == guard.rest.end - 1;
+  return guards_all ? std::optional(guard) : std::nullopt;
 }
 
 const Routine& Machine::SkipUnmatched(std::string_view& bytes, char delimiter) {
   constexpr std::size_t kWindow = 64 << 10;
   constexpr int kLongestPause = 255;
-  if (skip_pause_left_-- > 0) return program_.phases[kMain];
+  const bool is_bypassed = guard_->bypass != kNoOperand && At(guard_->bypass).IsTrue();
+  if (is_bypassed || skip_pause_left_-- > 0) return program_.phases[kMain];
   std::string_view lines = bytes.substr(0, kWindow);
   lines = lines.substr(0, FindLastByte(lines, delimiter) + 1);
-  const std::optional<RegexSpan> match = RegexOf(At(guard_)).FindLine(lines, 0, delimiter);
+  const std::optional<RegexSpan> match = RegexOf(At(guard_->pattern)).FindLine(lines, 0, delimiter);
   const std::size_t skipped =
       match ? match->begin : FindLastByte(lines.substr(0, lines.size() - 1), delimiter) + 1;
   if (skipped > 0)
     CountRecords(static_cast<double>(CountByte(lines.substr(0, skipped), delimiter)));
   bytes.remove_prefix(skipped);
   skip_pause_ = skip_pause_left_ = skipped > 0 ? 0 : std::min(2 * skip_pause_ + 1, kLongestPause);
-  return match ? past_guard_ : program_.phases[kMain];
+  return match ? guard_->rest : program_.phases[kMain];
 }
 
+// The usual case of the main loop. Any rule may change what makes it that.
 Flow Machine::RunOnLinesAtHand() {
   const Routine& rules = program_.phases[kMain];
   const Phase outer = std::exchange(phase_, kMain);
@@ -44,8 +52,7 @@ Flow Machine::RunOnLinesAtHand() {
     Reader& in = input_->reader();
     if (in.is_drained()) break;
     std::string_view bytes = in.Peek();
-    const Routine& needed =
-        guard_ != kNoOperand ? SkipUnmatched(bytes, record_separator_.byte) : rules;
+    const Routine& needed = guard_ ? SkipUnmatched(bytes, record_separator_.byte) : rules;
     const std::size_t end = bytes.find(record_separator_.byte);
     if (end == std::string_view::npos) break;
     record_.Load({bytes.data(), end});

@@ -32,7 +32,6 @@ Machine::Machine(Context& ctx, const Program& program, const Settings& settings)
       settings_(settings),
       formatter_(heap_, settings.bytes),
       redirections_(ctx, heap_, settings.sandbox, [this] { return CurrentEnvironment(); }) {
-  ++past_guard_.entry;
   globals_.reserve(program.globals.size() + program.constants.size());
   globals_.resize(program.globals.size());
   std::uint16_t slots = 0;

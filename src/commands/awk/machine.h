@@ -33,8 +33,13 @@ bool IsAssignment(std::string_view operand);
 // The value, if it sets the suffix of the backups that editing in place keeps.
 std::optional<std::string_view> BackupSuffixIn(std::string_view assignment);
 
-// The pattern that a record must match for any rule to act on it, or kNoOperand.
-Operand FindGuard(const Program& program);
+// No rule acts on a record unless it matches `pattern`, or `bypass` is true, as within a range.
+struct Guard {
+  Operand pattern = kNoOperand;
+  Operand bypass = kNoOperand;
+  Routine rest;  // What follows the test.
+};
+std::optional<Guard> FindGuard(const Program& program);
 // Whether the rules carry nothing from one record to the next, so that cores can share them.
 bool TreatsRecordsAlone(const Program& program);
 
@@ -175,8 +180,7 @@ class Machine {
   Buffer text_{heap_};  // What an instruction is putting together.
 
   Vector<Value> globals_{heap_};
-  const Operand guard_ = FindGuard(program_);
-  Routine past_guard_ = program_.phases[kMain];
+  const std::optional<Guard> guard_ = FindGuard(program_);
   // SkipUnmatched() pauses for ever more lines while most of them match.
   int skip_pause_ = 0;
   int skip_pause_left_ = 0;
