@@ -14,10 +14,11 @@
 namespace shunt {
 namespace {
 
-using Probes = ShapeFinder::Probes;
-
 // A bit for each of the next starts at which all the probes let one group pass.
-std::uint32_t PassingStarts(PortableLanes lanes, const Probes& probes, const char* start) {
+template <std::size_t kCount>
+std::uint32_t PassingStarts(PortableLanes lanes,
+                            const std::array<ShapeFinder::Probe, kCount>& probes,
+                            const char* start) {
   std::array<char, kLaneCount> groups;
   groups.fill(-1);
   for (const ShapeFinder::Probe& probe : probes) {
@@ -41,8 +42,9 @@ std::uint32_t PassingStarts(PortableLanes lanes, const Probes& probes, const cha
 
 #ifdef __x86_64__
 // NOLINTBEGIN(portability-simd-intrinsics)
-[[gnu::target("avx2")]] std::uint32_t PassingStarts(Avx2Lanes /*lanes*/, const Probes& probes,
-                                                    const char* start) {
+template <std::size_t kCount>
+[[gnu::target("avx2")]] std::uint32_t PassingStarts(
+    Avx2Lanes /*lanes*/, const std::array<ShapeFinder::Probe, kCount>& probes, const char* start) {
   const __m256i half = _mm256_set1_epi8(15);
   __m256i groups = _mm256_set1_epi8(-1);
 #pragma GCC unroll 3
@@ -101,6 +103,10 @@ ShapeFinder::ShapeFinder(std::span<const Shape> shapes, std::string_view sample)
       if (count == 0) break;
     }
   }
+  // It costs about as much as a false candidate in so many bytes.
+  constexpr std::size_t kCostOfProbe = 4 << 10;
+  needs_last_probe_ = CountCandidates({probes_[0], probes_[1], probes_[1]}, sample) >
+                      sampled_candidates_ + sample.size() / kCostOfProbe;
 }
 
 ShapeFinder::Probe ShapeFinder::ProbeAt(std::span<const Shape> shapes, std::size_t offset) const {
@@ -160,21 +166,25 @@ void ShapeFinder::Scan(std::string_view lines, std::size_t from, std::vector<Hit
 
 void ShapeFinder::FindLines(std::string_view lines, std::size_t from,
                             std::vector<Hit>& found) const {
-  if (!std::ranges::all_of(probes_, &Probe::is_plain)) {
-    return WithBestLanes([&]<typename Lanes>(Lanes lanes) {
-      Scan<Lanes>(lines, from, found, [lanes, probes = probes_](const char* start) {
-        return PassingStarts(lanes, probes, start);
+  const auto scan_with = [&](auto probes) {
+    if (!std::ranges::all_of(probes, &Probe::is_plain)) {
+      return WithBestLanes([&]<typename Lanes>(Lanes lanes) {
+        Scan<Lanes>(lines, from, found, [lanes, probes](const char* start) {
+          return PassingStarts(lanes, probes, start);
+        });
+      });
+    }
+    WithBestLanes([&]<typename Lanes>(Lanes) {
+      Scan<Lanes>(lines, from, found, [probes](const char* start) {
+        std::uint32_t bits = UINT32_MAX;
+#pragma GCC unroll 3
+        for (const Probe& probe : probes)
+          bits &= Lanes::Equal(start + probe.offset, probe.byte, probe.case_bit);
+        return bits;
       });
     });
-  }
-  WithBestLanes([&]<typename Lanes>(Lanes) {
-    Scan<Lanes>(lines, from, found, [probes = probes_](const char* start) {
-      const auto passing = [start](const Probe& probe) {
-        return Lanes::Equal(start + probe.offset, probe.byte, probe.case_bit);
-      };
-      return passing(probes[0]) & passing(probes[1]) & passing(probes[2]);
-    });
-  });
+  };
+  needs_last_probe_ ? scan_with(probes_) : scan_with(std::array{probes_[0], probes_[1]});
 }
 
 }  // namespace shunt

@@ -60,6 +60,7 @@ class ShapeFinder {
 
   std::vector<Place> places_;
   Probes probes_;
+  bool needs_last_probe_ = true;
   std::size_t sampled_candidates_ = 0;
 };
 
