@@ -128,6 +128,12 @@ def test_a_search_across_lines_does_not_show_where_its_pieces_end(shunt):
     assert shunt.run(lines).out == "1\n700\n<77>\n"
 
 
+def test_a_search_across_lines_ends_where_a_needed_text_is_absent(shunt):
+    shunt.write("in", awkward_text(is_valid=True))
+    patterns = ["[^~]*absent", "[^~]*fatal here", "(?s).*?id=77 beta", r"(?i)\s+ÉTÉ id=77\b"]
+    assert_like_the_real_tools(shunt, [f"rg -Un '{one}'" for one in patterns])
+
+
 def test_a_search_across_lines_need_not_hold_the_file(shunt):
     shunt.write("in", b"try:\n  pass\n" * 3_000_000 + b"try:\n\n  import x\n")
     shunt.workspace("mounts: {/w: {vfs: disk, config: {root: .}}}\nlimits: {memory: 16MiB}")

@@ -179,6 +179,9 @@ class PerlMatcher final : public Matcher {
       : pattern_(Combine(patterns, options, "(?C)")),
         plain_pattern_(Combine(patterns, options, "")),
         loose_pattern_(Loosen(patterns, options.newlines != RegexNewlines::kLines)),
+        loose_whole_(loose_pattern_ || options.newlines == RegexNewlines::kLines
+                         ? std::nullopt
+                         : Loosen(patterns, /*spans_lines=*/false)),
         options_(options),
         code_(CompileCode(plain_pattern_, options)) {
     pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
@@ -201,6 +204,8 @@ class PerlMatcher final : public Matcher {
     const bool may_skip = options_.newlines != RegexNewlines::kLines &&
                           text.size() - from > kLongLine &&
                           text.substr(from, kLongLine).contains('\n');
+    if (may_skip && loose_whole_ && !MayMatchIn(text.substr(from)))
+      return options_.is_open_ended ? std::optional(RegexSpan{.begin = from}) : std::nullopt;
     const Regex* const filter = may_skip ? FilterFor(text.size() - from) : nullptr;
     return filter != nullptr ? SearchFiltered(*filter, text, from, groups)
                              : SearchStarting(text, {.begin = from}, groups);
@@ -322,6 +327,12 @@ class PerlMatcher final : public Matcher {
     return {line.begin, found ? line.end : text.size()};
   }
 
+  // To find that nothing matches may take PCRE2 the square of this time.
+  bool MayMatchIn(std::string_view text) const {
+    const Regex* const filter = CompileFilter(*loose_whole_, RegexNewlines::kOrdinary);
+    return filter == nullptr || filter->Contains(text);
+  }
+
   // Null until enough text has been seen, and once it has let too much pass.
   const Regex* FilterFor(std::size_t size) const {
     constexpr std::size_t kBytesBeforeFilter = 48 << 10;
@@ -329,12 +340,16 @@ class PerlMatcher final : public Matcher {
         (bytes_before_filter_ < kBytesBeforeFilter &&
          (bytes_before_filter_ += size) < kBytesBeforeFilter))
       return nullptr;
-    std::call_once(has_filter_, [this] {
+    return CompileFilter(*loose_pattern_, RegexNewlines::kLines);
+  }
+
+  const Regex* CompileFilter(const LoosePattern& pattern, RegexNewlines newlines) const {
+    std::call_once(has_filter_, [&] {
       const Expected<Regex> loose =
-          Regex::CompileAny({&loose_pattern_->text, 1}, {.ignore_case = options_.ignore_case,
-                                                         .newlines = RegexNewlines::kLines,
-                                                         .bytes = options_.bytes,
-                                                         .unicode_rules = true});
+          Regex::CompileAny({&pattern.text, 1}, {.ignore_case = options_.ignore_case,
+                                                 .newlines = newlines,
+                                                 .bytes = options_.bytes,
+                                                 .unicode_rules = true});
       if (loose) filter_ = *loose;
     });
     return filter_ ? &*filter_ : nullptr;
@@ -393,6 +408,7 @@ class PerlMatcher final : public Matcher {
   const std::string pattern_;
   const std::string plain_pattern_;
   const std::optional<LoosePattern> loose_pattern_;
+  const std::optional<LoosePattern> loose_whole_;  // Where no line tells that a match starts.
   const RegexOptions options_;
   const Code code_;
   std::uint32_t group_count_ = 0;
