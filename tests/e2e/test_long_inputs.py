@@ -111,6 +111,7 @@ def test_a_search_across_lines_skips_no_start_of_a_match(shunt):
     patterns += [r"(?s)id=88.{9}", r"fatal here\n|\ndelta id=1$", r"(?i)ПОИСК id=2\d\W", "ta id=7 "]
     patterns += [r"id=9\d$|\z", r"fatal(?: here)?\n.*\n.*", r"\w+\n\S+ id=77", r"\n\nid=1\d"]
     patterns += [r"\d\n.*\n\w* ?beta id=3", r"^\n?id=42", r"\S*\s\n+id=5 ", r".\nthe last"]
+    patterns += [r"\s+id=77", r"^\s*\n\s*beta id=7", r"\s*?\w+\nid=1\d", r" ?\s{2}id=3"]
     commands = [f"rg -Un '{one}'" for one in patterns]
     commands += [r"rg -UPn '(?<=id=1\n)beta \w+'", r"grep -Pzo 'id=7\d\n\K[a-z]+'"]
     assert_like_the_real_tools(shunt, commands)

@@ -18,6 +18,22 @@ class Loosener {
   Loosener(std::string_view pattern, bool spans_lines)
       : rest_(pattern), spans_lines_(spans_lines), dot_is_any_(Take("(?s)")) {}
 
+  // Passes over a start that matches only blanks, if it may hold a newline. False if there is none.
+  bool SkipBlanks() {
+    if (!spans_lines_ || rest_.contains('|')) return false;
+    Loosener ahead = *this;
+    bool has_newline = false;
+    for (bool is_wide = false; (is_wide = ahead.Take("\\s") || ahead.Take("\\n")) ||
+                               ahead.Take(" ") || ahead.Take("^");) {
+      has_newline |= is_wide;
+      while (ahead.Take("*") || ahead.Take("+") || ahead.Take("?")) {
+      }
+    }
+    if (!has_newline || ahead.rest_.starts_with('{')) return false;
+    rest_ = ahead.rest_;
+    return true;
+  }
+
   // Passes over the first lines of the pattern while those have no text, and returns their number.
   std::size_t SkipLinesWithoutText() {
     std::size_t count = 0;
@@ -177,6 +193,7 @@ std::optional<LoosePattern> Loosen(std::span<const std::string> patterns, bool s
   for (const std::string& pattern : patterns) {
     if (!all.text.empty()) all.text += '|';
     Loosener loosener(pattern, spans_lines);
+    if (patterns.size() == 1) all.follows_blanks = loosener.SkipBlanks();
     if (patterns.size() == 1) all.lines_before = loosener.SkipLinesWithoutText();
     if (!loosener.AppendTo(all.text)) return std::nullopt;
   }

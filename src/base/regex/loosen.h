@@ -9,6 +9,7 @@ namespace shunt::regex {
 struct LoosePattern {
   std::string text;
   std::size_t lines_before = 0;
+  bool follows_blanks = false;  // A match may start in the white space before that line.
 };
 
 // A kExtended expression that matches every line that one of these kPerl ones does, and some more.

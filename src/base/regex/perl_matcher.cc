@@ -324,6 +324,10 @@ class PerlMatcher final : public Matcher {
     RegexSpan line = found.value_or(RegexSpan{text.size(), text.size()});
     for (std::size_t left = lines_before; left > 0 && line.begin > from; --left)
       line = {FindLastByte(text.substr(0, line.begin - 1), '\n') + 1, line.begin - 1};
+    const auto may_be_blank = [](char byte) { return byte <= ' ' || (byte & 0x80) != 0; };
+    while (loose_pattern_->follows_blanks && line.begin > from &&
+           may_be_blank(text[line.begin - 1]))
+      --line.begin;
     return {line.begin, found ? line.end : text.size()};
   }
 
