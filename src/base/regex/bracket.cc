@@ -92,7 +92,7 @@ CharSet TakeBracket(std::string_view& rest, const RegexOptions& options) {
   }
   rest.remove_prefix(1);
   set.Finish(negated, options);
-  if (negated && options.newlines == RegexNewlines::kMultiline) set.RemoveNewline();
+  if (negated && options.newlines != RegexNewlines::kOrdinary) set.RemoveNewline();
   return set;
 }
 

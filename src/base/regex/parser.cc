@@ -165,7 +165,7 @@ class Parser {
     if (At(')') && (!extended_ || options_.sed_escapes)) throw SyntaxError{"Unmatched ) or \\)"};
     const std::string_view before = rest_;
     rest_.remove_prefix(1);
-    const bool by_lines = options_.newlines != RegexNewlines::kOrdinary;
+    const bool by_lines = options_.newlines >= RegexNewlines::kMultiline;
     switch (before.front()) {
       case '\\': return ParseEscape();
       case '[': return MakeSet(TakeBracket(rest_, options_));
@@ -247,7 +247,7 @@ class Parser {
   Node MakeDot() {
     CharSet set;
     set.Finish(true, options_);
-    if (options_.newlines == RegexNewlines::kMultiline) set.RemoveNewline();
+    if (options_.newlines != RegexNewlines::kOrdinary) set.RemoveNewline();
     return MakeSet(std::move(set));
   }
 

@@ -26,6 +26,7 @@ enum class RegexSyntax : std::uint8_t {
 
 enum class RegexNewlines : std::uint8_t {
   kOrdinary,   // A character like any other. ^ and $ match only at the ends of the text.
+  kNamedOnly,  // As kOrdinary, but . and [^a] do not match it.
   kMultiline,  // sed's M: ^ and $ also match at each one, and . and [^a] do not match it.
   kLines,      // grep's: as kMultiline, and nothing matches it. This makes FindLine() fastest.
 };

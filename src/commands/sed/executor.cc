@@ -26,6 +26,12 @@ bool IsSelfContained(const Statement& statement) {
   return std::string_view("{}:btTacidDpPyzl").contains(statement.name);
 }
 
+bool Finds(const FlaggedRegex& regex, std::string_view text) {
+  if (!regex.is_per_part) return regex.Contains(text);
+  return regex.FindLine(text, 0, '\0') ||
+         ((text.empty() || text.ends_with('\0')) && regex.Contains(""));
+}
+
 // An expression that a line must match for the script to do anything, or null.
 const Regex* GuardOf(const Script& script) {
   if (script.statements.empty()) return nullptr;
@@ -170,7 +176,7 @@ Executor::Flow Executor::RunCycle() {
   return Flow::kEndCycle;
 }
 
-const Regex& Executor::Use(const Expression& expression) {
+const FlaggedRegex& Executor::Use(const Expression& expression) {
   if (expression) last_regex_ = &*expression;
   if (last_regex_ == nullptr) Die("-e expression #1, char 0: no previous regular expression");
   return *last_regex_;
@@ -182,7 +188,7 @@ bool Executor::Matches(const Address& address) {
     case Kind::kEvery:
       return line_number_ >= address.number && (line_number_ - address.number) % address.step == 0;
     case Kind::kLast: return input_->AtEnd();
-    case Kind::kRegex: return Use(address.regex).Contains(pattern_.text);
+    case Kind::kRegex: return Finds(Use(address.regex), pattern_.text);
     default: return true;
   }
 }

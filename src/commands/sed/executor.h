@@ -57,7 +57,7 @@ class Executor {
   bool OpensRange(const Statement& statement, Range& range);
   bool Matches(const Address& address);
   std::uint64_t CountIdleLines() const;
-  const Regex& Use(const Expression& expression);
+  const FlaggedRegex& Use(const Expression& expression);
 
   void Substitute(const Statement& statement);
   void EvaluatePatternSpace();
@@ -83,7 +83,7 @@ class Executor {
   std::vector<Range> ranges_;
   std::vector<Appendix> appendices_;
   MemoryCharge appendices_charge_;
-  const Regex* last_regex_ = nullptr;
+  const FlaggedRegex* last_regex_ = nullptr;
   std::uint64_t line_number_ = 0;
   bool replaced_ = false;
   int quit_status_ = 0;

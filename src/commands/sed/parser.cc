@@ -59,14 +59,16 @@ class Parser {
       if (ignore_case || multiline) in_->Fail("cannot specify modifiers on empty regexp");
       return std::nullopt;
     }
+    const RegexNewlines under_m =
+        dialect_.has_nul_lines ? RegexNewlines::kNamedOnly : RegexNewlines::kMultiline;
     const auto regex = Regex::Compile(
         pattern, {.syntax = dialect_.extended ? RegexSyntax::kExtended : RegexSyntax::kBasic,
                   .ignore_case = ignore_case,
-                  .newlines = multiline ? RegexNewlines::kMultiline : RegexNewlines::kOrdinary,
+                  .newlines = multiline ? under_m : RegexNewlines::kOrdinary,
                   .sed_escapes = true,
                   .bytes = dialect_.bytes});
     if (!regex) in_->Fail(regex.error().message);
-    return *regex;
+    return FlaggedRegex{*regex, multiline && dialect_.has_nul_lines};
   }
 
   std::uint64_t TakeNumberPastBlanks() {

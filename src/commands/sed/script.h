@@ -16,8 +16,12 @@ namespace shunt::commands::sed {
 // The status after a failure to read or write.
 inline constexpr int kIoFailure = 4;
 
+struct FlaggedRegex : Regex {
+  bool is_per_part = false;  // Under M and -z, each part between NULs is a text of its own.
+};
+
 // Without a value it stands for the expression that was used last.
-using Expression = std::optional<Regex>;
+using Expression = std::optional<FlaggedRegex>;
 
 struct Address {
   enum class Kind : std::uint8_t {
@@ -86,6 +90,7 @@ struct Dialect {
   bool extended = false;
   bool bytes = false;
   bool sandbox = false;
+  bool has_nul_lines = false;
 };
 
 // Dies with GNU's message and position.

@@ -41,7 +41,8 @@ Script LoadScript(Context& ctx, const Args& args) {
     if (!stream) DieOfIo("couldn't open file " + *source.file, stream.error());
     source.text = Reader(*stream).ReadAll();
   }
-  return ParseScript(sources, {args.extended, UsesByteLocale(ctx.env), args.sandbox});
+  return ParseScript(
+      sources, {args.extended, UsesByteLocale(ctx.env), args.sandbox, args.delimiter == '\0'});
 }
 
 class Session {

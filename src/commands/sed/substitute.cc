@@ -53,15 +53,33 @@ std::size_t Editor::CharacterSize(std::string_view text) const {
   return byte_locale_ || text.empty() ? 1 : DecodeRune(text).size;
 }
 
-bool Editor::Search(const Substitution& substitution, const Regex& regex, std::string_view text,
-                    std::size_t from) {
+bool Editor::SearchParts(const Regex& regex, std::string_view text, std::size_t from) {
+  const auto part_at = [text](std::size_t begin) {
+    return RegexSpan{begin, std::min(text.find('\0', begin), text.size())};
+  };
+  if (from == 0) part_ = part_at(0);
+  while (!regex.Search(part_.In(text), from - std::min(from, part_.begin), groups_)) {
+    if (part_.end == text.size()) return false;
+    CheckBudget();
+    part_ = part_at(part_.end + 1);
+  }
+  for (RegexSpan& group : groups_) {
+    if (group.matched()) group = {part_.begin + group.begin, part_.begin + group.end};
+  }
+  return true;
+}
+
+bool Editor::Search(const Substitution& substitution, const FlaggedRegex& regex,
+                    std::string_view text, std::size_t from) {
+  if (regex.is_per_part) return SearchParts(regex, text, from);
   if (substitution.highest_group > 0) return regex.Search(text, from, groups_);
   const std::optional<RegexSpan> match = regex.Search(text, from);
   if (match) groups_.front() = {match->begin, match->end};
   return match.has_value();
 }
 
-bool Editor::Substitute(const Substitution& substitution, const Regex& regex, std::string& text) {
+bool Editor::Substitute(const Substitution& substitution, const FlaggedRegex& regex,
+                        std::string& text) {
   const std::string_view view = text;
   result_.clear();
   bool replaced = false;

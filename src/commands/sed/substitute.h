@@ -20,17 +20,19 @@ class Editor {
   explicit Editor(bool byte_locale) : byte_locale_(byte_locale) {}
 
   // Returns whether anything was replaced.
-  bool Substitute(const Substitution& substitution, const Regex& regex, std::string& text);
+  bool Substitute(const Substitution& substitution, const FlaggedRegex& regex, std::string& text);
   void Translate(const Statement& statement, std::string& text);
 
  private:
-  bool Search(const Substitution& substitution, const Regex& regex, std::string_view text,
+  bool SearchParts(const Regex& regex, std::string_view text, std::size_t from);
+  bool Search(const Substitution& substitution, const FlaggedRegex& regex, std::string_view text,
               std::size_t from);
   void AppendReplacement(const Substitution& substitution, std::string_view text);
   void AppendCased(std::string_view text, char first_case, char rest_case);
   std::size_t CharacterSize(std::string_view text) const;
 
   const bool byte_locale_;
+  RegexSpan part_;  // Between NULs, where the search has got to.
   std::vector<RegexSpan> groups_ = std::vector<RegexSpan>(1);
   std::string result_;
   MemoryCharge charge_;

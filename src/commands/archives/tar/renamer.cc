@@ -75,7 +75,7 @@ void Renamer::TakeRule(std::string_view& text) {
   if (!regex) DieWithUsage("Invalid transform expression: {}", regex.error().message);
   if (substitution.highest_group > regex->group_count())
     DieWithUsage("Invalid transform replacement: back reference out of range");
-  substitution.regex = *regex;
+  substitution.regex = sed::FlaggedRegex{*regex};
   rules_.push_back(std::move(rule));
 }
 

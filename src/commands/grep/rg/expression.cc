@@ -105,9 +105,17 @@ std::string TakeOwnEscape(std::string_view& pattern, bool in_brackets) {
   return fmt::format("\\x{{{}}}", escape.substr(2, digits));
 }
 
+// Whether a dot matches a newline, after the flags of the group that `rest` is the inside of.
+bool ApplyDotFlag(std::string_view rest, bool is_any) {
+  if (!rest.starts_with('?')) return is_any;
+  const std::string_view flags = rest.substr(0, rest.find_first_not_of("imsxuUR-", 1));
+  return flags.contains('s') ? flags.find('s') < flags.find('-') : is_any;
+}
+
 std::string ToPerl(std::string_view pattern, const Args& args) {
   std::string perl = args.multiline && args.dot_matches_newline ? "(?s)" : "";
   if (args.fixed) AppendRegexEscaped(perl, pattern);
+  std::vector<bool> dot_is_any{args.dot_matches_newline};  // For each open group.
   for (bool in_brackets = false; !args.fixed && !pattern.empty();) {
     if (const std::string members = in_brackets && !args.perl ? TakeAsciiClass(pattern) : "";
         !members.empty()) {
@@ -122,11 +130,18 @@ std::string ToPerl(std::string_view pattern, const Args& args) {
     const std::string_view token = pattern.substr(0, pattern.starts_with('\\') ? 2 : 1);
     pattern.remove_prefix(token.size());
     if (token == "[" || token == "]") in_brackets = token == "[";
-    if (token == "$" && !in_brackets && args.crlf && args.multiline) {
-      perl += "(?=\\r?$)";
+    if (in_brackets || !args.crlf || !args.multiline) {
+      perl += token;
       continue;
     }
-    perl += token;
+    if (token == "(") {
+      const bool is_any = ApplyDotFlag(pattern, dot_is_any.back());
+      // (?s) lasts beyond its own parentheses.
+      if (pattern.find(')') < pattern.find(':')) dot_is_any.back() = is_any;
+      dot_is_any.push_back(is_any);
+    }
+    if (token == ")" && dot_is_any.size() > 1) dot_is_any.pop_back();
+    perl += token == "$" ? "(?=\\r?$)" : token == "." && !dot_is_any.back() ? "[^\\r\\n]" : token;
   }
   return perl;
 }

@@ -52,6 +52,7 @@ std::optional<Tally> FileSearch::Search(Reader& in, bool was_named, const BlockS
   constexpr std::size_t kMostMapped = 10;
   is_mapped_ = was_named && !args_.roots().empty() && args_.roots().size() <= kMostMapped &&
                std::ranges::count(args_.roots(), "-") == 0 && in.stream().Info().is_regular();
+  is_mapped_ |= expression_.spans_lines;
   if (std::optional<std::string> text = Transcode(in, args_.encoding)) {
     Reader decoded(MakeChunkSource(Chunk::Own(*std::move(text))));
     SearchAll(decoded, {});
@@ -169,9 +170,14 @@ bool FileSearch::OnLine(const FoundLine& found) {
     if (!line.spans && line.selected != args_.invert && needs_matches_) FindMatches(record.text);
   }
   if (line.selected) tally_.matches += matches_.size();
-  if (!prints_records_) return !options_.stops_at_first;
-  if (is_mapped_ && !args_.text && !tally_.first_nul && record.text.contains('\0'))
+  if (is_mapped_ && (prints_records_ || leaves_binary_) && !args_.text && !tally_.first_nul &&
+      record.text.contains('\0'))
     tally_.first_nul = line.offset + record.text.find('\0');
+  if (tally_.first_nul && leaves_binary_) {
+    tally_.lines -= line.selected ? 1 : 0;
+    return false;
+  }
+  if (!prints_records_) return !options_.stops_at_first;
   if (tally_.first_nul && args_.report != Report::kJson) {
     tally_.withheld |= line.selected;
     return !line.selected;

@@ -42,8 +42,8 @@ class FileSearch final : private SearchClient {
 
   Tally tally_;
   bool leaves_binary_ = false;
-  // ripgrep maps a few named files. It then looks for a NUL only at the start and in what it
-  // prints.
+  // ripgrep maps a few named files, and holds any under -U. It then looks for a NUL only at the
+  // start and in what it prints.
   bool is_mapped_ = false;
   std::uint64_t block_offset_ = 0;
   std::vector<RegexSpan> matches_;
