@@ -20,7 +20,6 @@ class Loosener {
 
   // Passes over a start that matches only blanks, if it may hold a newline. False if there is none.
   bool SkipBlanks() {
-    if (!spans_lines_ || rest_.contains('|')) return false;
     Loosener ahead = *this;
     bool has_newline = false;
     for (bool is_wide = false; (is_wide = ahead.Take("\\s") || ahead.Take("\\n")) ||
@@ -37,7 +36,6 @@ class Loosener {
   // Passes over the first lines of the pattern while those have no text, and returns their number.
   std::size_t SkipLinesWithoutText() {
     std::size_t count = 0;
-    if (!spans_lines_ || rest_.contains('|')) return count;
     for (Loosener ahead = *this;
          !ahead.rest_.empty() && !ahead.has_text_ && !ahead.first_line_end_;) {
       if (!ahead.looks_around_.empty() || !ahead.Take("\\n")) {
@@ -193,8 +191,11 @@ std::optional<LoosePattern> Loosen(std::span<const std::string> patterns, bool s
   for (const std::string& pattern : patterns) {
     if (!all.text.empty()) all.text += '|';
     Loosener loosener(pattern, spans_lines);
-    if (patterns.size() == 1) all.follows_blanks = loosener.SkipBlanks();
-    if (patterns.size() == 1) all.lines_before = loosener.SkipLinesWithoutText();
+    // Each alternative would start somewhere else.
+    if (spans_lines && patterns.size() == 1 && !pattern.contains('|')) {
+      all.follows_blanks = loosener.SkipBlanks();
+      all.lines_before = loosener.SkipLinesWithoutText();
+    }
     if (!loosener.AppendTo(all.text)) return std::nullopt;
   }
   return patterns.empty() ? std::nullopt : std::optional(all);

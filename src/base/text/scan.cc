@@ -97,7 +97,7 @@ std::uint32_t Finder::Probes::At(const char* start) const {
          Lanes::Equal(start + second.offset, second.byte, second.case_bit);
 }
 
-bool Finder::MatchesAt(std::string_view text, std::size_t at) const {
+inline bool Finder::MatchesAt(std::string_view text, std::size_t at) const {
   const Probe& probe = probes_.first;
   return text.size() - at >= size() && (text[at + probe.offset] | probe.case_bit) == probe.byte &&
          MatchesAt(text.data() + at);
@@ -106,11 +106,8 @@ bool Finder::MatchesAt(std::string_view text, std::size_t at) const {
 std::size_t Finder::Find(std::string_view text, std::size_t from) const {
   if (size() <= 1 && !fold_) return text.find(needle_, from);
   if (text.size() + 1 < size() + kLaneCount) {
-    const Probe probe = probes_.first;
-    for (const std::size_t needed = size(); from < text.size() && text.size() - from >= needed;
-         ++from) {
-      const char* const start = text.data() + from;
-      if ((start[probe.offset] | probe.case_bit) == probe.byte && MatchesAt(start)) return from;
+    for (; from < text.size(); ++from) {
+      if (MatchesAt(text, from)) return from;
     }
     return kNotFound;
   }

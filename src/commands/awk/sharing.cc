@@ -86,14 +86,16 @@ void Machine::RunOnLines(std::string_view lines, char delimiter) {
     record_.Load(line);
     Execute(rules);
   };
-  if (!guard_)
+  if (guard_) {
+    while (!lines.empty()) {
+      const Routine& needed = SkipUnmatched(lines, delimiter);
+      const std::string_view line = lines.substr(0, lines.find(delimiter));
+      lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+      run(line, needed);
+    }
+  } else {
     ForEachLine(lines, delimiter,
                 [&](std::string_view line) { run(line, program_.phases[kMain]); });
-  while (guard_ && !lines.empty()) {
-    const Routine& needed = SkipUnmatched(lines, delimiter);
-    const std::string_view line = lines.substr(0, lines.find(delimiter));
-    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
-    run(line, needed);
   }
   phase_ = outer;
 }
