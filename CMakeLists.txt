@@ -24,7 +24,7 @@ include(cmake/Warnings.cmake)
 include(cmake/Hardening.cmake)
 include(cmake/Ccache.cmake)
 
-add_compile_options(-fno-plt -pthread)
+add_compile_options(-fno-plt -ffunction-sections -pthread)
 add_link_options(-pthread LINKER:--as-needed,--gc-sections $<$<CONFIG:Release>:LINKER:--strip-debug>)
 # Another compiler's linker may be older than the libraries' assembler. ld 2.40 then turns a push of
 # a function's address into a call.

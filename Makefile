@@ -16,6 +16,7 @@
 #   make lint     check the layers, the format and the linters' findings
 #   make format   format the C++, Python and TypeScript files
 #   make docs     build, and write docs/commands.md and docs/workspace.schema.json from the program
+#   make order    build, and write cmake/startup_order.ld from a run of the program
 #   make clean    remove the build folder
 
 BUILD ?= build
@@ -34,7 +35,7 @@ on_cluster = PYTHONPATH=tests .venv/bin/python -m harness.cluster
 files = git ls-files -z --cached --others --exclude-standard
 scripts = $(files) '*.mjs' '*.mts' '*.ts' 'src/server/*.js'
 
-.PHONY: all quick run wheel npm archive dist emulated test cluster sanitize sanitize-address sanitize-thread fuzz bench lint format docs clean always
+.PHONY: all quick run wheel npm archive dist emulated test cluster sanitize sanitize-address sanitize-thread fuzz bench lint format docs order clean always
 .NOTPARALLEL:
 
 all:
@@ -151,6 +152,10 @@ format:
 docs: all
 	python3 scripts/commands_page.py $(SHUNT) > docs/commands.md
 	$(SHUNT) schema > docs/workspace.schema.json
+
+order: all
+	python3 scripts/startup_order.py $(SHUNT) > $(BUILD)/startup_order.ld
+	mv $(BUILD)/startup_order.ld cmake
 
 clean:
 	rm -rf $(BUILD)

@@ -30,6 +30,14 @@ target_link_options(shunt PRIVATE LINKER:-Bsymbolic,--no-undefined,--wrap=__cxa_
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/cli/linked/exports.map")
 add_dependencies(shunt shunt_cli)
 
+# scripts/startup_order.py explains this file. Only ld 2.44 and later have the option.
+set(startup_order "${PROJECT_SOURCE_DIR}/cmake/startup_order.ld")
+foreach(target shunt_cli shunt)
+  target_link_options(${target} PRIVATE
+    "$<${is_pinned}:LINKER:--section-ordering-file=${startup_order}>")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${startup_order}")
+endforeach()
+
 # The program for a package that has the shared library anyway.
 add_executable(shunt_launcher)
 target_link_libraries(shunt_launcher PRIVATE shunt_main shunt)
