@@ -7,6 +7,7 @@
 #include "base/regex/backtracker.h"
 #include "base/regex/dfa.h"
 #include "base/regex/parser.h"
+#include "base/text/lanes.h"
 #include "base/text/text.h"
 
 namespace shunt::regex {
@@ -32,9 +33,15 @@ std::vector<std::size_t> StartsThroughFilter(const Regex& regex, std::string_vie
   const std::string sample(64 << 10, '\n');
   std::vector<RegexSpan> found;
   regex.FindLines(sample, 0, '\n', found);
-  found.clear();
-  for (std::size_t at = 0; at < text.size();) at = regex.FindLines(text, at, '\n', found);
-  return StartsOf(found);
+  std::vector<std::size_t> starts;
+  for (const int bits : {128, 256, 512}) {
+    most_vector_bits = bits;
+    found.clear();
+    for (std::size_t at = 0; at < text.size();) at = regex.FindLines(text, at, '\n', found);
+    EXPECT_TRUE(bits == 128 || StartsOf(found) == starts) << bits;
+    starts = StartsOf(found);
+  }
+  return starts;
 }
 
 TEST(Dfa, AgreesWithTheBacktracker) {
@@ -104,7 +111,7 @@ TEST(Filter, FindsTheLinesThatTheBacktrackerDoes) {
 
 TEST(Filter, LetsPassAllThatAPerlExpressionMatches) {
   constexpr std::string_view kSyntax =
-      R"(ab,ab,ba,é,A, ,.,*,+,?,*?,++,{2},{0},{,},|,^,$,(?:a|b ),(?=ab),(?<!ba),(?<n>ab),[^a],[]a],)"
+      R"(ab,ab,ba,é,A, ,.,*,+,?,*?,++,{2},{0},{,},|,^,$,(?:a|b ),(?=ab),(?<=ab),(?<=a|ba),(?<!ba),(?<n>ab),[^a],[]a],)"
       R"([\]a],[[:alpha:]],\w,\W,\d,\b,\K,\.,\p{L},\pL,\Qa.\E,(?i),\x61,(a)\1,],})";
   constexpr std::string_view kText = "a,b,ab,ba,AB,1,.,],{,}, ,é,É,\n,\n,\xa9";
   std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)

@@ -8,6 +8,7 @@
 #include "base/diff/heuristics.h"
 #include "base/text/lines.h"
 #include "base/text/scan.h"
+#include "base/text/text_numbers.h"
 
 namespace shunt::diff {
 namespace {
@@ -18,25 +19,20 @@ constexpr std::size_t kBytesPerLine = 80;
 // Gives equal lines equal numbers.
 class Numbering {
  public:
-  Numbering(std::size_t line_count, const Options& options) : options_(options) {
-    slots_.resize(std::bit_ceil(line_count + line_count / 4 + 1));
-    texts_.reserve(line_count);
-  }
+  Numbering(std::size_t line_count, const Options& options)
+      : options_(options), numbers_(line_count) {}
 
   HugeVector<LineId> Number(Lines lines) {
     HugeVector<LineId> ids;
     ids.reserve(lines.size());
-    // A large table is not in the cache, so the slots of several lines are fetched together.
-    std::array<std::uint64_t, 32> hashes{};
-    for (std::size_t start = 0; start < lines.size(); start += hashes.size()) {
+    std::array<TextNumbers::Key, TextNumbers::kKeysAtOnce> keys;
+    for (std::size_t start = 0; start < lines.size(); start += keys.size()) {
       CheckBudget();
-      const Lines batch = lines.subspan(start, std::min(hashes.size(), lines.size() - start));
-      for (std::size_t i = 0; i < batch.size() && !options_.make_key; ++i) {
-        hashes[i] = Hash(batch[i]);
-        __builtin_prefetch(&slots_[hashes[i] & (slots_.size() - 1)]);
-      }
+      const Lines batch = lines.subspan(start, std::min(keys.size(), lines.size() - start));
+      for (std::size_t i = 0; i < batch.size() && !options_.make_key; ++i)
+        keys[i] = numbers_.Prepare(batch[i]);
       for (std::size_t i = 0; i < batch.size(); ++i)
-        ids.push_back(options_.make_key ? NumberOne(batch[i]) : Find(batch[i], hashes[i]));
+        ids.push_back(options_.make_key ? NumberOne(batch[i]) : numbers_.FindOrAdd(keys[i]));
     }
     return ids;
   }
@@ -60,48 +56,21 @@ class Numbering {
     return ids;
   }
 
-  std::size_t size() const { return texts_.size(); }
+  std::size_t size() const { return numbers_.size(); }
 
  private:
-  struct Slot {
-    std::uint32_t hash = 0;
-    LineId id_plus_one = 0;
-  };
-
-  static std::uint64_t Hash(std::string_view text) { return std::hash<std::string_view>{}(text); }
-
   LineId NumberOne(std::string_view line) {
-    if (options_.make_key) {
-      key_.clear();
-      options_.make_key(line, key_);
-      line = key_;
-    }
-    return Find(line, Hash(line));
-  }
-
-  LineId Find(std::string_view text, std::uint64_t hash) {
-    const auto high_bits = static_cast<std::uint32_t>(hash >> 32);
-    for (std::size_t i = hash;; ++i) {
-      Slot& slot = slots_[i & (slots_.size() - 1)];
-      if (slot.id_plus_one == 0) {
-        texts_.push_back(options_.make_key ? Keep(text) : text);
-        slot = {high_bits, static_cast<LineId>(texts_.size())};
-      } else if (slot.hash != high_bits || texts_[slot.id_plus_one - 1] != text) {
-        if (i % 1024 == 0) CheckBudget();
-        continue;
-      }
-      return slot.id_plus_one - 1;
-    }
-  }
-
-  std::string_view Keep(std::string_view key) {
-    charge_.Add(sizeof(std::string) + key.size());
-    return keys_.emplace_back(key);
+    if (!options_.make_key) return numbers_.FindOrAdd(numbers_.Prepare(line));
+    key_.clear();
+    options_.make_key(line, key_);
+    const TextNumbers::Key key = numbers_.Prepare(key_);
+    if (const std::optional<LineId> known = numbers_.Find(key)) return *known;
+    charge_.Add(sizeof(std::string) + key_.size());
+    return numbers_.FindOrAdd({keys_.emplace_back(key_), key.hash});
   }
 
   const Options& options_;
-  HugeVector<Slot> slots_;
-  HugeVector<std::string_view> texts_;
+  TextNumbers numbers_;
   std::string key_;
   std::deque<std::string> keys_;
   MemoryCharge charge_;

@@ -1,12 +1,13 @@
 // A long list of plain texts, as `grep -f` gets. An automaton for it would be slow to build, and
 // too large to keep.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
-#include <unordered_set>
 
 #include "base/regex/matcher.h"
 #include "base/regex/words.h"
+#include "base/text/text_numbers.h"
 
 namespace shunt::regex {
 namespace {
@@ -55,24 +56,48 @@ class WholeLines final : public ListMatcher {
  public:
   WholeLines(std::span<const std::string> patterns, std::size_t size)
       : ListMatcher(patterns, size), lines_(patterns.size()) {
-    for (const std::string_view text : std::exchange(texts_, {})) {
+    const std::vector<std::string_view> texts = std::exchange(texts_, {});
+    Keys keys;
+    for (std::size_t start = 0; start < texts.size(); start += keys.size()) {
       CheckBudget();
-      lines_.insert(text);
+      const std::size_t count = std::min(keys.size(), texts.size() - start);
+      for (std::size_t i = 0; i < count; ++i) keys[i] = lines_.Prepare(texts[start + i]);
+      for (std::size_t i = 0; i < count; ++i) lines_.FindOrAdd(keys[i]);
     }
   }
 
+  std::size_t FindLines(std::string_view lines, std::size_t from, char delimiter,
+                        std::vector<RegexSpan>& found) const override {
+    if (delimiter != '\n') return Matcher::FindLines(lines, from, delimiter, found);
+    CheckBudget();
+    Keys keys;
+    std::size_t count = 0;
+    for (; count < keys.size() && from < lines.size(); ++count) {
+      keys[count] = lines_.Prepare(lines.substr(from, lines.find('\n', from) - from));
+      from += keys[count].text.size() + 1;
+    }
+    for (const TextNumbers::Key& key : std::span(keys).first(count)) {
+      const auto begin = static_cast<std::size_t>(key.text.data() - lines.data());
+      if (lines_.Find(key)) found.push_back({begin, begin + key.text.size()});
+    }
+    return std::min(from, lines.size());
+  }
+
  private:
+  using Keys = std::array<TextNumbers::Key, TextNumbers::kKeysAtOnce>;
+
   std::optional<RegexSpan> Find(std::string_view text, std::size_t from) const override {
     for (std::size_t end = 0; from <= text.size(); from = end + 1) {
       CheckBudget();
       end = std::min(text.find('\n', from), text.size());
       const RegexSpan line{from, end};
-      if ((from == 0 || text[from - 1] == '\n') && lines_.contains(line.In(text))) return line;
+      if ((from == 0 || text[from - 1] == '\n') && lines_.Find(lines_.Prepare(line.In(text))))
+        return line;
     }
     return std::nullopt;
   }
 
-  std::unordered_set<std::string_view> lines_;
+  TextNumbers lines_;
 };
 
 // A table of bits rules out most positions by the bytes that start there. The rest are looked up

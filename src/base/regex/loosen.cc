@@ -145,6 +145,12 @@ class Loosener {
   }
 
   bool TakeGroupStart() {
+    // The line holds what these two look at, just beside the match.
+    const bool is_last = looks_around_.empty() && rest_.find_first_of("()") + 1 == rest_.size();
+    if (!spans_lines_ && ((loose_.empty() && Take("?<=")) || (is_last && Take("?=")))) {
+      looks_around_.push_back(false);
+      return Add("(");
+    }
     const bool looks_around = Take("?=") || Take("?!") || Take("?<=") || Take("?<!");
     looks_around_.push_back(looks_around);
     Add("(");

@@ -84,8 +84,11 @@ class Survey {
       const bool repeats = item.kind == NodeKind::kRepeat;
       // At either end, what repeats more often than it must makes no other line match.
       const bool is_outer = is_root && (at == 0 || at + 1 == items.size());
-      const std::optional<Spellings> whole =
-          repeats && is_outer ? Repeated(item, item.least) : SpellingsOf(item);
+      const bool is_anchor = is_outer && item.kind == NodeKind::kEdge &&
+                             item.edge == (at == 0 ? Edge::kLineStart : Edge::kLineEnd);
+      const std::optional<Spellings> whole = is_anchor ? Spellings{{{std::bitset<256>().set('\n')}}}
+                                             : repeats && is_outer ? Repeated(item, item.least)
+                                                                   : SpellingsOf(item);
       if (whole && run.Append(*whole)) continue;
       const std::optional<Spellings> least = repeats ? Repeated(item, item.least) : std::nullopt;
       if (!whole) run.Append(least.value_or(StartOf(item)));

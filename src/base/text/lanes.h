@@ -46,24 +46,46 @@ struct Avx2Lanes {
   }
 };
 
+// Only a kernel with code of its own for these gains by them.
+struct Avx512Lanes : Avx2Lanes {};
+
 template <typename Kernel>
 [[gnu::target("avx2,bmi,popcnt"), gnu::flatten]] auto WithAvx2(const Kernel& kernel) {
   return kernel(Avx2Lanes());
 }
+
+template <typename Kernel>
+[[gnu::target("avx512bw,bmi,popcnt"), gnu::flatten]] auto WithAvx512(const Kernel& kernel) {
+  return kernel(Avx512Lanes());
+}
 #endif
 
 template <typename Lanes>
-std::uint64_t EqualIn64(const char* bytes, char byte) {
-  return Lanes::Equal(bytes, byte) | std::uint64_t{Lanes::Equal(bytes + kLaneCount, byte)} << 32;
+std::uint64_t EqualIn64(const char* bytes, char byte, char case_bit = 0) {
+  return Lanes::Equal(bytes, byte, case_bit) |
+         std::uint64_t{Lanes::Equal(bytes + kLaneCount, byte, case_bit)} << 32;
 }
+
+// The tests lower it, to reach the code that other processors run.
+inline constinit int most_vector_bits = 512;
 
 // Returns `kernel(lanes)`, compiled for each kind of lanes.
 template <typename Kernel>
 auto WithBestLanes(const Kernel& kernel) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) return WithAvx2(kernel);
+  if (most_vector_bits >= 256 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+    return WithAvx2(kernel);
 #endif
   return kernel(PortableLanes());
+}
+
+// The same, also for Avx512Lanes. The processors from before VBMI2 slow their clocks for those.
+template <typename Kernel>
+auto WithWidestLanes(const Kernel& kernel) {
+#ifdef __x86_64__
+  if (most_vector_bits >= 512 && __builtin_cpu_supports("avx512vbmi2")) return WithAvx512(kernel);
+#endif
+  return WithBestLanes(kernel);
 }
 
 }  // namespace shunt

@@ -14,22 +14,32 @@
 namespace shunt {
 namespace {
 
-// A bit for each of the next starts at which all the probes let one group pass.
-template <std::size_t kCount>
-std::uint32_t PassingStarts(PortableLanes lanes,
-                            const std::array<ShapeFinder::Probe, kCount>& probes,
+using Probe = ShapeFinder::Probe;
+
+constexpr std::size_t kStride = 64;
+
+// A bit for each of the next kStride starts at which all the probes let one group pass.
+template <bool kArePlain, std::size_t kCount>
+std::uint64_t PassingStarts(PortableLanes /*lanes*/, const std::array<Probe, kCount>& probes,
                             const char* start) {
-  std::array<char, kLaneCount> groups;
+  if constexpr (kArePlain) {
+    std::uint64_t bits = UINT64_MAX;
+#pragma GCC unroll 3
+    for (const Probe& probe : probes)
+      bits &= EqualIn64<PortableLanes>(start + probe.offset, probe.byte, probe.case_bit);
+    return bits;
+  }
+  std::array<char, kStride> groups;
   groups.fill(-1);
-  for (const ShapeFinder::Probe& probe : probes) {
+  for (const Probe& probe : probes) {
     const auto* const bytes = reinterpret_cast<const std::uint8_t*>(start + probe.offset);
 #ifdef __x86_64__
-    for (std::size_t at = 0; at < kLaneCount; ++at) {
+    for (std::size_t at = 0; at < kStride; ++at) {
       groups[at] = static_cast<char>(groups[at] & probe.by_low_half[bytes[at] & 15] &
                                      probe.by_high_half[bytes[at] >> 4]);
     }
 #else
-    for (std::size_t at = 0; at < kLaneCount; at += 16) {
+    for (std::size_t at = 0; at < kStride; at += 16) {
       auto* const kept = reinterpret_cast<std::uint8_t*>(groups.data() + at);
       const uint8x16_t text = vld1q_u8(bytes + at);
       vst1q_u8(kept, vld1q_u8(kept) & vqtbl1q_u8(vld1q_u8(probe.by_low_half.data()), text & 15) &
@@ -37,28 +47,60 @@ std::uint32_t PassingStarts(PortableLanes lanes,
     }
 #endif
   }
-  return ~decltype(lanes)::Equal(groups.data(), 0);
+  return ~EqualIn64<PortableLanes>(groups.data(), 0);
 }
 
 #ifdef __x86_64__
 // NOLINTBEGIN(portability-simd-intrinsics)
-template <std::size_t kCount>
-[[gnu::target("avx2")]] std::uint32_t PassingStarts(
-    Avx2Lanes /*lanes*/, const std::array<ShapeFinder::Probe, kCount>& probes, const char* start) {
+template <bool kArePlain, std::size_t kCount>
+[[gnu::target("avx2")]] std::uint64_t PassingStarts(Avx2Lanes /*lanes*/,
+                                                    const std::array<Probe, kCount>& probes,
+                                                    const char* start) {
   const __m256i half = _mm256_set1_epi8(15);
-  __m256i groups = _mm256_set1_epi8(-1);
+  std::uint64_t failing = 0;
+#pragma GCC unroll 2
+  for (std::size_t at = 0; at < kStride; at += sizeof half) {
+    __m256i groups = _mm256_set1_epi8(-1);
 #pragma GCC unroll 3
-  for (const ShapeFinder::Probe& probe : probes) {
-    const __m256i text = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(start + probe.offset));
-    const __m256i low = _mm256_broadcastsi128_si256(std::bit_cast<__m128i>(probe.by_low_half));
-    const __m256i high = _mm256_broadcastsi128_si256(std::bit_cast<__m128i>(probe.by_high_half));
-    groups &= _mm256_shuffle_epi8(low, text & half) &
-              _mm256_shuffle_epi8(high, _mm256_srli_epi16(text, 4) & half);
+    for (const Probe& probe : probes) {
+      const __m256i text =
+          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(start + at + probe.offset));
+      const __m256i low = _mm256_broadcastsi128_si256(std::bit_cast<__m128i>(probe.by_low_half));
+      const __m256i high = _mm256_broadcastsi128_si256(std::bit_cast<__m128i>(probe.by_high_half));
+      groups &= kArePlain ? _mm256_cmpeq_epi8(text | _mm256_set1_epi8(probe.case_bit),
+                                              _mm256_set1_epi8(probe.byte))
+                          : _mm256_shuffle_epi8(low, text & half) &
+                                _mm256_shuffle_epi8(high, _mm256_srli_epi16(text, 4) & half);
+    }
+    const __m256i is_zero = _mm256_cmpeq_epi8(groups, _mm256_setzero_si256());
+    failing |= std::uint64_t{static_cast<std::uint32_t>(_mm256_movemask_epi8(is_zero))} << at;
   }
-  return ~_mm256_movemask_epi8(_mm256_cmpeq_epi8(groups, _mm256_setzero_si256()));
+  return ~failing;
+}
+
+template <bool kArePlain, std::size_t kCount>
+[[gnu::target("avx512bw")]] std::uint64_t PassingStarts(Avx512Lanes /*lanes*/,
+                                                        const std::array<Probe, kCount>& probes,
+                                                        const char* start) {
+  const __m512i half = _mm512_set1_epi8(15);
+  __m512i groups = _mm512_set1_epi8(-1);
+  __m512i differences = _mm512_setzero_si512();
+#pragma GCC unroll 3
+  for (const Probe& probe : probes) {
+    const __m512i text = _mm512_loadu_si512(start + probe.offset);
+    const __m512i low = _mm512_broadcast_i32x4(std::bit_cast<__m128i>(probe.by_low_half));
+    const __m512i high = _mm512_broadcast_i32x4(std::bit_cast<__m128i>(probe.by_high_half));
+    differences |= (text | _mm512_set1_epi8(probe.case_bit)) ^ _mm512_set1_epi8(probe.byte);
+    groups &= _mm512_shuffle_epi8(low, text & half) &
+              _mm512_shuffle_epi8(high, _mm512_srli_epi16(text, 4) & half);
+  }
+  return kArePlain ? _mm512_testn_epi8_mask(differences, differences)
+                   : _mm512_test_epi8_mask(groups, groups);
 }
 // NOLINTEND(portability-simd-intrinsics)
 #endif
+
+bool StartsWithNewline(const Shape& shape) { return shape.front()['\n']; }
 
 // Most lines end within one look, which is much quicker than a call.
 template <typename Lanes>
@@ -71,16 +113,16 @@ ShapeFinder::Hit LineAround(std::string_view lines, std::size_t at) {
 }  // namespace
 
 ShapeFinder::ShapeFinder(std::span<const Shape> shapes, std::string_view sample)
-    : places_(std::ranges::max(shapes, {}, &Shape::size).size()) {
+    : places_(std::ranges::max(shapes, {}, &Shape::size).size()),
+      lead_(std::ranges::all_of(shapes, StartsWithNewline) ? 1 : 0) {
   std::vector<std::pair<std::size_t, Probe>> rarest_first;
   for (std::size_t offset = 0; offset < places_.size(); ++offset) {
     Place& place = places_[offset];
     for (std::size_t index = 0; index < shapes.size(); ++index) {
       const std::uint64_t bit = std::uint64_t{1} << index;
       const bool has_ended = offset >= shapes[index].size();
-      if (has_ended) place.ended |= bit;
-      for (std::size_t byte = 0; byte < place.shapes_by_byte.size(); ++byte) {
-        if (has_ended || shapes[index][offset][byte]) place.shapes_by_byte[byte] |= bit;
+      for (std::size_t byte = 0; byte < place.size(); ++byte) {
+        if (has_ended || shapes[index][offset][byte]) place[byte] |= bit;
       }
     }
     const Probe probe = ProbeAt(shapes, offset);
@@ -113,7 +155,7 @@ ShapeFinder::Probe ShapeFinder::ProbeAt(std::span<const Shape> shapes, std::size
   Probe probe{.offset = offset};
   std::vector<unsigned> allowed;
   for (unsigned byte = 0; byte < 256; ++byte) {
-    std::uint64_t bits = places_[offset].shapes_by_byte[byte];
+    std::uint64_t bits = places_[offset][byte];
     if (bits != 0) allowed.push_back(byte);
     for (; bits != 0; bits &= bits - 1) {
       const auto group = static_cast<std::uint8_t>(1 << std::countr_zero(bits) * 8 / shapes.size());
@@ -129,62 +171,94 @@ ShapeFinder::Probe ShapeFinder::ProbeAt(std::span<const Shape> shapes, std::size
 }
 
 std::size_t ShapeFinder::CountCandidates(const Probes& probes, std::string_view sample) const {
-  return WithBestLanes([probes, sample, reach = places_.size() + kLaneCount](auto lanes) {
+  return WithWidestLanes([probes, sample, reach = places_.size() + kStride](auto lanes) {
     std::size_t count = 0;
-    for (std::size_t at = 0; at + reach <= sample.size(); at += kLaneCount)
-      count += std::popcount(PassingStarts(lanes, probes, &sample[at]));
+    for (std::size_t at = 0; at + reach <= sample.size(); at += kStride)
+      count += std::popcount(PassingStarts<false>(lanes, probes, &sample[at]));
     return count;
   });
 }
 
-bool ShapeFinder::MatchesAt(std::string_view text, std::size_t at) const {
-  const std::size_t size = std::min(places_.size(), text.size() - at);
-  std::uint64_t alive = size < places_.size() ? places_[size].ended : UINT64_MAX;
-  for (std::size_t offset = 0; offset < size && alive != 0; ++offset)
-    alive &= places_[offset].shapes_by_byte[static_cast<unsigned char>(text[at + offset])];
-  return alive != 0;
+bool ShapeFinder::MatchesAt(const char* start) const {
+  std::uint64_t alive = UINT64_MAX;
+  for (const Place& place : places_) {
+    if ((alive &= place[static_cast<unsigned char>(*start++)]) == 0) return false;
+  }
+  return true;
 }
 
+bool ShapeFinder::MatchesNearEdge(std::string_view lines, std::size_t at) const {
+  std::uint64_t alive = UINT64_MAX;
+  for (at -= lead_; const Place& place : places_) {
+    if ((alive &= place[at < lines.size() ? static_cast<unsigned char>(lines[at]) : '\n']) == 0)
+      return false;
+    ++at;
+  }
+  return true;
+}
+
+// It lists the candidates of a stretch before it looks at any, since a branch on each stride would
+// often be mispredicted.
 template <typename Lanes, typename Candidates>
-void ShapeFinder::Scan(std::string_view lines, std::size_t from, std::vector<Hit>& found,
-                       Candidates candidates) const {
-  const std::size_t reach = places_.size() + 2 * kLaneCount;
-  while (from + reach <= lines.size()) {
-    std::uint64_t bits =
-        candidates(&lines[from]) | std::uint64_t{candidates(&lines[from + kLaneCount])} << 32;
-    while (bits != 0 && !MatchesAt(lines, from + std::countr_zero(bits))) bits &= bits - 1;
-    if (bits == 0) {
-      from += 2 * kLaneCount;
-    } else {
-      from = found.emplace_back(LineAround<Lanes>(lines, from + std::countr_zero(bits))).end + 1;
+std::size_t ShapeFinder::Scan(std::string_view lines, std::size_t from, std::vector<Hit>& found,
+                              Candidates candidates) const {
+  constexpr std::size_t kStrides = 64;
+  std::array<std::uint64_t, kStrides> starts;
+  std::array<std::size_t, kStrides> offsets;
+  const std::size_t stop = lines.size() - std::min(lines.size(), places_.size() + kStride);
+  const char* const text = lines.data();
+  for (std::size_t next = from; next < stop; from = next = std::max(from, next)) {
+    std::size_t count = 0;
+    for (const std::size_t end = std::min(stop, next + kStrides * kStride); next < end;
+         next += kStride) {
+      const std::uint64_t bits = candidates(text + next - lead_);
+      starts.data()[count] = bits;
+      offsets.data()[count] = next;
+      count += bits != 0 ? 1 : 0;
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+      const std::size_t offset = offsets[index];
+      const auto keep_unseen = [&](std::uint64_t bits) {
+        const std::size_t seen = std::max(from, offset) - offset;
+        return seen < kStride ? bits >> seen << seen : 0;
+      };
+      for (std::uint64_t bits = starts[index]; bits != 0; bits &= bits - 1) {
+        std::size_t at = offset + std::countr_zero(bits);
+        if (at < from) [[unlikely]] {
+          if ((bits = keep_unseen(bits)) == 0) break;
+          at = offset + std::countr_zero(bits);
+        }
+        if (MatchesAt(text + at - lead_))
+          from = found.emplace_back(LineAround<Lanes>(lines, at)).end + 1;
+      }
     }
   }
-  for (; from < lines.size(); ++from) {
-    if (MatchesAt(lines, from)) from = found.emplace_back(LineAround<Lanes>(lines, from)).end;
-  }
+  return from;
 }
 
 void ShapeFinder::FindLines(std::string_view lines, std::size_t from,
                             std::vector<Hit>& found) const {
-  const auto scan_with = [&](auto probes) {
-    if (!std::ranges::all_of(probes, &Probe::is_plain)) {
-      return WithBestLanes([&]<typename Lanes>(Lanes lanes) {
-        Scan<Lanes>(lines, from, found, [lanes, probes](const char* start) {
-          return PassingStarts(lanes, probes, start);
-        });
-      });
-    }
-    WithBestLanes([&]<typename Lanes>(Lanes) {
-      Scan<Lanes>(lines, from, found, [probes](const char* start) {
-        std::uint32_t bits = UINT32_MAX;
-#pragma GCC unroll 3
-        for (const Probe& probe : probes)
-          bits &= Lanes::Equal(start + probe.offset, probe.byte, probe.case_bit);
-        return bits;
+  const auto scan_with = [&]<bool kArePlain>(auto probes) {
+    return WithWidestLanes([&]<typename Lanes>(Lanes lanes) {
+      return Scan<Lanes>(lines, from, found, [lanes, probes](const char* start) {
+        return PassingStarts<kArePlain>(lanes, probes, start);
       });
     });
   };
-  needs_last_probe_ ? scan_with(probes_) : scan_with(std::array{probes_[0], probes_[1]});
+  const auto scan = [&](auto probes) {
+    return std::ranges::all_of(probes, &Probe::is_plain)
+               ? scan_with.template operator()<true>(probes)
+               : scan_with.template operator()<false>(probes);
+  };
+  const auto try_each_before = [&](std::size_t stop) {
+    for (; from < stop; ++from) {
+      if (MatchesNearEdge(lines, from))
+        from = found.emplace_back(LineAround<PortableLanes>(lines, from)).end;
+    }
+  };
+  try_each_before(lead_);
+  from = needs_last_probe_ ? scan(probes_) : scan(std::array{probes_[0], probes_[1]});
+  try_each_before(lines.size() + (lines.ends_with('\n') ? 0 : 1));
 }
 
 }  // namespace shunt

@@ -15,8 +15,9 @@ using Shape = std::vector<std::bitset<256>>;
 inline constexpr std::size_t kMostShapes = 64;
 inline constexpr std::size_t kLongestShape = 24;
 
-// Finds any of a few shapes, none of which is empty or holds a newline. It first tests three of
-// their places, 32 starts at a time: those which rule out most of a sample of the text.
+// Finds any of a few shapes, none of which is empty. It first tests three of their places, 64
+// starts at a time: those which rule out most of a sample of the text. A newline stands for a
+// line's end as the last place of a shape, and for its start as the first place of all of them.
 class ShapeFinder {
  public:
   ShapeFinder(std::span<const Shape> shapes, std::string_view sample);
@@ -24,8 +25,8 @@ class ShapeFinder {
   // How many starts in the sample pass that test.
   std::size_t sampled_candidates() const { return sampled_candidates_; }
 
-  // Appends, for each line from `from` on that holds a shape, the offsets of its start, of the
-  // first shape and of its end.
+  // Appends, for each of some `lines` from `from` on that holds a shape, the offsets of its start,
+  // of the first shape and of its end.
   struct Hit {
     std::size_t begin;
     std::size_t at;
@@ -48,17 +49,18 @@ class ShapeFinder {
  private:
   Probe ProbeAt(std::span<const Shape> shapes, std::size_t offset) const;
   std::size_t CountCandidates(const Probes& probes, std::string_view sample) const;
-  bool MatchesAt(std::string_view text, std::size_t at) const;
+  bool MatchesAt(const char* start) const;
+  bool MatchesNearEdge(std::string_view lines, std::size_t at) const;
+  // Returns where it has stopped, a little before the end.
   template <typename Lanes, typename Candidates>
-  void Scan(std::string_view lines, std::size_t from, std::vector<Hit>& found,
-            Candidates candidates) const;
+  std::size_t Scan(std::string_view lines, std::size_t from, std::vector<Hit>& found,
+                   Candidates candidates) const;
 
-  struct Place {
-    std::array<std::uint64_t, 256> shapes_by_byte{};  // A bit for each that allows it here.
-    std::uint64_t ended = 0;                          // Those that are over before this place.
-  };
+  // For each byte, a bit for each shape that allows it here, or is over by then.
+  using Place = std::array<std::uint64_t, 256>;
 
   std::vector<Place> places_;
+  std::size_t lead_;  // How many places lie before the line.
   Probes probes_;
   bool needs_last_probe_ = true;
   std::size_t sampled_candidates_ = 0;
