@@ -12,6 +12,7 @@ LINES = r"""
 grep -c beta; grep -vc beta; grep -nb 'id=1[0-9] '; grep -vn '[aeé]'; grep -ciE 'поиск|GAMMA d'
 grep -noE 'id=[0-9]+'; grep -nw -B2 -A1 id=77; grep -m 900 -n 東京; grep -cx ''; grep -zc 'a.b'
 grep -nP '(?<=id=)9\d\b'; grep -niP '(?<!mma )BETA (?!été)\S+?id'; grep -cP 'xx|(?=ab)|be\.'
+grep -c '^$'; grep -nE '^(al|be)'; grep -vnE 'ta$|(7|)x$'; grep -cP '\d(?= beta)'
 grep -oP 'id=\K\d+'; grep --color=always -E '(al|be)[a-z]+ id'
 grep -n -e last -e '^id=3'; grep -l last; grep -L absent; grep -cE '(beta) \1'
 sed 's/id=\([0-9]*\)/<\1>/2'; sed -n '/東京.*id=5/p'; sed '/beta/d'; sed '/id=7/{s/a/A/g;y/b/B/}'
@@ -103,6 +104,14 @@ def test_rg_agrees_with_ripgrep_beyond_the_first_megabyte(shunt):
     patterns = ["(?i)GAMMA (?:beta|été)", "a.+?d{1,2}?e", "id=1}?7", "(?i)поиск id=9"]
     patterns += [r"^[\w\]]+ id=\d{2}$", r"ta\s\p{Han}|mma\b.\D", r"(?P<n>id)=4{0,1}2"]
     assert_like_the_real_tools(shunt, commands + [f"rg -no '{one}'" for one in patterns])
+
+
+def test_many_lines_are_skipped_exactly(shunt):
+    shunt.write("in", awkward_text(is_valid=True) * 4)
+    counts = [50_001, 90_000, 160_000, 160_001, 160_002, 900_000]
+    commands = [f"tail -n +{count}" for count in counts] + ["tail -zn +60000"]
+    commands += [f"sed -n '7p;{count},+2{{=;p}}'" for count in counts]
+    assert_like_the_real_tools(shunt, [*commands, "read -r; tail -n +70000", "sed -n '60000q'; wc"])
 
 
 def test_a_search_across_lines_skips_no_start_of_a_match(shunt):

@@ -126,6 +126,33 @@ void ForEachBlockOfLines(Reader& in, char delimiter, const PieceJob& job, const 
   if (!is_done) open.End();
 }
 
+std::uint64_t SkipManyLines(Reader& in, std::uint64_t count, char delimiter) {
+  constexpr std::uint64_t kManyLines = 50'000;
+  Stream& file = in.stream();
+  if (count < kManyLines || !file.is_local_file() || file.is_in_memory()) return 0;
+  in.Release();
+  const Expected<std::uint64_t> start = file.Seek(0, Stream::Whence::kCurrent);
+  if (!start) return 0;
+  std::uint64_t skipped = 0;
+  std::uint64_t position = *start;
+  std::uint64_t line_start = *start;
+  bool is_done = false;
+  const auto count_lines = [&](const Chunk& piece) -> WorkQueue::Sequel {
+    return [&, lines = CountByte(piece.bytes, delimiter), size = piece.bytes.size(),
+            end = FindLastByte(piece.bytes, delimiter) + 1] {
+      if ((is_done = is_done || lines > count - skipped)) return;
+      skipped += lines;
+      if (lines > 0) line_start = position + end;
+      position += size;
+    };
+  };
+  ForEachPiece(in, std::cref(count_lines), is_done);
+  in.Release();
+  const auto moved = file.Seek(static_cast<std::int64_t>(line_start), Stream::Whence::kStart);
+  if (!moved) ThrowReadError(moved.error());
+  return skipped;
+}
+
 void TransformLines(Reader& in, char delimiter, Output& out, const Transform& transform) {
   ForEachBlockOfLines(in, delimiter, JobOf(transform, out));
 }

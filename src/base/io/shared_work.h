@@ -21,6 +21,9 @@ void ForEachPiece(Reader& in, const PieceJob& job, const bool& is_done = false);
 void ForEachBlockOfLines(Reader& in, char delimiter, const PieceJob& job,
                          const bool& is_done = false);
 
+// Consumes most of the next `count` lines, or none where that would not pay. Returns how many.
+std::uint64_t SkipManyLines(Reader& in, std::uint64_t count, char delimiter);
+
 // What a job prints, until its turn has come.
 class HeldOutput final : private Stream {
  public:

@@ -284,4 +284,25 @@ std::optional<std::optional<RegexSpan>> TryBacktrack(const Program& program, con
   return match;
 }
 
+std::size_t FollowStraight(const Program& program, std::string_view text, std::size_t at) {
+  for (const Instruction* step = program.code.data(); step->op != Op::kMatch; ++step) {
+    if (step->op == Op::kText) {
+      if (step->text.size() > text.size() - at) return kUnset;
+      for (const char wanted : step->text) {
+        const char byte = text[at++];
+        if ((program.tree.options.ignore_case ? FoldAscii(byte) : byte) != wanted) return kUnset;
+      }
+      continue;
+    }
+    const CharSet& set = program.tree.sets[step->index];
+    const bool is_run = step->op == Op::kRun;
+    std::uint32_t count = 0;
+    for (std::size_t size = 0;
+         count < (is_run ? step->most : 1) && (size = set.Match(text, at)) > 0; at += size)
+      ++count;
+    if (count < (is_run ? step->least : 1)) return kUnset;
+  }
+  return at;
+}
+
 }  // namespace shunt::regex

@@ -27,4 +27,7 @@ std::optional<RegexSpan> Backtrack(const Program& program, const Query& query);
 std::optional<std::optional<RegexSpan>> TryBacktrack(const Program& program, const Query& query,
                                                      std::size_t most_paths);
 
+// Where the match of a program that `is_straight` ends, if one starts at `at`. Else kUnset.
+std::size_t FollowStraight(const Program& program, std::string_view text, std::size_t at);
+
 }  // namespace shunt::regex

@@ -152,11 +152,11 @@ struct Scratch {
   }
 
   // For a line that is shorter than kShortLine.
-  int MatchNatively(const pcre2_code* code, std::string_view line) {
+  int MatchNatively(const pcre2_code* code, std::string_view line, std::size_t from = 0) {
     pcre2_set_match_limit(context.get(), kMostUncheckedBytes / (kShortLine * kShortLine));
     pcre2_set_offset_limit(context.get(), PCRE2_UNSET);
     if (data == nullptr) data.reset(pcre2_match_data_create(1, nullptr));
-    return pcre2_jit_match(code, Bytes(line), line.size(), 0, 0, data.get(), context.get());
+    return pcre2_jit_match(code, Bytes(line), line.size(), from, 0, data.get(), context.get());
   }
 
   std::unique_ptr<pcre2_match_context, Freeing<pcre2_match_context_free>> context{
@@ -199,6 +199,14 @@ class PerlMatcher final : public Matcher {
 
   std::optional<RegexSpan> Search(std::string_view text, std::size_t from,
                                   std::vector<RegexSpan>* groups) const override {
+    if (groups == nullptr && options_.newlines == RegexNewlines::kLines &&
+        text.size() < kShortLine && IsAscii(text) && AsciiCode() != nullptr) {
+      Scratch& scratch = Scratch::OfThisThread();
+      const int result = scratch.MatchNatively(ascii_code_.get(), text, from);
+      if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
+      const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(scratch.data.get());
+      if (result >= 0) return RegexSpan{offsets[0], offsets[1]};
+    }
     // To look for the end of a long line would cost each of its matches that much.
     constexpr std::size_t kLongLine = 4 << 10;
     const bool may_skip = options_.newlines != RegexNewlines::kLines &&
@@ -377,6 +385,8 @@ class PerlMatcher final : public Matcher {
 
   // Null unless the expression means the same for bytes, and has no callout of its own.
   const pcre2_code* AsciiCode() const {
+    if (const pcre2_code* const known = known_ascii_code_.load(std::memory_order_acquire))
+      return known;
     std::call_once(has_ascii_code_, [this] {
       const auto holds = [&](auto... parts) { return (plain_pattern_.contains(parts) || ...); };
       if (!IsAscii(plain_pattern_) || holds("(*", "(?C", "\\x", "\\o", "\\N", "\\p", "\\P", "\\X"))
@@ -391,7 +401,7 @@ class PerlMatcher final : public Matcher {
       }
       if (pcre2_jit_compile(ascii_code_.get(), PCRE2_JIT_COMPLETE) != 0) ascii_code_.reset();
     });
-    return ascii_code_.get();
+    return known_ascii_code_ = ascii_code_.get();
   }
 
   // With a callout at each starting position, through which the budget can end a search. Null if
@@ -420,6 +430,7 @@ class PerlMatcher final : public Matcher {
   bool needs_valid_text_ = false;
   mutable std::once_flag has_ascii_code_;
   mutable Code ascii_code_;
+  mutable std::atomic<const pcre2_code*> known_ascii_code_{nullptr};
   mutable std::atomic<std::size_t> bytes_before_filter_{0};
   mutable std::atomic<bool> filter_pays_{loose_pattern_.has_value()};
   mutable std::atomic<std::ptrdiff_t> bytes_spared_{0};  // By SearchFiltered(), less its costs.

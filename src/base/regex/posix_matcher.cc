@@ -82,6 +82,8 @@ class PosixMatcher final : public Matcher {
     if (is_literal_) return Whole({hit, hit + tree_.root.text.size()}, groups);
     if (starts_with_required_) from = hit;
     if (const CharSet* set = OnlySet()) return SearchSet(*set, text, from, groups);
+    if (program_.is_straight && !tree_.has_stray_bytes && text.size() - from <= kShortText)
+      return SearchStraight(text, from, groups);
     Query query{text, from, text.size(), groups};
     if (text.size() - from <= kShortText) {
       if (const auto quick = TryBacktrack(program_, query, kQuickPaths)) return *quick;
@@ -163,6 +165,18 @@ class PosixMatcher final : public Matcher {
     std::size_t end = from + size;
     while (tree_.root.kind == Node::Kind::kRepeat && (size = set.Match(text, end)) > 0) end += size;
     return Whole({from, end}, groups);
+  }
+
+  std::optional<RegexSpan> SearchStraight(std::string_view text, std::size_t from,
+                                          std::vector<RegexSpan>* groups) const {
+    for (; from <= text.size(); ++from) {
+      if (!program_.can_be_empty &&
+          (from == text.size() || !program_.first_bytes[static_cast<unsigned char>(text[from])]))
+        continue;
+      const std::size_t end = FollowStraight(program_, text, from);
+      if (end != RegexSpan::kUnset) return Whole({from, end}, groups);
+    }
+    return std::nullopt;
   }
 
   static RegexSpan Whole(RegexSpan match, std::vector<RegexSpan>* groups) {

@@ -152,6 +152,12 @@ Program::Program(const Tree& source) : tree(source), slot_count(2 * (tree.group_
   for (Instruction& step : code) {
     if (step.op == Op::kRun) step.gives_back = GivesBack(&step, tree);
   }
+  is_straight =
+      tree.group_count == 0 && std::ranges::all_of(code, [](const Instruction& step) {
+        const bool is_fixed_run =
+            step.op == Op::kRun && (!step.gives_back || step.least == step.most);
+        return is_fixed_run || step.op == Op::kText || step.op == Op::kSet || step.op == Op::kMatch;
+      });
   can_be_empty = AddFirstBytes(tree.root, *this);
   const Instruction& first =
       *std::ranges::find_if(code, [](const Instruction& step) { return step.op != Op::kSave; });

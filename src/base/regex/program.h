@@ -46,7 +46,8 @@ struct Program {
   std::uint32_t slot_count = 0;         // Two for each group, and then one for each loop.
   std::array<bool, 256> first_bytes{};  // With which a match can start.
   bool can_be_empty = false;
-  bool anchored = false;  // A match can only start where the text does.
+  bool is_straight = false;  // From each start there is only one path.
+  bool anchored = false;     // A match can only start where the text does.
 };
 
 }  // namespace shunt::regex

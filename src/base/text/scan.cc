@@ -104,6 +104,7 @@ inline bool Finder::MatchesAt(std::string_view text, std::size_t at) const {
 }
 
 std::size_t Finder::Find(std::string_view text, std::size_t from) const {
+  if (from + size() > text.size()) return kNotFound;
   if (size() <= 1 && !fold_) return text.find(needle_, from);
   if (text.size() + 1 < size() + kLaneCount) {
     for (; from < text.size(); ++from) {

@@ -121,22 +121,27 @@ void AppendRune(std::string& text, char32_t code) {
 }
 
 bool IsAscii(std::string_view text) {
-  using Word = std::uint64_t;
-  Word seen = 0;
-  const auto see = [&](std::size_t at) {
-    Word word = 0;
-    std::memcpy(&word, &text[at], sizeof word);
-    seen |= word;
+  const auto load = [&]<typename Word>(Word word, std::size_t at) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+    return word;
   };
-  if (text.size() < sizeof(Word)) {
-    for (const char byte : text) seen |= static_cast<unsigned char>(byte);
-  } else {
-    std::size_t at = 0;
-    for (; at + 4 * sizeof(Word) < text.size(); at += 4 * sizeof(Word)) {
-      for (std::size_t word = 0; word < 4; ++word) see(at + word * sizeof(Word));
-    }
-    for (; at + sizeof(Word) < text.size(); at += sizeof(Word)) see(at);
-    see(text.size() - sizeof(Word));
+  // The last load overlaps those before it.
+  const auto join_all = [&]<typename Word>(Word seen) {
+    for (std::size_t at = 0; at + sizeof seen < text.size(); at += sizeof seen)
+      seen |= load(seen, at);
+    return seen | load(seen, text.size() - sizeof seen);
+  };
+  using Wide [[gnu::vector_size(16)]] = std::uint64_t;
+  std::uint64_t seen = 0;
+  if (text.size() >= sizeof(Wide)) {
+    const Wide wide = join_all(Wide{});
+    seen = wide[0] | wide[1];
+  } else if (text.size() >= sizeof(std::uint64_t)) {
+    seen = join_all(std::uint64_t{});
+  } else if (text.size() >= sizeof(std::uint32_t)) {
+    seen = join_all(std::uint32_t{});
+  } else if (!text.empty()) {
+    seen = static_cast<unsigned char>(text.front() | text[text.size() / 2] | text.back());
   }
   return (seen & 0x8080808080808080) == 0;
 }

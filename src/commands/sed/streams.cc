@@ -40,6 +40,7 @@ bool Input::AtEnd() try {
 std::uint64_t Input::SkipLines(std::uint64_t most) {
   constexpr std::size_t kStretch = 16 << 10;
   if (most < kStretch / 8 || AtEnd()) return 0;
+  if (const std::uint64_t skipped = SkipManyLines(*reader_, most, delimiter_)) return skipped;
   const std::string_view bytes = reader_->Peek().substr(0, std::min<std::uint64_t>(most, kStretch));
   const std::string_view lines = bytes.substr(0, FindLastByte(bytes, delimiter_) + 1);
   reader_->Consume(lines.size());

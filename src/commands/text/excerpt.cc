@@ -1,5 +1,6 @@
 #include "commands/text/excerpt.h"
 
+#include "base/io/shared_work.h"
 #include "base/text/scan.h"
 #include "toolkit/numbers.h"
 
@@ -45,6 +46,8 @@ void HeaderPrinter::Print(std::string_view name) {
 }
 
 void TakeFirst(Reader& in, Amount amount, char delimiter, Output* out) {
+  if (out == nullptr && amount.unit == Amount::Unit::kLines)
+    amount.count -= SkipManyLines(in, amount.count, delimiter);
   while (amount.count > 0 && !in.Peek().empty()) {
     const Chunk part = in.Take(Deduct(amount, in.Peek(), delimiter));
     if (out != nullptr) out->Forward(part);
