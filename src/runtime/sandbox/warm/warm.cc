@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "runtime/sandbox/nursery.h"
+#include "runtime/sandbox/warm/huge_arenas.h"
 #include "runtime/sandbox/warm/names.h"
 
 namespace shunt::runtime::sandbox {
@@ -75,6 +76,10 @@ class Interpreter {
         static_cast<int>(Find<long(Object)>("PyLong_AsLong")(item_(from_sys_("version_info"), 1)));
     main_ = Find<Object(Object)>("PyModule_GetDict")(
         Find<Object(const char*)>("PyImport_AddModule")("__main__"));
+    ArenaAllocator arenas{};
+    Find<void(ArenaAllocator*)>("PyObject_GetArenaAllocator")(&arenas);
+    arenas = WithHugeArenas(arenas);
+    Find<void(ArenaAllocator*)>("PyObject_SetArenaAllocator")(&arenas);
   }
 
   pid_t Fork() const {
