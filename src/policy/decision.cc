@@ -340,24 +340,29 @@ void Decider::SettleNetworkAsks(const AnalyzedLine& line, LineDecision& decision
 
 void Decider::KeepObjection(std::span<const std::string> words, const Judgment& judgment) {
   if (admission_.listener() == nullptr) return;
-  const std::lock_guard lock(mutex_);
-  if (!admission_.profile().pre_command.empty() && judged_.size() < kMostKept)
-    judged_.insert(HashOf(words));
-  if ((judgment.refusal || !judgment.asks.empty()) && objections_.size() < kMostKept) {
-    objections_.emplace(std::vector(words.begin(), words.end()),
-                        judgment.refusal ? *judgment.refusal : judgment.asks.front());
-  }
+  judged_.With([&](auto& judged) {
+    if (!admission_.profile().pre_command.empty() && judged.size() < kMostKept)
+      judged.insert(HashOf(words));
+  });
+  if (!judgment.refusal && judgment.asks.empty()) return;
+  objections_.With([&](auto& objections) {
+    if (objections.size() == kMostKept) return;
+    objections.emplace(std::vector(words.begin(), words.end()),
+                       judgment.refusal ? *judgment.refusal : judgment.asks.front());
+  });
 }
 
 bool Decider::HasJudged(const std::vector<std::string>& words) const {
-  const std::lock_guard lock(mutex_);
-  return judged_.size() == kMostKept || judged_.contains(HashOf(words));
+  return judged_.With([&](const auto& judged) {
+    return judged.size() == kMostKept || judged.contains(HashOf(words));
+  });
 }
 
 std::optional<Refusal> Decider::FindObjection(const std::vector<std::string>& words) const {
-  const std::lock_guard lock(mutex_);
-  const auto found = objections_.find(words);
-  return found != objections_.end() ? std::optional(found->second) : std::nullopt;
+  return objections_.With([&](const auto& objections) {
+    const auto found = objections.find(words);
+    return found != objections.end() ? std::optional(found->second) : std::nullopt;
+  });
 }
 
 }  // namespace shunt::policy

@@ -4,12 +4,12 @@
 // children all ask here, and nowhere else.
 
 #include <map>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "base/seldom.h"
 #include "policy/admission/network_gate.h"
 #include "policy/analysis/analyzed_line.h"
 
@@ -124,9 +124,8 @@ class Decider {
   NetworkGate network_{admission_, is_dry_run_};
   Placement placement_;
 
-  mutable std::mutex mutex_;
-  std::map<std::vector<std::string>, Refusal> objections_;
-  std::set<std::size_t> judged_;  // Hashes of words.
+  Seldom<std::map<std::vector<std::string>, Refusal>> objections_;
+  Seldom<std::set<std::size_t>> judged_;  // Hashes of words.
 };
 
 }  // namespace shunt::policy

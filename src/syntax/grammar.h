@@ -2,6 +2,8 @@
 // is depends on where in the grammar it stands. Wrong text throws SyntaxError.
 #pragma once
 
+#include <array>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -82,10 +84,12 @@ class Parser {
   char Peek(size_t ahead = 0) const {
     return position_ + ahead < text_.size() ? text_[position_ + ahead] : '\0';
   }
-  bool LooksAt(std::string_view token) const { return text_.substr(position_).starts_with(token); }
+  [[gnu::always_inline]] bool LooksAt(std::string_view token) const {
+    return Peek() == token.front() && text_.substr(position_).starts_with(token);
+  }
   std::string_view TextFrom(size_t start) const { return text_.substr(start, position_ - start); }
-  bool Accept(std::string_view token) {
-    if (Peek() != token.front() || !LooksAt(token)) return false;
+  [[gnu::always_inline]] bool Accept(std::string_view token) {
+    if (!LooksAt(token)) return false;
     position_ += token.size();
     return true;
   }
@@ -96,8 +100,8 @@ class Parser {
   bool AcceptNewline();
   bool AtWord() const;
   std::string_view PeekBareWord() const;
-  bool AcceptKeyword(std::string_view keyword) {
-    if (Peek() != keyword.front() || !LooksAt(keyword) || PeekBareWord() != keyword) return false;
+  [[gnu::always_inline]] bool AcceptKeyword(std::string_view keyword) {
+    if (!LooksAt(keyword) || PeekBareWord() != keyword) return false;
     position_ += keyword.size();
     return true;
   }
@@ -124,7 +128,7 @@ class Parser {
   }
   // Moves what was pushed since `base` into the arena.
   template <typename T>
-  Nodes<T> Take(std::vector<T>& stack, size_t base) {
+  Nodes<T> Take(std::pmr::vector<T>& stack, size_t base) {
     const Nodes<T> kept = arena_.CopyAll(Nodes<T>(stack).subspan(base));
     stack.resize(base);
     return kept;
@@ -234,9 +238,11 @@ class Parser {
   std::unordered_set<const char*> not_arithmetic_;
 
   // Nested constructs share these stacks, which spares each its own allocation.
-  std::vector<Part> parts_;
-  std::vector<Word> words_;
-  std::vector<const Command*> commands_;
+  std::array<std::byte, 1536> buffer_;
+  std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
+  std::pmr::vector<Part> parts_{&memory_};
+  std::pmr::vector<Word> words_{&memory_};
+  std::pmr::vector<const Command*> commands_{&memory_};
 };
 
 // parse_arithmetic.cc

@@ -58,11 +58,4 @@ bool IsWithin(std::string_view path, std::string_view directory) {
   return directory == "/" || path.size() == directory.size() || path[directory.size()] == '/';
 }
 
-std::string_view TakeComponent(std::string_view& rest) {
-  rest.remove_prefix(std::min(rest.find_first_not_of('/'), rest.size()));
-  const std::string_view name = rest.substr(0, rest.find('/'));
-  rest.remove_prefix(name.size());
-  return name;
-}
-
 }  // namespace shunt

@@ -26,6 +26,13 @@ std::string_view DirName(std::string_view path);
 bool IsWithin(std::string_view path, std::string_view directory);
 
 // Removes and returns the first component of `rest`. Empty when none is left.
-std::string_view TakeComponent(std::string_view& rest);
+inline std::string_view TakeComponent(std::string_view& rest) {
+  const char* start = rest.begin();
+  while (start != rest.end() && *start == '/') ++start;
+  const char* end = start;
+  while (end != rest.end() && *end != '/') ++end;
+  rest = {end, rest.end()};
+  return {start, end};
+}
 
 }  // namespace shunt

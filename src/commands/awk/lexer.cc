@@ -150,8 +150,9 @@ class Lexer {
 
   void ScanOperator(Token& token) {
     token.kind = Kind::kSymbol;
-    const auto* const pair = std::ranges::find_if(
-        kOperators, [&](auto spelling) { return rest_.starts_with(spelling); });
+    const auto* const pair = std::ranges::find_if(kOperators, [&](auto spelling) {
+      return rest_[0] == spelling[0] && rest_.starts_with(spelling);
+    });
     if (pair == kOperators.end() && !kPunctuation.contains(rest_.front())) {
       if (rest_.front() == '\\') DieOfSyntax(Here(), "backslash not last character on line");
       if (rest_.front() == '.' || rest_.front() == '&') DieOfSyntax(Here(), "syntax error");

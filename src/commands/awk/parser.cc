@@ -41,7 +41,8 @@ const Token& Parser::Take() {
 
 bool Parser::At(std::string_view symbol, std::size_t ahead) const {
   const Token& token = Peek(ahead);
-  return token.kind == Token::Kind::kSymbol && token.text == symbol;
+  return token.kind == Token::Kind::kSymbol && token.text[0] == symbol.front() &&
+         token.text == symbol;
 }
 
 bool Parser::Accept(std::string_view symbol) {

@@ -125,18 +125,16 @@ std::optional<Refusal> Admission::Conclude(std::string_view command,
 }
 
 void Admission::Note(const Refusal& refusal) {
-  if (const std::lock_guard lock(mutex_); !first_refusal_) first_refusal_ = refusal;
+  first_refusal_.With([&](std::optional<Refusal>& first) {
+    if (!first) first = refusal;
+  });
   if (setup_.listener != nullptr) setup_.listener->OnRefusal(refusal);
 }
 
-std::optional<Refusal> Admission::TakeRefusal() {
-  const std::lock_guard lock(mutex_);
-  return std::exchange(first_refusal_, std::nullopt);
-}
+std::optional<Refusal> Admission::TakeRefusal() { return first_refusal_.Take(); }
 
 std::optional<Refusal> Admission::first_refusal() const {
-  const std::lock_guard lock(mutex_);
-  return first_refusal_;
+  return first_refusal_.With([](const std::optional<Refusal>& first) { return first; });
 }
 
 }  // namespace shunt::policy

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/seldom.h"
 #include "policy/admission/asks.h"
 #include "policy/admission/command_texts.h"
 #include "policy/admission/repository_guard.h"
@@ -167,8 +168,9 @@ class Admission final : private Gate {
   std::atomic<bool> has_runs_{false};
   std::atomic<bool> has_asked_{false};
 
+  Seldom<std::optional<Refusal>> first_refusal_;
+
   mutable std::mutex mutex_;
-  std::optional<Refusal> first_refusal_;
   // One approval covers all that a run of a command does: its words, and the asks' reasons.
   ApprovedRuns approved_runs_;
   std::atomic<bool> has_approved_runs_{false};

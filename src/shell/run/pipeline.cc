@@ -44,15 +44,15 @@ int RunStages(Shell& shell, const syntax::Pipeline& pipeline) {
   TaskGroup group;
   StreamPtr input = shell.fds.Get(0);
   for (size_t i = 0; i < forked; ++i) {
-    Shell child = ForkStage(shell, *stages[i]);
-    child.fds.Set(0, std::move(input));
+    std::unique_ptr<Shell> child(new Shell(ForkStage(shell, *stages[i])));  // Built in place.
+    child->fds.Set(0, std::move(input));
     if (i + 1 < stages.size()) {
       Pipe pipe = MakePipe();
-      child.fds.Set(1, std::move(pipe.write_end));
+      child->fds.Set(1, std::move(pipe.write_end));
       input = std::move(pipe.read_end);
     }
-    group.Add([child = std::move(child), &stage = *stages[i], &status = statuses[i]]() mutable {
-      status = RunForked(child, stage);
+    group.Add([child = std::move(child), &stage = *stages[i], &status = statuses[i]] {
+      status = RunForked(*child, stage);
     });
   }
   if (forked < stages.size()) {

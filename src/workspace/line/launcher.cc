@@ -251,13 +251,8 @@ int LineLauncher::RunOnRuntime(const Process& process, const policy::RuntimeEntr
 }
 
 void LineLauncher::NoteRuntime(std::string_view command, const policy::RuntimeEntry& entry) {
-  const std::lock_guard lock(mutex_);
-  runtimes_.insert_or_assign(std::string(command), entry.name);
-}
-
-std::map<std::string, std::string> LineLauncher::TakeRuntimes() {
-  const std::lock_guard lock(mutex_);
-  return std::exchange(runtimes_, {});
+  runtimes_.With(
+      [&](auto& runtimes) { runtimes.insert_or_assign(std::string(command), entry.name); });
 }
 
 }  // namespace shunt::workspace

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 
+#include "base/seldom.h"
 #include "policy/decision.h"
 #include "toolkit/services.h"
 
@@ -26,7 +26,7 @@ class LineLauncher final : public Launcher {
                    Process shell);
 
   // For each command that has left the workspace since the last call, its runtime.
-  std::map<std::string, std::string> TakeRuntimes();
+  std::map<std::string, std::string> TakeRuntimes() { return runtimes_.Take(); }
 
  private:
   Expected<int> Start(const Process& process, bool needs_listing, std::string& file);
@@ -41,8 +41,7 @@ class LineLauncher final : public Launcher {
   void NoteRuntime(std::string_view command, const policy::RuntimeEntry& entry);
 
   RunningLine& line_;
-  std::mutex mutex_;
-  std::map<std::string, std::string> runtimes_;
+  Seldom<std::map<std::string, std::string>> runtimes_;
 };
 
 }  // namespace shunt::workspace

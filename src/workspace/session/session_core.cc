@@ -101,6 +101,7 @@ bool SessionCore::IsIdle() const {
 }
 
 void SessionCore::NoteDirectory() {
+  if (cwd_ == shell_->cwd()) return;  // Only whoever has the turn changes it.
   const std::lock_guard lock(mutex_);
   cwd_ = shell_->cwd();
 }
