@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from shunt import _core
 from shunt._contexts import Record, RouteContext
 
 AskAnswer: TypeAlias = Literal["allow_once", "allow_session", "deny"]
@@ -87,6 +88,20 @@ class Result:
         if self.exit_code:
             parts.append(f"[exit code {self.exit_code}]")
         return "".join(part.removesuffix("\n") + "\n" for part in parts if part)
+
+
+def _complete(
+    result: Result, refusal: "_core._Refusal | None", foreseen: tuple[list[str], str] | None
+) -> None:
+    if refusal:
+        kind, reason, policy, ask_id = refusal
+        result.refusal = Refusal(kind, reason, policy, ask_id or None)
+    if foreseen:
+        result.changes = [Change.from_dict(json.loads(change)) for change in foreseen[0]]
+        result.diff = foreseen[1]
+
+
+_core.set_result_type(Result, _complete)
 
 
 @dataclass(frozen=True)

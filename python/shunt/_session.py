@@ -14,7 +14,7 @@ from shunt import _core
 from shunt._awaiting import awaiting_context, complete, offload
 from shunt._callbacks import Callback, Link, Stopped, blocked_loops, frames, invoke, links
 from shunt._files import AsyncFiles, Files, PathLike
-from shunt._results import Change, Explanation, Refusal, Result
+from shunt._results import Explanation, Result
 from shunt._stream import OnOutput, Stream, StreamName
 from shunt._threads import threads
 
@@ -106,8 +106,7 @@ class Session:
             self._prepare_to_block("run", "shell")
         if options:
             return self._run(line, _checked(options))
-        status, out, err, refusal, runtimes, _ = self._native.run(line, options)
-        return Result(status, out, err, refusal and _refusal(*refusal), runtimes)
+        return self._native.run(line, options)
 
     async def shell(self, line: str | bytes, **options: "Unpack[RunOptions]") -> Result:
         """Runs a line without blocking the loop. Cancelling the task stops it."""
@@ -222,14 +221,9 @@ class _Output:
             self._callback = Callback("on_output", deliver)
             options["on_output"] = self._callback.id
 
-    def conclude(self, outcome: tuple[Any, ...]) -> Result:
+    def conclude(self, result: Result) -> Result:
         if self._failures:
             raise self._failures.pop()
-        status, out, err, refusal, runtimes, foreseen = outcome
-        result = Result(status, out, err, refusal and _refusal(*refusal), runtimes)
-        if foreseen:
-            result.changes = [Change.from_dict(json.loads(change)) for change in foreseen[0]]
-            result.diff = foreseen[1]
         return result
 
 
@@ -254,10 +248,6 @@ def _deliver(
 
 def _explanation(text: str) -> Explanation:
     return Explanation.from_dict(json.loads(text))
-
-
-def _refusal(kind: Any, reason: str, policy: str, ask_id: str) -> Refusal:
-    return Refusal(kind, reason, policy, ask_id or None)
 
 
 def _checked(given: RunOptions) -> dict[str, Any]:

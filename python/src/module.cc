@@ -6,6 +6,7 @@
 #include "callbacks.h"
 #include "files.h"
 #include "interrupt.h"
+#include "results.h"
 #include "shunt/toolbox.h"
 #include "shunt/version.h"
 #include "shunt/workspace.h"
@@ -66,26 +67,9 @@ Outcome Perform(Outcome (Session::*action)(std::string_view, const RunOptions&) 
   return outcome;
 }
 
-nb::object ToPython(const Explanation& explanation) { return ToText(explanation.ToJson()); }
+using python::ToPython;
 
-nb::object ToPython(const LineResult& result) {
-  nb::object refusal = nb::none();
-  if (const std::optional<Refusal>& why = result.refusal) {
-    refusal = nb::make_tuple(ToString(why->kind), ToText(why->reason), ToText(why->policy),
-                             ToText(why->ask_id));
-  }
-  nb::dict runtimes;
-  for (const auto& [command, runtime] : result.runtimes)
-    runtimes[ToText(command)] = ToText(runtime);
-  nb::object foreseen = nb::none();
-  if (result.changes) {
-    nb::list changes;
-    for (const Change& change : *result.changes) changes.append(change.ToJson());
-    foreseen = nb::make_tuple(changes, ToText(result.diff));
-  }
-  return nb::make_tuple(result.exit_code, AsBytes(result.out), AsBytes(result.err), refusal,
-                        runtimes, foreseen);
-}
+nb::object ToPython(const Explanation& explanation) { return ToText(explanation.ToJson()); }
 
 // Calls Start() or StartExplaining(). The callback `done` gets the outcome.
 template <typename Outcome>
@@ -245,6 +229,7 @@ NB_MODULE(_core, module) {
   Interruptible::SetMainThread(nb::cast<unsigned long>(main_thread.attr("ident")));
   module.attr("version") = ToText(shunt::kVersion);
   module.def("set_dispatcher", SetDispatcher);
+  module.def("set_result_type", SetResultType);
   module.def("caller_stopped", shunt::CallerStopped);
   module.def("origin", Origin::OfCaller);
   module.def("close_for_exit", CloseAllForExit);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text/copy.h"
+
 namespace shunt::commands {
 
 #define SHUNT_COMMAND(name, make) Command make();
@@ -41,7 +43,7 @@ const Command* Find(std::string_view name) {
   const auto first_letter = [](const Entry& entry) { return entry.name.front(); };
   const auto* entry = std::ranges::lower_bound(kTable, name.front(), {}, first_letter);
   for (; entry != kTable.end() && first_letter(*entry) == name.front(); ++entry) {
-    if (entry->name == name) return &entry->get();
+    if (IsSameShort(entry->name, name)) return &entry->get();
   }
   return nullptr;
 }

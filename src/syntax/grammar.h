@@ -36,6 +36,7 @@ class Parser {
   // parse_simple.cc
   Nodes<ArrayElement> ParseWholeArrayLiteral();
 
+  std::pmr::memory_resource* scratch() { return &memory_; }
   size_t position() const { return position_; }
   size_t extglob_places() const { return extglob_places_; }  // At which that option mattered.
   bool open_ended() const { return open_ended_; }

@@ -44,7 +44,7 @@ Parsed<Program> ParseWith(std::string_view source, bool extglob, const AliasLook
   program.source = program.arena->Copy(source);
   Parser parser(*program.arena, program.source, 0, 1, aliases, extglob);
   Parsed<Program> parsed = Catching([&] {
-    std::vector<Statement> statements;
+    std::pmr::vector<Statement> statements(parser.scratch());
     while (true) {
       Statement statement{.offset = static_cast<uint32_t>(parser.position()),
                           .line = parser.Line()};

@@ -7,13 +7,10 @@ namespace {
 
 using Entry = std::pair<int, StreamPtr>;
 
-bool IsStandard(int fd) { return fd >= 0 && fd <= 2; }
-
 }  // namespace
 
-const StreamPtr& Descriptors::Get(int fd) const {
+const StreamPtr& Descriptors::GetOther(int fd) const {
   static constinit const StreamPtr kClosed;
-  if (IsStandard(fd)) return standard_[fd];
   const auto entry = std::ranges::lower_bound(others_, fd, {}, &Entry::first);
   return entry != others_.end() && entry->first == fd ? entry->second : kClosed;
 }
@@ -24,8 +21,7 @@ Stream& Descriptors::operator[](int fd) const {
   return closed;
 }
 
-StreamPtr Descriptors::Set(int fd, StreamPtr stream) {
-  if (IsStandard(fd)) return std::exchange(standard_[fd], std::move(stream));
+StreamPtr Descriptors::SetOther(int fd, StreamPtr stream) {
   auto entry = std::ranges::lower_bound(others_, fd, {}, &Entry::first);
   if (entry == others_.end() || entry->first != fd) entry = others_.emplace(entry, fd, nullptr);
   StreamPtr before = std::exchange(entry->second, std::move(stream));

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "base/text/copy.h"
+
 namespace shunt::policy {
 
 bool RuntimeEntry::CapturesByName(std::string_view command) const {
-  return std::ranges::find(captures, command) != captures.end();
+  return std::ranges::any_of(captures,
+                             [&](const std::string& name) { return IsSameShort(name, command); });
 }
 
 const RuntimeEntry* FindEntry(std::span<const RuntimeEntry> entries, std::string_view name) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text/copy.h"
 #include "shell/builtins/control.h"
 #include "shell/builtins/declarations.h"
 #include "shell/shell.h"
@@ -191,7 +192,7 @@ const BuiltinEntry* FindBuiltinEntry(std::string_view name) {
   if (name.empty()) return nullptr;
   const auto first = static_cast<unsigned char>(name.front());
   for (size_t i = kStarts[first]; i < kStarts[first + 1]; ++i) {
-    if (kTable[i].builtin.name == name) return &kTable[i];
+    if (IsSameShort(kTable[i].builtin.name, name)) return &kTable[i];
   }
   return nullptr;
 }

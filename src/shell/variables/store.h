@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/text/copy.h"
 #include "shell/copy_on_write.h"
 #include "shell/options.h"
 #include "shell/variables/values.h"
@@ -70,7 +71,7 @@ struct Variable {
 // The variables of one scope.
 class VariableTable {
  public:
-  const Variable* Find(const syntax::Name& name) const {
+  [[gnu::always_inline]] const Variable* Find(const syntax::Name& name) const {
     if (!slots_.empty()) {
       const uint32_t entry = slots_[SlotOf(name)];
       return entry == 0 ? nullptr : &variables_[entry - 1];
@@ -102,9 +103,7 @@ class VariableTable {
   static constexpr size_t kMostWithoutIndex = 6;
 
   static bool IsCalled(const Variable& variable, const syntax::Name& name) {
-    if (variable.hash != name.hash || variable.name.size() != name.text.size()) return false;
-    // Names are too short to repay a call to memcmp.
-    return std::ranges::mismatch(name.text, variable.name).in1 == name.text.end();
+    return variable.hash == name.hash && IsSameShort(variable.name, name.text);
   }
   size_t SlotOf(const syntax::Name& name) const;
   void Reindex();

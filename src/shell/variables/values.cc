@@ -140,7 +140,8 @@ std::vector<const AssociativeArray::Element*> AssociativeArray::Elements() const
 uint32_t AssociativeArray::Position(std::string_view key, uint32_t hash) const {
   if (buckets_.empty()) return kEnd;
   uint32_t position = buckets_[hash & (buckets_.size() - 1)];
-  while (position != kEnd && (elements_[position].hash != hash || elements_[position].key != key)) {
+  while (position != kEnd &&
+         (elements_[position].hash != hash || !IsSameShort(elements_[position].key, key))) {
     position = elements_[position].next;
   }
   return position;

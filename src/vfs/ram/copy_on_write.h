@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/sole_owner.h"
+#include "base/text/copy.h"
 
 namespace shunt {
 
@@ -36,7 +37,8 @@ class CowMap {
     if (node == nullptr) return nullptr;
     while (!node->is_leaf()) node = node->children[node->ChildFor(key)].get();
     const std::size_t index = node->PlaceOf(key);
-    return index < node->keys.size() && node->keys[index] == key ? &node->values[index] : nullptr;
+    return index < node->keys.size() && !Less()(key, node->keys[index]) ? &node->values[index]
+                                                                        : nullptr;
   }
 
   // `key` is present.
@@ -107,6 +109,11 @@ class CowMap {
  private:
   static constexpr std::size_t kMostKeys = 32;
 
+  struct Less {
+    bool operator()(std::string_view a, std::string_view b) const { return CompareShort(a, b) < 0; }
+    bool operator()(std::uint64_t a, std::uint64_t b) const { return a < b; }
+  };
+
   // A leaf has a value for each key. In a branch, keys[i] is the least that children[i + 1] holds.
   struct Node {
     bool is_leaf() const { return children.empty(); }
@@ -114,11 +121,11 @@ class CowMap {
 
     template <typename Probe>
     std::size_t PlaceOf(const Probe& key) const {
-      return std::lower_bound(keys.begin(), keys.end(), key) - keys.begin();
+      return std::lower_bound(keys.begin(), keys.end(), key, Less()) - keys.begin();
     }
     template <typename Probe>
     std::size_t ChildFor(const Probe& key) const {
-      return std::upper_bound(keys.begin(), keys.end(), key) - keys.begin();
+      return std::upper_bound(keys.begin(), keys.end(), key, Less()) - keys.begin();
     }
 
     void SplitChild(std::size_t index) {
