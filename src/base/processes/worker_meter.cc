@@ -20,8 +20,8 @@ namespace {
 
 constexpr std::size_t kMostIdleBytes = std::size_t{16} << 20;
 constexpr std::size_t kDescriptorsOfWorker = 5;
-// What malloc takes from the kernel beyond the block that it needs: it ends with a huge page.
-constexpr std::size_t kPadding = std::size_t{9} << 18;
+// What malloc takes from the kernel beyond the block that it needs.
+constexpr std::size_t kPadding = std::size_t{1} << 20;
 
 // So that a growing worker asks seldom.
 std::size_t WithSpare(std::size_t bytes) {

@@ -54,8 +54,7 @@ std::unique_ptr<Child> StartConfined(const std::string& directory, const WorkerP
   options.env = {fmt::format("LD_PRELOAD=/proc/self/fd/{}", Child::kExtraFd)};
   // Monty needs the libgcc_s that is beside it.
   options.env.emplace_back("LD_LIBRARY_PATH=$ORIGIN");
-  // Filling a large heap in small pages takes a third of a job's time.
-  options.env.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
+  if (program.prefers_huge_pages) options.env.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
   if (!program.zone.empty()) {
     options.env.push_back(ZoneVariable(program.zone));
     options.env.push_back("TZDIR=" + FindWorkerFile("", "zoneinfo"));

@@ -126,8 +126,7 @@ int Task::TakeTrappedSignal() {
   return number;
 }
 
-void Task::Check() {
-  const Deadline now = Clock::now();
+void Task::Check(Deadline now) {
   if (now >= budget_.deadline()) budget_.End(Limit::kTime);
   // What has no deadline is shunt's own tidying up.
   if (HasProcessLeaseLapsed(budget_.start(), now) && budget_.deadline() != kNever)

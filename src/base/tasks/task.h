@@ -68,7 +68,7 @@ class Task {
   void SetAside(std::size_t bytes);
 
   // Throws BudgetEnded or Killed. Only the task's own thread calls these two.
-  void Check();
+  void Check(Deadline now = Clock::now());
   Deadline NextDeadline() const;
 
  private:

@@ -109,7 +109,7 @@ class Lexer {
     if (signature != kSignatures.end()) {
       token.kind = Kind::kBuiltin;
       token.builtin = static_cast<Builtin>(signature - kSignatures.begin());
-    } else if (IsReserved(token.text)) {
+    } else if (std::ranges::find(kKeywords, token.text) != kKeywords.end()) {
       token.kind = Kind::kSymbol;
     } else {
       if (token.text == "inplace" && rest_.starts_with("::suffix")) token.text += Take(8);

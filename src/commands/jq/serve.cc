@@ -90,8 +90,9 @@ int RunInWorker(Context& ctx, const Job& job) {
   if (workers == nullptr) throw CommandError{"no worker may be started here", kBrokenStatus};
   const std::string_view zone = ctx.env.Get("TZ").value_or("");
   try {
-    WorkerLease worker =
-        workers->Acquire({.name = "jq", .zone = zone == "UTC" ? "" : zone}, WorkerUse::kAgent);
+    WorkerLease worker = workers->Acquire(
+        {.name = "jq", .zone = zone == "UTC" ? "" : zone, .prefers_huge_pages = true},
+        WorkerUse::kAgent);
     worker.Queue(job.Pack());
     const int status = Server(ctx, worker).Run();
     // libjq keeps its colours in a global, which the next user must not inherit.

@@ -24,7 +24,8 @@ Expected<int> LaunchHashed(Shell& shell, Process& process, bool is_exec) {
   const bool hashes = shell.options.hashall && !name.contains('/') &&
                       shell.variables.Find("PATH").level == Variables::kGlobal;
   const auto hashed = hashes ? shell.builtins.hashed->find(name) : shell.builtins.hashed->end();
-  std::string known = hashed != shell.builtins.hashed->end() ? hashed->second : "";
+  std::string known;
+  if (hashed != shell.builtins.hashed->end()) known = hashed->second;
   const bool checks = !IsAbsolute(known) || shell.options.checkhash || shell.options.posix;
   if (!known.empty() && checks && !shell.files().Access(known, Permission::kExecute)) known.clear();
   // `hash -p` may give a name to any file.

@@ -72,7 +72,7 @@ LineResult SessionCore::Line::Run(const std::shared_ptr<Parking>& parking) {
   std::expected<int, Ending> status = 0;
   const std::optional<Ending> stopped = Guard([&] {
     session_.output_.Begin(budget_, options_);
-    CheckBudgetNow();
+    Task::Current()->Check(budget_.start());
     status = Execute();
     if (options_.wait_for_jobs) shell_.WaitForJobs();
     if (parking != nullptr) parking->CloseOnceResumed();
