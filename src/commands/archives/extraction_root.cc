@@ -67,7 +67,8 @@ Expected<void> ExtractionRoot::Extract(const ArchiveMember& member, ArchiveReade
     SHUNT_TRY(Clear(path));
     SHUNT_TRY(files_.MakePipe(path, mode));
   } else {
-    SHUNT_TRY(MakeFile(path, mode, archive));
+    const bool is_new = SHUNT_TRY(MakeFile(path, mode, archive));
+    if (is_new && (mode & ~(0777 & ~files_.caller().umask)) == 0) attributes.mode.reset();
   }
   // Not every mount keeps modes and times.
   std::ignore = files_.SetAttributes(path, attributes, Follow::kNo);
@@ -102,7 +103,8 @@ Expected<void> ExtractionRoot::MakeHardLink(std::string_view original,
   return files_.Link(from, path);
 }
 
-Expected<void> ExtractionRoot::MakeFile(const std::string& path, std::uint32_t mode,
+// False if it has overwritten one in place.
+Expected<bool> ExtractionRoot::MakeFile(const std::string& path, std::uint32_t mode,
                                         ArchiveReader& archive) const {
   // Removing such a file first would lose it if the new one could not be stored.
   const Expected<FileInfo> old = files_.Stat(path, Follow::kNo);
@@ -118,7 +120,7 @@ Expected<void> ExtractionRoot::MakeFile(const std::string& path, std::uint32_t m
     if (failure.direction == StreamError::Direction::kRead) throw;
     return std::unexpected(failure.error);
   }
-  return {};
+  return !overwrites;
 }
 
 void ExtractionRoot::Finish() {

@@ -44,7 +44,7 @@ class ExtractionRoot {
   Expected<void> Clear(const std::string& path) const;
   Expected<void> MakeDirectory(std::string path, const Attributes& attributes);
   Expected<void> MakeHardLink(std::string_view original, const std::string& path) const;
-  Expected<void> MakeFile(const std::string& path, std::uint32_t mode,
+  Expected<bool> MakeFile(const std::string& path, std::uint32_t mode,
                           ArchiveReader& archive) const;
 
   const Files files_;
