@@ -50,6 +50,8 @@ class BackendDirectory {
 
   // A link is not followed.
   virtual Expected<FileInfo> Stat(std::string_view name) = 0;
+  // Whether that takes a system call, and may run in several threads at once.
+  virtual bool is_worth_sharing() const { return false; }
   // It fails unless that is a regular file which Permits() reading.
   virtual Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) = 0;
   // Holds a directory in this one, if that Permits() reading and searching. Null, as by default, if

@@ -16,10 +16,12 @@ std::string Directory::RealPathOf(const Caller& caller, std::string_view name) c
   return is_covered ? std::string() : path;
 }
 
-Expected<FileInfo> Directory::Stat(const Caller& caller, std::string_view name,
-                                   Follow follow) const {
+Expected<FileInfo> Directory::Stat(const Caller& caller, std::string_view name, Follow follow,
+                                   const Expected<FileInfo>* known) const {
   std::string path = RealPathOf(caller, name);
-  const Expected<FileInfo> info = path.empty() ? Fail(ENOENT) : held_.handle->Stat(name);
+  const Expected<FileInfo> info = path.empty()       ? Fail(ENOENT)
+                                  : known != nullptr ? *known
+                                                     : held_.handle->Stat(name);
   // A directory's count of links must leave out the hidden ones.
   if (!info || (info->is_symlink() && follow == Follow::kYes) ||
       (info->is_directory() && held_.gate != nullptr && held_.gate->hides_paths()))

@@ -27,7 +27,9 @@ class Directory {
       : files_(&files), path_(std::move(path)), held_(std::move(held)) {}
 
   // For these two, the caller's directory and surroundings are those that it was opened with.
-  Expected<FileInfo> Stat(const Caller& caller, std::string_view name, Follow follow) const;
+  // `known` is what the handle has said, if it has been asked already.
+  Expected<FileInfo> Stat(const Caller& caller, std::string_view name, Follow follow,
+                          const Expected<FileInfo>* known = nullptr) const;
   // For a name that was listed as a regular file.
   Expected<StreamPtr> OpenToRead(const Caller& caller, std::string_view name, OpenMode mode) const;
   // Lists the directory `name`, and gives it as `inner`. None if only the whole path can tell.
@@ -38,6 +40,7 @@ class Directory {
 
   // Whether its path still leads to it.
   bool IsInPlace() const { return held_.handle != nullptr && held_.handle->IsInPlace(); }
+  BackendDirectory& handle() const { return *held_.handle; }
   bool is_held() const { return held_.handle != nullptr; }
 
  private:

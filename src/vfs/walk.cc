@@ -37,11 +37,14 @@ std::string_view Walker::relative_path() const {
 }
 
 const Expected<FileInfo>& Walker::Info() {
-  if (!info_) {
-    info_ = levels_.empty() ? files_.Stat(path_, follow_)
-                            : Parent().Stat(files_.caller(), name(), follow_);
-  }
-  return *info_;
+  if (info_) return *info_;
+  if (levels_.empty()) return info_.emplace(files_.Stat(path_, follow_));
+  const Directory& parent = Parent();
+  const Level& level = levels_.back();
+  const Expected<FileInfo>* const known =
+      looks_ahead_ && parent.is_held() ? ahead_.At(parent.handle(), level.entries, level.next - 1)
+                                       : nullptr;
+  return info_.emplace(parent.Stat(files_.caller(), name(), follow_, known));
 }
 
 Expected<StreamPtr> Walker::Open() {
@@ -124,6 +127,7 @@ bool Walker::Descend() {
     error_ = std::move(entries.error());
     return false;
   }
+  ahead_.Drop();
   std::size_t bytes = entries->capacity() * sizeof(DirEntry);
   for (const DirEntry& entry : *entries) bytes += entry.name.size();
   constexpr std::size_t kMostHeld = 3;
@@ -134,6 +138,7 @@ bool Walker::Descend() {
 }
 
 Walker::Event Walker::Ascend() {
+  ahead_.Drop();
   type_ = FileType::kDirectory;
   follow_ = levels_.back().follow;
   info_ = std::move(levels_.back().info);

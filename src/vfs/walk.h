@@ -10,6 +10,7 @@
 #include "base/tasks/budget.h"
 #include "vfs/directory.h"
 #include "vfs/files.h"
+#include "vfs/statuses_ahead.h"
 
 namespace shunt {
 
@@ -35,6 +36,9 @@ class Walker {
 
   Walker(Files files, std::string_view root, FollowLinks links = FollowLinks::kNever)
       : files_(files), links_(links), path_(root) {}
+
+  // For a walk that changes nothing: Info() may be from a little before its file's turn.
+  void LookAhead() { looks_ahead_ = true; }
 
   // Moves to the next event. False at the end.
   bool Next();
@@ -92,6 +96,8 @@ class Walker {
   std::vector<Level> levels_;
   std::optional<Expected<std::vector<DirEntry>>> listing_;
   std::optional<Directory> listed_;
+  StatusesAhead ahead_;  // Its jobs use the last level.
+  bool looks_ahead_ = false;
   bool started_ = false;
   bool pruned_ = false;
   bool is_listed_regular_ = false;

@@ -27,6 +27,9 @@ awk '/BETA id=1/ { print NR }; END { print NF }' IGNORECASE=1; awk '/^$/ { print
 awk '/^id=77/, /^$/ { print NR }'; awk '$0 ~ /id=9$/ { print NR }'; awk 'NR || /x/ { print NR }'
 sed -n '/^beta id=1/,/^$/p'; awk '/^été/ { sub(/^été /, "-");print }'; sed 's/^al/X/g;s/^be/Y/2'
 awk '/id=77/ { RS = RS == "=" ? ORS : "=" }; END { print NR }'; awk '/absent/; END { print $1 }'
+awk '/id=7$/ { a++ } /^été/ { print NR } /x|^$/ { next } /id=77/; END { print a, NR, $0 }'
+awk '/BETA id=1/ { print NR } /GAMMA id=2/ { IGNORECASE = NR < 9000 }' IGNORECASE=1
+awk '/id=1$/ { sub(/1$/, 2) } /id=2$/ { print NR }'; awk '/id=1$/ { n++ } { m++ } END { print m }'
 awk '{ n += NF } END { print n }'; awk '{ sub(/a/, "[&]") } !/id/ { next } 1'
 cut -d' ' -f2,4-; cut -b3-9; cut -s -d= -f2; uniq -c
 tr -d 'a\r'; tr -d a; tr -d '\n'; tr -cs a-z '\n'; tr -ds a ' '; tr a-z A-Z
@@ -225,6 +228,25 @@ def test_cp_gives_each_of_many_files_its_bytes_and_attributes(shunt):
     listing = "stat -c '%n %a %h %Y' */*"
     assert real(listing, "kept") == real(listing, "t")
     assert real("cksum */*", "kept") == real("cksum */*", "plain") == real("cksum */*", "t")
+
+
+def test_a_walk_gives_each_of_many_files_its_own_status(shunt):
+    shunt.write("in", "")
+    for n in range(900):
+        shunt.write(f"t/{n % 3}/{n}" + "/deep/f" * (n % 41 == 0), "x" * n)
+    (shunt.folder / "t/1/500l").symlink_to("../0/300")
+    commands = ["find t ! -type d -printf '%p %s\\n'", "find -L t -type f -size -400c", "du -ab t"]
+    commands += ["find t -name '*[1-9]' -type f -printf '%p %s\\n'"]
+    assert_like_the_real_tools(shunt, [f"{line} | sort" for line in commands])
+
+
+def test_find_sees_what_its_own_commands_have_changed(shunt):
+    for n in range(200):
+        shunt.write(f"t/{n:03}", "")
+    in_shunt(shunt, "find t -type f -size 0 -print -name 100 -exec sh -c 'echo > t/101' ';' >out/0")
+    assert (shunt.folder / "out/0").read_text().split() == [
+        f"t/{n:03}" for n in range(200) if n != 101
+    ]
 
 
 def test_a_tree_gives_the_same_with_and_without_helpers(shunt):

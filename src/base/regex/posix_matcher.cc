@@ -57,20 +57,7 @@ class PosixMatcher final : public Matcher {
   }
 
   bool Contains(std::string_view text) const override {
-    if (!text.starts_with(anchored_start_)) return false;
-    for (const Finder& finder : further_) {
-      if (finder.Find(text) == kNone) return false;
-    }
-    if (required_.Find(text) == kNone) return false;
-    if (is_only_texts_) return true;
-    if (const DfaLock lock = LockDfa(text.size()); lock.dfa != nullptr) {
-      if (const std::optional<bool> answer = lock.dfa->Contains(text)) return *answer;
-    }
-    if (const Automaton* automaton = AutomatonFor(text.size())) {
-      if (!automaton->Contains(text)) return false;
-      if (automaton->IsTrueMatch(text)) return true;
-    }
-    return Backtrack(program_, {text}).has_value();
+    return is_only_texts_ ? required_.Find(text) != kNone : ContainsMoreThanText(text);
   }
 
   std::optional<RegexSpan> Search(std::string_view text, std::size_t from,
@@ -147,6 +134,22 @@ class PosixMatcher final : public Matcher {
   // On a line, it can also try a few paths in the time of one call to RE2.
   static constexpr std::size_t kShortText = 256;
   static constexpr std::size_t kQuickPaths = 16;
+
+  [[gnu::noinline]] bool ContainsMoreThanText(std::string_view text) const {
+    if (!text.starts_with(anchored_start_)) return false;
+    for (const Finder& finder : further_) {
+      if (finder.Find(text) == kNone) return false;
+    }
+    if (required_.Find(text) == kNone) return false;
+    if (const DfaLock lock = LockDfa(text.size()); lock.dfa != nullptr) {
+      if (const std::optional<bool> answer = lock.dfa->Contains(text)) return *answer;
+    }
+    if (const Automaton* automaton = AutomatonFor(text.size())) {
+      if (!automaton->Contains(text)) return false;
+      if (automaton->IsTrueMatch(text)) return true;
+    }
+    return Backtrack(program_, {text}).has_value();
+  }
 
   // The set of an expression such as [0-9] or [0-9]+, or null.
   const CharSet* OnlySet() const {

@@ -15,21 +15,40 @@ std::optional<Guard> FindGuard(const Program& program) {
                           first.a != GlobalOperand(kNr) && first.a != GlobalOperand(kFnr) &&
                           first.a != GlobalOperand(kRt);
   if (has_bypass) guard.bypass = program.code[guard.rest.entry++].a;
-  const Instruction& test = program.code[guard.rest.entry++];
-  guard.pattern = test.b;
-  const bool guards_all = test.op == Op::kJumpIfMatch && test.mode == 0 && test.a == kNoOperand &&
-                          test.d == guard.rest.end - 1;
-  return guards_all ? std::optional(guard) : std::nullopt;
+  auto at = guard.rest.entry;
+  do {
+    const Instruction& test = program.code[at];
+    if (test.op != Op::kJumpIfMatch || test.mode != 0 || test.a != kNoOperand || test.d <= at)
+      return std::nullopt;
+    guard.patterns.push_back(test.b);
+    at = test.d;
+  } while (at != guard.rest.end - 1);
+  if (guard.patterns.size() == 1) ++guard.rest.entry;
+  return guard;
+}
+
+const Regex* Machine::GuardRegex() {
+  if (guard_->patterns.size() == 1) return &RegexOf(At(guard_->patterns.front()));
+  std::optional<Expected<Regex>>& any = guard_regexes_[ignore_case_ ? 1 : 0];
+  if (!any) {
+    std::vector<std::string> texts;
+    for (const Operand pattern : guard_->patterns) texts.emplace_back(At(pattern).text());
+    any = Regex::CompileAny(
+        texts,
+        {.syntax = RegexSyntax::kAwk, .ignore_case = ignore_case_, .bytes = settings_.bytes});
+  }
+  return *any ? &**any : nullptr;
 }
 
 const Routine& Machine::SkipUnmatched(std::string_view& bytes, char delimiter) {
   constexpr std::size_t kWindow = 64 << 10;
   constexpr int kLongestPause = 255;
   const bool is_bypassed = guard_->bypass != kNoOperand && At(guard_->bypass).IsTrue();
-  if (is_bypassed || skip_pause_left_-- > 0) return program_.phases[kMain];
+  const Regex* const guard = is_bypassed || skip_pause_left_-- > 0 ? nullptr : GuardRegex();
+  if (guard == nullptr) return program_.phases[kMain];
   std::string_view lines = bytes.substr(0, kWindow);
   lines = lines.substr(0, FindLastByte(lines, delimiter) + 1);
-  const std::optional<RegexSpan> match = RegexOf(At(guard_->pattern)).FindLine(lines, 0, delimiter);
+  const std::optional<RegexSpan> match = guard->FindLine(lines, 0, delimiter);
   const std::size_t skipped =
       match ? match->begin : FindLastByte(lines.substr(0, lines.size() - 1), delimiter) + 1;
   if (skipped > 0)

@@ -248,7 +248,7 @@ Splitter Machine::SplitterFor(const Value& separator) {
   return {text == " " ? Splitter::Mode::kBlanks : Splitter::Mode::kByte, text.front()};
 }
 
-const Regex& Machine::RegexOf(const Value& pattern) {
+const Regex& Machine::FindOrCompile(const Value& pattern) {
   if (pattern.has_text() && pattern.string().regex_slot != 0) {
     std::optional<Regex>& known = constant_regexes_[2 * pattern.string().regex_slot + ignore_case_];
     if (!known) known = CompileRegex(pattern.text(), ignore_case_);

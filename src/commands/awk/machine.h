@@ -33,11 +33,11 @@ bool IsAssignment(std::string_view operand);
 // The value, if it sets the suffix of the backups that editing in place keeps.
 std::optional<std::string_view> BackupSuffixIn(std::string_view assignment);
 
-// No rule acts on a record unless it matches `pattern`, or `bypass` is true, as within a range.
+// No rule acts on a record unless it matches a pattern, or `bypass` is true, as within a range.
 struct Guard {
-  Operand pattern = kNoOperand;
+  std::vector<Operand> patterns;
   Operand bypass = kNoOperand;
-  Routine rest;  // What follows the test.
+  Routine rest;  // What is left to do for a record that matches.
 };
 std::optional<Guard> FindGuard(const Program& program);
 // Whether the rules carry nothing from one record to the next, so that cores can share them.
@@ -86,8 +86,15 @@ class Machine {
   void UpdateRecordSeparator();
   Splitter SplitterFor(const Value& separator);
   // The result lasts until the next call.
-  const Regex& RegexOf(const Value& pattern);
+  const Regex& RegexOf(const Value& pattern) {
+    const std::size_t slot = pattern.has_text() ? pattern.string().regex_slot : 0;
+    if (slot == 0) return FindOrCompile(pattern);
+    const std::optional<Regex>& known = constant_regexes_[2 * slot + ignore_case_];
+    return known ? *known : FindOrCompile(pattern);
+  }
+  const Regex& FindOrCompile(const Value& pattern);
   Regex CompileRegex(std::string_view pattern, bool ignore_case);
+  const Regex* GuardRegex();  // Null if a pattern is not valid.
   std::string Whereabouts();
   void Warn(std::string_view message);
 
@@ -197,6 +204,7 @@ class Machine {
 
   bool ignore_case_ = false;
   std::vector<std::optional<Regex>> constant_regexes_;
+  std::array<std::optional<Expected<Regex>>, 2> guard_regexes_;  // By `ignore_case_`.
   std::unordered_map<std::string, Regex, StringHash, std::equal_to<>> computed_regexes_;
   std::vector<RegexSpan> groups_;
   Fields pieces_{heap_};

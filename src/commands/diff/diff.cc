@@ -35,7 +35,9 @@ class Differ {
       files[directory].path = JoinPath(files[directory].path, BaseName(file));
       if (!Examine(files, false)) return kTrouble;
     }
-    return Compare(files);
+    const bool is_quiet = files[0].info.is_directory() || !args_.reports_identical;
+    return is_quiet && !comparer_.prints_common_lines() && IsOneFile(files) ? kSame
+                                                                            : Compare(files);
   }
 
  private:
@@ -78,6 +80,13 @@ class Differ {
       if (files[side].is_absent) files[side].info.type = files[1 - side].info.type;
     }
     return succeeded;
+  }
+
+  // Two mounts may show one inode, with different contents.
+  bool IsOneFile(const DiffPair& files) const {
+    if (!files[0].info.IsSameFile(files[1].info)) return false;
+    const Expected<std::string> real = ctx_.files.RealPath(files[0].path);
+    return real && *real == ctx_.files.RealPath(files[1].path).value_or("");
   }
 
   DiffStatus Compare(const DiffPair& files) {

@@ -31,6 +31,7 @@ class FileComparer {
   std::string_view NameOf(const DiffPair& files, std::size_t side) const;
   // Reaches the files of one side.
   Operands& FilesOf(std::size_t side) { return sides_[side]; }
+  bool prints_common_lines() const;
 
  private:
   using Streams = std::array<Expected<StreamPtr>, 2>;
@@ -40,7 +41,6 @@ class FileComparer {
   DiffStatus CompareTexts(const DiffPair& files, std::array<std::string, 2>& texts, bool announce);
   void Announce(const DiffPair& files);
   std::string Header(const DiffPair& files, std::size_t side) const;
-  bool prints_common_lines() const;
 
   Context& ctx_;
   const DiffArgs& args_;

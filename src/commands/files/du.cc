@@ -84,7 +84,9 @@ class Counter {
   int Run(std::span<const std::string> roots) {
     may_meet_again_ = roots.size() > 1 || args_.follow == FollowLinks::kAlways;
     for (const std::string& root : roots) {
-      for (Walker walk(ctx_.files, root, args_.follow); walk.Next();) Visit(walk);
+      Walker walk(ctx_.files, root, args_.follow);
+      walk.LookAhead();
+      while (walk.Next()) Visit(walk);
     }
     if (args_.total) Print(total_, "total");
     return succeeded_ ? 0 : 1;

@@ -49,6 +49,7 @@ class DiskDirectory final : public BackendDirectory {
   Expected<FileInfo> Stat(std::string_view name) override {
     return StatAt(fd_.get(), std::string(name).c_str());
   }
+  bool is_worth_sharing() const override { return true; }
   Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
     return OpenReadable(fd_.get(), std::string(name), mode, account_);
   }

@@ -128,6 +128,8 @@ std::size_t Expression::ParseOperand() {
   if (IsNot(term.name)) return Add({Kind::kNot, {ParseOperand()}});
   const Primary& primary = *FindPrimary(term.name);
   prints_ &= !primary.replaces_print;
+  search_.may_change_files |=
+      primary.takes >= Primary::Takes::kFileToWrite || term.name == "-delete";
   return Add({Kind::kPrimary, {}, primary.compile(search_, term)});
 }
 

@@ -51,6 +51,7 @@ struct Search {
   bool contents_first = false;
   bool one_file_system = false;
   bool ignore_vanished = false;
+  bool may_change_files = false;
   std::optional<std::string> roots_file;
 
   std::map<std::string, Output> outputs;
