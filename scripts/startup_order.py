@@ -4,6 +4,7 @@ The program's text is 12 MB, and the kernel maps it 64 KB at a time. With these 
 side, a start maps a small part of it. It works on x86-64, with a breakpoint on every function.
 """
 
+import bisect
 import ctypes
 import os
 import signal
@@ -14,16 +15,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 WORKSPACE = "mode: write\nmounts: {/work: {vfs: disk, config: {root: .}}}\n"
-LINE = """cd /work; seq 100000 > a.txt; echo "$HOME" > b.txt; grep -rl 77777 . >&2
-cat a.txt | grep -n '7[0-9]$' | sort | head -n 3 | wc -l >&2"""
+LINE = """cd /work; seq 100000 > a.txt; echo "$HOME" > b.txt; grep -rl 77777 . > /tmp/c
+cat a.txt | grep -nE '7[0-9]+$' | sort | head -n 3 | wc -l > /tmp/c; grep -ci 77777 a.txt >&2
+for name in $(find . -type f); do [ -f "$name" ] && n=$((n + 1)); done"""
 
 TRACE_ME, PEEK_USER, POKE_USER, CONTINUE, SET_OPTIONS = 0, 3, 6, 7, 0x4200
 FOLLOW_THREADS = 8
 ALL_CHILDREN = 0x40000000
 INSTRUCTION_POINTER = 128
 BREAKPOINT = b"\xcc"
-# Enough to tell nearly all apart. Those that share it are placed together.
-LONGEST_NAME = 90
 
 ptrace = ctypes.CDLL(None).ptrace
 ptrace.argtypes = [ctypes.c_long] * 4
@@ -36,8 +36,7 @@ def list_functions(program: str) -> dict[int, str]:
     return {int(address, 16): name for address, kind, name in rows if kind in "tTwW"}
 
 
-def trace(words: list[str], folder: str) -> Iterator[str]:
-    functions = list_functions(words[0])
+def trace(words: list[str], folder: str, functions: dict[int, str]) -> Iterator[str]:
     if (child := os.fork()) == 0:
         os.chdir(folder)
         ptrace(TRACE_ME, 0, 0, 0)
@@ -67,15 +66,23 @@ def trace(words: list[str], folder: str) -> Iterator[str]:
         ptrace(CONTINUE, thread, 0, 0 if number in (signal.SIGTRAP, signal.SIGSTOP) else number)
 
 
+def shorten(name: str, all_names: list[str]) -> str:
+    """A pattern for it alone, since a template's name may have thousands of letters."""
+    place = bisect.bisect_left(all_names, name)
+    neighbours = all_names[max(place - 1, 0) : place] + all_names[place + 1 : place + 2]
+    size = max(len(os.path.commonprefix([name, other])) for other in neighbours) + 1
+    return name if size >= len(name) else f"{name[:size]}*"
+
+
 def main() -> None:
+    program = os.path.abspath(sys.argv[1])
+    functions = list_functions(program)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "shunt.yaml").write_text(WORKSPACE)
-        words = [os.path.abspath(sys.argv[1]), "-f", "shunt.yaml", "-c", LINE]
-        names = sorted({name[:LONGEST_NAME] for name in trace(words, folder)})
+        called = set(trace([program, "-f", "shunt.yaml", "-c", LINE], folder, functions))
+    all_names = sorted(set(functions.values()))
     print("/* Written by `make order`. A name that is gone does no harm. */\n.text : { *(")
-    for name in names:
-        print(f".text.{name}" + "*" * (len(name) == LONGEST_NAME))
-    print(") }")
+    print(*(f".text.{shorten(name, all_names)}" for name in sorted(called)), ") }", sep="\n")
 
 
 if __name__ == "__main__":
