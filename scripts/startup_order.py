@@ -17,7 +17,9 @@ from pathlib import Path
 WORKSPACE = "mode: write\nmounts: {/work: {vfs: disk, config: {root: .}}}\n"
 LINE = """cd /work; seq 100000 > a.txt; echo "$HOME" > b.txt; grep -rl 77777 . > /tmp/c
 cat a.txt | grep -nE '7[0-9]+$' | sort | head -n 3 | wc -l > /tmp/c; grep -ci 77777 a.txt >&2
-for name in $(find . -type f); do [ -f "$name" ] && n=$((n + 1)); done"""
+for name in $(find . -type f); do [ -f "$name" ] && n=$((n + 1)); done
+declare -A m; for i in {1..3}; do case $i in *2) m[$((i % 2))]+=x ;; esac; done
+while read -r a && [ $n -lt 9 ]; do list+=("${a#1}"); ((n++)); done < a.txt"""
 
 TRACE_ME, PEEK_USER, POKE_USER, CONTINUE, SET_OPTIONS = 0, 3, 6, 7, 0x4200
 FOLLOW_THREADS = 8

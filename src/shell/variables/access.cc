@@ -47,19 +47,45 @@ int64_t LastIndex(const Variable* variable) {
   return variable != nullptr && variable->Has(kIndexed) ? variable->indexed->last_index() : -1;
 }
 
+// `variable` is the one that `place` names.
+void SelectPart(Shell& shell, Place& place, const Variable* variable,
+                const syntax::Subscript& subscript) {
+  CheckStack();
+  if (subscript.all != 0) {
+    place.part = Place::Part::kAll;
+    place.key = subscript.all;
+    return;
+  }
+  if (variable != nullptr && variable->Has(kAssociative)) {
+    place.part = Place::Part::kKey;
+    place.key = ExpandKey(shell, subscript.word);
+    if (!place.key.empty()) return;
+  } else if (!subscript.word.text.empty()) {
+    place.part = Place::Part::kIndex;
+    place.index = EvaluateSubscript(shell, subscript);
+    if (place.index < 0) place.index = place.index + LastIndex(Inspect(shell, place)) + 1;
+    if (place.index >= 0) return;
+  }
+  place.part = Place::Part::kBadSubscript;
+  place.key = subscript.word.text;
+}
+
 }  // namespace
 
 Place Locate(Shell& shell, const syntax::Name& name, const syntax::Subscript* subscript,
              Variables::Level from) {
   Place place{.name = name, .from = from};
-  if (const Variables::Found found = shell.variables.Find(name, from); Redirects(found.variable)) {
-    if (const syntax::Subscript* inner = FollowNamerefs(shell, place, found)) {
-      if (subscript == nullptr) {
-        subscript = inner;
-      } else {
-        place.part = Place::Part::kNowhere;
-        place.key = fmt::format("{}[{}]", place.name.text, inner->word.text);
-      }
+  const Variables::Found found = shell.variables.Find(name, from);
+  if (!Redirects(found.variable)) {
+    if (subscript != nullptr) SelectPart(shell, place, found.variable, *subscript);
+    return place;
+  }
+  if (const syntax::Subscript* inner = FollowNamerefs(shell, place, found)) {
+    if (subscript == nullptr) {
+      subscript = inner;
+    } else {
+      place.part = Place::Part::kNowhere;
+      place.key = fmt::format("{}[{}]", place.name.text, inner->word.text);
     }
   }
   if (subscript != nullptr && place.part == Place::Part::kWhole) {
@@ -92,25 +118,7 @@ void ApplySubscript(Shell& shell, Place& place, std::string_view text) {
 }
 
 void ApplySubscript(Shell& shell, Place& place, const syntax::Subscript& subscript) {
-  CheckStack();
-  const Variable* variable = shell.variables.Find(place.name, place.from).variable;
-  if (subscript.all != 0) {
-    place.part = Place::Part::kAll;
-    place.key = subscript.all;
-    return;
-  }
-  if (variable != nullptr && variable->Has(kAssociative)) {
-    place.part = Place::Part::kKey;
-    place.key = ExpandKey(shell, subscript.word);
-    if (!place.key.empty()) return;
-  } else if (!subscript.word.text.empty()) {
-    place.part = Place::Part::kIndex;
-    place.index = EvaluateSubscript(shell, subscript);
-    if (place.index < 0) place.index = place.index + LastIndex(Inspect(shell, place)) + 1;
-    if (place.index >= 0) return;
-  }
-  place.part = Place::Part::kBadSubscript;
-  place.key = subscript.word.text;
+  SelectPart(shell, place, shell.variables.Find(place.name, place.from).variable, subscript);
 }
 
 const Variable* Inspect(Shell& shell, const syntax::Name& name, Variables::Level from) {
