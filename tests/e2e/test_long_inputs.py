@@ -255,11 +255,16 @@ def test_a_tree_gives_the_same_with_and_without_helpers(shunt):
         content = text[n * 997 :][: [0, 50, 3000, 200_000][n % 4]]
         shunt.write(f"t/{n % 5}/{n}", content + [b"", b"\0beta\n", b"\n"][n % 3])
     shunt.write("t/2/bom", b"\xef\xbb\xbfbeta id=7\n")
+    shunt.write("t/2/first", b"\xef\xbb\xbfid=71\n")
+    shunt.write("t/2/wide", "東京\nid=72\n".encode("utf-16"))
+    shunt.write("t/4/late", b"x\n" * 60_000 + b"id=70")
+    shunt.write("t/4/unended", b"x\nid=73")
     shunt.write("t/3/locked", b"beta\n").chmod(0)
-    options = ["-n", "-c", "-vc", "-l", "-o", "-nC1", "-m2", "-q"]
+    options = ["-n", "-c", "-vc", "-l", "--files-without-match", "-o", "-nC1", "-m2", "-q"]
     commands = [
         f"{tool} {one} 'id=7[0-3]\\b' t 2>&1" for tool in ["grep -rE", "rg"] for one in options
     ]
+    commands += ["rg -c --include-zero '^id=71' t 2>&1", "rg --stats -c id=70 t 2>&1 | grep bytes"]
     commands += ["rg --heading -n --column beta t in 2>&1", "grep -c beta t/*/* t t/1/none 2>&1"]
     commands += ["wc t/*/* 2>&1", "ls -l t/*/* t/4/none t/4/ 2>&1", "tar czf - t"]
     # Too little memory to work ahead.

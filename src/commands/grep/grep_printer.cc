@@ -46,6 +46,7 @@ Printer::Printer(Context& ctx, const Args& args, const Regex& regex)
     options_.stops_at_first = args.quiet || args.listing != Listing::kNone;
     options_.only_counts = !options_.stops_at_first;
   }
+  options_.may_seem_empty = !args.invert;
   if (args.color) colors_.Read(ctx.env.Get("GREP_COLORS").value_or(""));
 }
 

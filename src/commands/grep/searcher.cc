@@ -17,6 +17,8 @@ std::string_view FirstBlockOf(std::string_view lines, char delimiter) {
   return lines.substr(0, std::min(lines.find(delimiter, kBlockSize), lines.size()) + 1);
 }
 
+bool IsUnmatched(const BlockScan& scan) { return !scan.has_nul && scan.hits.empty(); }
+
 class Searcher {
  public:
   Searcher(const SearchOptions& options, SearchClient& client)
@@ -71,11 +73,13 @@ class Searcher {
     while (!lines.empty() && !Done()) {
       CheckBudget();
       std::string_view block = FirstBlockOf(lines, options_.delimiter);
-      const std::size_t nul = block.find('\0');
+      const bool is_scanned = offset_ == 0 && !start.has_nul &&
+                              block.data() == start.block.data() &&
+                              block.size() == start.block.size();
+      const std::size_t nul = is_scanned ? std::string_view::npos : block.find('\0');
       if (offset_ > 0) block = BeforeReadWithNul(block, nul);
       lines.remove_prefix(block.size());
-      if (offset_ == 0 && !start.has_nul && block.data() == start.block.data() &&
-          block.size() == start.block.size()) {
+      if (is_scanned) {
         SearchBlock(start);
       } else {
         stopped_ = !client_.OnBlock(block, offset_, nul < block.size());
@@ -243,7 +247,17 @@ BlockScan ScanStart(Reader& in, const SearchOptions& options, SearchClient& clie
   const std::string_view bytes = in.Peek();
   const std::string_view lines = bytes.substr(0, FindLastByte(bytes, options.delimiter) + 1);
   if (lines.empty() || !options.can_scan_ahead) return {};
-  return {FirstBlockOf(lines, options.delimiter), options, client};
+  BlockScan start(FirstBlockOf(lines, options.delimiter), options, client);
+  // A byte-order mark changes how the rest is read.
+  if (!options.may_seem_empty || !IsUnmatched(start) || bytes.size() >= kPooledBlockSize ||
+      !IsAscii(bytes.substr(0, 1)) ||
+      !IsUnmatched({bytes.substr(start.block.size()), options, client}))
+    return start;
+  in.Consume(bytes.size());
+  if (in.Peek().empty()) return {};
+  in.Release();
+  std::ignore = in.stream().Seek(-std::ssize(bytes), Stream::Whence::kCurrent);
+  return {};
 } catch (const StreamError&) {
   return {};  // The search will meet it again.
 }

@@ -24,6 +24,7 @@ struct SearchOptions {
   bool only_counts = false;      // OnLine() need not be called.
   bool stops_at_first = false;   // OnLine() will end the search.
   bool can_scan_ahead = true;    // FindLines() looks only at its arguments, in any thread.
+  bool may_seem_empty = false;   // An input with no match gives the same result as an empty one.
   const Regex* spans = nullptr;  // Its matches in each line will be needed.
 };
 
@@ -69,7 +70,8 @@ struct BlockScan {
   std::vector<std::size_t> span_ends;  // For each hit, if the spans are known.
 };
 
-// Scans the first block of `in`, in any thread, and consumes nothing.
+// Scans the first block of the file `in`, in any thread. It consumes nothing, or else all of a file
+// that `may_seem_empty`, whose bytes then need not reach another core.
 BlockScan ScanStart(Reader& in, const SearchOptions& options, SearchClient& client);
 
 // `start` may be what ScanStart() has returned.

@@ -172,7 +172,11 @@ class DiskFile final : public FileStream, public Lendable {
   bool is_writable() const { return (access_flags() & O_ACCMODE) != O_RDONLY; }
 
   Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
-    if (offset == end_) return Chunk();
+    if (offset == end_) {
+      buffer_ = nullptr;  // It is still in the cache, for the next file.
+      buffer_size_ = 0;
+      return Chunk();
+    }
     wanted = std::min<std::uint64_t>({wanted, kReadSize, kLargestFile - offset});
     if (offset < expected_size_) wanted = std::min(wanted, *expected_size_ - offset + 1);
     if (buffer_size_ < wanted || !IsSoleOwner(buffer_)) {

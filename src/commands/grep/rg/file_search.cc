@@ -35,6 +35,8 @@ FileSearch::FileSearch(const Args& args, Expression expression, Printer& printer
   options_.only_counts = !prints_records_ && !lists && !needs_matches_ &&
                          !expression_.spans_lines && !args.stops_at_mismatch;
   options_.can_scan_ahead = !expression_.spans_lines;
+  options_.may_seem_empty = !args.invert && !args.passes_all && !args.stats &&
+                            args.report != Report::kJson && args.encoding == "auto";
   // There -m counts matches, as the runs do.
   if (expression_.spans_lines && !args.invert) options_.most_selected = UINT64_MAX;
   if (needs_matches_ && !args.crlf && !expression_.spans_lines)
