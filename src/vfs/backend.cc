@@ -2,6 +2,13 @@
 
 namespace shunt {
 
+Expected<bool> Backend::IsParentWritable(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  const Reached parent =
+      SHUNT_TRY(Lookup({}, path.substr(0, slash == std::string_view::npos ? 0 : slash)));
+  return Permits(parent.info, Permission::kWrite);
+}
+
 Expected<std::vector<DirEntry>> Backend::List(const Client& /*client*/, std::string_view /*path*/) {
   return Fail(ENOTDIR);
 }

@@ -75,6 +75,8 @@ class Backend {
   // Descends until the path ends, the next name is missing, or it stands on anything but a
   // directory that Permits() a search. None of those is an error.
   virtual Expected<Reached> Lookup(const Client& client, std::string_view path) = 0;
+  // Whether the directory that holds `path` Permits() writing.
+  virtual Expected<bool> IsParentWritable(std::string_view path);
   // For a path where Lookup() found a regular file or nothing. `mode.permissions` is final.
   virtual Expected<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) = 0;
   // Sorted by the names' bytes. By default, ENOTDIR.

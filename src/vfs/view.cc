@@ -117,9 +117,7 @@ Expected<void> View::Report(Expected<void> outcome, FileOp op, const Resolved& f
 // For a file that is not a mount point.
 Expected<void> View::CheckParentWritable(const Resolved& file) const {
   if (!file.exists) return CheckPermission(file, Permission::kWrite);
-  const Reached parent =
-      SHUNT_TRY(file.backend().Lookup({}, file.mount->Relative(DirName(file.path))));
-  if (!Permits(parent.info, Permission::kWrite)) return Fail(EACCES);
+  if (!SHUNT_TRY(file.backend().IsParentWritable(file.relative()))) return Fail(EACCES);
   return {};
 }
 

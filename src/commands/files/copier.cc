@@ -117,8 +117,9 @@ bool Copier::CopyEntries(const Transfer& transfer) {
   ancestors_.push_back(IdentityOf(transfer.info));
   bool succeeded = true;
   for (const DirEntry& entry : *entries) {
-    succeeded &=
-        Copy({JoinPath(transfer.source, entry.name), JoinPath(transfer.target, entry.name)});
+    succeeded &= Copy({.source = JoinPath(transfer.source, entry.name),
+                       .target = JoinPath(transfer.target, entry.name),
+                       .is_in_new_directory = !transfer.existing});
   }
   ancestors_.pop_back();
   if (copying_) copying_->Finish();

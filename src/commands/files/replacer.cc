@@ -22,6 +22,7 @@ Replacer::Replacer(Context& ctx, const CopyArgs& args)
 }
 
 Replacer::Verdict Replacer::Prepare(Transfer& transfer) {
+  if (transfer.is_in_new_directory) return Verdict::kProceed;
   const Expected<FileInfo> existing =
       ctx_.files.Stat(transfer.target, WritesThroughLink(transfer) ? Follow::kYes : Follow::kNo);
   if (!existing) {

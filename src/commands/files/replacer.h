@@ -43,6 +43,7 @@ struct Transfer {
   std::string target;
   FileInfo info;  // Of the source.
   bool is_operand = false;
+  bool is_in_new_directory = false;  // So nothing is at the target.
   std::optional<FileInfo> existing;  // What is at the target.
   std::string backup;                // Where that has gone, if anywhere.
 };

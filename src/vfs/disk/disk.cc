@@ -140,6 +140,12 @@ class Disk final : public DiskBackend {
     return reached;
   }
 
+  Expected<bool> IsParentWritable(std::string_view path) override {
+    const std::optional<Place> place = LocateRecent(path);
+    return place ? Permits(place->shared->info, Permission::kWrite)
+                 : Backend::IsParentWritable(path);
+  }
+
   Expected<StreamPtr> Open(const Client& /*client*/, std::string_view path,
                            OpenMode mode) override {
     const std::optional<Place> recent = LocateRecent(path);
