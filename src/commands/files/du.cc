@@ -140,6 +140,13 @@ class Counter {
       return std::nullopt;
     }
     const FileInfo& info = *walk.Info();
+    const bool follows = args_.follow == FollowLinks::kAlways ||
+                         (args_.follow == FollowLinks::kRoot && walk.depth() == 0);
+    if (follows && info.is_symlink()) {
+      ctx_.Warn("cannot access {}", QuoteName(walk.path()));
+      succeeded_ = false;
+      return std::nullopt;
+    }
     if (walk.depth() == 0) device_ = info.device;
     if ((args_.one_file_system && info.device != device_) || WasCounted(info)) return std::nullopt;
     const Tally tally{args_.inodes     ? 1

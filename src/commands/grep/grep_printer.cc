@@ -84,10 +84,7 @@ bool Printer::OnBlock(std::string_view& block, std::uint64_t /*offset*/, bool ha
   if (args_.binary == Binary::kText || args_.delimiter == '\0' || !has_nul) return true;
   has_nul_ = true;
   if (args_.binary == Binary::kSkip) return false;
-  RequireMemory(block.size());
-  without_nuls_ = block;
-  std::ranges::replace(without_nuls_, '\0', '\n');
-  block = without_nuls_;
+  EndLinesAtNuls(block, without_nuls_);
   return true;
 }
 
@@ -95,6 +92,7 @@ bool Printer::OnLine(const FoundLine& line) {
   if (!args_.prints_lines()) return !args_.quiet && args_.listing == Listing::kNone;
   if (has_nul_) {
     withheld_ |= line.selected;
+    printed_ |= line.selected;
     return !line.selected;
   }
   const bool has_context = args_.before || args_.after || args_.context;

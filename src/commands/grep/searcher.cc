@@ -1,5 +1,6 @@
 #include "commands/grep/searcher.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/io/block_pool.h"
@@ -260,6 +261,13 @@ BlockScan ScanStart(Reader& in, const SearchOptions& options, SearchClient& clie
   return {};
 } catch (const StreamError&) {
   return {};  // The search will meet it again.
+}
+
+void EndLinesAtNuls(std::string_view& block, std::string& copy) {
+  RequireMemory(block.size());
+  copy = block;
+  std::ranges::replace(copy, '\0', '\n');
+  block = copy;
 }
 
 SearchResult SearchLines(Reader& in, const SearchOptions& options, SearchClient& client,

@@ -78,6 +78,9 @@ BlockScan ScanStart(Reader& in, const SearchOptions& options, SearchClient& clie
 SearchResult SearchLines(Reader& in, const SearchOptions& options, SearchClient& client,
                          const BlockScan& start = {});
 
+// Makes `block` a view of `copy`, which has a newline for each NUL.
+void EndLinesAtNuls(std::string_view& block, std::string& copy);
+
 // Calls `visit` with each match in `line` that does not overlap an earlier one.
 template <typename Visit>
 void ForEachMatch(const Regex& regex, std::string_view line, Visit visit, std::size_t from = 0) {

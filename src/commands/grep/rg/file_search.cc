@@ -99,11 +99,12 @@ std::optional<RegexSpan> FileSearch::FindLineOfRun(std::string_view block, std::
 bool FileSearch::OnBlock(std::string_view& block, std::uint64_t offset, bool has_nul) {
   block_offset_ = offset;
   tally_.bytes += block.size();
-  if (args_.text || tally_.first_nul || !has_nul) return true;
+  if (args_.text || !has_nul) return true;
   constexpr std::uint64_t kMappedStart = 64 << 10;
   const std::uint64_t nul = offset + block.find('\0');
   if (is_mapped_ && nul >= kMappedStart) return true;
-  tally_.first_nul = nul;
+  if (!tally_.first_nul) tally_.first_nul = nul;
+  if (!is_mapped_ && !leaves_binary_) EndLinesAtNuls(block, without_nuls_);
   return !leaves_binary_;
 }
 

@@ -47,6 +47,7 @@ class FileSearch final : private SearchClient {
   bool is_mapped_ = false;
   std::uint64_t block_offset_ = 0;
   std::vector<RegexSpan> matches_;
+  std::string without_nuls_;
   std::string replaced_;
   std::vector<std::string> replacements_;
   MemoryCharge charge_;
