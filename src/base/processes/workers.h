@@ -32,7 +32,7 @@ struct WorkerProgram {
   std::string_view argument{};  // Its only one, if any.
   // A value of TZ for libc to load before the worker is confined. Such a worker is not pooled.
   std::string_view zone{};
-  std::size_t stack_bytes = 0;      // What it maps for the threads that it starts.
+  std::size_t stack_bytes = 0;  // What it maps for the threads that it starts.
   // How to start a program from elsewhere, for which `name` only names the pool. It installs the
   // filter itself once it has loaded. Its memory is measured, since it cannot ask for more.
   const Child::Options* foreign = nullptr;
