@@ -15,8 +15,8 @@ namespace {
 // nothing. Each method is false for what it does not know.
 class Loosener {
  public:
-  Loosener(std::string_view pattern, bool spans_lines)
-      : rest_(pattern), spans_lines_(spans_lines), dot_is_any_(Take("(?s)")) {}
+  Loosener(std::string_view pattern, LooseScope scope)
+      : rest_(pattern), scope_(scope), dot_is_any_(Take("(?s)")) {}
 
   // Passes over a start that matches only blanks, if it may hold a newline. False if there is none.
   bool SkipBlanks() {
@@ -82,7 +82,8 @@ class Loosener {
 
   // What follows a newline says nothing of the first line.
   bool AddSet(bool may_be_newline) {
-    if (may_be_newline && spans_lines_ && !first_line_end_) first_line_end_ = item_start_;
+    if (may_be_newline && scope_ == LooseScope::kFirstLine && !first_line_end_)
+      first_line_end_ = item_start_;
     return Add(".");
   }
 
@@ -147,7 +148,8 @@ class Loosener {
   bool TakeGroupStart() {
     // The line holds what these two look at, just beside the match.
     const bool is_last = looks_around_.empty() && rest_.find_first_of("()") + 1 == rest_.size();
-    if (!spans_lines_ && ((loose_.empty() && Take("?<=")) || (is_last && Take("?=")))) {
+    if (scope_ == LooseScope::kLine &&
+        ((loose_.empty() && Take("?<=")) || (is_last && Take("?=")))) {
       looks_around_.push_back(false);
       return Add("(");
     }
@@ -180,7 +182,7 @@ class Loosener {
   }
 
   std::string_view rest_;
-  const bool spans_lines_;
+  const LooseScope scope_;
   const bool dot_is_any_;
   std::string loose_;
   std::size_t item_start_ = 0;  // In `loose_`, of the item or the outermost group.
@@ -192,13 +194,13 @@ class Loosener {
 
 }  // namespace
 
-std::optional<LoosePattern> Loosen(std::span<const std::string> patterns, bool spans_lines) {
+std::optional<LoosePattern> Loosen(std::span<const std::string> patterns, LooseScope scope) {
   LoosePattern all;
   for (const std::string& pattern : patterns) {
     if (!all.text.empty()) all.text += '|';
-    Loosener loosener(pattern, spans_lines);
+    Loosener loosener(pattern, scope);
     // Each alternative would start somewhere else.
-    if (spans_lines && patterns.size() == 1 && !pattern.contains('|')) {
+    if (scope == LooseScope::kFirstLine && patterns.size() == 1 && !pattern.contains('|')) {
       all.follows_blanks = loosener.SkipBlanks();
       all.lines_before = loosener.SkipLinesWithoutText();
     }

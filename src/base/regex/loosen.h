@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,9 +13,15 @@ struct LoosePattern {
   bool follows_blanks = false;  // A match may start in the white space before that line.
 };
 
-// A kExtended expression that matches every line that one of these kPerl ones does, and some more.
-// None if they have an item that it does not know, or too little plain text to search for.
-// If a match `spans_lines`, it is of every line that is `lines_before` below the start of one.
-std::optional<LoosePattern> Loosen(std::span<const std::string> patterns, bool spans_lines);
+// What a loose pattern is to match.
+enum class LooseScope : std::uint8_t {
+  kLine,       // Each line that holds a match.
+  kFirstLine,  // Of a match that spans lines, the line that is `lines_before` below its start.
+  kMatch,      // The match itself, without the text before it.
+};
+
+// A kExtended expression that does so for all these kPerl ones, and matches some more. None if they
+// have an item that it does not know, or too little plain text to search for.
+std::optional<LoosePattern> Loosen(std::span<const std::string> patterns, LooseScope scope);
 
 }  // namespace shunt::regex

@@ -178,10 +178,12 @@ class PerlMatcher final : public Matcher {
   PerlMatcher(std::span<const std::string> patterns, const RegexOptions& options)
       : pattern_(Combine(patterns, options, "(?C)")),
         plain_pattern_(Combine(patterns, options, "")),
-        loose_pattern_(Loosen(patterns, options.newlines != RegexNewlines::kLines)),
+        loose_pattern_(Loosen(patterns, options.newlines == RegexNewlines::kLines
+                                            ? LooseScope::kLine
+                                            : LooseScope::kFirstLine)),
         loose_whole_(loose_pattern_ || options.newlines == RegexNewlines::kLines
                          ? std::nullopt
-                         : Loosen(patterns, /*spans_lines=*/false)),
+                         : Loosen(patterns, LooseScope::kMatch)),
         options_(options),
         code_(CompileCode(plain_pattern_, options)) {
     pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
@@ -400,8 +402,9 @@ class PerlMatcher final : public Matcher {
         return;
       }
       if (pcre2_jit_compile(ascii_code_.get(), PCRE2_JIT_COMPLETE) != 0) ascii_code_.reset();
+      known_ascii_code_ = ascii_code_.get();
     });
-    return known_ascii_code_ = ascii_code_.get();
+    return ascii_code_.get();
   }
 
   // With a callout at each starting position, through which the budget can end a search. Null if

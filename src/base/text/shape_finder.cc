@@ -212,8 +212,8 @@ std::size_t ShapeFinder::Scan(std::string_view lines, std::size_t from, std::vec
     for (const std::size_t end = std::min(stop, next + kStrides * kStride); next < end;
          next += kStride) {
       const std::uint64_t bits = candidates(text + next - lead_);
-      starts.data()[count] = bits;
-      offsets.data()[count] = next;
+      starts[count] = bits;
+      offsets[count] = next;
       count += bits != 0 ? 1 : 0;
     }
     for (std::size_t index = 0; index < count; ++index) {

@@ -37,7 +37,7 @@ bool Input::AtEnd() try {
   FailToRead(failure);
 }
 
-std::uint64_t Input::SkipLines(std::uint64_t most) {
+std::uint64_t Input::SkipLines(std::uint64_t most) try {
   constexpr std::size_t kStretch = 16 << 10;
   if (most < kStretch / 8 || AtEnd()) return 0;
   if (const std::uint64_t skipped = SkipManyLines(*reader_, most, delimiter_)) return skipped;
@@ -45,6 +45,8 @@ std::uint64_t Input::SkipLines(std::uint64_t most) {
   const std::string_view lines = bytes.substr(0, FindLastByte(bytes, delimiter_) + 1);
   reader_->Consume(lines.size());
   return CountByte(lines, delimiter_);
+} catch (const StreamError& failure) {
+  FailToRead(failure);
 }
 
 void Input::TransformFile(Output& out, const Transform& transform) try {
