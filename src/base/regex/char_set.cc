@@ -62,7 +62,7 @@ void CharSet::Finish(bool negated, const RegexOptions& options) {
   }
   if (options.newlines == RegexNewlines::kLines) RemoveNewline();
   if (options.bytes) return;
-  has_multibyte_ = negated || !ranges_.empty() || !classes_.empty();
+  has_multibyte_ = negated || !ranges_.empty() || !is_listed();
   has_stray_bytes_ = std::find(bytes_.begin() + kAsciiEnd, bytes_.end(), true) != bytes_.end();
 }
 
@@ -77,7 +77,7 @@ std::optional<std::vector<char32_t>> CharSet::FewBeyondAscii() const {
   constexpr std::size_t kFew = 240;
   std::vector<char32_t> codes;
   if (!has_multibyte_) return codes;
-  if (negated_ || !classes_.empty()) return std::nullopt;
+  if (negated_ || !is_listed()) return std::nullopt;
   for (const auto& [first, last] : ranges_) {
     if (codes.size() + (last - first) > kFew) return std::nullopt;
     for (char32_t code = first; code <= last; ++code) codes.push_back(code);
@@ -89,7 +89,9 @@ std::optional<std::vector<char32_t>> CharSet::FewBeyondAscii() const {
 
 std::size_t CharSet::MatchMultibyte(std::string_view text) const {
   const Rune rune = DecodeRune(text);
-  return rune.valid && Lists(rune.code) != negated_ ? rune.size : 0;
+  if (!rune.valid) return 0;
+  return (Lists(rune.code) || (test_ && test_(text.substr(0, rune.size)))) != negated_ ? rune.size
+                                                                                       : 0;
 }
 
 }  // namespace shunt::regex

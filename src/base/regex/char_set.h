@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -14,10 +15,13 @@ namespace shunt::regex {
 class CharSet {
  public:
   using Range = std::pair<char32_t, char32_t>;
+  using Test = std::function<bool(std::string_view character)>;
 
   void AddBytes(unsigned first, unsigned last);
   void AddCharacters(char32_t first, char32_t last);
   void AddClass(CharClass char_class);
+  // For the characters beyond ASCII. Any thread may call `test`.
+  void AddWhatPasses(Test test) { test_ = std::move(test); }
   // Applies the options and the negation, after everything is added.
   void Finish(bool negated, const RegexOptions& options);
   void RemoveNewline() { bytes_['\n'] = false; }
@@ -35,7 +39,7 @@ class CharSet {
   // Whether it holds a byte that is no character by itself.
   bool has_stray_bytes() const { return has_stray_bytes_; }
   // Whether ranges() and negated() tell all about the characters beyond ASCII.
-  bool is_listed() const { return classes_.empty(); }
+  bool is_listed() const { return classes_.empty() && !test_; }
   const std::vector<Range>& ranges() const { return ranges_; }
   // Those characters, unless they are many.
   std::optional<std::vector<char32_t>> FewBeyondAscii() const;
@@ -47,8 +51,9 @@ class CharSet {
   bool Lists(char32_t code) const;
 
   std::array<bool, 256> bytes_{};
-  std::vector<Range> ranges_;  // These two are for the characters beyond ASCII.
+  std::vector<Range> ranges_;  // These three are for the characters beyond ASCII.
   std::vector<CharClass> classes_;
+  Test test_;
   bool negated_ = false;
   bool has_multibyte_ = false;
   bool has_stray_bytes_ = false;

@@ -1,11 +1,9 @@
 #include "base/regex/dfa.h"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 
-#include "base/regex/words.h"
 #include "base/text/scan.h"
-#include "base/text/text.h"
 #include "base/text/unicode.h"
 
 namespace shunt::regex {
@@ -22,48 +20,15 @@ std::size_t SizeOfCharacter(unsigned char first) {
 
 }  // namespace
 
-Dfa::Dfa(const Tree& tree) : tree_(tree), nfa_(Nfa::Of(tree)) {
+Dfa::Dfa(const Tree& tree) : nfa_(Nfa::Of(tree)) {
   if (!nfa_) return;
-  GroupBytes();
+  alphabet_ = Alphabet(tree, *nfa_, Alphabet::HighBytes::kEachItsOwn);
+  width_ = alphabet_.column_count() + 1;
   visited_.resize(nfa_->steps.size());
   bytes_ = nfa_->steps.size() * 2 * sizeof(Nfa::Step);
   // No state may have the place of a special value.
   table_.resize(kGaveUp + 1);
   start_ = Intern({});
-}
-
-void Dfa::GroupBytes() {
-  std::size_t count = 1;
-  const auto split_by = [&](const auto& holds) {
-    std::array<int, 512> renamed;
-    renamed.fill(-1);
-    count = 0;
-    for (unsigned byte = 0; byte < columns_.size(); ++byte) {
-      int& column = renamed[2 * columns_[byte] + (holds(byte) ? 1 : 0)];
-      if (column < 0) column = static_cast<int>(count++);
-      columns_[byte] = column;
-    }
-  };
-  std::array<bool, 256> is_named{};
-  is_named['\n'] = true;
-  for (const Nfa::Step& step : nfa_->steps) {
-    if (step.kind == StepKind::kUnit)
-      is_named[static_cast<unsigned char>(step.unit.front())] = true;
-  }
-  for (unsigned named = 0; named < is_named.size(); ++named) {
-    if (!is_named[named] && (named < 0x80 || !nfa_->takes_characters)) continue;
-    split_by([&](unsigned byte) {
-      const auto text = static_cast<char>(byte);
-      return (tree_.options.ignore_case ? FoldAscii(text) : text) == static_cast<char>(named);
-    });
-  }
-  for (const CharSet& set : tree_.sets) {
-    CheckBudget();
-    split_by([&](unsigned byte) { return set.HasByte(byte); });
-  }
-  if (nfa_->has_word_edges)
-    split_by([](unsigned byte) { return IsAlnum(static_cast<char>(byte)) || byte == '_'; });
-  width_ = count + 1;
 }
 
 Dfa::State Dfa::Intern(Meaning meaning) {
@@ -88,41 +53,8 @@ Dfa::State Dfa::Intern(Meaning meaning) {
   return states_[std::move(key)] = state;
 }
 
-Dfa::Neighbour Dfa::NeighbourOf(std::string_view unit) const {
-  if (unit.empty()) return Neighbour::kNone;
-  if (unit == "\n") return Neighbour::kNewline;
-  if (!nfa_->has_word_edges) return Neighbour::kOther;
-  const Rune rune = DecodeRune(unit);
-  if (unit != "_" && !IsInClass(rune.code, WordClass(tree_.options))) return Neighbour::kOther;
-  if (rune.valid) return Neighbour::kWord;
-  return tree_.options.bytes ? Neighbour::kOther : Neighbour::kLatin1Letter;
-}
-
 bool Dfa::Take(Meaning& meaning, std::string_view unit) {
-  using enum Neighbour;
-  const Neighbour before = meaning.before;
-  const Neighbour after = NeighbourOf(unit);
-  const auto holds = [&](Edge edge) {
-    const auto is_word = [&](Neighbour neighbour) {
-      return neighbour == kWord || (neighbour == kLatin1Letter && ReadsLatin1(edge, tree_.options));
-    };
-    switch (edge) {
-      case Edge::kTextStart: return before == kNone;
-      case Edge::kTextEnd: return after == kNone;
-      case Edge::kLineStart: return before <= kNewline;
-      case Edge::kLineEnd: return after <= kNewline;
-      case Edge::kWordBoundary: return is_word(before) != is_word(after);
-      case Edge::kNoWordBoundary: return is_word(before) == is_word(after);
-      case Edge::kWordStart: return !is_word(before) && is_word(after);
-      case Edge::kWordEnd: return is_word(before) && !is_word(after);
-      case Edge::kNoWordBefore: return !is_word(before);
-      case Edge::kNoWordAfter: break;
-    }
-    return !is_word(after);
-  };
-  const char folded = unit.size() == 1 ? FoldAscii(unit.front()) : '\0';
-  const std::string_view text =
-      tree_.options.ignore_case && unit.size() == 1 ? std::string_view(&folded, 1) : unit;
+  const Neighbour after = alphabet_.NeighbourOf(unit);
   std::vector<std::uint32_t> pending = std::exchange(meaning.steps, {});
   pending.push_back(nfa_->start);
   for (++round_; !pending.empty();) {
@@ -131,11 +63,10 @@ bool Dfa::Take(Meaning& meaning, std::string_view unit) {
     if (std::exchange(visited_[index], round_) == round_) continue;
     const Nfa::Step& step = nfa_->steps[index];
     if (step.kind == StepKind::kMatch) return true;
-    if (step.kind == StepKind::kFork || (step.kind == StepKind::kEdge && holds(step.edge))) {
+    if (step.kind == StepKind::kFork ||
+        (step.kind == StepKind::kEdge && alphabet_.Holds(step.edge, meaning.before, after))) {
       pending.insert(pending.end(), step.next.begin(), step.next.end());
-    } else if (step.kind == StepKind::kUnit
-                   ? step.unit == text
-                   : step.kind == StepKind::kSet && tree_.sets[step.set].Match(unit, 0) > 0) {
+    } else if (alphabet_.Takes(step, unit)) {
       meaning.steps.push_back(step.next.front());
     }
   }
@@ -160,7 +91,7 @@ Dfa::State Dfa::Learn(State state, char byte) {
         DecodeRune(begun).valid ? Take(meaning, std::exchange(begun, {})) : TakeStrayBytes(meaning);
   }
   const State next = has_matched ? kMatched : Intern(std::move(meaning));
-  if (next != kGaveUp) table_[state + columns_[static_cast<unsigned char>(byte)]] = next;
+  if (next != kGaveUp) table_[state + alphabet_.columns()[static_cast<unsigned char>(byte)]] = next;
   return next;
 }
 
@@ -215,7 +146,7 @@ bool Dfa::RunSideBySide(Lane* lanes, std::string_view lines) {
     }
     if (size == 0) return true;
     const State* const table = table_.data();
-    const std::uint8_t* const columns = columns_.data();
+    const std::uint8_t* const columns = alphabet_.columns().data();
     std::size_t done = 0;
     std::size_t special = kCount;
     for (; done < size && special == kCount; ++done) {

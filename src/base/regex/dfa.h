@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,7 +7,7 @@
 #include <vector>
 
 #include "base/huge_pages.h"
-#include "base/regex/nfa.h"
+#include "base/regex/alphabet.h"
 #include "base/tasks/charge.h"
 
 namespace shunt::regex {
@@ -34,8 +33,6 @@ class Dfa {
   static constexpr State kMatched = 1;
   static constexpr State kGaveUp = 2;
 
-  enum class Neighbour : std::uint8_t { kNone, kNewline, kWord, kLatin1Letter, kOther };
-
   struct Meaning {
     std::vector<std::uint32_t> steps;  // Sorted. The start is implied.
     Neighbour before = Neighbour::kNone;
@@ -49,10 +46,9 @@ class Dfa {
     std::vector<RegexSpan> found;
   };
 
-  void GroupBytes();
   State Intern(Meaning meaning);
   State Next(State state, char byte) {
-    const State known = table_[state + columns_[static_cast<unsigned char>(byte)]];
+    const State known = table_[state + alphabet_.columns()[static_cast<unsigned char>(byte)]];
     return known != kUnknown ? known : Learn(state, byte);
   }
   State Learn(State state, char byte);
@@ -61,16 +57,14 @@ class Dfa {
   // Whether a match ends before `unit`, which is empty at the end of the text.
   bool Take(Meaning& meaning, std::string_view unit);
   bool TakeStrayBytes(Meaning& meaning);
-  Neighbour NeighbourOf(std::string_view unit) const;
 
   template <std::size_t kCount>
   bool RunSideBySide(Lane* lanes, std::string_view lines);
   bool Advance(Lane& lane, std::string_view lines);
 
-  const Tree& tree_;
   std::optional<Nfa> nfa_;
-  std::array<std::uint8_t, 256> columns_{};  // Bytes that no step tells apart share one.
-  std::size_t width_ = 0;                    // The last column is for the end of the text.
+  Alphabet alphabet_;
+  std::size_t width_ = 0;  // The last column is for the end of the text.
   HugeVector<State> table_;
   HugeVector<Meaning> meanings_;
   std::unordered_map<std::string, State> states_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/regex/regex.h"
+#include "base/regex/tree.h"
 #include "base/tasks/budget.h"
 
 namespace shunt::regex {
@@ -51,8 +52,7 @@ class Matcher {
 std::shared_ptr<const Matcher> MakeListMatcher(std::span<const std::string> patterns,
                                                const RegexOptions& options);
 // These throw SyntaxError.
-std::shared_ptr<const Matcher> MakePosixMatcher(std::span<const std::string> patterns,
-                                                const RegexOptions& options);
+std::shared_ptr<const Matcher> MakePosixMatcher(Tree tree);
 // As the next, for any number of patterns.
 std::shared_ptr<const Matcher> MakePerlChoice(std::span<const std::string> patterns,
                                               const RegexOptions& options);

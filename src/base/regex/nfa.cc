@@ -1,7 +1,8 @@
 #include "base/regex/nfa.h"
 
 #include <algorithm>
-#include <ranges>
+#include <array>
+#include <functional>
 
 #include "base/tasks/budget.h"
 #include "base/text/unicode.h"
@@ -47,34 +48,50 @@ class Builder {
         for (const Node& branch : node.children) fork.next.push_back(Add(branch, next));
         return Add(std::move(fork));
       }
-      default:
-        for (const Node& child : std::views::reverse(node.children)) next = Add(child, next);
-        return next;
+      default: return AddAll(node.children, next, std::identity());
     }
   }
 
+  std::uint32_t AddAll(const auto& items, std::uint32_t next, auto node_of) {
+    for (std::size_t at = 0; at < items.size(); ++at)
+      next = Add(node_of(items[nfa_.is_backwards ? at : items.size() - 1 - at]), next);
+    return next;
+  }
+
  private:
+  std::string_view FirstUnit(std::string_view text) const {
+    return text.substr(0, nfa_.takes_characters ? DecodeRune(text).size : 1);
+  }
+
+  std::string_view LastUnit(std::string_view text) const {
+    std::size_t start = text.size() - 1;
+    while (nfa_.takes_characters && start > 0 && IsContinuation(text[start])) --start;
+    return text.substr(start);
+  }
+
   std::uint32_t AddText(std::string_view text, std::uint32_t next) {
     while (!text.empty() && !is_too_big()) {
-      std::size_t start = text.size() - 1;
-      while (nfa_.takes_characters && start > 0 && IsContinuation(text[start])) --start;
-      next = Add({.kind = StepKind::kUnit, .unit = text.substr(start), .next = {next}});
-      text = text.substr(0, start);
+      const std::string_view unit = nfa_.is_backwards ? FirstUnit(text) : LastUnit(text);
+      next = Add({.kind = StepKind::kUnit, .unit = unit, .next = {next}});
+      text = text.substr(nfa_.is_backwards ? unit.size() : 0, text.size() - unit.size());
     }
     return next;
   }
 
   std::uint32_t AddRepeat(const Node& node, std::uint32_t after) {
     const Node& body = node.children.front();
+    const auto again_or_on = [&](std::uint32_t again) {
+      return node.is_lazy ? std::vector{after, again} : std::vector{again, after};
+    };
     std::uint32_t next = after;
     if (node.most == kUnbounded) {
       next = Add({StepKind::kFork});
       const std::uint32_t again = Add(body, next);
-      nfa_.steps[next].next = {again, after};
+      nfa_.steps[next].next = again_or_on(again);
     }
     for (auto count = node.least; node.most != kUnbounded && count < node.most && !is_too_big();
          ++count)
-      next = Add({.kind = StepKind::kFork, .next = {Add(body, next), after}});
+      next = Add({.kind = StepKind::kFork, .next = again_or_on(Add(body, next))});
     for (std::uint32_t count = 0; count < node.least && !is_too_big(); ++count)
       next = Add(body, next);
     return next;
@@ -84,17 +101,26 @@ class Builder {
   std::size_t visits_ = 0;  // Nested repetitions of nothing add no step.
 };
 
-}  // namespace
-
-std::optional<Nfa> Nfa::Of(const Tree& tree) {
+std::optional<Nfa> Build(const Tree& tree, std::span<const Node* const> items, bool is_backwards) {
   if (tree.has_back_references || tree.has_stray_bytes) return std::nullopt;
-  Nfa nfa{.has_word_edges = HasWordEdge(tree.root)};
+  Nfa nfa{.is_backwards = is_backwards, .has_word_edges = HasWordEdge(tree.root)};
   nfa.takes_characters =
       !tree.options.bytes &&
       (nfa.has_word_edges || std::ranges::any_of(tree.sets, &CharSet::has_multibyte));
   Builder builder(nfa);
-  nfa.start = builder.Add(tree.root, builder.Add({StepKind::kMatch}));
+  nfa.start = builder.AddAll(items, builder.Add({StepKind::kMatch}),
+                             [](const Node* node) -> const Node& { return *node; });
   return builder.is_too_big() ? std::nullopt : std::optional(std::move(nfa));
+}
+
+}  // namespace
+
+std::optional<Nfa> Nfa::Of(const Tree& tree) {
+  return Build(tree, std::array{&tree.root}, /*is_backwards=*/false);
+}
+
+std::optional<Nfa> Nfa::Backwards(const Tree& tree, std::span<const Node* const> items) {
+  return Build(tree, items, /*is_backwards=*/true);
 }
 
 }  // namespace shunt::regex

@@ -7,9 +7,9 @@
 #include "base/regex/escapes.h"
 #include "base/regex/letter_case.h"
 #include "base/regex/literals.h"
+#include "base/regex/tree_parts.h"
 #include "base/regex/words.h"
 #include "base/tasks/budget.h"
-#include "base/text/scan.h"
 #include "base/text/text.h"
 
 namespace shunt::regex {
@@ -28,28 +28,6 @@ struct Bounds {
   std::uint32_t most;
 };
 
-Node MakeEdge(Edge edge) { return {.kind = Kind::kEdge, .edge = edge}; }
-
-Node Wrap(Node outer, Node inner) {
-  outer.children.push_back(std::move(inner));
-  return outer;
-}
-
-// A sequence or a choice of one thing is that thing.
-Node Unwrap(Node node) {
-  if (node.children.size() != 1) return node;
-  return std::move(node.children.front());
-}
-
-void Append(Node& sequence, Node next) {
-  std::vector<Node>& parts = sequence.children;
-  if (next.kind == Kind::kText && !parts.empty() && parts.back().kind == Kind::kText) {
-    parts.back().text += next.text;
-  } else {
-    parts.push_back(std::move(next));
-  }
-}
-
 class Parser {
  public:
   Parser(Tree& tree, std::string_view pattern)
@@ -63,7 +41,7 @@ class Parser {
   Node Parse() {
     if (syntax_ != kFixed) return ParseChoice();
     Node sequence;
-    while (!rest_.empty()) Append(sequence, TakeLiteral());
+    while (!rest_.empty()) Append(sequence, TakeLiteral(tree_, rest_));
     return Unwrap(std::move(sequence));
   }
 
@@ -168,8 +146,8 @@ class Parser {
     const bool by_lines = options_.newlines >= RegexNewlines::kMultiline;
     switch (before.front()) {
       case '\\': return ParseEscape();
-      case '[': return MakeSet(TakeBracket(rest_, options_));
-      case '.': return MakeDot();
+      case '[': return MakeSet(tree_, TakeBracket(rest_, options_));
+      case '.': return MakeDot(tree_, options_.newlines == RegexNewlines::kOrdinary);
       case '^':
         if (extended_ || first) return MakeEdge(by_lines ? Edge::kLineStart : Edge::kTextStart);
         break;
@@ -179,7 +157,7 @@ class Parser {
       default: break;
     }
     rest_ = before;
-    return TakeLiteral();
+    return TakeLiteral(tree_, rest_);
   }
 
   // An operator with nothing before it is an error, a literal or ignored, by the syntax.
@@ -193,7 +171,7 @@ class Parser {
       }
     }
     if (rest_.starts_with('\\')) rest_.remove_prefix(1);
-    return TakeLiteral();
+    return TakeLiteral(tree_, rest_);
   }
 
   Node ParseGroup() {
@@ -226,7 +204,7 @@ class Parser {
       case '>': return MakeEdge(Edge::kWordEnd);
       case '`': return MakeEdge(by_lines ? Edge::kLineStart : Edge::kTextStart);
       case '\'': return MakeEdge(by_lines ? Edge::kLineEnd : Edge::kTextEnd);
-      default: rest_ = before; return TakeLiteral();
+      default: rest_ = before; return TakeLiteral(tree_, rest_);
     }
   }
 
@@ -241,44 +219,7 @@ class Parser {
     set.AddClass(char_class);
     if (char_class == CharClass::kAlnum) set.AddBytes('_', '_');
     set.Finish(negated, options_);
-    return MakeSet(std::move(set));
-  }
-
-  Node MakeDot() {
-    CharSet set;
-    set.Finish(true, options_);
-    if (options_.newlines != RegexNewlines::kOrdinary) set.RemoveNewline();
-    return MakeSet(std::move(set));
-  }
-
-  Node MakeSet(CharSet set) {
-    tree_.has_stray_bytes |= set.has_stray_bytes();
-    RequireMemory(2 * tree_.sets.size() * sizeof(CharSet));
-    tree_.sets.push_back(std::move(set));
-    return {.kind = Kind::kSet, .index = static_cast<std::uint32_t>(tree_.sets.size() - 1)};
-  }
-
-  Node TakeLiteral() {
-    const std::string_view before = rest_;
-    const Rune rune = TakeRune(rest_, options_);
-    if (rune.code == '\n' && options_.newlines == RegexNewlines::kLines) {
-      return {.kind = Kind::kChoice};
-    }
-    if (options_.ignore_case && rune.size > 1) {
-      const std::u32string letters = SameLetters(rune.code, options_);
-      if (letters.front() < 0x80)
-        return {.kind = Kind::kText, .text = {FoldAscii(static_cast<char>(letters.front()))}};
-      if (letters.size() > 1) {
-        CharSet set;
-        set.AddCharacters(rune.code, rune.code);
-        set.Finish(false, options_);
-        return MakeSet(std::move(set));
-      }
-    }
-    tree_.has_stray_bytes |= !rune.valid && !options_.bytes;
-    Node node{.kind = Kind::kText, .text = std::string(before.substr(0, rune.size))};
-    if (options_.ignore_case) node.text.front() = FoldAscii(node.text.front());
-    return node;
+    return MakeSet(tree_, std::move(set));
   }
 
   Tree& tree_;
@@ -299,14 +240,6 @@ Node ParseOne(Tree& tree, const std::string& pattern) {
   return Parser(tree, pattern).Parse();
 }
 
-Node Between(Edge before, Node inner, Edge after) {
-  Node sequence;
-  sequence.children.push_back(MakeEdge(before));
-  sequence.children.push_back(std::move(inner));
-  sequence.children.push_back(MakeEdge(after));
-  return sequence;
-}
-
 }  // namespace
 
 Tree Parse(std::span<const std::string> patterns, const RegexOptions& options) {
@@ -324,13 +257,7 @@ Tree Parse(std::span<const std::string> patterns, const RegexOptions& options) {
     SharePrefixes(tree.root, tree);
   }
   if (options.ignore_case && !options.bytes) SplitAtWideTwins(tree);
-  if (options.whole_line && options.newlines == RegexNewlines::kOrdinary) {
-    tree.root = Between(Edge::kTextStart, std::move(tree.root), Edge::kTextEnd);
-  } else if (options.whole_line) {
-    tree.root = Between(Edge::kLineStart, std::move(tree.root), Edge::kLineEnd);
-  } else if (options.whole_words) {
-    tree.root = Between(Edge::kNoWordBefore, std::move(tree.root), Edge::kNoWordAfter);
-  }
+  AddOuterEdges(tree);
   return tree;
 }
 

@@ -1,8 +1,4 @@
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <exception>
 #include <map>
@@ -10,10 +6,11 @@
 #include <new>
 #include <utility>
 
-#include "base/regex/loosen.h"
 #include "base/regex/matcher.h"
-#include "base/regex/perl_words.h"
-#include "base/regex/tree.h"
+#include "base/regex/pcre_code.h"
+#include "base/regex/per_worker.h"
+#include "base/regex/perl_parser.h"
+#include "base/regex/span_finder.h"
 #include "base/tasks/task.h"
 #include "base/text/scan.h"
 #include "base/text/text.h"
@@ -27,41 +24,6 @@ constexpr std::size_t kMostUncheckedBytes = 1 << 28;
 constexpr std::size_t kShortText = 1024;
 constexpr std::size_t kShortLine = 512;
 constexpr std::uint32_t kMostStack = 64 << 20;
-
-template <auto Free>
-struct Freeing {
-  template <typename T>
-  void operator()(T* object) const {
-    Free(object);
-  }
-};
-using Code = std::unique_ptr<pcre2_code, Freeing<pcre2_code_free>>;
-
-PCRE2_SPTR Bytes(std::string_view text) {
-  return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
-}
-
-std::string ErrorText(int code) {
-  std::array<PCRE2_UCHAR, 256> text{};
-  pcre2_get_error_message(code, text.data(), text.size());
-  return reinterpret_cast<const char*>(text.data());
-}
-
-Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uint32_t flags = 0) {
-  flags |= PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
-  if (options.ignore_case) flags |= PCRE2_CASELESS;
-  if (options.newlines == RegexNewlines::kMultiline) flags |= PCRE2_MULTILINE;
-  if (options.is_open_ended) flags |= PCRE2_ALT_CIRCUMFLEX;  // A line follows the last newline.
-  if (!options.bytes) flags |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
-  if (!options.bytes && options.unicode_rules) flags |= PCRE2_UCP;
-  const std::string spelled =
-      (flags & PCRE2_UCP) != 0 ? WithUnicodeWords(pattern) : std::string(pattern);
-  int error = 0;
-  PCRE2_SIZE offset = 0;
-  Code code(pcre2_compile(Bytes(spelled), spelled.size(), flags, &error, &offset, nullptr));
-  if (code == nullptr) throw SyntaxError{ErrorText(error)};
-  return code;
-}
 
 // Whether PCRE2 tries it only at the start of the text or of a line, as it does for a leading .*.
 bool IsAnchored(const pcre2_code* code) {
@@ -161,7 +123,7 @@ struct Scratch {
 
   std::unique_ptr<pcre2_match_context, Freeing<pcre2_match_context_free>> context{
       pcre2_match_context_create(nullptr)};
-  std::unique_ptr<pcre2_match_data, Freeing<pcre2_match_data_free>> data;
+  MatchData data;
   std::exception_ptr stop;
 };
 
@@ -178,12 +140,7 @@ class PerlMatcher final : public Matcher {
   PerlMatcher(std::span<const std::string> patterns, const RegexOptions& options)
       : pattern_(Combine(patterns, options, "(?C)")),
         plain_pattern_(Combine(patterns, options, "")),
-        loose_pattern_(Loosen(patterns, options.newlines == RegexNewlines::kLines
-                                            ? LooseScope::kLine
-                                            : LooseScope::kFirstLine)),
-        loose_whole_(loose_pattern_ || options.newlines == RegexNewlines::kLines
-                         ? std::nullopt
-                         : Loosen(patterns, LooseScope::kMatch)),
+        patterns_(patterns.begin(), patterns.end()),
         options_(options),
         code_(CompileCode(plain_pattern_, options)) {
     pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &group_count_);
@@ -192,7 +149,7 @@ class PerlMatcher final : public Matcher {
     needs_valid_text_ = !options.bytes && IsAnchored(code_.get());
     std::size_t native_bytes = 0;
     pcre2_pattern_info(code_.get(), PCRE2_INFO_JITSIZE, &native_bytes);
-    ChargeFor(2 * pattern_.size() + 4 * native_bytes);
+    ChargeFor(3 * pattern_.size() + 4 * native_bytes);
   }
 
   bool Contains(std::string_view text) const override {
@@ -209,23 +166,24 @@ class PerlMatcher final : public Matcher {
       const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(scratch.data.get());
       if (result >= 0) return RegexSpan{offsets[0], offsets[1]};
     }
-    // To look for the end of a long line would cost each of its matches that much.
-    constexpr std::size_t kLongLine = 4 << 10;
-    const bool may_skip = options_.newlines != RegexNewlines::kLines &&
-                          text.size() - from > kLongLine &&
-                          text.substr(from, kLongLine).contains('\n');
-    if (may_skip && loose_whole_ && !MayMatchIn(text.substr(from)))
-      return options_.is_open_ended ? std::optional(RegexSpan{.begin = from}) : std::nullopt;
-    const Regex* const filter = may_skip ? FilterFor(text.size() - from) : nullptr;
-    return filter != nullptr ? SearchFiltered(*filter, text, from, groups)
-                             : SearchStarting(text, {.begin = from}, groups);
+    if (const std::size_t size = text.size() - from + 1;
+        size <= kShortText && (!needs_valid_text_ || IsValidUtf8(text.substr(from)))) {
+      const int result =
+          Attempt(code_.get(), text, {.begin = from}, kMostUncheckedBytes / (size * size));
+      if (result != PCRE2_ERROR_MATCHLIMIT) return Conclude(result, groups);
+    }
+    const Tree* const tree = SpanTree();
+    const auto finder = finders_.TryLock();
+    if (tree == nullptr || finder == nullptr) return SearchStarting(text, {.begin = from}, groups);
+    if (*finder == nullptr) *finder = std::make_unique<SpanFinder>(*tree);
+    return SearchWithFinder(**finder, text, from, groups);
   }
 
   // Short lines of ASCII, which most are, take neither a check of the encoding nor a callout.
   std::size_t FindLines(std::string_view lines, std::size_t from, char delimiter,
                         std::vector<RegexSpan>& found) const override {
     const bool is_by_line = delimiter == '\n' && options_.newlines == RegexNewlines::kLines;
-    if (const Regex* filter = is_by_line ? FilterFor(lines.size() - from) : nullptr)
+    if (const Matcher* filter = is_by_line ? FilterFor(lines.size() - from) : nullptr)
       return FindFiltered(*filter, lines, from, found);
     constexpr std::size_t kWindow = 8 << 10;
     const std::size_t stop = std::min(lines.find(delimiter, from + kWindow), lines.size() - 1) + 1;
@@ -281,23 +239,25 @@ class PerlMatcher final : public Matcher {
 
   std::optional<RegexSpan> SearchWith(std::uint32_t flags, std::string_view text, RegexSpan starts,
                                       std::vector<RegexSpan>* groups) const {
-    Scratch& scratch = Scratch::OfThisThread();
-    // Each step that the limit counts may scan the whole text, from each starting position.
-    const std::size_t size = text.size() - starts.begin + 1;
-    const auto attempt = [&](const pcre2_code* code, std::size_t limit) {
-      if (code == nullptr) return PCRE2_ERROR_MATCHLIMIT;
-      return scratch.Match(
-          code, group_count_ + 1, text, starts, std::min<std::size_t>(limit + 1, kMatchLimit),
-          options_.is_open_ended ? PCRE2_PARTIAL_HARD : 0, code == code_.get() && is_native_);
-    };
-    const bool is_short = size <= kShortText && starts.end == RegexSpan::kUnset;
-    int result = attempt(is_short ? code_.get() : nullptr, kMostUncheckedBytes / (size * size));
-    if (result == PCRE2_ERROR_MATCHLIMIT)
-      result = attempt(CodeWith(flags), kMostUncheckedBytes / size);
-    if (result == PCRE2_ERROR_MATCHLIMIT && kMostUncheckedBytes / size < kMatchLimit)
-      result = attempt(CodeWith(flags | PCRE2_AUTO_CALLOUT), kMatchLimit);
+    const std::size_t limit = kMostUncheckedBytes / (text.size() - starts.begin + 1);
+    int result = Attempt(CodeWith(flags), text, starts, limit);
+    if (result == PCRE2_ERROR_MATCHLIMIT && limit < kMatchLimit)
+      result = Attempt(CodeWith(flags | PCRE2_AUTO_CALLOUT), text, starts, kMatchLimit);
+    return Conclude(result, groups);
+  }
+
+  // Each step that `limit` counts may scan the whole text, from each starting position.
+  int Attempt(const pcre2_code* code, std::string_view text, RegexSpan starts,
+              std::size_t limit) const {
+    if (code == nullptr) return PCRE2_ERROR_MATCHLIMIT;
+    return Scratch::OfThisThread().Match(
+        code, group_count_ + 1, text, starts, std::min<std::size_t>(limit + 1, kMatchLimit),
+        options_.is_open_ended ? PCRE2_PARTIAL_HARD : 0, code == code_.get() && is_native_);
+  }
+
+  std::optional<RegexSpan> Conclude(int result, std::vector<RegexSpan>* groups) const {
     if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
-    const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(scratch.data.get());
+    const PCRE2_SIZE* const offsets = pcre2_get_ovector_pointer(Scratch::OfThisThread().data.get());
     if (result == PCRE2_ERROR_PARTIAL) return RegexSpan{.begin = offsets[0]};
     if (result < 0) EndLine(result);
     if (groups != nullptr) {
@@ -307,73 +267,56 @@ class PerlMatcher final : public Matcher {
     return RegexSpan{offsets[0], offsets[1]};
   }
 
-  // Tries only the lines on which a match might start.
-  std::optional<RegexSpan> SearchFiltered(const Regex& filter, std::string_view text,
-                                          std::size_t from, std::vector<RegexSpan>* groups) const {
-    constexpr std::ptrdiff_t kCostOfTry = 128;
-    constexpr std::ptrdiff_t kMostLoss = 32 << 10;
-    for (RegexSpan line{from, text.find('\n', from)};;) {
+  // PCRE2 only checks candidates, and fills in the groups.
+  std::optional<RegexSpan> SearchWithFinder(SpanFinder& finder, std::string_view text,
+                                            std::size_t from,
+                                            std::vector<RegexSpan>* groups) const {
+    using enum SpanFinder::Finding::Kind;
+    constexpr std::size_t kCostOfTry = 128;
+    for (std::size_t reach = 0; from <= text.size();) {
+      auto [kind, span] = finder.Find(text, from);
+      if (kind == kNothing) break;
+      if (kind == kMatch && groups == nullptr) return span;
+      if (kind == kMatch) return SearchStarting(text, {span.begin, span.begin}, groups);
+      // Candidates that crowd are checked together.
+      reach = span.begin - from < kCostOfTry ? 2 * reach + 1 : 0;
+      span.end = std::min(std::min(span.end, text.size()) + reach, text.size());
+      if (const std::optional<RegexSpan> match = SearchStarting(text, span, groups)) return match;
+      from = span.end + 1;
+      while (!options_.bytes && from < text.size() && IsContinuation(text[from])) ++from;
       CheckBudget();
-      if (const std::optional<RegexSpan> match = SearchStarting(text, line, groups)) return match;
-      if (line.end == text.size()) return std::nullopt;
-      from = line.end + 1;
-      if (!filter_pays_) return SearchStarting(text, {.begin = from}, groups);
-      line = FindStartLine(filter, text, from);
-      const auto skipped = static_cast<std::ptrdiff_t>(line.begin - from);
-      if ((bytes_spared_ += skipped - kCostOfTry) < -kMostLoss) filter_pays_ = false;
     }
+    return std::nullopt;
   }
 
-  // Failing that, the end of the text: an empty match may lie there, or an open one start.
-  RegexSpan FindStartLine(const Regex& filter, std::string_view text, std::size_t from) const {
-    const std::size_t lines_before = loose_pattern_->lines_before;
-    std::size_t first = from;
-    for (std::size_t left = lines_before; left > 0; --left)
-      first = std::min(text.find('\n', first), text.size() - 1) + 1;
-    const std::optional<RegexSpan> found = filter.FindLine(text, first);
-    RegexSpan line = found.value_or(RegexSpan{text.size(), text.size()});
-    for (std::size_t left = lines_before; left > 0 && line.begin > from; --left)
-      line = {FindLastByte(text.substr(0, line.begin - 1), '\n') + 1, line.begin - 1};
-    const auto may_be_blank = [](char byte) { return byte <= ' ' || (byte & 0x80) != 0; };
-    while (loose_pattern_->follows_blanks && line.begin > from &&
-           may_be_blank(text[line.begin - 1]))
-      --line.begin;
-    return {line.begin, found ? line.end : text.size()};
-  }
-
-  // To find that nothing matches may take PCRE2 the square of this time.
-  bool MayMatchIn(std::string_view text) const {
-    const Regex* const filter = CompileFilter(*loose_whole_, RegexNewlines::kOrdinary);
-    return filter == nullptr || filter->Contains(text);
+  const Tree* SpanTree() const {
+    std::call_once(has_span_tree_,
+                   [this] { span_tree_ = ParsePerl(patterns_, options_, Question::kWhere); });
+    return span_tree_ ? &*span_tree_ : nullptr;
   }
 
   // Null until enough text has been seen, and once it has let too much pass.
-  const Regex* FilterFor(std::size_t size) const {
+  const Matcher* FilterFor(std::size_t size) const {
     constexpr std::size_t kBytesBeforeFilter = 48 << 10;
     if (!filter_pays_.load(std::memory_order_relaxed) ||
         (bytes_before_filter_ < kBytesBeforeFilter &&
          (bytes_before_filter_ += size) < kBytesBeforeFilter))
       return nullptr;
-    return CompileFilter(*loose_pattern_, RegexNewlines::kLines);
-  }
-
-  const Regex* CompileFilter(const LoosePattern& pattern, RegexNewlines newlines) const {
-    std::call_once(has_filter_, [&] {
-      const Expected<Regex> loose =
-          Regex::CompileAny({&pattern.text, 1}, {.ignore_case = options_.ignore_case,
-                                                 .newlines = newlines,
-                                                 .bytes = options_.bytes,
-                                                 .unicode_rules = true});
-      if (loose) filter_ = *loose;
+    std::call_once(has_filter_, [this] {
+      std::optional<Tree> tree = ParsePerl(patterns_, options_, Question::kWhichLines);
+      if (!tree || !Nfa::Of(*tree)) return;
+      is_filter_loose_ = tree->is_loose;
+      filter_ = MakePosixMatcher(*std::move(tree));
     });
-    return filter_ ? &*filter_ : nullptr;
+    return filter_.get();
   }
 
-  std::size_t FindFiltered(const Regex& filter, std::string_view lines, std::size_t from,
+  std::size_t FindFiltered(const Matcher& filter, std::string_view lines, std::size_t from,
                            std::vector<RegexSpan>& found) const {
     constexpr std::size_t kTellingSize = 32 << 10;
     const auto before = static_cast<std::ptrdiff_t>(found.size());
     const std::size_t stop = filter.FindLines(lines, from, '\n', found);
+    if (!is_filter_loose_) return stop;
     std::size_t checked = 0;
     const auto is_false = [&](RegexSpan line) {
       CheckBudget();
@@ -424,8 +367,7 @@ class PerlMatcher final : public Matcher {
 
   const std::string pattern_;
   const std::string plain_pattern_;
-  const std::optional<LoosePattern> loose_pattern_;
-  const std::optional<LoosePattern> loose_whole_;  // Where no line tells that a match starts.
+  const std::vector<std::string> patterns_;
   const RegexOptions options_;
   const Code code_;
   std::uint32_t group_count_ = 0;
@@ -435,10 +377,13 @@ class PerlMatcher final : public Matcher {
   mutable Code ascii_code_;
   mutable std::atomic<const pcre2_code*> known_ascii_code_{nullptr};
   mutable std::atomic<std::size_t> bytes_before_filter_{0};
-  mutable std::atomic<bool> filter_pays_{loose_pattern_.has_value()};
-  mutable std::atomic<std::ptrdiff_t> bytes_spared_{0};  // By SearchFiltered(), less its costs.
+  mutable std::atomic<bool> filter_pays_{true};
   mutable std::once_flag has_filter_;
-  mutable std::optional<Regex> filter_;
+  mutable std::shared_ptr<const Matcher> filter_;  // For whole lines.
+  mutable bool is_filter_loose_ = false;
+  mutable std::once_flag has_span_tree_;
+  mutable std::optional<Tree> span_tree_;
+  mutable PerWorker<std::unique_ptr<SpanFinder>> finders_;
   mutable std::mutex mutex_;
   mutable std::map<std::uint32_t, Code> code_by_flags_;
 };

@@ -6,9 +6,8 @@
 #include "base/regex/dfa.h"
 #include "base/regex/literals.h"
 #include "base/regex/matcher.h"
-#include "base/regex/parser.h"
+#include "base/regex/per_worker.h"
 #include "base/regex/shapes.h"
-#include "base/tasks/work_queue.h"
 
 namespace shunt::regex {
 namespace {
@@ -113,18 +112,12 @@ class PosixMatcher final : public Matcher {
     bool is_proof = false;
   };
 
-  // A DFA changes as it runs, so each worker has one, in a cache line of its own.
   struct OwnDfa {
-    std::atomic<bool> is_taken{false};
     std::size_t bytes_seen = 0;
     std::unique_ptr<Dfa> dfa;
-    std::array<char, 40> padding;
-  };
-  struct Release {
-    void operator()(OwnDfa* own) const { own->is_taken.store(false, std::memory_order_release); }
   };
   struct DfaLock {
-    std::unique_ptr<OwnDfa, Release> taken;
+    PerWorker<OwnDfa>::Lock taken;
     Dfa* dfa = nullptr;
   };
 
@@ -260,9 +253,9 @@ class PosixMatcher final : public Matcher {
   // It holds nothing if there is none yet, none any more, or another thread is using it.
   DfaLock LockDfa(std::size_t size) const {
     if (lacks_dfa_.load(std::memory_order_relaxed)) return {};
-    OwnDfa& own = dfas_[WorkQueue::Rank()];
-    if (own.is_taken.exchange(true, std::memory_order_acquire)) return {};
-    DfaLock lock{std::unique_ptr<OwnDfa, Release>(&own)};
+    DfaLock lock{dfas_.TryLock()};
+    if (lock.taken == nullptr) return {};
+    OwnDfa& own = *lock.taken;
     if (!own.dfa && (own.bytes_seen += size + 1) < kBytesBeforeAutomaton) return {};
     if (!own.dfa) own.dfa = std::make_unique<Dfa>(tree_);
     if (own.dfa->is_usable()) {
@@ -298,7 +291,7 @@ class PosixMatcher final : public Matcher {
   mutable std::optional<Automaton> automaton_;
 
   mutable std::atomic<bool> lacks_dfa_{tree_.has_back_references};
-  mutable std::array<OwnDfa, kMostWorkers> dfas_;
+  mutable PerWorker<OwnDfa> dfas_;
 
   mutable std::atomic<std::size_t> bytes_before_filter_{0};
   mutable std::atomic<bool> has_filter_{false};
@@ -307,9 +300,7 @@ class PosixMatcher final : public Matcher {
 
 }  // namespace
 
-std::shared_ptr<const Matcher> MakePosixMatcher(std::span<const std::string> patterns,
-                                                const RegexOptions& options) {
-  Tree tree = Parse(patterns, options);
+std::shared_ptr<const Matcher> MakePosixMatcher(Tree tree) {
   const std::vector<std::string> required = RequiredTexts(tree.root);
   return std::make_shared<PosixMatcher>(std::move(tree), required);
 }

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/regex/matcher.h"
-#include "base/regex/tree.h"
+#include "base/regex/parser.h"
 
 namespace shunt {
 namespace {
@@ -42,7 +42,7 @@ Expected<Regex> Regex::CompileAny(std::span<const std::string> patterns,
     if (options.syntax == RegexSyntax::kPerl)
       return Regex(regex::MakePerlChoice(patterns, options));
     const std::shared_ptr<const regex::Matcher> list = regex::MakeListMatcher(patterns, options);
-    return Regex(list != nullptr ? list : regex::MakePosixMatcher(patterns, options));
+    return Regex(list != nullptr ? list : regex::MakePosixMatcher(regex::Parse(patterns, options)));
   } catch (regex::SyntaxError& error) {
     return Fail("{}", error.message);
   }

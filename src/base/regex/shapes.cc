@@ -72,10 +72,15 @@ class Survey {
     std::vector<Clue> clues;
     Spellings run;
     bool is_start = is_root && !tree_.has_stray_bytes && !tree_.has_back_references;
+    std::size_t first = 0;  // Where `run` began.
+    const auto up_to = [&](std::size_t last) {
+      return std::vector(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(last + 1));
+    };
     const auto end_run = [&](bool is_last) {
       is_start &= !run.starts_with_edge;
       const bool is_proof = is_start && is_last && run.is_exact;
-      if (!run.is_empty()) clues.push_back({std::move(run.shapes), is_start, is_proof});
+      if (!run.is_empty())
+        clues.push_back({std::move(run.shapes), is_start, is_proof, up_to(first)});
       run = {};
       is_start = false;
     };
@@ -84,7 +89,8 @@ class Survey {
       const bool repeats = item.kind == NodeKind::kRepeat;
       // At either end, what repeats more often than it must makes no other line match.
       const bool is_outer = is_root && (at == 0 || at + 1 == items.size());
-      const bool is_anchor = is_outer && item.kind == NodeKind::kEdge &&
+      const bool is_anchor = is_outer && tree_.options.newlines == RegexNewlines::kLines &&
+                             item.kind == NodeKind::kEdge &&
                              item.edge == (at == 0 ? Edge::kLineStart : Edge::kLineEnd);
       const std::optional<Spellings> whole = is_anchor ? Spellings{{{std::bitset<256>().set('\n')}}}
                                              : repeats && is_outer ? Repeated(item, item.least)
@@ -93,10 +99,11 @@ class Survey {
       const std::optional<Spellings> least = repeats ? Repeated(item, item.least) : std::nullopt;
       if (!whole) run.Append(least.value_or(StartOf(item)));
       end_run(/*is_last=*/false);
+      first = at;
       if (whole || least) {
         run = whole ? *whole : *least;
       } else if (std::optional<Clue> inner = ClueWithin(item)) {
-        clues.push_back(*std::move(inner));
+        clues.emplace_back(*std::move(inner)).lead = up_to(at);
       }
     }
     end_run(/*is_last=*/true);
@@ -181,8 +188,7 @@ class Survey {
     return all.shapes.size() <= kMostShapes ? std::optional(all) : std::nullopt;
   }
 
-  std::optional<Spellings> OfText(std::string_view text) const {
-    if (text.contains('\n')) return std::nullopt;
+  Spellings OfText(std::string_view text) const {
     Spellings one{.is_exact = text.size() <= kLongestShape};
     for (const char byte : text.substr(0, kLongestShape)) {
       std::bitset<256>& bytes = one.shapes[0].emplace_back().set(static_cast<unsigned char>(byte));

@@ -12,9 +12,11 @@ struct Clue {
   std::vector<Shape> shapes;
   bool starts_match = false;  // A line that matches has a match which starts with the shape.
   bool is_proof = false;      // A line that holds one matches.
+  // The first items of the expression. The shape starts within them, or just after.
+  std::vector<const Node*> lead;
 };
 
-// The few most telling ones, for a tree of RegexNewlines::kLines.
+// The few most telling ones. They refer to the tree.
 std::vector<Clue> FindClues(const Tree& tree);
 
 }  // namespace shunt::regex

@@ -7,7 +7,7 @@
 #include "base/regex/char_set.h"
 #include "base/regex/regex.h"
 
-// A parsed POSIX expression, which no longer depends on its syntax.
+// A parsed expression, which no longer depends on its syntax.
 
 namespace shunt::regex {
 
@@ -46,6 +46,7 @@ struct Node {
 
   Kind kind = Kind::kSequence;
   Edge edge = Edge::kTextStart;
+  bool is_lazy = false;     // A kRepeat that prefers fewer turns.
   std::uint32_t index = 0;  // Of the set or the group.
   std::uint32_t least = 0;
   std::uint32_t most = 0;
@@ -60,6 +61,8 @@ struct Tree {
   std::uint32_t group_count = 0;
   bool has_back_references = false;
   bool has_stray_bytes = false;
+  bool is_loose = false;  // It matches all that the expression does, and some more.
+  bool has_line_after_last_newline = true;  // Not in Perl, whose ^ does not match there.
   std::vector<std::string> warnings;
 };
 

@@ -20,7 +20,7 @@ constexpr std::size_t kStride = 64;
 
 // A bit for each of the next kStride starts at which all the probes let one group pass.
 template <bool kArePlain, std::size_t kCount>
-std::uint64_t PassingStarts(PortableLanes /*lanes*/, const std::array<Probe, kCount>& probes,
+std::uint64_t PassingStarts(PortableLanes /*lanes*/, std::span<const Probe, kCount> probes,
                             const char* start) {
   if constexpr (kArePlain) {
     std::uint64_t bits = UINT64_MAX;
@@ -54,7 +54,7 @@ std::uint64_t PassingStarts(PortableLanes /*lanes*/, const std::array<Probe, kCo
 // NOLINTBEGIN(portability-simd-intrinsics)
 template <bool kArePlain, std::size_t kCount>
 [[gnu::target("avx2")]] std::uint64_t PassingStarts(Avx2Lanes /*lanes*/,
-                                                    const std::array<Probe, kCount>& probes,
+                                                    std::span<const Probe, kCount> probes,
                                                     const char* start) {
   const __m256i half = _mm256_set1_epi8(15);
   std::uint64_t failing = 0;
@@ -80,7 +80,7 @@ template <bool kArePlain, std::size_t kCount>
 
 template <bool kArePlain, std::size_t kCount>
 [[gnu::target("avx512bw")]] std::uint64_t PassingStarts(Avx512Lanes /*lanes*/,
-                                                        const std::array<Probe, kCount>& probes,
+                                                        std::span<const Probe, kCount> probes,
                                                         const char* start) {
   const __m512i half = _mm512_set1_epi8(15);
   __m512i groups = _mm512_set1_epi8(-1);
@@ -149,6 +149,8 @@ ShapeFinder::ShapeFinder(std::span<const Shape> shapes, std::string_view sample)
   constexpr std::size_t kCostOfProbe = 4 << 10;
   needs_last_probe_ = CountCandidates({probes_[0], probes_[1], probes_[1]}, sample) >
                       sampled_candidates_ + sample.size() / kCostOfProbe;
+  are_plain_ =
+      probes_[0].is_plain && probes_[1].is_plain && (probes_[2].is_plain || !needs_last_probe_);
 }
 
 ShapeFinder::Probe ShapeFinder::ProbeAt(std::span<const Shape> shapes, std::size_t offset) const {
@@ -174,27 +176,54 @@ std::size_t ShapeFinder::CountCandidates(const Probes& probes, std::string_view 
   return WithWidestLanes([probes, sample, reach = places_.size() + kStride](auto lanes) {
     std::size_t count = 0;
     for (std::size_t at = 0; at + reach <= sample.size(); at += kStride)
-      count += std::popcount(PassingStarts<false>(lanes, probes, &sample[at]));
+      count += std::popcount(PassingStarts<false>(lanes, std::span(probes), &sample[at]));
     return count;
   });
 }
 
-bool ShapeFinder::MatchesAt(const char* start) const {
+template <typename ByteAt>
+bool ShapeFinder::Matches(ByteAt byte_at) const {
   std::uint64_t alive = UINT64_MAX;
-  for (const Place& place : places_) {
-    if ((alive &= place[static_cast<unsigned char>(*start++)]) == 0) return false;
+  for (std::size_t offset = 0; const Place& place : places_) {
+    if ((alive &= place[static_cast<unsigned char>(byte_at(offset++))]) == 0) return false;
   }
   return true;
 }
 
-bool ShapeFinder::MatchesNearEdge(std::string_view lines, std::size_t at) const {
-  std::uint64_t alive = UINT64_MAX;
-  for (at -= lead_; const Place& place : places_) {
-    if ((alive &= place[at < lines.size() ? static_cast<unsigned char>(lines[at]) : '\n']) == 0)
-      return false;
-    ++at;
-  }
-  return true;
+bool ShapeFinder::MatchesAt(const char* start) const {
+  return Matches([start](std::size_t offset) { return start[offset]; });
+}
+
+bool ShapeFinder::MatchesNearEdge(std::string_view text, std::size_t at) const {
+  return Matches(
+      [=](std::size_t offset) { return at + offset < text.size() ? text[at + offset] : '\n'; });
+}
+
+template <typename Run>
+std::size_t ShapeFinder::WithProbes(Run run) const {
+  const auto run_with = [&](auto are_plain, auto probes) {
+    return WithWidestLanes([&](auto lanes) { return run(lanes, are_plain, probes); });
+  };
+  const auto choose = [&](auto probes) {
+    return are_plain_ ? run_with(std::true_type(), probes) : run_with(std::false_type(), probes);
+  };
+  return needs_last_probe_ ? choose(std::span(probes_))
+                           : choose(std::span<const Probe, 2>(probes_.data(), 2));
+}
+
+std::size_t ShapeFinder::Find(std::string_view text, std::size_t from) const {
+  return WithProbes([&](auto lanes, auto are_plain, auto probes) {
+    std::size_t at = from;
+    for (; at + places_.size() + kStride <= text.size(); at += kStride) {
+      std::uint64_t bits = PassingStarts<are_plain>(lanes, probes, &text[at]);
+      for (; bits != 0; bits &= bits - 1) {
+        const std::size_t start = at + std::countr_zero(bits);
+        if (MatchesAt(&text[start])) return start;
+      }
+    }
+    while (at < text.size() && !MatchesNearEdge(text, at)) ++at;
+    return at < text.size() ? at : std::string_view::npos;
+  });
 }
 
 // It lists the candidates of a stretch before it looks at any, since a branch on each stride would
@@ -238,26 +267,19 @@ std::size_t ShapeFinder::Scan(std::string_view lines, std::size_t from, std::vec
 
 void ShapeFinder::FindLines(std::string_view lines, std::size_t from,
                             std::vector<Hit>& found) const {
-  const auto scan_with = [&]<bool kArePlain>(auto probes) {
-    return WithWidestLanes([&]<typename Lanes>(Lanes lanes) {
-      return Scan<Lanes>(lines, from, found, [lanes, probes](const char* start) {
-        return PassingStarts<kArePlain>(lanes, probes, start);
-      });
-    });
-  };
-  const auto scan = [&](auto probes) {
-    return std::ranges::all_of(probes, &Probe::is_plain)
-               ? scan_with.template operator()<true>(probes)
-               : scan_with.template operator()<false>(probes);
-  };
   const auto try_each_before = [&](std::size_t stop) {
     for (; from < stop; ++from) {
-      if (MatchesNearEdge(lines, from))
+      if (MatchesNearEdge(lines, from - lead_))
         from = found.emplace_back(LineAround<PortableLanes>(lines, from)).end;
     }
   };
   try_each_before(lead_);
-  from = needs_last_probe_ ? scan(probes_) : scan(std::array{probes_[0], probes_[1]});
+  from = WithProbes([&]<typename Lanes>(Lanes lanes, auto are_plain, auto probes) {
+    // Stores cannot change a copy, so it stays in registers.
+    return Scan<Lanes>(lines, from, found, [=, copy = probes_](const char* start) {
+      return PassingStarts<are_plain>(lanes, decltype(probes)(copy.data(), probes.size()), start);
+    });
+  });
   try_each_before(lines.size() + (lines.ends_with('\n') ? 0 : 1));
 }
 

@@ -16,8 +16,7 @@ inline constexpr std::size_t kMostShapes = 64;
 inline constexpr std::size_t kLongestShape = 24;
 
 // Finds any of a few shapes, none of which is empty. It first tests three of their places, 64
-// starts at a time: those which rule out most of a sample of the text. A newline stands for a
-// line's end as the last place of a shape, and for its start as the first place of all of them.
+// starts at a time: those which rule out most of a sample of the text.
 class ShapeFinder {
  public:
   ShapeFinder(std::span<const Shape> shapes, std::string_view sample);
@@ -25,8 +24,12 @@ class ShapeFinder {
   // How many starts in the sample pass that test.
   std::size_t sampled_candidates() const { return sampled_candidates_; }
 
+  // Where the first one starts, or npos. Newlines are taken to follow the text.
+  std::size_t Find(std::string_view text, std::size_t from) const;
+
   // Appends, for each of some `lines` from `from` on that holds a shape, the offsets of its start,
-  // of the first shape and of its end.
+  // of the first shape and of its end. A newline stands for a line's end as the last place of a
+  // shape, and for its start as the first place of all of them.
   struct Hit {
     std::size_t begin;
     std::size_t at;
@@ -49,8 +52,13 @@ class ShapeFinder {
  private:
   Probe ProbeAt(std::span<const Shape> shapes, std::size_t offset) const;
   std::size_t CountCandidates(const Probes& probes, std::string_view sample) const;
+  template <typename ByteAt>
+  bool Matches(ByteAt byte_at) const;
   bool MatchesAt(const char* start) const;
-  bool MatchesNearEdge(std::string_view lines, std::size_t at) const;
+  bool MatchesNearEdge(std::string_view text, std::size_t at) const;
+  // Gives `run` the widest lanes, whether the probes in use are plain, and a span of those.
+  template <typename Run>
+  std::size_t WithProbes(Run run) const;
   // Returns where it has stopped, a little before the end.
   template <typename Lanes, typename Candidates>
   std::size_t Scan(std::string_view lines, std::size_t from, std::vector<Hit>& found,
@@ -63,6 +71,7 @@ class ShapeFinder {
   std::size_t lead_;  // How many places lie before the line.
   Probes probes_;
   bool needs_last_probe_ = true;
+  bool are_plain_ = false;
   std::size_t sampled_candidates_ = 0;
 };
 

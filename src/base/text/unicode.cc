@@ -96,21 +96,20 @@ std::string MapRunes(std::string_view text, char32_t (*map)(char32_t)) {
 
 }  // namespace
 
-Rune detail::DecodeMultibyte(std::string_view text) {
+detail::Decoded detail::DecodeMultibyte(std::string_view text) {
   // Two bytes, and three that can be neither overlong nor a surrogate, are nearly all there is.
   const auto first = static_cast<unsigned char>(text.front());
   const auto tail = [&](std::size_t at) {
     return at < text.size() ? (text[at] & 0xFFU) ^ 0x80U : 0xFFU;
   };
-  if (first >= 0xC2 && first < 0xE0 && tail(1) < 0x40)
-    return {(first & 0x1FU) << 6 | tail(1), 2, true};
+  if (first >= 0xC2 && first < 0xE0 && tail(1) < 0x40) return {(first & 0x1FU) << 6 | tail(1), 2};
   if (first > 0xE0 && first < 0xED && (tail(1) | tail(2)) < 0x40)
-    return {(first & 0xFU) << 12 | tail(1) << 6 | tail(2), 3, true};
+    return {(first & 0xFU) << 12 | tail(1) << 6 | tail(2), 3};
   utf8proc_int32_t code = 0;
   const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                                      static_cast<utf8proc_ssize_t>(text.size()), &code);
-  if (size <= 0) return {static_cast<unsigned char>(text.front()), 1, false};
-  return {static_cast<char32_t>(code), static_cast<unsigned>(size), true};
+  if (size <= 0) return {static_cast<unsigned char>(text.front()), 1};
+  return {static_cast<char32_t>(code), static_cast<unsigned>(size)};
 }
 
 void AppendRune(std::string& text, char32_t code) {

@@ -20,13 +20,20 @@ struct Rune {
 constexpr bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 namespace detail {
-Rune DecodeMultibyte(std::string_view text);
-}
+// It fits a register, which a Rune does not.
+struct Decoded {
+  char32_t code;
+  unsigned size;
+};
+Decoded DecodeMultibyte(std::string_view text);
+}  // namespace detail
 
 // The first character of `text`, which is not empty.
-inline Rune DecodeRune(std::string_view text) {
+[[gnu::always_inline]] inline Rune DecodeRune(std::string_view text) {
   const auto first = static_cast<unsigned char>(text.front());
-  return first < 0x80 ? Rune{first, 1, true} : detail::DecodeMultibyte(text);
+  if (first < 0x80) return {first, 1, true};
+  const auto [code, size] = detail::DecodeMultibyte(text);
+  return {code, size, size > 1};
 }
 
 void AppendRune(std::string& text, char32_t code);

@@ -1,0 +1,71 @@
+#include "base/regex/pcre_code.h"
+
+#include <array>
+
+#include "base/regex/perl_words.h"
+#include "base/regex/tree.h"
+#include "base/text/text.h"
+
+namespace shunt::regex {
+namespace {
+
+// Apart from the other cases of k and s. In doubt, it is false.
+bool HoldsOnlyAscii(std::string_view item, const RegexOptions& options) {
+  if (!IsAscii(item) || item.contains('^') || (options.unicode_rules && item.contains("[:")))
+    return false;
+  const std::string_view narrow = options.unicode_rules ? "aefnrt" : "aefnrtdsw";
+  for (std::size_t at = 0; (at = item.find('\\', at)) != std::string_view::npos; at += 2) {
+    const char letter = item[at + 1];
+    const bool is_low_code = letter == 'x' && item.substr(at + 2).find_first_of("01234567") == 0;
+    if (IsAlnum(letter) && !narrow.contains(letter) && !is_low_code) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string ErrorText(int code) {
+  std::array<PCRE2_UCHAR, 256> text{};
+  pcre2_get_error_message(code, text.data(), text.size());
+  return reinterpret_cast<const char*>(text.data());
+}
+
+Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uint32_t flags) {
+  flags |= PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
+  if (options.ignore_case) flags |= PCRE2_CASELESS;
+  if (options.newlines == RegexNewlines::kMultiline) flags |= PCRE2_MULTILINE;
+  if (options.is_open_ended) flags |= PCRE2_ALT_CIRCUMFLEX;  // A line follows the last newline.
+  if (!options.bytes) flags |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
+  if (!options.bytes && options.unicode_rules) flags |= PCRE2_UCP;
+  const std::string spelled =
+      (flags & PCRE2_UCP) != 0 ? WithUnicodeWords(pattern) : std::string(pattern);
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  Code code(pcre2_compile(Bytes(spelled), spelled.size(), flags, &error, &offset, nullptr));
+  if (code == nullptr) throw SyntaxError{ErrorText(error)};
+  return code;
+}
+
+CharSet SetOfItem(std::string_view item, const RegexOptions& options) {
+  const auto holds = [code = std::shared_ptr(CompileCode(item, options, PCRE2_ANCHORED))](
+                         std::string_view character) {
+    thread_local const MatchData data(pcre2_match_data_create(1, nullptr));
+    return pcre2_match(code.get(), Bytes(character), character.size(), 0, 0, data.get(), nullptr) >=
+           0;
+  };
+  CharSet set;
+  for (unsigned byte = 0; byte < (options.bytes ? 0x100 : 0x80); ++byte) {
+    if (holds(std::string{static_cast<char>(byte)})) set.AddBytes(byte, byte);
+  }
+  if (!options.bytes && !HoldsOnlyAscii(item, options)) {
+    set.AddWhatPasses(holds);
+  } else if (!options.bytes) {
+    for (const std::string_view twin : {"\u017f", "\u212a"}) {
+      if (holds(twin)) set.AddCharacters(DecodeRune(twin).code, DecodeRune(twin).code);
+    }
+  }
+  set.Finish(/*negated=*/false, {.newlines = options.newlines, .bytes = options.bytes});
+  return set;
+}
+
+}  // namespace shunt::regex
