@@ -29,6 +29,10 @@ class Seldom {
     return use(guarded.value);
   }
 
+  T Copy() const {
+    return guarded_ == nullptr ? T() : With([](const T& value) { return value; });
+  }
+
   // Returns the value, and leaves a new one.
   T Take() {
     return guarded_ == nullptr ? T() : With([](T& value) { return std::exchange(value, T()); });

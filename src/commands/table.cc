@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text/copy.h"
+#include "base/text/short_names.h"
 
 namespace shunt::commands {
 

@@ -340,10 +340,11 @@ void Decider::SettleNetworkAsks(const AnalyzedLine& line, LineDecision& decision
 
 void Decider::KeepObjection(std::span<const std::string> words, const Judgment& judgment) {
   if (admission_.listener() == nullptr) return;
-  judged_.With([&](auto& judged) {
-    if (!admission_.profile().pre_command.empty() && judged.size() < kMostKept)
-      judged.insert(HashOf(words));
-  });
+  if (!admission_.profile().pre_command.empty()) {
+    judged_.With([&](auto& judged) {
+      if (judged.size() < kMostKept) judged.insert(HashOf(words));
+    });
+  }
   if (!judgment.refusal && judgment.asks.empty()) return;
   objections_.With([&](auto& objections) {
     if (objections.size() == kMostKept) return;

@@ -54,6 +54,11 @@ class BackendDirectory {
   virtual bool is_worth_sharing() const { return false; }
   // It fails unless that is a regular file which Permits() reading.
   virtual Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) = 0;
+  virtual bool can_set_modes() const { return false; }
+  // Of a regular file. It fails if this directory has been moved.
+  virtual Expected<void> SetMode(std::string_view /*name*/, std::uint32_t /*mode*/) {
+    return Fail(ENOSYS);
+  }
   // Holds a directory in this one, if that Permits() reading and searching. Null, as by default, if
   // only the whole path can tell.
   virtual std::unique_ptr<BackendDirectory> Enter(std::string_view /*name*/) { return nullptr; }

@@ -49,7 +49,8 @@ std::optional<Expected<std::vector<DirEntry>>> Directory::Enter(
   if (gate != nullptr && gate->hides_paths())
     std::erase_if(*entries,
                   [&](const DirEntry& entry) { return gate->Hides(JoinPath(path, entry.name)); });
-  inner.emplace(*files_, JoinPath(path_, name), Held{std::move(path), gate, std::move(handle)});
+  inner.emplace(*files_, JoinPath(path_, name),
+                Held{std::move(path), gate, std::move(handle), held_.is_read_only});
   return entries;
 }
 
@@ -69,6 +70,20 @@ Expected<StreamPtr> Directory::OpenToRead(const Caller& caller, std::string_view
     if (Expected<StreamPtr> stream = held_.handle->OpenToRead(name, mode)) return stream;
   }
   return files_->Open(caller, JoinPath(path_, name), mode);
+}
+
+Expected<void> Directory::SetMode(const Caller& caller, std::string_view name,
+                                  std::uint32_t mode) const {
+  constexpr FileOp kOp = FileOp::kSetAttributes;
+  const std::string path = RealPathOf(caller, name);
+  if (!path.empty() && !held_.is_read_only && held_.handle->can_set_modes()) {
+    if (held_.gate != nullptr) SHUNT_TRY(held_.gate->Admit(caller, kOp, path, /*probing=*/false));
+    if (held_.handle->SetMode(name, mode)) {
+      if (held_.gate != nullptr) held_.gate->Changed(kOp, path);
+      return {};
+    }
+  }
+  return files_->SetAttributes(caller, JoinPath(path_, name), {.mode = mode}, Follow::kYes);
 }
 
 }  // namespace shunt

@@ -20,18 +20,20 @@ class Directory {
     std::string real_path;
     Gate* gate;  // It may be null.
     std::unique_ptr<BackendDirectory> handle;
+    bool is_read_only;
   };
 
   // `path` is as typed. Without `held`, each operation takes the whole path.
   Directory(FileSystem& files, std::string path, Held held = {})
       : files_(&files), path_(std::move(path)), held_(std::move(held)) {}
 
-  // For these two, the caller's directory and surroundings are those that it was opened with.
+  // For these, the caller's directory and surroundings are those that it was opened with.
   // `known` is what the handle has said, if it has been asked already.
   Expected<FileInfo> Stat(const Caller& caller, std::string_view name, Follow follow,
                           const Expected<FileInfo>* known = nullptr) const;
-  // For a name that was listed as a regular file.
+  // These two are for a name that was listed as a regular file.
   Expected<StreamPtr> OpenToRead(const Caller& caller, std::string_view name, OpenMode mode) const;
+  Expected<void> SetMode(const Caller& caller, std::string_view name, std::uint32_t mode) const;
   // Lists the directory `name`, and gives it as `inner`. None if only the whole path can tell.
   std::optional<Expected<std::vector<DirEntry>>> Enter(const Caller& caller, std::string_view name,
                                                        std::optional<Directory>& inner) const;

@@ -47,12 +47,14 @@ struct OpenMode {
   bool append = false;
   bool exclusive = false;
   std::uint32_t permissions = 0666;  // Of a new file, before the umask.
-  bool once = false;  // It is read straight through, so a short read may stand for its end.
+  bool once = false;        // It is read straight through, so a short read may stand for its end.
+  bool is_skimmed = false;  // As by a search, so the agent sees little of it.
   Pipes pipes = Pipes::kAwait;
 };
 
 inline constexpr OpenMode kOpenRead{.read = true};
 inline constexpr OpenMode kOpenReadOnce{.read = true, .once = true};
+inline constexpr OpenMode kOpenToSkim{.read = true, .once = true, .is_skimmed = true};
 inline constexpr OpenMode kOpenWrite{.write = true, .create = true, .truncate = true};
 inline constexpr OpenMode kOpenAppend{.write = true, .create = true, .append = true};
 inline constexpr OpenMode kOpenNew{.write = true, .create = true, .exclusive = true};

@@ -41,7 +41,7 @@ Expected<StreamPtr> Operands::Open(std::string_view path) {
   std::string_view name = path;
   const Directory* const parent = Enter(name);
   if (parent != nullptr && parent->HasReadable(name))
-    return parent->OpenToRead(files_.caller(), name, kOpenRead);
+    return parent->OpenToRead(files_.caller(), name, kOpenReadOnce);
   // It may be a pipe, through which another command tells of a change.
   held_.reset();
   return files_.Open(path);

@@ -15,6 +15,7 @@ class Operands {
   explicit Operands(const Files& files) : files_(files) {}
 
   Expected<FileInfo> Stat(std::string_view path, Follow follow = Follow::kYes);
+  // For reading straight through.
   Expected<StreamPtr> Open(std::string_view path);
   Expected<std::vector<DirEntry>> List(std::string_view path);
 

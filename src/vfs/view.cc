@@ -221,9 +221,10 @@ Directory View::OpenDirectory(const Caller& caller, std::string_view path) {
   if (!is_plain || (gate_ != nullptr && gate_->hides_paths() &&
                     !Resolve(caller, path.empty() ? "." : path, LastLink::kFollow)))
     return {*this, std::string(path)};
-  return {*this,
-          std::string(path),
-          {file->path, gate_, file->backend().OpenDirectory(file->relative())}};
+  return {
+      *this,
+      std::string(path),
+      {file->path, gate_, file->backend().OpenDirectory(file->relative()), file->mount->read_only}};
 }
 
 // One that the workspace could write to seems empty, as it would be once it is made.

@@ -41,15 +41,21 @@ const Expected<FileInfo>& Walker::Info() {
   if (levels_.empty()) return info_.emplace(files_.Stat(path_, follow_));
   const Directory& parent = Parent();
   const Level& level = levels_.back();
-  const Expected<FileInfo>* const known =
-      looks_ahead_ && parent.is_held() ? ahead_.At(parent.handle(), level.entries, level.next - 1)
-                                       : nullptr;
+  const Expected<FileInfo>* known = looks_ahead_ && parent.is_held()
+                                        ? ahead_.At(parent.handle(), level.entries, level.next - 1)
+                                        : nullptr;
+  if (known != nullptr && *known && (*known)->is_regular() && (*known)->links > 1) known = nullptr;
   return info_.emplace(parent.Stat(files_.caller(), name(), follow_, known));
 }
 
 Expected<StreamPtr> Walker::Open() {
-  return is_listed_regular_ ? Parent().OpenToRead(files_.caller(), name(), kOpenReadOnce)
-                            : files_.Open(path_, kOpenReadOnce);
+  return is_listed_regular_ ? Parent().OpenToRead(files_.caller(), name(), kOpenToSkim)
+                            : files_.Open(path_, kOpenToSkim);
+}
+
+Expected<void> Walker::SetMode(std::uint32_t mode) {
+  return is_listed_regular_ ? Parent().SetMode(files_.caller(), name(), mode)
+                            : files_.SetAttributes(path_, {.mode = mode});
 }
 
 const Directory& Walker::Parent() {
@@ -81,7 +87,7 @@ Walker::Event Walker::Examine(std::optional<FileType> listed_type, bool follow_l
   info_.reset();
   listing_.reset();
   listed_.reset();
-  pruned_ = false;
+  pruned_ = is_dangling_ = false;
   is_listed_regular_ = listed_type == FileType::kRegular;
   follow_ = follow_link ? Follow::kYes : Follow::kNo;
   type_ = listed_type.value_or(FileType::kRegular);
@@ -92,6 +98,7 @@ Walker::Event Walker::Examine(std::optional<FileType> listed_type, bool follow_l
       Error error = Info().error();
       if (!follow_link || error.code != ENOENT) return Failed(Event::kError, std::move(error));
       follow_ = Follow::kNo;
+      is_dangling_ = true;
       info_.reset();
       if (!Info()) return Failed(Event::kError, std::move(error));
     }
@@ -145,7 +152,7 @@ Walker::Event Walker::Ascend() {
   levels_.pop_back();
   if (!levels_.empty() && levels_.back().held && !levels_.back().held->IsInPlace())
     levels_.back().held.reset();
-  is_listed_regular_ = false;
+  is_listed_regular_ = is_dangling_ = false;
   return Event::kLeave;
 }
 

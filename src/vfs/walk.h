@@ -37,7 +37,8 @@ class Walker {
   Walker(Files files, std::string_view root, FollowLinks links = FollowLinks::kNever)
       : files_(files), links_(links), path_(root) {}
 
-  // For a walk that changes nothing: Info() may be from a little before its file's turn.
+  // For a walk that changes no file but the current one: Info() may be from a little before its
+  // file's turn, unless that has several names.
   void LookAhead() { looks_ahead_ = true; }
 
   // Moves to the next event. False at the end.
@@ -60,10 +61,13 @@ class Walker {
   FileType type() const { return type_; }
   // How to treat path() so as to reach the file that type() and Info() describe.
   Follow follow() const { return follow_; }
+  // Whether it is a link that was to be followed, and leads nowhere.
+  bool is_dangling() const { return is_dangling_; }
   // Asked for at most once per file; on kLeave it is that of kEnter, if it was asked for then.
   const Expected<FileInfo>& Info();
   // For reading straight through.
   Expected<StreamPtr> Open();
+  Expected<void> SetMode(std::uint32_t mode);
   const Error& error() const { return error_; }
   std::string_view loop_start() const { return std::string_view(path_).substr(0, loop_length_); }
 
@@ -101,6 +105,7 @@ class Walker {
   bool started_ = false;
   bool pruned_ = false;
   bool is_listed_regular_ = false;
+  bool is_dangling_ = false;
 
   Event event_ = Event::kFile;
   FileType type_ = FileType::kRegular;

@@ -87,6 +87,22 @@ def test_tools_work_in_more_directories_than_they_hold(mounted):
     assert mounted.run(line).out == "18\nd\n"
 
 
+def test_chmod_changes_a_file_once_for_each_of_its_names(mounted):
+    line = "cd /disk; mkdir t; touch t/{100..299}; chmod 421 t/*; for n in {100..299}; do"
+    line += " ln t/$n t/$n.too; done; chmod -R g=o,o=u t; stat -c %a t/* | uniq -c"
+    assert mounted.run(line).out.split() == ["400", "444"]
+
+
+def test_chmod_of_a_tree_keeps_to_rules_and_to_a_read_only_mount(mounted):
+    mounted.workspace(MOUNTS + RULES)
+    result = mounted.run("chmod -R 700 /disk /frozen; stat -c '%a %n' /disk/d/open /frozen/f")
+    assert result.out == "700 /disk/d/open\n644 /frozen/f\n"
+    assert "'/disk/d/kept': Permission denied" in result.err
+    assert "'/frozen/f': Read-only file system" in result.err
+    mounted.workspace(MOUNTS)
+    assert mounted.run("stat -c %a /disk/d/{kept,x.env}").out == "644\n644\n"
+
+
 @pytest.mark.parametrize("start", ["", "old"])
 @pytest.mark.parametrize("mount", ["/disk", "/tmp"])
 def test_an_open_file_gives_what_is_added_after_its_end_was_read(mounted, mount, start):

@@ -25,14 +25,14 @@ class Numbering {
   HugeVector<LineId> Number(Lines lines) {
     HugeVector<LineId> ids;
     ids.reserve(lines.size());
-    std::array<TextNumbers::Key, TextNumbers::kKeysAtOnce> keys;
-    for (std::size_t start = 0; start < lines.size(); start += keys.size()) {
+    if (!options_.make_key) {
+      numbers_.ForEachKey(
+          lines, [&](const TextNumbers::Key& key) { ids.push_back(numbers_.FindOrAdd(key)); });
+      return ids;
+    }
+    for (const std::string_view line : lines) {
       CheckBudget();
-      const Lines batch = lines.subspan(start, std::min(keys.size(), lines.size() - start));
-      for (std::size_t i = 0; i < batch.size() && !options_.make_key; ++i)
-        keys[i] = numbers_.Prepare(batch[i]);
-      for (std::size_t i = 0; i < batch.size(); ++i)
-        ids.push_back(options_.make_key ? NumberOne(batch[i]) : numbers_.FindOrAdd(keys[i]));
+      ids.push_back(NumberOne(line));
     }
     return ids;
   }

@@ -129,7 +129,9 @@ void ForEachBlockOfLines(Reader& in, char delimiter, const PieceJob& job, const 
 std::uint64_t SkipManyLines(Reader& in, std::uint64_t count, char delimiter) {
   constexpr std::uint64_t kManyLines = 50'000;
   Stream& file = in.stream();
-  if (count < kManyLines || !file.is_local_file() || file.is_in_memory()) return 0;
+  if (count < kManyLines || !file.is_local_file() || file.is_in_memory() ||
+      in.Peek().size() < kPooledBlockSize / 2)
+    return 0;
   in.Release();
   const Expected<std::uint64_t> start = file.Seek(0, Stream::Whence::kCurrent);
   if (!start) return 0;

@@ -56,36 +56,25 @@ class WholeLines final : public ListMatcher {
  public:
   WholeLines(std::span<const std::string> patterns, std::size_t size)
       : ListMatcher(patterns, size), lines_(patterns.size()) {
-    const std::vector<std::string_view> texts = std::exchange(texts_, {});
-    Keys keys;
-    for (std::size_t start = 0; start < texts.size(); start += keys.size()) {
-      CheckBudget();
-      const std::size_t count = std::min(keys.size(), texts.size() - start);
-      for (std::size_t i = 0; i < count; ++i) keys[i] = lines_.Prepare(texts[start + i]);
-      for (std::size_t i = 0; i < count; ++i) lines_.FindOrAdd(keys[i]);
-    }
+    lines_.ForEachKey(std::exchange(texts_, {}),
+                      [this](const TextNumbers::Key& key) { lines_.FindOrAdd(key); });
   }
 
   std::size_t FindLines(std::string_view lines, std::size_t from, char delimiter,
                         std::vector<RegexSpan>& found) const override {
     if (delimiter != '\n') return Matcher::FindLines(lines, from, delimiter, found);
-    CheckBudget();
-    Keys keys;
+    std::array<std::string_view, TextNumbers::kKeysAtOnce> some;
     std::size_t count = 0;
-    for (; count < keys.size() && from < lines.size(); ++count) {
-      keys[count] = lines_.Prepare(lines.substr(from, lines.find('\n', from) - from));
-      from += keys[count].text.size() + 1;
-    }
-    for (const TextNumbers::Key& key : std::span(keys).first(count)) {
+    for (; count < some.size() && from < lines.size(); from += some[count++].size() + 1)
+      some[count] = lines.substr(from, lines.find('\n', from) - from);
+    lines_.ForEachKey(std::span(some).first(count), [&](const TextNumbers::Key& key) {
       const auto begin = static_cast<std::size_t>(key.text.data() - lines.data());
       if (lines_.Find(key)) found.push_back({begin, begin + key.text.size()});
-    }
+    });
     return std::min(from, lines.size());
   }
 
  private:
-  using Keys = std::array<TextNumbers::Key, TextNumbers::kKeysAtOnce>;
-
   std::optional<RegexSpan> Find(std::string_view text, std::size_t from) const override {
     for (std::size_t end = 0; from <= text.size(); from = end + 1) {
       CheckBudget();

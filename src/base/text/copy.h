@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -28,22 +27,6 @@ inline void CopyShort(char* to, std::string_view bytes) {
   } else if (!bytes.empty()) {
     *to = bytes.front();
   }
-}
-
-// As a.compare(b), for names, which are too short to repay a call to memcmp(3).
-inline int CompareShort(std::string_view a, std::string_view b) {
-  constexpr std::size_t kShort = 16;
-  const std::size_t common = std::min(a.size(), b.size());
-  if (common > kShort) return a.compare(b);
-  for (std::size_t at = 0; at < common; ++at) {
-    if (a[at] != b[at])
-      return static_cast<unsigned char>(a[at]) - static_cast<unsigned char>(b[at]);
-  }
-  return a.size() == b.size() ? 0 : a.size() < b.size() ? -1 : 1;
-}
-
-inline bool IsSameShort(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && CompareShort(a, b) == 0;
 }
 
 }  // namespace shunt

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "base/huge_pages.h"
@@ -14,7 +17,7 @@ namespace shunt {
 // Numbers different texts from 0, in the order in which they come. It keeps only views of them.
 class TextNumbers {
  public:
-  // A text with its hash. A large table is not in the cache, so it pays to prepare several first.
+  // A text with its hash.
   struct Key {
     std::string_view text;
     std::uint64_t hash = 0;
@@ -29,6 +32,19 @@ class TextNumbers {
     const std::uint64_t hash = std::hash<std::string_view>{}(text);
     __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
     return {text, hash};
+  }
+
+  // Gives `use` the key of each text. A large table is not in the cache, so it pays to prepare
+  // several first.
+  template <typename Use>
+  void ForEachKey(std::span<const std::string_view> texts, Use use) const {
+    for (std::array<Key, kKeysAtOnce> keys; !texts.empty();) {
+      CheckBudget();
+      const std::size_t count = std::min(keys.size(), texts.size());
+      for (std::size_t i = 0; i < count; ++i) keys[i] = Prepare(texts[i]);
+      for (std::size_t i = 0; i < count; ++i) use(keys[i]);
+      texts = texts.subspan(count);
+    }
   }
 
   std::optional<std::uint32_t> Find(const Key& key) const {

@@ -33,9 +33,7 @@ const Regex* Machine::GuardRegex() {
   if (!any) {
     std::vector<std::string> texts;
     for (const Operand pattern : guard_->patterns) texts.emplace_back(At(pattern).text());
-    any = Regex::CompileAny(
-        texts,
-        {.syntax = RegexSyntax::kAwk, .ignore_case = ignore_case_, .bytes = settings_.bytes});
+    any = Regex::CompileAny(texts, RegexOptionsFor(ignore_case_));
   }
   return *any ? &**any : nullptr;
 }

@@ -248,12 +248,7 @@ Splitter Machine::SplitterFor(const Value& separator) {
   return {text == " " ? Splitter::Mode::kBlanks : Splitter::Mode::kByte, text.front()};
 }
 
-const Regex& Machine::FindOrCompile(const Value& pattern) {
-  if (pattern.has_text() && pattern.string().regex_slot != 0) {
-    std::optional<Regex>& known = constant_regexes_[2 * pattern.string().regex_slot + ignore_case_];
-    if (!known) known = CompileRegex(pattern.text(), ignore_case_);
-    return *known;
-  }
+const Regex& Machine::ComputedRegex(const Value& pattern) {
   const std::string_view text = formatter_.Text(pattern);
   if (const auto known = computed_regexes_.find(text); known != computed_regexes_.end()) {
     return known->second;
@@ -267,8 +262,7 @@ const Regex& Machine::FindOrCompile(const Value& pattern) {
 }
 
 Regex Machine::CompileRegex(std::string_view pattern, bool ignore_case) {
-  auto regex = Regex::Compile(
-      pattern, {.syntax = RegexSyntax::kAwk, .ignore_case = ignore_case, .bytes = settings_.bytes});
+  auto regex = Regex::Compile(pattern, RegexOptionsFor(ignore_case));
   if (!regex) Fatal("invalid regexp: {}: /{}/", regex.error().message, pattern);
   return std::move(*regex);
 }

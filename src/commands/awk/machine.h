@@ -88,11 +88,14 @@ class Machine {
   // The result lasts until the next call.
   const Regex& RegexOf(const Value& pattern) {
     const std::size_t slot = pattern.has_text() ? pattern.string().regex_slot : 0;
-    if (slot == 0) return FindOrCompile(pattern);
-    const std::optional<Regex>& known = constant_regexes_[2 * slot + ignore_case_];
-    return known ? *known : FindOrCompile(pattern);
+    if (slot == 0) return ComputedRegex(pattern);
+    std::optional<Regex>& known = constant_regexes_[2 * slot + ignore_case_];
+    return known ? *known : known.emplace(CompileRegex(pattern.text(), ignore_case_));
   }
-  const Regex& FindOrCompile(const Value& pattern);
+  const Regex& ComputedRegex(const Value& pattern);
+  RegexOptions RegexOptionsFor(bool ignore_case) const {
+    return {.syntax = RegexSyntax::kAwk, .ignore_case = ignore_case, .bytes = settings_.bytes};
+  }
   Regex CompileRegex(std::string_view pattern, bool ignore_case);
   const Regex* GuardRegex();  // Null if a pattern is not valid.
   std::string Whereabouts();

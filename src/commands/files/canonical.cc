@@ -34,6 +34,10 @@ Expected<void> CheckComponent(const Expected<FileInfo>& info, std::string_view r
 Expected<std::string> Canonicalize(const Files& files, std::string_view path, MustExist must_exist,
                                    Follow follow) {
   if (path.empty()) return Fail(ENOENT);
+  // One look-up settles the usual case.
+  if (follow == Follow::kYes) {
+    if (Expected<std::string> real = files.RealPath(path)) return real;
+  }
   std::string done = IsAbsolute(path) ? "/" : SHUNT_TRY(files.RealPath("."));
   std::string expanded;
   int links = 0;

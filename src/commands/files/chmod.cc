@@ -52,7 +52,9 @@ class Changer {
 
   bool ChangeTree(std::string_view root) {
     bool succeeded = true;
-    for (Walker walk(ctx_.files, root, FollowLinks::kRoot); walk.Next();) succeeded &= Visit(walk);
+    Walker walk(ctx_.files, root, FollowLinks::kRoot);
+    walk.LookAhead();
+    while (walk.Next()) succeeded &= Visit(walk);
     return succeeded;
   }
 
@@ -66,7 +68,7 @@ class Changer {
     if (walk.event() == kError) return Unreachable("cannot access", path, walk.error());
     if (!walk.Info()) return Unreachable("cannot access", path, walk.Info().error());
     const FileInfo& info = *walk.Info();
-    if (info.is_symlink() && walk.depth() == 0) {
+    if (walk.is_dangling()) {
       if (!args_.quiet) ctx_.Warn("cannot operate on dangling symlink {}", QuoteName(path));
       return NotAccessed(path);
     }
@@ -77,12 +79,13 @@ class Changer {
     }
     const bool refused = args_.recursive && args_.preserve_root && RefuseRoot(ctx_, path, info);
     if (!args_.recursive || refused) walk.Prune();
-    return !refused && Change(path, info);
+    return !refused && Change(walk, info);
   }
 
-  bool Change(std::string_view path, const FileInfo& info) {
+  bool Change(Walker& walk, const FileInfo& info) {
+    const std::string& path = walk.path();
     const std::uint32_t mode = change_.Apply(info.mode, info.is_directory(), ctx_.process.umask);
-    const Expected<void> changed = ctx_.files.SetAttributes(path, {.mode = mode});
+    const Expected<void> changed = walk.SetMode(mode);
     if (!changed && !args_.quiet) Complain(ctx_, "changing permissions of", path, changed.error());
     if (args_.reports != Reports::kNone) ReportChange(path, info.mode, mode, changed.has_value());
     if (!changed) return false;

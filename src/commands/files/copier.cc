@@ -170,7 +170,7 @@ bool Copier::CopyContent(const Transfer& transfer, bool exists) {
     return Complain(ctx_, "cannot create special file", transfer.target, {.code = EPERM});
   }
   Expected<StreamPtr> from =
-      ctx_.files.Open(transfer.source, info.is_regular() ? kOpenReadOnce : kOpenRead);
+      ctx_.files.Open(transfer.source, info.is_regular() ? kOpenToSkim : kOpenRead);
   if (!from) {
     ctx_.Warn("cannot open {} for reading: {}", QuoteName(transfer.source), from.error().Message());
     return false;

@@ -140,9 +140,7 @@ class Counter {
       return std::nullopt;
     }
     const FileInfo& info = *walk.Info();
-    const bool follows = args_.follow == FollowLinks::kAlways ||
-                         (args_.follow == FollowLinks::kRoot && walk.depth() == 0);
-    if (follows && info.is_symlink()) {
+    if (walk.is_dangling()) {
       ctx_.Warn("cannot access {}", QuoteName(walk.path()));
       succeeded_ = false;
       return std::nullopt;

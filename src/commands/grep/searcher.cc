@@ -26,6 +26,7 @@ class Searcher {
       : options_(options), client_(client) {}
 
   SearchResult Search(Reader& in, const BlockScan& start) {
+    if (start.failure) ThrowReadError(*start.failure);
     if (!Done()) AnnounceBinaryEnd(in.Peek());
     while (!Done()) {
       const std::string_view lines = NextLines(in);
@@ -257,8 +258,10 @@ BlockScan ScanStart(Reader& in, const SearchOptions& options, SearchClient& clie
   in.Consume(bytes.size());
   if (in.Peek().empty()) return {};
   in.Release();
-  std::ignore = in.stream().Seek(-std::ssize(bytes), Stream::Whence::kCurrent);
-  return {};
+  BlockScan none;
+  if (const auto back = in.stream().Seek(-std::ssize(bytes), Stream::Whence::kCurrent); !back)
+    none.failure = back.error();
+  return none;
 } catch (const StreamError&) {
   return {};  // The search will meet it again.
 }

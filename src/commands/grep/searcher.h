@@ -68,6 +68,7 @@ struct BlockScan {
   std::vector<RegexSpan> hits;
   std::vector<RegexSpan> spans;
   std::vector<std::size_t> span_ends;  // For each hit, if the spans are known.
+  std::optional<Error> failure;        // The input could not be put back to its start.
 };
 
 // Scans the first block of the file `in`, in any thread. It consumes nothing, or else all of a file

@@ -25,7 +25,7 @@ bool Input::AtEnd() try {
     if (files_.empty()) return true;
     open_name_ = files_.front();
     files_ = files_.subspan(1);
-    if (Expected<StreamPtr> stream = ctx_.OpenInput(open_name_)) {
+    if (Expected<StreamPtr> stream = ctx_.OpenOperand(open_name_)) {
       reader_.emplace(std::move(*stream));
     } else {
       ctx_.Warn("can't read {}: {}", open_name_, stream.error().Message());

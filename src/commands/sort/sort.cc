@@ -75,7 +75,7 @@ void SetOrderByName(Args& args, std::string_view name) {
 void IgnoreTuning(Args& /*args*/, std::string_view /*value*/) {}
 
 Reader Open(Context& ctx, const std::string& path, std::string_view complaint) {
-  Expected<StreamPtr> stream = ctx.OpenInput(path);
+  Expected<StreamPtr> stream = ctx.OpenOperand(path);
   if (!stream) Die("{}: {}: {}", complaint, QuoteIfNeeded(path), stream.error().Message());
   return Reader(*std::move(stream));
 }

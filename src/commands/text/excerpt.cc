@@ -50,7 +50,11 @@ void TakeFirst(Reader& in, Amount amount, char delimiter, Output* out) {
     amount.count -= SkipManyLines(in, amount.count, delimiter);
   while (amount.count > 0 && !in.Peek().empty()) {
     const Chunk part = in.Take(Deduct(amount, in.Peek(), delimiter));
-    if (out != nullptr) out->Forward(part);
+    if (out == nullptr) continue;
+    // Of many files, each start would wake the next command.
+    constexpr std::size_t kLittle = 4 << 10;
+    part.bytes.size() < kLittle&& in.stream().is_local_file() ? out->Write(part.bytes)
+                                                              : out->Forward(part);
   }
 }
 

@@ -133,8 +133,6 @@ void Admission::Note(const Refusal& refusal) {
 
 std::optional<Refusal> Admission::TakeRefusal() { return first_refusal_.Take(); }
 
-std::optional<Refusal> Admission::first_refusal() const {
-  return first_refusal_.With([](const std::optional<Refusal>& first) { return first; });
-}
+std::optional<Refusal> Admission::first_refusal() const { return first_refusal_.Copy(); }
 
 }  // namespace shunt::policy

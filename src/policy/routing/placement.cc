@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text/copy.h"
+#include "base/text/short_names.h"
 
 namespace shunt::policy {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text/copy.h"
+#include "base/text/short_names.h"
 #include "shell/builtins/control.h"
 #include "shell/builtins/declarations.h"
 #include "shell/shell.h"

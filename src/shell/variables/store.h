@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/text/copy.h"
+#include "base/text/short_names.h"
 #include "shell/copy_on_write.h"
 #include "shell/options.h"
 #include "shell/variables/values.h"

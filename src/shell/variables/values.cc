@@ -7,6 +7,7 @@
 
 #include "base/sole_owner.h"
 #include "base/text/copy.h"
+#include "base/text/short_names.h"
 #include "base/text/unicode.h"
 
 namespace shunt::shell {

@@ -40,6 +40,22 @@ Expected<StreamPtr> OpenReadable(int directory, const std::string& path, OpenMod
   return OpenDiskFile(std::move(fd), mode, info, account);
 }
 
+// A directory may keep the set-group-ID bit that the host gave it.
+Expected<void> SetModeAt(const Place& place, std::uint32_t mode) {
+  if ((mode & kSetIdBits) != 0) {
+    const FileInfo info = SHUNT_TRY(StatAt(place.directory, place.name.c_str()));
+    const std::uint32_t kept = info.is_directory() ? info.mode & S_ISGID : 0;
+    if ((mode & kSetIdBits & ~kept) != 0) {
+      return Fail(EPERM, "Set-user-ID and set-group-ID bits cannot be set on a disk mount");
+    }
+  }
+  // fchmodat2 of Linux 6.6 does in one call what takes the C library four.
+  constexpr long kFchmodat2 = 452;
+  const char* const name = place.name.c_str();
+  if (syscall(kFchmodat2, place.directory, name, mode, AT_SYMLINK_NOFOLLOW) == 0) return {};
+  return Checked(fchmodat(place.directory, name, mode, AT_SYMLINK_NOFOLLOW));
+}
+
 class DiskDirectory final : public BackendDirectory {
  public:
   DiskDirectory(int root, std::string path, UniqueFd fd,
@@ -52,6 +68,11 @@ class DiskDirectory final : public BackendDirectory {
   bool is_worth_sharing() const override { return true; }
   Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
     return OpenReadable(fd_.get(), std::string(name), mode, account_);
+  }
+  bool can_set_modes() const override { return true; }
+  Expected<void> SetMode(std::string_view name, std::uint32_t mode) override {
+    if (lease_.Renew()) was_in_place_ = IsInPlace();
+    return was_in_place_ ? SetModeAt({fd_.get(), std::string(name)}, mode & 07777) : Fail(ESTALE);
   }
   std::unique_ptr<BackendDirectory> Enter(std::string_view name) override {
     Expected<UniqueFd> fd = OpenBeneath(fd_.get(), std::string(name), O_RDONLY | O_DIRECTORY);
@@ -78,6 +99,8 @@ class DiskDirectory final : public BackendDirectory {
   const Charge descriptor_{Resource::kDescriptors, 1};
   const std::shared_ptr<DiskAccount>& account_;
   Expected<FileInfo> identity_ = Fail(ENOENT);
+  PathLease lease_;
+  bool was_in_place_ = false;
 };
 
 // What a mount's backend shares with those for bursts.
@@ -259,7 +282,7 @@ class Disk final : public DiskBackend {
           utimensat(place.directory, place.name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW)));
     }
     if (attributes.mode) {
-      SHUNT_TRY(SetMode(place, *attributes.mode & 07777));
+      SHUNT_TRY(SetModeAt(place, *attributes.mode & 07777));
       NoteChange(path);
     }
     return {};
@@ -308,7 +331,7 @@ class Disk final : public DiskBackend {
   // Paths may no longer lead through `path` as they did.
   void NoteChange(std::string_view path) const {
     if (recent_ != nullptr) recent_->NoteOwnChange(path);
-    RecentDirectories::NoteChange();
+    PathLease::NoteChange();
   }
 
   Expected<Place> Locate(std::string_view path) const {
@@ -335,22 +358,6 @@ class Disk final : public DiskBackend {
     const Expected<void> made = Checked(make());
     if (!made) account_->Give(DiskAccount::kBlockSize);
     return made;
-  }
-
-  // A directory may keep the set-group-ID bit that the host gave it.
-  static Expected<void> SetMode(const Place& place, std::uint32_t mode) {
-    if ((mode & kSetIdBits) != 0) {
-      const FileInfo info = SHUNT_TRY(StatAt(place.directory, place.name.c_str()));
-      const std::uint32_t kept = info.is_directory() ? info.mode & S_ISGID : 0;
-      if ((mode & kSetIdBits & ~kept) != 0) {
-        return Fail(EPERM, "Set-user-ID and set-group-ID bits cannot be set on a disk mount");
-      }
-    }
-    // fchmodat2 of Linux 6.6 does in one call what takes the C library four.
-    constexpr long kFchmodat2 = 452;
-    const char* const name = place.name.c_str();
-    if (syscall(kFchmodat2, place.directory, name, mode, AT_SYMLINK_NOFOLLOW) == 0) return {};
-    return Checked(fchmodat(place.directory, name, mode, AT_SYMLINK_NOFOLLOW));
   }
 
   const std::shared_ptr<DiskRoot> root_;

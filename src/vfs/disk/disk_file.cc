@@ -247,7 +247,8 @@ std::array<timespec, 2> TimespecsOf(const Attributes& times) {
 
 Expected<FileInfo> StatAt(int fd, const char* name) {
   struct stat status{};
-  SHUNT_TRY(Checked(fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)));
+  SHUNT_TRY(Checked(*name == '\0' ? fstat(fd, &status)
+                                  : fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW)));
   return FileInfo{.type = TypeOf(status.st_mode),
                   .mode = status.st_mode & 07777,
                   .links = static_cast<std::uint32_t>(status.st_nlink),

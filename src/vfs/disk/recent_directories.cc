@@ -22,12 +22,17 @@ bool LeadsTo(std::string_view directory, std::string_view path) {
 
 }  // namespace
 
-std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Reach(std::string_view path) {
+bool PathLease::Renew() {
   constexpr std::chrono::milliseconds kLongestHold{2};
   const std::uint64_t changes = all_changes;
-  if (std::exchange(changes_seen_, changes) != changes || Clock::now() > held_until_) {
+  if (std::exchange(changes_seen_, changes) == changes && Clock::now() <= held_until_) return false;
+  held_until_ = After(kLongestHold);
+  return true;
+}
+
+std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Reach(std::string_view path) {
+  if (lease_.Renew()) {
     held_.clear();
-    held_until_ = After(kLongestHold);
     may_hold_ = HasSpareDescriptors();
   }
   if (!may_hold_) return nullptr;
@@ -60,10 +65,10 @@ std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Hold(int paren
   return held_.emplace_back(std::make_shared<Held>(std::string(path), *std::move(fd), *info));
 }
 
-void RecentDirectories::NoteChange() { ++all_changes; }
+void PathLease::NoteChange() { ++all_changes; }
 
 void RecentDirectories::NoteOwnChange(std::string_view path) {
-  ++changes_seen_;
+  lease_.ExcuseOneChange();
   std::erase_if(held_, [&](const auto& known) { return LeadsTo(path, known->path); });
 }
 

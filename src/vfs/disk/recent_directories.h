@@ -13,9 +13,24 @@
 
 namespace shunt {
 
-// The directories of the host that one task has just reached, held open so that the next name
-// in one of them costs one step. It lets go of them when any workspace moves, removes or closes a
-// directory, and every 2 ms, for what the host does.
+// How long one task may rely on where a path has led: until any workspace moves, removes or closes
+// a directory, and for 2 ms at most, for what the host does.
+class PathLease {
+ public:
+  // False if the last one still holds.
+  bool Renew();
+  // After an operation, on any disk mount, that may alter where a path leads.
+  static void NoteChange();
+  // The next NoteChange() does not end it.
+  void ExcuseOneChange() { ++changes_seen_; }
+
+ private:
+  std::uint64_t changes_seen_ = 0;
+  Deadline held_until_;
+};
+
+// The directories of the host that one task has just reached, held open for one lease so that the
+// next name in one of them costs one step.
 class RecentDirectories {
  public:
   struct Held {
@@ -29,17 +44,15 @@ class RecentDirectories {
 
   // Null unless `path` and all above it are directories that may be searched.
   std::shared_ptr<const Held> Reach(std::string_view path);
-  // After an operation, on any disk mount, that may alter where a path leads.
-  static void NoteChange();
-  // The next NoteChange() is this task's, and bears only on `path` and what lies below it.
+  // The next PathLease::NoteChange() is this task's, and bears only on `path` and what lies below
+  // it.
   void NoteOwnChange(std::string_view path);
 
  private:
   std::shared_ptr<const Held> Hold(int parent, std::string_view name, std::string_view path);
 
   const int root_;
-  std::uint64_t changes_seen_ = 0;
-  Deadline held_until_;
+  PathLease lease_;
   bool may_hold_ = false;
   std::vector<std::shared_ptr<const Held>> held_;  // The latest used is last.
 };

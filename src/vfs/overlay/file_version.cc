@@ -79,7 +79,7 @@ ObservedFile Observe(Backend& backend, std::string_view path, const FileInfo& in
     return observer.Finish(StatusOf(info));
   }
   const Expected<StreamPtr> stream = info.is_regular() && info.size <= kLargestSummed
-                                         ? backend.Open({}, path, kOpenReadOnce)
+                                         ? backend.Open({}, path, kOpenToSkim)
                                          : Fail(EFBIG);
   try {
     if (stream) {

@@ -161,7 +161,7 @@ class Overlay::HeldDirectory final : public BackendDirectory {
     const Found found = SHUNT_TRY(Find(path));
     if (!found.reached.info.is_regular() || !Permits(found.reached.info, Permission::kRead))
       return Fail(EACCES);
-    overlay_.NoteRead(path, found, mode.once);
+    overlay_.NoteRead(path, found, mode.is_skimmed);
     return found.in_upper ? overlay_.upper_->Open({}, Upper(path), mode)
                           : lower_->OpenToRead(name, mode);
   }
@@ -213,7 +213,7 @@ Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> path
 Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {
   if (!mode.write && !mode.create && !mode.truncate) {
     const Found found = SHUNT_TRY(Find(path, client));
-    NoteRead(path, found, mode.once);
+    NoteRead(path, found, mode.is_skimmed);
     return found.in_upper ? upper_->Open(client, Upper(path), mode)
                           : ServerFor(client, lower_).Open(client, path, mode);
   }

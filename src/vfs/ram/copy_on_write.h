@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/sole_owner.h"
-#include "base/text/copy.h"
+#include "base/text/short_names.h"
 
 namespace shunt {
 

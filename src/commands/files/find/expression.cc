@@ -128,8 +128,7 @@ std::size_t Expression::ParseOperand() {
   if (IsNot(term.name)) return Add({Kind::kNot, {ParseOperand()}});
   const Primary& primary = *FindPrimary(term.name);
   prints_ &= !primary.replaces_print;
-  search_.may_change_files |=
-      primary.takes >= Primary::Takes::kFileToWrite || term.name == "-delete";
+  search_.may_change_files |= primary.may_change_files;
   return Add({Kind::kPrimary, {}, primary.compile(search_, term)});
 }
 

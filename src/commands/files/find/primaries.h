@@ -23,6 +23,7 @@ struct Primary {
   Takes takes;
   Predicate (*compile)(Search& search, const Term& term);  // It may Die().
   bool replaces_print = false;
+  bool may_change_files = false;
 };
 
 std::span<const Primary> Options();

@@ -144,7 +144,7 @@ class Search {
     const Expected<StreamPtr> stream = is_stdin ? ctx_.OpenInput("-")
                                        : walk != nullptr
                                            ? walk->Open()
-                                           : ctx_.files.Open(target.path, kOpenReadOnce);
+                                           : ctx_.files.Open(target.path, kOpenToSkim);
     if (!stream) return Fail(target.path, stream.error().Message());
     if (output_.is_regular() && (*stream)->Info().IsSameFile(output_)) return;
     StreamPtr plain = *stream;
