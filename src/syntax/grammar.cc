@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/tasks/budget.h"
+#include "base/text/short_names.h"
 
 namespace shunt::syntax {
 
@@ -58,6 +59,7 @@ void Parser::JoinSplitToken() {
 }
 
 void Parser::SkipBlanks() {
+  if (Peek() == '\n' || (AtEnd() && suspended_.empty())) return;
   // The usual case: no alias, and no backslash at the end of the line.
   if (suspended_.empty() && line_end_ > position_ && line_end_ <= text_.size() &&
       text_[line_end_ - 1] != '\\') {
@@ -77,6 +79,7 @@ void Parser::SkipBlanks() {
     } else if (Peek() == '#' || in_comment) {
       position_ = std::min(text_.find('\n', position_), text_.size());
       in_comment = AtEnd() && !suspended_.empty();
+      if (!in_comment) return;
     } else {
       return;
     }
@@ -108,7 +111,7 @@ std::string_view Parser::PeekBareWord() const {
   size_t end = position_;
   while (end < limit && !IsMetacharacter(text_[end])) ++end;
   std::string_view word = text_.substr(position_, end - position_);
-  if (word == "!" && Peek(1) == '(') {
+  if (IsOneOf(word, "!") && Peek(1) == '(') {
     ++extglob_places_;
     if (extglob_) return text_.substr(position_, 2);
   }

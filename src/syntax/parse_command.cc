@@ -1,13 +1,13 @@
 // Lists, pipelines and function definitions.
 #include "base/tasks/budget.h"
+#include "base/text/short_names.h"
 #include "syntax/grammar.h"
 
 namespace shunt::syntax {
 namespace {
 
 bool EndsList(std::string_view word) {
-  return word == "}" || word == "then" || word == "do" || word == "done" || word == "fi" ||
-         word == "else" || word == "elif" || word == "esac";
+  return IsOneOf(word, "}", "then", "do", "done", "fi", "else", "elif", "esac");
 }
 
 }  // namespace
@@ -167,7 +167,7 @@ Command* Parser::ParseCommand() {
   if (AcceptKeyword("function")) return ParseFunctionKeyword();
   if (AcceptKeyword("coproc")) return ParseCoprocess();
   const std::string_view word = PeekBareWord();
-  if (EndsList(word) || word == "in" || word == "]]" || word == "!") FailUnexpected();
+  if (EndsList(word) || IsOneOf(word, "in", "]]", "!")) FailUnexpected();
   return ParseSimpleCommand();
 }
 

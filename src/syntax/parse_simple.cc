@@ -1,19 +1,17 @@
 // Simple commands, with their assignments and array literals.
 #include "base/tasks/budget.h"
+#include "base/text/short_names.h"
 #include "syntax/grammar.h"
 
 namespace shunt::syntax {
 namespace {
 
 bool IsDeclaration(std::string_view name) {
-  return name == "local" || name == "export" || name == "declare" || name == "readonly" ||
-         name == "typeset";
+  return IsOneOf(name, "local", "export", "declare", "readonly", "typeset");
 }
 
 // These take name=(...) as an argument, though only as text.
-bool TakesArrayText(std::string_view name) {
-  return name == "eval" || name == "let" || name == "alias";
-}
+bool TakesArrayText(std::string_view name) { return IsOneOf(name, "eval", "let", "alias"); }
 
 }  // namespace
 

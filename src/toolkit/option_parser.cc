@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text/short_names.h"
 #include "base/text/text.h"
 
 namespace shunt {
@@ -29,9 +30,9 @@ class Parser {
       if (!options_allowed || !LooksLikeOption(word)) {
         sink_.OnOperand(word);
         if (command_.parsing == Parsing::kOptionsFirst) options_allowed = false;
-      } else if (word == "--") {
+      } else if (IsOneOf(word, "--")) {
         options_allowed = false;
-      } else if (word.starts_with("--")) {
+      } else if (word[1] == '-') {
         ParseLong(word);
       } else {
         ParseLetters(word.substr(1));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text/path.h"
+#include "base/text/short_names.h"
 
 namespace shunt {
 namespace {
@@ -52,9 +53,9 @@ std::size_t Environment::from_login() const {
 }
 
 std::optional<std::string_view> Environment::Get(std::string_view name) const {
-  if (program_ != nullptr && name == "_") return program_->path;
+  if (program_ != nullptr && IsOneOf(name, "_")) return program_->path;
   for (const auto& [key, value] : Exported()) {
-    if (key == name) return value;
+    if (IsSameShort(key, name)) return value;
   }
   return std::nullopt;
 }

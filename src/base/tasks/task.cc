@@ -14,7 +14,7 @@
 namespace shunt {
 namespace {
 
-constinit thread_local Task* current_task = nullptr;
+using detail::current_task;
 constinit thread_local TaskGroup* innermost_group = nullptr;
 constinit thread_local const std::function<void()>* long_call_preparation = nullptr;
 
@@ -73,7 +73,7 @@ Task::Task(Task* parent)
       inherited_(parent->inherited_),
       niceness_(parent->niceness_) {}
 
-Task* Task::Current() { return current_task; }
+constinit thread_local Task* detail::current_task = nullptr;
 
 void Task::Signal(int number) {
   if (number <= 0) return;

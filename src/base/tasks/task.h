@@ -15,6 +15,11 @@
 
 namespace shunt {
 
+class Task;
+namespace detail {
+extern constinit thread_local Task* current_task;
+}
+
 // What a process is to a real shell: the unit that a signal reaches. It is cheap, and several may
 // nest on one thread. When a task is killed, its descendants get the same signal.
 class Task {
@@ -30,7 +35,7 @@ class Task {
   Task& operator=(const Task&) = delete;
 
   // The task that this thread runs, or null.
-  static Task* Current();
+  static Task* Current() { return detail::current_task; }
 
   Budget& budget() const { return budget_; }
   Task* parent() const { return parent_; }

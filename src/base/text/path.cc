@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text/short_names.h"
+
 namespace shunt {
 namespace {
 
@@ -54,8 +56,10 @@ std::string_view DirName(std::string_view path) {
 }
 
 bool IsWithin(std::string_view path, std::string_view directory) {
-  if (!path.starts_with(directory)) return false;
-  return directory == "/" || path.size() == directory.size() || path[directory.size()] == '/';
+  const std::size_t size = directory.size();
+  const bool ends_there =
+      path.size() == size || IsOneOf(directory, "/") || (path.size() > size && path[size] == '/');
+  return ends_there && IsSameShort(path.substr(0, size), directory);
 }
 
 }  // namespace shunt

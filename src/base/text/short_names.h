@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
 
 namespace shunt {
@@ -19,6 +20,12 @@ inline int CompareShort(std::string_view a, std::string_view b) {
 
 inline bool IsSameShort(std::string_view a, std::string_view b) {
   return a.size() == b.size() && CompareShort(a, b) == 0;
+}
+
+// Each comparison takes a few instructions, and no call.
+template <std::size_t... kSizes>
+[[gnu::always_inline]] inline bool IsOneOf(std::string_view word, const char (&... texts)[kSizes]) {
+  return ((word.size() == kSizes - 1 && std::memcmp(word.data(), texts, kSizes - 1) == 0) || ...);
 }
 
 }  // namespace shunt
