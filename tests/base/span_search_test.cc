@@ -40,7 +40,7 @@ Spans AllMatches(const Regex& regex, std::string_view text) {
 
 constexpr std::string_view kPerlItems =
     R"(a;b;ab;ba;k;é;П;東; ;\n;\n;.;.*;.*?;*;+;?;*?;+?;??;{2};{0,3};{1,2}?;++;|;^;$;\A;\z;\b;\B;\K;)"
-    R"((a|ab);(?:b\n|\s);(a*);(|a);(?s:.);(?s);(?m);(?-m);(?i);(?-i);(?i:aÉ);[ab];[^a];[^\n];)"
+    R"((a|ab);(?:b\n|\s);(a*);(|a);(?s:.);(?s);(?m);(?-m);(?i);(?x);(?x: a | \  b );(?-i);(?i:aÉ);[ab];[^a];[^\n];)"
     R"([]\s];[[:alpha:]];[a-яé];\w;\W;\s;\S;\d;\p{Lu};\x61;\.;{;(?=ab);(?<=a);(?!\w);(a)\1;(?>a+))";
 constexpr std::string_view kPerlText =
     "a;a;b;ab;A;K;\u212a;1;\u0663; ;\u00a0;.;{;é;É;п;П;東;😀;the quick fox went out to lie down in "
@@ -68,7 +68,7 @@ TEST(SpanFinder, FindsWhatPcre2Does) {
     if (!regex) continue;
     most_vector_bits = 128 << round % 3;
     // A comment leaves it all to PCRE2.
-    ASSERT_EQ(AllMatches(*regex, text), AllMatches(*CompilePerl(pattern + "(?#)", options), text))
+    ASSERT_EQ(AllMatches(*regex, text), AllMatches(*CompilePerl("(?#)" + pattern, options), text))
         << round << ": " << pattern;
   }
   most_vector_bits = 512;
@@ -85,7 +85,7 @@ TEST(SpanFinder, MatchesNoStrayByte) {
     const RegexOptions options = DrawOptions(dice);
     const Expected<Regex> regex = CompilePerl(pattern, options);
     if (!regex) continue;
-    ASSERT_EQ(AllMatches(*regex, text), AllMatches(*CompilePerl(pattern + "(?#)", options), text))
+    ASSERT_EQ(AllMatches(*regex, text), AllMatches(*CompilePerl("(?#)" + pattern, options), text))
         << round << ": " << pattern;
   }
 }
@@ -98,7 +98,7 @@ TEST(SpanFinder, SettlesOnlyWhatNoMoreTextCanChange) {
     const std::size_t cut = text.rfind('\n', 1900) + 1;
     const std::string pattern = Draw(dice, kPerlItems, 6);
     RegexOptions options = DrawOptions(dice);
-    const Expected<Regex> closed = CompilePerl(pattern + "(?#)", options);
+    const Expected<Regex> closed = CompilePerl("(?#)" + pattern, options);
     if (!closed || pattern.contains("\\K")) continue;
     options.is_open_ended = true;
     Spans early = AllMatches(*CompilePerl(pattern, options), text.substr(0, cut));

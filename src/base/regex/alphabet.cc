@@ -24,6 +24,8 @@ Alphabet::Alphabet(const Tree& tree, const Nfa& nfa, HighBytes high_bytes)
   std::array<bool, 256> is_named{};
   is_named['\n'] = true;
   for (const Nfa::Step& step : nfa.steps) {
+    has_line_edges_ |= step.kind == Nfa::Step::Kind::kEdge &&
+                       (step.edge == Edge::kLineStart || step.edge == Edge::kLineEnd);
     if (step.kind == Nfa::Step::Kind::kUnit)
       is_named[static_cast<unsigned char>(step.unit.front())] = true;
   }

@@ -27,7 +27,7 @@ class Alphabet {
   // `unit` is empty at either end of the text.
   Neighbour NeighbourOf(std::string_view unit) const {
     if (unit.empty()) return Neighbour::kNone;
-    if (unit.front() == '\n') return Neighbour::kNewline;
+    if (has_line_edges_ && unit.front() == '\n') return Neighbour::kNewline;
     return has_word_edges_ ? NeighbourAmongWords(unit) : Neighbour::kOther;
   }
   bool Holds(Edge edge, Neighbour before, Neighbour after) const;
@@ -39,6 +39,7 @@ class Alphabet {
   void SplitBy(Test holds);
 
   const Tree* tree_ = nullptr;
+  bool has_line_edges_ = false;
   bool has_word_edges_ = false;
   std::array<std::uint8_t, 256> columns_{};
   std::size_t column_count_ = 1;

@@ -84,15 +84,19 @@ class Builder {
       return node.is_lazy ? std::vector{after, again} : std::vector{again, after};
     };
     std::uint32_t next = after;
+    std::uint32_t required = node.least;
+    // As x+ or (x+)?, in which a turn that matches nothing can leave the loop.
     if (node.most == kUnbounded) {
-      next = Add({StepKind::kFork});
-      const std::uint32_t again = Add(body, next);
-      nfa_.steps[next].next = again_or_on(again);
+      const std::uint32_t loop = Add({StepKind::kFork});
+      next = Add(body, loop);
+      nfa_.steps[loop].next = again_or_on(next);
+      if (required == 0) next = Add({.kind = StepKind::kFork, .next = again_or_on(next)});
+      if (required > 0) --required;
     }
     for (auto count = node.least; node.most != kUnbounded && count < node.most && !is_too_big();
          ++count)
       next = Add({.kind = StepKind::kFork, .next = again_or_on(Add(body, next))});
-    for (std::uint32_t count = 0; count < node.least && !is_too_big(); ++count)
+    for (std::uint32_t count = 0; count < required && !is_too_big(); ++count)
       next = Add(body, next);
     return next;
   }

@@ -34,7 +34,8 @@ Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uin
   flags |= PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
   if (options.ignore_case) flags |= PCRE2_CASELESS;
   if (options.newlines == RegexNewlines::kMultiline) flags |= PCRE2_MULTILINE;
-  if (options.is_open_ended) flags |= PCRE2_ALT_CIRCUMFLEX;  // A line follows the last newline.
+  // A line follows the last newline.
+  if (options.is_open_ended || options.is_ripgreps_own) flags |= PCRE2_ALT_CIRCUMFLEX;
   if (!options.bytes) flags |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
   if (!options.bytes && options.unicode_rules) flags |= PCRE2_UCP;
   const std::string spelled =

@@ -44,6 +44,7 @@ class PerlParser {
     bool ignores_case = false;
     bool is_multiline = false;
     bool dot_is_any = false;
+    bool is_spaced = false;  // (?x)
   };
 
   bool Take(std::string_view start) {
@@ -56,6 +57,15 @@ class PerlParser {
     const std::size_t at = rest_.find(end);
     if (at == std::string_view::npos) throw UnknownItem{};
     rest_.remove_prefix(at + end.size());
+  }
+
+  void SkipSpacing() {
+    while (flags_.is_spaced && !rest_.empty()) {
+      // PCRE2 also skips some characters beyond ASCII.
+      if (!IsAscii(rest_.substr(0, 1))) throw UnknownItem{};
+      if (!IsSpace(rest_.front()) && rest_.front() != '#') return;
+      rest_.remove_prefix(rest_.front() == '#' ? std::min(rest_.find('\n'), rest_.size()) : 1);
+    }
   }
 
   Node Loosely(Node node) {
@@ -89,10 +99,14 @@ class PerlParser {
     return Unwrap(std::move(sequence));
   }
 
-  bool AtEndOfBranch() const { return rest_.empty() || rest_.find_first_of("|)") == 0; }
+  bool AtEndOfBranch() {
+    SkipSpacing();
+    return rest_.empty() || rest_.find_first_of("|)") == 0;
+  }
 
   Node ParseRepetition(Node atom) {
     Node repeat{.kind = Node::Kind::kRepeat, .most = kUnbounded};
+    SkipSpacing();
     if (Take("+")) {
       repeat.least = 1;
     } else if (Take("?")) {
@@ -100,10 +114,11 @@ class PerlParser {
     } else if (!Take("*") && !TakeInterval(repeat)) {
       return atom;
     }
+    SkipSpacing();
     repeat.is_lazy = Take("?");
     if (!repeat.is_lazy && Take("+")) tree_.is_loose = true;
     // Perl leaves a loop after a turn that matched nothing.
-    if (repeat.most == kUnbounded && CanBeEmpty(atom)) LoosenPlace();
+    if (!options_.is_ripgreps_own && repeat.most == kUnbounded && CanBeEmpty(atom)) LoosenPlace();
     return Wrap(std::move(repeat), std::move(atom));
   }
 
@@ -166,8 +181,7 @@ class PerlParser {
       case 'z': return MakeEdge(by_lines ? Edge::kLineEnd : Edge::kTextEnd);
       case 'Z': return Loosely({});
       case 'b': return knows_words() ? MakeEdge(Edge::kWordBoundary) : Loosely({});
-      // Engines differ on it beside a byte that is not UTF-8.
-      case 'B': return Loosely({});
+      case 'B': return knows_words() ? MakeEdge(Edge::kNoWordBoundary) : Loosely({});
       case 'K': LoosenPlace(); return {};
       case 'p':
       case 'P': SkipPast(Take("{") ? "}" : rest_.substr(0, 1)); return MakeItem(start);
@@ -191,6 +205,7 @@ class PerlParser {
     const bool looks_ahead = !looks_behind && Take("?=");
     if (looks_behind || looks_ahead || Take("?!") || Take("?<!")) {
       Node seen = ParseInside(flags_);
+      SkipSpacing();
       // What lies just beside the match may count as a part of it, unless that moves its start.
       const bool is_beside = looks_behind ? is_first && question_ == Question::kWhichLines &&
                                                 rest_.find_first_of("*+?{") != 0
@@ -216,6 +231,8 @@ class PerlParser {
         flags.is_multiline = is_on;
       } else if (Take("s")) {
         flags.dot_is_any = is_on;
+      } else if (!rest_.starts_with("xx") && Take("x")) {
+        flags.is_spaced = is_on;
       } else if (Take("-")) {
         is_on = false;
       } else if (Take(")")) {
@@ -276,7 +293,8 @@ std::optional<Tree> ParsePerl(std::span<const std::string> patterns, RegexOption
   if (question == Question::kWhere && options.newlines == RegexNewlines::kLines)
     options.newlines = RegexNewlines::kOrdinary;
   Tree tree{.options = options,
-            .has_line_after_last_newline = options.newlines == RegexNewlines::kLines};
+            .has_line_after_last_newline =
+                options.newlines == RegexNewlines::kLines || options.is_ripgreps_own};
   tree.options.unicode_rules = true;
   // Text that ignores case is found faster than a set for each letter.
   tree.options.ignore_case |= patterns.size() == 1 && patterns.front().starts_with("(?i)");

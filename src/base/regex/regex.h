@@ -44,6 +44,9 @@ struct RegexOptions {
   // As in ripgrep: kPerl's \w, \d and \b go beyond ASCII, and the other syntaxes follow it, rather
   // than glibc, in words, in spaces and in ignoring case.
   bool unicode_rules = false;
+  // A kPerl expression that stands for one of ripgrep's own engine, where ^ also matches after the
+  // last newline and nothing backtracks.
+  bool is_ripgreps_own = false;
   // For kPerl's Search(): more lines will follow the text. Where they could start or change a
   // match, it gives a span whose end is unset.
   bool is_open_ended = false;

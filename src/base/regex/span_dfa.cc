@@ -53,6 +53,12 @@ void SpanDfa::Reset() {
   states_ = decltype(states_)();
   for (auto& states : origins_) states.fill(kUnknown);
   bytes_ = nfa_.steps.size() * 2 * sizeof(Nfa::Step);
+  has_given_up_ |= !memory_.TrySet(bytes_);
+  if (!has_given_up_) return;
+  nfa_.steps = std::vector<Nfa::Step>();
+  visited_ = std::vector<std::uint32_t>();
+  reached_ = std::vector<std::uint32_t>();
+  column_by_code_ = std::vector<std::uint16_t>();
   memory_.TrySet(0);
 }
 
@@ -213,7 +219,9 @@ std::optional<SpanDfa::Answer> SpanDfa::FindEnd(std::string_view text, std::size
   std::size_t end = kNone;
   State at_end = 0;
   const auto answer = [&](std::size_t stop, bool is_open) {
-    return Answer{end, (at_end & kByFirst) != 0, stop, is_open};
+    const bool starts_at_once =
+        is_open ? meanings_[state / width_].first_count > 0 : (at_end & kByFirst) != 0;
+    return Answer{end, starts_at_once, stop, is_open};
   };
   for (std::size_t at = from, stop = from;;) {
     if (at >= stop) {

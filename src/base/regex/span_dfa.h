@@ -30,7 +30,7 @@ class SpanDfa {
   };
   struct Answer {
     std::size_t end = kNone;      // Of the first match.
-    bool starts_at_once = false;  // That match is known to start at `from`.
+    bool starts_at_once = false;  // That match, or the open one, is known to start at `from`.
     std::size_t stop = 0;         // How far it has read.
     bool is_open = false;         // More text might give another answer.
   };
@@ -89,7 +89,7 @@ class SpanDfa {
                                std::size_t at);
 
   const Tree& tree_;
-  const Nfa nfa_;
+  Nfa nfa_;
   const Alphabet alphabet_;
   // After the alphabet's columns comes one for the end of the text, then those for characters.
   std::size_t width_ = 0;

@@ -9,7 +9,6 @@ namespace shunt::regex {
 namespace {
 
 constexpr std::size_t kFilterSample = 16 << 10;
-
 constexpr std::size_t kCostOfStop = 12;  // In bytes that the DFA could read meanwhile.
 
 }  // namespace
@@ -87,6 +86,7 @@ SpanFinder::Finding SpanFinder::Find(std::string_view text, std::size_t from) {
 
 SpanFinder::Finding SpanFinder::Conclude(std::string_view text, std::size_t from,
                                          const SpanDfa::Answer& answer) {
+  if (answer.is_open && answer.starts_at_once) return Starting(SpanDfa::Start{from, from}, {});
   if (answer.is_open)
     return Starting(backwards_->FindOpenStart(text, from, text.size()), {.begin = from});
   const RegexSpan bounds{from, answer.end};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/tasks/budget.h"
 #include "base/text/lanes.h"
 #include "base/text/lines.h"
 
@@ -212,18 +213,26 @@ std::size_t ShapeFinder::WithProbes(Run run) const {
 }
 
 std::size_t ShapeFinder::Find(std::string_view text, std::size_t from) const {
-  return WithProbes([&](auto lanes, auto are_plain, auto probes) {
-    std::size_t at = from;
-    for (; at + places_.size() + kStride <= text.size(); at += kStride) {
-      std::uint64_t bits = PassingStarts<are_plain>(lanes, probes, &text[at]);
-      for (; bits != 0; bits &= bits - 1) {
-        const std::size_t start = at + std::countr_zero(bits);
-        if (MatchesAt(&text[start])) return start;
+  constexpr std::size_t kBetweenChecks = 256 << 10;
+  const std::size_t end = text.size() - std::min(text.size(), places_.size() + kStride);
+  while (from < end) {
+    const std::size_t stop = std::min(end, from + kBetweenChecks);
+    from = WithProbes([&](auto lanes, auto are_plain, auto probes) {
+      std::size_t at = from;
+      for (; at < stop; at += kStride) {
+        std::uint64_t bits = PassingStarts<are_plain>(lanes, probes, &text[at]);
+        for (; bits != 0; bits &= bits - 1) {
+          const std::size_t start = at + std::countr_zero(bits);
+          if (MatchesAt(&text[start])) return start;
+        }
       }
-    }
-    while (at < text.size() && !MatchesNearEdge(text, at)) ++at;
-    return at < text.size() ? at : std::string_view::npos;
-  });
+      return at;
+    });
+    if (from < stop || MatchesNearEdge(text, from)) return from;
+    CheckBudget();
+  }
+  while (from < text.size() && !MatchesNearEdge(text, from)) ++from;
+  return from < text.size() ? from : std::string_view::npos;
 }
 
 // It lists the candidates of a stretch before it looks at any, since a branch on each stride would

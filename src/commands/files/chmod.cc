@@ -66,7 +66,10 @@ class Changer {
     if (walk.event() == kUnreadable)
       return Unreachable("cannot read directory", path, walk.error());
     if (walk.event() == kError) return Unreachable("cannot access", path, walk.error());
-    if (!walk.Info()) return Unreachable("cannot access", path, walk.Info().error());
+    if (!walk.Info()) {
+      walk.Prune();
+      return Unreachable("cannot access", path, walk.Info().error());
+    }
     const FileInfo& info = *walk.Info();
     if (walk.is_dangling()) {
       if (!args_.quiet) ctx_.Warn("cannot operate on dangling symlink {}", QuoteName(path));

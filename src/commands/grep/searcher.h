@@ -82,13 +82,19 @@ SearchResult SearchLines(Reader& in, const SearchOptions& options, SearchClient&
 // Makes `block` a view of `copy`, which has a newline for each NUL.
 void EndLinesAtNuls(std::string_view& block, std::string& copy);
 
-// Calls `visit` with each match in `line` that does not overlap an earlier one.
-template <typename Visit>
-void ForEachMatch(const Regex& regex, std::string_view line, Visit visit, std::size_t from = 0) {
+// Calls `visit` with each match in `line` that does not overlap an earlier one. An empty one
+// just after another goes to `pass` instead.
+template <typename Visit, typename Pass = decltype([](RegexSpan) {})>
+void ForEachMatch(const Regex& regex, std::string_view line, Visit visit, std::size_t from = 0,
+                  Pass pass = {}) {
   std::size_t previous_end = RegexSpan::kUnset;
   while (const std::optional<RegexSpan> match = regex.Search(line, from)) {
     CheckBudget();
-    if (!match->empty() || match->end != previous_end) visit(*match);
+    if (match->empty() && match->end == previous_end) {
+      pass(*match);
+    } else {
+      visit(*match);
+    }
     previous_end = match->end;
     from = match->empty() ? match->end + 1 : match->end;
     while (match->empty() && from < line.size() && IsContinuation(line[from])) ++from;

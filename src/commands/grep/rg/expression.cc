@@ -11,6 +11,8 @@
 namespace shunt::commands::rg {
 namespace {
 
+constexpr std::string_view kCrlfLineEnd = R"((?!(?<=\r)\n)(?=\r?$))";
+
 // What one pass over the patterns finds out.
 struct Survey {
   void Add(std::string_view pattern);
@@ -22,6 +24,7 @@ struct Survey {
   bool has_capital = false;
   bool has_newline = false;
   bool needs_perl = false;
+  bool has_crlf_flag = false;  // To PCRE2 that is a recursion.
 };
 
 void Survey::AddEscape(char letter, bool in_brackets) {
@@ -58,6 +61,7 @@ void Survey::Add(std::string_view pattern) {
       dropped = starts('(') ? 2 : 1;
     } else {
       needs_perl |= starts("(?=", "(?!", "(?<=", "(?<!", "(?<*", "(*");
+      has_crlf_flag |= starts("(?R");
       is_posix &= !starts("(?", "(*", "*+", "++", "?+", "}+", "{,");
     }
     in_interval = starts('{') ? !in_brackets : in_interval && (IsDigit(pattern[0]) || starts(','));
@@ -81,6 +85,18 @@ std::string TakeAsciiClass(std::string_view& pattern) {
   return members;
 }
 
+// To PCRE2, a bare \p{Han} also means what that script shares with others, such as 。
+std::string TakeScript(std::string_view& pattern) {
+  const std::size_t end = pattern.starts_with("\\p{") || pattern.starts_with("\\P{")
+                              ? pattern.find('}')
+                              : std::string_view::npos;
+  if (end == std::string_view::npos) return {};
+  std::string script = fmt::format("{}sc={}}}", pattern.substr(0, 3), pattern.substr(3, end - 3));
+  if (!Regex::Compile(script, {.syntax = RegexSyntax::kPerl})) return {};
+  pattern.remove_prefix(end + 1);
+  return script;
+}
+
 // PCRE2's spelling of an escape that it lacks, or reads otherwise. Empty for any other start.
 std::string TakeOwnEscape(std::string_view& pattern, bool in_brackets) {
   static constexpr auto kSpellings = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -99,6 +115,7 @@ std::string TakeOwnEscape(std::string_view& pattern, bool in_brackets) {
     pattern.remove_prefix(own.size());
     return std::string(perl);
   }
+  if (std::string script = TakeScript(pattern); !script.empty()) return script;
   const std::size_t digits = pattern.starts_with("\\u") ? 4 : pattern.starts_with("\\U") ? 8 : 0;
   if (digits == 0 || pattern.size() < 2 + digits) return {};
   const std::string_view escape = std::exchange(pattern, pattern.substr(2 + digits));
@@ -141,7 +158,7 @@ std::string ToPerl(std::string_view pattern, const Args& args) {
       dot_is_any.push_back(is_any);
     }
     if (token == ")" && dot_is_any.size() > 1) dot_is_any.pop_back();
-    perl += token == "$" ? "(?=\\r?$)" : token == "." && !dot_is_any.back() ? "[^\\r\\n]" : token;
+    perl += token == "$" ? kCrlfLineEnd : token == "." && !dot_is_any.back() ? "[^\\r\\n]" : token;
   }
   return perl;
 }
@@ -199,6 +216,8 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
   }
   if (survey.needs_perl && !args.perl && !args.chooses_engine)
     Die("regex parse error: look-around and back-references need -P");
+  if (survey.has_crlf_flag && !args.perl)
+    Die("regex parse error: (?R) is not supported; use --crlf");
   if (survey.has_newline && !args.multiline && !args.perl) {
     Die("the literal \"\\n\" is not allowed in a regex without -U (--multiline)");
   }
@@ -217,25 +236,27 @@ Expression Expression::Compile(Context& ctx, const Args& args) {
   // Only PCRE2 takes the first alternative, but a long list takes it long to compile.
   if (posix && (args.fixed || survey.is_plain) && !args.needs_matches()) return {*posix, *posix};
   options.syntax = RegexSyntax::kPerl;
+  options.is_ripgreps_own = !args.perl && !survey.needs_perl;
   if (spans_lines && args.crlf && std::exchange(options.whole_line, false)) {
-    for (std::string& pattern : perl) pattern = fmt::format("^(?:{})(?=\\r?$)", pattern);
+    for (std::string& pattern : perl) pattern = fmt::format("^(?:{}){}", pattern, kCrlfLineEnd);
   }
   options.newlines = spans_lines ? RegexNewlines::kMultiline : RegexNewlines::kLines;
   const auto regex = Regex::CompileAny(perl, options);
   if (!regex) Die("regex parse error: {}", regex.error().message);
   Expression expression{*regex, posix.value_or(*regex), spans_lines};
   options.is_open_ended = true;
-  if (spans_lines && !args.perl && !survey.needs_perl)
+  if (spans_lines && options.is_ripgreps_own)
     expression.open_ended = *Regex::CompileAny(perl, options);
   return expression;
 }
 
-void Expression::Expand(std::string_view replacement, std::string_view text, RegexSpan match,
-                        std::string& out) const {
+void Expression::Expand(std::string_view replacement, std::string_view text, std::size_t from,
+                        RegexSpan match, std::string& out) const {
   std::vector<RegexSpan> groups;
   // \K can move a match's start, so the search may have to begin earlier.
-  bool found = matches.Search(text, match.begin, groups) && groups.front().end == match.end;
-  for (std::size_t from = 0; !found && matches.Search(text, from, groups);) {
+  bool found = !replacement.contains('$') ||
+               (matches.Search(text, match.begin, groups) && groups.front().end == match.end);
+  while (!found && matches.Search(text, from, groups)) {
     found = groups.front().end >= match.end;
     from = std::max(groups.front().end, from + 1);
   }

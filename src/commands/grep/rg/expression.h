@@ -13,9 +13,10 @@ struct Expression {
   // Dies if the patterns do not compile.
   static Expression Compile(Context& ctx, const Args& args);
 
-  // Appends `replacement` for `match`, with $1, $name and ${name} filled in.
-  void Expand(std::string_view replacement, std::string_view text, RegexSpan match,
-              std::string& out) const;
+  // Appends `replacement` for `match`, with $1, $name and ${name} filled in. The search
+  // that found it began at `from`.
+  void Expand(std::string_view replacement, std::string_view text, std::size_t from,
+              RegexSpan match, std::string& out) const;
 
   Regex matches;  // Says where a match starts and ends.
   Regex lines;    // Selects the same lines, in linear time where it can.

@@ -1,6 +1,7 @@
 #include "commands/grep/rg/file_search.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/io/memory_stream.h"
 #include "commands/grep/rg/decoding.h"
@@ -119,17 +120,21 @@ bool FileSearch::TakeRun(Record& record) {
   return true;
 }
 
-void FileSearch::Expand(const Record& record, RegexSpan match, std::string& out) const {
-  const std::size_t start = record.is_run ? record.offset - runs_->window_offset() : 0;
-  expression_.Expand(*args_.replacement, record.is_run ? runs_->window() : record.text,
-                     {start + match.begin, start + match.end}, out);
+void FileSearch::Expand(const Record& record, std::size_t previous_end, RegexSpan match,
+                        std::string& out) const {
+  if (!record.is_run)
+    return expression_.Expand(*args_.replacement, record.text, previous_end, match, out);
+  const std::size_t start = record.offset - runs_->window_offset();
+  match = {start + match.begin, start + match.end};
+  expression_.Expand(*args_.replacement, runs_->window(), runs_->EndOfMatchBefore(match), match,
+                     out);
 }
 
 void FileSearch::ListReplacements(Record& record) {
   replacements_.clear();
   std::size_t size = 0;
-  for (const RegexSpan& match : matches_) {
-    Expand(record, match, replacements_.emplace_back());
+  for (std::size_t previous_end = 0; const RegexSpan& match : matches_) {
+    Expand(record, std::exchange(previous_end, match.end), match, replacements_.emplace_back());
     RequireMemory(size += sizeof(std::string) + replacements_.back().size());
   }
   record.replacements = replacements_;
@@ -140,9 +145,9 @@ void FileSearch::Replace(Record& record) {
   std::size_t copied = 0;
   for (RegexSpan& match : matches_) {
     replaced_ += record.text.substr(copied, match.begin - copied);
-    copied = std::min(match.end, record.text.size());
+    const std::size_t previous_end = std::exchange(copied, std::min(match.end, record.text.size()));
     const std::size_t begin = replaced_.size();
-    Expand(record, match, replaced_);
+    Expand(record, previous_end, match, replaced_);
     RequireMemory(replaced_.size());
     match = {begin, replaced_.size()};
   }

@@ -31,7 +31,8 @@ class FileSearch final : private SearchClient {
   bool TakeRun(Record& record);
   void Replace(Record& record);
   void ListReplacements(Record& record);
-  void Expand(const Record& record, RegexSpan match, std::string& out) const;
+  void Expand(const Record& record, std::size_t previous_end, RegexSpan match,
+              std::string& out) const;
 
   const Args& args_;
   const Expression expression_;

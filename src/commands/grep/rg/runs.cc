@@ -56,15 +56,19 @@ std::size_t Runs::Find(const Regex& regex) {
   const std::string_view text = window();
   std::size_t unsettled = text.size();
   if (!args_.invert) {
+    const auto show = [&](RegexSpan match) {
+      if (earlier_matches_ + matches_.size() < args_.most_selected) AddLinesOf(match);
+    };
     const auto keep = [&](RegexSpan match) {
       if (match.end == RegexSpan::kUnset) {
         unsettled = match.begin;
         return;
       }
-      if (earlier_matches_ + matches_.size() < args_.most_selected) AddLinesOf(match);
+      show(match);
       KeepSpan(matches_, match, charge_);
     };
-    ForEachMatch(regex, text, keep, piece_.begin);
+    // An empty match just after another is not counted, but its line is shown.
+    ForEachMatch(regex, text, keep, piece_.begin, show);
     return unsettled;
   }
   // With -v, ripgrep goes on after a match's last line.
@@ -101,6 +105,11 @@ void Runs::MatchesIn(RegexSpan run, std::vector<RegexSpan>& matches) const {
        match != matches_.end() && match->begin < stop; ++match) {
     matches.push_back({match->begin - run.begin, std::min(match->end, run.end) - run.begin});
   }
+}
+
+std::size_t Runs::EndOfMatchBefore(RegexSpan match) const {
+  const auto own = std::ranges::lower_bound(matches_, match.begin, {}, &RegexSpan::begin);
+  return own == matches_.begin() ? piece_.begin : std::prev(own)->end;
 }
 
 void Runs::AddLinesOf(RegexSpan match) {

@@ -26,6 +26,8 @@ class Runs final : public PulledStream {
   std::optional<RegexSpan> At(std::size_t offset) const;
   // The matches that start in `run`, as offsets into it.
   void MatchesIn(RegexSpan run, std::vector<RegexSpan>& matches) const;
+  // Both count from the window's start.
+  std::size_t EndOfMatchBefore(RegexSpan match) const;
 
  private:
   Chunk Pull() override;
