@@ -23,6 +23,9 @@ foreach(layer ${layers})
   endif()
 endforeach()
 
+# Else the speed of a loop changes by a quarter with where the linker happens to put its functions.
+target_compile_options(layer_shell PRIVATE -falign-functions=64)
+
 if(SHUNT_PCH)
   target_precompile_headers(layer_base PRIVATE cmake/precompiled.h)
   target_precompile_headers(layer_commands PRIVATE cmake/precompiled_commands.h)

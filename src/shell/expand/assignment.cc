@@ -55,6 +55,21 @@ bool AssignNumber(Shell& shell, const syntax::Name& name, const syntax::Arithmet
   return true;
 }
 
+// For an associative array with no other attribute, unless expanding the key changes that.
+bool AssignToKey(Shell& shell, const syntax::Assignment& assignment, std::string&& value) {
+  const syntax::Word& word = assignment.subscript->word;
+  const std::string key = ExpandKey(shell, word);
+  if (AssociativeArray* array =
+          key.empty() ? nullptr : FindWritableAssociative(shell, assignment.name)) {
+    array->Set(key, std::move(value), assignment.append);
+    return true;
+  }
+  const Place place{.name = assignment.name,
+                    .part = key.empty() ? Place::Part::kBadSubscript : Place::Part::kKey,
+                    .key = key.empty() ? std::string(word.text) : key};
+  return Store(shell, place, std::move(value), static_cast<Write>(assignment.append));
+}
+
 bool AssignString(Shell& shell, const syntax::Assignment& assignment) {
   const syntax::Nodes<syntax::Part> parts = assignment.value.parts;
   if (parts.size() == 1 && parts.front().kind == syntax::PartKind::kArithmetic &&
@@ -65,6 +80,11 @@ bool AssignString(Shell& shell, const syntax::Assignment& assignment) {
   if (assignment.subscript == nullptr && !assignment.append &&
       value.size() <= Text::kLongestUnshared) {
     return SetVariable(shell, assignment.name, value);
+  }
+  if (assignment.subscript != nullptr && assignment.subscript->all == 0) {
+    const Variable* const variable = shell.variables.Find(assignment.name).variable;
+    if (variable != nullptr && variable->attributes == kAssociative)
+      return AssignToKey(shell, assignment, std::move(value));
   }
   return Store(shell, Locate(shell, assignment.name, assignment.subscript), std::move(value),
                static_cast<Write>(assignment.append));

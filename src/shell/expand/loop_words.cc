@@ -49,7 +49,7 @@ bool LoopWords::Next(Field& field) {
   size_t end = start;
   while (end < text.size() && !IsUsualSeparator(text[end])) ++end;
   position_ = end;
-  field.text = text.substr(start, end - start);
+  field.text = {&text[start], end - start};
   return true;
 }
 

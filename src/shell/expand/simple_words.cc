@@ -23,15 +23,21 @@ bool AreSimple(const Shell& shell, syntax::Nodes<syntax::Part> parts) {
   return true;
 }
 
+// A few bytes are quicker one by one than through a call, above all if they were just written.
+[[gnu::always_inline]] inline void AppendFew(std::string& out, std::string_view text) {
+  if (text.size() > 4) return void(out += text);
+  for (const char byte : text) out.push_back(byte);
+}
+
 void AppendSimple(Shell& shell, syntax::Nodes<syntax::Part> parts, std::string& out) {
   for (const syntax::Part& part : parts) {
     if (part.kind == PartKind::kDoubleQuoted) {
       AppendSimple(shell, part.parts, out);
     } else if (part.kind == PartKind::kArithmetic) {
       CheckStack();
-      out += Decimal(Evaluate(shell, *part.arithmetic)).view();
+      AppendFew(out, Decimal(Evaluate(shell, *part.arithmetic)).view());
     } else if (part.kind != PartKind::kParameter) {
-      out += part.text;
+      AppendFew(out, part.text);
     } else if (const Text* const text = FindShortVariable(shell, part)) {
       out += text->view();
     } else {

@@ -151,6 +151,15 @@ Text* FindWritableText(Shell& shell, const syntax::Name& name) {
   return is_plain ? &shell.variables.Modify(name, found).text : nullptr;
 }
 
+AssociativeArray* FindWritableAssociative(Shell& shell, const syntax::Name& name) {
+  if (shell.services == nullptr || shell.services->judges_variables) return nullptr;
+  const Variables::Found found = shell.variables.Find(name);
+  const Variable* variable = found.variable;
+  const bool is_plain = variable != nullptr && variable->is_set && variable->special == nullptr &&
+                        variable->attributes == kAssociative;
+  return is_plain ? &shell.variables.Modify(name, found).associative.Write() : nullptr;
+}
+
 std::optional<std::string_view> Read(const Variable* variable, const Place& place) {
   if (variable == nullptr) return std::nullopt;
   const std::string* element = nullptr;

@@ -52,6 +52,7 @@ const Variable* Inspect(Shell& shell, const Place& place);
 const Text* FindPlainText(const Shell& shell, const syntax::Name& name);
 // The same for a change that no attribute, option or hook acts on, as most are.
 Text* FindWritableText(Shell& shell, const syntax::Name& name);
+AssociativeArray* FindWritableAssociative(Shell& shell, const syntax::Name& name);
 
 // The value at `place`, given its variable or null.
 std::optional<std::string_view> Read(const Variable* variable, const Place& place);
