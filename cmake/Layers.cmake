@@ -23,6 +23,14 @@ foreach(layer ${layers})
   endif()
 endforeach()
 
+# Every line passes through these, mostly in short calls. More inlining makes small lines and loops
+# 5 to 10% quicker, for 2 MB.
+set(more_inlining inline-unit-growth=200 max-inline-insns-single=200 max-inline-insns-auto=30
+  early-inlining-insns=14)
+list(TRANSFORM more_inlining PREPEND --param=)
+foreach(layer base syntax vfs toolkit shell workspace)
+  target_compile_options(layer_${layer} PRIVATE "$<${is_optimised}:${more_inlining}>")
+endforeach()
 # Else the speed of a loop changes by a quarter with where the linker happens to put its functions.
 target_compile_options(layer_shell PRIVATE -falign-functions=64)
 
