@@ -88,7 +88,16 @@ bool Finder::MatchesAt(const char* start) const {
   constexpr std::size_t kLongNeedle = 64;  // Comparing it at every byte could take minutes.
   if (needle_.size() > kLongNeedle) CheckBudget();
   if (fold_) return EqualsFolded(start, needle_.data(), needle_.size());
-  return std::memcmp(start, needle_.data(), needle_.size()) == 0;
+  // A short one is covered by its two ends, which takes no call.
+  const auto ends_match = [&]<std::size_t kSize>() {
+    const std::size_t last = needle_.size() - kSize;
+    return std::memcmp(start, needle_.data(), kSize) == 0 &&
+           std::memcmp(start + last, needle_.data() + last, kSize) == 0;
+  };
+  if (needle_.size() < 2 || needle_.size() > 16)
+    return std::memcmp(start, needle_.data(), needle_.size()) == 0;
+  if (needle_.size() >= 8) return ends_match.operator()<8>();
+  return needle_.size() >= 4 ? ends_match.operator()<4>() : ends_match.operator()<2>();
 }
 
 template <typename Lanes>

@@ -24,7 +24,7 @@ struct Survey {
   bool has_capital = false;
   bool has_newline = false;
   bool needs_perl = false;
-  bool has_crlf_flag = false;  // To PCRE2 that is a recursion.
+  bool has_crlf_flag = false;  // To PCRE2 that is an endless recursion.
 };
 
 void Survey::AddEscape(char letter, bool in_brackets) {
@@ -37,6 +37,7 @@ void Survey::AddEscape(char letter, bool in_brackets) {
 
 void Survey::Add(std::string_view pattern) {
   is_plain &= pattern.find_first_of("\\[*+?(){|") == std::string_view::npos;
+  has_crlf_flag |= pattern.starts_with("(?R)");
   std::string& plain = extended.emplace_back();
   bool in_brackets = false;
   bool in_interval = false;
@@ -61,7 +62,6 @@ void Survey::Add(std::string_view pattern) {
       dropped = starts('(') ? 2 : 1;
     } else {
       needs_perl |= starts("(?=", "(?!", "(?<=", "(?<!", "(?<*", "(*");
-      has_crlf_flag |= starts("(?R");
       is_posix &= !starts("(?", "(*", "*+", "++", "?+", "}+", "{,");
     }
     in_interval = starts('{') ? !in_brackets : in_interval && (IsDigit(pattern[0]) || starts(','));
