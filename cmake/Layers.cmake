@@ -32,7 +32,7 @@ foreach(layer base syntax vfs toolkit shell workspace)
   target_compile_options(layer_${layer} PRIVATE "$<${is_optimised}:${more_inlining}>")
 endforeach()
 # Else the speed of a loop changes by a quarter with where the linker happens to put its functions.
-target_compile_options(layer_shell PRIVATE -falign-functions=64)
+target_compile_options(layer_shell PRIVATE "$<${is_optimised}:-falign-functions=64>")
 
 if(SHUNT_PCH)
   target_precompile_headers(layer_base PRIVATE cmake/precompiled.h)
