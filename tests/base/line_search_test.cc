@@ -9,17 +9,10 @@
 #include "base/regex/parser.h"
 #include "base/text/lanes.h"
 #include "base/text/text.h"
+#include "draw.h"
 
 namespace shunt::regex {
 namespace {
-
-std::string Draw(std::mt19937& dice, std::string_view choices, std::size_t most) {
-  const std::vector<std::string_view> parts = Split(choices, ',');
-  std::string text;
-  for (std::size_t count = dice() % (most + 1); count > 0; --count)
-    text += parts[dice() % parts.size()];
-  return text;
-}
 
 std::vector<std::size_t> StartsOf(const std::vector<RegexSpan>& lines) {
   std::vector<std::size_t> starts;

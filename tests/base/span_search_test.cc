@@ -6,21 +6,13 @@
 
 #include "base/regex/regex.h"
 #include "base/text/lanes.h"
-#include "base/text/text.h"
 #include "base/text/unicode.h"
+#include "draw.h"
 
 namespace shunt::regex {
 namespace {
 
 using Spans = std::vector<std::pair<std::size_t, std::size_t>>;
-
-std::string Draw(std::mt19937& dice, std::string_view choices, std::size_t most) {
-  const std::vector<std::string_view> parts = Split(choices, ';');
-  std::string text;
-  for (std::size_t count = dice() % (most + 1); count > 0; --count)
-    text += parts[dice() % parts.size()];
-  return text;
-}
 
 Expected<Regex> CompilePerl(const std::string& pattern, RegexOptions options) {
   options.syntax = RegexSyntax::kPerl;
@@ -61,8 +53,8 @@ TEST(SpanFinder, FindsWhatPcre2Does) {
   std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   for (int round = 0; round < 4000; ++round) {
     std::string text;
-    while (text.size() < 2000) text += Draw(dice, kPerlText, 100);
-    const std::string pattern = Draw(dice, kPerlItems, 6);
+    while (text.size() < 2000) text += Draw(dice, kPerlText, 100, ';');
+    const std::string pattern = Draw(dice, kPerlItems, 6, ';');
     const RegexOptions options = DrawOptions(dice);
     const Expected<Regex> regex = CompilePerl(pattern, options);
     if (!regex) continue;
@@ -79,9 +71,9 @@ TEST(SpanFinder, MatchesNoStrayByte) {
   for (int round = 0; round < 2000; ++round) {
     std::string text;
     while (text.size() < 2000)
-      text += Draw(dice, kPerlText, 9) + Draw(dice, "\xa9;\xe6;\xe6\x9d;\xe0\x80\x80", 1);
+      text += Draw(dice, kPerlText, 9, ';') + Draw(dice, "\xa9;\xe6;\xe6\x9d;\xe0\x80\x80", 1, ';');
     // PCRE2 has ways of its own with an empty match beside one.
-    const std::string pattern = "(?:" + Draw(dice, kPerlItems, 5) + ")[^b]";
+    const std::string pattern = "(?:" + Draw(dice, kPerlItems, 5, ';') + ")[^b]";
     const RegexOptions options = DrawOptions(dice);
     const Expected<Regex> regex = CompilePerl(pattern, options);
     if (!regex) continue;
@@ -94,9 +86,9 @@ TEST(SpanFinder, SettlesOnlyWhatNoMoreTextCanChange) {
   std::mt19937 dice(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   for (int round = 0; round < 3000; ++round) {
     std::string text;
-    while (text.size() < 2000) text += Draw(dice, kPerlText, 100);
+    while (text.size() < 2000) text += Draw(dice, kPerlText, 100, ';');
     const std::size_t cut = text.rfind('\n', 1900) + 1;
-    const std::string pattern = Draw(dice, kPerlItems, 6);
+    const std::string pattern = Draw(dice, kPerlItems, 6, ';');
     RegexOptions options = DrawOptions(dice);
     const Expected<Regex> closed = CompilePerl("(?#)" + pattern, options);
     if (!closed || pattern.contains("\\K")) continue;
@@ -125,7 +117,7 @@ TEST(SpanFinder, AnswersWherePcre2WouldBacktrackTooMuch) {
 TEST(SpanFinder, GivesUpOnTooManyStatesAndTheAnswerStillComes) {
   std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   std::string text;
-  while (text.size() < 600'000) text += Draw(dice, "a;b", 100);
+  while (text.size() < 600'000) text += Draw(dice, "a;b", 100, ';');
   const std::size_t size = text.size();
   text += std::string(25, 'a') + 'c';
   EXPECT_EQ(AllMatches(*CompilePerl(R"(a[^x]{24}[^ab])", {}), text), (Spans{{size, size + 26}}));

@@ -53,6 +53,10 @@ class PerlParser {
     return is_there;
   }
 
+  bool AtOneOf(std::string_view bytes, std::size_t offset = 0) const {
+    return offset < rest_.size() && bytes.contains(rest_[offset]);
+  }
+
   void SkipPast(std::string_view end) {
     const std::size_t at = rest_.find(end);
     if (at == std::string_view::npos) throw UnknownItem{};
@@ -101,7 +105,7 @@ class PerlParser {
 
   bool AtEndOfBranch() {
     SkipSpacing();
-    return rest_.empty() || rest_.find_first_of("|)") == 0;
+    return rest_.empty() || AtOneOf("|)");
   }
 
   Node ParseRepetition(Node atom) {
@@ -124,7 +128,7 @@ class PerlParser {
 
   bool TakeInterval(Node& repeat) {
     // Any other brace is text.
-    if (!rest_.starts_with('{') || rest_.find_first_of("0123456789, \t", 1) != 1) return false;
+    if (!rest_.starts_with('{') || !AtOneOf("0123456789, \t", 1)) return false;
     const std::string_view start = rest_.substr(1);
     SkipPast("}");
     const std::string_view bounds = start.substr(0, start.size() - rest_.size() - 1);
@@ -189,14 +193,14 @@ class PerlParser {
       default: break;
     }
     if (std::string_view("dDwWsShHvVaef").contains(letter)) return MakeItem(start);
-    if (letter < '1' || letter > '9' || rest_.find_first_of("0123456789") == 0) throw UnknownItem{};
+    if (letter < '1' || letter > '9' || AtOneOf("0123456789")) throw UnknownItem{};
     return Loosely(Wrap({.kind = Node::Kind::kRepeat, .most = kUnbounded}, MakeDot(tree_, true)));
   }
 
   void SkipCode() {
     if (Take("{")) return SkipPast("}");
-    if (rest_.size() < 2 || rest_.find_first_not_of("0123456789abcdefABCDEF") < 2)
-      throw UnknownItem{};
+    constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
+    if (!AtOneOf(kHexDigits) || !AtOneOf(kHexDigits, 1)) throw UnknownItem{};
     rest_.remove_prefix(2);
   }
 
@@ -207,9 +211,9 @@ class PerlParser {
       Node seen = ParseInside(flags_);
       SkipSpacing();
       // What lies just beside the match may count as a part of it, unless that moves its start.
-      const bool is_beside = looks_behind ? is_first && question_ == Question::kWhichLines &&
-                                                rest_.find_first_of("*+?{") != 0
-                                          : looks_ahead && AtEndOfBranch();
+      const bool is_beside =
+          looks_behind ? is_first && question_ == Question::kWhichLines && !AtOneOf("*+?{")
+                       : looks_ahead && AtEndOfBranch();
       return Loosely(depth_ == 0 && is_beside ? std::move(seen) : Node());
     }
     if (Take("?>")) return Loosely(ParseInside(flags_));

@@ -45,11 +45,8 @@ void SpanFinder::ChooseFilter(std::string_view sample) {
 std::size_t SpanFinder::Skip(std::string_view text, std::size_t& from) {
   constexpr std::ptrdiff_t kMostLoss = 256 << 10;
   const std::size_t hit = filter_->shapes.Find(text, from);
-  std::size_t at = std::min(hit, text.size());
-  if (hit == SpanDfa::kNone && !tree_.options.is_open_ended) {
-    from = at;
-    return hit;
-  }
+  if (hit == SpanDfa::kNone && !tree_.options.is_open_ended) return hit;
+  std::size_t at = hit;
   // The text's end may cut a shape short.
   if (tree_.options.is_open_ended)
     at = std::min(at, text.size() - std::min(text.size() - from, kLongestShape));

@@ -228,7 +228,7 @@ std::size_t ShapeFinder::Find(std::string_view text, std::size_t from) const {
       }
       return at;
     });
-    if (from < stop || MatchesNearEdge(text, from)) return from;
+    if (from < stop) return from;
     CheckBudget();
   }
   while (from < text.size() && !MatchesNearEdge(text, from)) ++from;

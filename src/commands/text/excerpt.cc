@@ -53,8 +53,11 @@ void TakeFirst(Reader& in, Amount amount, char delimiter, Output* out) {
     if (out == nullptr) continue;
     // Of many files, each start would wake the next command.
     constexpr std::size_t kLittle = 4 << 10;
-    part.bytes.size() < kLittle&& in.stream().is_local_file() ? out->Write(part.bytes)
-                                                              : out->Forward(part);
+    if (part.bytes.size() < kLittle && in.stream().is_local_file()) {
+      out->Write(part.bytes);
+    } else {
+      out->Forward(part);
+    }
   }
 }
 
