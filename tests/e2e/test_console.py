@@ -27,9 +27,11 @@ def subjects(page):
 
 def filter_by(page, **values):
     page.get_by_role("link", name="Show all").click()
-    expect(page).to_have_url(re.compile("history$"))
+    # The address changes a moment before the form is replaced.
+    for label in ["text", "agent_id", "session_id", "outcome", "runtime", "since", "until"]:
+        expect(page.locator(f".filters [name={label}]")).to_have_value("")
     for label, value in values.items():
-        expect(field := page.locator(f".filters [name={label}]")).to_have_value("")
+        field = page.locator(f".filters [name={label}]")
         field.select_option(value) if label in ("outcome", "session_id") else field.fill(value)
     press(page, "Filter")
 
@@ -134,6 +136,21 @@ def test_every_way_of_changing_a_file_shows_up(open_console, operator):
     page.get_by_role("button", name="Show more, of").click()
     expect(change(page, "/repo/.git")).to_contain_text("Add put")
     expect(change(page, "/repo/n600")).to_be_visible()
+
+
+def test_refresh_shows_what_the_page_has_not_loaded_yet(open_console, operator):
+    operator.run("cd /repo; git init -q")
+    page = open_console(operator, CHANGES)
+    expect(change(page, "/repo/.git")).to_be_visible()
+    page.evaluate("""() => {
+        const [send, gate] = [fetch, new Promise((open) => (window.openGate = open))];
+        window.fetch = (...request) => gate.then(() => send(...request));
+    }""")
+    operator.run("git commit -q --allow-empty -m 'Start afresh'")
+    press(page, "Refresh")
+    page.evaluate("openGate()")
+    expect(change(page, "/repo/.git")).to_contain_text("Start afresh")
+    expect(page.get_by_role("button", name="Apply /repo/.git", exact=True)).to_be_enabled()
 
 
 def test_an_unreadable_host_file_hides_nothing_else(open_console, start_server, shunt):

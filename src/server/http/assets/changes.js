@@ -172,7 +172,11 @@ class Review {
       this.most += ROWS_AT_ONCE;
       this.showRows();
     });
-    const refresh = button("Refresh", () => this.refresh());
+    // What is on the page may be out of date already, so it is the next load that counts.
+    const refresh = button("Refresh", () => {
+      this.wantsRefresh = true;
+      this.reload();
+    });
     this.panel.root.append(
       element("div.buttons", this.forAll, this.forChosen, refresh),
       this.list.root,
@@ -190,12 +194,15 @@ class Review {
 
   async load() {
     const { context } = this.panel;
+    const { wantsRefresh } = this;
+    this.wantsRefresh = false;
     const now = await context.api.get(this.panel.path("changes"), { diff: false }, PATIENCE_MS);
     // The new id stands for a diff on the page only if it gives the same one.
     if (now.review !== this.id)
       await Promise.all(this.list.live().map((row) => row.compareWith(now.review)));
     Object.assign(this, { id: now.review, changes: now.changes, ignored: now.ignored_count });
     this.showRows();
+    if (wantsRefresh) this.refresh();
     const conflicts = now.changes.filter((change) => change.conflicts).length;
     const parts = [
       now.changes.length > 0 && count(now.changes.length, "change"),
@@ -226,7 +233,6 @@ class Review {
     }
     holdStill(this.panel.root);
     this.showRows();
-    this.reload();
   }
 
   // With none chosen, on all.
