@@ -23,6 +23,7 @@ class SharedLibrary {
 
 // libcurl, OpenSSL, libarchive, xz, zstd, libmagic and expat.
 inline constinit const SharedLibrary kLibraries("libraries.so");
+inline constinit const SharedLibrary kZlibNg("libz-ng.so.2");
 
 // The function that the library's header declares as `function`. Each use looks it up once.
 #define SHUNT_IMPORT(library, function)                                                           \

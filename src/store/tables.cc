@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "base/crc32.h"
+#include "base/checksums.h"
 #include "base/text/text.h"
 
 namespace shunt::store {

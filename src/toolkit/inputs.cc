@@ -1,6 +1,7 @@
 #include "toolkit/inputs.h"
 
 #include "toolkit/quote.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt {
 namespace {
@@ -29,6 +30,7 @@ bool VisitInput(Context& ctx, std::string_view path, const InputVisitor& visit,
 int ForEachInput(Context& ctx, std::span<const std::string> paths, const InputVisitor& visit,
                  const InputWording& wording) {
   if (paths.empty()) return VisitInput(ctx, "-", visit, wording) ? 0 : 1;
+  const OperandsAhead ahead(ctx.operands, paths, OperandsAhead::Need::kContent);
   int status = 0;
   for (const std::string& path : paths) {
     if (!VisitInput(ctx, path, visit, wording)) status = 1;

@@ -25,7 +25,7 @@ using InputVisitor = std::function<void(Reader& in, std::string_view name)>;
 
 // Visits each of `paths`, where "-" is stdin, or stdin alone under the name "-" if there are none.
 // A file that cannot be opened or read is reported, and the rest still follow. Returns 1 if any
-// failed, else 0.
+// failed, else 0. Of many files, some are read ahead of their turn.
 int ForEachInput(Context& ctx, std::span<const std::string> paths, const InputVisitor& visit,
                  const InputWording& wording = {});
 

@@ -50,13 +50,14 @@ class BackendDirectory {
 
   // A link is not followed.
   virtual Expected<FileInfo> Stat(std::string_view name) = 0;
-  // Whether that takes a system call, and may run in several threads at once.
-  virtual bool is_worth_sharing() const { return false; }
   // It fails unless that is a regular file which Permits() reading.
   virtual Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) = 0;
-  virtual bool can_set_modes() const { return false; }
+  // Whether those two take a system call, and may run in several threads at once.
+  virtual bool is_worth_sharing() const { return false; }
+  virtual bool can_set_attributes() const { return false; }
   // Of a regular file. It fails if this directory has been moved.
-  virtual Expected<void> SetMode(std::string_view /*name*/, std::uint32_t /*mode*/) {
+  virtual Expected<void> SetAttributes(std::string_view /*name*/,
+                                       const Attributes& /*attributes*/) {
     return Fail(ENOSYS);
   }
   // Holds a directory in this one, if that Permits() reading and searching. Null, as by default, if

@@ -54,36 +54,37 @@ std::optional<Expected<std::vector<DirEntry>>> Directory::Enter(
   return entries;
 }
 
-bool Directory::HasReadable(std::string_view name) const {
-  const Expected<FileInfo> info = is_held() ? held_.handle->Stat(name) : Fail(ENOENT);
-  return info && info->is_regular() && Permits(*info, Permission::kRead);
+bool Directory::WouldAdmitRead(const Caller& caller, std::string_view name) const {
+  const std::string path = RealPathOf(caller, name);
+  return !path.empty() && (held_.gate == nullptr || held_.gate->WouldAdmitRead(caller, path));
 }
 
 Expected<StreamPtr> Directory::OpenToRead(const Caller& caller, std::string_view name,
-                                          OpenMode mode) const {
+                                          OpenMode mode, StreamPtr opened) const {
   if (const std::string path = RealPathOf(caller, name); !path.empty()) {
     if (held_.gate != nullptr) {
       SHUNT_TRY(held_.gate->Admit(caller, FileOp::kRead, path, /*probing=*/false));
       if (StreamPtr other = held_.gate->Substitute(caller, path)) return other;
     }
+    if (opened != nullptr) return opened;
     // If it is no longer what was listed, the whole path tells what it has become.
     if (Expected<StreamPtr> stream = held_.handle->OpenToRead(name, mode)) return stream;
   }
   return files_->Open(caller, JoinPath(path_, name), mode);
 }
 
-Expected<void> Directory::SetMode(const Caller& caller, std::string_view name,
-                                  std::uint32_t mode) const {
+Expected<void> Directory::SetAttributes(const Caller& caller, std::string_view name,
+                                        const Attributes& attributes) const {
   constexpr FileOp kOp = FileOp::kSetAttributes;
   const std::string path = RealPathOf(caller, name);
-  if (!path.empty() && !held_.is_read_only && held_.handle->can_set_modes()) {
+  if (!path.empty() && !held_.is_read_only && held_.handle->can_set_attributes()) {
     if (held_.gate != nullptr) SHUNT_TRY(held_.gate->Admit(caller, kOp, path, /*probing=*/false));
-    if (held_.handle->SetMode(name, mode)) {
+    if (held_.handle->SetAttributes(name, attributes)) {
       if (held_.gate != nullptr) held_.gate->Changed(kOp, path);
       return {};
     }
   }
-  return files_->SetAttributes(caller, JoinPath(path_, name), {.mode = mode}, Follow::kYes);
+  return files_->SetAttributes(caller, JoinPath(path_, name), attributes, Follow::kYes);
 }
 
 }  // namespace shunt

@@ -19,7 +19,7 @@ class Directory {
   struct Held {
     std::string real_path;
     Gate* gate;  // It may be null.
-    std::unique_ptr<BackendDirectory> handle;
+    std::shared_ptr<BackendDirectory> handle;
     bool is_read_only;
   };
 
@@ -31,18 +31,21 @@ class Directory {
   // `known` is what the handle has said, if it has been asked already.
   Expected<FileInfo> Stat(const Caller& caller, std::string_view name, Follow follow,
                           const Expected<FileInfo>* known = nullptr) const;
-  // These two are for a name that was listed as a regular file.
-  Expected<StreamPtr> OpenToRead(const Caller& caller, std::string_view name, OpenMode mode) const;
-  Expected<void> SetMode(const Caller& caller, std::string_view name, std::uint32_t mode) const;
+  // These two are for a name that was listed as a regular file. `opened` stands for what the
+  // handle gives, if that is asked at another time.
+  Expected<StreamPtr> OpenToRead(const Caller& caller, std::string_view name, OpenMode mode,
+                                 StreamPtr opened = nullptr) const;
+  Expected<void> SetAttributes(const Caller& caller, std::string_view name,
+                               const Attributes& attributes) const;
   // Lists the directory `name`, and gives it as `inner`. None if only the whole path can tell.
   std::optional<Expected<std::vector<DirEntry>>> Enter(const Caller& caller, std::string_view name,
                                                        std::optional<Directory>& inner) const;
-  // Whether it is held, and has a regular file of that name which may be read. Nobody is asked.
-  bool HasReadable(std::string_view name) const;
+  // Whether the handle may open `name` before its turn. Nobody is asked.
+  bool WouldAdmitRead(const Caller& caller, std::string_view name) const;
 
   // Whether its path still leads to it.
   bool IsInPlace() const { return held_.handle != nullptr && held_.handle->IsInPlace(); }
-  BackendDirectory& handle() const { return *held_.handle; }
+  const std::shared_ptr<BackendDirectory>& handle() const { return held_.handle; }
   bool is_held() const { return held_.handle != nullptr; }
 
  private:

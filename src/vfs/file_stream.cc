@@ -16,7 +16,31 @@ constexpr std::size_t kLineGuess = 1 << 10;
 // Between two checks of the budget.
 constexpr std::size_t kLargestWrite = 1 << 20;
 
+class CopiedFile final : public FileStream {
+ public:
+  CopiedFile(const FileInfo& info, Chunk bytes)
+      : FileStream(kOpenRead), info_(info), charge_(bytes.bytes.size()), bytes_(std::move(bytes)) {}
+
+  FileInfo Info() override { return info_; }
+  bool is_local_file() const override { return true; }
+  bool is_in_memory() const override { return true; }
+
+ private:
+  Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t /*wanted*/) override {
+    if (offset >= bytes_.bytes.size()) return Chunk();
+    return Chunk{bytes_.bytes.substr(offset), bytes_.owner};
+  }
+
+  const FileInfo info_;
+  const MemoryCharge charge_;
+  const Chunk bytes_;
+};
+
 }  // namespace
+
+StreamPtr OpenCopy(const FileInfo& info, Chunk bytes) {
+  return std::make_shared<CopiedFile>(info, std::move(bytes));
+}
 
 class FileStream::Reopened final : public FileStream {
  public:

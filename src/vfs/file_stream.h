@@ -66,4 +66,7 @@ class FileStream : public Stream {
   std::size_t sharers_ = 0;
 };
 
+// A file to read, whose status and bytes are those given.
+StreamPtr OpenCopy(const FileInfo& info, Chunk bytes);
+
 }  // namespace shunt

@@ -1,6 +1,5 @@
 #include "vfs/history.h"
 
-#include "base/tasks/budget.h"
 #include "vfs/file_stream.h"
 
 namespace shunt {
@@ -24,24 +23,6 @@ FileInfo Describe(std::size_t size) {
           .changed = now};
 }
 
-// The text as it was when the file was opened.
-class HistoryFile final : public FileStream {
- public:
-  explicit HistoryFile(std::string text)
-      : FileStream(kOpenRead), charge_(text.size()), text_(Chunk::Own(std::move(text))) {}
-
-  FileInfo Info() override { return Describe(text_.bytes.size()); }
-
- private:
-  Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t /*wanted*/) override {
-    if (offset >= text_.bytes.size()) return Chunk();
-    return Chunk{text_.bytes.substr(offset), text_.owner};
-  }
-
-  const MemoryCharge charge_;
-  const Chunk text_;
-};
-
 class History final : public Backend {
  public:
   Expected<Reached> Lookup(const Client& client, std::string_view /*path*/) override {
@@ -51,7 +32,8 @@ class History final : public Backend {
   Expected<StreamPtr> Open(const Client& client, std::string_view /*path*/,
                            OpenMode mode) override {
     if (mode.write) return Fail(EROFS);
-    return std::make_shared<HistoryFile>(TextOf(client));
+    const Chunk text = Chunk::Own(TextOf(client));
+    return OpenCopy(Describe(text.bytes.size()), text);
   }
 };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text/path.h"
+#include "vfs/lazy_file.h"
 
 namespace shunt {
 
@@ -42,7 +43,7 @@ const Expected<FileInfo>& Walker::Info() {
   const Directory& parent = Parent();
   const Level& level = levels_.back();
   const Expected<FileInfo>* known = looks_ahead_ && parent.is_held()
-                                        ? ahead_.At(parent.handle(), level.entries, level.next - 1)
+                                        ? ahead_.At(*parent.handle(), level.entries, level.next - 1)
                                         : nullptr;
   if (known != nullptr && *known && (*known)->is_regular() && (*known)->links > 1) known = nullptr;
   return info_.emplace(parent.Stat(files_.caller(), name(), follow_, known));
@@ -53,8 +54,16 @@ Expected<StreamPtr> Walker::Open() {
                             : files_.Open(path_, kOpenToSkim);
 }
 
+Expected<StreamPtr> Walker::OpenLazily() {
+  if (!is_listed_regular_ || !Parent().is_held() || !Parent().handle()->is_worth_sharing())
+    return Open();
+  return Parent().OpenToRead(
+      files_.caller(), name(), kOpenToSkim,
+      shunt::OpenLazily(Parent().handle(), std::string(name()), kOpenToSkim));
+}
+
 Expected<void> Walker::SetMode(std::uint32_t mode) {
-  return is_listed_regular_ ? Parent().SetMode(files_.caller(), name(), mode)
+  return is_listed_regular_ ? Parent().SetAttributes(files_.caller(), name(), {.mode = mode})
                             : files_.SetAttributes(path_, {.mode = mode});
 }
 

@@ -67,6 +67,8 @@ class Walker {
   const Expected<FileInfo>& Info();
   // For reading straight through.
   Expected<StreamPtr> Open();
+  // The same, but it may only admit the file, and leave the rest to the thread that first reads.
+  Expected<StreamPtr> OpenLazily();
   Expected<void> SetMode(std::uint32_t mode);
   const Error& error() const { return error_; }
   std::string_view loop_start() const { return std::string_view(path_).substr(0, loop_length_); }

@@ -66,6 +66,25 @@ TEST(SpanFinder, FindsWhatPcre2Does) {
   most_vector_bits = 512;
 }
 
+TEST(SpanFinder, SkipsToWhatEndsALazyRepeatOrIsLookedAhead) {
+  std::mt19937 dice(4);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  const std::string words = std::string(kPerlText) + ";and there it lay until the day was done";
+  for (int round = 0; round < 4000; ++round) {
+    std::string text;
+    while (text.size() < 2000) text += Draw(dice, words, 100, ';');
+    const std::string end =
+        Draw(dice, R"(a;b;ab;e;th;y w;é;k;\n;\s;\s*;\w+;^;$;\b;|;\Z;|\Z;(?s:.))", 3, ';');
+    const std::string pattern = Draw(dice, kPerlItems, 2, ';') +
+                                Draw(dice, "(?s:.*?);.*?", 1, ';') +
+                                (dice() % 3 == 0 ? end : "(?=" + end + ")");
+    const RegexOptions options = DrawOptions(dice);
+    const Expected<Regex> regex = CompilePerl(pattern, options);
+    if (!regex) continue;
+    ASSERT_EQ(AllMatches(*regex, text), AllMatches(*CompilePerl("(?#)" + pattern, options), text))
+        << round << ": " << pattern;
+  }
+}
+
 TEST(SpanFinder, MatchesNoStrayByte) {
   std::mt19937 dice(3);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   for (int round = 0; round < 2000; ++round) {

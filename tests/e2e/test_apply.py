@@ -199,3 +199,14 @@ def test_an_apply_can_rest_on_a_review(shunt, repo, later):
     assert "no review 'other'" in shunt.do("apply", "--review", "other").err
     assert shunt.do("apply", "--review", review, "/repo/src").status == 0
     assert shunt.do("apply", "--review", shunt.do("review").out.split()[-1]).status == 0
+
+
+def test_a_mode_that_is_set_to_what_it_was_takes_no_copy(shunt, repo):
+    shunt.write("repo/large", os.urandom(3_000_000))
+    mounts = "mounts: {/repo: {vfs: overlay, config: {root: repo}}}"
+    shunt.workspace(f"mode: exec\n{mounts}\nlimits: {{storage: 1MiB}}")
+    shunt.options += ["--state", "state.db"]
+
+    assert shunt.run("chmod -R u+w /repo && chmod +x /repo/a").status == 0
+    assert shunt.do("apply").status == 0
+    assert os.access(repo / "a", os.X_OK)

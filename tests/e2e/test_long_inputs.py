@@ -310,3 +310,52 @@ def test_rg_has_only_ascii_in_its_named_classes(shunt):
 def test_helpers_count_against_no_limit_of_jobs(shunt):
     shunt.workspace("mode: write\nlimits: {jobs: 1}")
     assert shunt.run("seq 900000 >f; grep -c 7 f; sort -r f | tail -n 1").out == "427608\n1\n"
+
+
+def write_many_files(shunt):
+    text = shunt.write("in", awkward_text(is_valid=True)).read_bytes()
+    for n in range(300):
+        size = 1_100_000 if n == 77 else [0, 50, 3000, 17_000][n % 4]
+        shunt.write(f"t/{n % 3}/{n:03}", (text * 2)[n * 997 :][:size])
+    shunt.write("t/1/100d/inner", "")
+    (shunt.folder / "t/1/130l").symlink_to("../0/003")
+    (shunt.folder / "t/1/160l").symlink_to("nowhere")
+
+
+@pytest.mark.parametrize("kind", ["disk", "overlay"])
+def test_many_operands_are_each_taken_in_their_turn(shunt, kind):
+    write_many_files(shunt)
+    tools = ["head -n2", "tail -n1", "cat", "wc -lc", "md5sum", "nl", "grep -ac id=7", "cut -b2"]
+    tools += ["stat -c '%n %s %F'", "stat -Lc '%n %s'", "ls -d", "file -b --mime-encoding"]
+    commands = [f"{tool} t/[01]/* t/none t/2/* t/0/003 2>/dev/null" for tool in tools]
+    commands += ["cat t/0/* - t/2/* <in", "sed -sn '1p;$=' t/[02]/*", "sort t/[02]/*[159]"]
+    commands += ["awk 'FNR == 1 { print FILENAME, n, NR }' t/0/* n=1 t/2/* 2>/dev/null"]
+    commands += ["touch -d @7 t/[02]/* t/1/130l t/new; stat -c %Y t/[02]/* t/new"]
+    script = script_for(commands).replace(">out/", ">$OUT/")
+    shunt.write("out/0", "")
+    mounts = f"/w: {{vfs: {kind}, config: {{root: .}}}}, /out: {{vfs: disk, config: {{root: out}}}}"
+    shunt.workspace(f"mode: write\nmounts: {{{mounts}}}")
+    shunt.run(f"cd /w; OUT=/out\n{script}")
+    ours = outputs(shunt.folder, commands)
+    (shunt.folder / "t/new").unlink(missing_ok=True)
+    environment = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8", "OUT": "out"}
+    subprocess.run(["bash", "-c", script], cwd=shunt.folder, env=environment, check=True)
+    assert differing(ours, outputs(shunt.folder, commands)) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "mkfifo /tmp/p; { sleep .2; echo new >t/150; } >/tmp/p & cat t/0* t/1[0-4]* /tmp/p t/1[5-9]*",
+        "{ sleep 0.2; echo new >t/150; } | cat t/0* t/1[0-4]* - t/1[5-9]*",
+        """awk 'FILENAME == "t/149" { print "new" >"t/150"; close("t/150") } 1' t/*""",
+        """awk 'FILENAME == "t/149" { system("echo new >t/150") } 1' t/*""",
+        "sed '149e echo new >t/150' t/*",
+    ],
+)
+def test_no_operand_is_read_before_what_changes_it(shunt, line):
+    for n in range(200):
+        shunt.write(f"t/{n:03}", "old\n")
+    shunt.write("in", "")
+    in_shunt(shunt, f"{line} >out/0")
+    assert (shunt.folder / "out/0").read_text().split() == ["old"] * 150 + ["new"] + ["old"] * 49

@@ -92,6 +92,10 @@ std::u32string SameLetters(char32_t code, const RegexOptions& options) {
   return letters;
 }
 
-void SplitAtWideTwins(Tree& tree) { Splitter(tree).Split(tree.root); }
+void SplitAtWideTwins(Tree& tree) {
+  Splitter splitter(tree);
+  splitter.Split(tree.root);
+  if (tree.ahead) splitter.Split(*tree.ahead);
+}
 
 }  // namespace shunt::regex

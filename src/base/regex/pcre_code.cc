@@ -1,10 +1,12 @@
 #include "base/regex/pcre_code.h"
 
 #include <array>
+#include <map>
 
 #include "base/regex/perl_words.h"
 #include "base/regex/tree.h"
 #include "base/text/text.h"
+#include "base/text/unicode.h"
 
 namespace shunt::regex {
 namespace {
@@ -22,6 +24,40 @@ bool HoldsOnlyAscii(std::string_view item, const RegexOptions& options) {
   return true;
 }
 
+// Whether PCRE2 may read far for this item within one step of its match limit. In doubt, it is
+// true.
+bool MayScan(std::string_view item) {
+  if (item.ends_with("\\E")) item.remove_suffix(2);
+  if (item.empty() || item.size() == DecodeRune(item).size) return false;
+  if (item.front() == ')') return item != ")?" && item != ")*?" && item != ")+?";
+  if (item.front() == '\\') return item.size() > 2 || IsDigit(item[1]) || item[1] == 'X';
+  if (item.front() == '[') return item.back() != ']' || item.contains('#');
+  return item.front() != '(' || item.starts_with("(?P=");
+}
+
+Code CompileSpelled(std::string_view pattern, std::uint32_t flags) {
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  Code code(pcre2_compile(Bytes(pattern), pattern.size(), flags, &error, &offset, nullptr));
+  if (code == nullptr) throw SyntaxError{ErrorText(error)};
+  return code;
+}
+
+std::string WithCalloutsBeforeScans(std::string pattern, std::uint32_t flags) {
+  using Items =
+      std::map<std::size_t, std::size_t, std::greater<>>;  // Their sizes, by their places.
+  const auto note = [](pcre2_callout_enumerate_block* item, void* items) {
+    static_cast<Items*>(items)->emplace(item->pattern_position, item->next_item_length);
+    return 0;
+  };
+  Items items;
+  pcre2_callout_enumerate(CompileSpelled(pattern, flags | PCRE2_AUTO_CALLOUT).get(), note, &items);
+  for (const auto& [start, size] : items) {
+    if (MayScan(std::string_view(pattern).substr(start, size))) pattern.insert(start, "(?C)");
+  }
+  return pattern;
+}
+
 }  // namespace
 
 std::string ErrorText(int code) {
@@ -30,7 +66,8 @@ std::string ErrorText(int code) {
   return reinterpret_cast<const char*>(text.data());
 }
 
-Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uint32_t flags) {
+Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uint32_t flags,
+                 Callouts callouts) {
   flags |= PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
   if (options.ignore_case) flags |= PCRE2_CASELESS;
   if (options.newlines == RegexNewlines::kMultiline) flags |= PCRE2_MULTILINE;
@@ -38,13 +75,15 @@ Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uin
   if (options.is_open_ended || options.is_ripgreps_own) flags |= PCRE2_ALT_CIRCUMFLEX;
   if (!options.bytes) flags |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
   if (!options.bytes && options.unicode_rules) flags |= PCRE2_UCP;
-  const std::string spelled =
-      (flags & PCRE2_UCP) != 0 ? WithUnicodeWords(pattern) : std::string(pattern);
-  int error = 0;
-  PCRE2_SIZE offset = 0;
-  Code code(pcre2_compile(Bytes(spelled), spelled.size(), flags, &error, &offset, nullptr));
-  if (code == nullptr) throw SyntaxError{ErrorText(error)};
-  return code;
+  std::string spelled = (flags & PCRE2_UCP) != 0 ? WithUnicodeWords(pattern) : std::string(pattern);
+  // Nothing can be put into a quoted text.
+  if (callouts == Callouts::kEverywhere ||
+      (callouts != Callouts::kAsWritten && spelled.contains("\\Q"))) {
+    flags |= PCRE2_AUTO_CALLOUT;
+  } else if (callouts == Callouts::kBeforeScans) {
+    spelled = WithCalloutsBeforeScans(std::move(spelled), flags);
+  }
+  return CompileSpelled(spelled, flags);
 }
 
 CharSet SetOfItem(std::string_view item, const RegexOptions& options) {

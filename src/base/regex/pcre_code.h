@@ -29,8 +29,16 @@ inline PCRE2_SPTR Bytes(std::string_view text) {
 
 std::string ErrorText(int code);
 
+enum class Callouts : std::uint8_t {
+  kAsWritten,
+  // So that the time between two is that of one pass over the text, and of the match limit's steps.
+  kBeforeScans,
+  kEverywhere,
+};
+
 // Throws SyntaxError.
-Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uint32_t flags = 0);
+Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uint32_t flags = 0,
+                 Callouts callouts = Callouts::kAsWritten);
 
 // What PCRE2 takes `item` for, which stands for one character: [a-f], \d or \p{Greek}.
 CharSet SetOfItem(std::string_view item, const RegexOptions& options);

@@ -168,6 +168,7 @@ class PerlMatcher final : public Matcher {
     }
     if (const std::size_t size = text.size() - from + 1;
         size <= kShortText && (!needs_valid_text_ || IsValidUtf8(text.substr(from)))) {
+      // With no callout, each step may scan the whole text.
       const int result =
           Attempt(code_.get(), text, {.begin = from}, kMostUncheckedBytes / (size * size));
       if (result != PCRE2_ERROR_MATCHLIMIT) return Conclude(result, groups);
@@ -239,14 +240,15 @@ class PerlMatcher final : public Matcher {
 
   std::optional<RegexSpan> SearchWith(std::uint32_t flags, std::string_view text, RegexSpan starts,
                                       std::vector<RegexSpan>* groups) const {
-    const std::size_t limit = kMostUncheckedBytes / (text.size() - starts.begin + 1);
-    int result = Attempt(CodeWith(flags), text, starts, limit);
-    if (result == PCRE2_ERROR_MATCHLIMIT && limit < kMatchLimit)
-      result = Attempt(CodeWith(flags | PCRE2_AUTO_CALLOUT), text, starts, kMatchLimit);
+    constexpr std::size_t kLeastCostOfStep = 128;
+    int result = Attempt(CodeWith(flags, Callouts::kBeforeScans), text, starts,
+                         kMostUncheckedBytes / std::max(pattern_.size(), kLeastCostOfStep));
+    if (result == PCRE2_ERROR_MATCHLIMIT)
+      result = Attempt(CodeWith(flags, Callouts::kEverywhere), text, starts, kMatchLimit);
     return Conclude(result, groups);
   }
 
-  // Each step that `limit` counts may scan the whole text, from each starting position.
+  // `limit` counts the steps from each starting position.
   int Attempt(const pcre2_code* code, std::string_view text, RegexSpan starts,
               std::size_t limit) const {
     if (code == nullptr) return PCRE2_ERROR_MATCHLIMIT;
@@ -352,12 +354,12 @@ class PerlMatcher final : public Matcher {
 
   // With a callout at each starting position, through which the budget can end a search. Null if
   // callouts make it too big.
-  const pcre2_code* CodeWith(std::uint32_t flags) const {
+  const pcre2_code* CodeWith(std::uint32_t flags, Callouts callouts) const {
     const std::lock_guard lock(mutex_);
-    Code& kept = code_by_flags_[flags];
+    Code& kept = code_by_flags_[{flags, callouts}];
     if (kept != nullptr) return kept.get();
     try {
-      kept = CompileCode(pattern_, options_, flags | PCRE2_USE_OFFSET_LIMIT);
+      kept = CompileCode(pattern_, options_, flags | PCRE2_USE_OFFSET_LIMIT, callouts);
     } catch (const SyntaxError&) {
       return nullptr;
     }
@@ -385,7 +387,7 @@ class PerlMatcher final : public Matcher {
   mutable std::optional<Tree> span_tree_;
   mutable PerWorker<std::unique_ptr<SpanFinder>> finders_;
   mutable std::mutex mutex_;
-  mutable std::map<std::uint32_t, Code> code_by_flags_;
+  mutable std::map<std::pair<std::uint32_t, Callouts>, Code> code_by_flags_;
 };
 
 }  // namespace

@@ -84,6 +84,7 @@ class PerlParser {
     CheckStack();
     Node choice{.kind = Node::Kind::kChoice};
     do {
+      has_branches_ |= depth_ == 0 && std::exchange(has_begun_, true);
       choice.children.push_back(ParseSequence());
     } while (Take("|"));
     return Unwrap(std::move(choice));
@@ -183,7 +184,7 @@ class PerlParser {
       case 't': return MakeCharacter("\t");
       case 'A': return MakeEdge(by_lines ? Edge::kLineStart : Edge::kTextStart);
       case 'z': return MakeEdge(by_lines ? Edge::kLineEnd : Edge::kTextEnd);
-      case 'Z': return Loosely({});
+      case 'Z': return ParseNearEnd();
       case 'b': return knows_words() ? MakeEdge(Edge::kWordBoundary) : Loosely({});
       case 'B': return knows_words() ? MakeEdge(Edge::kNoWordBoundary) : Loosely({});
       case 'K': LoosenPlace(); return {};
@@ -197,6 +198,16 @@ class PerlParser {
     return Loosely(Wrap({.kind = Node::Kind::kRepeat, .most = kUnbounded}, MakeDot(tree_, true)));
   }
 
+  // \Z. At the end of a look-ahead, it may as well take the last newline.
+  Node ParseNearEnd() {
+    if (!is_looking_ahead_ || depth_ > 1 || !AtEndOfBranch() || question_ != Question::kWhere)
+      return Loosely({});
+    Node end;
+    end.children = {Wrap({.kind = Node::Kind::kRepeat, .most = 1}, MakeCharacter("\n")),
+                    MakeEdge(Edge::kTextEnd)};
+    return end;
+  }
+
   void SkipCode() {
     if (Take("{")) return SkipPast("}");
     constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
@@ -208,8 +219,13 @@ class PerlParser {
     const bool looks_behind = Take("?<=");
     const bool looks_ahead = !looks_behind && Take("?=");
     if (looks_behind || looks_ahead || Take("?!") || Take("?<!")) {
+      const bool was_looking_ahead = std::exchange(is_looking_ahead_, looks_ahead && depth_ == 0);
       Node seen = ParseInside(flags_);
+      is_looking_ahead_ = was_looking_ahead;
       SkipSpacing();
+      if (looks_ahead && depth_ == 0 && rest_.empty() && !has_branches_ &&
+          question_ == Question::kWhere)
+        return *(tree_.ahead = std::move(seen));
       // What lies just beside the match may count as a part of it, unless that moves its start.
       const bool is_beside =
           looks_behind ? is_first && question_ == Question::kWhichLines && !AtOneOf("*+?{")
@@ -286,6 +302,9 @@ class PerlParser {
   std::string_view rest_;
   Flags flags_;
   int depth_ = 0;
+  bool has_begun_ = false;
+  bool has_branches_ = false;  // At the top, where each pattern counts as one.
+  bool is_looking_ahead_ = false;
   std::map<std::pair<std::string_view, bool>, Node> items_;
 };
 
@@ -309,6 +328,7 @@ std::optional<Tree> ParsePerl(std::span<const std::string> patterns, RegexOption
   } catch (const UnknownItem&) {
     return std::nullopt;
   }
+  tree.is_loose |= tree.ahead && (patterns.size() > 1 || options.whole_words || options.whole_line);
   tree.root = Unwrap(std::move(choice));
   if (question == Question::kWhichLines && tree.root.kind == Node::Kind::kChoice)
     SharePrefixes(tree.root, tree);

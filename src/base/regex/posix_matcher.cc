@@ -133,7 +133,9 @@ class PosixMatcher final : public Matcher {
     for (const Finder& finder : further_) {
       if (finder.Find(text) == kNone) return false;
     }
-    if (required_.Find(text) == kNone) return false;
+    const std::size_t hit = required_.Find(text);
+    if (hit == kNone) return false;
+    if (starts_with_required_) text.remove_prefix(hit);
     if (const DfaLock lock = LockDfa(text.size()); lock.dfa != nullptr) {
       if (const std::optional<bool> answer = lock.dfa->Contains(text)) return *answer;
     }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <ranges>
 #include <set>
+#include <span>
 
 #include "base/text/lanes.h"
 #include "base/text/unicode.h"
@@ -22,17 +23,6 @@ std::size_t ColumnsForCharacters(const Nfa& nfa) {
     if (step.unit.size() > 1) named.insert(step.unit);
   }
   return std::min<std::size_t>(named.size(), 1000) + 16;
-}
-
-// Stops at one of `exits`, at a byte beyond ASCII, or a little before `stop`.
-std::size_t SkipToExit(const char* text, std::size_t at, std::size_t stop,
-                       std::array<char, 3> exits) {
-  for (; at + kLaneCount <= stop; at += kLaneCount) {
-    std::uint32_t bits = PortableLanes::Equal(text + at, '\xff', '\x7f');
-    for (const char exit : exits) bits |= PortableLanes::Equal(text + at, exit);
-    if (bits != 0) return at + std::countr_zero(bits);
-  }
-  return at;
 }
 
 }  // namespace
@@ -156,18 +146,56 @@ SpanDfa::State SpanDfa::Enter(State state, std::size_t column, std::string_view 
 
 // Within .* it pays to search for the few bytes that change anything, unless they are common.
 void SpanDfa::SeekExits(State state, State loop) {
-  std::string exits;
+  Exits exits;
+  std::size_t count = 0;
   for (unsigned code = 0; code < 0x80; ++code) {
     const auto byte = static_cast<char>(code);
-    if (Next(state, {&byte, 1}) != loop) exits += byte;
-    if (has_given_up_ || exits.size() > 3 || exits.contains(' ') || exits.contains('e')) return;
+    if (Next(state, {&byte, 1}) == loop) continue;
+    if (has_given_up_ || count == exits.size()) return;
+    exits[count++].byte = byte;
   }
-  exits.resize(3, '\xff');
-  std::ranges::copy(exits, meanings_[state / width_].exits.begin());
+  for (Exit& exit : std::span(exits).first(count)) {
+    if (loop == state) exit = Narrow(state, exit.byte);
+    if (has_given_up_ || (!exit.then && (exit.byte == ' ' || exit.byte == 'e'))) return;
+  }
+  meanings_[state / width_].exits = exits;
   for (unsigned code = 0; code < 0x80; ++code) {
     State& entry = table_[state + alphabet_.columns()[code]];
     if (entry == loop) entry |= kLoops;
   }
+}
+
+// After the "e" of .*?end, all but "n" lead where they would have led without it.
+SpanDfa::Exit SpanDfa::Narrow(State loop, char byte) {
+  const State after = Next(loop, {&byte, 1});
+  if (after >= kMatched) return {byte};
+  // Or learning its steps would seek its exits, and theirs, without end.
+  const bool has_sought = std::exchange(meanings_[after / width_].has_sought_exits, true);
+  std::string others;
+  for (unsigned code = 0; code < 0x80 && others.size() < 2; ++code) {
+    const auto next = static_cast<char>(code);
+    const State with = Next(after, {&next, 1});
+    if (has_given_up_) return {byte};
+    if ((with & ~kLoops) != Next(loop, {&next, 1})) others += next;
+  }
+  meanings_[after / width_].has_sought_exits = has_sought;
+  return {byte, others.size() == 1 ? std::optional(others.front()) : std::nullopt};
+}
+
+// Stops at one of `exits`, before a byte beyond ASCII, or a little before `stop`.
+std::size_t SpanDfa::SkipToExit(const char* text, std::size_t at, std::size_t stop,
+                                const Exits& exits) {
+  for (; at + kLaneCount < stop; at += kLaneCount) {
+    std::uint32_t bits = PortableLanes::Equal(text + at, '\xff', '\x7f');
+    bits |= bits >> 1 | (text[at + kLaneCount] & 0x80 ? 1U << (kLaneCount - 1) : 0);
+    for (const Exit& exit : exits) {
+      if (exit.byte == '\xff') break;
+      bits |= PortableLanes::Equal(text + at, exit.byte) &
+              (exit.then ? PortableLanes::Equal(text + at + 1, *exit.then) : ~0U);
+    }
+    if (bits != 0) return at + std::countr_zero(bits);
+  }
+  return at;
 }
 
 SpanDfa::State SpanDfa::Learn(State state, std::string_view unit) {
@@ -274,6 +302,7 @@ std::optional<SpanDfa::Start> SpanDfa::RunBack(State state, std::string_view tex
   const std::uint8_t* const columns = alphabet_.columns().data();
   const std::size_t last = at;
   std::size_t start = at;
+  std::size_t start_count = 0;
   for (std::size_t stop = at;;) {
     if (at <= stop) {
       if (at < last) CheckBudget();
@@ -284,6 +313,7 @@ std::optional<SpanDfa::Start> SpanDfa::RunBack(State state, std::string_view tex
       if (next >= kMatched) {
         if (next >= kIdle) break;
         start = at;
+        ++start_count;
         next -= kMatched;
       }
       state = next;
@@ -291,8 +321,12 @@ std::optional<SpanDfa::Start> SpanDfa::RunBack(State state, std::string_view tex
     const Unit unit = UnitBefore(text, at);
     const State next = Next(state, unit);
     if (next == kUnknown) return std::nullopt;
-    if ((next & kMatched) != 0) start = at;
-    if (at == from || at - unit.size < from || (next & kDead) != 0) return Start{start, at};
+    if ((next & kMatched) != 0) {
+      start = at;
+      ++start_count;
+    }
+    if (at == from || at - unit.size < from || (next & kDead) != 0)
+      return Start{start, at, start_count == 1};
     at -= unit.size;
     state = next & (kMatched - 1);
   }

@@ -40,6 +40,7 @@ class SpanDfa {
   struct Start {
     std::size_t at;
     std::size_t stop;  // How far back it has read.
+    bool is_sole = false;
   };
   // The earliest start, from `from` on, of a match that ends at `end`.
   std::optional<Start> FindStart(std::string_view text, std::size_t from, std::size_t end);
@@ -56,13 +57,20 @@ class SpanDfa {
   static constexpr State kDead = 1U << 30;     // And none can start.
   static constexpr State kUnknown = 1U << 31;  // As a result, it has given up.
 
+  // A byte that leads out of a loop. With `then`, it does so only before that byte.
+  struct Exit {
+    char byte = '\xff';
+    std::optional<char> then;
+  };
+  using Exits = std::array<Exit, 3>;
+
   struct Meaning {
     std::vector<std::uint32_t> steps;  // Forwards, the preferred ones come first.
     std::uint32_t first_count = 0;  // How many of them are of a match from where the search began.
     Neighbour behind = Neighbour::kNone;
     bool is_seeking = false;  // A match may still start.
     bool has_sought_exits = false;
-    std::array<char, 3> exits{};
+    Exits exits{};
   };
   struct Unit {
     std::string_view text() const { return {start, size}; }
@@ -84,6 +92,9 @@ class SpanDfa {
   State Next(State state, Unit unit);
   State Enter(State state, std::size_t column, std::string_view unit);
   void SeekExits(State state, State loop);
+  Exit Narrow(State loop, char byte);
+  static std::size_t SkipToExit(const char* text, std::size_t at, std::size_t stop,
+                                const Exits& exits);
   State Learn(State state, std::string_view unit);
   std::optional<Start> RunBack(State state, std::string_view text, std::size_t from,
                                std::size_t at);

@@ -17,6 +17,11 @@ SpanFinder::SpanFinder(const Tree& tree) : tree_(tree) {
   std::optional<Nfa> forwards = Nfa::Of(tree);
   std::optional<Nfa> backwards = Nfa::Backwards(tree, std::array{&tree.root});
   if (!forwards || !backwards) return;
+  if (tree.ahead) {
+    std::optional<Nfa> ahead = Nfa::Backwards(tree, std::array{&*tree.ahead});
+    if (!ahead) return;
+    ahead_.emplace(tree, *std::move(ahead));
+  }
   forwards_.emplace(tree, *std::move(forwards));
   backwards_.emplace(tree, *std::move(backwards));
 }
@@ -74,11 +79,21 @@ SpanFinder::Finding SpanFinder::Find(std::string_view text, std::size_t from) {
     if (filter_ != nullptr) request.pauses_after = hit;
     const std::optional<SpanDfa::Answer> answer = forwards_->FindEnd(text, from, request);
     if (!answer) return {Finding::Kind::kCandidate, {from, hit}};
-    if (answer->is_open || answer->end != SpanDfa::kNone) return Conclude(text, from, *answer);
+    if (answer->is_open || answer->end != SpanDfa::kNone)
+      return WithoutLookAhead(text, Conclude(text, from, *answer));
     from = answer->stop;
     CheckBudget();
   } while (from < text.size());
   return {};
+}
+
+// Where the look-ahead might start in several places, PCRE2 has to choose.
+SpanFinder::Finding SpanFinder::WithoutLookAhead(std::string_view text, Finding match) {
+  const auto [begin, end] = match.span;
+  if (!ahead_ || match.kind != Finding::Kind::kMatch || end == RegexSpan::kUnset) return match;
+  const std::optional<SpanDfa::Start> seen = ahead_->FindStart(text, begin, end);
+  if (seen && seen->is_sole) return {Finding::Kind::kMatch, {begin, seen->at}};
+  return {Finding::Kind::kCandidate, {begin, begin}};
 }
 
 SpanFinder::Finding SpanFinder::Conclude(std::string_view text, std::size_t from,
@@ -87,8 +102,8 @@ SpanFinder::Finding SpanFinder::Conclude(std::string_view text, std::size_t from
   if (answer.is_open)
     return Starting(backwards_->FindOpenStart(text, from, text.size()), {.begin = from});
   const RegexSpan bounds{from, answer.end};
+  if (answer.starts_at_once) return Starting(SpanDfa::Start{from, from}, bounds);
   if (tree_.is_loose) return Starting(backwards_->FindOpenStart(text, from, answer.end), bounds);
-  if (answer.starts_at_once) return {Finding::Kind::kMatch, bounds};
   return Starting(backwards_->FindStart(text, from, answer.end), bounds);
 }
 

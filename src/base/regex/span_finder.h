@@ -42,11 +42,13 @@ class SpanFinder {
   // Moves `from` to where a match may start, and returns where its shape then lies, or kNone.
   std::size_t Skip(std::string_view text, std::size_t& from);
   Finding Starting(std::optional<SpanDfa::Start> start, RegexSpan bounds) const;
+  Finding WithoutLookAhead(std::string_view text, Finding match);
   Finding Conclude(std::string_view text, std::size_t from, const SpanDfa::Answer& answer);
 
   const Tree& tree_;
   std::optional<SpanDfa> forwards_;
   std::optional<SpanDfa> backwards_;
+  std::optional<SpanDfa> ahead_;  // Backwards, for what the tree only looks at.
   std::unique_ptr<Filter> filter_;
   std::size_t sample_size_ = 0;
   std::ptrdiff_t bytes_spared_ = 0;  // By the filter, less its costs.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,7 @@ struct Node {
 struct Tree {
   RegexOptions options;
   Node root;
+  std::optional<Node> ahead;  // A copy of the root's last part, if that is no part of the match.
   std::vector<CharSet> sets;
   std::uint32_t group_count = 0;
   bool has_back_references = false;

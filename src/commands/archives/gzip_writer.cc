@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "base/crc32.h"
+#include "base/checksums.h"
 #include "base/scope_exit.h"
 #include "base/tasks/charge.h"
 #include "commands/archives/deflate.h"

@@ -11,9 +11,8 @@
 namespace shunt::commands {
 
 inline const SharedLibrary& ZlibNg() {
-  static const SharedLibrary kLibrary("libz-ng.so.2");
-  if (const Expected<void> loaded = kLibrary.Check(); !loaded) Die("{}", loaded.error().message);
-  return kLibrary;
+  if (const Expected<void> loaded = kZlibNg.Check(); !loaded) Die("{}", loaded.error().message);
+  return kZlibNg;
 }
 
 }  // namespace shunt::commands

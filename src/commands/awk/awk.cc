@@ -3,6 +3,7 @@
 #include "commands/awk/tree.h"
 #include "toolkit/inputs.h"
 #include "toolkit/spec.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::commands {
 namespace {
@@ -62,6 +63,10 @@ int Run(Context& ctx, const Args& args) {
   const Program program = Compile(tree);
   Settings settings = args;
   settings.bytes |= UsesByteLocale(ctx.env);
+  settings.reads_ahead = !args.in_place && MayReadAhead(program);
+  std::optional<OperandsAhead> ahead;
+  if (settings.reads_ahead)
+    ahead.emplace(ctx.operands, args.files(), OperandsAhead::Need::kContent);
   return Machine(ctx, program, settings).Run(args.files());
 }
 

@@ -120,7 +120,8 @@ bool Machine::OpenFile(const std::string& name) {
     Fatal("cannot add a new file ({}) to ARGV in sandbox mode", name);
   }
   has_read_file_ = true;
-  Expected<std::unique_ptr<RecordReader>> reader = redirections_.OpenFile(name);
+  Expected<std::unique_ptr<RecordReader>> reader =
+      redirections_.OpenFile(name, settings_.reads_ahead);
   SetText(kFilename, name);
   SetText(kErrno, reader ? "" : reader.error().Message());
   globals_[kFnr].SetNumber(0);

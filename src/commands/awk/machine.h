@@ -26,6 +26,7 @@ struct Settings {
   bool sandbox = false;
   bool bytes = false;
   bool csv = false;
+  bool reads_ahead = false;
 };
 
 // Whether an operand sets a variable, and so names no file.
@@ -42,6 +43,8 @@ struct Guard {
 std::optional<Guard> FindGuard(const Program& program);
 // Whether the rules carry nothing from one record to the next, so that cores can share them.
 bool TreatsRecordsAlone(const Program& program);
+// Whether it reaches each of its operands, and changes no file on the way.
+bool MayReadAhead(const Program& program);
 
 // One run of a program.
 class Machine {

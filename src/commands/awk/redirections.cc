@@ -134,9 +134,10 @@ void Redirections::Write(Redirect how, std::string_view name, std::string_view t
   if (channel.unwritten.size() >= kBufferSize || how == Redirect::kCoprocess) channel.Flush(name);
 }
 
-Expected<std::unique_ptr<RecordReader>> Redirections::OpenFile(std::string_view name) {
+Expected<std::unique_ptr<RecordReader>> Redirections::OpenFile(std::string_view name,
+                                                               bool is_operand) {
   if (name == "-" || name == "/dev/stdin") return std::make_unique<RecordReader>(heap_, ctx_.in);
-  StreamPtr stream = SHUNT_TRY(ctx_.files.Open(name));
+  StreamPtr stream = SHUNT_TRY(is_operand ? ctx_.OpenOperand(name) : ctx_.files.Open(name));
   if (stream->Info().is_directory()) return Fail(EISDIR);
   return std::make_unique<RecordReader>(heap_, std::move(stream));
 }

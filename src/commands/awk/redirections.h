@@ -22,7 +22,7 @@ class Redirections {
   void Write(Redirect how, std::string_view name, std::string_view text);
   Expected<RecordReader*> Input(Redirect how, std::string_view name);
   // As Input() for a file, but the caller owns the reader.
-  Expected<std::unique_ptr<RecordReader>> OpenFile(std::string_view name);
+  Expected<std::unique_ptr<RecordReader>> OpenFile(std::string_view name, bool is_operand = false);
   int System(std::string_view command);
 
   // False if nothing of that name is open for writing.

@@ -54,6 +54,18 @@ bool TreatsRecordsAlone(const Program& program) {
       [&](const Instruction& in) { return LeavesNoTrace(in) && !ReadsCount(program, in); });
 }
 
+bool MayReadAhead(const Program& program) {
+  const auto forbids = [](const Instruction& in) {
+    using enum Op;
+    if (in.op == kPrint || in.op == kPrintf || in.op == kGetline)
+      return static_cast<Redirect>(in.mode) != Redirect::kNone;
+    return (in.op == kBuiltin && static_cast<Builtin>(in.mode) == Builtin::kSystem) ||
+           (in.op == kStop && static_cast<Flow>(in.mode) == Flow::kExit) || in.op == kCallByName;
+  };
+  return !program.mentions[kArgv] && !program.mentions[kArgc] &&
+         std::ranges::none_of(program.code, forbids);
+}
+
 bool Machine::CanShare() const {
   const auto is_plain = [](const Value& value) {
     return value.kind() < Kind::kUndecided && !value.is_index();

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <array>
 
 #include "base/formats/file_magic.h"
+#include "base/tasks/work_queue.h"
 #include "base/text/unicode.h"
 #include "commands/files/name_list.h"
 #include "commands/files/quoting_style.h"
@@ -23,22 +25,52 @@ struct Args : FileMagic::Options {
 
 class Identifier {
  public:
-  Identifier(Context& ctx, const Args& args) : ctx_(ctx), args_(args), magic_(args) {}
+  Identifier(Context& ctx, const Args& args) : ctx_(ctx), args_(args) {}
 
   void PrintAll(std::span<const std::string> paths) {
     std::size_t width = 0;
     for (const std::string& path : paths) width = std::max(width, DisplayWidth(Shown(path)));
-    for (const std::string& path : paths) {
-      CheckBudgetNow();
-      const std::string kind = Identify(path);
-      if (!args_.brief) PrintName(path, width);
-      ctx_.out.WriteLine(kind, args_.zeros > 1 ? '\0' : '\n');
+    WorkQueue queue;
+    try {
+      for (const std::string& path : paths) Enqueue(queue, path, width);
+    } catch (const StreamError& failure) {
+      if (failure.direction == StreamError::Direction::kRead) queue.Finish();
+      throw;
     }
+    queue.Finish();
   }
 
   int status() const { return status_; }
 
  private:
+  struct Kind {
+    Kind(std::string text) : words(std::move(text)) {}
+
+    std::string words;
+    std::optional<std::string> content;  // What libmagic says of it follows the words.
+    MemoryCharge charge;
+  };
+
+  void Enqueue(WorkQueue& queue, const std::string& path, std::size_t width) {
+    CheckBudgetNow();
+    queue.Add([this, &path, width, kind = Identify(path)]() -> WorkQueue::Sequel {
+      return [this, &path, width, words = Describe(kind)] {
+        if (!words) Die("{}", words.error().Message());
+        if (!args_.brief) PrintName(path, width);
+        ctx_.out.WriteLine(*words, args_.zeros > 1 ? '\0' : '\n');
+      };
+    });
+    if (!WorkQueue::IsWorthwhile()) queue.Finish();
+  }
+
+  // In any thread.
+  Expected<std::string> Describe(const Kind& kind) {
+    if (!kind.content) return kind.words;
+    std::optional<FileMagic>& magic = magic_by_rank_[WorkQueue::Rank()];
+    if (!magic) magic.emplace(args_);
+    return kind.words + SHUNT_TRY(magic->Describe(*kind.content));
+  }
+
   std::string Shown(std::string_view name) const {
     return args_.raw ? std::string(name) : EscapeControls(name);
   }
@@ -52,7 +84,7 @@ class Identifier {
     ctx_.out.Repeat(' ', 1 + (args_.no_pad ? 0 : width - DisplayWidth(Shown(path))));
   }
 
-  std::string Identify(std::string_view path) {
+  Kind Identify(std::string_view path) {
     if (path == "-") return IdentifyContent(path);
     const Expected<FileInfo> info = ctx_.files.Stat(path, args_.follow);
     if (!info) return Failed(args_.errors_fail ? "stat" : "open", path, info.error());
@@ -63,7 +95,7 @@ class Identifier {
     const std::string prefix = IsMime() ? "" : SpecialBits(info->mode);
     switch (info->type) {
       case FileType::kRegular:
-        return prefix + (info->size == 0 ? Inode("empty", "x-empty") : IdentifyContent(path));
+        return info->size == 0 ? prefix + Inode("empty", "x-empty") : IdentifyContent(path, prefix);
       case FileType::kDirectory: return prefix + Inode("directory", "directory");
       case FileType::kSymlink: return IdentifyLink(path);
       case FileType::kCharDevice: return Inode("character special", "chardevice");
@@ -96,14 +128,15 @@ class Identifier {
                  "symlink");
   }
 
-  std::string IdentifyContent(std::string_view path) {
+  Kind IdentifyContent(std::string_view path, const std::string& prefix = {}) {
     const Expected<StreamPtr> stream = ctx_.OpenInput(path);
-    if (!stream && stream.error().code == EACCES) return "regular file, no read permission";
-    if (!stream) return Failed("open", path, stream.error());
-    Reader in(*stream);
-    const Expected<std::string> kind = magic_.Describe(in.NextBytes(FileMagic::kMostBytes));
-    if (!kind) Die("{}", kind.error().Message());
-    return *kind;
+    if (!stream && stream.error().code == EACCES)
+      return prefix + "regular file, no read permission";
+    if (!stream) return prefix + Failed("open", path, stream.error());
+    Kind kind(prefix);
+    kind.content = Reader(*stream).NextBytes(FileMagic::kMostBytes);
+    kind.charge.Set(kind.content->size());
+    return kind;
   }
 
   std::string Failed(std::string_view action, std::string_view path, const Error& error) {
@@ -114,7 +147,7 @@ class Identifier {
 
   Context& ctx_;
   const Args& args_;
-  FileMagic magic_;
+  std::array<std::optional<FileMagic>, kMostWorkers> magic_by_rank_;
   int status_ = 0;
 };
 

@@ -11,6 +11,7 @@
 #include "commands/files/quoting_style.h"
 #include "toolkit/escapes.h"
 #include "toolkit/spec.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::commands {
 namespace {
@@ -54,7 +55,7 @@ class Describer {
 
   bool Describe(std::string_view path) {
     const Expected<FileInfo> info =
-        path == "-" ? ctx_.in.stream().Info() : ctx_.files.Stat(path, args_.follow);
+        path == "-" ? ctx_.in.stream().Info() : ctx_.operands.Stat(path, args_.follow);
     if (!info) return Complain(ctx_, "cannot statx", path, info.error());
     path_ = path;
     info_ = *info;
@@ -194,6 +195,7 @@ class Describer {
 
 int Run(Context& ctx, const Args& args) {
   Describer describer(ctx, args);
+  const OperandsAhead ahead(ctx.operands, args.paths, OperandsAhead::Need::kStatus);
   return ForEachOperand(args.paths,
                         [&](std::string_view path) { return describer.Describe(path); });
 }

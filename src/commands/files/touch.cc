@@ -5,6 +5,7 @@
 #include "toolkit/choice.h"
 #include "toolkit/dates/parse.h"
 #include "toolkit/spec.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::commands {
 namespace {
@@ -70,12 +71,12 @@ bool TouchFile(Context& ctx, const Args& args, std::string_view path, const Attr
     return Check(ctx, files.SetAttributes("/dev/stdout", times), "setting times of", path);
   }
   const bool may_create = !args.no_create && args.follow == Follow::kYes;
-  if (may_create && !path.ends_with('/') && !files.Stat(path)) {
+  if (may_create && !ctx.operands.Stat(path) && !path.ends_with('/')) {
     const Expected<StreamPtr> file = files.Open(path, {.write = true, .create = true});
     if (!file) return Complain(ctx, "cannot touch", path, file.error());
     if (!Check(ctx, (*file)->Commit(), "failed to close", path)) return false;
   }
-  const Expected<void> set = files.SetAttributes(path, times, args.follow);
+  const Expected<void> set = ctx.operands.SetAttributes(path, times, args.follow);
   if (set || (args.no_create && set.error().code == ENOENT)) return true;
   const bool is_file = may_create && !path.ends_with('/') && !files.IsDirectory(path);
   return Complain(ctx, is_file ? "cannot touch" : "setting times of", path, set.error());
@@ -84,6 +85,7 @@ bool TouchFile(Context& ctx, const Args& args, std::string_view path, const Attr
 int Run(Context& ctx, const Args& args) {
   const Attributes times = TimesOf(ctx, args);
   if (args.paths.empty()) DieWithUsage("missing file operand");
+  const OperandsAhead ahead(ctx.operands, args.paths, OperandsAhead::Need::kStatus);
   return ForEachOperand(args.paths,
                         [&](std::string_view path) { return TouchFile(ctx, args, path, times); });
 }

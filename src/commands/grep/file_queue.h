@@ -7,8 +7,8 @@
 
 namespace shunt::commands {
 
-// The files of one search. The command opens them in order, idle cores read and scan their starts,
-// and the command then searches them in order.
+// The files of one search. The command admits them in order, idle cores open them and scan their
+// starts, and the command then searches them in order.
 class FileQueue {
  public:
   using Scan = std::function<BlockScan(Reader& in)>;

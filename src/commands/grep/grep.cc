@@ -7,6 +7,7 @@
 #include "commands/grep/file_queue.h"
 #include "commands/grep/grep_printer.h"
 #include "toolkit/inputs.h"
+#include "vfs/operands_ahead.h"
 #include "vfs/walk.h"
 
 namespace shunt::commands::grep {
@@ -76,6 +77,8 @@ class Search {
     } else if (args_.paths().empty()) {
       SearchOperand("-");
     }
+    std::optional<OperandsAhead> ahead;
+    if (!args_.quiet) ahead.emplace(ctx_.operands, args_.paths(), OperandsAhead::Need::kContent);
     for (const std::string& path : args_.paths()) {
       if (!Done()) SearchOperand(path);
     }
@@ -179,7 +182,7 @@ class Search {
     const bool wanted = walk.type() == FileType::kSymlink ? args_.follow_links
                                                           : !IsDevice(walk.type()) || reads_devices;
     if (!wanted || files_.Skips(walk.name())) return;
-    const Expected<StreamPtr> stream = walk.Open();
+    const Expected<StreamPtr> stream = walk.OpenLazily();
     if (!stream) return Report(name, stream.error().Message());
     Enqueue(*stream, name, true);
   }

@@ -187,7 +187,7 @@ bool Executor::Matches(const Address& address) {
     case Kind::kLine: return line_number_ == std::max<std::uint64_t>(address.number, 1);
     case Kind::kEvery:
       return line_number_ >= address.number && (line_number_ - address.number) % address.step == 0;
-    case Kind::kLast: return input_->AtEnd();
+    case Kind::kLast: return input_->IsAtLastLine();
     case Kind::kRegex: return Finds(Use(address.regex), pattern_.text);
     default: return true;
   }
@@ -258,7 +258,7 @@ Executor::Flow Executor::Execute(const Statement& statement, std::size_t& next) 
 }
 
 Executor::Flow Executor::ReadAhead(bool appends) {
-  if (input_->AtEnd()) return Flow::kEndCycle;
+  if (input_->IsAtLastLine()) return Flow::kEndCycle;
   if (!appends && !settings_.quiet) Print();
   ReadLine(appends);
   return Flow::kGoOn;

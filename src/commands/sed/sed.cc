@@ -3,6 +3,7 @@
 #include "toolkit/inputs.h"
 #include "toolkit/numbers.h"
 #include "toolkit/spec.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::commands {
 namespace {
@@ -101,12 +102,21 @@ class Session {
   bool failed_ = false;
 };
 
+// Not if it may change a later file, or never reach that.
+bool MayReadAhead(const Statement& statement) {
+  return !WritesFile(statement) && !statement.substitution.evaluates &&
+         !std::string_view("eqQ").contains(statement.name);
+}
+
 int Run(Context& ctx, const Args& args) {
   const Script script = LoadScript(ctx, args);
   Settings settings = args;
   settings.quiet |= script.quiet;
   SideFiles files(ctx, script, args.delimiter);
   Executor executor(ctx, script, settings, files);
+  std::optional<OperandsAhead> ahead;
+  if (!args.backup_suffix && std::ranges::all_of(script.statements, MayReadAhead))
+    ahead.emplace(ctx.operands, args.files(), OperandsAhead::Need::kContent);
   try {
     const int status = Session(ctx, args, executor).Run();
     files.Close();

@@ -19,10 +19,10 @@ void Input::FailToRead(const StreamError& failure) const {
   DieOfIo(fmt::format("read error on {}", open_name_ == "-" ? "stdin" : open_name_), failure.error);
 }
 
-bool Input::AtEnd() try {
+inline bool Input::OpenUntilText() {
   while (!reader_ || reader_->Peek().empty()) {
     reader_.reset();
-    if (files_.empty()) return true;
+    if (files_.empty()) return false;
     open_name_ = files_.front();
     files_ = files_.subspan(1);
     if (Expected<StreamPtr> stream = ctx_.OpenOperand(open_name_)) {
@@ -32,9 +32,22 @@ bool Input::AtEnd() try {
       failed_ = true;
     }
   }
-  return false;
-} catch (const StreamError& failure) {
+  return true;
+}
+
+bool Input::AtEnd() try { return !OpenUntilText(); } catch (const StreamError& failure) {
   FailToRead(failure);
+}
+
+// As GNU's, it takes a directory for an empty file here.
+bool Input::IsAtLastLine() {
+  for (;; reader_.reset()) {
+    try {
+      return !OpenUntilText();
+    } catch (const StreamError& failure) {
+      if (failure.error.code != EISDIR) FailToRead(failure);
+    }
+  }
 }
 
 std::uint64_t Input::SkipLines(std::uint64_t most) try {

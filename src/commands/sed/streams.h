@@ -46,6 +46,7 @@ class Input {
   // It is valid until the next call of any method.
   std::optional<std::string_view> NextLine();
   bool AtEnd();
+  bool IsAtLastLine();
   // Passes over whole lines, and tells how many. It may stop short of `most` for no reason.
   std::uint64_t SkipLines(std::uint64_t most);
   // For the rest of the file that is open.
@@ -57,6 +58,7 @@ class Input {
   bool failed() const { return failed_; }
 
  private:
+  bool OpenUntilText();
   [[noreturn]] void FailToRead(const StreamError& failure) const;
 
   Context& ctx_;

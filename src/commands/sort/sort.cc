@@ -13,6 +13,7 @@
 #include "toolkit/inputs.h"
 #include "toolkit/quote.h"
 #include "toolkit/spec.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::commands {
 namespace {
@@ -245,6 +246,7 @@ int Run(Context& ctx, const Args& args) {
     runs.Store(store.lines);
     store = LineStore();
   };
+  const OperandsAhead ahead(ctx.operands, files, OperandsAhead::Need::kContent);
   for (const std::string& file : files) {
     const std::size_t before = store.lines.size();
     store.Read(ctx, file, args.delimiter, spill_if_full);

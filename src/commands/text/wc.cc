@@ -12,6 +12,7 @@
 #include "toolkit/inputs.h"
 #include "toolkit/quote.h"
 #include "toolkit/spec.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::commands {
 namespace {
@@ -256,6 +257,7 @@ std::size_t ColumnWidth(Context& ctx, std::span<const std::string> files, const 
   if (files.size() == 1 && std::ranges::count(columns, true) == 1) return 1;
   std::size_t least = 1;
   std::uint64_t total = 0;
+  const OperandsAhead ahead(ctx.operands, files, OperandsAhead::Need::kStatus);
   for (const std::string& file : files) {
     const Expected<FileInfo> info = file == "-" ? ctx.in.stream().Info() : ctx.operands.Stat(file);
     if (info && info->is_regular()) total += info->size;

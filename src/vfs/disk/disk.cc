@@ -56,6 +56,15 @@ Expected<void> SetModeAt(const Place& place, std::uint32_t mode) {
   return Checked(fchmodat(place.directory, name, mode, AT_SYMLINK_NOFOLLOW));
 }
 
+Expected<void> SetAttributesAt(const Place& place, const Attributes& attributes) {
+  if (attributes.accessed || attributes.modified) {
+    const std::array times = TimespecsOf(attributes);
+    SHUNT_TRY(
+        Checked(utimensat(place.directory, place.name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW)));
+  }
+  return attributes.mode ? SetModeAt(place, *attributes.mode & 07777) : Expected<void>();
+}
+
 class DiskDirectory final : public BackendDirectory {
  public:
   DiskDirectory(int root, std::string path, UniqueFd fd,
@@ -69,10 +78,11 @@ class DiskDirectory final : public BackendDirectory {
   Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
     return OpenReadable(fd_.get(), std::string(name), mode, account_);
   }
-  bool can_set_modes() const override { return true; }
-  Expected<void> SetMode(std::string_view name, std::uint32_t mode) override {
+  bool can_set_attributes() const override { return true; }
+  Expected<void> SetAttributes(std::string_view name, const Attributes& attributes) override {
     if (lease_.Renew()) was_in_place_ = IsInPlace();
-    return was_in_place_ ? SetModeAt({fd_.get(), std::string(name)}, mode & 07777) : Fail(ESTALE);
+    return was_in_place_ ? SetAttributesAt({fd_.get(), std::string(name)}, attributes)
+                         : Fail(ESTALE);
   }
   std::unique_ptr<BackendDirectory> Enter(std::string_view name) override {
     Expected<UniqueFd> fd = OpenBeneath(fd_.get(), std::string(name), O_RDONLY | O_DIRECTORY);
@@ -275,16 +285,8 @@ class Disk final : public DiskBackend {
   }
 
   Expected<void> SetAttributes(std::string_view path, const Attributes& attributes) override {
-    const Place place = SHUNT_TRY(Locate(path));
-    if (attributes.accessed || attributes.modified) {
-      const std::array times = TimespecsOf(attributes);
-      SHUNT_TRY(Checked(
-          utimensat(place.directory, place.name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW)));
-    }
-    if (attributes.mode) {
-      SHUNT_TRY(SetModeAt(place, *attributes.mode & 07777));
-      NoteChange(path);
-    }
+    SHUNT_TRY(SetAttributesAt(SHUNT_TRY(Locate(path)), attributes));
+    if (attributes.mode) NoteChange(path);
     return {};
   }
 

@@ -118,6 +118,7 @@ class DiskFile final : public FileStream, public Lendable {
       : FileStream(mode),
         fd_(std::move(fd)),
         first_size_(info.size),
+        first_info_(mode.once ? std::optional(info) : std::nullopt),
         expected_size_(mode.once ? std::optional(info.size) : std::nullopt),
         held_(std::in_place, std::move(account), info) {}
   ~DiskFile() override {
@@ -125,6 +126,7 @@ class DiskFile final : public FileStream, public Lendable {
   }
 
   FileInfo Info() override {
+    if (first_info_) return *first_info_;
     Expected<FileInfo> info = StatAt(fd_.get());
     if (!info) ThrowReadError(std::move(info.error()));
     info->is_system = !held_;
@@ -231,6 +233,7 @@ class DiskFile final : public FileStream, public Lendable {
   const UniqueFd fd_;
   const Charge descriptor_{Resource::kDescriptors, 1};
   const std::uint64_t first_size_ = 0;
+  const std::optional<FileInfo> first_info_;          // If it is read straight through.
   const std::optional<std::uint64_t> expected_size_;  // A short read that stops there is the end.
   const std::optional<HeldFile> held_;
   Charge buffer_charge_{Resource::kOverhead};

@@ -18,25 +18,33 @@ Expected<std::string> IdentifyFolder(int directory, const char* path) {
   return fmt::format("{} {}.{}", status.stx_ino, status.stx_btime.tv_sec, status.stx_btime.tv_nsec);
 }
 
-void Overlay::NoteRead(std::string_view path, const Found& found, bool is_walked) {
-  if (!is_appliable_) return;
+// The changed file holds all that its base did.
+void Overlay::NoteReadOfCopy(std::string_view path) {
+  const std::optional<std::string> noted = is_appliable_ ? reads_.Get(path) : std::nullopt;
+  const std::optional<FileVersion> base = noted ? FindMark(path) : std::nullopt;
+  if (base && base->ToString() != *noted) reads_.Put(path, base->ToString());
+}
+
+Expected<StreamPtr> Overlay::NoteRead(std::string_view path, const FileInfo& info, OpenMode mode,
+                                      StreamPtr file) {
+  if (!is_appliable_ || !mode.read) return file;
   const std::optional<std::string> noted = reads_.Get(path);
-  if (found.in_upper) {
-    // The changed file holds all that its base did.
-    const std::optional<FileVersion> base = noted ? FindMark(path) : std::nullopt;
-    if (base && base->ToString() != *noted) reads_.Put(path, base->ToString());
-    return;
-  }
-  const std::string status = StatusOf(found.reached.info);
-  const FileVersion last = FileVersion::Parse(noted.value_or(""));
   // A search shows the agent little of a file, so it does not stand for having read a newer
   // version.
-  if (is_walked ? noted.has_value() : last.status == status && !last.content.empty()) return;
+  if (noted && mode.is_skimmed) return file;
+  if (noted) {
+    const FileVersion last = FileVersion::Parse(*noted);
+    if (!last.content.empty() && last.status == StatusOf(info)) return file;
+  }
   // A search of a whole tree would take twice as long if each file were read for its checksum. So
   // would any read from an object store.
-  NoteRead(path, is_walked || found.reached.info.lacks_modes
-                     ? ObservedFile{{status}}
-                     : Observe(*lower_, path, found.reached.info));
+  if (mode.is_skimmed || info.lacks_modes) {
+    reads_.Put(path, StatusOf(info));
+    return file;
+  }
+  NoteRead(path, Observe(*file, path, info));
+  SHUNT_TRY(file->Seek(0, Stream::Whence::kStart));
+  return file;
 }
 
 void Overlay::NoteRead(std::string_view path, const ObservedFile& file) {

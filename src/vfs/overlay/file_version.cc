@@ -5,10 +5,11 @@
 
 #include <algorithm>
 
-#include "base/crc32.h"
+#include "base/checksums.h"
 #include "base/formats/fields.h"
 #include "base/formats/git_index.h"
 #include "base/io/reader.h"
+#include "base/io/shared_work.h"
 #include "base/text/text.h"
 
 namespace shunt {
@@ -18,39 +19,34 @@ constexpr std::uint64_t kLargestSummed = 32 << 20;
 constexpr std::uint64_t kLargestText = 1 << 20;
 
 // The agent cannot choose the host's bytes, so two fast checksums do.
-class Observer {
- public:
-  Observer(std::string_view path, FileType type, std::uint64_t size)
-      : type_(type), is_index_(IsGitIndex(path)), keeps_bytes_(is_index_ || size <= kLargestText) {}
+struct Sums {
+  static Sums Of(std::string_view bytes) { return {bytes.size(), Crc32(bytes), Adler32(bytes)}; }
 
-  void Add(std::string_view bytes) { keeps_bytes_ ? void(bytes_ += bytes) : Sum(bytes); }
-
-  ObservedFile Finish(std::string status) {
-    if (is_index_) bytes_ = StagedIn(std::move(bytes_));
-    if (!bytes_.empty()) Sum(bytes_);
-    const bool is_link = type_ == FileType::kSymlink;
-    ObservedFile file{{std::move(status),
-                       fmt::format("{}{}-{:x}-{:x}", is_link ? 'l' : 'f', size_, crc_, adler_)}};
-    if (keeps_bytes_ && !is_link && !bytes_.contains('\0')) file.text = std::move(bytes_);
-    return file;
+  void Append(const Sums& next) {
+    crc = crc32_combine(crc, next.crc, static_cast<z_off_t>(next.size));
+    adler = adler32_combine(adler, next.adler, static_cast<z_off_t>(next.size));
+    size += next.size;
   }
 
- private:
-  void Sum(std::string_view bytes) {
-    const auto* data = reinterpret_cast<const Bytef*>(bytes.data());
-    crc_ = Crc32(bytes, crc_);
-    adler_ = adler32_z(adler_, data, bytes.size());
-    size_ += bytes.size();
+  std::string ToString(FileType type) const {
+    return fmt::format("{}{}-{:x}-{:x}", type == FileType::kSymlink ? 'l' : 'f', size, crc, adler);
   }
 
-  const FileType type_;
-  const bool is_index_;
-  const bool keeps_bytes_;
-  std::string bytes_;
-  std::uint64_t size_ = 0;
-  std::uint32_t crc_ = 0;
-  uLong adler_ = 1;
+  std::uint64_t size = 0;
+  uLong crc = 0;
+  uLong adler = 1;
 };
+
+ObservedFile ObserveBytes(std::string_view path, FileType type, std::string bytes,
+                          std::string status) {
+  const bool is_index = IsGitIndex(path);
+  if (is_index) bytes = StagedIn(std::move(bytes));
+  ObservedFile file{{std::move(status), Sums::Of(bytes).ToString(type)}};
+  if ((is_index || bytes.size() <= kLargestText) && type != FileType::kSymlink &&
+      !bytes.contains('\0'))
+    file.text = std::move(bytes);
+  return file;
+}
 
 }  // namespace
 
@@ -73,31 +69,41 @@ std::string StatusOf(const FileInfo& info) {
 }
 
 ObservedFile Observe(Backend& backend, std::string_view path, const FileInfo& info) {
-  Observer observer(path, info.type, info.size);
-  if (info.is_symlink()) {
-    observer.Add(backend.ReadLink(path).value_or(""));
-    return observer.Finish(StatusOf(info));
-  }
+  return Observe(backend, path, path, info);
+}
+
+ObservedFile Observe(Backend& backend, std::string_view copy, std::string_view path,
+                     const FileInfo& info) {
+  if (info.is_symlink())
+    return ObserveBytes(path, info.type, backend.ReadLink(copy).value_or(""), StatusOf(info));
   const Expected<StreamPtr> stream = info.is_regular() && info.size <= kLargestSummed
-                                         ? backend.Open({}, path, kOpenToSkim)
+                                         ? backend.Open({}, copy, kOpenToSkim)
                                          : Fail(EFBIG);
-  try {
-    if (stream) {
-      Reader in(*stream);
-      for (Chunk chunk; !(chunk = in.Take()).bytes.empty();) observer.Add(chunk.bytes);
-      return observer.Finish(StatusOf(info));
-    }
-  } catch (const StreamError&) {
-    // The status alone tells a change too, if also some that are none.
+  return stream ? Observe(**stream, path, info) : ObservedFile{{StatusOf(info)}};
+}
+
+ObservedFile Observe(Stream& file, std::string_view path, const FileInfo& info) try {
+  if (info.size > kLargestSummed) return {{StatusOf(info)}};
+  Reader in(file);
+  if (info.size <= kLargestText || IsGitIndex(path)) {
+    std::string bytes;
+    bytes.reserve(info.size);
+    for (Chunk chunk; !(chunk = in.Take()).bytes.empty(); chunk = {}) bytes += chunk.bytes;
+    return ObserveBytes(path, info.type, std::move(bytes), StatusOf(info));
   }
+  Sums sums;
+  ForEachPiece(in, [&sums](const Chunk& piece) -> WorkQueue::Sequel {
+    return [&sums, next = Sums::Of(piece.bytes)] { sums.Append(next); };
+  });
+  return {{StatusOf(info), sums.ToString(info.type)}};
+} catch (const StreamError&) {
+  // The status alone tells a change too, if also some that are none.
   return {{StatusOf(info)}};
 }
 
 ObservedFile Observe(std::string_view path, const Inode& inode) {
   if (inode.is_directory() || inode.data.size() > kLargestSummed) return {};
-  Observer observer(path, inode.type, inode.data.size());
-  observer.Add(inode.data.ReadAll());
-  return observer.Finish({});
+  return ObserveBytes(path, inode.type, inode.data.ReadAll(), {});
 }
 
 bool IsGitIndex(std::string_view path) {

@@ -37,6 +37,11 @@ struct ObservedFile {
 
 // Reads the file, which `info` describes.
 ObservedFile Observe(Backend& backend, std::string_view path, const FileInfo& info);
+// The same, but it reads a copy.
+ObservedFile Observe(Backend& backend, std::string_view copy, std::string_view path,
+                     const FileInfo& info);
+// The same for a regular file that has just been opened.
+ObservedFile Observe(Stream& file, std::string_view path, const FileInfo& info);
 ObservedFile Observe(std::string_view path, const Inode& inode);
 
 bool IsGitIndex(std::string_view path);

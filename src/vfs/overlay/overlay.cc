@@ -114,15 +114,20 @@ Expected<std::optional<FileInfo>> Overlay::LowerInfo(std::string_view path) {
   return reached.length == path.size() ? std::optional(reached.info) : std::nullopt;
 }
 
-Expected<Overlay::Found> Overlay::Locate(std::string_view path, Backend& below,
-                                         BackendDirectory* parent) {
+Expected<Overlay::Found> Overlay::LocateAbove(std::string_view path) {
   Reached upper = SHUNT_TRY(upper_->Lookup({}, Upper(path)));
   upper.length -= std::min(upper.length, kFiles.size() + 1);
   const bool goes_on = upper.length < path.size();
   if (!upper.info.is_directory() || (goes_on && !Permits(upper.info, Permission::kExecute)))
     return Found{upper, true};
   // No mark lies deeper than one name below what is copied up.
-  if (IsCovered(path.substr(0, path.find('/', upper.length + 1)))) return Found{upper, true};
+  return Found{upper, IsCovered(path.substr(0, path.find('/', upper.length + 1)))};
+}
+
+Expected<Overlay::Found> Overlay::Locate(std::string_view path, Backend& below,
+                                         BackendDirectory* parent) {
+  auto [upper, is_settled] = SHUNT_TRY(LocateAbove(path));
+  if (is_settled) return Found{upper, true};
   const std::string_view shown = BeforeStaging(path);
   const Expected<FileInfo> near = parent != nullptr && shown.size() == path.size()
                                       ? parent->Stat(BaseName(path))
@@ -158,13 +163,18 @@ class Overlay::HeldDirectory final : public BackendDirectory {
   }
   Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
     const std::string path = Below(path_, name);
-    const Found found = SHUNT_TRY(Find(path));
-    if (!found.reached.info.is_regular() || !Permits(found.reached.info, Permission::kRead))
+    const auto [upper, in_upper] = SHUNT_TRY(overlay_.LocateAbove(path));
+    if (!in_upper && upper.length < path.size() && !path.contains(kStagingName)) {
+      const StreamPtr file = SHUNT_TRY(lower_->OpenToRead(name, mode));
+      return overlay_.NoteRead(path, file->Info(), mode, file);
+    }
+    if (upper.length < path.size() || !upper.info.is_regular() ||
+        !Permits(upper.info, Permission::kRead))
       return Fail(EACCES);
-    overlay_.NoteRead(path, found, mode.is_skimmed);
-    return found.in_upper ? overlay_.upper_->Open({}, Upper(path), mode)
-                          : lower_->OpenToRead(name, mode);
+    overlay_.NoteReadOfCopy(path);
+    return overlay_.upper_->Open({}, Upper(path), mode);
   }
+  bool is_worth_sharing() const override { return lower_->is_worth_sharing(); }
   std::unique_ptr<BackendDirectory> Enter(std::string_view name) override {
     const std::string path = Below(path_, name);
     // A copy of this directory may have another mode than the lower one.
@@ -213,9 +223,12 @@ Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> path
 Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {
   if (!mode.write && !mode.create && !mode.truncate) {
     const Found found = SHUNT_TRY(Find(path, client));
-    NoteRead(path, found, mode.is_skimmed);
-    return found.in_upper ? upper_->Open(client, Upper(path), mode)
-                          : ServerFor(client, lower_).Open(client, path, mode);
+    if (!found.in_upper) {
+      return NoteRead(path, found.reached.info, mode,
+                      SHUNT_TRY(ServerFor(client, lower_).Open(client, path, mode)));
+    }
+    NoteReadOfCopy(path);
+    return upper_->Open(client, Upper(path), mode);
   }
   const Locks locks = BeginChange({path});
   const Expected<Found> found = Find(path);
@@ -233,7 +246,7 @@ Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, O
   if (!found || mode.truncate || (mode.write && !mode.read && !mode.append)) {
     SHUNT_TRY(MarkAsLastRead(path));
   } else if (mode.read) {
-    NoteRead(path, {{}, /*in_upper=*/true}, /*is_walked=*/false);
+    NoteReadOfCopy(path);
   }
   return stream;
 }
@@ -300,19 +313,24 @@ Expected<void> Overlay::CopyTo(const std::string& copy, std::string_view path,
 
 Expected<void> Overlay::CopyUp(std::string_view path, KeepText keep) {
   CheckStack();
+  if (HasCopy(path)) return {};
   const auto [reached, in_upper] = SHUNT_TRY(Find(path));
   if (in_upper) return {};
   SHUNT_TRY(CopyUp(Parent(path)));
-  const FileInfo parent = SHUNT_TRY(Find(Parent(path))).reached.info;
+  const FileInfo parent = SHUNT_TRY(upper_->Lookup({}, Upper(Parent(path)))).info;
   const std::string draft = NewDraft();
   const ScopeExit drop_draft(
       [&] { std::ignore = upper_->RemoveFile(draft) || upper_->RemoveDirectory(draft); });
-  SHUNT_TRY(CopyTo(draft, path, reached.info));
-  SHUNT_TRY(upper_->SetAttributes(draft, AttributesOf(reached.info)));
+  const FileInfo& info = reached.info;
+  SHUNT_TRY(CopyTo(draft, path, info));
+  SHUNT_TRY(upper_->SetAttributes(draft, AttributesOf(info)));
+  // The copy is read more quickly than the file, and is surely what the change rests on.
+  ObservedFile base = is_appliable_ && !info.is_directory() ? Observe(*upper_, draft, path, info)
+                                                            : ObservedFile{{StatusOf(info)}};
+  if (keep == KeepText::kNo) base.text.reset();
   SHUNT_TRY(upper_->Rename(draft, Upper(path)));
   // A directory stays unmarked, so that what lies in it below shows through.
-  SHUNT_TRY(reached.info.is_directory() ? WriteBase(path, std::to_string(reached.info.mode))
-                                        : Mark(path, keep));
+  SHUNT_TRY(info.is_directory() ? WriteBase(path, std::to_string(info.mode)) : SetMark(path, base));
   return upper_->SetAttributes(Upper(Parent(path)), AttributesOf(parent));
 }
 
@@ -360,6 +378,11 @@ Expected<void> Overlay::Link(std::string_view from, std::string_view to) {
 }
 
 Expected<void> Overlay::SetAttributes(std::string_view path, const Attributes& attributes) {
+  // Most of `chmod -R` changes nothing, and is not worth a copy of each file.
+  if (attributes.mode && !attributes.accessed && !attributes.modified) {
+    const Found found = SHUNT_TRY(Find(path));
+    if (!found.in_upper && found.reached.info.mode == (*attributes.mode & 07777)) return {};
+  }
   const Locks locks = BeginChange({path});
   SHUNT_TRY(CopyUp(path));
   return upper_->SetAttributes(Upper(path), attributes);

@@ -128,6 +128,8 @@ class Overlay final : public Backend {
   static std::string Below(std::string_view directory, std::string_view name);
   static std::string_view Parent(std::string_view path);
 
+  // How far the upper tree leads. Unless that is `in_upper`, the lower backend may lead further.
+  Expected<Found> LocateAbove(std::string_view path);
   // `below` is the lower backend or its stand-in. `parent` may be the lower directory that holds
   // the last name.
   Expected<Found> Locate(std::string_view path, Backend& below, BackendDirectory* parent = nullptr);
@@ -139,7 +141,7 @@ class Overlay final : public Backend {
   Expected<std::vector<DirEntry>> ListLower(const Client& client, std::string_view path);
   Locks BeginChange(std::initializer_list<std::string_view> paths);
 
-  // The caller of all that follow, but for NoteRead(), holds `changing_`.
+  // The caller of all that follow, but for those that note a read, holds `changing_`.
   Expected<void> CopyUp(std::string_view path, KeepText keep = KeepText::kYes);
   Expected<void> CopyUpTree(const std::string& path);
   Expected<void> CopyTo(const std::string& copy, std::string_view path, const FileInfo& info);
@@ -149,7 +151,10 @@ class Overlay final : public Backend {
   std::string NewDraft();
 
   // In bases.cc.
-  void NoteRead(std::string_view path, const Found& found, bool is_walked);
+  void NoteReadOfCopy(std::string_view path);
+  // For a lower file that has just been opened. It returns `file`.
+  Expected<StreamPtr> NoteRead(std::string_view path, const FileInfo& info, OpenMode mode,
+                               StreamPtr file);
   void NoteRead(std::string_view path, const ObservedFile& file);
   std::optional<FileVersion> FindMark(std::string_view path);
   std::optional<std::string> ReadBase(std::string_view path);

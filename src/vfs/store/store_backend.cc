@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/crc32.h"
+#include "base/checksums.h"
 #include "base/text/path.h"
 #include "vfs/store/line_notes.h"
 #include "vfs/store/streams.h"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/crc32.h"
+#include "base/checksums.h"
 #include "base/formats/fields.h"
 
 namespace shunt::workspace {

@@ -7,6 +7,7 @@
 #include "commands/files/dialogue.h"
 #include "commands/files/ls/printer.h"
 #include "toolkit/version_order.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::commands::ls {
 namespace {
@@ -47,7 +48,9 @@ class Lister {
 
   int Run() {
     std::vector<Entry> files;
-    for (const std::string& path : args_.paths) AddOperand(path, files);
+    if (const OperandsAhead ahead(ctx_.operands, args_.paths, OperandsAhead::Need::kStatus); true) {
+      for (const std::string& path : args_.paths) AddOperand(path, files);
+    }
     if (args_.paths.empty()) AddOperand(".", files);
     Sort(files);
     printer_.Measure(files);
@@ -71,9 +74,12 @@ class Lister {
 
   void AddOperand(const std::string& path, std::vector<Entry>& files) {
     CheckBudget();
-    Expected<FileInfo> info = ctx_.operands.Stat(path, Follow{dereference_ != Dereference::kNever});
-    if (dereference_ == Dereference::kOperandsToDirectories && !(info && info->is_directory())) {
-      info = ctx_.operands.Stat(path, Follow::kNo);
+    const bool only_directories = dereference_ == Dereference::kOperandsToDirectories;
+    Expected<FileInfo> info =
+        ctx_.operands.Stat(path, Follow{dereference_ != Dereference::kNever && !only_directories});
+    if (only_directories && info && info->is_symlink()) {
+      if (const auto target = ctx_.files.Stat(path); target && target->is_directory())
+        info = target;
     }
     if (!info) return Failed("cannot access", path, info.error(), true);
     ExamineLink(path, files.emplace_back(Entry{path, *info, true}));

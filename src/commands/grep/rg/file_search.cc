@@ -51,6 +51,7 @@ FileSearch::FileSearch(const Args& args, Expression expression, Printer& printer
 
 std::optional<Tally> FileSearch::Search(Reader& in, bool was_named, const BlockScan& start) {
   tally_ = {.spans_lines = expression_.spans_lines};
+  end_of_taken_run_ = 0;
   leaves_binary_ = !was_named && !args_.binary;
   constexpr std::size_t kMostMapped = 10;
   is_mapped_ = was_named && !args_.roots().empty() && args_.roots().size() <= kMostMapped &&
@@ -83,18 +84,24 @@ std::size_t FileSearch::FindLines(std::string_view block, std::size_t from,
                                   std::vector<RegexSpan>& found) {
   if (!expression_.spans_lines && !args_.crlf)
     return expression_.lines.FindLines(block, from, '\n', found);
-  const std::optional<RegexSpan> line = expression_.spans_lines
-                                            ? FindLineOfRun(block, from)
-                                            : FindLineBeforeReturn(expression_.lines, block, from);
+  if (expression_.spans_lines) return FindLinesOfRun(block, from, found);
+  const std::optional<RegexSpan> line = FindLineBeforeReturn(expression_.lines, block, from);
   if (line) found.push_back(*line);
   return line ? std::min(line->end + 1, block.size()) : block.size();
 }
 
-std::optional<RegexSpan> FileSearch::FindLineOfRun(std::string_view block, std::size_t from) const {
+std::size_t FileSearch::FindLinesOfRun(std::string_view block, std::size_t from,
+                                       std::vector<RegexSpan>& found) const {
+  constexpr std::size_t kMostBytes = 16 << 10;
   const std::optional<RegexSpan> run = runs_->At(block_offset_ + from);
-  if (!run || run->begin >= block_offset_ + block.size()) return std::nullopt;
-  const std::size_t begin = std::max(run->begin, block_offset_ + from) - block_offset_;
-  return RegexSpan{begin, std::min(block.find('\n', begin), block.size())};
+  if (!run || run->begin >= block_offset_ + block.size()) return block.size();
+  std::size_t at = std::max(run->begin, block_offset_ + from) - block_offset_;
+  const std::size_t stop = std::min({run->end - block_offset_, block.size(), at + kMostBytes});
+  do {
+    found.push_back({at, std::min(block.find('\n', at), block.size())});
+    at = found.back().end + 1;
+  } while (at < stop);
+  return std::min(at, block.size());
 }
 
 bool FileSearch::OnBlock(std::string_view& block, std::uint64_t offset, bool has_nul) {
@@ -113,6 +120,7 @@ bool FileSearch::OnBlock(std::string_view& block, std::uint64_t offset, bool has
 bool FileSearch::TakeRun(Record& record) {
   const std::optional<RegexSpan> run = runs_->At(record.offset);
   if (!run || run->begin != record.offset) return false;
+  end_of_taken_run_ = run->end;
   record.text = runs_->window().substr(run->begin - runs_->window_offset(), run->size());
   record.ending = {};
   record.is_run = true;
@@ -161,6 +169,10 @@ bool FileSearch::IsLateHit(const FoundLine& line) const {
 }
 
 bool FileSearch::OnLine(const FoundLine& found) {
+  if (found.selected && found.offset < end_of_taken_run_) {
+    ++tally_.lines;
+    return true;
+  }
   FoundLine line = found;
   line.selected = line.selected || IsLateHit(line);
   if (args_.stops_at_mismatch && tally_.lines > 0 && line.after_gap) return false;

@@ -19,7 +19,8 @@ class FileSearch final : private SearchClient {
   BlockScan ScanStart(Reader& in) { return commands::ScanStart(in, options_, *this); }
 
  private:
-  std::optional<RegexSpan> FindLineOfRun(std::string_view block, std::size_t from) const;
+  std::size_t FindLinesOfRun(std::string_view block, std::size_t from,
+                             std::vector<RegexSpan>& found) const;
   std::size_t FindLines(std::string_view block, std::size_t from,
                         std::vector<RegexSpan>& found) override;
   bool OnBlock(std::string_view& block, std::uint64_t offset, bool has_nul) override;
@@ -47,6 +48,7 @@ class FileSearch final : private SearchClient {
   // start and in what it prints.
   bool is_mapped_ = false;
   std::uint64_t block_offset_ = 0;
+  std::uint64_t end_of_taken_run_ = 0;
   std::vector<RegexSpan> matches_;
   std::string without_nuls_;
   std::string replaced_;

@@ -143,10 +143,9 @@ class Search {
     const bool is_stdin = target.was_named && target.path == "-";
     const Expected<StreamPtr> stream = is_stdin ? ctx_.OpenInput("-")
                                        : walk != nullptr
-                                           ? walk->Open()
+                                           ? walk->OpenLazily()
                                            : ctx_.files.Open(target.path, kOpenToSkim);
     if (!stream) return Fail(target.path, stream.error().Message());
-    if (output_.is_regular() && (*stream)->Info().IsSameFile(output_)) return;
     StreamPtr plain = *stream;
     try {
       if (args_.unzips) plain = Unzipped(ctx_, target.path, plain);
@@ -154,10 +153,12 @@ class Search {
       if (failure.direction != StreamError::Direction::kRead) throw;
       return Fail(Shown(target.path), failure.error.Message());
     }
-    queue_.Add(plain, [this, target, shows_name = args_.names.value_or(among_several_)](
-                          Reader& in, const BlockScan& start) {
-      SearchFile(in, start, target, shows_name);
-    });
+    queue_.Add(plain,
+               [this, target, file = *stream, shows_name = args_.names.value_or(among_several_)](
+                   Reader& in, const BlockScan& start) {
+                 if (output_.is_regular() && file->Info().IsSameFile(output_)) return;
+                 SearchFile(in, start, target, shows_name);
+               });
     // No file is opened that a search one by one would not reach.
     if (args_.quiet || is_stdin) queue_.Finish();
   }

@@ -1,0 +1,95 @@
+#include "vfs/operands_ahead.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/tasks/charge.h"
+#include "vfs/lazy_file.h"
+
+namespace shunt {
+namespace {
+
+constexpr std::size_t kOperandsPerJob = 8;
+constexpr std::size_t kMostAhead = 5 * kOperandsPerJob;
+constexpr std::size_t kLeastShared = 4 * kOperandsPerJob;
+constexpr std::uint64_t kLargestOpened = 1 << 20;
+// A command that takes longer over one file may have waited for another, which has changed the
+// rest.
+constexpr std::chrono::milliseconds kLongestTurn{2};
+
+}  // namespace
+
+OperandsAhead::OperandsAhead(Operands& operands, std::span<const std::string> paths, Need need)
+    : operands_(operands),
+      outer_(std::exchange(operands.ahead_, paths.size() < kLeastShared ? nullptr : this)),
+      paths_(paths),
+      need_(need) {}
+
+OperandsAhead::~OperandsAhead() { operands_.ahead_ = outer_; }
+
+void OperandsAhead::Fetch(Found& found, bool may_open) {
+  if (found.parent == nullptr) return;
+  BackendDirectory& directory = *found.parent->handle();
+  found.info = directory.Stat(found.name);
+  if (!may_open || !found.is_regular() || found.info->size > kLargestOpened) return;
+  found.stream = OpenAndCopyIfSmall(directory, found.name, kOpenReadOnce).value_or(nullptr);
+}
+
+// False if the files are of a kind that is reached without a system call.
+bool OperandsAhead::Plan() {
+  std::vector<std::pair<Found, bool>> batch;
+  batch.reserve(kOperandsPerJob);
+  bool is_worthwhile = false;
+  for (const std::string& path :
+       paths_.subspan(planned_, std::min(kOperandsPerJob, paths_.size() - planned_))) {
+    Found found = operands_.Hold(path);
+    if (found.parent != nullptr && !found.parent->handle()->is_worth_sharing()) found = {};
+    is_worthwhile |= found.parent != nullptr;
+    const bool may_open = need_ == Need::kContent && found.parent != nullptr &&
+                          found.parent->WouldAdmitRead(operands_.files_.caller(), found.name);
+    batch.emplace_back(std::move(found), may_open);
+  }
+  if (!is_worthwhile) return false;
+  planned_ += batch.size();
+  if (!queue_) queue_.emplace();
+  queue_->Add([this, batch = std::move(batch)]() mutable -> WorkQueue::Sequel {
+    for (auto& [found, may_open] : batch) Fetch(found, may_open);
+    return [this, batch = std::move(batch)]() mutable {
+      for (auto& [found, may_open] : batch) known_.push_back(std::move(found));
+    };
+  });
+  return true;
+}
+
+std::optional<Operands::Found> OperandsAhead::Take(std::string_view path) {
+  for (; next_ < paths_.size() && paths_[next_] == "-" && path != "-"; ++next_) Drop();
+  if (next_ == paths_.size() || paths_[next_] != path) return std::nullopt;
+  if (planned_ > next_ && Clock::now() > fresh_until_) Drop();
+  if (planned_ <= next_ && next_ >= resumes_at_) {
+    planned_ = next_;
+    if (paths_.size() - next_ < 2 * kOperandsPerJob || !WorkQueue::IsWorthwhile() ||
+        !HasSpareDescriptors() || !Plan())
+      resumes_at_ = 2 * next_ + kMostAhead;
+  }
+  if (planned_ <= next_++) return std::nullopt;
+  for (bool goes_on = next_ > resumes_at_;
+       goes_on && planned_ < paths_.size() && planned_ + kOperandsPerJob <= next_ + kMostAhead;) {
+    goes_on = Plan();
+    if (!goes_on) resumes_at_ = planned_;
+  }
+  while (known_.empty()) queue_->FinishOldest();
+  Found found = std::move(known_.front());
+  known_.pop_front();
+  fresh_until_ = After(kLongestTurn);
+  return found;
+}
+
+void OperandsAhead::Drop() {
+  queue_.reset();
+  known_.clear();
+  planned_ = 0;
+  // Work that is dropped time and again must not add up to much.
+  resumes_at_ = next_ + 2 * kMostAhead;
+}
+
+}  // namespace shunt

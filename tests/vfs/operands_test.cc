@@ -1,0 +1,60 @@
+#include "vfs/operands.h"
+
+#include <fmt/core.h>
+#include <sys/inotify.h>
+
+#include <array>
+#include <fstream>
+
+#include "base/io/reader.h"
+#include "base/io/unique_fd.h"
+#include "vfs/fixture.h"
+#include "vfs/operands_ahead.h"
+
+namespace shunt {
+namespace {
+
+class RefusesSevens final : public Gate {
+ public:
+  bool Hides(std::string_view /*path*/) override { return false; }
+  bool hides_paths() const override { return false; }
+  Expected<void> Admit(const Caller& caller, FileOp /*op*/, std::string_view path,
+                       bool /*probing*/) override {
+    asked.emplace_back(path);
+    return WouldAdmitRead(caller, path) ? Expected<void>() : Fail(EACCES);
+  }
+  bool WouldAdmitRead(const Caller& /*caller*/, std::string_view path) override {
+    return !path.ends_with('7');
+  }
+  void Changed(FileOp /*op*/, std::string_view /*path*/) override {}
+
+  std::vector<std::string> asked;
+};
+
+TEST_F(VfsTest, OperandsAreAdmittedInOrderAndNoRefusedOneIsOpenedAhead) {
+  std::vector<std::string> paths;
+  const UniqueFd watcher(inotify_init1(IN_NONBLOCK));
+  for (int number = 0; number < 200; ++number) {
+    const std::filesystem::path file = host_ / "mounted" / std::to_string(number);
+    std::ofstream(file) << number;
+    if (number % 10 == 7) inotify_add_watch(watcher.get(), file.c_str(), IN_OPEN);
+    paths.push_back(fmt::format("/disk/{}", number));
+  }
+  RefusesSevens gate;
+  View view(mounts_, &gate);
+  const Files files(view, {});
+  Operands operands(files);
+  const OperandsAhead ahead(operands, paths, OperandsAhead::Need::kContent);
+
+  for (const std::string& path : paths) {
+    const Expected<StreamPtr> file = operands.Open(path);
+    ASSERT_EQ(CodeOf(file), path.ends_with('7') ? EACCES : 0) << path;
+    EXPECT_TRUE(!file || "/disk/" + Reader(*file).ReadAll() == path) << path;
+  }
+  EXPECT_EQ(gate.asked, paths);
+  std::array<char, 256> events{};
+  EXPECT_EQ(read(watcher.get(), events.data(), events.size()), -1);
+}
+
+}  // namespace
+}  // namespace shunt
