@@ -326,7 +326,7 @@ def write_many_files(shunt):
 def test_many_operands_are_each_taken_in_their_turn(shunt, kind):
     write_many_files(shunt)
     tools = ["head -n2", "tail -n1", "cat", "wc -lc", "md5sum", "nl", "grep -ac id=7", "cut -b2"]
-    tools += ["stat -c '%n %s %F'", "stat -Lc '%n %s'", "ls -d", "file -b --mime-encoding"]
+    tools += ["stat -c '%n %s %F'", "stat -Lc '%n %s'", "ls -d", "file -b --mime-type"]
     commands = [f"{tool} t/[01]/* t/none t/2/* t/0/003 2>/dev/null" for tool in tools]
     commands += ["cat t/0/* - t/2/* <in", "sed -sn '1p;$=' t/[02]/*", "sort t/[02]/*[159]"]
     commands += ["awk 'FNR == 1 { print FILENAME, n, NR }' t/0/* n=1 t/2/* 2>/dev/null"]
@@ -359,3 +359,10 @@ def test_no_operand_is_read_before_what_changes_it(shunt, line):
     shunt.write("in", "")
     in_shunt(shunt, f"{line} >out/0")
     assert (shunt.folder / "out/0").read_text().split() == ["old"] * 150 + ["new"] + ["old"] * 49
+
+
+def test_diff_holds_millions_of_short_lines_under_the_default_limits(shunt):
+    result = shunt.run(
+        "seq 3000000 >/tmp/a; sed '5~1000000s/$/x/' /tmp/a | diff /tmp/a - | grep '>'"
+    )
+    assert result.out.split() == [">", "5x", ">", "1000005x", ">", "2000005x"]

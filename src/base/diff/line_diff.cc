@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <deque>
+#include <optional>
 
 #include "base/diff/heuristics.h"
 #include "base/text/lines.h"
@@ -13,8 +14,9 @@
 namespace shunt::diff {
 namespace {
 
-// The most that a line needs in the tables below, and as its share of an edit.
-constexpr std::size_t kBytesPerLine = 80;
+// The most that a line needs in the tables below, while it is numbered and afterwards.
+constexpr std::size_t kBytesToNumberLine = 44;
+constexpr std::size_t kBytesToMarkLine = 16;
 
 // Gives equal lines equal numbers.
 class Numbering {
@@ -148,16 +150,22 @@ std::vector<Edit> FindEdits(Lines before, Lines after, const Options& options) {
 
   const std::size_t line_count = before.size() + after.size();
   if (line_count >= UINT32_MAX) ExceedLimit(Limit::kMemory);
-  const MemoryCharge charge(line_count * kBytesPerLine);
-  Numbering numbering(line_count, options);
-  Side first{numbering.Number(before)};
-  Side second{numbering.NumberLike(after, before, first.ids)};
-  MarkSides(first, second, numbering.size(), options.minimal);
+  MemoryCharge charge(line_count * kBytesToNumberLine);
+  std::optional<Numbering> numbering(std::in_place, line_count, options);
+  Side first{numbering->Number(before)};
+  Side second{numbering->NumberLike(after, before, first.ids)};
+  const std::size_t id_count = numbering->size();
+  numbering.reset();
+  charge.Set(line_count * kBytesToMarkLine);
+  MarkSides(first, second, id_count, options.minimal);
 
   std::vector<Edit> edits;
   for (std::size_t x = 0, y = 0; x < before.size() || y < after.size();) {
     const Edit edit{{head + x, head + first.EndOfRun(x)}, {head + y, head + second.EndOfRun(y)}};
-    if (!edit.before.empty() || !edit.after.empty()) edits.push_back(edit);
+    if (!edit.before.empty() || !edit.after.empty()) {
+      if (edits.size() == edits.capacity()) charge.Add(2 * edits.size() * sizeof(Edit));
+      edits.push_back(edit);
+    }
     x += edit.before.size() + 1;
     y += edit.after.size() + 1;
   }

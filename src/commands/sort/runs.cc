@@ -20,12 +20,9 @@ bool Runs::Open() {
   return true;
 }
 
-void Runs::Store(std::span<const std::string_view> sorted) try {
+void Runs::Store(const std::function<void(Output&)>& print) try {
   Output out(*files_.back());
-  for (const std::string_view line : sorted) {
-    CheckBudget();
-    out.WriteLine(line, delimiter_);
-  }
+  print(out);
   out.Flush();
 } catch (const StreamError& failure) {
   Die("write failed: {}: {}", QuoteIfNeeded(directory_), failure.error.Message());
@@ -46,28 +43,32 @@ void Runs::MergeInto(Output& out, std::span<const std::string_view> last, bool u
     const std::weak_ordering order = ordering_.Compare(a.line, b.line);
     return order != 0 ? order > 0 : a.run > b.run;
   };
-  const auto refill = [&](std::size_t run) {
-    std::optional<std::string_view> line;
-    if (run < readers.size()) {
-      line = readers[run].NextLine(delimiter_);
-    } else if (!last.empty()) {
-      line = std::exchange(last, last.subspan(1)).front();
-    }
-    if (!line) return;
-    heap.push_back({*line, run});
-    std::ranges::push_heap(heap, comes_later);
+  const auto next_line = [&](std::size_t run) -> std::optional<std::string_view> {
+    constexpr std::size_t kFetchAhead = 16;
+    if (run < readers.size()) return readers[run].NextLine(delimiter_);
+    if (last.empty()) return std::nullopt;
+    if (last.size() > kFetchAhead) __builtin_prefetch(last[kFetchAhead].data());
+    return std::exchange(last, last.subspan(1)).front();
   };
-  for (std::size_t run = 0; run <= readers.size(); ++run) refill(run);
+  for (std::size_t run = 0; run <= readers.size(); ++run) {
+    if (const std::optional<std::string_view> line = next_line(run)) heap.push_back({*line, run});
+  }
+  std::ranges::make_heap(heap, comes_later);
   for (std::optional<std::string> printed; !heap.empty();) {
-    CheckBudget();
     std::ranges::pop_heap(heap, comes_later);
-    const Head head = heap.back();
-    heap.pop_back();
-    if (!printed || ordering_.Compare(*printed, head.line) != 0) {
-      out.WriteLine(head.line, delimiter_);
-      if (unique) printed = head.line;
-    }
-    refill(head.run);
+    Head& head = heap.back();
+    std::optional<std::string_view> line;
+    // While one run has the least lines, each costs one comparison.
+    do {
+      CheckBudget();
+      if (!printed || ordering_.Compare(*printed, head.line) != 0) {
+        out.WriteLine(head.line, delimiter_);
+        if (unique) printed = head.line;
+      }
+      line = next_line(head.run);
+      head.line = line.value_or("");
+    } while (line && (heap.size() == 1 || !comes_later(head, heap.front())));
+    line ? static_cast<void>(std::ranges::push_heap(heap, comes_later)) : heap.pop_back();
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -20,7 +21,7 @@ class Runs {
   // False if no file can be made in the directory.
   bool Open();
   // Fills the file that was last opened.
-  void Store(std::span<const std::string_view> sorted);
+  void Store(const std::function<void(Output&)>& print);
   // Of equal lines, that of the earlier run comes first. With `unique`, only that one.
   void MergeInto(Output& out, std::span<const std::string_view> last, bool unique);
 

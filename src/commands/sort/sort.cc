@@ -243,7 +243,7 @@ int Run(Context& ctx, const Args& args) {
     may_spill = runs.Open();
     if (!may_spill) return;
     sort::SortLines(store.lines, ordering);
-    runs.Store(store.lines);
+    runs.Store([&](Output& out) { Print(out, args, ordering, store.lines); });
     store = LineStore();
   };
   const OperandsAhead ahead(ctx.operands, files, OperandsAhead::Need::kContent);
