@@ -98,6 +98,21 @@ jq -c 'select(.score > 90) | {id, city}' records.jsonl | cksum
 jq -r '.[] | select(.score == 7) | .id' records.json | cksum
 """.strip().splitlines()
 
+# Here the work is to reach each of 10,000 small files, or to run a search that looks around.
+HARD_LINES = r"""
+head -qn1 tree/*/*/* | cksum
+sed -n 1p tree/*/*/* | cksum
+awk 'FNR == 1' tree/*/*/* | cksum
+md5sum tree/*/*/* | cksum
+stat -c %s tree/*/*/* | cksum
+grep -c the tree/*/*/* | sort | cksum
+rg -c the tree | sort | cksum
+file --mime-type source/*.py | cksum
+rg -UPc '(?s)def.*?(?=\nclass)' code.txt
+rg -UPo '(?s)def \w+\(.*?(?=\n\S)' code.txt | cksum
+grep -Pzo '(?s)(?<=class ).*?(?=\nclass)' code.txt | cksum
+""".strip().splitlines()
+
 LOOPS = [
     "i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done; echo $i",
     "n=0; for w in $(seq 100000); do case $w in *7) n=$((n + 1));; esac; done; echo $n",
@@ -105,6 +120,8 @@ LOOPS = [
     " echo $n",
     'declare -A h; for i in {1..50000}; do h[k$((i % 999))]+=x; done; echo "${#h[@]}"',
 ]
+
+MOUNTS = ["disk", "overlay"]
 
 # Where ripgrep takes the same words as grep, once these letters are gone.
 LIKE_RIPGREP = re.compile(r"grep -([a-zA-Z0-9]*) ?")
@@ -168,32 +185,43 @@ def rivals_of(line: str) -> dict[str, str]:
     return rivals
 
 
-def time_line(bench: Bench, line: str) -> tuple[Times, str, Times]:
-    """shunt's times, and the name and times of the fastest rival that gives the right answer."""
+def time_line(bench: Bench, line: str) -> tuple[dict[str, Times], str, Times]:
+    """shunt's times on each mount, and the name and times of the fastest rival that is right."""
     products: dict[str, Product] = {
         name: Program("bash", "-c", text, cwd=bench.data) for name, text in rivals_of(line).items()
     }
-    options = ["-f", "everyday.yaml", "-c", f"cd /data; {line}"]
     program = str(Path(shutil.which(bench.program) or "").resolve())
-    times = time_all(products | {"shunt": Program(program, *options, cwd=bench.data)}, "")
-    own = times.pop("shunt")
+    for mount in MOUNTS:
+        options = ["-f", f"everyday-{mount}.yaml", "-c", f"cd /data; {line}"]
+        products[mount] = Program(program, *options, cwd=bench.data)
+    times = time_all(products, "")
+    own = {mount: times.pop(mount) for mount in MOUNTS}
     right = [name for name in times if not isinstance(times[name], str)]
-    fastest = min(right, key=lambda name: value_of(ratio(times[name], own)))
+    fastest = min(right, key=lambda name: value_of(ratio(times[name], own["disk"])))
     return own, fastest, times[fastest]
 
 
 def everyday(bench: Bench) -> None:
     if not (bench.data / "prose.txt").exists():
         write_files(bench.data)
-    mounts = "mounts: {/data: {vfs: disk, config: {root: .}}}"
-    (bench.data / "everyday.yaml").write_text(f"mode: write\n{mounts}")
-    print_head("Everyday lines", "Line", "shunt", "The fastest rival", "Its time ÷ shunt's")
-    ratios = {}
-    for line in LINES + LOOPS:
+    for mount in MOUNTS:
+        mounts = f"mounts: {{/data: {{vfs: {mount}, config: {{root: .}}}}}}"
+        (bench.data / f"everyday-{mount}.yaml").write_text(f"mode: write\n{mounts}")
+    columns = ["shunt", "The fastest rival", "Its time ÷ shunt's", "The same on a new overlay"]
+    print_head("Everyday lines", "Line", *columns)
+    ratios: dict[str, dict[str, float]] = {mount: {} for mount in MOUNTS}
+    for line in LINES + HARD_LINES + LOOPS:
         own, rival, theirs = time_line(bench, line)
-        print_row(f"`{line}`", duration(own), rival, ratio(theirs, own))
-        ratios[line] = value_of(ratio(theirs, own))
-    tools, loops = ([ratios[line] for line in lines] for lines in (LINES, LOOPS))
+        gains = {mount: ratio(theirs, own[mount]) for mount in MOUNTS}
+        print_row(f"`{line}`", duration(own["disk"]), rival, *gains.values())
+        for mount, gain in gains.items():
+            ratios[mount][line] = value_of(gain)
+    tools, hard, loops = (
+        [ratios["disk"][line] for line in lines] for lines in (LINES, HARD_LINES, LOOPS)
+    )
+    on_overlay = [ratios["overlay"][line] for line in LINES]
     bench.report.at_least("everyday lines, over the fastest rival: geometric mean", 3, mean(tools))
     bench.report.at_least("everyday lines, over the fastest rival: the least", 1, min(tools))
+    bench.report.at_least("the same on a new overlay: geometric mean", 2, mean(on_overlay))
+    bench.report.at_least("hard lines, over the fastest rival: the least", 1, min(hard))
     bench.report.at_least("everyday loops, over bash: the least", 10, min(loops))

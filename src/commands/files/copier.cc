@@ -68,6 +68,11 @@ bool Copier::Copy(Transfer transfer) {
     return false;
   }
   const Replacer::Verdict verdict = replacer_.Prepare(transfer);
+  // Another name of a file that is up to date becomes a link to that.
+  if (verdict == Replacer::Verdict::kSkip && args_.update && !args_.moving && info->is_regular() &&
+      transfer.existing->is_regular() && transfer.existing->size == info->size &&
+      transfer.existing->modified == info->modified)
+    RememberCopy(transfer);
   if (verdict != Replacer::Verdict::kProceed) return verdict == Replacer::Verdict::kSkip;
   return replacer_.Conclude(transfer, Carry(transfer));
 }
@@ -151,11 +156,14 @@ bool Copier::CarryFile(const Transfer& transfer) {
                           : CopyContent(transfer, transfer.existing && !needs_new_file))) {
     return false;
   }
-  if (args_.preserve_links && (info.links > 1 || follow_ != FollowLinks::kNever)) {
-    copies_charge_.Add(sizeof(*earlier) + transfer.target.size());
-    copies_.emplace(IdentityOf(info), transfer.target);
-  }
+  RememberCopy(transfer);
   return true;
+}
+
+void Copier::RememberCopy(const Transfer& transfer) {
+  if (!args_.preserve_links || (transfer.info.links <= 1 && follow_ == FollowLinks::kNever)) return;
+  copies_charge_.Add(sizeof(*copies_.begin()) + transfer.target.size());
+  copies_.emplace(IdentityOf(transfer.info), transfer.target);
 }
 
 bool Copier::CopyContent(const Transfer& transfer, bool exists) {
