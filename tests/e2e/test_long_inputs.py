@@ -346,7 +346,7 @@ def test_many_operands_are_each_taken_in_their_turn(shunt, kind):
 @pytest.mark.parametrize(
     "line",
     [
-        "mkfifo /tmp/p; { sleep .2; echo new >t/150; } >/tmp/p & cat t/0* t/1[0-4]* /tmp/p t/1[5-9]*",
+        "mkfifo ~/p; { sleep .2; echo new >t/150; } >~/p & cat t/0* t/1[0-4]* ~/p t/1[5-9]*",
         "{ sleep 0.2; echo new >t/150; } | cat t/0* t/1[0-4]* - t/1[5-9]*",
         """awk 'FILENAME == "t/149" { print "new" >"t/150"; close("t/150") } 1' t/*""",
         """awk 'FILENAME == "t/149" { system("echo new >t/150") } 1' t/*""",
