@@ -2,10 +2,12 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <string>
 #include <vector>
 
 // For memory that is about to be filled. Faulting in small pages takes many times as long.
@@ -24,6 +26,14 @@ template <typename Container>
 void ReserveToFill(Container& container, std::size_t count) {
   container.reserve(count);
   PreferHugePages(container.data(), count * sizeof *container.data());
+}
+
+// Before a text that may be long grows to `size`.
+inline void ReserveIfLong(std::string& text, std::size_t size) {
+  if (size < kHugePage || size <= text.capacity()) return;
+  std::string longer;
+  ReserveToFill(longer, std::max(size, 2 * text.capacity()));
+  text.swap(longer.append(text));
 }
 
 // A large block starts and ends with a huge page, so it may take up to one more than it asks for.

@@ -65,7 +65,7 @@ class BackendDirectory {
   virtual std::unique_ptr<BackendDirectory> Enter(std::string_view /*name*/) { return nullptr; }
   // Once, for what Enter() has returned.
   virtual Expected<std::vector<DirEntry>> List() { return Fail(ENOSYS); }
-  // Whether the path that it was opened by still leads to it.
+  // Whether the path that it was opened by still leads to it, as far as a PathLease tells.
   virtual bool IsInPlace() = 0;
 };
 

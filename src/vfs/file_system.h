@@ -25,7 +25,7 @@ struct Caller {
   const Descriptors* fds = nullptr;    // What /dev/stdin and /dev/fd/N mean.
   std::string_view command;            // For admission. Empty for the shell's own operations.
   std::span<const std::string> words;  // Of the command. An approval is bound to them.
-  Burst* burst = nullptr;              // Of a tool or a real program.
+  Burst* burst = nullptr;              // Of a tool, a real program or a glob.
 
   // The rest is for real programs.
   std::span<const std::string> child_words;     // Of the command's child that acts, if any.
@@ -40,6 +40,14 @@ struct OpenMode {
   // What to do about a named pipe, whose other end may not be open yet.
   enum class Pipes : std::uint8_t { kAwait, kReturnAtOnce, kRefuse };
 
+  // How much of the content the agent gets to see. An overlay keeps track of that.
+  enum class Sight : std::uint8_t {
+    kWhole,
+    kUnsure,   // It is opened before its turn, which fails with EAGAIN where that would matter.
+    kNone,     // It is only counted or summed up.
+    kSkimmed,  // As one of all the files of a tree.
+  };
+
   bool read = false;
   bool write = false;
   bool create = false;
@@ -47,14 +55,15 @@ struct OpenMode {
   bool append = false;
   bool exclusive = false;
   std::uint32_t permissions = 0666;  // Of a new file, before the umask.
-  bool once = false;        // It is read straight through, so a short read may stand for its end.
-  bool is_skimmed = false;  // As by a search, so the agent sees little of it.
+  bool once = false;  // It is read straight through, so a short read may stand for its end.
+  Sight sight = Sight::kWhole;
   Pipes pipes = Pipes::kAwait;
 };
 
 inline constexpr OpenMode kOpenRead{.read = true};
 inline constexpr OpenMode kOpenReadOnce{.read = true, .once = true};
-inline constexpr OpenMode kOpenToSkim{.read = true, .once = true, .is_skimmed = true};
+inline constexpr OpenMode kOpenToSkim{
+    .read = true, .once = true, .sight = OpenMode::Sight::kSkimmed};
 inline constexpr OpenMode kOpenWrite{.write = true, .create = true, .truncate = true};
 inline constexpr OpenMode kOpenAppend{.write = true, .create = true, .append = true};
 inline constexpr OpenMode kOpenNew{.write = true, .create = true, .exclusive = true};

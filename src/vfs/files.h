@@ -72,6 +72,12 @@ class Files {
     return files;
   }
 
+  Files During(Burst& burst) const {
+    Files files = *this;
+    files.caller_.burst = &burst;
+    return files;
+  }
+
   const Caller& caller() const { return caller_; }
   FileSystem& file_system() const { return *fs_; }
 

@@ -1,82 +1,111 @@
 #include "vfs/operands.h"
 
+#include <algorithm>
+
+#include "base/text/path.h"
 #include "vfs/operands_ahead.h"
 
 namespace shunt {
-namespace {
 
-std::string_view ParentAsTyped(std::string_view path) {
-  return path.substr(0, path.rfind('/') + 1);
+OpenMode Operands::ModeFor(bool is_early) const {
+  OpenMode mode = kOpenReadOnce;
+  mode.sight = is_early && sight_ == OpenMode::Sight::kWhole ? OpenMode::Sight::kUnsure : sight_;
+  return mode;
 }
 
-}  // namespace
-
-Operands::Found Operands::Hold(std::string_view path) {
-  if (path.empty() || path.ends_with('/') || path.contains('\0')) return {};
-  const std::string_view parent = ParentAsTyped(path);
-  if (lease_.Renew() || held_ == nullptr || parent != last_parent_) {
-    last_parent_ = parent;
-    held_ = std::make_shared<Directory>(
-        files_.file_system().OpenDirectory(files_.caller(), last_parent_));
-  }
-  return {held_->is_held() ? held_ : nullptr, path.substr(parent.size())};
-}
-
-Operands::Found Operands::HoldIfShared(std::string_view path) {
+Operands::Parent Operands::HoldParent(std::string_view path, Holding holding) {
   constexpr std::size_t kFew = 4;
-  if (++uses_ <= kFew) return {};
-  if (ParentAsTyped(path) == last_parent_) return Hold(path);
-  last_parent_ = ParentAsTyped(path);
-  held_.reset();
-  return {};
+  if ((++uses_ <= kFew && holding == Holding::kShared) || path.empty() || path.ends_with('/') ||
+      path.contains('\0'))
+    return nullptr;
+  const std::string_view parent = path.substr(0, path.size() - NameOf(path).size());
+  if (lease_.Renew()) held_.clear();
+  const auto known = std::ranges::find(held_, parent, &decltype(held_)::value_type::first);
+  if (known != held_.end()) {
+    std::rotate(known, known + 1, held_.end());
+    return held_.back().second;
+  }
+  const bool is_shared = parent == last_parent_;
+  last_parent_ = parent;
+  if (!is_shared && holding == Holding::kShared) return nullptr;
+  return Keep(parent, files_.file_system().OpenDirectory(files_.caller(), last_parent_));
 }
 
-Operands::Found Operands::Find(std::string_view path) {
+Operands::Parent Operands::Keep(std::string_view path, Directory directory) {
+  constexpr std::size_t kMostHeld = 3;
+  if (held_.size() == kMostHeld) held_.erase(held_.begin());
+  Parent held = directory.is_held() ? std::make_shared<Directory>(std::move(directory)) : nullptr;
+  return held_.emplace_back(path, std::move(held)).second;
+}
+
+Operands::Found Operands::Find(std::string_view path, Holding holding) {
+  last_found_ = {};
   if (std::optional<Found> known = ahead_ != nullptr ? ahead_->Take(path) : std::nullopt)
     return *std::move(known);
-  Found found = HoldIfShared(path);
-  if (found.parent != nullptr) found.info = found.parent->handle()->Stat(found.name);
+  Found found{HoldParent(path, holding)};
+  if (found.parent != nullptr) found.info = found.parent->handle()->Stat(NameOf(path));
   return found;
 }
 
+Operands::Found Operands::FindAgain(std::string_view path) {
+  return last_found_.is_regular() && path == last_path_ ? std::exchange(last_found_, {})
+                                                        : Find(path);
+}
+
 Expected<FileInfo> Operands::Stat(std::string_view path, Follow follow) {
-  const Found found = Find(path);
-  parent_of_last_regular_ = found.is_regular() ? found.parent : nullptr;
-  if (found.parent == nullptr) return files_.Stat(path, follow);
-  last_regular_ = path;
-  return found.parent->Stat(files_.caller(), found.name, follow, &found.info);
+  last_found_ = Find(path);
+  if (last_found_.parent == nullptr) return files_.Stat(path, follow);
+  last_path_ = path;
+  return last_found_.parent->Stat(files_.caller(), NameOf(path), follow, &last_found_.info);
 }
 
 Expected<std::vector<DirEntry>> Operands::List(std::string_view path) {
-  const Found found = HoldIfShared(path);
+  const Parent parent = HoldParent(path, Holding::kShared);
   std::optional<Directory> inner;
-  auto entries = found.parent != nullptr ? found.parent->Enter(files_.caller(), found.name, inner)
-                                         : std::nullopt;
+  auto entries =
+      parent != nullptr ? parent->Enter(files_.caller(), NameOf(path), inner) : std::nullopt;
+  if (inner) Keep(JoinPath(path, ""), *std::move(inner));
   return entries ? *std::move(entries) : files_.List(path);
 }
 
 Expected<StreamPtr> Operands::Open(std::string_view path) {
-  Found found = Find(path);
-  if (found.is_regular() && Permits(*found.info, Permission::kRead)) {
-    return found.parent->OpenToRead(files_.caller(), found.name, kOpenReadOnce,
-                                    std::move(found.stream));
-  }
-  Expected<StreamPtr> stream = files_.Open(path);
+  Found found = FindAgain(path);
+  const OpenMode mode = ModeFor(/*is_early=*/false);
+  if (found.is_regular() && Permits(*found.info, Permission::kRead))
+    return found.parent->OpenToRead(files_.caller(), NameOf(path), mode, std::move(found.stream));
+  Expected<StreamPtr> stream = files_.Open(path, mode);
   // It may be a pipe, through which another command tells of a change.
-  if (stream && !(*stream)->is_local_file() && !(found.info && found.info->is_directory())) {
-    held_.reset();
-    if (ahead_ != nullptr) ahead_->Drop();
-  }
+  if (stream && !(*stream)->is_local_file() && !(found.info && found.info->is_directory()))
+    Forget();
   return stream;
+}
+
+void Operands::Forget() {
+  held_.clear();
+  if (ahead_ != nullptr) ahead_->Drop();
+}
+
+StreamPtr Operands::OpenEarly(std::string_view path, std::uint64_t most_size) {
+  Found found = Find(path, Holding::kAny);
+  const std::string_view name = NameOf(path);
+  if (!found.is_regular() || found.info->size > most_size ||
+      !found.parent->WouldAdmitRead(files_.caller(), name))
+    return nullptr;
+  const OpenMode mode = ModeFor(/*is_early=*/true);
+  if (found.stream == nullptr)
+    found.stream = found.parent->handle()->OpenToRead(name, mode).value_or(nullptr);
+  if (found.stream == nullptr) return nullptr;
+  return found.parent->OpenToRead(files_.caller(), name, mode, found.stream).value_or(nullptr);
 }
 
 Expected<void> Operands::SetAttributes(std::string_view path, const Attributes& attributes,
                                        Follow follow) {
-  const std::shared_ptr<const Directory> parent = std::exchange(parent_of_last_regular_, nullptr);
-  if (parent == nullptr || path != last_regular_)
-    return files_.SetAttributes(path, attributes, follow);
-  return parent->SetAttributes(files_.caller(), path.substr(ParentAsTyped(path).size()),
-                               attributes);
+  const Found found = std::exchange(last_found_, {});
+  if (found.is_regular() && path == last_path_)
+    return found.parent->SetAttributes(files_.caller(), NameOf(path), attributes);
+  // It may close a directory that leads to later operands.
+  if (attributes.mode) Forget();
+  return files_.SetAttributes(path, attributes, follow);
 }
 
 }  // namespace shunt

@@ -27,35 +27,40 @@ OperandsAhead::OperandsAhead(Operands& operands, std::span<const std::string> pa
 
 OperandsAhead::~OperandsAhead() { operands_.ahead_ = outer_; }
 
-void OperandsAhead::Fetch(Found& found, bool may_open) {
+void OperandsAhead::Fetch(Request& request, OpenMode mode) {
+  auto& [found, name, may_open] = request;
   if (found.parent == nullptr) return;
   BackendDirectory& directory = *found.parent->handle();
-  found.info = directory.Stat(found.name);
-  if (!may_open || !found.is_regular() || found.info->size > kLargestOpened) return;
-  found.stream = OpenAndCopyIfSmall(directory, found.name, kOpenReadOnce).value_or(nullptr);
+  found.info = directory.Stat(name);
+  if (may_open && found.is_regular() && found.info->size <= kLargestOpened)
+    found.stream = OpenAndCopyIfSmall(directory, name, mode).value_or(nullptr);
 }
 
 // False if the files are of a kind that is reached without a system call.
 bool OperandsAhead::Plan() {
-  std::vector<std::pair<Found, bool>> batch;
+  std::vector<Request> batch;
   batch.reserve(kOperandsPerJob);
   bool is_worthwhile = false;
   for (const std::string& path :
        paths_.subspan(planned_, std::min(kOperandsPerJob, paths_.size() - planned_))) {
-    Found found = operands_.Hold(path);
-    if (found.parent != nullptr && !found.parent->handle()->is_worth_sharing()) found = {};
-    is_worthwhile |= found.parent != nullptr;
-    const bool may_open = need_ == Need::kContent && found.parent != nullptr &&
-                          found.parent->WouldAdmitRead(operands_.files_.caller(), found.name);
-    batch.emplace_back(std::move(found), may_open);
+    Request& request = batch.emplace_back(Found(), Operands::NameOf(path));
+    Operands::Parent parent = operands_.HoldParent(path, Operands::Holding::kAny);
+    if (parent == nullptr || !parent->handle()->is_worth_sharing()) continue;
+    // The changes would hold a lock that each look-up needs.
+    if (need_ == Need::kStatusToChange && !parent->handle()->can_set_attributes()) continue;
+    is_worthwhile = true;
+    request.may_open =
+        need_ == Need::kContent && parent->WouldAdmitRead(operands_.files_.caller(), request.name);
+    request.found.parent = std::move(parent);
   }
   if (!is_worthwhile) return false;
   planned_ += batch.size();
   if (!queue_) queue_.emplace();
-  queue_->Add([this, batch = std::move(batch)]() mutable -> WorkQueue::Sequel {
-    for (auto& [found, may_open] : batch) Fetch(found, may_open);
+  queue_->Add([this, batch = std::move(batch),
+               mode = operands_.ModeFor(/*is_early=*/true)]() mutable -> WorkQueue::Sequel {
+    for (Request& request : batch) Fetch(request, mode);
     return [this, batch = std::move(batch)]() mutable {
-      for (auto& [found, may_open] : batch) known_.push_back(std::move(found));
+      for (Request& request : batch) known_.push_back(std::move(request.found));
     };
   });
   return true;

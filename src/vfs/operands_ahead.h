@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <span>
@@ -16,7 +17,7 @@ namespace shunt {
 // `paths` in order, and meanwhile neither changes a file's content nor starts another command.
 class OperandsAhead {
  public:
-  enum class Need : bool { kStatus, kContent };
+  enum class Need : std::uint8_t { kStatus, kStatusToChange, kContent };
 
   OperandsAhead(Operands& operands, std::span<const std::string> paths, Need need);
   ~OperandsAhead();
@@ -26,13 +27,18 @@ class OperandsAhead {
  private:
   friend class Operands;
   using Found = Operands::Found;
+  struct Request {
+    Found found;
+    std::string_view name;
+    bool may_open = false;
+  };
 
   // None unless `path` is the next one, and has been looked up.
   std::optional<Found> Take(std::string_view path);
   // Forgets what may have changed since.
   void Drop();
   bool Plan();
-  static void Fetch(Found& found, bool may_open);
+  static void Fetch(Request& request, OpenMode mode);
 
   Operands& operands_;
   OperandsAhead* const outer_;

@@ -39,7 +39,10 @@ std::string_view Walker::relative_path() const {
 
 const Expected<FileInfo>& Walker::Info() {
   if (info_) return *info_;
-  if (levels_.empty()) return info_.emplace(files_.Stat(path_, follow_));
+  if (levels_.empty()) {
+    return info_.emplace(operands_ != nullptr ? operands_->Stat(path_, follow_)
+                                              : files_.Stat(path_, follow_));
+  }
   const Directory& parent = Parent();
   const Level& level = levels_.back();
   const Expected<FileInfo>* known = looks_ahead_ && parent.is_held()
@@ -62,7 +65,13 @@ Expected<StreamPtr> Walker::OpenLazily() {
       shunt::OpenLazily(Parent().handle(), std::string(name()), kOpenToSkim));
 }
 
+Expected<std::vector<DirEntry>> Walker::List() {
+  return event_ == Event::kEnter && looks_ahead_ ? Listing() : files_.List(path_);
+}
+
 Expected<void> Walker::SetMode(std::uint32_t mode) {
+  if (levels_.empty() && operands_ != nullptr)
+    return operands_->SetAttributes(path_, {.mode = mode}, Follow::kYes);
   return is_listed_regular_ ? Parent().SetAttributes(files_.caller(), name(), {.mode = mode})
                             : files_.SetAttributes(path_, {.mode = mode});
 }

@@ -10,6 +10,7 @@
 #include "base/tasks/budget.h"
 #include "vfs/directory.h"
 #include "vfs/files.h"
+#include "vfs/operands.h"
 #include "vfs/statuses_ahead.h"
 
 namespace shunt {
@@ -41,12 +42,18 @@ class Walker {
   // file's turn, unless that has several names.
   void LookAhead() { looks_ahead_ = true; }
 
+  // For one of many roots, which `operands` then reaches.
+  void StartThrough(Operands& operands) { operands_ = &operands; }
+
   // Moves to the next event. False at the end.
   bool Next();
   // On kEnter: skips the directory's entries.
   void Prune() { pruned_ = true; }
   // On kEnter, for a directory that will not be pruned: false if its listing lacks `name`.
   bool MayHold(std::string_view name);
+
+  // The entries of the current directory.
+  Expected<std::vector<DirEntry>> List();
 
   Event event() const { return event_; }
   // The root as given, then the names below it.
@@ -98,6 +105,7 @@ class Walker {
 
   const Files files_;
   const FollowLinks links_;
+  Operands* operands_ = nullptr;
   std::string path_;
   std::vector<Level> levels_;
   std::optional<Expected<std::vector<DirEntry>>> listing_;

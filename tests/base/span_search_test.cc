@@ -74,7 +74,8 @@ TEST(SpanFinder, SkipsToWhatEndsALazyRepeatOrIsLookedAhead) {
     while (text.size() < 2000) text += Draw(dice, words, 100, ';');
     const std::string end =
         Draw(dice, R"(a;b;ab;e;th;y w;é;k;\n;\s;\s*;\w+;^;$;\b;|;\Z;|\Z;(?s:.))", 3, ';');
-    const std::string pattern = Draw(dice, kPerlItems, 2, ';') +
+    const std::string pattern = Draw(dice, R"(;(?s);(?<=a);(?<=th);(?<=é);a\K;\n\K;k\K)", 2, ';') +
+                                Draw(dice, kPerlItems, 2, ';') +
                                 Draw(dice, "(?s:.*?);.*?", 1, ';') +
                                 (dice() % 3 == 0 ? end : "(?=" + end + ")");
     const RegexOptions options = DrawOptions(dice);

@@ -109,12 +109,39 @@ def test_the_base_is_what_the_agent_last_read(shunt, repo, read):
     assert shunt.do("apply").status == 0
 
 
-def test_a_search_does_not_count_as_reading_the_persons_edit(shunt, repo):
+@pytest.mark.parametrize(
+    "look",
+    ["grep -rl absent .", "grep -c a a", "rg -l a a", "wc a", "md5sum a", "file a", "cmp a b"],
+)
+def test_what_shows_no_content_does_not_count_as_reading_the_persons_edit(shunt, repo, look):
     shunt.run("cat /repo/a")
     shunt.write("repo/a", "person\n")
-    shunt.run("grep -rl absent /repo; echo agent > /repo/a")
+    shunt.run(f"cd /repo; {look}; echo agent > a")
 
     assert HOST_CHANGED in shunt.do("apply").err
+
+
+def test_a_file_counts_as_read_again_only_once_its_turn_has_come(shunt, repo):
+    for n in range(100):
+        shunt.write(f"repo/{n:02}.json", "1\n")
+    shunt.run("cd /repo; cat *.json")
+    for n in (49, 55):
+        shunt.write(f"repo/{n}.json", "2\n")
+    shunt.write("repo/50.json", "}\n")
+    shunt.run("jq . *.json; echo agent | tee 49.json 55.json")
+
+    assert re.findall(r"\d+\.json", shunt.do("apply").err) == ["55.json"]
+
+
+@pytest.mark.parametrize("read", ["rg 1 a", "wc a", "head -1 large"])
+def test_a_touch_after_a_named_file_was_read_is_no_conflict(shunt, repo, read):
+    shunt.write("repo/large", "line\n" * 500_000)
+    name = read.split()[-1]
+    shunt.run(f"cd /repo; {read}")
+    os.utime(repo / name, (1, 1))
+    shunt.run(f"echo agent > {name}")
+
+    assert shunt.do("apply").status == 0
 
 
 def test_a_touch_is_no_conflict(shunt, repo):

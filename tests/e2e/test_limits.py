@@ -106,7 +106,8 @@ def test_sort_goes_past_the_memory_limit_through_files(shunt, options):
     shown = "cat /tmp/in; " if "-o" in options else ""
     result = shunt.run(f"cat >/tmp/in; sort {options} /tmp/in; {shown}ls /tmp", stdin=lines)
     assert (result.err, result.out == expected.stdout + "in\n") == ("", True)
-    assert "limits.memory" in shunt.run(f"sort -T /nowhere {options}", stdin=lines).err
+    failure = shunt.run(f"sort -T /nowhere {options}", stdin=lines).err
+    assert "temporary file in '/nowhere'" in failure and "limits.memory" in failure
 
 
 def test_output_so_far_is_kept_and_nothing_catches_the_limit(shunt):

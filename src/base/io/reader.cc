@@ -28,6 +28,7 @@ void Reader::Release() {
 void Reader::Gather(std::size_t count) {
   const std::string_view part = chunk_.bytes.substr(0, count);
   charge_.Set(std::max(charge_.bytes(), gathered_.size() + part.size()));
+  ReserveIfLong(gathered_, gathered_.size() + part.size());
   gathered_ += part;
   Consume(part.size());
 }

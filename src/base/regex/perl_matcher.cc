@@ -276,10 +276,11 @@ class PerlMatcher final : public Matcher {
     using enum SpanFinder::Finding::Kind;
     constexpr std::size_t kCostOfTry = 128;
     for (std::size_t reach = 0; from <= text.size();) {
-      auto [kind, span] = finder.Find(text, from);
+      auto [kind, span, skipped] = finder.Find(text, from);
       if (kind == kNothing) break;
       if (kind == kMatch && groups == nullptr) return span;
-      if (kind == kMatch) return SearchStarting(text, {span.begin, span.begin}, groups);
+      if (kind == kMatch)
+        return SearchStarting(text, {span.begin - skipped, span.begin - skipped}, groups);
       // Candidates that crowd are checked together.
       reach = span.begin - from < kCostOfTry ? 2 * reach + 1 : 0;
       span.end = std::min(std::min(span.end, text.size()) + reach, text.size());

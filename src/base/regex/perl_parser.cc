@@ -26,8 +26,11 @@ bool CanBeEmpty(const Node& node) {
 // Reads the structure. What a single character may be is for PCRE2 to say.
 class PerlParser {
  public:
-  PerlParser(Tree& tree, const RegexOptions& options, Question question)
-      : tree_(tree), options_(options), question_(question) {}
+  // With `may_skip`, the tree gets a text that it skips, which holds only if there is one branch.
+  PerlParser(Tree& tree, const RegexOptions& options, Question question, bool may_skip)
+      : tree_(tree), options_(options), question_(question), may_skip_(may_skip) {}
+
+  bool has_branches() const { return has_branches_; }
 
   Node Parse(std::string_view pattern) {
     rest_ = pattern;
@@ -92,9 +95,14 @@ class PerlParser {
 
   Node ParseSequence() {
     Node sequence;
-    for (bool is_first = true; !AtEndOfBranch(); is_first = false) {
+    while (!AtEndOfBranch()) {
       CheckBudget();
-      Node item = ParseRepetition(ParseAtom(is_first));
+      if (rest_.starts_with("\\K") && sequence.children.size() == 1 &&
+          Skip(sequence.children.front())) {
+        Take("\\K");
+        continue;
+      }
+      Node item = ParseRepetition(ParseAtom(/*is_first=*/sequence.children.empty()));
       if (item.kind != Node::Kind::kSequence) {
         Append(sequence, std::move(item));
         continue;
@@ -102,6 +110,15 @@ class PerlParser {
       for (Node& part : item.children) Append(sequence, std::move(part));
     }
     return Unwrap(std::move(sequence));
+  }
+
+  // Whether the match can start after `first`, which takes a known number of bytes.
+  bool Skip(const Node& first) {
+    if (!may_skip_ || depth_ > 0 || tree_.skipped > 0 || first.kind != Node::Kind::kText ||
+        tree_.options.ignore_case)
+      return false;
+    tree_.skipped = first.text.size();
+    return true;
   }
 
   bool AtEndOfBranch() {
@@ -226,6 +243,10 @@ class PerlParser {
       if (looks_ahead && depth_ == 0 && rest_.empty() && !has_branches_ &&
           question_ == Question::kWhere)
         return *(tree_.ahead = std::move(seen));
+      if (looks_behind && is_first && !AtOneOf("*+?{") && Skip(seen)) {
+        tree_.looks_behind = true;
+        return seen;
+      }
       // What lies just beside the match may count as a part of it, unless that moves its start.
       const bool is_beside =
           looks_behind ? is_first && question_ == Question::kWhichLines && !AtOneOf("*+?{")
@@ -299,6 +320,7 @@ class PerlParser {
   Tree& tree_;
   const RegexOptions& options_;
   const Question question_;
+  const bool may_skip_;
   std::string_view rest_;
   Flags flags_;
   int depth_ = 0;
@@ -308,10 +330,8 @@ class PerlParser {
   std::map<std::pair<std::string_view, bool>, Node> items_;
 };
 
-}  // namespace
-
-std::optional<Tree> ParsePerl(std::span<const std::string> patterns, RegexOptions options,
-                              Question question) {
+std::optional<Tree> Parse(std::span<const std::string> patterns, RegexOptions options,
+                          Question question, bool may_skip) {
   // To PCRE2, a line is a text like any other.
   if (question == Question::kWhere && options.newlines == RegexNewlines::kLines)
     options.newlines = RegexNewlines::kOrdinary;
@@ -321,13 +341,15 @@ std::optional<Tree> ParsePerl(std::span<const std::string> patterns, RegexOption
   tree.options.unicode_rules = true;
   // Text that ignores case is found faster than a set for each letter.
   tree.options.ignore_case |= patterns.size() == 1 && patterns.front().starts_with("(?i)");
-  PerlParser parser(tree, options, question);
+  PerlParser parser(tree, options, question, may_skip);
   Node choice{.kind = Node::Kind::kChoice};
   try {
     for (const std::string& pattern : patterns) choice.children.push_back(parser.Parse(pattern));
   } catch (const UnknownItem&) {
     return std::nullopt;
   }
+  if (tree.skipped > 0 && (tree.is_loose || parser.has_branches()))
+    return Parse(patterns, options, question, /*may_skip=*/false);
   tree.is_loose |= tree.ahead && (patterns.size() > 1 || options.whole_words || options.whole_line);
   tree.root = Unwrap(std::move(choice));
   if (question == Question::kWhichLines && tree.root.kind == Node::Kind::kChoice)
@@ -336,6 +358,15 @@ std::optional<Tree> ParsePerl(std::span<const std::string> patterns, RegexOption
   tree.is_loose |= options.whole_words && !options.whole_line && !parser.knows_words();
   if (!tree.is_loose) AddOuterEdges(tree);
   return tree;
+}
+
+}  // namespace
+
+std::optional<Tree> ParsePerl(std::span<const std::string> patterns, RegexOptions options,
+                              Question question) {
+  return Parse(patterns, options, question,
+               question == Question::kWhere && !options.is_open_ended && !options.whole_words &&
+                   !options.whole_line);
 }
 
 }  // namespace shunt::regex

@@ -12,8 +12,12 @@
 namespace shunt::regex {
 namespace {
 
-constexpr std::size_t kMostStateBytes = 32 << 20;
 constexpr std::size_t kBytesBetweenChecks = 64 << 10;
+
+// Far more states than steps are a sign that they multiply, and that learning them will not end.
+std::size_t MostStateBytes(const Nfa& nfa) {
+  return std::min<std::size_t>((2 << 20) + nfa.steps.size() * (2 << 10), 32 << 20);
+}
 
 // Characters that get no column are worked out each time.
 std::size_t ColumnsForCharacters(const Nfa& nfa) {
@@ -60,7 +64,7 @@ SpanDfa::State SpanDfa::Intern(Meaning meaning) {
   if (const auto known = states_.find(key); known != states_.end()) return known->second;
   // A vector may hold twice what it uses.
   bytes_ += 2 * (width_ * sizeof(State) + key.size() + sizeof meaning + sizeof key);
-  if (has_given_up_ || bytes_ > kMostStateBytes ||
+  if (has_given_up_ || bytes_ > MostStateBytes(nfa_) ||
       !memory_.TrySet(bytes_ + 2 * column_by_code_.capacity())) {
     has_given_up_ = true;
     Reset();

@@ -65,6 +65,18 @@ std::size_t SpanFinder::Skip(std::string_view text, std::size_t& from) {
 }
 
 SpanFinder::Finding SpanFinder::Find(std::string_view text, std::size_t from) {
+  const std::size_t behind = tree_.looks_behind ? tree_.skipped : 0;
+  Finding found = WithoutLookAhead(text, FindWhole(text, from - std::min(from, behind)));
+  if (found.kind == Finding::Kind::kMatch) {
+    found.span.begin += tree_.skipped;
+    found.skipped = tree_.skipped - behind;
+  } else if (found.kind == Finding::Kind::kCandidate && behind > 0) {
+    found.span = {std::max(from, found.span.begin), std::min(found.span.end, text.size()) + behind};
+  }
+  return found;
+}
+
+SpanFinder::Finding SpanFinder::FindWhole(std::string_view text, std::size_t from) {
   if (!forwards_) return {Finding::Kind::kCandidate, {.begin = from}};
   if (const std::string_view sample = text.substr(from, kFilterSample);
       sample.size() > 3 * sample_size_)
@@ -79,8 +91,7 @@ SpanFinder::Finding SpanFinder::Find(std::string_view text, std::size_t from) {
     if (filter_ != nullptr) request.pauses_after = hit;
     const std::optional<SpanDfa::Answer> answer = forwards_->FindEnd(text, from, request);
     if (!answer) return {Finding::Kind::kCandidate, {from, hit}};
-    if (answer->is_open || answer->end != SpanDfa::kNone)
-      return WithoutLookAhead(text, Conclude(text, from, *answer));
+    if (answer->is_open || answer->end != SpanDfa::kNone) return Conclude(text, from, *answer);
     from = answer->stop;
     CheckBudget();
   } while (from < text.size());
@@ -91,7 +102,7 @@ SpanFinder::Finding SpanFinder::Find(std::string_view text, std::size_t from) {
 SpanFinder::Finding SpanFinder::WithoutLookAhead(std::string_view text, Finding match) {
   const auto [begin, end] = match.span;
   if (!ahead_ || match.kind != Finding::Kind::kMatch || end == RegexSpan::kUnset) return match;
-  const std::optional<SpanDfa::Start> seen = ahead_->FindStart(text, begin, end);
+  const std::optional<SpanDfa::Start> seen = ahead_->FindStart(text, begin + tree_.skipped, end);
   if (seen && seen->is_sole) return {Finding::Kind::kMatch, {begin, seen->at}};
   return {Finding::Kind::kCandidate, {begin, begin}};
 }

@@ -28,6 +28,7 @@ class SpanFinder {
     };
     Kind kind = Kind::kNothing;
     RegexSpan span;
+    std::size_t skipped = 0;  // PCRE2 would start that match so many bytes earlier, before a \K.
   };
   // It has only candidates if the tree is loose, or needs too many states.
   Finding Find(std::string_view text, std::size_t from);
@@ -38,6 +39,8 @@ class SpanFinder {
     SpanDfa lead;  // For the expression up to the item in which they start, backwards.
   };
 
+  // Of the whole tree, with what it only looks at.
+  Finding FindWhole(std::string_view text, std::size_t from);
   void ChooseFilter(std::string_view sample);
   // Moves `from` to where a match may start, and returns where its shape then lies, or kNone.
   std::size_t Skip(std::string_view text, std::size_t& from);

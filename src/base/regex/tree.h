@@ -59,6 +59,8 @@ struct Tree {
   RegexOptions options;
   Node root;
   std::optional<Node> ahead;  // A copy of the root's last part, if that is no part of the match.
+  std::size_t skipped = 0;    // Nor are so many bytes at its start.
+  bool looks_behind = false;  // Those may lie before the place where a search starts.
   std::vector<CharSet> sets;
   std::uint32_t group_count = 0;
   bool has_back_references = false;

@@ -54,6 +54,7 @@ void CheckCombination(const Args& args) {
 }
 
 int PrintDigests(Context& ctx, const Args& args, const DigestKind& kind, bool tagged) {
+  ctx.operands.ShowNoContent();
   return ForEachInput(ctx, args.files, [&](Reader& in, std::string_view path) {
     const std::string digest = DigestOf(kind, in);
     const std::string name = args.zero ? std::string(path) : EscapeChecksumName(path);
@@ -84,6 +85,7 @@ int RunCksum(Context& ctx, const Args& args) {
     Die("--check is not supported with --algorithm={{bsd,sysv,crc}}");
   }
   if (kind != nullptr) return PrintDigests(ctx, args, *kind, !args.untagged);
+  ctx.operands.ShowNoContent();
   return ForEachInput(ctx, args.files, [&](Reader& in, std::string_view name) {
     ctx.out.Write(ClassicSum(args.algorithm, in));
     if (!args.files.empty()) ctx.out.Print(" {}", name);

@@ -165,6 +165,7 @@ class Verifier {
 
 int VerifyChecksums(Context& ctx, const ChecksumArgs& args, const DigestKind* kind) {
   bool verified = true;
+  ctx.operands.ShowNoContent();
   const int status = ForEachInput(ctx, args.files, [&](Reader& in, std::string_view list) {
     if (!Verifier(ctx, args, kind, list).Run(in)) verified = false;
   });

@@ -178,9 +178,10 @@ int Run(Context& ctx, const Args& args) {
     RaiseSkip(skips[i - 2], words[i]);
   }
   std::array<std::optional<Side>, 2> sides;
+  ctx.operands.ShowNoContent();
   for (std::size_t i = 0; i < sides.size(); ++i) {
     const std::string_view name = i < words.size() ? std::string_view(words[i]) : "-";
-    Expected<StreamPtr> stream = ctx.OpenInput(name);
+    Expected<StreamPtr> stream = ctx.OpenOperand(name);
     if (!stream && args.silent) return kTrouble;
     if (!stream) Die("{}: {}", name, stream.error().Message());
     sides[i].emplace(name, std::move(*stream));

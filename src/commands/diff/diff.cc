@@ -141,7 +141,8 @@ class Differ {
     MemoryCharge charge;
     for (const std::size_t side : {0U, 1U}) {
       if (directories[side].is_absent) continue;
-      const Expected<std::vector<DirEntry>> listing = ctx_.files.List(directories[side].path);
+      const Expected<std::vector<DirEntry>> listing =
+          comparer_.FilesOf(side).List(directories[side].path);
       if (!listing) return Report(directories[side].path, listing.error());
       for (const DirEntry& entry : *listing) {
         charge.Add(3 * (sizeof(std::string) + entry.name.size()));

@@ -1,7 +1,9 @@
+#include "base/text/text.h"
 #include "commands/files/describe.h"
 #include "commands/files/dialogue.h"
 #include "commands/files/mode_change.h"
 #include "toolkit/spec.h"
+#include "vfs/operands_ahead.h"
 #include "vfs/walk.h"
 
 namespace shunt::commands {
@@ -54,6 +56,7 @@ class Changer {
     bool succeeded = true;
     Walker walk(ctx_.files, root, FollowLinks::kRoot);
     walk.LookAhead();
+    walk.StartThrough(ctx_.operands);
     while (walk.Next()) succeeded &= Visit(walk);
     return succeeded;
   }
@@ -144,6 +147,11 @@ int Run(Context& ctx, const Args& args) {
   if (args.operands.empty()) DieWithUsage("missing operand");
   if (FilesOf(args).empty()) DieWithUsage("missing operand after {}", QuoteValue(args.operands[0]));
   Changer changer(ctx, args, ChangeOf(ctx, args));
+  // A file may be named twice, so its mode must not matter.
+  std::optional<OperandsAhead> ahead;
+  if (args.reports == Reports::kNone && !args.recursive && !args.reference && !args.dashed_mode &&
+      std::ranges::all_of(args.operands.front(), IsDigit))
+    ahead.emplace(ctx.operands, FilesOf(args), OperandsAhead::Need::kStatusToChange);
   return ForEachOperand(FilesOf(args),
                         [&](std::string_view path) { return changer.ChangeTree(path); });
 }

@@ -129,7 +129,7 @@ class Identifier {
   }
 
   Kind IdentifyContent(std::string_view path, const std::string& prefix = {}) {
-    const Expected<StreamPtr> stream = ctx_.OpenInput(path);
+    const Expected<StreamPtr> stream = ctx_.OpenOperand(path);
     if (!stream && stream.error().code == EACCES)
       return prefix + "regular file, no read permission";
     if (!stream) return prefix + Failed("open", path, stream.error());
@@ -153,6 +153,7 @@ class Identifier {
 
 int Run(Context& ctx, const Args& args) {
   if (args.paths.empty() && args.lists.empty()) DieWithUsage("missing operand");
+  ctx.operands.ShowNoContent();
   Identifier identifier(ctx, args);
   for (const std::string& list : args.lists) identifier.PrintAll(NameList(ctx, list, '\n').names);
   identifier.PrintAll(args.paths);

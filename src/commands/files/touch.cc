@@ -85,7 +85,7 @@ bool TouchFile(Context& ctx, const Args& args, std::string_view path, const Attr
 int Run(Context& ctx, const Args& args) {
   const Attributes times = TimesOf(ctx, args);
   if (args.paths.empty()) DieWithUsage("missing file operand");
-  const OperandsAhead ahead(ctx.operands, args.paths, OperandsAhead::Need::kStatus);
+  const OperandsAhead ahead(ctx.operands, args.paths, OperandsAhead::Need::kStatusToChange);
   return ForEachOperand(args.paths,
                         [&](std::string_view path) { return TouchFile(ctx, args, path, times); });
 }

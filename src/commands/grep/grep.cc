@@ -77,6 +77,7 @@ class Search {
     } else if (args_.paths().empty()) {
       SearchOperand("-");
     }
+    if (!args_.prints_lines()) ctx_.operands.ShowNoContent();
     std::optional<OperandsAhead> ahead;
     if (!args_.quiet) ahead.emplace(ctx_.operands, args_.paths(), OperandsAhead::Need::kContent);
     for (const std::string& path : args_.paths()) {

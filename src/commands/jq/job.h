@@ -15,7 +15,9 @@ enum class Message : char {
   kStderr = 'e',
   kExit = 'x',  // The status, in decimal.
   // Each of these is answered by two frames: an errno value in decimal, and bytes.
-  kOpen = 'f',  // A path. It replaces the open file.
+  // A path. It replaces the open file. If there are bytes, they are fields: the whole of this input
+  // and of the next few, which are then not asked for.
+  kOpen = 'f',
   kReadFile = 'r',
   kReadStdin = 'i',
   kLoad = 'l',  // A path. The answer is the whole file.

@@ -2,9 +2,11 @@
 
 #include <optional>
 
+#include "base/formats/fields.h"
 #include "base/processes/unreachable.h"
 #include "base/processes/workers.h"
 #include "base/text/text.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::commands::jq {
 namespace {
@@ -14,7 +16,8 @@ constexpr std::size_t kLargestPiece = 128 << 10;
 
 class Server {
  public:
-  Server(Context& ctx, WorkerLease& worker) : ctx_(ctx), worker_(worker) {}
+  Server(Context& ctx, WorkerLease& worker, std::span<const std::string> inputs)
+      : ctx_(ctx), worker_(worker), inputs_(inputs) {}
 
   int Run() {
     while (true) {
@@ -58,9 +61,36 @@ class Server {
 
   void Open(std::string_view path) {
     file_.reset();
-    Expected<StreamPtr> stream = ctx_.files.Open(path);
+    while (!inputs_.empty() && inputs_.front() == "-") inputs_ = inputs_.subspan(1);
+    const bool is_input = !inputs_.empty() && inputs_.front() == path;
+    if (is_input) inputs_ = inputs_.subspan(1);
+    Expected<StreamPtr> stream = is_input ? ctx_.operands.Open(path) : ctx_.files.Open(path);
+    std::string files;
+    if (stream && is_input && AppendIfSmall(**stream, files))
+      return Answer(0, WithNextInputs(std::move(files)));
     Answer(ErrorOf(stream));
     if (stream) file_.emplace(std::move(*stream));
+  }
+
+  static bool AppendIfSmall(Stream& file, std::string& files) try {
+    if (!file.is_local_file() || file.Info().size > kLargestPiece) return false;
+    AppendField(files, Reader(file).ReadAll());
+    return true;
+  } catch (const StreamError&) {
+    return false;  // It is met again in its turn.
+  }
+
+  // Each request costs as much as reading several small files. A filter may stop early, so the
+  // first answers hold few.
+  std::string WithNextInputs(std::string files) {
+    for (std::size_t room = sent_count_++; room > 0 && files.size() < kLargestPiece; --room) {
+      if (inputs_.empty() || inputs_.front() == "-") break;
+      const StreamPtr next = ctx_.operands.OpenEarly(inputs_.front(), kLargestPiece);
+      if (next == nullptr || !AppendIfSmall(*next, files)) break;
+      inputs_ = inputs_.subspan(1);
+      ++sent_count_;
+    }
+    return files;
   }
 
   void Read(Reader& reader) {
@@ -80,6 +110,8 @@ class Server {
 
   Context& ctx_;
   WorkerLease& worker_;
+  std::span<const std::string> inputs_;  // Those that the worker does not have yet.
+  std::size_t sent_count_ = 0;
   std::optional<Reader> file_;
 };
 
@@ -94,7 +126,8 @@ int RunInWorker(Context& ctx, const Job& job) {
         {.name = "jq", .zone = zone == "UTC" ? "" : zone, .prefers_huge_pages = true},
         WorkerUse::kAgent);
     worker.Queue(job.Pack());
-    const int status = Server(ctx, worker).Run();
+    const OperandsAhead ahead(ctx.operands, job.inputs, OperandsAhead::Need::kContent);
+    const int status = Server(ctx, worker, job.inputs).Run();
     // libjq keeps its colours in a global, which the next user must not inherit.
     if (!job.switches.color || !ctx.env.Get("JQ_COLORS")) worker.Release();
     return status;

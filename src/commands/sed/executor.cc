@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/huge_pages.h"
 #include "base/text/lines.h"
 #include "toolkit/inputs.h"
 
@@ -150,6 +151,7 @@ bool Executor::ReadLine(bool appends) {
   if (appends) {
     Join(pattern_, *line, !input_->missing_delimiter());
   } else {
+    ReserveIfLong(pattern_.text, line->size());
     pattern_.text = *line;
     pattern_.terminated = !input_->missing_delimiter();
   }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/huge_pages.h"
 #include "base/regex/escapes.h"
 #include "base/text/text.h"
 #include "base/text/unicode.h"
@@ -92,6 +93,7 @@ bool Editor::Substitute(const Substitution& substitution, const FlaggedRegex& re
     if (std::exchange(previous_end, match.end) == match.end) continue;
     if (++count % 64 == 0) CheckBudget();
     if (count < substitution.occurrence) continue;
+    ReserveIfLong(result_, view.size() + view.size() / 8);
     result_ += view.substr(copied, match.begin - copied);
     AppendReplacement(substitution, view);
     copied = match.end;

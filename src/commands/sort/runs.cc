@@ -10,14 +10,19 @@
 
 namespace shunt::commands::sort {
 
-bool Runs::Open() {
+Expected<void> Runs::Open() {
   const std::string path = JoinPath(directory_, "sort" + RandomHex(4));
   const Expected<StreamPtr> file = ctx_.files.Open(
       path, {.read = true, .write = true, .create = true, .exclusive = true, .permissions = 0600});
+  Expected<void> made = file ? ctx_.files.RemoveFile(path) : std::unexpected(file.error());
   // An object store drops what is written to a file with no name.
-  if (!file || !ctx_.files.RemoveFile(path) || IsReplacedWhole((*file)->Info())) return false;
+  if (made && IsReplacedWhole((*file)->Info())) made = Fail(EOPNOTSUPP);
+  if (!made) {
+    return Fail("cannot create temporary file in {}: {}", QuoteName(directory_),
+                made.error().Message());
+  }
   files_.push_back(*file);
-  return true;
+  return {};
 }
 
 void Runs::Store(const std::function<void(Output&)>& print) try {

@@ -18,8 +18,7 @@ class Runs {
       : ctx_(ctx), directory_(std::move(directory)), ordering_(ordering), delimiter_(delimiter) {}
 
   bool empty() const { return files_.empty(); }
-  // False if no file can be made in the directory.
-  bool Open();
+  Expected<void> Open();
   // Fills the file that was last opened.
   void Store(const std::function<void(Output&)>& print);
   // Of equal lines, that of the earlier run comes first. With `unique`, only that one.

@@ -236,12 +236,15 @@ int Run(Context& ctx, const Args& args) {
   LineStore store;
   sort::Runs runs(ctx, args.directory.value_or(std::string(ctx.env.Get("TMPDIR").value_or("/tmp"))),
                   ordering, args.delimiter);
-  // Where no file can be made, all of the memory is used.
-  bool may_spill = !args.merge;
+  Expected<void> can_spill;
   const auto spill_if_full = [&] {
-    if (!may_spill || store.bytes() < CurrentLimits().memory / 2) return;
-    may_spill = runs.Open();
-    if (!may_spill) return;
+    const std::size_t memory = CurrentLimits().memory;
+    if (args.merge || store.bytes() < memory / 2) return;
+    if (can_spill) can_spill = runs.Open();
+    // Where no file can be made, all of the memory is used.
+    if (!can_spill && store.bytes() < memory) return;
+    if (!can_spill)
+      Die("{}. The input is too large for limits.memory", can_spill.error().Message());
     sort::SortLines(store.lines, ordering);
     runs.Store([&](Output& out) { Print(out, args, ordering, store.lines); });
     store = LineStore();

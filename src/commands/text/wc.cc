@@ -310,6 +310,7 @@ int Run(Context& ctx, const Args& args) {
     report.width = ColumnWidth(ctx, files, report.columns);
   }
   if (files.empty()) return 0;
+  ctx.operands.ShowNoContent();
 
   Counts total{};
   int status = 0;

@@ -1,10 +1,13 @@
 #include "shell/expand/glob.h"
 
 #include <algorithm>
+#include <unordered_map>
 
+#include "base/tasks/charge.h"
 #include "base/text/pattern.h"
 #include "shell/expand/fields.h"
 #include "shell/shell.h"
+#include "vfs/burst.h"
 
 namespace shunt::shell {
 namespace {
@@ -50,7 +53,7 @@ class Globber {
  public:
   explicit Globber(Shell& shell)
       : options_(shell.options),
-        files_(shell.files()),
+        files_(shell.files().During(burst_)),
         ignored_(GetVariable(shell, "GLOBIGNORE").value_or("")) {}
 
   Paths Match(std::string_view pattern) {
@@ -108,8 +111,9 @@ class Globber {
     found_.push_back(std::move(path));
   }
 
-  std::vector<DirEntry> List(const std::string& directory) const {
+  std::vector<DirEntry> List(const std::string& directory) {
     CheckBudget();
+    if (auto known = listed_.extract(directory)) return std::move(known.mapped());
     return files_.List(directory.empty() ? "." : directory).value_or(std::vector<DirEntry>());
   }
 
@@ -146,7 +150,8 @@ class Globber {
 
   void AddBelow(const std::string& parent, bool is_last) {
     CheckStack();
-    for (const DirEntry& entry : List(parent)) {
+    std::vector<DirEntry> entries = List(parent);
+    for (const DirEntry& entry : entries) {
       if (entry.name.starts_with('.') && !shows_hidden()) continue;
       const bool is_directory = entry.type == FileType::kDirectory;
       if (is_last || is_directory || (keeps_links_ && LeadsToDirectory(parent, entry))) {
@@ -154,6 +159,10 @@ class Globber {
       }
       if (is_directory) AddBelow(parent + entry.name + '/', is_last);
     }
+    constexpr std::size_t kMostKept = 100'000;
+    if (!is_last && (listed_count_ += entries.size() + 1) < kMostKept &&
+        kept_charge_.TrySet(2 * listed_count_ * sizeof(DirEntry)))
+      listed_[parent] = std::move(entries);
   }
 
   void RemoveIgnored(Paths& paths) const {
@@ -167,12 +176,16 @@ class Globber {
   }
 
   const Options& options_;
+  Burst burst_;
   Files files_;
+  std::unordered_map<std::string, std::vector<DirEntry>> listed_;  // By **, for the next component.
+  std::size_t listed_count_ = 0;
   std::string ignored_;
   Paths found_;
   bool follows_pattern_ = false;  // An earlier component was a pattern.
   bool keeps_links_ = false;      // **/ lists links to directories, but never enters them.
   LazyCharge charge_;
+  Charge kept_charge_{Resource::kCaches};
 };
 
 }  // namespace

@@ -80,9 +80,7 @@ class DiskDirectory final : public BackendDirectory {
   }
   bool can_set_attributes() const override { return true; }
   Expected<void> SetAttributes(std::string_view name, const Attributes& attributes) override {
-    if (lease_.Renew()) was_in_place_ = IsInPlace();
-    return was_in_place_ ? SetAttributesAt({fd_.get(), std::string(name)}, attributes)
-                         : Fail(ESTALE);
+    return IsInPlace() ? SetAttributesAt({fd_.get(), std::string(name)}, attributes) : Fail(ESTALE);
   }
   std::unique_ptr<BackendDirectory> Enter(std::string_view name) override {
     Expected<UniqueFd> fd = OpenBeneath(fd_.get(), std::string(name), O_RDONLY | O_DIRECTORY);
@@ -92,14 +90,17 @@ class DiskDirectory final : public BackendDirectory {
     auto inner =
         std::make_unique<DiskDirectory>(root_, JoinPath(path_, name), *std::move(fd), account_);
     inner->identity_ = info;
+    inner->lease_ = lease_;
+    inner->was_in_place_ = was_in_place_;
     return inner;
   }
   Expected<std::vector<DirEntry>> List() override { return ListDirectory(fd_); }
   bool IsInPlace() override {
+    if (!lease_.Renew()) return was_in_place_;
     if (!identity_) identity_ = StatAt(fd_.get());
     const Expected<FileInfo> there = StatAt(root_, path_.c_str());
-    return identity_ && there && there->IsSameFile(*identity_) &&
-           Permits(*there, Permission::kExecute);
+    return was_in_place_ = identity_ && there && there->IsSameFile(*identity_) &&
+                           Permits(*there, Permission::kExecute);
   }
 
  private:
@@ -220,7 +221,10 @@ class Disk final : public DiskBackend {
   }
 
   std::unique_ptr<BackendDirectory> OpenDirectory(std::string_view path) override {
-    Expected<UniqueFd> fd = OpenBeneath(directory_.get(), HostPath(path), O_PATH | O_DIRECTORY);
+    const std::optional<Place> recent = LocateRecent(path);
+    Expected<UniqueFd> fd =
+        OpenBeneath(recent ? recent->directory : directory_.get(),
+                    recent ? recent->name : HostPath(path), O_PATH | O_DIRECTORY);
     return fd ? std::make_unique<DiskDirectory>(directory_.get(), HostPath(path), *std::move(fd),
                                                 account_)
               : nullptr;
@@ -263,7 +267,8 @@ class Disk final : public DiskBackend {
     NoteChange(from);
     NoteChange(to);
     // Between two names of one file, nothing happens.
-    if (replaced && !StatAt(source.directory, source.name.c_str()))
+    const bool may_be_same = replaced && (replaced->links > 1 || from == to);
+    if (replaced && !(may_be_same && StatAt(source.directory, source.name.c_str())))
       account_->NoteRemoved(*replaced);
     return {};
   }

@@ -29,16 +29,18 @@ Expected<StreamPtr> Overlay::NoteRead(std::string_view path, const FileInfo& inf
                                       StreamPtr file) {
   if (!is_appliable_ || !mode.read) return file;
   const std::optional<std::string> noted = reads_.Get(path);
-  // A search shows the agent little of a file, so it does not stand for having read a newer
-  // version.
-  if (noted && mode.is_skimmed) return file;
+  using enum OpenMode::Sight;
+  // What shows the agent little of a file does not stand for having read a newer version.
+  if (noted && (mode.sight == kSkimmed || mode.sight == kNone)) return file;
   if (noted) {
     const FileVersion last = FileVersion::Parse(*noted);
-    if (!last.content.empty() && last.status == StatusOf(info)) return file;
+    const bool is_same = last.status == StatusOf(info);
+    if (is_same && !last.content.empty()) return file;
+    if (!is_same && mode.sight == kUnsure) return Fail(EAGAIN);
   }
   // A search of a whole tree would take twice as long if each file were read for its checksum. So
   // would any read from an object store.
-  if (mode.is_skimmed || info.lacks_modes) {
+  if (mode.sight == kSkimmed || info.lacks_modes) {
     reads_.Put(path, StatusOf(info));
     return file;
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "commands/files/find/primaries.h"
+
 namespace shunt::commands::find {
 namespace {
 
@@ -129,7 +131,7 @@ std::size_t Expression::ParseOperand() {
   const Primary& primary = *FindPrimary(term.name);
   prints_ &= !primary.replaces_print;
   search_.may_change_files |= primary.may_change_files;
-  return Add({Kind::kPrimary, {}, primary.compile(search_, term)});
+  return Add({Kind::kPrimary, {}, primary.compile(search_, term), NeedsOf(term.name)});
 }
 
 std::size_t Expression::ParseGroup() {
@@ -147,7 +149,26 @@ std::size_t Expression::ParseGroup() {
   return inside;
 }
 
+Expression::Needs Expression::NeedsOf(std::string_view primary) {
+  const auto is_any = [primary](auto... names) { return ((primary == names) || ...); };
+  if (is_any("-name", "-iname", "-path", "-ipath", "-regex", "-iregex")) return Needs::kName;
+  return primary.starts_with("-newer") || is_any("-mtime", "-mmin", "-ctime", "-cmin", "-atime",
+                                                 "-amin", "-size", "-perm", "-empty", "-type")
+             ? Needs::kStatus
+             : Needs::kMore;
+}
+
+// As in GNU's, tests of the name go ahead of those that may take a system call.
 std::size_t Expression::Add(Node node) {
+  const auto needs_of = [this](std::size_t operand) { return nodes_[operand].needs; };
+  for (const std::size_t operand : node.operands)
+    node.needs = std::max(node.needs, needs_of(operand));
+  for (auto start = node.operands.begin();
+       node.kind == Kind::kAnd && start != node.operands.end();) {
+    const auto end = std::ranges::find(start, node.operands.end(), Needs::kMore, needs_of);
+    std::ranges::stable_sort(start, end, {}, needs_of);
+    start = end == node.operands.end() ? end : end + 1;
+  }
   nodes_.push_back(std::move(node));
   return nodes_.size() - 1;
 }

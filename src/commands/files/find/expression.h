@@ -27,12 +27,17 @@ class Expression {
  private:
   enum class Kind : std::uint8_t { kList, kOr, kAnd, kNot, kPrimary };
 
+  // What a part looks at, if it does nothing else.
+  enum class Needs : std::uint8_t { kName, kStatus, kMore };
+
   struct Node {
     Kind kind;
     std::vector<std::size_t> operands;
     Predicate predicate;
+    Needs needs = Needs::kName;
   };
 
+  static Needs NeedsOf(std::string_view primary);
   std::size_t ParseChain(Kind kind);
   bool TakeOperator(Kind kind);
   std::size_t ParseOperand();

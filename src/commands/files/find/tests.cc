@@ -90,7 +90,7 @@ Predicate OtherType(Search& search, const Term& term) {
 Predicate Empty(Search& search, const Term& /*term*/) {
   return OnInfo(search, [&search](const FileInfo& info) {
     if (!info.is_directory()) return info.is_regular() && info.size == 0;
-    const Expected<std::vector<DirEntry>> entries = search.ctx.files.List(search.path());
+    const Expected<std::vector<DirEntry>> entries = search.walk->List();
     if (!entries) search.Failed(search.path(), entries.error());
     return entries && entries->empty();
   });

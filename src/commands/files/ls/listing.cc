@@ -78,8 +78,8 @@ class Lister {
     Expected<FileInfo> info =
         ctx_.operands.Stat(path, Follow{dereference_ != Dereference::kNever && !only_directories});
     if (only_directories && info && info->is_symlink()) {
-      if (const auto target = ctx_.files.Stat(path); target && target->is_directory())
-        info = target;
+      Expected<FileInfo> target = ctx_.files.Stat(path);
+      if (target ? target->is_directory() : target.error().code == ELOOP) info = std::move(target);
     }
     if (!info) return Failed("cannot access", path, info.error(), true);
     ExamineLink(path, files.emplace_back(Entry{path, *info, true}));

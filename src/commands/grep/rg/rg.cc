@@ -7,6 +7,7 @@
 #include "commands/grep/rg/file_filter.h"
 #include "commands/grep/rg/file_search.h"
 #include "commands/grep/rg/types.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::commands::rg {
 namespace {
@@ -38,6 +39,11 @@ class Search {
     } else if (implied) {
       Walk(".", std::string_view("./").size());
     }
+    if (args_.quiet || (args_.report != Report::kLines && args_.report != Report::kJson))
+      ctx_.operands.ShowNoContent();
+    std::optional<OperandsAhead> ahead;
+    if (search_ && !args_.quiet && args_.order == Order::kPath && !args_.reversed)
+      ahead.emplace(ctx_.operands, args_.roots(), OperandsAhead::Need::kContent);
     for (const std::string& root : args_.roots()) root == "-" ? Found({root, true}) : Walk(root, 0);
     VisitPostponed();
     queue_.Finish();
@@ -72,6 +78,7 @@ class Search {
   void Walk(const std::string& root, std::size_t hidden) {
     using enum Walker::Event;
     Walker walk(ctx_.files, root, args_.follow_links ? FollowLinks::kAlways : FollowLinks::kRoot);
+    walk.StartThrough(ctx_.operands);
     while (!Done() && walk.Next()) {
       const bool is_root = walk.depth() == 0;
       const std::string path = walk.path().substr(is_root ? 0 : hidden);
@@ -141,7 +148,7 @@ class Search {
 
   void Enqueue(const Target& target, Walker* walk) {
     const bool is_stdin = target.was_named && target.path == "-";
-    const Expected<StreamPtr> stream = is_stdin ? ctx_.OpenInput("-")
+    const Expected<StreamPtr> stream = target.was_named ? ctx_.OpenOperand(target.path)
                                        : walk != nullptr
                                            ? walk->OpenLazily()
                                            : ctx_.files.Open(target.path, kOpenToSkim);

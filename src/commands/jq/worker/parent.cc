@@ -5,7 +5,9 @@
 #include <array>
 #include <cstdio>
 #include <cstring>
+#include <optional>
 
+#include "base/formats/fields.h"
 #include "base/processes/worker/channel.h"
 #include "commands/jq/worker/value.h"
 
@@ -16,6 +18,8 @@ namespace {
 struct Link {
   worker::Channel channel;
   int file_requests = 0;
+  std::string whole_inputs;
+  FieldReader next_inputs{""};  // What is left of those.
   std::array<char, 64 << 10> output_buffer{};
 };
 
@@ -49,7 +53,8 @@ FILE* MakeStream(void* state, const char* mode, cookie_io_functions_t functions)
 }
 
 struct Input {
-  static FILE* Open(Message request) {
+  // Without a `request`, `piece` is all there is.
+  static FILE* Open(std::optional<Message> request, std::string_view piece = {}) {
     const auto read = [](void* self, char* to, std::size_t most) {
       return static_cast<Input*>(self)->Read(to, most);
     };
@@ -57,13 +62,13 @@ struct Input {
       delete static_cast<Input*>(self);
       return 0;
     };
-    return MakeStream(new Input{request}, "r", {.read = read, .close = close});
+    return MakeStream(new Input{request, std::string(piece)}, "r", {.read = read, .close = close});
   }
 
   ssize_t Read(char* to, std::size_t most) {
-    if (taken == piece.size()) {
+    if (taken == piece.size() && request) {
       std::string_view bytes;
-      if (!Ask(request, "", &bytes)) return -1;
+      if (!Ask(*request, "", &bytes)) return -1;
       piece = bytes;
       taken = 0;
     }
@@ -72,8 +77,8 @@ struct Input {
     return static_cast<ssize_t>(count);
   }
 
-  Message request;
-  std::string piece{};
+  std::optional<Message> request;
+  std::string piece;
   std::size_t taken = 0;
 };
 
@@ -108,6 +113,7 @@ jv ParseAll(std::string_view text) {
 Job BeginJob() {
   Link& link = TheLink();
   Job job = Job::Unpack(link.channel.Receive());
+  link.next_inputs = FieldReader("");
   stdin = Input::Open(Message::kReadStdin);
   stdout = OpenOutput<Message::kStdout>();
   stderr = OpenOutput<Message::kStderr>();
@@ -141,7 +147,14 @@ std::size_t WriteForLibjq(const char* bytes, std::size_t size, std::size_t count
 }
 
 FILE* OpenForLibjq(const char* path, const char* /*mode*/) {
-  return Ask(Message::kOpen, path) ? Input::Open(Message::kReadFile) : nullptr;
+  Link& link = TheLink();
+  if (link.next_inputs.done()) {
+    std::string_view inputs;
+    if (!Ask(Message::kOpen, path, &inputs)) return nullptr;
+    if (inputs.empty()) return Input::Open(Message::kReadFile);
+    link.next_inputs = FieldReader(link.whole_inputs = inputs);
+  }
+  return Input::Open(std::nullopt, link.next_inputs.Next());
 }
 
 // libjq only wants to know whether a module exists.
