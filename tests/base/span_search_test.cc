@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/regex/regex.h"
+#include "base/tasks/budget.h"
 #include "base/text/lanes.h"
 #include "base/text/unicode.h"
 #include "draw.h"
@@ -74,15 +75,20 @@ TEST(SpanFinder, SkipsToWhatEndsALazyRepeatOrIsLookedAhead) {
     while (text.size() < 2000) text += Draw(dice, words, 100, ';');
     const std::string end =
         Draw(dice, R"(a;b;ab;e;th;y w;é;k;\n;\s;\s*;\w+;^;$;\b;|;\Z;|\Z;(?s:.))", 3, ';');
-    const std::string pattern = Draw(dice, R"(;(?s);(?<=a);(?<=th);(?<=é);a\K;\n\K;k\K)", 2, ';') +
-                                Draw(dice, kPerlItems, 2, ';') +
-                                Draw(dice, "(?s:.*?);.*?", 1, ';') +
-                                (dice() % 3 == 0 ? end : "(?=" + end + ")");
+    std::string pattern = Draw(dice, R"(;(?s);(?<=a);(?<=th);(?<=é);a\K;\n\K;k\K)", 2, ';');
+    pattern += Draw(dice, kPerlItems, 2, ';');
+    pattern += Draw(dice, "(?s:.*?);.*?", 1, ';');
+    pattern += dice() % 3 == 0 ? end : "(?=" + end + ")";
     const RegexOptions options = DrawOptions(dice);
     const Expected<Regex> regex = CompilePerl(pattern, options);
     if (!regex) continue;
-    ASSERT_EQ(AllMatches(*regex, text), AllMatches(*CompilePerl("(?#)" + pattern, options), text))
-        << round << ": " << pattern;
+    Spans expected;
+    try {
+      expected = AllMatches(*CompilePerl("(?#)" + pattern, options), text);
+    } catch (const BudgetEnded&) {
+      continue;  // PCRE2 has backtracked too much.
+    }
+    ASSERT_EQ(AllMatches(*regex, text), expected) << round << ": " << pattern;
   }
 }
 

@@ -21,6 +21,8 @@ RUNAWAYS = {
         "trap 'while :; do :; done' EXIT",
         "trap 'kill -USR1 $$' USR1; sleep 100",
         "coproc cat; read <&${COPROC[0]}",
+        "printf %500000s | grep -Pc '(?#) (?:(?!x).)*?\\d'",
+        "printf %500000s | grep -Pc '(?#) .*(?!x)\\d'",
     ],
     "depth": [
         "f() { f; }; f",

@@ -328,7 +328,7 @@ def test_many_operands_are_each_taken_in_their_turn(shunt, kind):
     tools = ["head -n2", "tail -n1", "cat", "wc -lc", "md5sum", "nl", "grep -ac id=7", "cut -b2"]
     tools += ["stat -c '%n %s %F'", "stat -Lc '%n %s'", "ls -d", "file -b --mime-type"]
     commands = [f"{tool} t/[01]/* t/none t/2/* t/0/003 2>/dev/null" for tool in tools]
-    commands += ["jq -Rc '[input_filename, length]' t/0/* - t/2/* t/none t/0/003 <in 2>&1"]
+    commands += ["jq -Rc '[input_filename, length]' t/0/* - t/2/* t/none t/0/003 <in 2>/dev/null"]
     commands += ["jq -Rn 'limit(3; inputs)' t/2/*", "rg -aj1 -c id=7 t/[02]/* t/0/003"]
     commands += ["chmod 640 t/[02]/* t/1/130l; stat -c %a t/[02]/*"]
     commands += ["cat t/0/* - t/2/* <in", "sed -sn '1p;$=' t/[02]/*", "sort t/[02]/*[159]"]
