@@ -111,7 +111,8 @@ def test_the_base_is_what_the_agent_last_read(shunt, repo, read):
 
 @pytest.mark.parametrize(
     "look",
-    ["grep -rl absent .", "grep -c a a", "rg -l a a", "wc a", "md5sum a", "file a", "cmp a b"],
+    ["grep -rl absent .", "grep -c a a", "rg -l a a", "wc a", "md5sum a", "file a", "cmp a b"]
+    + ["chmod +x a; wc a; grep -rl absent ."],
 )
 def test_what_shows_no_content_does_not_count_as_reading_the_persons_edit(shunt, repo, look):
     shunt.run("cat /repo/a")

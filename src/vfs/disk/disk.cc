@@ -267,8 +267,7 @@ class Disk final : public DiskBackend {
     NoteChange(from);
     NoteChange(to);
     // Between two names of one file, nothing happens.
-    const bool may_be_same = replaced && (replaced->links > 1 || from == to);
-    if (replaced && !(may_be_same && StatAt(source.directory, source.name.c_str())))
+    if (replaced && !StatAt(source.directory, source.name.c_str()))
       account_->NoteRemoved(*replaced);
     return {};
   }

@@ -9,6 +9,14 @@
 #include "vfs/overlay/overlay.h"
 
 namespace shunt {
+namespace {
+
+// That does not stand for having read a newer version.
+bool ShowsLittle(OpenMode mode) {
+  return mode.sight == OpenMode::Sight::kSkimmed || mode.sight == OpenMode::Sight::kNone;
+}
+
+}  // namespace
 
 // A new folder may get a removed one's inode, but not its time of birth. Device numbers do not
 // outlast a restart.
@@ -19,10 +27,14 @@ Expected<std::string> IdentifyFolder(int directory, const char* path) {
 }
 
 // The changed file holds all that its base did.
-void Overlay::NoteReadOfCopy(std::string_view path) {
-  const std::optional<std::string> noted = is_appliable_ ? reads_.Get(path) : std::nullopt;
+Expected<void> Overlay::NoteReadOfCopy(std::string_view path, OpenMode mode) {
+  const std::optional<std::string> noted =
+      is_appliable_ && !ShowsLittle(mode) ? reads_.Get(path) : std::nullopt;
   const std::optional<FileVersion> base = noted ? FindMark(path) : std::nullopt;
-  if (base && base->ToString() != *noted) reads_.Put(path, base->ToString());
+  if (!base || base->ToString() == *noted) return {};
+  if (mode.sight == OpenMode::Sight::kUnsure) return Fail(EAGAIN);
+  reads_.Put(path, base->ToString());
+  return {};
 }
 
 Expected<StreamPtr> Overlay::NoteRead(std::string_view path, const FileInfo& info, OpenMode mode,
@@ -30,8 +42,7 @@ Expected<StreamPtr> Overlay::NoteRead(std::string_view path, const FileInfo& inf
   if (!is_appliable_ || !mode.read) return file;
   const std::optional<std::string> noted = reads_.Get(path);
   using enum OpenMode::Sight;
-  // What shows the agent little of a file does not stand for having read a newer version.
-  if (noted && (mode.sight == kSkimmed || mode.sight == kNone)) return file;
+  if (noted && ShowsLittle(mode)) return file;
   if (noted) {
     const FileVersion last = FileVersion::Parse(*noted);
     const bool is_same = last.status == StatusOf(info);

@@ -171,7 +171,7 @@ class Overlay::HeldDirectory final : public BackendDirectory {
     if (upper.length < path.size() || !upper.info.is_regular() ||
         !Permits(upper.info, Permission::kRead))
       return Fail(EACCES);
-    overlay_.NoteReadOfCopy(path);
+    SHUNT_TRY(overlay_.NoteReadOfCopy(path, mode));
     return overlay_.upper_->Open({}, Upper(path), mode);
   }
   bool is_worth_sharing() const override { return lower_->is_worth_sharing(); }
@@ -227,7 +227,7 @@ Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, O
       return NoteRead(path, found.reached.info, mode,
                       SHUNT_TRY(ServerFor(client, lower_).Open(client, path, mode)));
     }
-    NoteReadOfCopy(path);
+    SHUNT_TRY(NoteReadOfCopy(path, mode));
     return upper_->Open(client, Upper(path), mode);
   }
   const Locks locks = BeginChange({path});
@@ -246,7 +246,7 @@ Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, O
   if (!found || mode.truncate || (mode.write && !mode.read && !mode.append)) {
     SHUNT_TRY(MarkAsLastRead(path));
   } else if (mode.read) {
-    NoteReadOfCopy(path);
+    SHUNT_TRY(NoteReadOfCopy(path, mode));
   }
   return stream;
 }

@@ -151,7 +151,7 @@ class Overlay final : public Backend {
   std::string NewDraft();
 
   // In bases.cc.
-  void NoteReadOfCopy(std::string_view path);
+  Expected<void> NoteReadOfCopy(std::string_view path, OpenMode mode);
   // For a lower file that has just been opened. It returns `file`.
   Expected<StreamPtr> NoteRead(std::string_view path, const FileInfo& info, OpenMode mode,
                                StreamPtr file);
