@@ -23,6 +23,8 @@ class Operands {
 
   // For a command that only counts or sums up what it opens.
   void ShowNoContent() { sight_ = OpenMode::Sight::kNone; }
+  // For one that goes through all the files of a directory.
+  void Skim() { sight_ = OpenMode::Sight::kSkimmed; }
 
   Expected<FileInfo> Stat(std::string_view path, Follow follow = Follow::kYes);
   // For reading straight through.

@@ -141,6 +141,7 @@ class Differ {
     MemoryCharge charge;
     for (const std::size_t side : {0U, 1U}) {
       if (directories[side].is_absent) continue;
+      comparer_.FilesOf(side).Skim();
       const Expected<std::vector<DirEntry>> listing =
           comparer_.FilesOf(side).List(directories[side].path);
       if (!listing) return Report(directories[side].path, listing.error());

@@ -35,12 +35,12 @@ BigInteger::BigInteger(const BigInteger& other) : charge_(other.charge_) {
 
 BigInteger::BigInteger(BigInteger&& other) noexcept : BigInteger() {
   std::swap(*value_, *other.value_);
-  std::swap(charge_, other.charge_);
+  if (charge_.bytes() > 0 || other.charge_.bytes() > 0) std::swap(charge_, other.charge_);
 }
 
 BigInteger& BigInteger::operator=(BigInteger other) noexcept {
   std::swap(*value_, *other.value_);
-  std::swap(charge_, other.charge_);
+  if (charge_.bytes() > 0 || other.charge_.bytes() > 0) std::swap(charge_, other.charge_);
   return *this;
 }
 
@@ -65,6 +65,8 @@ BigInteger BigInteger::Make(double bits, Compute compute) {
 std::optional<BigInteger> BigInteger::Parse(std::string_view text) {
   const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
   if (digits.empty() || !std::ranges::all_of(digits, IsDigit)) return std::nullopt;
+  if (const std::optional<std::int64_t> small = ParseInteger<std::int64_t>(text))
+    return BigInteger(*small);
   return Make(static_cast<double>(digits.size()) * kBitsPerDigit, [&](mpz_t made) {
     SHUNT_GMP(mpz_set_str)(made, std::string(text).c_str(), kDecimal);
   });

@@ -62,10 +62,12 @@ class Globber {
     for (size_t index = 0; index < components.size() && !paths.empty(); ++index) {
       const bool is_last = index + 1 == components.size();
       if (!is_last && IsRecursive(components[index]) && IsRecursive(components[index + 1])) {
+        follows_pattern_ = true;
         continue;
       }
       if (!is_last && follows_pattern_ && components[index].empty()) continue;
-      keeps_links_ = index + 2 == components.size() && components.back().empty();
+      keeps_links_ =
+          !paths.front().empty() || (index + 2 == components.size() && components.back().empty());
       paths = Step(paths, components[index], is_last);
     }
     RemoveIgnored(paths);
@@ -183,7 +185,7 @@ class Globber {
   std::string ignored_;
   Paths found_;
   bool follows_pattern_ = false;  // An earlier component was a pattern.
-  bool keeps_links_ = false;      // **/ lists links to directories, but never enters them.
+  bool keeps_links_ = false;  // **/ and x/** list links to directories, but ** never enters them.
   LazyCharge charge_;
   Charge kept_charge_{Resource::kCaches};
 };

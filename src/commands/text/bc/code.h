@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/huge_pages.h"
 #include "commands/text/bc/number.h"
 
 // A compiled program, for a machine with a stack of numbers.
@@ -54,7 +55,7 @@ struct Instruction {
 };
 
 struct Code {
-  std::vector<Instruction> instructions;
+  HugeVector<Instruction> instructions;
   MemoryCharge charge;
 };
 

@@ -137,7 +137,8 @@ Token Lexer::ScanWord() {
 }
 
 Token Lexer::ScanOperator() {
-  const bool pair = std::find(kPairs.begin(), kPairs.end(), rest_.substr(0, 2)) != kPairs.end();
+  const bool pair = rest_.size() > 1 && !IsNumeral(rest_[1]) &&
+                    std::find(kPairs.begin(), kPairs.end(), rest_.substr(0, 2)) != kPairs.end();
   std::string text(rest_.substr(0, pair ? 2 : 1));
   rest_.remove_prefix(text.size());
   if (text == "\n") ++line_number_;
