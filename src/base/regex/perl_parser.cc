@@ -30,7 +30,7 @@ class PerlParser {
   PerlParser(Tree& tree, const RegexOptions& options, Question question, bool may_skip)
       : tree_(tree), options_(options), question_(question), may_skip_(may_skip) {}
 
-  bool has_branches() const { return has_branches_; }
+  bool has_branches() const { return branch_count_ > 1; }
 
   Node Parse(std::string_view pattern) {
     rest_ = pattern;
@@ -87,7 +87,7 @@ class PerlParser {
     CheckStack();
     Node choice{.kind = Node::Kind::kChoice};
     do {
-      has_branches_ |= depth_ == 0 && std::exchange(has_begun_, true);
+      if (depth_ == 0) ++branch_count_;
       choice.children.push_back(ParseSequence());
     } while (Take("|"));
     return Unwrap(std::move(choice));
@@ -240,7 +240,7 @@ class PerlParser {
       Node seen = ParseInside(flags_);
       is_looking_ahead_ = was_looking_ahead;
       SkipSpacing();
-      if (looks_ahead && depth_ == 0 && rest_.empty() && !has_branches_ &&
+      if (looks_ahead && depth_ == 0 && rest_.empty() && !has_branches() &&
           question_ == Question::kWhere)
         return *(tree_.ahead = std::move(seen));
       if (looks_behind && is_first && !AtOneOf("*+?{") && Skip(seen)) {
@@ -324,8 +324,7 @@ class PerlParser {
   std::string_view rest_;
   Flags flags_;
   int depth_ = 0;
-  bool has_begun_ = false;
-  bool has_branches_ = false;  // At the top, where each pattern counts as one.
+  std::size_t branch_count_ = 0;  // At the top, where each pattern counts as one.
   bool is_looking_ahead_ = false;
   std::map<std::pair<std::string_view, bool>, Node> items_;
 };

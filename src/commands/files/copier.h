@@ -28,8 +28,8 @@ class Copier {
   bool CarryDirectory(const Transfer& transfer);
   bool CopyEntries(const Transfer& transfer);
   bool CarryFile(const Transfer& transfer);
-  // This one keeps the attributes too. It may leave the rest to `copying_`.
   void RememberCopy(const Transfer& transfer);
+  // This one keeps the attributes too. It may leave the rest to `copying_`.
   bool CopyContent(const Transfer& transfer, bool exists);
   bool ConcludeContent(const Transfer& transfer, const std::optional<StreamError>& failure);
   Expected<StreamPtr> OpenTarget(const Transfer& transfer, bool exists);

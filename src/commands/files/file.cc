@@ -86,7 +86,7 @@ class Identifier {
 
   Kind Identify(std::string_view path) {
     if (path == "-") return IdentifyContent(path);
-    const Expected<FileInfo> info = ctx_.files.Stat(path, args_.follow);
+    const Expected<FileInfo> info = ctx_.operands.Stat(path, args_.follow);
     if (!info) return Failed(args_.errors_fail ? "stat" : "open", path, info.error());
     if (!info->is_regular() && args_.special_files && !info->is_directory() &&
         !info->is_symlink()) {

@@ -159,7 +159,10 @@ class Overlay::HeldDirectory final : public BackendDirectory {
       : overlay_(overlay), path_(path), lower_(std::move(lower)) {}
 
   Expected<FileInfo> Stat(std::string_view name) override {
-    return SHUNT_TRY(Find(Below(path_, name))).reached.info;
+    const std::string path = Below(path_, name);
+    const Found found = SHUNT_TRY(overlay_.Locate(path, *overlay_.lower_, lower_.get()));
+    return found.reached.length == path.size() ? Expected<FileInfo>(found.reached.info)
+                                               : Fail(ENOENT);
   }
   Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
     const std::string path = Below(path_, name);
@@ -190,11 +193,6 @@ class Overlay::HeldDirectory final : public BackendDirectory {
   bool IsInPlace() override { return lower_->IsInPlace(); }
 
  private:
-  Expected<Found> Find(const std::string& path) {
-    const Found found = SHUNT_TRY(overlay_.Locate(path, *overlay_.lower_, lower_.get()));
-    return found.reached.length == path.size() ? Expected<Found>(found) : Fail(ENOENT);
-  }
-
   Overlay& overlay_;
   const std::string path_;
   const std::unique_ptr<BackendDirectory> lower_;
