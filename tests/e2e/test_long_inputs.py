@@ -117,6 +117,48 @@ def test_many_lines_are_skipped_exactly(shunt):
     assert_like_the_real_tools(shunt, [*commands, "read -r; tail -n +70000", "sed -n '60000q'; wc"])
 
 
+def test_sed_passes_over_only_lines_that_its_script_leaves_alone(shunt):
+    dice = random.Random(5)
+    starts = [
+        "1",
+        "300",
+        "20000",
+        "$",
+        "/id=77/",
+        "/fatal/",
+        "/^$/",
+        "/absent/",
+        "9~5000",
+        "/last/",
+    ]
+    ends = ["", "", "", ",700", ",$", ",/id=1$/", ",+2"]
+    actions = [
+        "p",
+        "d",
+        "=",
+        "s/a/A/",
+        "s//-/",
+        "{n;p}",
+        "{N;D}",
+        "h",
+        "G",
+        "!d",
+        "!s/b/B/",
+        "{=;q}",
+    ]
+
+    def statement():
+        address = dice.choice(starts) + dice.choice(ends)
+        return dice.choice([address + dice.choice(actions)] * 5 + ["s/id=42/X/"])
+
+    scripts = ["/fatal/h;" + ";".join(statement() for _ in range(1 + n % 3)) for n in range(60)]
+    scripts += [statement().replace("//", "/e/") for _ in range(60)] + ["1d;s/a/b/", "1,3c new"]
+    options = ["", "-n", "", "-n", "-s - in", "-n - in", "-z"]
+    shunt.write("in", awkward_text(is_valid=True))
+    commands = [f"sed -e '{script}' {dice.choice(options)} | cksum" for script in scripts]
+    assert_like_the_real_tools(shunt, [*commands, "sed -n 5p; wc -c", "sed -n '5{p;q}'"])
+
+
 def test_a_search_across_lines_skips_no_start_of_a_match(shunt):
     shunt.write("in", awkward_text(is_valid=True))
     patterns = [r"id=7\d\s+beta", r"id=3 (alpha\n|x)beta|id=44\D+", r"id=5[^a-z]+id", r"id=61?\n*"]

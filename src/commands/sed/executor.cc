@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/huge_pages.h"
-#include "base/text/lines.h"
 #include "toolkit/inputs.h"
 
 namespace shunt::commands::sed {
@@ -16,31 +15,10 @@ bool IsLineZero(const Address& address) {
   return address.kind == Kind::kLine && address.number == 0;
 }
 
-// Whether it looks at nothing but the current line, and writes only to the output.
-bool IsSelfContained(const Statement& statement) {
-  const Address& first = statement.first;
-  const Substitution& substitution = statement.substitution;
-  if (statement.last.kind != Kind::kNone || (first.kind != Kind::kNone && !first.regex))
-    return false;
-  if (statement.name == 's')
-    return substitution.regex && !substitution.evaluates && statement.text.empty();
-  return std::string_view("{}:btTacidDpPyzl").contains(statement.name);
-}
-
 bool Finds(const FlaggedRegex& regex, std::string_view text) {
   if (!regex.is_per_part) return regex.Contains(text);
   return regex.FindLine(text, 0, '\0') ||
          ((text.empty() || text.ends_with('\0')) && regex.Contains(""));
-}
-
-// An expression that a line must match for the script to do anything, or null.
-const Regex* GuardOf(const Script& script) {
-  if (script.statements.empty()) return nullptr;
-  const Statement& only = script.statements.front();
-  if ((only.name == '{' ? only.target : 1) != script.statements.size() || only.negated)
-    return nullptr;
-  const Expression& guard = only.first.regex ? only.first.regex : only.substitution.regex;
-  return guard ? &*guard : nullptr;
 }
 
 std::string Visible(char byte) {
@@ -60,84 +38,29 @@ Executor::Executor(const Script& script, const Settings& settings, SideFiles& fi
       settings_(settings),
       files_(files),
       bytes_(bytes),
-      treats_lines_alone_(!settings.unbuffered &&
-                          std::ranges::all_of(script.statements, IsSelfContained)),
+      last_line_in_order_(FindLastLineInOrder()),
+      may_skip_lines_(MaySkipLines()),
       editor_(bytes) {}
-
-void Executor::ShareRestOfFile() {
-  if (!appendices_.empty()) WriteAppendices();
-  if (out_->owes_delimiter() || input_->AtEnd()) return;
-  Output& real = out_->Resume();
-  input_->TransformFile(real, [&](std::string_view lines, Output& out) {
-    LineWriter held(out, settings_.delimiter);
-    Executor(script_, settings_, files_, bytes_).RunOnLines(lines, &out == &real ? *out_ : held);
-  });
-}
-
-void Executor::RunOnLines(std::string_view lines, LineWriter& out) {
-  out_ = &out;
-  ranges_.resize(script_.statements.size());
-  const auto run = [&](std::string_view line) {
-    pattern_.text = line;
-    pattern_.terminated = line.data() + line.size() != lines.data() + lines.size();
-    replaced_ = false;
-    ++line_number_;
-    if (RunCycle() == Flow::kEndCycle && !settings_.quiet) Print();
-    if (!appendices_.empty()) WriteAppendices();
-  };
-  // Looking for the next line that matters pays while that skips most.
-  constexpr std::size_t kLeastSkip = 128;
-  const Regex* const guard = lines.ends_with(settings_.delimiter) ? GuardOf(script_) : nullptr;
-  std::size_t from = 0;
-  while (guard != nullptr && from < lines.size() && line_number_ <= 8 + from / kLeastSkip) {
-    const std::optional<RegexSpan> line = guard->FindLine(lines, from, settings_.delimiter);
-    if (!settings_.quiet)
-      out.Resume().Write(lines.substr(from, line ? line->begin - from : SIZE_MAX));
-    if (!line) return;
-    run(line->In(lines));
-    from = line->end + 1;
-  }
-  ForEachLine(lines.substr(from), settings_.delimiter, run);
-}
 
 std::optional<int> Executor::Run(Input& input, LineWriter& out) {
   input_ = &input;
   out_ = &out;
-  line_number_ = 0;
+  line_number_ = skips_at_ = 0;
+  shares_at_ = kLinesBeforeSharing;
   hold_.text.clear();
   files_.Rewind();
   ranges_.clear();
   for (const Statement& statement : script_.statements) {
     ranges_.push_back({IsLineZero(statement.first) ? Range::State::kOpen : Range::State::kWaiting});
   }
-  constexpr std::uint64_t kLinesBeforeSharing = 256;
   while (ReadLine(false)) {
     const Flow flow = RunCycle();
     if (flow == Flow::kQuit) return quit_status_;
     if (flow == Flow::kEndCycle && !settings_.quiet) Print();
-    for (std::uint64_t skipped = 1; settings_.quiet && skipped > 0; line_number_ += skipped)
-      skipped = input.SkipLines(CountIdleLines());
-    if (line_number_ % kLinesBeforeSharing == 0 && treats_lines_alone_) ShareRestOfFile();
+    if (line_number_ >= skips_at_) SkipIdleLines();
+    if (MayShare()) ShareRestOfFile();
   }
   return std::nullopt;
-}
-
-// How many of the next lines no statement can select, as far as their numbers tell.
-std::uint64_t Executor::CountIdleLines() const {
-  std::uint64_t count = appendices_.empty() && !settings_.unbuffered ? UINT64_MAX : 0;
-  for (std::size_t at = 0; at < script_.statements.size();) {
-    const Statement& statement = script_.statements[at];
-    const Range::State state = ranges_[at].state;
-    if (statement.first.kind != Kind::kLine || statement.negated || state == Range::State::kOpen)
-      return 0;
-    if (statement.first.number > line_number_) {
-      count = std::min(count, statement.first.number - line_number_ - 1);
-    } else if (statement.last.kind != Kind::kNone && state != Range::State::kClosed) {
-      return 0;
-    }
-    at = statement.name == '{' ? statement.target : at + 1;
-  }
-  return count;
 }
 
 bool Executor::ReadLine(bool appends) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,13 +40,33 @@ class Executor {
     std::string text;
     bool is_file;
   };
+  // Until a line comes that this describes, the script does nothing.
+  struct Idleness {
+    std::uint64_t most_lines = UINT64_MAX;
+    bool spares_last_line = false;
+    std::array<const Regex*, 4> guards{};  // A line must match one.
+    std::size_t guard_count = 0;
+  };
   enum class Flow : std::uint8_t { kGoOn, kEndCycle, kDelete, kQuit };
+
+  static constexpr std::uint64_t kLinesBeforeSharing = 256;
 
   Executor(const Script& script, const Settings& settings, SideFiles& files, bool bytes);
 
-  // For a script that treats each line alone, and so can run on several cores.
+  // ---- These are in shortcuts.cc.
+
+  // After that line, the script treats each alone, and so can run on several cores.
+  std::uint64_t FindLastLineInOrder() const;
+  bool MayShare() const { return line_number_ >= shares_at_ && line_number_ > last_line_in_order_; }
   void ShareRestOfFile();
   void RunOnLines(std::string_view lines, LineWriter& out);
+  bool MaySkipLines() const;
+  std::optional<Idleness> FindIdleness() const;
+  std::string_view PassIdleLines(const Idleness& idle, std::string_view bytes);
+  void PutOffSkipping(std::size_t skipped);
+  void SkipIdleLines();
+
+  // ---- These are in executor.cc.
 
   bool ReadLine(bool appends);
   Flow RunCycle();
@@ -56,7 +77,6 @@ class Executor {
   bool Selects(const Statement& statement, Range& range);
   bool OpensRange(const Statement& statement, Range& range);
   bool Matches(const Address& address);
-  std::uint64_t CountIdleLines() const;
   const FlaggedRegex& Use(const Expression& expression);
 
   void Substitute(const Statement& statement);
@@ -72,7 +92,8 @@ class Executor {
   const Settings settings_;
   SideFiles& files_;
   const bool bytes_;
-  const bool treats_lines_alone_;
+  const std::uint64_t last_line_in_order_;
+  const bool may_skip_lines_;
   Editor editor_;
   Input* input_ = nullptr;
   LineWriter* out_ = nullptr;
@@ -85,6 +106,10 @@ class Executor {
   MemoryCharge appendices_charge_;
   const FlaggedRegex* last_regex_ = nullptr;
   std::uint64_t line_number_ = 0;
+  std::uint64_t shares_at_ = 0;
+  std::uint64_t skips_at_ = 0;
+  std::uint64_t pause_ = 0;
+  std::size_t last_skip_ = 0;  // In bytes.
   bool replaced_ = false;
   int quit_status_ = 0;
 };

@@ -1,6 +1,5 @@
 #include "commands/sed/streams.h"
 
-#include "base/text/scan.h"
 #include "commands/sed/script.h"
 
 namespace shunt::commands::sed {
@@ -50,16 +49,17 @@ bool Input::IsAtLastLine() {
   }
 }
 
-std::uint64_t Input::SkipLines(std::uint64_t most) try {
-  constexpr std::size_t kStretch = 16 << 10;
-  if (most < kStretch / 8 || AtEnd()) return 0;
-  if (const std::uint64_t skipped = SkipManyLines(*reader_, most, delimiter_)) return skipped;
-  const std::string_view bytes = reader_->Peek().substr(0, std::min<std::uint64_t>(most, kStretch));
-  const std::string_view lines = bytes.substr(0, FindLastByte(bytes, delimiter_) + 1);
-  reader_->Consume(lines.size());
-  return CountByte(lines, delimiter_);
+std::uint64_t Input::SkipManyLines(std::uint64_t most) try {
+  return AtEnd() ? 0 : shunt::SkipManyLines(*reader_, most, delimiter_);
 } catch (const StreamError& failure) {
   FailToRead(failure);
+}
+
+void Input::SkipLocalFile() {
+  if (!reader_ || !reader_->stream().is_local_file()) return;
+  reader_->Release();
+  std::ignore = reader_->stream().Seek(0, Stream::Whence::kEnd);
+  reader_.reset();
 }
 
 void Input::TransformFile(Output& out, const Transform& transform) try {

@@ -47,8 +47,13 @@ class Input {
   std::optional<std::string_view> NextLine();
   bool AtEnd();
   bool IsAtLastLine();
+  // The bytes at hand. None means the end.
+  std::string_view Peek() { return AtEnd() ? std::string_view() : reader_->Peek(); }
+  Chunk Take(std::size_t count) { return reader_->Take(count); }
   // Passes over whole lines, and tells how many. It may stop short of `most` for no reason.
-  std::uint64_t SkipLines(std::uint64_t most);
+  std::uint64_t SkipManyLines(std::uint64_t most);
+  // Passes over the rest of the open file, if nobody could tell that it was not read.
+  void SkipLocalFile();
   // For the rest of the file that is open.
   void TransformFile(Output& out, const Transform& transform);
 
