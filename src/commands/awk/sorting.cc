@@ -147,7 +147,10 @@ Vector<Machine::Element> Machine::SortedElements(Array& array, std::string_view 
 
 int Machine::CompareBy(Criterion criterion, const Element& left, const Element& right) {
   const auto by_text = [this](const Value& a, const Value& b) {
-    return CompareTexts(formatter_.Text(a), formatter_.Text(b));
+    const int sign = CompareTexts(formatter_.Text(a), formatter_.Text(b));
+    return sign == 0 && ignore_case_
+               ? std::string_view(formatter_.Text(a)).compare(formatter_.Text(b))
+               : sign;
   };
   const auto by_number = [](const Value& a, const Value& b) {
     return CompareNumbers(a.ToNumber(), b.ToNumber());

@@ -15,17 +15,35 @@ std::string Data(std::string_view bytes) {
   return R"({"text":)" + JsonString(bytes) + '}';
 }
 
-std::string Duration(Clock::duration elapsed) {
-  const std::int64_t nanos = std::chrono::nanoseconds(elapsed).count();
-  return fmt::format(R"({{"secs":{},"nanos":{},"human":"{:.6f}s"}})", nanos / std::nano::den,
-                     nanos % std::nano::den, std::chrono::duration<double>(elapsed).count());
+// The summary has its members in the order of their names.
+enum class Order : bool { kAsDeclared, kByName };
+
+std::string Object(std::vector<std::pair<std::string_view, std::string>> members, Order order) {
+  if (order == Order::kByName) std::ranges::sort(members);
+  std::string text;
+  for (const auto& [name, value] : members)
+    text += fmt::format(R"({}"{}":{})", text.empty() ? '{' : ',', name, value);
+  return text + '}';
 }
 
-std::string Json(const Stats& stats) {
-  return fmt::format(R"({{"elapsed":{},"searches":{},"searches_with_match":{},"bytes_searched":{},)"
-                     R"("bytes_printed":{},"matched_lines":{},"matches":{}}})",
-                     Duration(Clock::now() - stats.start), stats.files, stats.matching_files,
-                     stats.bytes, stats.printed, stats.lines, stats.matches);
+std::string Duration(Clock::duration elapsed, Order order) {
+  const std::int64_t nanos = std::chrono::nanoseconds(elapsed).count();
+  return Object(
+      {{"secs", std::to_string(nanos / std::nano::den)},
+       {"nanos", std::to_string(nanos % std::nano::den)},
+       {"human", fmt::format(R"("{:.6f}s")", std::chrono::duration<double>(elapsed).count())}},
+      order);
+}
+
+std::string Json(const Stats& stats, Order order) {
+  return Object({{"elapsed", Duration(Clock::now() - stats.start, order)},
+                 {"searches", std::to_string(stats.files)},
+                 {"searches_with_match", std::to_string(stats.matching_files)},
+                 {"bytes_searched", std::to_string(stats.bytes)},
+                 {"bytes_printed", std::to_string(stats.printed)},
+                 {"matched_lines", std::to_string(stats.lines)},
+                 {"matches", std::to_string(stats.matches)}},
+                order);
 }
 
 class JsonPrinter final : public Printer {
@@ -60,15 +78,15 @@ class JsonPrinter final : public Printer {
     if (printed_ == 0) return;
     file_.Add(tally, printed_);
     total_.Add(tally, printed_);
-    Emit("end",
-         fmt::format(R"(,"binary_offset":{},"stats":{})",
-                     tally.first_nul ? std::to_string(*tally.first_nul) : "null", Json(file_)));
+    Emit("end", fmt::format(R"(,"binary_offset":{},"stats":{})",
+                            tally.first_nul ? std::to_string(*tally.first_nul) : "null",
+                            Json(file_, Order::kAsDeclared)));
   }
 
   void Finish() override {
     out_.Print(R"({{"data":{{"elapsed_total":{},"stats":{}}},"type":"summary"}})"
                "\n",
-               Duration(Clock::now() - total_.start), Json(total_));
+               Duration(Clock::now() - total_.start, Order::kByName), Json(total_, Order::kByName));
   }
 
  private:
