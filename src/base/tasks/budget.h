@@ -97,7 +97,11 @@ class MemoryCharge {
 
   void Reserve(std::size_t bytes);
   void Release();
-  void Swap(MemoryCharge& other) noexcept;
+  void Swap(MemoryCharge& other) noexcept {
+    quota_.swap(other.quota_);
+    std::swap(bytes_, other.bytes_);
+    std::swap(reserved_, other.reserved_);
+  }
 
   std::shared_ptr<Quota> quota_;
   std::size_t bytes_ = 0;

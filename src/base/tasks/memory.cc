@@ -87,10 +87,4 @@ void MemoryCharge::Reserve(std::size_t bytes) {
 
 void MemoryCharge::Release() { quota_->memory.fetch_sub(reserved_, std::memory_order_relaxed); }
 
-void MemoryCharge::Swap(MemoryCharge& other) noexcept {
-  std::swap(quota_, other.quota_);
-  std::swap(bytes_, other.bytes_);
-  std::swap(reserved_, other.reserved_);
-}
-
 }  // namespace shunt

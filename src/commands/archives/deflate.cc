@@ -7,6 +7,7 @@
 
 #include "base/scope_exit.h"
 #include "base/tasks/budget.h"
+#include "base/text/unicode.h"
 
 namespace shunt::commands {
 
@@ -33,6 +34,9 @@ std::string Deflate(std::string_view bytes, int level) {
 }
 
 bool Shrinks(std::string_view bytes, int level) {
+  // Seven bits for each byte save more than the tables of the codes take.
+  constexpr std::size_t kSurelyShrinking = 2 << 10;
+  if (bytes.size() >= kSurelyShrinking && IsAscii(bytes)) return true;
   // What a start saves is enough, if it is more than the rest could grow by.
   constexpr std::size_t kStart = 1 << 10;
   const std::size_t most_growth = 64 + bytes.size() / 1000;

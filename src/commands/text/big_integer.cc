@@ -35,12 +35,12 @@ BigInteger::BigInteger(const BigInteger& other) : charge_(other.charge_) {
 
 BigInteger::BigInteger(BigInteger&& other) noexcept : BigInteger() {
   std::swap(*value_, *other.value_);
-  if (charge_.bytes() > 0 || other.charge_.bytes() > 0) std::swap(charge_, other.charge_);
+  std::swap(charge_, other.charge_);
 }
 
 BigInteger& BigInteger::operator=(BigInteger other) noexcept {
   std::swap(*value_, *other.value_);
-  if (charge_.bytes() > 0 || other.charge_.bytes() > 0) std::swap(charge_, other.charge_);
+  std::swap(charge_, other.charge_);
   return *this;
 }
 

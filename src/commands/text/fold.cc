@@ -16,7 +16,8 @@ struct Args {
 
 // How many bytes of `text` fit on a line: at least one, if there is one.
 std::size_t CountFitting(std::string_view text, const Args& args) {
-  if (args.bytes) return std::min(text.size(), args.width);
+  if (args.bytes || (text.size() <= args.width && !text.contains('\t')))
+    return std::min(text.size(), args.width);
   std::size_t column = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
     switch (text[i]) {

@@ -6,7 +6,9 @@
 #include <cstring>
 #include <span>
 
+#include "base/huge_pages.h"
 #include "vfs/ram/copy_on_write.h"
+#include "vfs/ram/page_pool.h"
 
 namespace shunt {
 namespace {
@@ -17,12 +19,16 @@ constexpr std::size_t kPageOverhead = 96;
 }  // namespace
 
 struct FileData::Page {
-  explicit Page(std::size_t size) : capacity(size), bytes_(new char[size]) {}
+  // A small file must not make the process hold a whole slab.
+  Page(std::size_t size, bool is_in_large_file)
+      : capacity(size),
+        is_pooled_(is_in_large_file && size == kPooledPageSize),
+        bytes_(is_pooled_ ? TakePooledPage() : new char[size]) {}
   explicit Page(StoredPiece piece)
       : capacity(piece.size),
         filled(piece.size),
         stored(std::make_unique<const StoredPiece>(std::move(piece))) {}
-  ~Page() { delete[] bytes_.load(); }
+  ~Page() { is_pooled_ ? GiveBackPooledPage(bytes_) : delete[] bytes_.load(); }
   Page(const Page&) = delete;
   Page& operator=(const Page&) = delete;
 
@@ -54,6 +60,7 @@ struct FileData::Page {
     return bytes_.compare_exchange_strong(other, loaded.get()) ? loaded.release() : other;
   }
 
+  const bool is_pooled_ = false;
   std::atomic<char*> bytes_{nullptr};
 };
 
@@ -102,7 +109,7 @@ void FileData::WriteInPage(std::uint64_t index, std::size_t start, std::string_v
   const auto new_page = [&](std::size_t capacity, std::size_t old_cost) {
     storage.Take(capacity + kPageOverhead - old_cost);
     stored_ += capacity + kPageOverhead - old_cost;
-    return std::make_shared<Page>(capacity);
+    return std::make_shared<Page>(capacity, /*is_in_large_file=*/stored_ > kHugePage / 2);
   };
 
   if (extent == extents.end() || extent->index != index) {

@@ -31,7 +31,9 @@ Target::Target(const Hunk& hunk)
                hunk.lines.rbegin()) {}
 
 Editor::Editor(std::string_view text, bool loose_blanks)
-    : input_(text), loose_blanks_(loose_blanks) {}
+    : input_(text), loose_blanks_(loose_blanks) {
+  ReserveToFill(result_, text.size() + text.size() / 8);
+}
 
 std::optional<std::int64_t> Editor::Locate(const Target& target, std::int64_t fuzz) {
   const std::optional<std::int64_t> line = Search(target, fuzz);
@@ -103,8 +105,9 @@ bool Editor::Apply(const Hunk& hunk, std::int64_t line) {
 }
 
 void Editor::CopyThrough(std::int64_t line) {
-  for (; done_ < std::min(line, std::ssize(input_.lines)); ++done_) {
-    Append(input_.lines[static_cast<std::size_t>(done_)]);
+  if (const std::int64_t end = std::min(line, std::ssize(input_.lines)); done_ < end) {
+    Append({input_.lines[static_cast<std::size_t>(done_)].begin(),
+            input_.lines[static_cast<std::size_t>(end - 1)].end()});
   }
   done_ = line;
 }
