@@ -27,7 +27,6 @@ class HistorySource {
 struct Client {
   const Descriptors* fds = nullptr;
   const HistorySource* history = nullptr;
-  Burst* burst = nullptr;  // For a backend that lies over another.
   // Whether this other file of the mount may be fetched before it is asked for. Null means no.
   const std::function<bool(std::string_view)>* may_read_ahead = nullptr;
 };
@@ -50,9 +49,10 @@ class BackendDirectory {
 
   // A link is not followed.
   virtual Expected<FileInfo> Stat(std::string_view name) = 0;
-  // It fails unless that is a regular file which Permits() reading.
+  // It fails unless that is a regular file which Permits() reading. If it is_worth_sharing(), the
+  // name may be a path through directories that the caller has checked.
   virtual Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) = 0;
-  // Whether those two take a system call, and may run in several threads at once.
+  // Whether those two and Enter() take a system call, and may run in several threads at once.
   virtual bool is_worth_sharing() const { return false; }
   virtual bool can_set_attributes() const { return false; }
   // Of a regular file. It fails if this directory has been moved.
@@ -63,8 +63,8 @@ class BackendDirectory {
   // Holds a directory in this one, if that Permits() reading and searching. Null, as by default, if
   // only the whole path can tell.
   virtual std::unique_ptr<BackendDirectory> Enter(std::string_view /*name*/) { return nullptr; }
-  // Once, for what Enter() has returned.
-  virtual Expected<std::vector<DirEntry>> List() { return Fail(ENOSYS); }
+  // Once, for what Enter() has returned. It fails with E2BIG if there are far more than `most`.
+  virtual Expected<std::vector<DirEntry>> List(std::size_t /*most*/) { return Fail(ENOSYS); }
   // Whether the path that it was opened by still leads to it, as far as a PathLease tells.
   virtual bool IsInPlace() = 0;
 };

@@ -26,8 +26,8 @@ class Burst {
   std::vector<std::pair<BackendPtr, std::unique_ptr<Backend>>> stand_ins_;
 };
 
-inline Backend& ServerFor(const Client& client, const BackendPtr& backend) {
-  return client.burst != nullptr ? client.burst->Serve(backend) : *backend;
+inline Backend& ServerFor(const Caller& caller, const BackendPtr& backend) {
+  return caller.burst != nullptr ? caller.burst->Serve(backend) : *backend;
 }
 
 }  // namespace shunt

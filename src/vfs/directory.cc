@@ -33,25 +33,60 @@ Expected<FileInfo> Directory::Stat(const Caller& caller, std::string_view name, 
 }
 
 // No mount lies below a directory that is held.
+Directory Directory::Inner(std::string_view name, std::string real_path,
+                           std::shared_ptr<BackendDirectory> handle) const {
+  return {*files_,
+          JoinPath(path_, name),
+          {std::move(real_path), held_.gate, std::move(handle), held_.is_read_only}};
+}
+
+Expected<void> Directory::AdmitListing(const Caller& caller) const {
+  if (held_.gate == nullptr) return {};
+  return held_.gate->Admit(caller, FileOp::kList, held_.real_path, /*probing=*/false);
+}
+
+Expected<std::vector<DirEntry>> Directory::ListShown(std::size_t most) const {
+  Expected<std::vector<DirEntry>> entries = held_.handle->List(most);
+  if (entries && held_.gate != nullptr && held_.gate->hides_paths()) {
+    std::erase_if(*entries, [this](const DirEntry& entry) {
+      return held_.gate->Hides(JoinPath(held_.real_path, entry.name));
+    });
+  }
+  return entries;
+}
+
 std::optional<Expected<std::vector<DirEntry>>> Directory::Enter(
     const Caller& caller, std::string_view name, std::optional<Directory>& inner) const {
-  Gate* const gate = held_.gate;
   std::string path = RealPathOf(caller, name);
   std::unique_ptr<BackendDirectory> handle =
       !path.empty() && IsInPlace() ? held_.handle->Enter(name) : nullptr;
   if (handle == nullptr) return std::nullopt;
-  const Expected<void> admitted = gate != nullptr
-                                      ? gate->Admit(caller, FileOp::kList, path, /*probing=*/false)
-                                      : Expected<void>();
+  Directory entered = Inner(name, std::move(path), std::move(handle));
   Expected<std::vector<DirEntry>> entries =
-      admitted ? handle->List() : std::unexpected(admitted.error());
-  if (!entries) return entries;
-  if (gate != nullptr && gate->hides_paths())
-    std::erase_if(*entries,
-                  [&](const DirEntry& entry) { return gate->Hides(JoinPath(path, entry.name)); });
-  inner.emplace(*files_, JoinPath(path_, name),
-                Held{std::move(path), gate, std::move(handle), held_.is_read_only});
+      entered.AdmitListing(caller).and_then([&] { return entered.ListShown(SIZE_MAX); });
+  if (entries) inner = std::move(entered);
   return entries;
+}
+
+std::optional<std::vector<DirEntry>> Directory::EnterEarly(const Caller& caller,
+                                                           std::string_view name, std::size_t most,
+                                                           std::optional<Directory>& inner) const {
+  std::string path = RealPathOf(caller, name);
+  if (path.empty() || (held_.gate != nullptr && !held_.gate->WouldAdmitRead(caller, path)))
+    return std::nullopt;
+  std::unique_ptr<BackendDirectory> handle = held_.handle->Enter(name);
+  if (handle == nullptr) return std::nullopt;
+  inner = Inner(name, std::move(path), std::move(handle));
+  Expected<std::vector<DirEntry>> entries = inner->ListShown(most);
+  return entries ? std::optional(*std::move(entries)) : std::nullopt;
+}
+
+std::optional<Directory> Directory::EnterLazily(const Caller& caller, std::string_view name,
+                                                IsChecked is_checked) const {
+  std::string path = RealPathOf(caller, name);
+  if (path.empty()) return std::nullopt;
+  return Inner(name, std::move(path),
+               shunt::EnterLazily(held_.handle, std::string(name), is_checked));
 }
 
 bool Directory::WouldAdmitRead(const Caller& caller, std::string_view name) const {

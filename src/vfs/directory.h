@@ -7,6 +7,7 @@
 
 #include "vfs/backend.h"
 #include "vfs/gate.h"
+#include "vfs/lazy_directory.h"
 
 namespace shunt {
 
@@ -40,6 +41,17 @@ class Directory {
   // Lists the directory `name`, and gives it as `inner`. None if only the whole path can tell.
   std::optional<Expected<std::vector<DirEntry>>> Enter(const Caller& caller, std::string_view name,
                                                        std::optional<Directory>& inner) const;
+  // The same before its turn, in any thread. None also if it might be refused, or has far more than
+  // `most` entries. Nobody is asked.
+  std::optional<std::vector<DirEntry>> EnterEarly(const Caller& caller, std::string_view name,
+                                                  std::size_t most,
+                                                  std::optional<Directory>& inner) const;
+  // The directory `name`, which is opened only when it is used. None if only the whole path can
+  // tell.
+  std::optional<Directory> EnterLazily(const Caller& caller, std::string_view name,
+                                       IsChecked is_checked) const;
+  // For entries that EnterEarly() has given, when their turn comes.
+  Expected<void> AdmitListing(const Caller& caller) const;
   // Whether the handle may open `name` before its turn. Nobody is asked.
   bool WouldAdmitRead(const Caller& caller, std::string_view name) const;
 
@@ -51,6 +63,9 @@ class Directory {
  private:
   // Empty if only the whole path can tell what the name is.
   std::string RealPathOf(const Caller& caller, std::string_view name) const;
+  Directory Inner(std::string_view name, std::string real_path,
+                  std::shared_ptr<BackendDirectory> handle) const;
+  Expected<std::vector<DirEntry>> ListShown(std::size_t most) const;
 
   FileSystem* files_;
   std::string path_;

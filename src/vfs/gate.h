@@ -52,7 +52,7 @@ class Gate {
     return {};
   }
 
-  // Whether a read is sure to be admitted. It asks nobody, and notes nothing.
+  // Whether a read or a listing is sure to be admitted. It asks nobody, and notes nothing.
   virtual bool WouldAdmitRead(const Caller& /*caller*/, std::string_view /*path*/) { return false; }
 
   // Asked last before a file is opened only to be read. A stream stands in for the file.

@@ -20,19 +20,45 @@ Operands::Parent Operands::HoldParent(std::string_view path, Holding holding) {
     return nullptr;
   const std::string_view parent = path.substr(0, path.size() - NameOf(path).size());
   if (lease_.Renew()) held_.clear();
-  const auto known = std::ranges::find(held_, parent, &decltype(held_)::value_type::first);
-  if (known != held_.end()) {
-    std::rotate(known, known + 1, held_.end());
-    return held_.back().second;
-  }
   const bool is_shared = parent == last_parent_;
-  last_parent_ = parent;
+  const bool is_scattered = !is_shared && uses_of_parent_ <= kFew && uses_ > kFew;
+  uses_of_parent_ = is_shared ? uses_of_parent_ + 1 : 1;
+  const std::string neighbor = is_shared ? "" : std::exchange(last_parent_, parent);
+  if (std::optional<Parent> known = FindHeld(parent)) return *std::move(known);
   if (!is_shared && holding == Holding::kShared) return nullptr;
+  if (Parent near = is_scattered ? EnterFromAbove(parent, neighbor) : nullptr) return near;
   return Keep(parent, files_.file_system().OpenDirectory(files_.caller(), last_parent_));
 }
 
+// From the directory that it shares with `neighbor`. Whichever thread uses it takes the steps.
+Operands::Parent Operands::EnterFromAbove(std::string_view path, std::string_view neighbor) {
+  const std::string_view common(path.begin(), std::ranges::mismatch(path, neighbor).in1);
+  std::string_view reached = common.substr(0, common.rfind('/') + 1);
+  const std::optional<Parent> known = FindHeld(reached);
+  Parent directory =
+      known ? *known : Keep(reached, files_.file_system().OpenDirectory(files_.caller(), reached));
+  while (directory != nullptr && reached.size() < path.size()) {
+    const std::size_t slash = path.find('/', reached.size());
+    std::optional<Directory> inner =
+        directory->handle()->is_worth_sharing()
+            ? directory->EnterLazily(files_.caller(), path.substr(0, slash).substr(reached.size()),
+                                     IsChecked::kNo)
+            : std::nullopt;
+    reached = path.substr(0, slash + 1);
+    directory = inner ? Keep(reached, *std::move(inner)) : nullptr;
+  }
+  return directory;
+}
+
+std::optional<Operands::Parent> Operands::FindHeld(std::string_view path) {
+  const auto known = std::ranges::find(held_, path, &decltype(held_)::value_type::first);
+  if (known == held_.end()) return std::nullopt;
+  std::rotate(known, known + 1, held_.end());
+  return held_.back().second;
+}
+
 Operands::Parent Operands::Keep(std::string_view path, Directory directory) {
-  constexpr std::size_t kMostHeld = 3;
+  constexpr std::size_t kMostHeld = 6;
   if (held_.size() == kMostHeld) held_.erase(held_.begin());
   Parent held = directory.is_held() ? std::make_shared<Directory>(std::move(directory)) : nullptr;
   return held_.emplace_back(path, std::move(held)).second;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -53,6 +54,8 @@ class Operands {
   // Which parents are worth opening.
   enum class Holding : bool { kShared, kAny };
   Parent HoldParent(std::string_view path, Holding holding);
+  Parent EnterFromAbove(std::string_view path, std::string_view neighbor);
+  std::optional<Parent> FindHeld(std::string_view path);
   Parent Keep(std::string_view path, Directory directory);
   Found Find(std::string_view path, Holding holding = Holding::kShared);
   // The same, or what the last Stat() has found.
@@ -64,6 +67,7 @@ class Operands {
   OperandsAhead* ahead_ = nullptr;
   std::size_t uses_ = 0;
   std::string last_parent_;
+  std::size_t uses_of_parent_ = 0;
   PathLease lease_;
   std::vector<std::pair<std::string, Parent>> held_;  // By their paths as typed, the latest last.
   std::string last_path_;

@@ -86,6 +86,11 @@ std::optional<Operands::Found> OperandsAhead::Take(std::string_view path) {
   Found found = std::move(known_.front());
   known_.pop_front();
   fresh_until_ = After(kLongestTurn);
+  // Look-ups in a directory hold up the making of files there.
+  if (need_ == Need::kStatusToChange && !found.info) {
+    Drop();
+    resumes_at_ += next_;
+  }
   return found;
 }
 

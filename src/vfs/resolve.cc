@@ -104,7 +104,7 @@ Expected<void> Resolver::Descend() {
 }
 
 Expected<void> Resolver::DescendIn(const Mount& mount, std::string_view path) {
-  file_.server = &ServerFor(client_, mount.backend);
+  file_.server = &ServerFor(caller_, mount.backend);
   const Reached reached = SHUNT_TRY(file_.server->Lookup(client_, mount.Relative(path)));
   const std::size_t root_length = mount.path.size() == 1 ? 0 : mount.path.size();
   reached_ = reached.length == 0 ? root_length : root_length + 1 + reached.length;
@@ -126,7 +126,7 @@ void Resolver::ImplyPinned(std::string_view path) {
 
 // The system's files serve a path if they hold more of it than the workspace does.
 Expected<void> Resolver::TrySystem(const Mount& system, std::string_view path) {
-  Backend& server = ServerFor(client_, system.backend);
+  Backend& server = ServerFor(caller_, system.backend);
   const Reached host = SHUNT_TRY(server.Lookup({}, path.substr(1)));
   if (host.length == 0) return {};
   const std::size_t length = host.length + 1;

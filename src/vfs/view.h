@@ -43,7 +43,7 @@ class View final : public FileSystem {
                                const Attributes& attributes, Follow follow) override;
 
  private:
-  Client ClientOf(const Caller& caller) const { return {caller.fds, history_, caller.burst}; }
+  Client ClientOf(const Caller& caller) const { return {caller.fds, history_}; }
   Surroundings* SurroundingsOf(const Caller& caller) const {
     return caller.surroundings != nullptr ? caller.surroundings : surroundings_;
   }

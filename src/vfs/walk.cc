@@ -1,12 +1,18 @@
 #include "vfs/walk.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/text/path.h"
 #include "vfs/lazy_file.h"
 
 namespace shunt {
+namespace {
+
+constexpr std::size_t kMostHeld = 3;
+
+}  // namespace
 
 bool Walker::Next() {
   CheckBudget();
@@ -15,6 +21,7 @@ bool Walker::Next() {
     return true;
   }
   if (event_ == Event::kEnter) {
+    if (std::exchange(has_looked_inside_, false)) ahead_.Drop();
     if (std::exchange(pruned_, false)) {
       event_ = Event::kLeave;
       return true;
@@ -45,11 +52,27 @@ const Expected<FileInfo>& Walker::Info() {
   }
   const Directory& parent = Parent();
   const Level& level = levels_.back();
-  const Expected<FileInfo>* known = looks_ahead_ && parent.is_held()
-                                        ? ahead_.At(*parent.handle(), level.entries, level.next - 1)
-                                        : nullptr;
-  if (known != nullptr && *known && (*known)->is_regular() && (*known)->links > 1) known = nullptr;
+  const Expected<FileInfo>* known = KnownInfo(parent, *level.listing, level.next - 1);
+  if (!lists_ahead_ && known != nullptr && *known && (*known)->is_regular() && (*known)->links > 1)
+    known = nullptr;
   return info_.emplace(parent.Stat(files_.caller(), name(), follow_, known));
+}
+
+const Expected<FileInfo>* Walker::KnownInfo(const Directory& directory, const WalkListing& listing,
+                                            std::size_t index) {
+  ++examined_;
+  if (!listing.statuses.empty()) return &listing.statuses[index];
+  return looks_ahead_ && directory.is_held()
+             ? ahead_.At(*directory.handle(), listing.entries, index)
+             : nullptr;
+}
+
+Expected<FileInfo> Walker::InfoOfEntry(std::size_t index, Follow follow) {
+  if (!std::exchange(has_looked_inside_, true)) ahead_.Drop();
+  const WalkListing& listing = **Listing();
+  if (!listed_) listed_ = files_.file_system().OpenDirectory(files_.caller(), path_);
+  return listed_->Stat(files_.caller(), listing.entries[index].name, follow,
+                       KnownInfo(*listed_, listing, index));
 }
 
 Expected<StreamPtr> Walker::Open() {
@@ -66,7 +89,20 @@ Expected<StreamPtr> Walker::OpenLazily() {
 }
 
 Expected<std::vector<DirEntry>> Walker::List() {
-  return event_ == Event::kEnter && looks_ahead_ ? Listing() : files_.List(path_);
+  if (event_ != Event::kEnter || !looks_ahead_) return files_.List(path_);
+  return SHUNT_TRY(Listing())->entries;
+}
+
+void Walker::ForgetAhead() {
+  ahead_.Drop();
+  listings_ahead_.Drop();
+  listing_.reset();
+  listed_.reset();
+  for (const Level& level : levels_) {
+    level.listing->statuses.clear();
+    level.listing->inner.clear();
+    level.listing->planned = level.listing->arrived = 0;
+  }
 }
 
 Expected<void> Walker::SetMode(std::uint32_t mode) {
@@ -85,17 +121,49 @@ const Directory& Walker::Parent() {
   return *level.held;
 }
 
-Expected<std::vector<DirEntry>>& Walker::Listing() {
-  if (!listing_ && !levels_.empty()) listing_ = Parent().Enter(files_.caller(), name(), listed_);
-  if (!listing_) listing_ = files_.List(path_);
+const Expected<std::shared_ptr<WalkListing>>& Walker::Listing() {
+  if (!listing_) listing_ = MakeListing();
   return *listing_;
+}
+
+Expected<std::shared_ptr<WalkListing>> Walker::MakeListing() {
+  std::optional<Expected<std::vector<DirEntry>>> entries;
+  if (!levels_.empty()) {
+    const Level& level = levels_.back();
+    std::shared_ptr<WalkListing> early = listings_ahead_.Take(*level.listing, level.next - 1);
+    if (early != nullptr && Parent().IsInPlace())
+      listed_ = Parent().EnterLazily(files_.caller(), name(), IsChecked::kYes);
+    if (listed_) {
+      SHUNT_TRY(listed_->AdmitListing(files_.caller()));
+      return early;
+    }
+    entries = Parent().Enter(files_.caller(), name(), listed_);
+  }
+  return std::make_shared<WalkListing>(
+      SHUNT_TRY(entries ? *std::move(entries) : files_.List(path_)));
+}
+
+// The deepest level's entries come first.
+void Walker::PlanListings() {
+  for (const Level& level : levels_ | std::views::reverse | std::views::take(kMostHeld)) {
+    if (!listings_ahead_.WantsMore()) return;
+    if (&level == &levels_.back()) Parent();
+    if (level.held && level.held->is_held())
+      listings_ahead_.Plan(*level.held, level.listing, level.next, examined_ > visited_ / 2);
+  }
 }
 
 Walker::Event Walker::Advance() {
   Level& level = levels_.back();
   path_.resize(level.path_length);
-  if (level.next == level.entries.size()) return Ascend();
-  const DirEntry& entry = level.entries[level.next++];
+  if (level.chosen ? level.chosen->empty() : level.next == level.listing->entries.size())
+    return Ascend();
+  if (level.chosen) {
+    level.next = level.chosen->back();
+    level.chosen->pop_back();
+  }
+  const DirEntry& entry = level.listing->entries[level.next++];
+  ++visited_;
   if (!path_.ends_with('/')) path_ += '/';
   path_ += entry.name;
   return Examine(entry.type, links_ == FollowLinks::kAlways);
@@ -105,6 +173,7 @@ Walker::Event Walker::Examine(std::optional<FileType> listed_type, bool follow_l
   info_.reset();
   listing_.reset();
   listed_.reset();
+  chosen_.reset();
   pruned_ = is_dangling_ = false;
   is_listed_regular_ = listed_type == FileType::kRegular;
   follow_ = follow_link ? Follow::kYes : Follow::kNo;
@@ -142,23 +211,24 @@ bool Walker::ClosesLoop() {
 }
 
 bool Walker::MayHold(std::string_view name) {
-  return !Listing() || std::ranges::binary_search(*Listing(), name, {}, &DirEntry::name);
+  return !Listing() || std::ranges::binary_search((*Listing())->entries, name, {}, &DirEntry::name);
 }
 
 bool Walker::Descend() {
-  Expected<std::vector<DirEntry>> entries = std::move(Listing());
-  listing_.reset();
-  if (!entries) {
-    error_ = std::move(entries.error());
+  if (!Listing()) {
+    error_ = Listing().error();
     return false;
   }
   ahead_.Drop();
-  std::size_t bytes = entries->capacity() * sizeof(DirEntry);
-  for (const DirEntry& entry : *entries) bytes += entry.name.size();
-  constexpr std::size_t kMostHeld = 3;
   if (levels_.size() >= kMostHeld) levels_[levels_.size() - kMostHeld].held.reset();
-  levels_.push_back({*std::move(entries), 0, path_.size(), follow_, std::move(info_),
-                     MemoryCharge(bytes), std::exchange(listed_, std::nullopt)});
+  if (chosen_) std::ranges::reverse(*chosen_);
+  levels_.push_back({**std::exchange(listing_, std::nullopt), 0, path_.size(), follow_,
+                     std::move(info_), std::exchange(listed_, std::nullopt),
+                     std::exchange(chosen_, std::nullopt)});
+  if (lists_ahead_) {
+    listings_ahead_.NoteEntered(*levels_.back().listing);
+    PlanListings();
+  }
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "base/tasks/budget.h"
 #include "vfs/directory.h"
 #include "vfs/files.h"
+#include "vfs/listings_ahead.h"
 #include "vfs/operands.h"
 #include "vfs/statuses_ahead.h"
 
@@ -42,6 +44,11 @@ class Walker {
   // file's turn, unless that has several names.
   void LookAhead() { looks_ahead_ = true; }
 
+  // The same for a walk that changes nothing: a directory may also be listed a little early.
+  void ListAhead() { looks_ahead_ = lists_ahead_ = true; }
+  // After such a walk has run a command, which may have changed anything.
+  void ForgetAhead();
+
   // For one of many roots, which `operands` then reaches.
   void StartThrough(Operands& operands) { operands_ = &operands; }
 
@@ -49,11 +56,16 @@ class Walker {
   bool Next();
   // On kEnter: skips the directory's entries.
   void Prune() { pruned_ = true; }
+  // On kEnter: visits only these entries of its listing, in this order.
+  void VisitOnly(std::vector<std::size_t> indices) { chosen_ = std::move(indices); }
   // On kEnter, for a directory that will not be pruned: false if its listing lacks `name`.
   bool MayHold(std::string_view name);
 
   // The entries of the current directory.
   Expected<std::vector<DirEntry>> List();
+  // On kEnter, once List() has succeeded: the status of one of those. `index` rises from call to
+  // call.
+  Expected<FileInfo> InfoOfEntry(std::size_t index, Follow follow);
 
   Event event() const { return event_; }
   // The root as given, then the names below it.
@@ -83,19 +95,23 @@ class Walker {
  private:
   // A directory whose entries are being visited.
   struct Level {
-    std::vector<DirEntry> entries;
+    std::shared_ptr<WalkListing> listing;
     std::size_t next = 0;
     std::size_t path_length = 0;
     Follow follow = Follow::kNo;
     std::optional<Expected<FileInfo>> info;
-    MemoryCharge charge;
     std::optional<Directory> held;  // Only the latest few are, however deep the walk is.
+    std::optional<std::vector<std::size_t>> chosen;  // Those that are left, the next one last.
   };
 
   // The directory that lists the current file.
   const Directory& Parent();
   // Of the directory to be entered.
-  Expected<std::vector<DirEntry>>& Listing();
+  const Expected<std::shared_ptr<WalkListing>>& Listing();
+  Expected<std::shared_ptr<WalkListing>> MakeListing();
+  void PlanListings();
+  const Expected<FileInfo>* KnownInfo(const Directory& directory, const WalkListing& listing,
+                                      std::size_t index);
   Event Advance();
   Event Examine(std::optional<FileType> listed_type, bool follow_link);
   Event Failed(Event event, Error error);
@@ -108,12 +124,18 @@ class Walker {
   Operands* operands_ = nullptr;
   std::string path_;
   std::vector<Level> levels_;
-  std::optional<Expected<std::vector<DirEntry>>> listing_;
+  std::optional<Expected<std::shared_ptr<WalkListing>>> listing_;
   std::optional<Directory> listed_;
-  StatusesAhead ahead_;  // Its jobs use the last level.
+  std::optional<std::vector<std::size_t>> chosen_;
+  StatusesAhead ahead_;  // Its jobs use the last level, or `listing_`.
+  ListingsAhead listings_ahead_{files_.caller()};
+  std::size_t visited_ = 0;
+  std::size_t examined_ = 0;  // So many of those were asked about.
   bool looks_ahead_ = false;
+  bool lists_ahead_ = false;
   bool started_ = false;
   bool pruned_ = false;
+  bool has_looked_inside_ = false;
   bool is_listed_regular_ = false;
   bool is_dangling_ = false;
 

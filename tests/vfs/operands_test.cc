@@ -10,26 +10,10 @@
 #include "base/io/unique_fd.h"
 #include "vfs/fixture.h"
 #include "vfs/operands_ahead.h"
+#include "vfs/refuses_sevens.h"
 
 namespace shunt {
 namespace {
-
-class RefusesSevens final : public Gate {
- public:
-  bool Hides(std::string_view /*path*/) override { return false; }
-  bool hides_paths() const override { return false; }
-  Expected<void> Admit(const Caller& caller, FileOp /*op*/, std::string_view path,
-                       bool /*probing*/) override {
-    asked.emplace_back(path);
-    return WouldAdmitRead(caller, path) ? Expected<void>() : Fail(EACCES);
-  }
-  bool WouldAdmitRead(const Caller& /*caller*/, std::string_view path) override {
-    return !path.ends_with('7');
-  }
-  void Changed(FileOp /*op*/, std::string_view /*path*/) override {}
-
-  std::vector<std::string> asked;
-};
 
 TEST_F(VfsTest, OperandsAreAdmittedInOrderAndNoRefusedOneIsOpenedAhead) {
   std::vector<std::string> paths;

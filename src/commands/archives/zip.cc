@@ -118,9 +118,9 @@ class Zipper {
   }
 
   void GatherTree(const std::string& root) {
-    for (Walker walk(ctx_.files, root,
-                     args_.keeps_links ? FollowLinks::kNever : FollowLinks::kAlways);
-         walk.Next();) {
+    Walker walk(ctx_.files, root, args_.keeps_links ? FollowLinks::kNever : FollowLinks::kAlways);
+    walk.ListAhead();
+    while (walk.Next()) {
       using enum Walker::Event;
       if (walk.event() == kLeave || walk.event() == kLoop) continue;
       if (walk.event() == kEnter && !args_.recursive) walk.Prune();

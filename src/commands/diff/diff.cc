@@ -7,6 +7,7 @@
 #include "base/text/path.h"
 #include "base/text/pattern.h"
 #include "base/text/unicode.h"
+#include "commands/diff/equal_files.h"
 #include "commands/diff/file_comparer.h"
 #include "commands/files/describe.h"
 #include "commands/files/name_list.h"
@@ -138,18 +139,21 @@ class Differ {
                     {"recursive directory loop", ELOOP});
     }
     std::multimap<std::string, Names> entries;
+    std::array<std::vector<DirEntry>, 2> listings;
     MemoryCharge charge;
     for (const std::size_t side : {0U, 1U}) {
       if (directories[side].is_absent) continue;
       comparer_.FilesOf(side).Skim();
-      const Expected<std::vector<DirEntry>> listing =
+      Expected<std::vector<DirEntry>> listing =
           comparer_.FilesOf(side).List(directories[side].path);
       if (!listing) return Report(directories[side].path, listing.error());
       for (const DirEntry& entry : *listing) {
-        charge.Add(3 * (sizeof(std::string) + entry.name.size()));
+        charge.Add(4 * (sizeof(DirEntry) + entry.name.size()));
         AddEntry(entries, side, entry.name);
       }
+      listings[side] = *std::move(listing);
     }
+    DropEqualFiles(directories, listings, entries);
     ancestors_.push_back(&directories);
     const ScopeExit leave([&] { ancestors_.pop_back(); });
     DiffStatus status = kSame;
@@ -157,6 +161,25 @@ class Differ {
       status = std::max(status, CompareEntry(directories, names));
     }
     return status;
+  }
+
+  // Most files of two trees are equal, and then nothing is said of them.
+  void DropEqualFiles(const DiffPair& directories,
+                      const std::array<std::vector<DirEntry>, 2>& listings,
+                      std::multimap<std::string, Names>& entries) const {
+    if (args_.reports_identical || args_.ignores_name_case || comparer_.prints_common_lines())
+      return;
+    std::vector<std::string_view> names;
+    for (const DirEntry& entry : listings[0]) {
+      const auto other = std::ranges::lower_bound(listings[1], entry.name, {}, &DirEntry::name);
+      if (other != listings[1].end() && other->name == entry.name &&
+          entry.type == FileType::kRegular && other->type == FileType::kRegular &&
+          entries.contains(entry.name))
+        names.push_back(entry.name);
+    }
+    for (const std::string_view name :
+         FindEqualFiles(ctx_.files, {directories[0].path, directories[1].path}, names))
+      entries.erase(std::string(name));
   }
 
   bool Repeats(const DiffPair& directories, std::size_t side) const {

@@ -4,7 +4,7 @@
 
 #include "base/diff/unified.h"
 #include "base/io/memory_stream.h"
-#include "commands/bytes/pieces.h"
+#include "commands/diff/equal_files.h"
 #include "commands/files/quoting_style.h"
 #include "toolkit/dates/format.h"
 #include "toolkit/inputs.h"
@@ -21,14 +21,6 @@ void StripCarriageReturns(std::string& text) {
     text[size++] = byte;
   }
   text.resize(size);
-}
-
-bool HaveSameBytes(Reader& first, Reader& second) {
-  while (true) {
-    const std::string_view piece = NextPiece(first);
-    if (piece.empty()) return second.Peek().empty();
-    if (second.NextBytes(piece.size()) != piece) return false;
-  }
 }
 
 }  // namespace

@@ -127,6 +127,9 @@ bool Copier::CopyEntries(const Transfer& transfer) {
                        .is_in_new_directory = !transfer.existing});
   }
   ancestors_.pop_back();
+  // The files' attributes are set by their paths, which a directory's final mode may close.
+  const bool stays_open = (transfer.info.mode & ~ctx_.process.umask & 0100) != 0;
+  if (stays_open && !transfer.is_operand) return succeeded;
   if (copying_) copying_->Finish();
   return !std::exchange(has_failed_later_, false) && succeeded;
 }

@@ -85,7 +85,7 @@ class Counter {
     may_meet_again_ = roots.size() > 1 || args_.follow == FollowLinks::kAlways;
     for (const std::string& root : roots) {
       Walker walk(ctx_.files, root, args_.follow);
-      walk.LookAhead();
+      walk.ListAhead();
       while (walk.Next()) Visit(walk);
     }
     if (args_.total) Print(total_, "total");

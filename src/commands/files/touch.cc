@@ -75,6 +75,7 @@ bool TouchFile(Context& ctx, const Args& args, std::string_view path, const Attr
     const Expected<StreamPtr> file = files.Open(path, {.write = true, .create = true});
     if (!file) return Complain(ctx, "cannot touch", path, file.error());
     if (!Check(ctx, (*file)->Commit(), "failed to close", path)) return false;
+    if (!args.date && !args.stamp && !args.reference) return true;
   }
   const Expected<void> set = ctx.operands.SetAttributes(path, times, args.follow);
   if (set || (args.no_create && set.error().code == ENOENT)) return true;

@@ -158,6 +158,7 @@ class Search {
   void SearchTree(const std::string& root, std::size_t hidden) {
     using enum Walker::Event;
     Walker walk(ctx_.files, root, args_.follow_links ? FollowLinks::kAlways : FollowLinks::kRoot);
+    walk.ListAhead();
     while (!Done() && walk.Next()) {
       const std::string_view name =
           std::string_view(walk.path()).substr(walk.depth() > 0 ? hidden : 0);

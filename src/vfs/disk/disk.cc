@@ -11,6 +11,7 @@
 
 #include "base/io/unique_fd.h"
 #include "base/tasks/charge.h"
+#include "base/tasks/work_queue.h"
 #include "base/text/path.h"
 #include "vfs/disk/disk_file.h"
 #include "vfs/disk/recent_directories.h"
@@ -27,6 +28,11 @@ struct Place {
   UniqueFd owned;
   std::shared_ptr<const RecentDirectories::Held> shared;
 };
+
+std::pair<std::string_view, std::string_view> SplitLast(std::string_view path) {
+  const std::size_t name = path.rfind('/') + 1;
+  return {path.substr(0, name == 0 ? 0 : name - 1), path.substr(name)};
+}
 
 // Should the host swap in a pipe or a terminal just now, opening it neither blocks nor counts.
 constexpr int kHarmless = O_NONBLOCK | O_NOCTTY;
@@ -90,11 +96,15 @@ class DiskDirectory final : public BackendDirectory {
     auto inner =
         std::make_unique<DiskDirectory>(root_, JoinPath(path_, name), *std::move(fd), account_);
     inner->identity_ = info;
+    // The owner's thread may be renewing the lease.
+    if (WorkQueue::IsInJob()) return inner;
     inner->lease_ = lease_;
     inner->was_in_place_ = was_in_place_;
     return inner;
   }
-  Expected<std::vector<DirEntry>> List() override { return ListDirectory(fd_); }
+  Expected<std::vector<DirEntry>> List(std::size_t most) override {
+    return ListDirectory(fd_, most);
+  }
   bool IsInPlace() override {
     if (!lease_.Renew()) return was_in_place_;
     if (!identity_) identity_ = StatAt(fd_.get());
@@ -146,11 +156,13 @@ class Disk final : public DiskBackend {
   // Each directory is looked at, since the kernel would not apply the search bits for a privileged
   // host.
   Expected<Reached> Lookup(const Client& /*client*/, std::string_view path) override {
-    if (const std::optional<Place> place = LocateRecent(path)) {
-      const Expected<FileInfo> info = StatAt(place->directory, place->name.c_str());
+    const auto [parent, last] = SplitLast(path);
+    if (const auto held = recent_ && !path.empty() ? recent_->Approach(parent) : nullptr) {
+      const Expected<FileInfo> info = held->path.size() == parent.size()
+                                          ? StatAt(held->fd.get(), std::string(last).c_str())
+                                          : Fail(ENOENT);
       if (info) return Reached{path.size(), *info};
-      if (info.error().code == ENOENT)
-        return Reached{place->shared->path.size(), place->shared->info};
+      if (info.error().code == ENOENT) return Reached{held->path.size(), held->info};
     }
     Reached reached{0, SHUNT_TRY(StatAt(directory_.get(), is_file() ? root_name_.c_str() : ""))};
     if (is_file()) {
@@ -328,10 +340,10 @@ class Disk final : public DiskBackend {
   // None if only the whole path can tell.
   std::optional<Place> LocateRecent(std::string_view path) const {
     if (recent_ == nullptr || path.empty()) return std::nullopt;
-    const std::size_t name = path.rfind('/') + 1;
-    auto parent = recent_->Reach(path.substr(0, name == 0 ? 0 : name - 1));
+    const auto [above, name] = SplitLast(path);
+    auto parent = recent_->Reach(above);
     if (parent == nullptr) return std::nullopt;
-    return Place{parent->fd.get(), std::string(path.substr(name)), {}, std::move(parent)};
+    return Place{parent->fd.get(), std::string(name), {}, std::move(parent)};
   }
 
   // Paths may no longer lead through `path` as they did.

@@ -278,16 +278,21 @@ Expected<UniqueFd> OpenWithoutLinks(const std::string& path, int flags) {
   return OpenResolving(AT_FDCWD, path, {static_cast<std::uint64_t>(flags), 0, RESOLVE_NO_SYMLINKS});
 }
 
-Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd) {
+Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd, std::size_t most) {
   std::vector<DirEntry> entries;
   alignas(dirent64) std::array<char, 16 << 10> buffer;
-  while (const ssize_t size = syscall(SYS_getdents64, fd.get(), buffer.data(), buffer.size())) {
+  // ext4 marks its last entry, which saves a call.
+  for (off64_t next = 0; next != std::numeric_limits<off64_t>::max();) {
+    const ssize_t size = syscall(SYS_getdents64, fd.get(), buffer.data(), buffer.size());
     SHUNT_TRY(Checked(size));
+    if (size == 0) break;
+    if (entries.size() > most) return Fail(E2BIG);
     CheckBudget();
     RequireMemory(entries.size() * sizeof(DirEntry));
     for (ssize_t offset = 0; offset < size;) {
       const auto* record = reinterpret_cast<const dirent64*>(buffer.data() + offset);
       offset += record->d_reclen;
+      next = record->d_off;
       const std::string_view name = record->d_name;
       if (name == "." || name == "..") continue;
       if (record->d_type != DT_UNKNOWN) {

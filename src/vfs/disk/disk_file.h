@@ -29,7 +29,7 @@ Expected<UniqueFd> OpenBeneath(int directory, const std::string& path, int flags
 Expected<UniqueFd> OpenWithoutLinks(const std::string& path, int flags);
 
 // Sorted by the names' bytes.
-Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd);
+Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd, std::size_t most = SIZE_MAX);
 
 // A regular file of a mount, whose status is `info`, as a stream.
 Expected<StreamPtr> OpenDiskFile(UniqueFd fd, OpenMode mode, const FileInfo& info,

@@ -31,6 +31,11 @@ bool PathLease::Renew() {
 }
 
 std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Reach(std::string_view path) {
+  std::shared_ptr<const Held> reached = Approach(path);
+  return reached != nullptr && reached->path.size() == path.size() ? reached : nullptr;
+}
+
+std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Approach(std::string_view path) {
   if (lease_.Renew()) {
     held_.clear();
     may_hold_ = HasSpareDescriptors();
@@ -44,25 +49,27 @@ std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Reach(std::str
   }
   if (nearest != held_.end()) std::rotate(nearest, nearest + 1, held_.end());
   std::shared_ptr<const Held> reached =
-      nearest != held_.end() ? held_.back() : Hold(root_, ".", {});
+      nearest != held_.end() ? held_.back() : Hold(root_, ".", {}).value_or(nullptr);
   while (reached != nullptr && reached->path.size() < path.size()) {
     std::string_view rest = path.substr(reached->path.size());
     const std::string_view name = TakeComponent(rest);
-    reached = Hold(reached->fd.get(), name, path.substr(0, path.size() - rest.size()));
+    const Expected<std::shared_ptr<const Held>> next =
+        Hold(reached->fd.get(), name, path.substr(0, path.size() - rest.size()));
+    if (!next && next.error().code == ENOENT) break;
+    reached = next.value_or(nullptr);
   }
   return reached;
 }
 
-std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Hold(int parent,
-                                                                       std::string_view name,
-                                                                       std::string_view path) {
+Expected<std::shared_ptr<const RecentDirectories::Held>> RecentDirectories::Hold(
+    int parent, std::string_view name, std::string_view path) {
   // Enough for the threads of a program that each work through a directory.
   constexpr std::size_t kMostHeld = 32;
-  Expected<UniqueFd> fd = OpenBeneath(parent, std::string(name), O_PATH | O_DIRECTORY);
-  const Expected<FileInfo> info = fd ? StatAt(fd->get()) : Fail(ENOENT);
-  if (!info || !Permits(*info, Permission::kExecute)) return nullptr;
+  UniqueFd fd = SHUNT_TRY(OpenBeneath(parent, std::string(name), O_PATH | O_DIRECTORY));
+  const FileInfo info = SHUNT_TRY(StatAt(fd.get()));
+  if (!Permits(info, Permission::kExecute)) return Fail(EACCES);
   if (held_.size() == kMostHeld) held_.erase(held_.begin());
-  return held_.emplace_back(std::make_shared<Held>(std::string(path), *std::move(fd), *info));
+  return held_.emplace_back(std::make_shared<Held>(std::string(path), std::move(fd), info));
 }
 
 void PathLease::NoteChange() { ++all_changes; }

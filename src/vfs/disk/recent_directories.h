@@ -44,12 +44,15 @@ class RecentDirectories {
 
   // Null unless `path` and all above it are directories that may be searched.
   std::shared_ptr<const Held> Reach(std::string_view path);
+  // The same, but if a name on the way is missing, it gives the directory that lacks it.
+  std::shared_ptr<const Held> Approach(std::string_view path);
   // The next PathLease::NoteChange() is this task's, and bears only on `path` and what lies below
   // it.
   void NoteOwnChange(std::string_view path);
 
  private:
-  std::shared_ptr<const Held> Hold(int parent, std::string_view name, std::string_view path);
+  Expected<std::shared_ptr<const Held>> Hold(int parent, std::string_view name,
+                                             std::string_view path);
 
   const int root_;
   PathLease lease_;

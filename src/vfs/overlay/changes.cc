@@ -228,10 +228,10 @@ Expected<void> Overlay::RemoveUpperTree(const std::string& path, bool is_directo
 
 void Overlay::ForgetOriginIfUnchanged() {
   const RamTree tree = upper_->Tree();
-  has_changes_ = std::ranges::any_of(std::array{kFiles, kMarks}, [&](std::string_view name) {
+  state_->has_changes = std::ranges::any_of(std::array{kFiles, kMarks}, [&](std::string_view name) {
     return !tree.At(tree.At(RamTree::kRoot).entries.Find(name)->number).entries.empty();
   });
-  if (has_changes_) return;
+  if (state_->has_changes) return;
   std::ignore = upper_->RemoveFile(kOrigin);
   for (const DirEntry& entry : upper_->List({}, kMoves).value_or(std::vector<DirEntry>()))
     std::ignore = upper_->RemoveFile(Below(kMoves, entry.name));

@@ -8,7 +8,6 @@
 #include "base/scope_exit.h"
 #include "base/tasks/budget.h"
 #include "base/text/path.h"
-#include "vfs/burst.h"
 #include "vfs/mount_types.h"
 
 namespace shunt {
@@ -60,13 +59,24 @@ Overlay::Overlay(BackendPtr lower, bool is_appliable,
                  const std::shared_ptr<StorageAccount>& storage, const OverlayTrees& trees)
     : lower_(std::move(lower)),
       is_appliable_(is_appliable),
-      upper_(MakeRamBackend(storage, trees.changes.inodes.empty()
-                                         ? EmptyTree(*lower_, kFiles, kMarks)
-                                         : trees.changes)),
-      reads_(kMostReadBytes, trees.reads),
-      texts_(kMostTextBytes, trees.texts),
-      reviews_(kMostReviewBytes, trees.reviews) {
+      state_(std::make_shared<State>(*this, storage, trees)) {
   ForgetOriginIfUnchanged();
+}
+
+Overlay::State::State(Overlay& overlay, const std::shared_ptr<StorageAccount>& storage,
+                      const OverlayTrees& trees)
+    : original(overlay),
+      upper(MakeRamBackend(storage, trees.changes.inodes.empty()
+                                        ? EmptyTree(*overlay.lower_, kFiles, kMarks)
+                                        : trees.changes)),
+      reads(kMostReadBytes, trees.reads),
+      texts(kMostTextBytes, trees.texts),
+      reviews(kMostReviewBytes, trees.reviews) {}
+
+std::unique_ptr<Backend> Overlay::ForBurst() {
+  std::unique_ptr<Backend> lower = lower_->ForBurst();
+  return std::unique_ptr<Backend>(lower != nullptr ? new Overlay(*this, std::move(lower))
+                                                   : nullptr);
 }
 
 bool Overlay::Accepts(const RamTree& changes) {
@@ -79,7 +89,7 @@ bool Overlay::Accepts(const RamTree& changes) {
 OverlayTrees Overlay::Trees(bool only_finished) {
   const std::lock_guard lock(changing_);
   return {only_finished ? upper_->FinishedTree() : upper_->Tree(), reads_.Tree(), texts_.Tree(),
-          reviews_.Tree()};
+          reviews().Tree()};
 }
 
 std::string Overlay::Upper(std::string_view path) {
@@ -87,7 +97,7 @@ std::string Overlay::Upper(std::string_view path) {
 }
 
 // Where a copy grows until it is whole. One name for all would tie every line's changes together.
-std::string Overlay::NewDraft() { return fmt::format("draft{}", ++drafts_); }
+std::string Overlay::NewDraft() { return fmt::format("draft{}", ++state_->drafts); }
 
 std::string Overlay::Below(std::string_view directory, std::string_view name) {
   return directory.empty() ? std::string(name) : std::string(directory).append("/").append(name);
@@ -124,15 +134,14 @@ Expected<Overlay::Found> Overlay::LocateAbove(std::string_view path) {
   return Found{upper, IsCovered(path.substr(0, path.find('/', upper.length + 1)))};
 }
 
-Expected<Overlay::Found> Overlay::Locate(std::string_view path, Backend& below,
-                                         BackendDirectory* parent) {
+Expected<Overlay::Found> Overlay::Locate(std::string_view path, BackendDirectory* parent) {
   auto [upper, is_settled] = SHUNT_TRY(LocateAbove(path));
   if (is_settled) return Found{upper, true};
   const std::string_view shown = BeforeStaging(path);
   const Expected<FileInfo> near = parent != nullptr && shown.size() == path.size()
                                       ? parent->Stat(BaseName(path))
                                       : Fail(ENOENT);
-  const Reached lower = near ? Reached{path.size(), *near} : SHUNT_TRY(below.Lookup({}, shown));
+  const Reached lower = near ? Reached{path.size(), *near} : SHUNT_TRY(lower_->Lookup({}, shown));
   if (lower.length > upper.length) return Found{lower, false};
   if (lower.length == upper.length) {
     // A directory stays the same file when it is copied up, or a walk would lose its way.
@@ -142,14 +151,14 @@ Expected<Overlay::Found> Overlay::Locate(std::string_view path, Backend& below,
   return Found{upper, true};
 }
 
-Expected<Overlay::Found> Overlay::Find(std::string_view path, const Client& client) {
-  const Found found = SHUNT_TRY(Locate(path, ServerFor(client, lower_)));
+Expected<Overlay::Found> Overlay::Find(std::string_view path) {
+  const Found found = SHUNT_TRY(Locate(path));
   if (found.reached.length == path.size()) return found;
   return Fail(found.reached.info.is_directory() ? ENOENT : ENOTDIR);
 }
 
-Expected<Reached> Overlay::Lookup(const Client& client, std::string_view path) {
-  return SHUNT_TRY(Locate(path, ServerFor(client, lower_))).reached;
+Expected<Reached> Overlay::Lookup(const Client& /*client*/, std::string_view path) {
+  return SHUNT_TRY(Locate(path)).reached;
 }
 
 // It holds the lower directory. What lies above that is in RAM, and is found by its path.
@@ -160,7 +169,7 @@ class Overlay::HeldDirectory final : public BackendDirectory {
 
   Expected<FileInfo> Stat(std::string_view name) override {
     const std::string path = Below(path_, name);
-    const Found found = SHUNT_TRY(overlay_.Locate(path, *overlay_.lower_, lower_.get()));
+    const Found found = SHUNT_TRY(overlay_.Locate(path, lower_.get()));
     return found.reached.length == path.size() ? Expected<FileInfo>(found.reached.info)
                                                : Fail(ENOENT);
   }
@@ -189,7 +198,9 @@ class Overlay::HeldDirectory final : public BackendDirectory {
     return lower != nullptr ? std::make_unique<HeldDirectory>(overlay_, path, std::move(lower))
                             : nullptr;
   }
-  Expected<std::vector<DirEntry>> List() override { return WithoutStaging(lower_->List()); }
+  Expected<std::vector<DirEntry>> List(std::size_t most) override {
+    return WithoutStaging(lower_->List(most));
+  }
   bool IsInPlace() override { return lower_->IsInPlace(); }
 
  private:
@@ -200,16 +211,17 @@ class Overlay::HeldDirectory final : public BackendDirectory {
 
 std::unique_ptr<BackendDirectory> Overlay::OpenDirectory(std::string_view path) {
   std::unique_ptr<BackendDirectory> lower = IsCovered(path) ? nullptr : lower_->OpenDirectory(path);
-  return lower != nullptr ? std::make_unique<HeldDirectory>(*this, path, std::move(lower))
-                          : nullptr;
+  return lower != nullptr
+             ? std::make_unique<HeldDirectory>(state_->original, path, std::move(lower))
+             : nullptr;
 }
 
 Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> paths) {
   Locks locks{Freeze(), changing_};
   if (!is_appliable_) return locks;
-  if (!has_changes_ && folder() != nullptr)
+  if (!state_->has_changes && folder() != nullptr)
     std::ignore = upper_->Symlink(IdentifyFolder(folder()->directory()).value_or("?"), kOrigin);
-  has_changes_ = true;
+  state_->has_changes = true;
   upper_->RelyOn(kOrigin);
   for (std::string_view path : paths) {
     upper_->RelyOn(BaseOf(path));
@@ -220,10 +232,9 @@ Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> path
 
 Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {
   if (!mode.write && !mode.create && !mode.truncate) {
-    const Found found = SHUNT_TRY(Find(path, client));
+    const Found found = SHUNT_TRY(Find(path));
     if (!found.in_upper) {
-      return NoteRead(path, found.reached.info, mode,
-                      SHUNT_TRY(ServerFor(client, lower_).Open(client, path, mode)));
+      return NoteRead(path, found.reached.info, mode, SHUNT_TRY(lower_->Open(client, path, mode)));
     }
     SHUNT_TRY(NoteReadOfCopy(path, mode));
     return upper_->Open(client, Upper(path), mode);

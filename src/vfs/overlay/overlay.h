@@ -63,7 +63,7 @@ class Overlay final : public Backend {
   // The same, or null if that is no folder of the host.
   DiskBackend* folder() { return dynamic_cast<DiskBackend*>(lower_.get()); }
   // What the reviews of its changes showed, by their ids.
-  Shelf& reviews() { return reviews_; }
+  Shelf& reviews() { return state_->reviews; }
 
   // ---- These are in changes.cc.
 
@@ -81,7 +81,7 @@ class Overlay final : public Backend {
   Expected<void> Discard(std::string_view path);
 
   // For an apply. Until the lock is released, others cannot make, remove or open a file to write.
-  std::unique_lock<TaskMutex> Freeze() { return std::unique_lock(unfrozen_); }
+  std::unique_lock<TaskMutex> Freeze() { return std::unique_lock(state_->unfrozen); }
   // Replaces the change's content by `text`, which is based on the lower file as it is now.
   Expected<void> Rebase(OverlayChange& change, std::string_view text);
   // Once `applied` are written below: reads from there again whatever does not differ.
@@ -91,6 +91,7 @@ class Overlay final : public Backend {
   Expected<StreamPtr> Open(const Client& client, std::string_view path, OpenMode mode) override;
   Expected<std::vector<DirEntry>> List(const Client& client, std::string_view path) override;
   std::unique_ptr<BackendDirectory> OpenDirectory(std::string_view path) override;
+  std::unique_ptr<Backend> ForBurst() override;
   Expected<std::string> ReadLink(std::string_view path) override;
   Expected<std::shared_ptr<NamedPipe>> FindPipe(std::string_view path) override;
   Space Measure() override;
@@ -119,8 +120,26 @@ class Overlay final : public Backend {
   // Whether a base's text is kept. That is no use for a file which is only moved or removed.
   enum class KeepText : bool { kNo, kYes };
 
+  // What an overlay shares with those for bursts.
+  struct State {
+    State(Overlay& overlay, const std::shared_ptr<StorageAccount>& storage,
+          const OverlayTrees& trees);
+
+    Overlay& original;  // Any thread may use its lower backend.
+    const std::shared_ptr<RamBackend> upper;
+    Shelf reads;  // For each path of the host, the FileVersion that was last read.
+    Shelf texts;  // The latest texts that were read, by their checksums.
+    Shelf reviews;
+    TaskMutex unfrozen;
+    TaskMutex changing;  // Readers take no lock: each step of a change leaves a whole view.
+    bool has_changes = true;
+    std::uint64_t drafts = 0;
+  };
+
   Overlay(BackendPtr lower, bool is_appliable, const std::shared_ptr<StorageAccount>& storage,
           const OverlayTrees& trees);
+  Overlay(const Overlay& original, BackendPtr lower)
+      : lower_(std::move(lower)), is_appliable_(original.is_appliable_), state_(original.state_) {}
 
   static std::string Upper(std::string_view path);
   static std::string MarkOf(std::string_view path) { return Below(kMarks, AsOneName(path)); }
@@ -130,10 +149,9 @@ class Overlay final : public Backend {
 
   // How far the upper tree leads. Unless that is `in_upper`, the lower backend may lead further.
   Expected<Found> LocateAbove(std::string_view path);
-  // `below` is the lower backend or its stand-in. `parent` may be the lower directory that holds
-  // the last name.
-  Expected<Found> Locate(std::string_view path, Backend& below, BackendDirectory* parent = nullptr);
-  Expected<Found> Find(std::string_view path, const Client& client = {});
+  // `parent` may be the lower directory that holds the last name.
+  Expected<Found> Locate(std::string_view path, BackendDirectory* parent = nullptr);
+  Expected<Found> Find(std::string_view path);
   bool IsMarked(std::string_view path) { return upper_->ReadLink(MarkOf(path)).has_value(); }
   bool HasCopy(std::string_view path);
   bool IsCovered(std::string_view path);
@@ -174,14 +192,11 @@ class Overlay final : public Backend {
 
   const BackendPtr lower_;
   const bool is_appliable_;
-  const std::shared_ptr<RamBackend> upper_;
-  Shelf reads_;  // For each path of the host, the FileVersion that was last read.
-  Shelf texts_;  // The latest texts that were read, by their checksums.
-  Shelf reviews_;
-  TaskMutex unfrozen_;
-  TaskMutex changing_;  // Readers take no lock: each step of a change leaves a whole view.
-  bool has_changes_ = true;
-  std::uint64_t drafts_ = 0;
+  const std::shared_ptr<State> state_;
+  const std::shared_ptr<RamBackend>& upper_ = state_->upper;
+  Shelf& reads_ = state_->reads;
+  Shelf& texts_ = state_->texts;
+  TaskMutex& changing_ = state_->changing;
 };
 
 // Tells a folder from one that has taken its place, also after a restart.

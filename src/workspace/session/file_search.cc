@@ -43,9 +43,9 @@ class Finder {
     // The system's software is searched only if it is asked for.
     const bool is_system = SHUNT_TRY(files_.Stat(root)).is_system;
     bool is_pruned = false;
-    for (Walker walk(is_system ? files_ : files_.Within(NoSurroundings()), root,
-                     FollowLinks::kRoot);
-         !page_.has_more && walk.Next();) {
+    Walker walk(is_system ? files_ : files_.Within(NoSurroundings()), root, FollowLinks::kRoot);
+    walk.ListAhead();
+    while (!page_.has_more && walk.Next()) {
       if (walk.event() != kFile && walk.event() != kEnter) {
         if (walk.event() != kLeave && walk.depth() == 0) return std::unexpected(walk.error());
         if (walk.event() != kLeave) NoteUnreadable();

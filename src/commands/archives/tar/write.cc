@@ -150,9 +150,10 @@ class Packer {
             real.error());
     const std::string root(WithoutTrailingSlashes(selection.name));
     std::uint64_t device = 0;
-    for (Walker walk(files_, JoinPath(selection.directory, root),
-                     args_.dereference ? FollowLinks::kAlways : FollowLinks::kNever);
-         walk.Next();) {
+    Walker walk(files_, JoinPath(selection.directory, root),
+                args_.dereference ? FollowLinks::kAlways : FollowLinks::kNever);
+    walk.ListAhead();
+    while (walk.Next()) {
       using enum Walker::Event;
       if (walk.event() == kLeave) continue;
       const std::string name = walk.depth() == 0 ? root : JoinPath(root, walk.relative_path());

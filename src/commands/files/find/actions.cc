@@ -92,7 +92,10 @@ class Runner {
     const std::string& path = search_.path();
     const std::string name = in_directory_ ? JoinPath(".", BaseName(path)) : path;
     const std::string_view directory = in_directory_ ? DirName(path) : ".";
-    if (directory != directory_ || batch_size_ + name.size() > kLargestBatch) RunBatch();
+    if (directory != directory_ || batch_size_ + name.size() > kLargestBatch) {
+      RunBatch();
+      search_.walk->ForgetAhead();
+    }
     directory_ = directory;
     if (!in_batches_) return Agrees() && Run(WordsFor(name));
     batch_.push_back(name);

@@ -130,7 +130,9 @@ std::size_t Expression::ParseOperand() {
   if (IsNot(term.name)) return Add({Kind::kNot, {ParseOperand()}});
   const Primary& primary = *FindPrimary(term.name);
   prints_ &= !primary.replaces_print;
-  search_.may_change_files |= primary.may_change_files;
+  // Whenever a batch has run, the walk forgets what it knows.
+  const bool is_batched = term.name == "-exec" && term.arguments.back() == "+";
+  search_.may_change_files |= primary.may_change_files && !is_batched;
   return Add({Kind::kPrimary, {}, primary.compile(search_, term), NeedsOf(term.name)});
 }
 

@@ -48,7 +48,7 @@ class Traversal {
       : search_(search), expression_(expression), walk_(search.ctx.files, root, search.follow) {
     search.root = root;
     search.walk = &walk_;
-    if (!search.may_change_files) walk_.LookAhead();
+    if (!search.may_change_files) walk_.ListAhead();
   }
 
   void Run() {

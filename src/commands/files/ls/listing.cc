@@ -8,6 +8,7 @@
 #include "commands/files/ls/printer.h"
 #include "toolkit/version_order.h"
 #include "vfs/operands_ahead.h"
+#include "vfs/walk.h"
 
 namespace shunt::commands::ls {
 namespace {
@@ -62,7 +63,8 @@ class Lister {
     }
     printer_.Print(files);
     if (!files.empty() && !directories.empty()) ctx_.out.Put('\n');
-    for (const Entry& directory : directories) ListDirectory(directory.name, directory.info);
+    for (const Entry& directory : directories)
+      args_.recursive ? ListTree(directory.name) : ListDirectory(directory.name);
     return status_;
   }
 
@@ -97,7 +99,7 @@ class Lister {
       return true;
     }
     if (type == FileType::kRegular) return args_.indicators == Indicators::kClassify;
-    if (type == FileType::kDirectory) return args_.recursive;
+    if (type == FileType::kDirectory) return false;
     return args_.directories_first || (dereference_ == Dereference::kAlways &&
                                        (args_.recursive || args_.indicators != Indicators::kNone));
   }
@@ -108,53 +110,101 @@ class Lister {
            (!name.starts_with('.') && !MatchesAny(args_.ignored_unless_all, name));
   }
 
-  Entry Examine(std::string_view directory, DirEntry listed) {
+  Follow follow() const { return Follow{dereference_ == Dereference::kAlways}; }
+
+  static std::string PathOf(std::string_view directory, std::string_view name) {
+    return JoinPath(directory == "." ? "" : directory, name);
+  }
+
+  // `status` gives its status, if that is needed.
+  template <typename Status>
+  void Examine(std::string_view directory, const DirEntry& listed, std::vector<Entry>& entries,
+               const Status& status) {
     CheckBudget();
-    Entry entry{std::move(listed.name), {.type = listed.type}};
-    if (!NeedsStatus(listed.type)) return entry;
-    const std::string path = JoinPath(directory == "." ? "" : directory, entry.name);
-    if (const auto info = ctx_.operands.Stat(path, Follow{dereference_ == Dereference::kAlways})) {
+    if (!IsShown(listed.name)) return;
+    Entry& entry = entries.emplace_back(Entry{listed.name, {.type = listed.type}});
+    if (!NeedsStatus(listed.type)) return;
+    const std::string path = PathOf(directory, entry.name);
+    if (const Expected<FileInfo> info = status(path)) {
       entry.info = *info;
       entry.examined = true;
       ExamineLink(path, entry);
     } else {
       Failed("cannot access", path, info.error(), false);
     }
-    return entry;
   }
 
-  void ListDirectory(const std::string& path, const FileInfo& info) {
-    CheckStack();
-    if (std::ranges::any_of(ancestors_,
-                            [&](const FileInfo* above) { return above->IsSameFile(info); })) {
-      ctx_.Warn("{}: not listing already-listed directory", QuoteIfNeeded(path));
-      status_ = 2;
-      return;
-    }
-    Expected<std::vector<DirEntry>> listing = ctx_.operands.List(path);
-    if (!listing) return Failed("cannot open directory", path, listing.error(), ancestors_.empty());
+  // `status` gets an entry's index and path. It returns the entries that it has shown.
+  template <typename Status>
+  std::vector<Entry> Show(const std::string& path, std::span<const DirEntry> listing,
+                          const Status& status) {
     if (args_.recursive || args_.paths.size() > 1) printer_.PrintHeading(path);
-    if (args_.hidden == Hidden::kAll) {
-      listing->insert(listing->begin(),
-                      {{".", FileType::kDirectory}, {"..", FileType::kDirectory}});
-    }
-    const MemoryCharge charge(listing->size() * sizeof(Entry));
+    const MemoryCharge charge(listing.size() * sizeof(Entry));
     std::vector<Entry> entries;
-    entries.reserve(listing->size());
-    for (DirEntry& listed : *listing) {
-      if (IsShown(listed.name)) entries.push_back(Examine(path, std::move(listed)));
+    entries.reserve(listing.size() + 2);
+    for (const char* name : {".", ".."}) {
+      if (args_.hidden != Hidden::kAll) break;
+      Examine(path, {name, FileType::kDirectory}, entries,
+              [this](std::string_view whole) { return ctx_.files.Stat(whole, follow()); });
+    }
+    for (std::size_t index = 0; index < listing.size(); ++index) {
+      Examine(path, listing[index], entries,
+              [&](std::string_view whole) { return status(index, whole); });
     }
     Sort(entries);
     printer_.Measure(entries);
     printer_.PrintTotal(entries);
     printer_.Print(entries);
-    if (!args_.recursive) return;
-    ancestors_.push_back(&info);
-    for (const Entry& entry : entries) {
-      if (!entry.info.is_directory() || entry.name == "." || entry.name == "..") continue;
-      ListDirectory(JoinPath(path, entry.name), entry.info);
+    return entries;
+  }
+
+  void ListDirectory(const std::string& path) {
+    const Expected<std::vector<DirEntry>> listing = ctx_.operands.List(path);
+    if (!listing) return Failed("cannot open directory", path, listing.error(), true);
+    constexpr std::size_t kFew = 64;
+    std::vector<std::string> examined;
+    for (const DirEntry& entry : *listing) {
+      if (listing->size() > kFew && IsShown(entry.name) && NeedsStatus(entry.type))
+        examined.push_back(PathOf(path, entry.name));
     }
-    ancestors_.pop_back();
+    const MemoryCharge charge(examined.size() * (2 * sizeof(std::string) + path.size()));
+    const OperandsAhead ahead(ctx_.operands, examined, OperandsAhead::Need::kStatus);
+    Show(path, *listing, [this](std::size_t /*index*/, std::string_view whole) {
+      return ctx_.operands.Stat(whole, follow());
+    });
+  }
+
+  void ListTree(const std::string& root) {
+    using enum Walker::Event;
+    Walker walk(ctx_.files, root,
+                follow() == Follow::kYes ? FollowLinks::kAlways : FollowLinks::kRoot);
+    walk.ListAhead();
+    while (walk.Next()) {
+      if (walk.event() == kEnter) ListInTree(walk);
+      if (walk.event() == kError)
+        Failed("cannot open directory", walk.path(), walk.error(), walk.depth() == 0);
+      if (walk.event() != kLoop) continue;
+      ctx_.Warn("{}: not listing already-listed directory", QuoteIfNeeded(walk.path()));
+      status_ = 2;
+    }
+  }
+
+  void ListInTree(Walker& walk) {
+    const Expected<std::vector<DirEntry>> listing = walk.List();
+    if (!listing) {
+      walk.Prune();
+      return Failed("cannot open directory", walk.path(), listing.error(), walk.depth() == 0);
+    }
+    const auto status = [&](std::size_t index, std::string_view /*whole*/) {
+      return walk.InfoOfEntry(index, follow());
+    };
+    std::vector<std::size_t> directories;
+    for (const Entry& entry : Show(walk.path(), *listing, status)) {
+      if (!entry.info.is_directory() || entry.name == "." || entry.name == "..") continue;
+      directories.push_back(std::ranges::lower_bound(*listing, entry.name, {}, &DirEntry::name) -
+                            listing->begin());
+    }
+    walk.VisitOnly(std::move(directories));
   }
 
   std::weak_ordering CompareKeys(const Entry& left, const Entry& right) const {
@@ -186,7 +236,6 @@ class Lister {
   Printer printer_;
   const Order order_;
   const Dereference dereference_;
-  std::vector<const FileInfo*> ancestors_;
   int status_ = 0;
 };
 

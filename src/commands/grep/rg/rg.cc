@@ -79,6 +79,7 @@ class Search {
     using enum Walker::Event;
     Walker walk(ctx_.files, root, args_.follow_links ? FollowLinks::kAlways : FollowLinks::kRoot);
     walk.StartThrough(ctx_.operands);
+    walk.ListAhead();
     while (!Done() && walk.Next()) {
       const bool is_root = walk.depth() == 0;
       const std::string path = walk.path().substr(is_root ? 0 : hidden);
