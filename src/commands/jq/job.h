@@ -47,6 +47,7 @@ struct Switches {
   bool exit_status = false;
   bool from_file = false;
   bool disassemble = false;
+  bool goes_on = false;  // The worker's last job was part of the same command.
   std::int8_t trace = 0;
   std::int8_t indent = 2;
 };
@@ -71,6 +72,7 @@ struct Job {
   std::vector<std::string> variables;  // NAME=VALUE.
   std::vector<Argument> named;
   std::vector<Argument> positional;
+  std::string text;  // If there is any, it is the whole of the first input.
 };
 
 }  // namespace shunt::commands::jq

@@ -1,11 +1,14 @@
 #include "commands/jq/serve.h"
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "base/formats/fields.h"
 #include "base/processes/unreachable.h"
 #include "base/processes/workers.h"
 #include "base/text/text.h"
+#include "commands/jq/shared_lines.h"
 #include "vfs/operands_ahead.h"
 
 namespace shunt::commands::jq {
@@ -16,8 +19,14 @@ constexpr std::size_t kLargestPiece = 128 << 10;
 
 class Server {
  public:
-  Server(Context& ctx, WorkerLease& worker, std::span<const std::string> inputs)
-      : ctx_(ctx), worker_(worker), inputs_(inputs) {}
+  // `first` is the first input, if that is a file which is open already.
+  Server(Context& ctx, WorkerLease& worker, std::span<const std::string> inputs, StreamPtr first,
+         Backlog backlog)
+      : ctx_(ctx),
+        worker_(worker),
+        inputs_(inputs),
+        first_(std::move(first)),
+        backlog_(std::move(backlog)) {}
 
   int Run() {
     while (true) {
@@ -64,9 +73,11 @@ class Server {
     while (!inputs_.empty() && inputs_.front() == "-") inputs_ = inputs_.subspan(1);
     const bool is_input = !inputs_.empty() && inputs_.front() == path;
     if (is_input) inputs_ = inputs_.subspan(1);
-    Expected<StreamPtr> stream = is_input ? ctx_.operands.Open(path) : ctx_.files.Open(path);
+    Expected<StreamPtr> stream = !is_input           ? ctx_.files.Open(path)
+                                 : first_ != nullptr ? std::move(first_)
+                                                     : ctx_.operands.Open(path);
     std::string files;
-    if (stream && is_input && AppendIfSmall(**stream, files))
+    if (stream && is_input && !has_backlog() && AppendIfSmall(**stream, files))
       return Answer(0, WithNextInputs(std::move(files)));
     Answer(ErrorOf(stream));
     if (stream) file_.emplace(std::move(*stream));
@@ -93,7 +104,16 @@ class Server {
     return files;
   }
 
+  bool has_backlog() const { return backlog_.blank_lines > 0 || !backlog_.text.empty(); }
+
+  std::string TakeFromBacklog() {
+    const std::size_t blanks = std::min<std::uint64_t>(backlog_.blank_lines, kLargestPiece);
+    backlog_.blank_lines -= blanks;
+    return blanks > 0 ? std::string(blanks, '\n') : std::exchange(backlog_.text, {});
+  }
+
   void Read(Reader& reader) {
+    if (has_backlog()) return Answer(0, TakeFromBacklog());
     try {
       const std::string_view piece = reader.Peek().substr(0, kLargestPiece);
       Answer(0, piece);
@@ -111,9 +131,27 @@ class Server {
   Context& ctx_;
   WorkerLease& worker_;
   std::span<const std::string> inputs_;  // Those that the worker does not have yet.
+  StreamPtr first_;
+  Backlog backlog_;
   std::size_t sent_count_ = 0;
   std::optional<Reader> file_;
 };
+
+// As ShareLines(). It sets `file` to the input, if it has opened that.
+std::optional<Backlog> TryToShare(Context& ctx, const Job& job, StreamPtr& file,
+                                  const std::function<WorkerLease()>& acquire) {
+  if (!MayShareLines(job)) return Backlog();
+  if (job.inputs.empty() || job.inputs.front() == "-") {
+    // A mistake in the filter is told at once, also if no input comes.
+    constexpr std::chrono::milliseconds kLongestWait{2};
+    const bool is_ready = !ctx.in.is_drained() || ctx.in.stream().WaitReadable(After(kLongestWait));
+    return is_ready ? ShareLines(ctx, job, ctx.in, acquire) : Backlog();
+  }
+  file = ctx.operands.OpenEarly(job.inputs.front(), UINT64_MAX);
+  if (file == nullptr || file->Info().size <= 2 * kLargestPiece) return Backlog();
+  Reader in(*file);
+  return ShareLines(ctx, job, in, acquire);
+}
 
 }  // namespace
 
@@ -121,13 +159,19 @@ int RunInWorker(Context& ctx, const Job& job) {
   Workers* const workers = ctx.services.workers;
   if (workers == nullptr) throw CommandError{"no worker may be started here", kBrokenStatus};
   const std::string_view zone = ctx.env.Get("TZ").value_or("");
-  try {
-    WorkerLease worker = workers->Acquire(
+  const auto acquire = [&] {
+    return workers->Acquire(
         {.name = "jq", .zone = zone == "UTC" ? "" : zone, .prefers_huge_pages = true},
         WorkerUse::kAgent);
+  };
+  try {
+    StreamPtr first;
+    std::optional<Backlog> backlog = TryToShare(ctx, job, first, acquire);
+    if (!backlog) return 0;
+    WorkerLease worker = acquire();
     worker.Queue(job.Pack());
     const OperandsAhead ahead(ctx.operands, job.inputs, OperandsAhead::Need::kContent);
-    const int status = Server(ctx, worker, job.inputs).Run();
+    const int status = Server(ctx, worker, job.inputs, std::move(first), *std::move(backlog)).Run();
     // libjq keeps its colours in a global, which the next user must not inherit.
     if (!job.switches.color || !ctx.env.Get("JQ_COLORS")) worker.Release();
     return status;

@@ -116,15 +116,16 @@ std::expected<Compiler::Filter, int> Compiler::Compile(const Job& job) {
   constexpr std::size_t kMostKept = 16;
   constexpr std::size_t kLongestKey = 16 << 10;
   std::string key = CacheKey(job);
-  const auto found = std::ranges::find(recent_, key, [](auto& pair) { return pair.first; });
+  const auto found = std::ranges::find(recent_, key, &Kept::key);
   if (found != recent_.end()) {
     recent_.splice(recent_.begin(), recent_, found);
-    return found->second;
+    if (job.switches.goes_on || std::ranges::none_of(found->missing, Exists)) return found->filter;
+    recent_.pop_front();
   }
-  const int requests = FileRequests();
+  TakeFileUse();
   Filter filter = SHUNT_TRY(CompileAfresh(job));
-  if (FileRequests() == requests && key.size() <= kLongestKey) {
-    recent_.emplace_front(std::move(key), filter);
+  if (FileUse use = TakeFileUse(); use.is_lasting && key.size() <= kLongestKey) {
+    recent_.push_front({std::move(key), filter, std::move(use.missing)});
     if (recent_.size() > kMostKept) recent_.pop_back();
   }
   return filter;

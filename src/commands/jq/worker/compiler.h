@@ -4,6 +4,7 @@
 #include <list>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "commands/jq/job.h"
 #include "commands/jq/worker/value.h"
@@ -19,7 +20,13 @@ class Compiler {
   std::expected<Filter, int> Compile(const Job& job);
 
  private:
-  std::list<std::pair<std::string, Filter>> recent_;  // The newest first.
+  struct Kept {
+    std::string key;
+    Filter filter;
+    std::vector<std::string> missing;  // libjq has looked for these, such as ~/.jq.
+  };
+
+  std::list<Kept> recent_;  // The newest first.
 };
 
 }  // namespace shunt::commands::jq

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include "base/formats/fields.h"
 #include "base/processes/worker/channel.h"
@@ -17,7 +18,7 @@ namespace {
 // libc's functions have no argument that could carry this.
 struct Link {
   worker::Channel channel;
-  int file_requests = 0;
+  FileUse use;
   std::string whole_inputs;
   FieldReader next_inputs{""};  // What is left of those.
   std::array<char, 64 << 10> output_buffer{};
@@ -37,7 +38,6 @@ bool Ask(Message message, std::string_view body, std::string_view* bytes = nullp
   std::fflush(stdout);
   Queue(message, body);
   Link& link = TheLink();
-  ++link.file_requests;
   const int error = std::stoi(std::string(link.channel.Receive()));
   const std::string_view answer = link.channel.Receive();
   if (bytes != nullptr) *bytes = answer;
@@ -113,7 +113,9 @@ jv ParseAll(std::string_view text) {
 Job BeginJob() {
   Link& link = TheLink();
   Job job = Job::Unpack(link.channel.Receive());
-  link.next_inputs = FieldReader("");
+  link.whole_inputs.clear();
+  if (!job.text.empty()) AppendField(link.whole_inputs, std::exchange(job.text, {}));
+  link.next_inputs = FieldReader(link.whole_inputs);
   stdin = Input::Open(Message::kReadStdin);
   stdout = OpenOutput<Message::kStdout>();
   stderr = OpenOutput<Message::kStderr>();
@@ -128,7 +130,9 @@ void EndJob(int status) {
   TheLink().channel.Flush();
 }
 
-int FileRequests() { return TheLink().file_requests; }
+FileUse TakeFileUse() { return std::exchange(TheLink().use, {}); }
+
+bool Exists(const std::string& path) { return Ask(Message::kExists, path); }
 
 // The labels give these the names that libjq links to.
 #pragma GCC visibility push(default)
@@ -158,7 +162,16 @@ FILE* OpenForLibjq(const char* path, const char* /*mode*/) {
 }
 
 // libjq only wants to know whether a module exists.
-int StatForLibjq(const char* path, void* /*info*/) { return Ask(Message::kExists, path) ? 0 : -1; }
+int StatForLibjq(const char* path, void* /*info*/) {
+  FileUse& use = TheLink().use;
+  if (!Exists(path)) {
+    use.is_lasting &= errno == ENOENT;
+    if (use.is_lasting) use.missing.emplace_back(path);
+    return -1;
+  }
+  use.is_lasting = false;
+  return 0;
+}
 
 int OldStatForLibjq(int /*version*/, const char* path, void* info) {
   return StatForLibjq(path, info);
@@ -166,6 +179,7 @@ int OldStatForLibjq(int /*version*/, const char* path, void* info) {
 
 jv LoadForLibjq(const char* path, int raw) {
   std::string_view text;
+  TheLink().use.is_lasting = false;
   if (Ask(Message::kLoad, path, &text)) return raw != 0 ? MakeString(text) : ParseAll(text);
   const char* const cause = errno == EISDIR ? "It's a directory" : std::strerror(errno);
   return jv_invalid_with_msg(jv_string_fmt("Could not open %s: %s", path, cause));

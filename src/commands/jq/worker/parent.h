@@ -1,6 +1,7 @@
 #pragma once
 
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "commands/jq/job.h"
 
@@ -13,7 +14,14 @@ namespace shunt::commands::jq {
 Job BeginJob();
 void EndJob(int status);
 
-// How often a file has been asked for.
-int FileRequests();
+// What libjq has learned of files other than the inputs.
+struct FileUse {
+  bool is_lasting = true;  // It holds for as long as those stay missing.
+  std::vector<std::string> missing;
+};
+
+// Since the last call.
+FileUse TakeFileUse();
+bool Exists(const std::string& path);
 
 }  // namespace shunt::commands::jq
