@@ -35,9 +35,10 @@ void TakeLetters(std::string_view& text, char blank_letter, std::string& letters
 }
 
 // The end of `count` fields. With a separator, it stands on the last one.
-std::size_t SkipFields(std::string_view line, std::size_t count, std::optional<char> separator) {
-  std::size_t at = 0;
-  for (std::size_t field = 0; field < count && at < line.size(); ++field) {
+// It goes on from `at`, where the first `field` have ended.
+std::size_t SkipFields(std::string_view line, std::size_t count, std::optional<char> separator,
+                       std::size_t field = 0, std::size_t at = 0) {
+  for (; field < count && at < line.size(); ++field) {
     if (separator) {
       // A field is mostly too short for a call to pay.
       for (at += field == 0 ? 0 : 1; at < line.size() && line[at] != *separator;) ++at;
@@ -125,8 +126,13 @@ std::string_view Ordering::Extract(const Key& key, std::string_view line) const 
   if (key.start_field == 0 && key.start_character == 0 && !key.skips_start_blanks &&
       key.end_field == Key::kLineEnd)
     return line;
+  const std::size_t skipped = SkipFields(line, key.start_field, separator);
+  const auto skip = [&](std::size_t count) {
+    return count < key.start_field ? SkipFields(line, count, separator)
+                                   : SkipFields(line, count, separator, key.start_field, skipped);
+  };
   const auto position = [&](std::size_t field, std::size_t character, bool skips_blanks) {
-    std::size_t at = SkipFields(line, field, separator);
+    std::size_t at = skip(field);
     if (separator && field > 0 && at < line.size()) ++at;
     if (skips_blanks) at = SkipGaps(line, at);
     return at + std::min(character, line.size() - at);
@@ -134,7 +140,7 @@ std::string_view Ordering::Extract(const Key& key, std::string_view line) const 
   const std::size_t start = position(key.start_field, key.start_character, key.skips_start_blanks);
   if (key.end_field == Key::kLineEnd) return line.substr(start);
   const std::size_t end = key.end_character == 0
-                              ? SkipFields(line, key.end_field + 1, separator)
+                              ? skip(key.end_field + 1)
                               : position(key.end_field, key.end_character, key.skips_end_blanks);
   return line.substr(start, std::max(start, end) - start);
 }

@@ -6,8 +6,10 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <tuple>
+#include <utility>
 
 #include "base/huge_pages.h"
 #include "base/tasks/budget.h"
@@ -20,6 +22,7 @@ namespace {
 constexpr std::size_t kBytesPerWord = 7;
 constexpr std::size_t kSmallRange = 48;
 constexpr std::size_t kLeastShared = 8 << 10;
+constexpr std::size_t kFirstPart = 512;
 constexpr std::ptrdiff_t kFetchAhead = 8;
 // In a word's low byte: the key goes on, so the word does not settle a tie.
 constexpr std::uint64_t kGoesOn = 8;
@@ -88,6 +91,10 @@ struct Table {
         charge(lines.size() * 2 * sizeof(Item)),
         storage(std::make_unique_for_overwrite<Item[]>(2 * lines.size())),
         items(storage.get(), lines.size()) {
+    // An item has 32 bits for each of these.
+    const auto is_huge = [](std::string_view line) { return line.size() > UINT32_MAX; };
+    if (lines.size() > UINT32_MAX || std::ranges::any_of(lines, is_huge))
+      ExceedLimit(Limit::kMemory);
     PreferHugePages(storage.get(), 2 * items.size_bytes());
   }
 
@@ -129,29 +136,38 @@ class Sorter {
         ordering_(table.ordering),
         pending_(std::move(ranges)) {}
 
-  // It splits the large ranges itself, and has other cores finish the rest.
-  void SortAll() {
+  // It splits the large ranges itself, the lowest first, and has other cores finish the rest.
+  // `on_sorted` is told from time to time how many of the first items are in their places.
+  void SortAll(const std::function<void(std::size_t)>& on_sorted) {
     const std::span<Item> items = table_.items;
     ForEach(items, [items](Item& item) { item.line = &item - items.data(); });
     StartKey(items, 0);
-    if (items.size() < 2 * kLeastShared || WorkQueue::Workers() == 1) return Finish();
+    if (items.size() < 2 * kLeastShared) return Finish();
+    const auto begun = [&]() -> std::size_t {
+      return pending_.empty() ? items.size() : pending_.back().items.data() - items.data();
+    };
+    const std::size_t largest = std::max(kLeastShared, items.size() / (8 * WorkQueue::Workers()));
     WorkQueue queue;
     std::vector<Range> batch;
     for (std::size_t size = 0; !pending_.empty();) {
       CheckBudget();
+      // The first jobs are short, so that the first lines come soon.
+      const std::size_t most = std::clamp(begun(), kFirstPart, largest);
       const Range range = pending_.back();
       pending_.pop_back();
-      if (range.items.size() > std::max(kLeastShared, items.size() / (8 * WorkQueue::Workers()))) {
+      if (range.items.size() > most) {
+        const std::ptrdiff_t others = std::ssize(pending_);
         Distribute(range);
+        std::reverse(pending_.begin() + others, pending_.end());
       } else {
         batch.push_back(range);
         size += range.items.size();
       }
-      if (size < kLeastShared && !pending_.empty()) continue;
+      if (size < std::min(most, kLeastShared) && !pending_.empty()) continue;
       size = 0;
-      queue.Add([this, ranges = std::exchange(batch, {})]() mutable {
+      queue.Add([&, ranges = std::exchange(batch, {}), end = begun()]() mutable {
         Sorter(table_, std::move(ranges)).Finish();
-        return nullptr;
+        return [&on_sorted, end] { on_sorted(end); };
       });
     }
     queue.Finish();
@@ -217,7 +233,11 @@ class Sorter {
     if (key.kind == 'n' || (key.is_derived() && is_costly))
       return SortByPairs(range.items, range.key);
     ++range.depth;
-    ForEach(range.items, [&](Item& item) { FillWord(item, key, range.depth); });
+    ForEach(range.items, [&](Item& item) {
+      if (range.items.data() + range.items.size() - &item > kFetchAhead)
+        __builtin_prefetch((&item)[kFetchAhead].rest);
+      FillWord(item, key, range.depth);
+    });
     pending_.push_back(range);
   }
 
@@ -267,24 +287,38 @@ class Sorter {
   const Table& table_;
   const std::span<const std::string_view> lines_;
   const Ordering& ordering_;
-  std::vector<Range> pending_;
+  std::vector<Range> pending_;  // For SortAll(), the lowest is last.
 };
+
+// The lines of items that are in their places, and so have no more use for their spare room.
+std::span<const std::string_view> LinesOf(const Table& table, std::span<Item> items) {
+  static_assert(sizeof(std::string_view) <= sizeof(Item));
+  auto* const lines = reinterpret_cast<std::string_view*>(table.SpareFor(items));
+  ForEach(items, [&](const Item& item) {
+    std::construct_at(lines + (&item - items.data()), table.lines[item.line]);
+  });
+  return {lines, items.size()};
+}
 
 }  // namespace
 
 void SortLines(std::vector<std::string_view>& lines, const Ordering& ordering) {
-  // An item has 32 bits for each of these.
-  const auto is_huge = [](std::string_view line) { return line.size() > UINT32_MAX; };
-  if (lines.size() > UINT32_MAX || std::ranges::any_of(lines, is_huge)) ExceedLimit(Limit::kMemory);
   const Table table(lines, ordering);
-  Sorter(table, {}).SortAll();
-  ForEach(table.items, [&lines](Item& item) {
-    item.rest = lines[item.line].data();
-    item.rest_size = lines[item.line].size();
+  Sorter(table, {}).SortAll([](std::size_t /*count*/) {});
+  std::ranges::copy(LinesOf(table, table.items), lines.begin());
+}
+
+void SortInParts(std::span<const std::string_view> lines, const Ordering& ordering,
+                 const std::function<void(std::span<const std::string_view>)>& use) {
+  const Table table(lines, ordering);
+  std::size_t used = 0;
+  const auto use_up_to = [&](std::size_t count) {
+    use(LinesOf(table, table.items.first(count).subspan(std::exchange(used, count))));
+  };
+  Sorter(table, {}).SortAll([&](std::size_t count) {
+    if (count > used + std::min(used, lines.size() / 8)) use_up_to(count);
   });
-  ForEach(table.items, [&](const Item& item) {
-    lines[&item - table.items.data()] = {item.rest, item.rest_size};
-  });
+  if (used < lines.size()) use_up_to(lines.size());
 }
 
 }  // namespace shunt::commands::sort

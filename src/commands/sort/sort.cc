@@ -255,6 +255,14 @@ int Run(Context& ctx, const Args& args) {
     store.Read(ctx, file, args.delimiter, spill_if_full);
     if (args.merge) MergeFrom(before, store.lines, ordering);
   }
+  // The next command can start at once, and may want no more than the first lines.
+  if (!args.merge && !args.output && runs.empty()) {
+    sort::SortInParts(store.lines, ordering, [&](std::span<const std::string_view> lines) {
+      Print(ctx.out, args, ordering, lines);
+      ctx.out.Flush();
+    });
+    return 0;
+  }
   if (!args.merge) sort::SortLines(store.lines, ordering);
   const auto print = [&](Output& out) {
     runs.empty() ? Print(out, args, ordering, store.lines)
