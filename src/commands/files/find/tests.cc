@@ -82,7 +82,10 @@ Predicate OtherType(Search& search, const Term& term) {
   return [&search, letters = TypeLetters(term)] {
     const Walker& walk = *search.walk;
     const auto other = search.ctx.files.Stat(walk.path(), Follow{walk.follow() == Follow::kNo});
-    if (!other && other.error().code == ELOOP) search.Failed(walk.path(), other.error());
+    if (!other && other.error().code != ENOENT && other.error().code != ENOTDIR) {
+      search.Failed(walk.path(), other.error());
+      return false;
+    }
     return letters.contains(TypeLetter(other ? other->type : walk.type()));
   };
 }
