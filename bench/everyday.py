@@ -98,7 +98,8 @@ jq -c 'select(.score > 90) | {id, city}' records.jsonl | cksum
 jq -r '.[] | select(.score == 7) | .id' records.json | cksum
 """.strip().splitlines()
 
-# Here the work is to reach each of 10,000 small files, or to run a search that looks around.
+# Here the work is to reach thousands of small files or directories, or to run a search that looks
+# around.
 HARD_LINES = r"""
 head -qn1 tree/*/*/* | cksum
 sed -n 1p tree/*/*/* | cksum
@@ -107,6 +108,11 @@ md5sum tree/*/*/* | cksum
 stat -c %s tree/*/*/* | cksum
 grep -c the tree/*/*/* | sort | cksum
 rg -c the tree | sort | cksum
+find packages -name '*.js' | sort | cksum
+ls -R packages | cksum
+du -s packages
+grep -rl m61 packages | sort | cksum
+wc -c packages/*/lib/*/index.js | cksum
 file --mime-type source/*.py | cksum
 rg -UPc '(?s)def.*?(?=\nclass)' code.txt
 rg -UPo '(?s)def \w+\(.*?(?=\n\S)' code.txt | cksum
@@ -163,6 +169,15 @@ def write_source(folder: Path, dice: random.Random) -> None:
     (folder / "edited.txt").write_text("".join(lines))
 
 
+def write_packages(folder: Path, dice: random.Random) -> None:
+    """As in node_modules, there are nearly as many directories as files."""
+    for n in range(500):
+        for name in ["package.json", "lib/core/index.js", "lib/util/index.js", "README.md"]:
+            path = folder / f"packages/m{n}" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(f'require("m{dice.randrange(500)}")\n' * dice.randrange(1, 40))
+
+
 def write_files(folder: Path) -> None:
     dice = random.Random(2)
     write_tables(folder, dice)
@@ -172,6 +187,7 @@ def write_files(folder: Path) -> None:
     (folder / "prose.txt").write_text(
         "".join(" ".join(dice.choices(words, k=12)) + "\n" for _ in range(200_000))
     )
+    write_packages(folder, dice)
 
 
 def rivals_of(line: str) -> dict[str, str]:

@@ -49,10 +49,10 @@ class BackendDirectory {
 
   // A link is not followed.
   virtual Expected<FileInfo> Stat(std::string_view name) = 0;
-  // It fails unless that is a regular file which Permits() reading. If it is_worth_sharing(), the
-  // name may be a path through directories that the caller has checked.
+  // It fails unless that is a regular file which Permits() reading.
   virtual Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) = 0;
-  // Whether those two and Enter() take a system call, and may run in several threads at once.
+  // Whether those two and Enter() take a system call, and may run in several threads at once. If
+  // so, the last two also take a path through directories that the caller has checked.
   virtual bool is_worth_sharing() const { return false; }
   virtual bool can_set_attributes() const { return false; }
   // Of a regular file. It fails if this directory has been moved.

@@ -82,11 +82,10 @@ std::optional<std::vector<DirEntry>> Directory::EnterEarly(const Caller& caller,
 }
 
 std::optional<Directory> Directory::EnterLazily(const Caller& caller, std::string_view name,
-                                                IsChecked is_checked) const {
+                                                Listed listed) const {
   std::string path = RealPathOf(caller, name);
   if (path.empty()) return std::nullopt;
-  return Inner(name, std::move(path),
-               shunt::EnterLazily(held_.handle, std::string(name), is_checked));
+  return Inner(name, std::move(path), shunt::EnterLazily(held_.handle, name, listed));
 }
 
 bool Directory::WouldAdmitRead(const Caller& caller, std::string_view name) const {

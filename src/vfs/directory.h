@@ -49,7 +49,7 @@ class Directory {
   // The directory `name`, which is opened only when it is used. None if only the whole path can
   // tell.
   std::optional<Directory> EnterLazily(const Caller& caller, std::string_view name,
-                                       IsChecked is_checked) const;
+                                       Listed listed) const;
   // For entries that EnterEarly() has given, when their turn comes.
   Expected<void> AdmitListing(const Caller& caller) const;
   // Whether the handle may open `name` before its turn. Nobody is asked.

@@ -18,8 +18,8 @@ constexpr std::size_t kLargestWrite = 1 << 20;
 
 class CopiedFile final : public FileStream {
  public:
-  CopiedFile(const FileInfo& info, Chunk bytes)
-      : FileStream(kOpenRead), info_(info), charge_(bytes.bytes.size()), bytes_(std::move(bytes)) {}
+  CopiedFile(const FileInfo& info, Chunk bytes, MemoryCharge charge)
+      : FileStream(kOpenRead), info_(info), charge_(std::move(charge)), bytes_(std::move(bytes)) {}
 
   FileInfo Info() override { return info_; }
   bool is_local_file() const override { return true; }
@@ -38,8 +38,8 @@ class CopiedFile final : public FileStream {
 
 }  // namespace
 
-StreamPtr OpenCopy(const FileInfo& info, Chunk bytes) {
-  return std::make_shared<CopiedFile>(info, std::move(bytes));
+StreamPtr OpenCopy(const FileInfo& info, Chunk bytes, MemoryCharge charge) {
+  return std::make_shared<CopiedFile>(info, std::move(bytes), std::move(charge));
 }
 
 class FileStream::Reopened final : public FileStream {

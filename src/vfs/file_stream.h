@@ -7,6 +7,7 @@
 
 #include "base/io/stream.h"
 #include "base/io/unique_fd.h"
+#include "base/tasks/budget.h"
 #include "vfs/file_system.h"
 
 namespace shunt {
@@ -67,6 +68,6 @@ class FileStream : public Stream {
 };
 
 // A file to read, whose status and bytes are those given.
-StreamPtr OpenCopy(const FileInfo& info, Chunk bytes);
+StreamPtr OpenCopy(const FileInfo& info, Chunk bytes, MemoryCharge charge);
 
 }  // namespace shunt

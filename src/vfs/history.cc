@@ -33,7 +33,7 @@ class History final : public Backend {
                            OpenMode mode) override {
     if (mode.write) return Fail(EROFS);
     const Chunk text = Chunk::Own(TextOf(client));
-    return OpenCopy(Describe(text.bytes.size()), text);
+    return OpenCopy(Describe(text.bytes.size()), text, MemoryCharge(text.bytes.size()));
   }
 };
 

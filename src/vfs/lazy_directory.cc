@@ -1,6 +1,8 @@
 #include "vfs/lazy_directory.h"
 
+#include <atomic>
 #include <mutex>
+#include <string>
 #include <utility>
 
 #include "base/tasks/budget.h"
@@ -9,34 +11,30 @@
 namespace shunt {
 namespace {
 
-// One more step in each of so many paths costs as much as entering.
-constexpr std::size_t kMostOpensFromAbove = 16;
-
 class LazyDirectory final : public BackendDirectory {
  public:
-  LazyDirectory(std::shared_ptr<BackendDirectory> parent, std::string name, IsChecked is_checked)
-      : is_worth_sharing_(parent->is_worth_sharing()),
-        can_set_attributes_(parent->can_set_attributes()),
-        name_(std::move(name)),
-        parent_(std::move(parent)),
-        opens_left_(is_checked == IsChecked::kYes ? kMostOpensFromAbove : 0) {}
+  LazyDirectory(std::shared_ptr<BackendDirectory> above, std::string path, Listed listed)
+      : above_(std::move(above)), path_(std::move(path)), listed_(listed) {}
+
+  // From the nearest directory that is open, as far as those between are known.
+  std::shared_ptr<LazyDirectory> Inner(const std::shared_ptr<BackendDirectory>& self,
+                                       std::string_view name, Listed listed) const {
+    if (has_tried_ && entered_ != nullptr)
+      return std::make_shared<LazyDirectory>(entered_, std::string(name), listed);
+    return listed_ == Listed::kNo
+               ? std::make_shared<LazyDirectory>(self, std::string(name), listed)
+               : std::make_shared<LazyDirectory>(above_, JoinPath(path_, name), listed);
+  }
 
   Expected<FileInfo> Stat(std::string_view name) override {
     return Entered() != nullptr ? entered_->Stat(name) : Fail(ENOENT);
   }
   Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
-    std::unique_lock lock(mutex_);
-    if (const std::shared_ptr parent = opens_left_ > 0 ? parent_ : nullptr) {
-      --opens_left_;
-      lock.unlock();
-      CheckStack();
-      return parent->OpenToRead(JoinPath(name_, name), mode);
-    }
-    lock.unlock();
+    if (listed_ == Listed::kWithFew) return above_->OpenToRead(JoinPath(path_, name), mode);
     return Entered() != nullptr ? entered_->OpenToRead(name, mode) : Fail(ENOENT);
   }
-  bool is_worth_sharing() const override { return is_worth_sharing_; }
-  bool can_set_attributes() const override { return can_set_attributes_; }
+  bool is_worth_sharing() const override { return above_->is_worth_sharing(); }
+  bool can_set_attributes() const override { return above_->can_set_attributes(); }
   Expected<void> SetAttributes(std::string_view name, const Attributes& attributes) override {
     return Entered() != nullptr ? entered_->SetAttributes(name, attributes) : Fail(ENOENT);
   }
@@ -44,35 +42,34 @@ class LazyDirectory final : public BackendDirectory {
     return Entered() != nullptr ? entered_->Enter(name) : nullptr;
   }
   bool IsInPlace() override {
-    const std::lock_guard lock(mutex_);
-    return parent_ != nullptr ? parent_->IsInPlace() : entered_ != nullptr && entered_->IsInPlace();
+    return has_tried_ ? entered_ != nullptr && entered_->IsInPlace() : above_->IsInPlace();
   }
 
  private:
   BackendDirectory* Entered() {
+    if (has_tried_) return entered_.get();
+    CheckStack();
     const std::lock_guard lock(mutex_);
-    if (parent_ != nullptr) {
-      CheckStack();
-      entered_ = parent_->Enter(name_);
-      parent_.reset();
-    }
+    if (!has_tried_) entered_ = above_->Enter(path_);
+    has_tried_ = true;
     return entered_.get();
   }
 
-  const bool is_worth_sharing_;
-  const bool can_set_attributes_;
-  const std::string name_;
+  const std::shared_ptr<BackendDirectory> above_;
+  const std::string path_;  // From there.
+  const Listed listed_;
   std::mutex mutex_;
-  std::shared_ptr<BackendDirectory> parent_;  // Until it is entered.
-  std::unique_ptr<BackendDirectory> entered_;
-  std::size_t opens_left_;
+  std::atomic<bool> has_tried_{false};
+  std::shared_ptr<BackendDirectory> entered_;  // It is set before that.
 };
 
 }  // namespace
 
-std::shared_ptr<BackendDirectory> EnterLazily(std::shared_ptr<BackendDirectory> parent,
-                                              std::string name, IsChecked is_checked) {
-  return std::make_shared<LazyDirectory>(std::move(parent), std::move(name), is_checked);
+std::shared_ptr<BackendDirectory> EnterLazily(const std::shared_ptr<BackendDirectory>& parent,
+                                              std::string_view name, Listed listed) {
+  if (const auto* const lazy = dynamic_cast<const LazyDirectory*>(parent.get()))
+    return lazy->Inner(parent, name, listed);
+  return std::make_shared<LazyDirectory>(parent, std::string(name), listed);
 }
 
 }  // namespace shunt

@@ -1,18 +1,24 @@
 #pragma once
 
+// Directories that the first thread to need them enters. If that fails, so do their operations.
+
+#include <cstdint>
 #include <memory>
-#include <string>
+#include <string_view>
 
 #include "vfs/backend.h"
 
 namespace shunt {
 
-// Whether it has just been found to be a directory that may be searched.
-enum class IsChecked : bool { kNo, kYes };
+// What is known of such a one.
+enum class Listed : std::uint8_t {
+  kNo,
+  // It has just been listed, and so may be searched. These few entries are opened from above it.
+  kWithFew,
+  kWithMany,
+};
 
-// A directory in `parent` that the first thread to need it enters. If that fails, so do its
-// operations.
-std::shared_ptr<BackendDirectory> EnterLazily(std::shared_ptr<BackendDirectory> parent,
-                                              std::string name, IsChecked is_checked);
+std::shared_ptr<BackendDirectory> EnterLazily(const std::shared_ptr<BackendDirectory>& parent,
+                                              std::string_view name, Listed listed);
 
 }  // namespace shunt

@@ -3,8 +3,6 @@
 #include <mutex>
 #include <optional>
 
-#include "vfs/file_stream.h"
-
 namespace shunt {
 namespace {
 
@@ -12,6 +10,8 @@ class LazyFile final : public Stream {
  public:
   LazyFile(std::shared_ptr<BackendDirectory> directory, std::string name, OpenMode mode)
       : directory_(std::move(directory)), name_(std::move(name)), mode_(mode) {}
+
+  Expected<StreamPtr> Open() const { return directory_->OpenToRead(name_, mode_); }
 
   Chunk Read(std::size_t most, int delimiter) override {
     const Expected<StreamPtr>& file = Opened();
@@ -38,7 +38,7 @@ class LazyFile final : public Stream {
  private:
   const Expected<StreamPtr>& Opened() {
     const std::lock_guard lock(mutex_);
-    if (!file_) file_ = OpenAndCopyIfSmall(*directory_, name_, mode_);
+    if (!file_) file_ = Open();
     return *file_;
   }
 
@@ -51,18 +51,9 @@ class LazyFile final : public Stream {
 
 }  // namespace
 
-Expected<StreamPtr> OpenAndCopyIfSmall(BackendDirectory& directory, std::string_view name,
-                                       OpenMode mode) try {
-  constexpr std::uint64_t kLargestCopied = 16 << 10;
-  StreamPtr file = SHUNT_TRY(directory.OpenToRead(name, mode));
-  const FileInfo info = file->Info();
-  if (info.size > kLargestCopied || file->is_in_memory()) return file;
-  Chunk bytes = file->Read(Stream::kAnySize, Stream::kNoDelimiter);
-  if (file->Read(1, Stream::kNoDelimiter).bytes.empty()) return OpenCopy(info, std::move(bytes));
-  SHUNT_TRY(file->Seek(0, Stream::Whence::kStart));
-  return file;
-} catch (const StreamError& failure) {
-  return std::unexpected(failure.error);
+StreamPtr OpenApart(const Stream& stream) {
+  const auto* const lazy = dynamic_cast<const LazyFile*>(&stream);
+  return lazy != nullptr ? lazy->Open().value_or(nullptr) : nullptr;
 }
 
 StreamPtr OpenLazily(std::shared_ptr<BackendDirectory> directory, std::string name, OpenMode mode) {

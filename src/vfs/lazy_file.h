@@ -7,11 +7,12 @@
 
 namespace shunt {
 
-// As BackendDirectory::OpenToRead(), but a small file is read and closed at once, on this core.
-Expected<StreamPtr> OpenAndCopyIfSmall(BackendDirectory& directory, std::string_view name,
-                                       OpenMode mode);
-
-// The same, done by whichever thread first uses the stream. A failure to open is one to read.
+// As BackendDirectory::OpenToRead(), done by whichever thread first uses the stream. A failure to
+// open is one to read.
 StreamPtr OpenLazily(std::shared_ptr<BackendDirectory> directory, std::string name, OpenMode mode);
+
+// If `stream` is such a one: another for its file, which shares no memory with it. Else, or if that
+// cannot be opened, null.
+StreamPtr OpenApart(const Stream& stream);
 
 }  // namespace shunt

@@ -111,13 +111,21 @@ void ListingsAhead::Plan(const Directory& directory, const std::shared_ptr<WalkL
   }
 }
 
-std::shared_ptr<WalkListing> ListingsAhead::Take(WalkListing& listing, std::size_t index) {
+std::shared_ptr<WalkListing> ListingsAhead::Take(const Directory& directory, WalkListing& listing,
+                                                 std::size_t index,
+                                                 std::optional<Directory>& held) {
   while (listing.arrived <= index && index < listing.planned && jobs_ > 0) queue_->FinishOldest();
   if (listing.inner.empty()) return nullptr;
   std::shared_ptr<WalkListing> inner = std::move(listing.inner[index]);
-  if (inner == nullptr || Clock::now() > inner->fresh_until) return nullptr;
+  if (inner == nullptr || Clock::now() > inner->fresh_until || !directory.IsInPlace())
+    return nullptr;
   --unused_;
-  return inner;
+  // One more step in each of so many paths costs as much as entering.
+  constexpr std::size_t kFew = 12;
+  held =
+      directory.EnterLazily(caller_, listing.entries[index].name,
+                            inner->entries.size() <= kFew ? Listed::kWithFew : Listed::kWithMany);
+  return held ? inner : nullptr;
 }
 
 void ListingsAhead::Drop() {

@@ -39,8 +39,10 @@ class ListingsAhead {
   // Starts on the next directories of `listing`, from the entry `next` on.
   void Plan(const Directory& directory, const std::shared_ptr<WalkListing>& listing,
             std::size_t next, bool with_statuses);
-  // The listing of that entry. Null unless it has been made ahead, and lately.
-  std::shared_ptr<WalkListing> Take(WalkListing& listing, std::size_t index);
+  // The listing of that entry, which it also gives as `held`. Null unless it has been made ahead,
+  // and lately. It is not admitted yet.
+  std::shared_ptr<WalkListing> Take(const Directory& directory, WalkListing& listing,
+                                    std::size_t index, std::optional<Directory>& held);
   // Drops the jobs. The caller must drop what they have brought.
   void Drop();
 

@@ -34,6 +34,9 @@ Operands::Parent Operands::HoldParent(std::string_view path, Holding holding) {
 Operands::Parent Operands::EnterFromAbove(std::string_view path, std::string_view neighbor) {
   const std::string_view common(path.begin(), std::ranges::mismatch(path, neighbor).in1);
   std::string_view reached = common.substr(0, common.rfind('/') + 1);
+  // Each step keeps the directories above it open.
+  constexpr std::ptrdiff_t kDeepest = 16;
+  if (std::ranges::count(path, '/') > kDeepest) return nullptr;
   const std::optional<Parent> known = FindHeld(reached);
   Parent directory =
       known ? *known : Keep(reached, files_.file_system().OpenDirectory(files_.caller(), reached));
@@ -42,7 +45,7 @@ Operands::Parent Operands::EnterFromAbove(std::string_view path, std::string_vie
     std::optional<Directory> inner =
         directory->handle()->is_worth_sharing()
             ? directory->EnterLazily(files_.caller(), path.substr(0, slash).substr(reached.size()),
-                                     IsChecked::kNo)
+                                     Listed::kNo)
             : std::nullopt;
     reached = path.substr(0, slash + 1);
     directory = inner ? Keep(reached, *std::move(inner)) : nullptr;

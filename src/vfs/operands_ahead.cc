@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/tasks/charge.h"
-#include "vfs/lazy_file.h"
 
 namespace shunt {
 namespace {
@@ -33,7 +32,7 @@ void OperandsAhead::Fetch(Request& request, OpenMode mode) {
   BackendDirectory& directory = *found.parent->handle();
   found.info = directory.Stat(name);
   if (may_open && found.is_regular() && found.info->size <= kLargestOpened)
-    found.stream = OpenAndCopyIfSmall(directory, name, mode).value_or(nullptr);
+    found.stream = directory.OpenToRead(name, mode).value_or(nullptr);
 }
 
 // False if the files are of a kind that is reached without a system call.

@@ -95,7 +95,7 @@ Expected<std::vector<DirEntry>> Walker::List() {
 
 void Walker::ForgetAhead() {
   ahead_.Drop();
-  listings_ahead_.Drop();
+  listings_ahead().Drop();
   listing_.reset();
   listed_.reset();
   for (const Level& level : levels_) {
@@ -127,18 +127,19 @@ const Expected<std::shared_ptr<WalkListing>>& Walker::Listing() {
 }
 
 Expected<std::shared_ptr<WalkListing>> Walker::MakeListing() {
-  std::optional<Expected<std::vector<DirEntry>>> entries;
+  std::shared_ptr<WalkListing> early;
   if (!levels_.empty()) {
     const Level& level = levels_.back();
-    std::shared_ptr<WalkListing> early = listings_ahead_.Take(*level.listing, level.next - 1);
-    if (early != nullptr && Parent().IsInPlace())
-      listed_ = Parent().EnterLazily(files_.caller(), name(), IsChecked::kYes);
-    if (listed_) {
-      SHUNT_TRY(listed_->AdmitListing(files_.caller()));
-      return early;
-    }
-    entries = Parent().Enter(files_.caller(), name(), listed_);
+    early = listings_ahead().Take(Parent(), *level.listing, level.next - 1, listed_);
+  } else if (trees_ != nullptr) {
+    early = trees_->Take(path_, listed_);
   }
+  if (early != nullptr) {
+    SHUNT_TRY(listed_->AdmitListing(files_.caller()));
+    return early;
+  }
+  std::optional<Expected<std::vector<DirEntry>>> entries;
+  if (!levels_.empty()) entries = Parent().Enter(files_.caller(), name(), listed_);
   return std::make_shared<WalkListing>(
       SHUNT_TRY(entries ? *std::move(entries) : files_.List(path_)));
 }
@@ -146,10 +147,10 @@ Expected<std::shared_ptr<WalkListing>> Walker::MakeListing() {
 // The deepest level's entries come first.
 void Walker::PlanListings() {
   for (const Level& level : levels_ | std::views::reverse | std::views::take(kMostHeld)) {
-    if (!listings_ahead_.WantsMore()) return;
+    if (!listings_ahead().WantsMore()) return;
     if (&level == &levels_.back()) Parent();
     if (level.held && level.held->is_held())
-      listings_ahead_.Plan(*level.held, level.listing, level.next, examined_ > visited_ / 2);
+      listings_ahead().Plan(*level.held, level.listing, level.next, examined_ > visited_ / 2);
   }
 }
 
@@ -226,7 +227,7 @@ bool Walker::Descend() {
                      std::move(info_), std::exchange(listed_, std::nullopt),
                      std::exchange(chosen_, std::nullopt)});
   if (lists_ahead_) {
-    listings_ahead_.NoteEntered(*levels_.back().listing);
+    listings_ahead().NoteEntered(*levels_.back().listing);
     PlanListings();
   }
   return true;

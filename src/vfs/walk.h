@@ -14,6 +14,7 @@
 #include "vfs/listings_ahead.h"
 #include "vfs/operands.h"
 #include "vfs/statuses_ahead.h"
+#include "vfs/trees_ahead.h"
 
 namespace shunt {
 
@@ -46,6 +47,11 @@ class Walker {
 
   // The same for a walk that changes nothing: a directory may also be listed a little early.
   void ListAhead() { looks_ahead_ = lists_ahead_ = true; }
+  // For one of many such walks.
+  void ListAhead(TreesAhead& trees) {
+    ListAhead();
+    trees_ = &trees;
+  }
   // After such a walk has run a command, which may have changed anything.
   void ForgetAhead();
 
@@ -109,6 +115,7 @@ class Walker {
   // Of the directory to be entered.
   const Expected<std::shared_ptr<WalkListing>>& Listing();
   Expected<std::shared_ptr<WalkListing>> MakeListing();
+  ListingsAhead& listings_ahead() { return trees_ != nullptr ? trees_->listings() : own_listings_; }
   void PlanListings();
   const Expected<FileInfo>* KnownInfo(const Directory& directory, const WalkListing& listing,
                                       std::size_t index);
@@ -128,7 +135,8 @@ class Walker {
   std::optional<Directory> listed_;
   std::optional<std::vector<std::size_t>> chosen_;
   StatusesAhead ahead_;  // Its jobs use the last level, or `listing_`.
-  ListingsAhead listings_ahead_{files_.caller()};
+  ListingsAhead own_listings_{files_.caller()};
+  TreesAhead* trees_ = nullptr;
   std::size_t visited_ = 0;
   std::size_t examined_ = 0;  // So many of those were asked about.
   bool looks_ahead_ = false;

@@ -17,6 +17,8 @@ WALKS = [
     "find t -type f -print0 | sort -z | xargs -0 head -c 9",
     "wc -c t/*/*/f* t/link/*/f* t/d1/../d2/*/f*",
     "du -b --inodes t | sort",
+    "du -s --inodes t/*; du -sb --exclude=f1 t/d*/; du -Lsc --inodes t/[fl]* t/d[125]*",
+    "grep -rc 7 t | sort; grep -rL 7 t | sort; rg --files-without-match 7 t | sort",
     "grep -r --exclude-dir=d2 7 t | sort",
     "rg -c -g '!d3*' 7 t | sort",
     "ls -R t",
@@ -27,7 +29,7 @@ WALKS = [
     "tar cf - t | tar tf - | sort",
     "diff -r t u",
     "diff -rqN -x 'f2' t u",
-    "cp -a t c; diff -r --no-dereference t c; find c -type f -printf '%p %m %T@\\n' | sort",
+    "rm -rf c; cp -a t c; diff -r --no-dereference t c; find c -printf '%p %m %T@\\n' | sort",
 ]
 
 
@@ -83,6 +85,18 @@ def test_a_closed_directory_stays_closed(shunt, line):
     shown = [n for n in range(200) if f"file{n}\n" in result.out]
     assert shown == [n for n in range(200) if n not in (150, 160)]
     assert result.err.count("Permission denied") >= 2
+
+
+def test_a_search_knows_its_own_output_among_many_files(shunt):
+    for n in range(200):
+        shunt.write(f"t/{n:03}/f", "x\n")
+    shunt.workspace("mode: write\nmounts: {/w: {vfs: disk, config: {root: .}}}")
+    line = "cd /w; grep -r absent t >t/150/out; echo $?; rg x t >t/150/out; wc -l t/150/out"
+    result = shunt.run(line)
+    assert (result.out, result.err) == (
+        "2\n200 t/150/out\n",
+        "grep: t/150/out: input file is also the output\n",
+    )
 
 
 def test_find_sees_what_a_batch_has_changed(shunt):

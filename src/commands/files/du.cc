@@ -83,9 +83,10 @@ class Counter {
 
   int Run(std::span<const std::string> roots) {
     may_meet_again_ = roots.size() > 1 || args_.follow == FollowLinks::kAlways;
+    TreesAhead trees(ctx_.files, roots);
     for (const std::string& root : roots) {
       Walker walk(ctx_.files, root, args_.follow);
-      walk.ListAhead();
+      walk.ListAhead(trees);
       while (walk.Next()) Visit(walk);
     }
     if (args_.total) Print(total_, "total");

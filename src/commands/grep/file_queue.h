@@ -14,7 +14,8 @@ class FileQueue {
   using Scan = std::function<BlockScan(Reader& in)>;
   using Search = std::move_only_function<void(Reader& in, const BlockScan& start)>;
 
-  explicit FileQueue(Scan scan) : scan_(std::move(scan)) {}
+  // `scan` consumes a file that may as well be empty. `output` is the command's.
+  FileQueue(Scan scan, const FileInfo& output) : scan_(std::move(scan)), output_(output) {}
 
   // `search` is called now, or by a later call.
   void Add(StreamPtr stream, Search search);
@@ -23,21 +24,26 @@ class FileQueue {
 
  private:
   struct File {
-    File(StreamPtr stream, Search given) : in(std::move(stream)), search(std::move(given)) {}
+    StreamPtr stream;
+    Search search;
+  };
+  struct Scanned {
+    explicit Scanned(StreamPtr stream) : in(std::move(stream)) {}
 
     Reader in;
-    Search search;
     BlockScan start;
   };
-  using Batch = std::vector<std::unique_ptr<File>>;
 
+  // Null for a file that may as well be empty.
+  std::unique_ptr<Scanned> ScanAhead(const StreamPtr& stream) const;
   void Submit();
 
   const Scan scan_;
+  const FileInfo output_;
   std::size_t count_ = 0;
   bool works_ahead_ = false;
   bool is_behind_ = false;  // Files wait to be searched.
-  Batch batch_;
+  std::vector<File> batch_;
   std::optional<WorkQueue> queue_;
 };
 

@@ -68,7 +68,6 @@ class Search {
   Search(Context& ctx, const Args& args, const Regex& regex)
       : ctx_(ctx), args_(args), printer_(ctx, args, regex) {
     for (const NameRule& rule : args.name_rules) AddRule(rule);
-    if (args.prints_lines() && args.most_selected > 1) output_ = ctx.out.stream().Info();
   }
 
   int Run() {
@@ -224,10 +223,13 @@ class Search {
   NameFilter files_;
   NameFilter directories_;
   MemoryCharge charge_;
-  std::optional<FileInfo> output_;
+  const std::optional<FileInfo> output_ = args_.prints_lines() && args_.most_selected > 1
+                                              ? std::optional(ctx_.out.stream().Info())
+                                              : std::nullopt;
   bool selected_ = false;
   bool failed_ = false;
-  FileQueue queue_{[this](Reader& in) { return printer_.ScanStart(in); }};
+  FileQueue queue_{[this](Reader& in) { return printer_.ScanStart(in); },
+                   output_.value_or(FileInfo())};
 };
 
 }  // namespace

@@ -255,8 +255,9 @@ int Run(Context& ctx, const Args& args) {
     store.Read(ctx, file, args.delimiter, spill_if_full);
     if (args.merge) MergeFrom(before, store.lines, ordering);
   }
-  // The next command can start at once, and may want no more than the first lines.
-  if (!args.merge && !args.output && runs.empty()) {
+  // The next command can start at once, and may want no more than the first lines. It needs memory
+  // of its own meanwhile.
+  if (!args.merge && !args.output && runs.empty() && store.bytes() < CurrentLimits().memory / 4) {
     sort::SortInParts(store.lines, ordering, [&](std::span<const std::string_view> lines) {
       Print(ctx.out, args, ordering, lines);
       ctx.out.Flush();

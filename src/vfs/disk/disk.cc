@@ -43,6 +43,9 @@ Expected<StreamPtr> OpenReadable(int directory, const std::string& path, OpenMod
   const FileInfo info = SHUNT_TRY(StatAt(fd.get()));
   if (!info.is_regular()) return Fail(info.is_directory() ? EISDIR : ENXIO);
   if (!Permits(info, Permission::kRead)) return Fail(EACCES);
+  // It is then read and closed on the core that has opened it.
+  const bool is_passing = mode.sight == OpenMode::Sight::kSkimmed || WorkQueue::IsInJob();
+  if (StreamPtr copy = is_passing ? CopyIfSmall(fd, mode, info) : nullptr) return copy;
   return OpenDiskFile(std::move(fd), mode, info, account);
 }
 

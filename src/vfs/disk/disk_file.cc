@@ -313,6 +313,17 @@ Expected<StreamPtr> OpenDiskFile(UniqueFd fd, OpenMode mode, const FileInfo& inf
   return file;
 }
 
+StreamPtr CopyIfSmall(const UniqueFd& fd, OpenMode mode, const FileInfo& info) {
+  constexpr std::uint64_t kLargestCopied = 16 << 10;
+  if (info.size > kLargestCopied) return nullptr;
+  const std::shared_ptr<char[]> bytes = std::make_shared_for_overwrite<char[]>(info.size + 1);
+  const ssize_t count = pread(fd.get(), bytes.get(), info.size + 1, 0);
+  if (std::cmp_not_equal(count, info.size)) return nullptr;
+  // A walk holds only a few, and counting each would keep the cores waiting for one another.
+  return OpenCopy(info, {{bytes.get(), info.size}, bytes},
+                  MemoryCharge(mode.sight == OpenMode::Sight::kSkimmed ? 0 : info.size));
+}
+
 StreamPtr OpenSystemFile(UniqueFd fd) { return std::make_shared<DiskFile>(std::move(fd)); }
 
 }  // namespace shunt

@@ -34,6 +34,8 @@ Expected<std::vector<DirEntry>> ListDirectory(const UniqueFd& fd, std::size_t mo
 // A regular file of a mount, whose status is `info`, as a stream.
 Expected<StreamPtr> OpenDiskFile(UniqueFd fd, OpenMode mode, const FileInfo& info,
                                  const std::shared_ptr<DiskAccount>& account);
+// All that a regular file holds, read at once. Null if it is large, or no longer has that size.
+StreamPtr CopyIfSmall(const UniqueFd& fd, OpenMode mode, const FileInfo& info);
 // To read a file of the host's software, or of its /proc.
 StreamPtr OpenSystemFile(UniqueFd fd);
 

@@ -134,6 +134,11 @@ Expected<Overlay::Found> Overlay::LocateAbove(std::string_view path) {
   return Found{upper, IsCovered(path.substr(0, path.find('/', upper.length + 1)))};
 }
 
+bool Overlay::IsUntouched(std::string_view path) {
+  const Expected<Found> above = LocateAbove(path);
+  return above && !above->in_upper && above->reached.length < path.size();
+}
+
 Expected<Overlay::Found> Overlay::Locate(std::string_view path, BackendDirectory* parent) {
   auto [upper, is_settled] = SHUNT_TRY(LocateAbove(path));
   if (is_settled) return Found{upper, true};
@@ -164,10 +169,16 @@ Expected<Reached> Overlay::Lookup(const Client& /*client*/, std::string_view pat
 // It holds the lower directory. What lies above that is in RAM, and is found by its path.
 class Overlay::HeldDirectory final : public BackendDirectory {
  public:
-  HeldDirectory(Overlay& overlay, std::string_view path, std::unique_ptr<BackendDirectory> lower)
-      : overlay_(overlay), path_(path), lower_(std::move(lower)) {}
+  // `untouched_in` is a version of the upper tree that has nothing at `path` or in its way.
+  HeldDirectory(Overlay& overlay, std::string path, std::unique_ptr<BackendDirectory> lower,
+                std::optional<std::uint64_t> untouched_in)
+      : overlay_(overlay),
+        path_(std::move(path)),
+        lower_(std::move(lower)),
+        untouched_in_(untouched_in) {}
 
   Expected<FileInfo> Stat(std::string_view name) override {
+    if (ShowsLower(name)) return lower_->Stat(name);
     const std::string path = Below(path_, name);
     const Found found = SHUNT_TRY(overlay_.Locate(path, lower_.get()));
     return found.reached.length == path.size() ? Expected<FileInfo>(found.reached.info)
@@ -175,11 +186,11 @@ class Overlay::HeldDirectory final : public BackendDirectory {
   }
   Expected<StreamPtr> OpenToRead(std::string_view name, OpenMode mode) override {
     const std::string path = Below(path_, name);
-    const auto [upper, in_upper] = SHUNT_TRY(overlay_.LocateAbove(path));
-    if (!in_upper && upper.length < path.size() && !path.contains(kStagingName)) {
+    if (ShowsLower(name) || (overlay_.IsUntouched(path) && !path.contains(kStagingName))) {
       const StreamPtr file = SHUNT_TRY(lower_->OpenToRead(name, mode));
       return overlay_.NoteRead(path, file->Info(), mode, file);
     }
+    const Reached upper = SHUNT_TRY(overlay_.LocateAbove(path)).reached;
     if (upper.length < path.size() || !upper.info.is_regular() ||
         !Permits(upper.info, Permission::kRead))
       return Fail(EACCES);
@@ -188,15 +199,14 @@ class Overlay::HeldDirectory final : public BackendDirectory {
   }
   bool is_worth_sharing() const override { return lower_->is_worth_sharing(); }
   std::unique_ptr<BackendDirectory> Enter(std::string_view name) override {
-    const std::string path = Below(path_, name);
+    std::string path = Below(path_, name);
+    const std::uint64_t version = overlay_.upper_->version();
     // A copy of this directory may have another mode than the lower one.
-    const Expected<Reached> above = overlay_.upper_->Lookup({}, Upper(path));
-    if (name == kStagingName || overlay_.HasCopy(path) || overlay_.IsCovered(path) || !above ||
-        !Permits(above->info, Permission::kExecute))
+    if (!ShowsLower(name) && (!overlay_.IsUntouched(path) || path.contains(kStagingName)))
       return nullptr;
     std::unique_ptr<BackendDirectory> lower = lower_->Enter(name);
-    return lower != nullptr ? std::make_unique<HeldDirectory>(overlay_, path, std::move(lower))
-                            : nullptr;
+    if (lower == nullptr) return nullptr;
+    return std::make_unique<HeldDirectory>(overlay_, std::move(path), std::move(lower), version);
   }
   Expected<std::vector<DirEntry>> List(std::size_t most) override {
     return WithoutStaging(lower_->List(most));
@@ -204,16 +214,22 @@ class Overlay::HeldDirectory final : public BackendDirectory {
   bool IsInPlace() override { return lower_->IsInPlace(); }
 
  private:
+  bool ShowsLower(std::string_view name) const {
+    return untouched_in_ == overlay_.upper_->version() && !name.contains(kStagingName);
+  }
+
   Overlay& overlay_;
   const std::string path_;
   const std::unique_ptr<BackendDirectory> lower_;
+  const std::optional<std::uint64_t> untouched_in_;
 };
 
 std::unique_ptr<BackendDirectory> Overlay::OpenDirectory(std::string_view path) {
+  const std::uint64_t version = upper_->version();
   std::unique_ptr<BackendDirectory> lower = IsCovered(path) ? nullptr : lower_->OpenDirectory(path);
-  return lower != nullptr
-             ? std::make_unique<HeldDirectory>(state_->original, path, std::move(lower))
-             : nullptr;
+  if (lower == nullptr) return nullptr;
+  return std::make_unique<HeldDirectory>(state_->original, std::string(path), std::move(lower),
+                                         IsUntouched(path) ? std::optional(version) : std::nullopt);
 }
 
 Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> paths) {

@@ -149,6 +149,8 @@ class Overlay final : public Backend {
 
   // How far the upper tree leads. Unless that is `in_upper`, the lower backend may lead further.
   Expected<Found> LocateAbove(std::string_view path);
+  // Whether only the lower backend has a say at `path` and below.
+  bool IsUntouched(std::string_view path);
   // `parent` may be the lower directory that holds the last name.
   Expected<Found> Locate(std::string_view path, BackendDirectory* parent = nullptr);
   Expected<Found> Find(std::string_view path);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <shared_mutex>
@@ -27,6 +28,7 @@ using Entry = RamEntry;
 constexpr InodeNumber kRoot = RamTree::kRoot;
 constexpr std::size_t kInodeCost = RamTree::kInodeCost;
 constexpr std::size_t kEntryCost = RamTree::kEntryCost;
+constexpr std::uint64_t kLeastLinkWithBlock = 60;  // As on ext4.
 
 // A name in a directory, and what it refers to if anything.
 struct Slot {
@@ -52,6 +54,8 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     const std::shared_lock lock(mutex_);
     return CopyTree();
   }
+
+  std::uint64_t version() const override { return version_; }
 
   bool IsOpenForWriting(std::string_view path) override {
     const std::shared_lock lock(mutex_);
@@ -223,6 +227,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     if (attributes.mode) {
       if (inode.type == FileType::kSymlink) return Fail(ELOOP);
       inode.mode = *attributes.mode & 07777;
+      ++version_;
     }
     inode.SetTimes(attributes);
     return {};
@@ -417,8 +422,8 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
     const std::uint64_t size = inode.is_directory() ? RamTree::kBlockSize : inode.data.size();
     const std::uint64_t used = inode.type == FileType::kRegular
                                    ? std::min<std::uint64_t>(size, inode.data.stored())
-                               : inode.is_directory() ? size
-                                                      : 0;
+                               : inode.is_directory() || size >= kLeastLinkWithBlock ? size
+                                                                                     : 0;
     FileInfo info{.type = inode.type,
                   .mode = inode.mode,
                   .links = inode.links,
@@ -518,6 +523,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   // The caller has taken the entry's storage.
   void Attach(const Slot& slot, Entry entry, FileTime now) {
     if (unfinished_ != nullptr) unfinished_->NoteEntry(slot.path, slot.parent, entry.number);
+    ++version_;
     Inode& parent = inodes_.Edit(slot.parent);
     parent.entries.Insert(std::string(slot.name), entry);
     if (entry.type == FileType::kDirectory) ++parent.links;
@@ -526,6 +532,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
 
   void Detach(const Slot& slot, FileTime now) {
     if (unfinished_ != nullptr) unfinished_->NoteEntry(slot.path, slot.parent, slot.entry->number);
+    ++version_;
     Inode& parent = inodes_.Edit(slot.parent);
     parent.entries.Erase(slot.name);
     if (slot.entry->type == FileType::kDirectory) --parent.links;
@@ -570,6 +577,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
   }
 
   const std::uint64_t device_;
+  std::atomic<std::uint64_t> version_{0};
 
   std::shared_mutex mutex_;
   StorageShare storage_;

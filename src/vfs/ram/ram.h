@@ -15,6 +15,8 @@ class RamBackend : public Backend {
  public:
   // An independent copy of what it holds, in constant time.
   virtual RamTree Tree() = 0;
+  // It rises whenever a name or a mode changes.
+  virtual std::uint64_t version() const = 0;
   virtual bool IsOpenForWriting(std::string_view path) = 0;
 
   // Starts to tell the changes of running lines from the rest, as UnfinishedChanges describes.

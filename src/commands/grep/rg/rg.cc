@@ -85,6 +85,7 @@ class Search {
       const std::string path = walk.path().substr(is_root ? 0 : hidden);
       switch (walk.event()) {
         case kFile:
+          if (!is_root && walk.is_dangling()) Fail(path, ErrorText(ENOENT));
           if (is_root || IsWanted(walk)) Found({path, is_root, TimeOf(walk)}, &walk);
           break;
         case kEnter: Enter(walk); break;
@@ -161,12 +162,13 @@ class Search {
       if (failure.direction != StreamError::Direction::kRead) throw;
       return Fail(Shown(target.path), failure.error.Message());
     }
-    queue_.Add(plain,
-               [this, target, file = *stream, shows_name = args_.names.value_or(among_several_)](
-                   Reader& in, const BlockScan& start) {
-                 if (output_.is_regular() && file->Info().IsSameFile(output_)) return;
-                 SearchFile(in, start, target, shows_name);
-               });
+    queue_.Add(plain, [this, target, packed = plain != *stream ? *stream : nullptr,
+                       shows_name = args_.names.value_or(among_several_)](Reader& in,
+                                                                          const BlockScan& start) {
+      Stream& file = packed != nullptr ? *packed : in.stream();
+      if (output_.is_regular() && file.Info().IsSameFile(output_)) return;
+      SearchFile(in, start, target, shows_name);
+    });
     // No file is opened that a search one by one would not reach.
     if (args_.quiet || is_stdin) queue_.Finish();
   }
@@ -200,7 +202,7 @@ class Search {
   bool visited_ = false;
   bool succeeded_ = false;
   bool failed_ = false;
-  FileQueue queue_{[this](Reader& in) { return search_->ScanStart(in); }};
+  FileQueue queue_{[this](Reader& in) { return search_->ScanStart(in); }, output_};
 };
 
 }  // namespace
