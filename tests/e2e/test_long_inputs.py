@@ -308,6 +308,7 @@ def test_a_tree_gives_the_same_with_and_without_helpers(shunt):
     ]
     commands += ["rg -c --include-zero '^id=71' t 2>&1", "rg --stats -c id=70 t 2>&1 | grep bytes"]
     commands += ["rg --heading -n --column beta t in 2>&1", "grep -c beta t/*/* t t/1/none 2>&1"]
+    commands += [f"rg -U {one} 'id=7[0-3]\\n' t 2>&1" for one in [*options, "-c --include-zero"]]
     commands += ["wc t/*/* 2>&1", "ls -l t/*/* t/4/none t/4/ 2>&1", "tar czf - t"]
     # Too little memory to work ahead.
     in_shunt(shunt, script_for(commands), memory="24MiB")

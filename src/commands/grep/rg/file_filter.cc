@@ -67,7 +67,8 @@ void FileFilter::Push(const std::string& directory, bool reads_files, Walker* wa
   };
   const bool has_git = args_.heeds_git && readable(".git");
   Level level{directory == "/" ? 1 : directory.size() + 1, has_git,
-              has_git || (!levels_.empty() && levels_.back().in_repository)};
+              has_git || (!levels_.empty() && levels_.back().in_repository),
+              !levels_.empty() && levels_.back().has_rules};
   const std::array<bool, kIgnoreFiles.size()> wanted = {
       args_.heeds_dot_files, args_.heeds_dot_files,
       args_.heeds_git && (level.in_repository || !args_.requires_git),
@@ -76,6 +77,7 @@ void FileFilter::Push(const std::string& directory, bool reads_files, Walker* wa
     if (!wanted[kind] || !readable(kIgnoreFiles[kind])) continue;
     const std::string path = JoinPath(directory, kIgnoreFiles[kind]);
     level.lists[kind].AddIgnoreFile(ctx_.files.ReadFile(path).value_or(""));
+    level.has_rules = true;
   }
   levels_.push_back(std::move(level));
 }
@@ -96,11 +98,15 @@ bool FileFilter::Skips(const Walker& walk) const {
   const bool is_directory = walk.type() == FileType::kDirectory;
   std::string_view shown = walk.path();
   if (shown.starts_with("./")) shown.remove_prefix(2);
-  if (shown.starts_with(ctx_.process.cwd + '/')) shown.remove_prefix(ctx_.process.cwd.size() + 1);
+  const std::string_view cwd = ctx_.process.cwd;
+  if (shown.starts_with(cwd) && shown.substr(cwd.size()).starts_with('/'))
+    shown.remove_prefix(cwd.size() + 1);
   if (const std::optional<bool> kept = globs_.Keeps(shown, is_directory)) return !*kept;
   if (!is_directory && Selects(args_.globs)) return true;
 
-  std::optional<bool> kept = KeptByIgnoreFiles(JoinPath(root_, walk.relative_path()), is_directory);
+  std::optional<bool> kept;
+  if (levels_.back().has_rules)
+    kept = KeptByIgnoreFiles(JoinPath(root_, walk.relative_path()), is_directory);
   if (!kept) kept = named_ignore_files_.Keeps(shown, is_directory);
   if (kept == false) return true;
   if (!is_directory) {

@@ -32,6 +32,7 @@ class FileFilter {
     std::size_t prefix_size;  // Of the directory's absolute path, with a last slash.
     bool has_git;
     bool in_repository;
+    bool has_rules;  // It or one above it has an ignore file.
     std::array<GlobList, kIgnoreFiles.size()> lists;
   };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/io/memory_stream.h"
+#include "base/text/unicode.h"
 #include "commands/grep/rg/decoding.h"
 
 namespace shunt::commands::rg {
@@ -66,6 +67,21 @@ std::optional<Tally> FileSearch::Search(Reader& in, bool was_named, const BlockS
   if (tally_.first_nul && leaves_binary_ && (tally_.lines == 0 || !prints_records_))
     return std::nullopt;
   return tally_;
+}
+
+BlockScan FileSearch::ScanStart(Reader& in) {
+  BlockScan start = commands::ScanStart(in, options_, *this);
+  if (!expression_.spans_lines || !expression_.open_ended || !options_.may_seem_empty) return start;
+  try {
+    const std::string_view text = in.Peek();
+    // A byte-order mark changes how the rest is read.
+    if (text.size() == in.stream().Info().size && IsAscii(text.substr(0, 1)) &&
+        !text.contains('\0') && !expression_.matches.Contains(text))
+      in.Consume(text.size());
+  } catch (const StreamError&) {
+    // The search will meet it again.
+  }
+  return start;
 }
 
 void FileSearch::SearchAll(Reader& in, const BlockScan& start) {

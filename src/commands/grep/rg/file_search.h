@@ -16,7 +16,7 @@ class FileSearch final : private SearchClient {
 
   // A binary file is left at its first NUL unless it `was_named`. Nothing if that is at its start.
   std::optional<Tally> Search(Reader& in, bool was_named, const BlockScan& start = {});
-  BlockScan ScanStart(Reader& in) { return commands::ScanStart(in, options_, *this); }
+  BlockScan ScanStart(Reader& in);
 
  private:
   std::size_t FindLinesOfRun(std::string_view block, std::size_t from,
