@@ -148,7 +148,9 @@ Expected<std::shared_ptr<WalkListing>> Walker::MakeListing() {
 void Walker::PlanListings() {
   for (const Level& level : levels_ | std::views::reverse | std::views::take(kMostHeld)) {
     if (!listings_ahead().WantsMore()) return;
-    if (&level == &levels_.back()) Parent();
+    if (&level == &levels_.back() &&
+        std::ranges::count(level.listing->entries, FileType::kDirectory, &DirEntry::type) > 0)
+      Parent();
     if (level.held && level.held->is_held())
       listings_ahead().Plan(*level.held, level.listing, level.next, examined_ > visited_ / 2);
   }
