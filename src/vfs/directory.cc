@@ -62,8 +62,9 @@ std::optional<Expected<std::vector<DirEntry>>> Directory::Enter(
       !path.empty() && IsInPlace() ? held_.handle->Enter(name) : nullptr;
   if (handle == nullptr) return std::nullopt;
   Directory entered = Inner(name, std::move(path), std::move(handle));
+  const Expected<void> admitted = entered.AdmitListing(caller);
   Expected<std::vector<DirEntry>> entries =
-      entered.AdmitListing(caller).and_then([&] { return entered.ListShown(SIZE_MAX); });
+      admitted ? entered.ListShown(SIZE_MAX) : std::unexpected(admitted.error());
   if (entries) inner = std::move(entered);
   return entries;
 }
