@@ -10,10 +10,10 @@ target_include_directories(shunt_jq PRIVATE src include)
 target_compile_definitions(shunt_jq PRIVATE "SHUNT_JQ_VERSION=\"${jq_version}\"")
 shunt_archives(jq_archives jq onig)
 target_link_libraries(shunt_jq PRIVATE ${jq_archives} m)
-# These calls go to quick_parser.cc, quick_sort.cc and regex_cache.cc.
+# These calls go to quick_parser.cc and regex_cache.cc.
 target_link_options(shunt_jq PRIVATE LINKER:--wrap=jv_parser_set_buf,--wrap=jv_parser_remaining
   LINKER:--wrap=jv_parser_next,--wrap=jvp_utf8_is_valid
-  LINKER:--wrap=jv_sort,--wrap=jv_group,--wrap=jv_unique LINKER:--wrap=onig_new,--wrap=onig_free)
+  LINKER:--wrap=onig_new,--wrap=onig_free)
 # A sanitizer's runtime reads files and maps memory that a confined worker is denied.
 target_compile_options(shunt_jq PRIVATE -fno-sanitize=all)
 target_link_options(shunt_jq PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc)

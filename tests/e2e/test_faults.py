@@ -66,6 +66,7 @@ def test_a_full_disk(shunt, line):
         "python3 -c 'print(1)'",
         "node -p 1",
         "jq -n 1",
+        "jq -n 'def one: 1; one'",
         "sleep 0.01 | echo 1",
         "TZ=Asia/Tokyo date -d @-28800 +%-H",
         "echo | sha256sum | cut -c2",

@@ -13,7 +13,7 @@ SPIN = {
     "monty": "python3 -c 'print(1)\nwhile True: pass'",
     "jq": "jq -n --unbuffered '1, (0 | until(false; .))'",
 }
-WORKS = {"monty": "python3 -c 'print(2)'", "jq": "jq -n 2"}
+WORKS = {"monty": "python3 -c 'print(2)'", "jq": "jq -n 'def two: 2; two'"}
 BOMBS = [
     ("monty", "python3 -c 'x = [0] * 10**9'"),
     ("monty", "python3 -c 'x = list(range(10**9))'"),

@@ -147,7 +147,7 @@ fs::path Stage(std::string_view script) {
 }
 
 void WorkerFrames(std::string_view input) {
-  constexpr std::array kLines{"python3 -c 1 <a", "node -e 1 <a", "jq . a"};
+  constexpr std::array kLines{"python3 -c 1 <a", "node -e 1 <a", "jq -R . a"};
   const char* const line = kLines[TakeByte(input) % kLines.size()];
   RunLine(line, {}, {.runtimes = {{{"monty"}, {"quickjs"}}}}, Engine(Stage(input)));
 }
@@ -187,6 +187,10 @@ const std::map<std::string_view, Target> kTargets{
     {"sed",
      [](std::string_view input) { RunLine("sed -f /in a; sed -E -s -i -f /in a d/b.txt", input); }},
     {"awk", [](std::string_view input) { RunLine("awk -f /in a d/b.txt", input); }},
+    {"jq",
+     [](std::string_view input) {
+       RunLine(R"(tail -n +2 /in | jq "$1"; jq -sS "$1" /in)", input);
+     }},
     {"find", [](std::string_view input) { RunLine(R"(ln -s .. d/up; find "$@")", input); }},
     {"patch",
      [](std::string_view input) {

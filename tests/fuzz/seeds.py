@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness import case_file
+from harness.jq_filters import jq_filter, record
 from harness.shells import CASES, ROOT
 
 CASE_LIST = [case for path in CASES.rglob("*.cases") for case in case_file.load(path).cases]
@@ -40,6 +41,11 @@ def arguments_of(*commands: str) -> Iterator[list[str]]:
 def first_operands(*commands: str) -> list[str]:
     lists = ([word for word in words if word[:1] != "-"] for words in arguments_of(*commands))
     return [words[0] for words in lists if words]
+
+
+def jq_runs() -> list[str]:
+    dice = random.Random(1)
+    return [f"{jq_filter(dice)}\n{record(dice, depth=1)}" for _ in range(500)]
 
 
 def patches() -> list[str]:
@@ -102,6 +108,7 @@ SEEDS: dict[str, Callable[[Path], list[bytes]]] = {
     "printf": texts(lambda: ["\n".join(words) for words in arguments_of("printf")]),
     "sed": texts(lambda: first_operands("sed")),
     "awk": texts(lambda: first_operands("awk")),
+    "jq": texts(jq_runs),
     "find": texts(lambda: ["\n".join(words) for words in arguments_of("find")]),
     "patch": texts(patches),
     "workspace_file": texts(workspace_files),

@@ -22,7 +22,7 @@ everywhere = pytest.mark.parametrize(
 with_programs = pytest.mark.parametrize("place", ["archive", "wheel", "image"], indirect=True)
 
 TOOLS = {
-    """echo '{"a": "xy"}' | jq -r '.a | sub("x+"; "z")'""": "zy",
+    """echo '{"a": "xy"}' | jq -r '.a | sub("(x)+"; "z")'""": "zy",
     "for c in z j J; do seq 3 > f; tar c${c}f a f; tar xOf a; done | wc -l": "9",
     "tar --zstd -cf a f; zip -q b.zip a; unzip -p b.zip | tar tf -": "f",
     "gzip -c f | file --brief --mime-type -": "application/gzip",

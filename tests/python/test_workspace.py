@@ -177,7 +177,7 @@ async def test_explain_audit_and_replay(tmp_path):
 
 
 def test_the_package_holds_the_workers_and_the_program(ws):
-    line = "python3 -c 'print(6 * 7)' | jq '. + 1'; node -p '6 * 7'"
+    line = "python3 -c 'print(6 * 7)' | jq 'def f: . + 1; f'; node -p '6 * 7'"
     assert str(ws.run(line)) == "43\n42\n"
     assert {finding.level for finding in ws.check()} == {"ok"}
     script = Path(sys.executable).parent / "shunt"

@@ -32,7 +32,7 @@ constexpr Work kWork[] = {
     {"echo a & wait; cat <(echo b)", "a\nb\n", 30},
     {"yes | head -n 1", "y\n", 10},
     {"python3 -c 'print(6 * 7)'", "42\n", 5},
-    {"jq -n 1+1", "2\n", 2},
+    {"jq -n 'pow(2; 1)' | jq .", "2\n", 2},
     {"node -p 1+2", "3\n", 1},
     {"while :; do x=1; done", nullptr, 1},
     {"sleep 99 & yes | cat >/dev/null", nullptr, 1},

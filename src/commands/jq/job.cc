@@ -49,7 +49,7 @@ std::string Job::Pack() const {
   const auto bytes = std::bit_cast<SwitchBytes>(switches);
   return PackFields({std::string_view(bytes.data(), bytes.size()), filter, PackList(inputs),
                      PackList(libraries), PackList(variables), PackList(named),
-                     PackList(positional), text});
+                     PackList(positional)});
 }
 
 Job Job::Unpack(std::string_view frame) {
@@ -62,8 +62,7 @@ Job Job::Unpack(std::string_view frame) {
           .libraries = UnpackStrings(fields.Next()),
           .variables = UnpackStrings(fields.Next()),
           .named = UnpackArguments(fields.Next()),
-          .positional = UnpackArguments(fields.Next()),
-          .text = std::string(fields.Next())};
+          .positional = UnpackArguments(fields.Next())};
 }
 
 }  // namespace shunt::commands::jq

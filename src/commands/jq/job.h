@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,8 +27,14 @@ enum class Message : char {
 
 inline constexpr std::string_view kConfiguration = "libjq in a worker process of shunt";
 inline constexpr int kUsageStatus = 2;
+inline constexpr int kNoResultStatus = 4;
 inline constexpr int kTabIndent = -1;
 inline constexpr int kNoIndent = -2;
+
+// For --exit-status.
+constexpr int StatusByResult(std::optional<bool> last_was_true) {
+  return !last_was_true ? kNoResultStatus : *last_was_true ? 0 : 1;
+}
 
 struct Switches {
   bool null_input = false;
@@ -47,7 +54,6 @@ struct Switches {
   bool exit_status = false;
   bool from_file = false;
   bool disassemble = false;
-  bool goes_on = false;  // The worker's last job was part of the same command.
   std::int8_t trace = 0;
   std::int8_t indent = 2;
 };
@@ -72,7 +78,6 @@ struct Job {
   std::vector<std::string> variables;  // NAME=VALUE.
   std::vector<Argument> named;
   std::vector<Argument> positional;
-  std::string text;  // If there is any, it is the whole of the first input.
 };
 
 }  // namespace shunt::commands::jq

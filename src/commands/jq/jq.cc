@@ -1,6 +1,8 @@
 #include "base/text/text.h"
+#include "commands/jq/engine/engine.h"
 #include "commands/jq/serve.h"
 #include "toolkit/spec.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::commands {
 namespace {
@@ -86,9 +88,9 @@ int Run(Context& ctx, const Args& args) {
     return 0;
   }
   if (args.job.switches.from_file && !args.has_filter) DieWithUsage("-f needs a file");
-  jq::Job job = args.job;
-  for (const auto& [name, value] : ctx.env.variables()) job.variables.push_back(name + '=' + value);
-  return jq::RunInWorker(ctx, job);
+  const OperandsAhead ahead(ctx.operands, args.job.inputs, OperandsAhead::Need::kContent);
+  std::expected<int, jq::Handover> status = jq::RunInProcess(ctx, args.job);
+  return status ? *status : jq::RunInWorker(ctx, args.job, std::move(status.error()));
 }
 
 }  // namespace

@@ -8,8 +8,6 @@
 #include "base/processes/unreachable.h"
 #include "base/processes/workers.h"
 #include "base/text/text.h"
-#include "commands/jq/shared_lines.h"
-#include "vfs/operands_ahead.h"
 
 namespace shunt::commands::jq {
 namespace {
@@ -19,14 +17,10 @@ constexpr std::size_t kLargestPiece = 128 << 10;
 
 class Server {
  public:
-  // `first` is the first input, if that is a file which is open already.
-  Server(Context& ctx, WorkerLease& worker, std::span<const std::string> inputs, StreamPtr first,
-         Backlog backlog)
-      : ctx_(ctx),
-        worker_(worker),
-        inputs_(inputs),
-        first_(std::move(first)),
-        backlog_(std::move(backlog)) {}
+  Server(Context& ctx, WorkerLease& worker, std::span<const std::string> inputs, Handover& begun)
+      : ctx_(ctx), worker_(worker), inputs_(inputs), begun_(begun) {
+    if (!begun_.inputs.empty() && (inputs.empty() || inputs.front() == "-")) GoOnWithBegun();
+  }
 
   int Run() {
     while (true) {
@@ -45,8 +39,8 @@ class Server {
       case Message::kStdout: return Print(body);
       case Message::kStderr: return ctx_.WriteError(body);
       case Message::kOpen: return Open(body);
-      case Message::kReadFile: return file_ ? Read(*file_) : Answer(EBADF);
-      case Message::kReadStdin: return Read(ctx_.in);
+      case Message::kReadFile: return Read(file_ ? &*file_ : nullptr);
+      case Message::kReadStdin: return Read(&ctx_.in);
       case Message::kLoad: return Load(body);
       case Message::kExists: return Answer(ErrorOf(ctx_.files.Stat(body)));
       default: throw Unreachable{"the worker sent an unknown message"};
@@ -64,7 +58,9 @@ class Server {
   }
 
   void Print(std::string_view bytes) {
-    ctx_.out.Write(bytes);
+    const std::size_t repeated = std::min<std::uint64_t>(begun_.printed, bytes.size());
+    begun_.printed -= repeated;
+    ctx_.out.Write(bytes.substr(repeated));
     ctx_.out.Flush();  // The worker has done the buffering.
   }
 
@@ -73,14 +69,22 @@ class Server {
     while (!inputs_.empty() && inputs_.front() == "-") inputs_ = inputs_.subspan(1);
     const bool is_input = !inputs_.empty() && inputs_.front() == path;
     if (is_input) inputs_ = inputs_.subspan(1);
-    Expected<StreamPtr> stream = !is_input           ? ctx_.files.Open(path)
-                                 : first_ != nullptr ? std::move(first_)
-                                                     : ctx_.operands.Open(path);
+    if (is_input && !begun_.inputs.empty()) return Answer(GoOnWithBegun());
+    Expected<StreamPtr> stream = is_input ? ctx_.operands.Open(path) : ctx_.files.Open(path);
     std::string files;
-    if (stream && is_input && !has_backlog() && AppendIfSmall(**stream, files))
+    if (stream && is_input && AppendIfSmall(**stream, files))
       return Answer(0, WithNextInputs(std::move(files)));
     Answer(ErrorOf(stream));
     if (stream) file_.emplace(std::move(*stream));
+  }
+
+  // Returns the error of opening it.
+  int GoOnWithBegun() {
+    BegunInput input = std::move(begun_.inputs.front());
+    begun_.inputs.pop_front();
+    backlog_ = std::move(input.backlog);
+    if (input.rest && *input.rest != nullptr) file_.emplace(*input.rest);
+    return ErrorOf(input.rest);
   }
 
   static bool AppendIfSmall(Stream& file, std::string& files) try {
@@ -104,20 +108,13 @@ class Server {
     return files;
   }
 
-  bool has_backlog() const { return backlog_.blank_lines > 0 || !backlog_.text.empty(); }
-
-  std::string TakeFromBacklog() {
-    const std::size_t blanks = std::min<std::uint64_t>(backlog_.blank_lines, kLargestPiece);
-    backlog_.blank_lines -= blanks;
-    return blanks > 0 ? std::string(blanks, '\n') : std::exchange(backlog_.text, {});
-  }
-
-  void Read(Reader& reader) {
-    if (has_backlog()) return Answer(0, TakeFromBacklog());
+  void Read(Reader* reader) {
+    if (!backlog_.empty()) return Answer(0, backlog_.Take(kLargestPiece));
+    if (reader == nullptr) return Answer(0);
     try {
-      const std::string_view piece = reader.Peek().substr(0, kLargestPiece);
+      const std::string_view piece = reader->Peek().substr(0, kLargestPiece);
       Answer(0, piece);
-      reader.Consume(piece.size());
+      reader->Consume(piece.size());
     } catch (const StreamError& failure) {
       Answer(failure.error.code);
     }
@@ -131,50 +128,30 @@ class Server {
   Context& ctx_;
   WorkerLease& worker_;
   std::span<const std::string> inputs_;  // Those that the worker does not have yet.
-  StreamPtr first_;
+  Handover& begun_;
   Backlog backlog_;
   std::size_t sent_count_ = 0;
   std::optional<Reader> file_;
 };
 
-// As ShareLines(). It sets `file` to the input, if it has opened that.
-std::optional<Backlog> TryToShare(Context& ctx, const Job& job, StreamPtr& file,
-                                  const std::function<WorkerLease()>& acquire) {
-  if (!MayShareLines(job)) return Backlog();
-  if (job.inputs.empty() || job.inputs.front() == "-") {
-    // A mistake in the filter is told at once, also if no input comes.
-    constexpr std::chrono::milliseconds kLongestWait{2};
-    const bool is_ready = !ctx.in.is_drained() || ctx.in.stream().WaitReadable(After(kLongestWait));
-    return is_ready ? ShareLines(ctx, job, ctx.in, acquire) : Backlog();
-  }
-  file = ctx.operands.OpenEarly(job.inputs.front(), UINT64_MAX);
-  if (file == nullptr || file->Info().size <= 2 * kLargestPiece) return Backlog();
-  Reader in(*file);
-  return ShareLines(ctx, job, in, acquire);
-}
-
 }  // namespace
 
-int RunInWorker(Context& ctx, const Job& job) {
+int RunInWorker(Context& ctx, Job job, Handover begun) {
   Workers* const workers = ctx.services.workers;
   if (workers == nullptr) throw CommandError{"no worker may be started here", kBrokenStatus};
   const std::string_view zone = ctx.env.Get("TZ").value_or("");
-  const auto acquire = [&] {
-    return workers->Acquire(
+  job.inputs.erase(job.inputs.begin(), job.inputs.begin() + begun.first_input);
+  for (const auto& [name, value] : ctx.env.variables()) job.variables.push_back(name + '=' + value);
+  try {
+    WorkerLease worker = workers->Acquire(
         {.name = "jq", .zone = zone == "UTC" ? "" : zone, .prefers_huge_pages = true},
         WorkerUse::kAgent);
-  };
-  try {
-    StreamPtr first;
-    std::optional<Backlog> backlog = TryToShare(ctx, job, first, acquire);
-    if (!backlog) return 0;
-    WorkerLease worker = acquire();
     worker.Queue(job.Pack());
-    const OperandsAhead ahead(ctx.operands, job.inputs, OperandsAhead::Need::kContent);
-    const int status = Server(ctx, worker, job.inputs, std::move(first), *std::move(backlog)).Run();
+    const int status = Server(ctx, worker, job.inputs, begun).Run();
     // libjq keeps its colours in a global, which the next user must not inherit.
     if (!job.switches.color || !ctx.env.Get("JQ_COLORS")) worker.Release();
-    return status;
+    return status == kNoResultStatus && begun.last_was_true ? StatusByResult(begun.last_was_true)
+                                                            : status;
   } catch (const Unreachable& failure) {
     throw CommandError{failure.cause, kBrokenStatus};
   }

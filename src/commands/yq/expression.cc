@@ -130,8 +130,7 @@ NodePtr Evaluate(Context& ctx, Text expression, std::span<const Document> docume
 
   jq::Job job{.switches = {.slurp = true, .indent = jq::kNoIndent},
               .filter = fmt::format("{}map([\n{}\n])", kPrelude, ToJq(expression))};
-  for (const auto& [name, value] : ctx.env.variables()) job.variables.push_back(name + '=' + value);
-  if (jq::RunInWorker(inner, job) != 0) {
+  if (jq::RunInWorker(inner, std::move(job)) != 0) {
     const std::string message = errors->Take();
     const Text first = Text(message).substr(0, message.find('\n'));
     const Text cause = first.substr(first.find(": ", first.find("error")) + 2);

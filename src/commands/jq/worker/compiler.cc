@@ -119,7 +119,7 @@ std::expected<Compiler::Filter, int> Compiler::Compile(const Job& job) {
   const auto found = std::ranges::find(recent_, key, &Kept::key);
   if (found != recent_.end()) {
     recent_.splice(recent_.begin(), recent_, found);
-    if (job.switches.goes_on || std::ranges::none_of(found->missing, Exists)) return found->filter;
+    if (std::ranges::none_of(found->missing, Exists)) return found->filter;
     recent_.pop_front();
   }
   TakeFileUse();

@@ -113,9 +113,7 @@ jv ParseAll(std::string_view text) {
 Job BeginJob() {
   Link& link = TheLink();
   Job job = Job::Unpack(link.channel.Receive());
-  link.whole_inputs.clear();
-  if (!job.text.empty()) AppendField(link.whole_inputs, std::exchange(job.text, {}));
-  link.next_inputs = FieldReader(link.whole_inputs);
+  link.next_inputs = FieldReader("");
   stdin = Input::Open(Message::kReadStdin);
   stdout = OpenOutput<Message::kStdout>();
   stderr = OpenOutput<Message::kStderr>();

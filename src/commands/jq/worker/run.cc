@@ -10,7 +10,6 @@
 namespace shunt::commands::jq {
 namespace {
 
-constexpr int kNoResultStatus = 4;
 constexpr int kErrorStatus = 5;
 
 void Write(std::string_view text, FILE* stream) {
@@ -64,9 +63,7 @@ class Run {
     }
     if (jq_util_input_errors(inputs_) != 0) return kUsageStatus;
     if (status_) return on_.exit_status ? std::abs(*status_) : std::max(*status_, 0);
-    if (!on_.exit_status) return 0;
-    if (!last_was_true_) return kNoResultStatus;
-    return *last_was_true_ ? 0 : 1;
+    return on_.exit_status ? StatusByResult(last_was_true_) : 0;
   }
 
  private:
