@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/tasks/stop.h"
 #include "base/text/text.h"
 #include "commands/grep/file_queue.h"
 #include "commands/grep/rg/decoding.h"
@@ -33,6 +34,19 @@ class Search {
   }
 
   int Run() {
+    try {
+      VisitAll();
+      ctx_.out.Flush();
+    } catch (const BrokenPipe&) {
+      // ripgrep ends quietly. Of a lone file, it counts no match until all are printed.
+      succeeded_ |= among_several_;
+    }
+    if (failed_ && !Done()) return 2;
+    return succeeded_ ? 0 : 1;
+  }
+
+ private:
+  void VisitAll() {
     const bool implied = args_.roots().empty();
     if (implied && ReadsStdin()) {
       Found({"-", true});
@@ -51,11 +65,8 @@ class Search {
       Die("No files were searched: a glob, a type, an ignore file or being hidden rules out all");
     }
     printer_->Finish();
-    if (failed_ && !Done()) return 2;
-    return succeeded_ ? 0 : 1;
   }
 
- private:
   bool Done() const { return args_.quiet && succeeded_ && !args_.stats; }
 
   bool ReadsStdin() const {
