@@ -41,6 +41,7 @@ grep -r 'import socket' source | sort | cksum
 grep -rnE 'TODO|FIXME' source | sort | cksum
 grep -rli deprecated --include='*.py' source | sort | cksum
 grep -rc self source | sort | cksum
+grep -rn import source | head -n 20 | wc -l
 rg -l 'asyncio' source | sort | cksum
 rg -n 'def \w+_async' source | sort | cksum
 rg -ic 'error.*TIMEOUT' big.log
@@ -95,6 +96,7 @@ base64 code.txt | cksum
 gzip -c code.txt | gzip -dc | cksum
 tar czf - source | tar tzf - | sort | cksum
 jq -c 'select(.score > 90) | {id, city}' records.jsonl | cksum
+jq -c 'select(.score > 90)' records.jsonl | head -n 3
 jq -r '.[] | select(.score == 7) | .id' records.json | cksum
 """.strip().splitlines()
 
@@ -113,6 +115,7 @@ ls -R packages | cksum
 du -s packages
 grep -rl m61 packages | sort | cksum
 wc -c packages/*/lib/*/index.js | cksum
+find packages -type f | head | wc -l
 file --mime-type source/*.py | cksum
 rg -UPc '(?s)def.*?(?=\nclass)' code.txt
 rg -UPo '(?s)def \w+\(.*?(?=\n\S)' code.txt | cksum

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "base/io/output.h"
 #include "base/io/pipe.h"
 #include "base/io/reader.h"
 #include "base/scope_exit.h"
@@ -36,6 +37,20 @@ TEST_F(TaskTest, APipeCarriesFarMoreThanItHoldsInOrder) {
   group.Add([&] { received = Reader(pipe_.read_end).ReadAll(); });
   group.Join();
   EXPECT_TRUE(received == sent);
+}
+
+TEST_F(TaskTest, AWriterLearnsEarlyThatItsReaderHasLeft) {
+  const auto bytes_until_broken = [](Handing handing) {
+    Output out(MakePipe(handing).write_end);
+    std::size_t count = 0;
+    try {
+      for (;; ++count) out.Put('x');
+    } catch (const BrokenPipe&) {
+      return count;
+    }
+  };
+  EXPECT_EQ(bytes_until_broken(Handing::kEarly), 4096);
+  EXPECT_GE(bytes_until_broken(Handing::kInLargeBlocks), 64 << 10);
 }
 
 TEST_F(TaskTest, AWorkQueueFinishesInOrderUpToAFailure) {

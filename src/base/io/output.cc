@@ -5,13 +5,14 @@
 #include <utility>
 
 #include "base/io/block_pool.h"
-#include "base/tasks/budget.h"
+#include "base/tasks/task.h"
 
 namespace shunt {
 namespace {
 
 constexpr std::size_t kLargeSize = kPooledBlockSize;
 constexpr std::size_t kWorthHandingOver = kLargeSize / 4;
+constexpr std::size_t kUsualBuffer = 4096;  // Of a real program.
 
 constinit thread_local Output* tied = nullptr;
 
@@ -22,25 +23,40 @@ Output::Tie::Tie(Output& out) : outer_(std::exchange(tied, &out)) {}
 Output::Tie::~Tie() { tied = outer_; }
 
 void Output::Tie::BeforeReading(Stream& in) {
-  constexpr std::ptrdiff_t kUsualBuffer = 4096;
-  if (tied != nullptr && tied->next_ - tied->start_ >= kUsualBuffer && !in.WaitReadable({}))
+  if (tied != nullptr && std::cmp_greater_equal(tied->next_ - tied->start_, kUsualBuffer) &&
+      !in.WaitReadable({}))
     tied->Flush();
 }
 
+// Before a reader that may leave, it starts as a real program's does, and grows while that stays.
+std::size_t Output::Room() const {
+  if (!stream_.wants_output_early()) return kLargeSize;
+  return std::clamp(passed_ / 2, kUsualBuffer, kLargeSize);
+}
+
 void Output::TakeLarge() {
+  constexpr std::chrono::microseconds kWorthAThread{150};
+  if (passed_ == 0 && stream_.wants_output_early()) reader_due_ = Clock::now() + kWorthAThread;
   large_ = TakePooledBlock(Filling::kBitByBit);
   next_ = std::copy(start_, next_, large_.get());
   start_ = large_.get();
-  end_ = start_ + kLargeSize;
+  end_ = start_ + Room();
+}
+
+void Output::PassOnFull(std::size_t next_size) {
+  passed_ += next_ - start_ + next_size;
+  Flush();
+  CheckBudget();
+  if (large_ != nullptr) end_ = start_ + Room();
+  if (reader_due_ == kNever || Clock::now() < reader_due_) return;
+  reader_due_ = kNever;
+  StartWaitingTasks();
 }
 
 void Output::WriteBeyond(std::string_view bytes) {
   if (end_ == start_) return stream_.Write(bytes);
-  if (large_ != nullptr || bytes.size() >= kLargeSize) {
-    Flush();
-    CheckBudget();
-  }
-  if (bytes.size() >= kLargeSize) return stream_.Write(bytes);
+  if (large_ != nullptr || bytes.size() >= kLargeSize) PassOnFull(bytes.size());
+  if (bytes.size() >= Room() && next_ == start_) return stream_.Write(bytes);
   if (large_ == nullptr) TakeLarge();
   Write(bytes);
 }

@@ -70,6 +70,8 @@ class Output {
 
  private:
   void TakeLarge();
+  void PassOnFull(std::size_t next_size);
+  std::size_t Room() const;
   Chunk Detach(std::string_view pending);
   void WriteBeyond(std::string_view bytes);
   void PrintFormatted(fmt::string_view format, fmt::format_args args);
@@ -81,6 +83,8 @@ class Output {
   char* start_ = small_.data();
   char* next_ = start_;
   char* end_ = start_ + small_.size();
+  std::size_t passed_ = 0;        // Roughly, in bytes.
+  Deadline reader_due_ = kNever;  // When a reader that wants output early is worth a thread.
 };
 
 }  // namespace shunt

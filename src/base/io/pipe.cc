@@ -179,21 +179,24 @@ class ReadEnd final : public Stream {
 
 class WriteEnd final : public Stream {
  public:
-  explicit WriteEnd(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {}
+  WriteEnd(std::shared_ptr<Channel> channel, Handing handing)
+      : channel_(std::move(channel)), handing_(handing) {}
   ~WriteEnd() override { channel_->CloseWriteEnd(); }
 
   void Write(std::string_view bytes) override { channel_->Write(bytes); }
   void Forward(const Chunk& chunk) override { channel_->Forward(chunk); }
+  bool wants_output_early() const override { return handing_ == Handing::kEarly; }
 
  private:
   std::shared_ptr<Channel> channel_;
+  const Handing handing_;
 };
 
 }  // namespace
 
-Pipe MakePipe() {
+Pipe MakePipe(Handing handing) {
   auto channel = std::make_shared<Channel>();
-  return {std::make_shared<ReadEnd>(channel), std::make_shared<WriteEnd>(channel)};
+  return {std::make_shared<ReadEnd>(channel), std::make_shared<WriteEnd>(channel, handing)};
 }
 
 }  // namespace shunt

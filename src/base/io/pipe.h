@@ -11,7 +11,9 @@ struct Pipe {
   StreamPtr write_end;
 };
 
-// A bounded pipe: a writer blocks while it is full, and gets BrokenPipe once the read end is gone.
-Pipe MakePipe();
+enum class Handing : bool { kInLargeBlocks, kEarly };
+
+// A writer blocks while it is full, and gets BrokenPipe once the read end is gone.
+Pipe MakePipe(Handing handing = Handing::kInLargeBlocks);
 
 }  // namespace shunt

@@ -67,6 +67,9 @@ class Stream {
   virtual void Write(std::string_view bytes);
   // As Write(), but the stream may keep the chunk instead of copying it.
   virtual void Forward(const Chunk& chunk) { Write(chunk.bytes); }
+  // Whether its reader may stop the writer early, as `head` does, and so should not be kept
+  // waiting.
+  virtual bool wants_output_early() const { return false; }
   // Whoever opened a file for writing calls this when done: a remote mount may only fail here.
   virtual Expected<void> Commit() { return {}; }
   // As fsync(2), for a file that lies on a disk.

@@ -47,7 +47,8 @@ int RunStages(Shell& shell, const syntax::Pipeline& pipeline) {
     std::unique_ptr<Shell> child(new Shell(ForkStage(shell, *stages[i])));  // Built in place.
     child->fds.Set(0, std::move(input));
     if (i + 1 < stages.size()) {
-      Pipe pipe = MakePipe();
+      // Where a writer's status counts, it gets every chance to finish.
+      Pipe pipe = MakePipe(shell.options.pipefail ? Handing::kInLargeBlocks : Handing::kEarly);
       child->fds.Set(1, std::move(pipe.write_end));
       input = std::move(pipe.read_end);
     }

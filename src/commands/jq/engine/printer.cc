@@ -24,7 +24,7 @@ Printer::Printer(const Program& program, const Switches& switches, Output* out)
 void Printer::ExpectInput(std::size_t bytes) { pool_.set_most_bytes(kLeastPool + 32 * bytes); }
 
 void Printer::MakeRoom() {
-  constexpr std::size_t kPassedAtOnce = 60 << 10;
+  constexpr std::size_t kPassedAtOnce = 2 << 10;
   if (out_ != nullptr && text_.size() >= kPassedAtOnce) PassTo(*out_);
 }
 
