@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Callable
 
 SYMBOL = re.compile(r"<([a-z]+)>")
 NUMBERS = """0 1 2 3 -1 7 10 100 -0 0.0 1.0 1.50 -2.5 0.1 0.000001 0.0000001 1e2 1E-3 2.5e+3 1e-05
@@ -102,7 +103,7 @@ GRAMMAR = {
 DAMAGE = [*'.,|()[]{}":;?-$ =/1e_', "", "..", " as $y ", " end", "?//", "and", "::", "#", "\\("]
 
 
-def expand(dice, name, room):
+def expand(dice: random.Random, name: str, room: int) -> str:
     forms = GRAMMAR[name]
     if name == "pattern":
         return dice.choice(forms)
@@ -120,17 +121,17 @@ def jq_filter(dice: random.Random) -> str:
 
 
 def record(dice: random.Random, depth: int = 0) -> str:
-    def number():
+    def number() -> str:
         return dice.choice(NUMBERS[:14] if dice.random() < 0.8 else NUMBERS)
 
-    def text():
+    def text() -> str:
         return f'"{dice.choice(TEXTS)}"'
 
-    def anything():
+    def anything() -> str:
         containers = [f"[{number()}, {text()}]", f'{{"a": {number()}}}', "[]", "{}"]
         return dice.choice([number(), text(), "null", "true", "false", *containers])
 
-    def listed(make):
+    def listed(make: Callable[[], str]) -> str:
         return f"[{', '.join(make() for _ in range(dice.randrange(6)))}]"
 
     wide = ", ".join(f'"k{dice.randrange(40)}": {n}' for n in range(dice.choice([2, 30, 60])))
