@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from harness.jq_filters import jq_filter, record
+from harness.jq_filters import PATTERNS, TEXTS, jq_filter, record
 from test_jq_parser import document
 
 FILTER_COUNT = int(os.environ.get("SHUNT_JQ_FILTERS", "4000"))
@@ -49,6 +49,16 @@ def test_generated_filters(shunt):
         for _ in range(FILTER_COUNT)
     ]
     assert assert_as_libjq(shunt, commands) > 0.4
+
+
+def test_each_pattern_on_each_text(shunt):
+    commands = [
+        f"""JQ -nc '"{text}" | test("{pattern}"; "{flags}"), gsub("{pattern}"; "_"; "{flags}")'"""
+        for pattern in PATTERNS
+        for text in [*TEXTS, r"\n", r"b\n\n", r"a\rb\r\n"]
+        for flags in ["", "i"]
+    ]
+    assert assert_as_libjq(shunt, commands) > 0.3
 
 
 def test_damaged_input_in_several_files(shunt):

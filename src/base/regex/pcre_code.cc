@@ -68,7 +68,8 @@ std::string ErrorText(int code) {
 
 Code CompileCode(std::string_view pattern, const RegexOptions& options, std::uint32_t flags,
                  Callouts callouts) {
-  flags |= PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
+  flags |= PCRE2_NEVER_BACKSLASH_C;
+  if (!options.dollar_is_near_end()) flags |= PCRE2_DOLLAR_ENDONLY;
   if (options.ignore_case) flags |= PCRE2_CASELESS;
   if (options.newlines == RegexNewlines::kMultiline) flags |= PCRE2_MULTILINE;
   // A line follows the last newline.

@@ -166,6 +166,7 @@ class PerlParser {
     if (Take("(")) return ParseGroup(is_first);
     if (Take("\\")) return ParseEscape(start);
     if (Take("^")) return MakeEdge(by_lines ? Edge::kLineStart : Edge::kTextStart);
+    if (!by_lines && options_.dollar_is_near_end() && Take("$")) return ParseNearEnd();
     if (Take("$")) return MakeEdge(by_lines ? Edge::kLineEnd : Edge::kTextEnd);
     if (Take(".")) return MakeDot(tree_, flags_.dot_is_any);
     if (!Take("[")) return TakeCharacter(start);

@@ -33,6 +33,10 @@ enum class RegexNewlines : std::uint8_t {
 
 struct RegexOptions {
   bool operator==(const RegexOptions&) const = default;
+  // As with `rg -UP`: after (?-m), kPerl's $ still matches before a last newline.
+  bool dollar_is_near_end() const {
+    return newlines == RegexNewlines::kMultiline && !is_ripgreps_own;
+  }
 
   RegexSyntax syntax = RegexSyntax::kExtended;
   bool ignore_case = false;

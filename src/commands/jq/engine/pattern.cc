@@ -73,6 +73,7 @@ Regex Pattern::Compile(std::string_view source, std::string_view flags) {
     const bool repeats = "*+?{"sv.contains(c);
     const bool is_anchor = c == '^' || c == '$' || (c == '\\' && rest.starts_with('b'));
     Require(!repeats || last == Last::kCharacter || (last == Last::kGroup && c == '?'));
+    has_end_anchor_ |= c == '$';
     if (c == '{') TakeCount(rest);
     if (repeats && c != '{') Take(rest, "?");
     if (c == '\\') TakeEscape(rest);
@@ -88,6 +89,7 @@ Regex Pattern::Compile(std::string_view source, std::string_view flags) {
 }
 
 const Regex& Pattern::For(std::string_view text) const {
+  Require(!has_end_anchor_ || !text.ends_with('\n'));  // Its $ also matches before that.
   if ((!has_classes_ && !ignores_case_) || IsAscii(text)) return regex_;
   Require(!has_classes_);
   while (!text.empty()) {

@@ -28,6 +28,7 @@ class Pattern {
 
   bool is_global_ = false;
   bool ignores_case_ = false;
+  bool has_end_anchor_ = false;
   bool has_classes_ = false;        // Such as \w.
   std::vector<std::string> names_;  // For each group; empty if it has none.
   Regex regex_;
