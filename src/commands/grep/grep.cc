@@ -7,6 +7,7 @@
 #include "commands/grep/file_queue.h"
 #include "commands/grep/grep_printer.h"
 #include "toolkit/inputs.h"
+#include "vfs/dev.h"
 #include "vfs/operands_ahead.h"
 #include "vfs/walk.h"
 
@@ -232,6 +233,17 @@ class Search {
                    output_.value_or(FileInfo())};
 };
 
+// For output to /dev/null. As in GNU's, one match then settles a file, no file is called binary,
+// and stdin is still read to its end.
+Args WithoutOutput(Args args) {
+  const bool reads_stdin = args.paths().empty() ? args.directories != Directories::kRecurse
+                                                : std::ranges::count(args.paths(), "-") > 0;
+  if (args.most_selected > 1) args.most_selected = UINT64_MAX;
+  args.count = reads_stdin || args.decompresses;
+  args.listing = args.count ? Listing::kNone : Listing::kMatching;
+  return args;
+}
+
 }  // namespace
 
 int Run(Context& ctx, const Args& args) {
@@ -247,6 +259,8 @@ int Run(Context& ctx, const Args& args) {
       args.most_selected == 0 || (args.invert ? matches_all : patterns.empty());
   if (selects_nothing && args.listing != Listing::kOthers) return 1;
   const Regex regex = CompilePatterns(ctx, args, patterns);
+  if (!args.quiet && ctx.out.stream().Info().IsSameFile(NullInput().Info()))
+    return Search(ctx, WithoutOutput(args), regex).Run();
   return Search(ctx, args, regex).Run();
 }
 
