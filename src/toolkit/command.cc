@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/tasks/task.h"
 #include "shunt/version.h"
 #include "toolkit/context.h"
 #include "toolkit/option_parser.h"
@@ -121,10 +122,11 @@ int RunReporting(Context& ctx, int failure_status, int (*body)(Context& ctx, con
   CommandError failure;
   try {
     const int status = body(ctx, state);
-    ctx.out.Flush();
+    ctx.out.Finish();
     return status;
   } catch (const BrokenPipe&) {
-    return BrokenPipe::kStatus;
+    if (!IgnoresBrokenPipes()) return BrokenPipe::kStatus;
+    failure.message = StreamError{StreamError::Direction::kWrite, {.code = EPIPE}}.Message();
   } catch (const Stop&) {
     FlushQuietly(ctx.out);
     throw;

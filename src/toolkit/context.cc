@@ -1,5 +1,6 @@
 #include "toolkit/context.h"
 
+#include "base/tasks/task.h"
 #include "vfs/burst.h"
 
 namespace shunt {
@@ -36,6 +37,8 @@ void Context::WriteError(std::string_view bytes) {
     process.fds[2].Write(bytes);
   } catch (const StreamError&) {
     // There is nowhere left to report this.
+  } catch (const BrokenPipe&) {
+    if (out.on_failure() != Output::OnFailure::kThrowAtFinish && !IgnoresBrokenPipes()) throw;
   }
 }
 

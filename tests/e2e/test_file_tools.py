@@ -169,3 +169,29 @@ def test_a_policy_sees_what_is_read_and_written(shunt, line, reads, writes):
 def test_a_policy_sees_the_commands_of_find(shunt):
     commands = shunt.explain(r"find $x -name -exec -exec wc {} + -ok rm {} \;")["ctx"]["commands"]
     assert [command["command"] for command in commands] == ["find", "wc", "rm"]
+
+
+@pytest.mark.parametrize(
+    ("work", "check"),
+    [
+        ("cp -rv from to", "diff -r from to"),
+        ("cp -r from /tmp/to; mv -v /tmp/to to", "diff -r from to"),
+        ("mkdir to; install -v from/* to", "diff -r from to"),
+        ("mkdir to; ln -v from/* to", "diff -r from to"),
+        ("mkdir to; tar cf - -C from . | tar xvf - -C to", "diff -r from to"),
+        ("tar cvf a.tar -C from .", "mkdir to; tar xf a.tar -C to; diff -r from to"),
+        ("zip -qrj a.zip from; unzip a.zip -d to", "diff -r from to"),
+        ("zip -rj a.zip from", "unzip -q a.zip -d to; diff -r from to"),
+        ("mkdir to; diff -ruN to from | patch -d to -p1", "diff -r from to"),
+        ("chmod -v 600 from/*", "! find from -type f ! -perm 600 | grep ."),
+        ("mkdir -v from/d{1..600}", "test -d from/d600"),
+        ("mkdir from/d{1..600}; rmdir -v from/d*", "! ls from | grep d"),
+        ("rm -rv from", "! test -e from"),
+    ],
+)
+def test_a_tool_finishes_its_changes_when_nobody_reads_its_report(mounted, work, check):
+    for n in range(600):
+        mounted.write(f"disk/from/file-{n}", f"{n}\n")
+    line = f"cd /disk; {{ sleep 0.05; {work}; }} 2>&1 | true; echo ${{PIPESTATUS[0]}}; {check}"
+    result = mounted.run(line)
+    assert (result.out, result.err, result.status) == ("141\n", "", 0)

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/io/block_pool.h"
+#include "base/tasks/stop.h"
 #include "base/tasks/task.h"
 
 namespace shunt {
@@ -43,8 +44,20 @@ void Output::TakeLarge() {
   end_ = start_ + Room();
 }
 
-void Output::PassOnFull(std::size_t next_size) {
-  passed_ += next_ - start_ + next_size;
+void Output::Pass(const Chunk& chunk) try {
+  passed_ += chunk.bytes.size();
+  if (held_failure_) return;
+  chunk.owner != nullptr ? stream_.Forward(chunk) : stream_.Write(chunk.bytes);
+} catch (const BrokenPipe&) {
+  if (on_failure_ == OnFailure::kSpareShortOutput && passed_ <= kUsualBuffer) return;
+  if (on_failure_ != OnFailure::kThrowAtFinish) throw;
+  held_failure_ = std::current_exception();
+} catch (const StreamError&) {
+  if (on_failure_ != OnFailure::kThrowAtFinish) throw;
+  held_failure_ = std::current_exception();
+}
+
+void Output::PassOnFull() {
   Flush();
   CheckBudget();
   if (large_ != nullptr) end_ = start_ + Room();
@@ -54,9 +67,9 @@ void Output::PassOnFull(std::size_t next_size) {
 }
 
 void Output::WriteBeyond(std::string_view bytes) {
-  if (end_ == start_) return stream_.Write(bytes);
-  if (large_ != nullptr || bytes.size() >= kLargeSize) PassOnFull(bytes.size());
-  if (bytes.size() >= Room() && next_ == start_) return stream_.Write(bytes);
+  if (end_ == start_) return Pass({bytes});
+  if (large_ != nullptr || bytes.size() >= kLargeSize) PassOnFull();
+  if (bytes.size() >= Room() && next_ == start_) return Pass({bytes});
   if (large_ == nullptr) TakeLarge();
   Write(bytes);
 }
@@ -78,16 +91,16 @@ void Output::PrintFormatted(fmt::string_view format, fmt::format_args args) {
 
 void Output::Forward(const Chunk& chunk) {
   Flush();
-  if (!chunk.bytes.empty()) stream_.Forward(chunk);
+  if (!chunk.bytes.empty()) Pass(chunk);
 }
 
 void Output::Flush() {
   const std::string_view pending(start_, next_);
   next_ = start_;
   if (pending.size() >= kWorthHandingOver) {
-    stream_.Forward(Detach(pending));
+    Pass(Detach(pending));
   } else if (!pending.empty()) {
-    stream_.Write(pending);
+    Pass({pending});
   }
 }
 
@@ -105,8 +118,13 @@ Chunk Output::Detach(std::string_view pending) {
   return {pending, std::exchange(large_, nullptr)};
 }
 
-void Output::Close() {
+void Output::Finish() {
   Flush();
+  if (held_failure_) std::rethrow_exception(held_failure_);
+}
+
+void Output::Close() {
+  Finish();
   if (const Expected<void> committed = stream_.Commit(); !committed) {
     ThrowWriteError(committed.error());
   }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstring>
+#include <exception>
 #include <memory>
 #include <string_view>
 
@@ -16,6 +17,15 @@ namespace shunt {
 // does not flush, since a failed write must be reported. One task uses it at a time.
 class Output {
  public:
+  enum class OnFailure : std::uint8_t {
+    kThrow,
+    // For a command that flushes sooner than its real twin: what that would still hold in its
+    // buffer cannot break a pipe.
+    kSpareShortOutput,
+    // For a command that only reports on the files it changes, and must not be left half done.
+    kThrowAtFinish,
+  };
+
   explicit Output(Stream& stream) : stream_(stream) {}
   explicit Output(StreamPtr stream) : owned_(std::move(stream)), stream_(*owned_) {}
   Output(const Output&) = delete;
@@ -48,10 +58,14 @@ class Output {
   void MoveTo(Output& other);
   // From now on, every write goes to the stream at once. Nothing may be pending.
   void Unbuffer() { end_ = next_; }
-  // Flushes and commits a file that the command opened itself.
+  // Flushes for the last time.
+  void Finish();
+  // Finishes and commits a file that the command opened itself.
   void Close();
 
   Stream& stream() { return stream_; }
+  OnFailure on_failure() const { return on_failure_; }
+  void SetOnFailure(OnFailure reaction) { on_failure_ = reaction; }
 
   // For a scope, a Reader of this thread that is about to wait first flushes `out`, if that holds
   // more than a real program's buffer would.
@@ -70,7 +84,8 @@ class Output {
 
  private:
   void TakeLarge();
-  void PassOnFull(std::size_t next_size);
+  void Pass(const Chunk& chunk);
+  void PassOnFull();
   std::size_t Room() const;
   Chunk Detach(std::string_view pending);
   void WriteBeyond(std::string_view bytes);
@@ -83,8 +98,10 @@ class Output {
   char* start_ = small_.data();
   char* next_ = start_;
   char* end_ = start_ + small_.size();
-  std::size_t passed_ = 0;        // Roughly, in bytes.
+  std::size_t passed_ = 0;
   Deadline reader_due_ = kNever;  // When a reader that wants output early is worth a thread.
+  OnFailure on_failure_ = OnFailure::kThrow;
+  std::exception_ptr held_failure_;
 };
 
 }  // namespace shunt

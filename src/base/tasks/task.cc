@@ -99,6 +99,8 @@ void Task::SetDisposition(int number, Disposition disposition) {
 
 bool Task::Ignores(int number) const { return (ignored_ & Bit(number)) != 0; }
 
+bool IgnoresBrokenPipes() { return current_task != nullptr && current_task->Ignores(SIGPIPE); }
+
 void Task::SetAlarm(Deadline when, int number) {
   alarm_ = when;
   alarm_signal_ = number;

@@ -100,6 +100,9 @@ class Task {
   int niceness_ = 0;
 };
 
+// Whether the current task ignores SIGPIPE, so that a broken pipe is an error like any other.
+bool IgnoresBrokenPipes();
+
 // For a scope, takes the signals that would kill the current task or those that stand in for it,
 // so that a real process can get them. KILL is not among them.
 class SignalRelay {

@@ -213,6 +213,7 @@ int Run(Context& ctx, const Args& args) {
   if (args.operands.empty()) DieWithUsage("missing archive");
   if (args.info_mode != (args.action == Action::kNames))
     DieWithUsage("-Z is supported only as -Z1");
+  if (args.action == Action::kExtract) ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   const std::string& name = args.operands.front();
   for (const std::string& path : {name, name + ".zip", name + ".ZIP"}) {
     Expected<StreamPtr> stream = ctx.files.Open(path);

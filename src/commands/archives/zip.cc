@@ -257,6 +257,7 @@ class Zipper {
 
 int RunZip(Context& ctx, const ZipArgs& args) {
   if (args.archive.empty()) DieWithUsage("missing archive");
+  if (args.archive != "-") ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   Zipper zipper(ctx, args);
   try {
     return zipper.Run();

@@ -144,6 +144,7 @@ ModeChange ChangeOf(Context& ctx, const Args& args) {
 }
 
 int Run(Context& ctx, const Args& args) {
+  ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   if (args.operands.empty()) DieWithUsage("missing operand");
   if (FilesOf(args).empty()) DieWithUsage("missing operand after {}", QuoteValue(args.operands[0]));
   Changer changer(ctx, args, ChangeOf(ctx, args));

@@ -192,8 +192,6 @@ bool Copier::CopyContent(const Transfer& transfer, bool exists) {
     return false;
   }
   if (!to) return Complain(ctx_, "cannot create regular file", transfer.target, to.error());
-  // The target may be this command's own stdout.
-  ctx_.out.Flush();
   const bool keep_holes = !exists && info.is_regular() && info.blocks * 512 < info.size;
   auto copy = [keep_holes, from = args_.attributes_only ? nullptr : *from, to = *to] {
     return CopyAndCommit(from.get(), *to, keep_holes);

@@ -103,6 +103,7 @@ bool AsksForBackupOnly(Context& ctx, const Args& args, const Backups& backups) {
 }
 
 int Run(Context& ctx, const Args& args) {
+  ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   Copier copier(ctx, args);
   Destination destination = FindDestination(ctx, args);
   if (args.parents && !destination.is_directory) {

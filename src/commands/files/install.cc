@@ -79,6 +79,7 @@ class Installer {
 };
 
 int Run(Context& ctx, const Args& args) {
+  ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   Installer installer(ctx, args);
   if (args.makes_directories)
     return ForEachOperand(args.operands,

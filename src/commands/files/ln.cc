@@ -106,6 +106,7 @@ class Linker {
 };
 
 int Run(Context& ctx, const Args& args) {
+  ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   const bool alone = args.operands.size() == 1 && !args.directory && !args.no_directory;
   const Destination destination =
       alone ? Destination{".", true} : FindDestination(ctx, args, args.follow_destination);

@@ -76,6 +76,7 @@ class Maker {
 };
 
 int Run(Context& ctx, const Args& args) {
+  ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   Maker maker(ctx, args);
   return ForEachOperand(args.directories, [&](std::string_view path) { return maker.Make(path); });
 }

@@ -113,6 +113,7 @@ class Mover {
 };
 
 int Run(Context& ctx, const Args& args) {
+  ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   Mover mover(ctx, args);
   const Destination destination = FindDestination(ctx, args);
   bool succeeded = true;

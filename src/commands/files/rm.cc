@@ -42,6 +42,7 @@ void SetPreserveRoot(Args& args, std::optional<std::string_view> scope) {
 }
 
 int Run(Context& ctx, const Args& args) {
+  ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   const std::size_t count = args.paths.size();
   if (count == 0 && args.ignore_missing) return 0;
   if (args.ask_once && count > (args.recursive ? 0 : 3) &&

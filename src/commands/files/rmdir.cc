@@ -36,6 +36,7 @@ bool Remove(Context& ctx, const Args& args, std::string_view path) {
 }
 
 int Run(Context& ctx, const Args& args) {
+  ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   return ForEachOperand(args.directories,
                         [&](std::string_view path) { return Remove(ctx, args, path); });
 }

@@ -29,7 +29,11 @@ void SetOnError(Args& args, std::optional<std::string_view> word) {
 
 class Branches {
  public:
-  Branches(Context& ctx, const Args& args) : ctx_(ctx), on_error_(args.on_error) {
+  Branches(Context& ctx, const Args& args)
+      : ctx_(ctx),
+        on_error_(args.on_error == OnError::kDieOfPipe && IgnoresBrokenPipes()
+                      ? OnError::kWarnUnlessPipe
+                      : args.on_error) {
     branches_.push_back({"standard output", &ctx.out.stream()});
     for (const std::string& path : args.paths) {
       if (const Expected<StreamPtr> file =

@@ -88,6 +88,7 @@ int Run(Context& ctx, const Args& args) {
     return 0;
   }
   if (args.job.switches.from_file && !args.has_filter) DieWithUsage("-f needs a file");
+  if (!args.job.switches.unbuffered) ctx.out.SetOnFailure(Output::OnFailure::kSpareShortOutput);
   const OperandsAhead ahead(ctx.operands, args.job.inputs, OperandsAhead::Need::kContent);
   std::expected<int, jq::Handover> status = jq::RunInProcess(ctx, args.job);
   return status ? *status : jq::RunInWorker(ctx, args.job, std::move(status.error()));

@@ -127,6 +127,9 @@ int Run(Context& ctx, const Args& args) {
   } catch (const CommandError&) {
     files.Flush();
     throw;
+  } catch (const BrokenPipe&) {
+    files.Flush();
+    throw;
   }
 }
 

@@ -103,6 +103,10 @@ int Run(Context& ctx, const Args& args) {
     if (args.compression != Compression::kNone || args.auto_compress)
       DieWithUsage("Cannot update compressed archives");
   }
+  const bool changes_files = args.Writes()
+                                 ? args.archive != "-"
+                                 : args.operation == Operation::kExtract && !args.to_stdout;
+  if (changes_files) ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   Job job(ctx, args);
   if (creates && !job.names_given) DieWithUsage("Cowardly refusing to create an empty archive");
   if (args.Writes()) {

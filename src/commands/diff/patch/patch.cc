@@ -40,6 +40,7 @@ void WriteOutput(Session& session, const std::string& path) {
 
 int Run(Context& ctx, const Args& args) {
   if (args.operands.size() > 2) DieWithUsage("{}: extra operand", args.operands[2]);
+  ctx.out.SetOnFailure(Output::OnFailure::kThrowAtFinish);
   Session session{ctx, args};
   const std::string text = ReadPatch(session);
   const diff::SplitText split(text);
