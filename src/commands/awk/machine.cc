@@ -31,7 +31,7 @@ Machine::Machine(Context& ctx, const Program& program, const Settings& settings)
       program_(program),
       settings_(settings),
       formatter_(heap_, settings.bytes),
-      redirections_(ctx, heap_, settings.sandbox, [this] { return CurrentEnvironment(); }) {
+      redirections_(ctx, out_, heap_, settings.sandbox, [this] { return CurrentEnvironment(); }) {
   globals_.reserve(program.globals.size() + program.constants.size());
   globals_.resize(program.globals.size());
   std::uint16_t slots = 0;

@@ -49,9 +49,9 @@ struct Redirections::Channel {
   std::unique_ptr<RecordReader> in;
 };
 
-Redirections::Redirections(Context& ctx, Heap& heap, bool sandbox,
+Redirections::Redirections(Context& ctx, Output* const& out, Heap& heap, bool sandbox,
                            std::function<Environment()> environment)
-    : ctx_(ctx), heap_(heap), sandbox_(sandbox), environment_(std::move(environment)) {}
+    : ctx_(ctx), out_(out), heap_(heap), sandbox_(sandbox), environment_(std::move(environment)) {}
 
 Redirections::~Redirections() = default;
 
@@ -125,7 +125,7 @@ Redirections::Channel& Redirections::OpenOutput(std::string_view name, Redirect 
 }
 
 void Redirections::Write(Redirect how, std::string_view name, std::string_view text) {
-  if (how < Redirect::kPipe && IsStandardOutput(name)) return ctx_.out.Write(text);
+  if (how < Redirect::kPipe && IsStandardOutput(name)) return out_->Write(text);
   if (how < Redirect::kPipe && IsStandardError(name)) return ctx_.process.fds[2].Write(text);
   Channel* const known = Find(name, how, true);
   Channel& channel = known != nullptr ? *known : OpenOutput(name, how);

@@ -16,7 +16,9 @@ namespace shunt::commands::awk {
 class Redirections {
  public:
   // A `sandbox` refuses them all. `environment` gives that of a command.
-  Redirections(Context& ctx, Heap& heap, bool sandbox, std::function<Environment()> environment);
+  // `out` is the standard output, which changes while a file is edited in place.
+  Redirections(Context& ctx, Output* const& out, Heap& heap, bool sandbox,
+               std::function<Environment()> environment);
   ~Redirections();
 
   void Write(Redirect how, std::string_view name, std::string_view text);
@@ -46,6 +48,7 @@ class Redirections {
   int Finish(Channels::iterator entry);
 
   Context& ctx_;
+  Output* const& out_;
   Heap& heap_;
   const bool sandbox_;
   const std::function<Environment()> environment_;
