@@ -192,6 +192,6 @@ def test_a_policy_sees_the_commands_of_find(shunt):
 def test_a_tool_finishes_its_changes_when_nobody_reads_its_report(mounted, work, check):
     for n in range(600):
         mounted.write(f"disk/from/file-{n}", f"{n}\n")
-    line = f"cd /disk; {{ sleep 0.05; {work}; }} 2>&1 | true; echo ${{PIPESTATUS[0]}}; {check}"
+    line = f"cd /disk; {{ yes; {work}; }} 2>&1 | true; echo ${{PIPESTATUS[0]}}; {check}"
     result = mounted.run(line)
     assert (result.out, result.err, result.status) == ("141\n", "", 0)

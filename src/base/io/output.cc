@@ -49,7 +49,8 @@ void Output::Pass(const Chunk& chunk) try {
   if (held_failure_) return;
   chunk.owner != nullptr ? stream_.Forward(chunk) : stream_.Write(chunk.bytes);
 } catch (const BrokenPipe&) {
-  if (on_failure_ == OnFailure::kSpareShortOutput && passed_ <= kUsualBuffer) return;
+  const bool fits_usual_buffer = end_ != start_ && passed_ <= kUsualBuffer;
+  if (on_failure_ == OnFailure::kSpareShortOutput && fits_usual_buffer) return;
   if (on_failure_ != OnFailure::kThrowAtFinish) throw;
   held_failure_ = std::current_exception();
 } catch (const StreamError&) {

@@ -39,6 +39,7 @@ void RewriteOldForm(std::vector<std::string>& words) {
 }
 
 int Run(Context& ctx, const Args& args) {
+  ctx.out.SetOnFailure(Output::OnFailure::kSpareShortOutput);
   HeaderPrinter headers(ctx.out, args.headers, args.files.size());
   const auto print = [&](Reader& in, std::string_view name) {
     headers.Print(name);

@@ -129,6 +129,7 @@ int PrintAndFollow(Context& ctx, const Args& args, HeaderPrinter& headers) {
 int Run(Context& ctx, const Args& args) {
   HeaderPrinter headers(ctx.out, args.headers, args.files.size());
   if (args.follows) return PrintAndFollow(ctx, args, headers);
+  ctx.out.SetOnFailure(Output::OnFailure::kSpareShortOutput);
   if (args.follow.retry)
     ctx.Warn("warning: --retry ignored; --retry is useful only when following");
   if (args.amount.count == 0 && !args.amount.from_other_end) return 0;

@@ -214,6 +214,7 @@ class Translator {
 int Run(Context& ctx, const Args& args) {
   CheckOperands(args);
   const Translator translator(ctx, args);
+  ctx.out.SetOnFailure(Output::OnFailure::kSpareShortOutput);
   int last = -1;
   ForEachPiece(ctx.in, [&](const Chunk& piece) -> WorkQueue::Sequel {
     const std::shared_ptr<char[]> block = TakePooledBlock();
