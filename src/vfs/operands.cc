@@ -89,6 +89,11 @@ Expected<FileInfo> Operands::Stat(std::string_view path, Follow follow) {
 }
 
 Expected<std::vector<DirEntry>> Operands::List(std::string_view path) {
+  if (std::optional<Found> known = ahead_ != nullptr ? ahead_->Take(path) : std::nullopt;
+      known && known->listed) {
+    SHUNT_TRY(known->listed->AdmitListing(files_.caller()));
+    return std::move(known->entries);
+  }
   const Parent parent = HoldParent(path, Holding::kShared);
   std::optional<Directory> inner;
   auto entries =

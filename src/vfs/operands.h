@@ -45,7 +45,9 @@ class Operands {
 
     Parent parent;  // Null if only the whole path can tell.
     Expected<FileInfo> info = Fail(ENOENT);
-    StreamPtr stream;  // If it has been opened ahead.
+    StreamPtr stream;                 // If it has been opened ahead.
+    std::optional<Directory> listed;  // If it has been listed ahead.
+    std::vector<DirEntry> entries;
   };
 
   static std::string_view NameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }

@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t kOperandsPerJob = 8;
 constexpr std::size_t kMostAhead = 5 * kOperandsPerJob;
 constexpr std::size_t kLeastShared = 4 * kOperandsPerJob;
+constexpr std::size_t kLongestListed = 256;
 constexpr std::uint64_t kLargestOpened = 1 << 20;
 // A command that takes longer over one file may have waited for another, which has changed the
 // rest.
@@ -26,9 +27,16 @@ OperandsAhead::OperandsAhead(Operands& operands, std::span<const std::string> pa
 
 OperandsAhead::~OperandsAhead() { operands_.ahead_ = outer_; }
 
-void OperandsAhead::Fetch(Request& request, OpenMode mode) {
+void OperandsAhead::Fetch(Request& request, OpenMode mode) const {
   auto& [found, name, may_open] = request;
   if (found.parent == nullptr) return;
+  if (need_ == Need::kEntries) {
+    auto entries =
+        found.parent->EnterEarly(operands_.files_.caller(), name, kLongestListed, found.listed);
+    if (entries) found.entries = *std::move(entries);
+    if (!entries) found.listed.reset();
+    return;
+  }
   BackendDirectory& directory = *found.parent->handle();
   found.info = directory.Stat(name);
   if (may_open && found.is_regular() && found.info->size <= kLargestOpened)

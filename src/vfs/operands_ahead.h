@@ -17,7 +17,7 @@ namespace shunt {
 // `paths` in order, and meanwhile neither changes a file's content nor starts another command.
 class OperandsAhead {
  public:
-  enum class Need : std::uint8_t { kStatus, kStatusToChange, kContent };
+  enum class Need : std::uint8_t { kStatus, kStatusToChange, kContent, kEntries };
 
   OperandsAhead(Operands& operands, std::span<const std::string> paths, Need need);
   ~OperandsAhead();
@@ -38,7 +38,7 @@ class OperandsAhead {
   // Forgets what may have changed since.
   void Drop();
   bool Plan();
-  static void Fetch(Request& request, OpenMode mode);
+  void Fetch(Request& request, OpenMode mode) const;
 
   Operands& operands_;
   OperandsAhead* const outer_;

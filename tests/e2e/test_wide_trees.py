@@ -16,6 +16,8 @@ WALKS = [
     "find t -type f -exec cksum {} + | sort",
     "find t -type f -print0 | sort -z | xargs -0 head -c 9",
     "wc -c t/*/*/f* t/link/*/f* t/d1/../d2/*/f*",
+    "echo t/*/*/*/* t/*/d1/* t/*/*/f3 t/*/*/ t/*/d[01]/../*/f2 ./t//*//d2/* t/*/*/none t/*/*/.*",
+    "shopt -s globstar; echo t/*/**/f1 t/**/d1/*/* t/**/d2/**/f4",
     "du -b --inodes t | sort",
     "du -s --inodes t/*; du -sb --exclude=f1 t/d*/; du -Lsc --inodes t/[fl]* t/d[125]*",
     "grep -rc 7 t | sort; grep -rL 7 t | sort; rg --files-without-match 7 t | sort",
@@ -65,7 +67,7 @@ def test_a_walk_sees_what_an_overlay_has_changed(shunt):
     write_tree(shunt)
     shunt.workspace("mode: write\nmounts: {/w: {vfs: overlay, config: {root: .}}}")
     line = """rm -r t/d20/d1 t/d25; mv t/d31 t/d32/moved; echo 7 >t/d33/d0/new; chmod 700 t/d34/d2
-        find t -printf '%p %m\\n' | sort; grep -rc 7 t | sort; cksum t/*/*/[fn]*"""
+        find t -printf '%p %m\\n' | sort; grep -rc 7 t | sort; cksum t/*/*/[fn]* t/*/d0/new"""
     ours = shunt.run(f"cd /w; {line}").out
     environment = {"PATH": os.environ["PATH"], "LC_ALL": "C.UTF-8"}
     real = subprocess.check_output(["bash", "-c", line], cwd=shunt.folder, env=environment)
@@ -85,6 +87,24 @@ def test_a_closed_directory_stays_closed(shunt, line):
     shown = [n for n in range(200) if f"file{n}\n" in result.out]
     assert shown == [n for n in range(200) if n not in (150, 160)]
     assert result.err.count("Permission denied") >= 2
+
+
+@pytest.mark.parametrize("kind", ["disk", "overlay"])
+@pytest.mark.parametrize("glob", ["t/*/in/*", "t/*/*/f", "t/*/*/*"])
+def test_a_glob_leaves_out_what_is_closed_denied_or_hidden(shunt, kind, glob):
+    for n in range(200):
+        shunt.write(f"t/{n:03}/in/f", "x")
+    (shunt.folder / "t/150/in").chmod(0)
+    (shunt.folder / "t/160").chmod(0o600)
+    shunt.workspace(f"""
+        mounts: {{/w: {{vfs: {kind}, config: {{root: .}}}}}}
+        profile: p
+        profiles:
+          p:
+            commands: {{deny: [{{paths: [/w/t/170/in]}}]}}
+            paths: {{hide: [/w/t/180/in, /w/t/190/in/f]}}""")
+    shown = shunt.run(f"cd /w; echo {glob}").out.split()
+    assert shown == [f"t/{n:03}/in/f" for n in range(200) if n not in range(150, 200, 10)]
 
 
 def test_a_search_knows_its_own_output_among_many_files(shunt):

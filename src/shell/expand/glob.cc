@@ -4,10 +4,12 @@
 #include <unordered_map>
 
 #include "base/tasks/charge.h"
+#include "base/text/path.h"
 #include "base/text/pattern.h"
 #include "shell/expand/fields.h"
 #include "shell/shell.h"
 #include "vfs/burst.h"
+#include "vfs/operands_ahead.h"
 
 namespace shunt::shell {
 namespace {
@@ -46,6 +48,11 @@ std::vector<Pattern> ParseIgnoreList(std::string_view list, const PatternOptions
     start = next + 1;
   }
   return patterns;
+}
+
+Paths WithoutSlashes(Paths directories) {
+  for (std::string& path : directories) path.resize(WithoutTrailingSlashes(path).size());
+  return directories;
 }
 
 // Matches one component at a time. Each path in between is empty or ends in a slash.
@@ -90,6 +97,8 @@ class Globber {
                                    .ignore_case = options_.nocaseglob,
                                    .leading_period = !shows_hidden()};
       const Pattern pattern(component, options);
+      const Paths unlisted = listed_.empty() ? WithoutSlashes(parents) : Paths();
+      const OperandsAhead ahead(operands_, unlisted, OperandsAhead::Need::kEntries);
       for (const std::string& parent : parents) {
         if (component.starts_with('.') || component.starts_with("\\.")) {
           AddDots(parent, pattern, is_last);
@@ -98,13 +107,20 @@ class Globber {
       }
     } else {
       const std::string name = UnescapeGlob(component);
-      for (const std::string& parent : parents) {
-        if (!is_last || files_.Stat(parent + name, Follow::kNo)) Add(parent + name, is_last);
-      }
-      return std::move(found_);
+      for (const std::string& parent : parents) Add(parent + name, is_last);
+      return is_last ? ThoseThatExist(found_) : std::move(found_);
     }
     follows_pattern_ = true;
     return std::move(found_);
+  }
+
+  Paths ThoseThatExist(const Paths& paths) {
+    const OperandsAhead ahead(operands_, paths, OperandsAhead::Need::kStatus);
+    Paths existing;
+    for (const std::string& path : paths) {
+      if (operands_.Stat(path, Follow::kNo)) existing.push_back(path);
+    }
+    return existing;
   }
 
   void Add(std::string path, bool is_last) {
@@ -116,7 +132,8 @@ class Globber {
   std::vector<DirEntry> List(const std::string& directory) {
     CheckBudget();
     if (auto known = listed_.extract(directory)) return std::move(known.mapped());
-    return files_.List(directory.empty() ? "." : directory).value_or(std::vector<DirEntry>());
+    return operands_.List(directory.empty() ? "." : WithoutTrailingSlashes(directory))
+        .value_or(std::vector<DirEntry>());
   }
 
   bool LeadsToDirectory(const std::string& parent, const DirEntry& entry) const {
@@ -152,7 +169,9 @@ class Globber {
 
   void AddBelow(const std::string& parent, bool is_last) {
     CheckStack();
-    std::vector<DirEntry> entries = List(parent);
+    CheckBudget();
+    std::vector<DirEntry> entries =
+        files_.List(parent.empty() ? "." : parent).value_or(std::vector<DirEntry>());
     for (const DirEntry& entry : entries) {
       if (entry.name.starts_with('.') && !shows_hidden()) continue;
       const bool is_directory = entry.type == FileType::kDirectory;
@@ -180,6 +199,7 @@ class Globber {
   const Options& options_;
   Burst burst_;
   Files files_;
+  Operands operands_{files_};
   std::unordered_map<std::string, std::vector<DirEntry>> listed_;  // By **, for the next component.
   std::size_t listed_count_ = 0;
   std::string ignored_;
