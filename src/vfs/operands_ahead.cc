@@ -33,8 +33,8 @@ void OperandsAhead::Fetch(Request& request, OpenMode mode) const {
   if (need_ == Need::kEntries) {
     auto entries =
         found.parent->EnterEarly(operands_.files_.caller(), name, kLongestListed, found.listed);
-    if (entries) found.entries = *std::move(entries);
-    if (!entries) found.listed.reset();
+    if (!entries) return found.listed.reset();
+    found.entries = *std::move(entries);
     return;
   }
   BackendDirectory& directory = *found.parent->handle();
