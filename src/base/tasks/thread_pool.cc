@@ -24,7 +24,8 @@ struct Worker {
   std::move_only_function<void()> work;
   std::condition_variable assigned;
   std::atomic<bool> is_assigned{false};
-  std::optional<cpu_set_t> cores;  // Where it may run once it has started.
+  pthread_t thread{};
+  std::optional<cpu_set_t> cores;  // Where it may run once it has begun its work.
 };
 
 constinit thread_local bool expects_more_work = false;
@@ -36,9 +37,11 @@ struct Pool {
 
 void* Serve(void* argument) {
   const std::unique_ptr<Worker> self(static_cast<Worker*>(argument));
-  if (self->cores) sched_setaffinity(0, sizeof *self->cores, &*self->cores);
+  self->thread = pthread_self();
   Pool& pool = PerProcess<Pool>();
   while (true) {
+    if (const std::optional cores = std::exchange(self->cores, std::nullopt))
+      sched_setaffinity(0, sizeof *cores, &*cores);
     std::exchange(self->work, nullptr)();
     std::unique_lock lock(pool.mutex);
     pool.idle.push_back(self.get());
@@ -55,16 +58,17 @@ void* Serve(void* argument) {
   }
 }
 
-// The kernel would often queue a new thread behind its busy maker for milliseconds, beside an idle
-// core.
-void StartElsewhere(pthread_attr_t& attributes, Worker& worker) {
+// The kernel would often queue a thread behind the busy one that starts or wakes it, for
+// milliseconds, beside an idle core. So it begins on these: all of `model`'s cores but this one.
+std::optional<cpu_set_t> OtherCores(pthread_t model, Worker& worker) {
   cpu_set_t others;
   const int here = sched_getcpu();
-  if (here < 0 || sched_getaffinity(0, sizeof others, &others) != 0 || CPU_COUNT(&others) < 2)
-    return;
+  if (here < 0 || pthread_getaffinity_np(model, sizeof others, &others) != 0 ||
+      CPU_COUNT(&others) < 2)
+    return std::nullopt;
   worker.cores = others;
   CPU_CLR(here, &others);
-  pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+  return others;
 }
 
 int StartDetached(Worker* worker, bool is_placed) {
@@ -72,7 +76,8 @@ int StartDetached(Worker* worker, bool is_placed) {
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kStackSize);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  if (is_placed) StartElsewhere(attributes, *worker);
+  if (const std::optional others = is_placed ? OtherCores(pthread_self(), *worker) : std::nullopt)
+    pthread_attr_setaffinity_np(&attributes, sizeof *others, &*others);
   // The host's signals stay with the host's threads.
   sigset_t blocked;
   sigfillset(&blocked);
@@ -89,12 +94,15 @@ int StartDetached(Worker* worker, bool is_placed) {
 
 }  // namespace
 
-Expected<void> RunOnPool(std::move_only_function<void()>&& work) {
+Expected<void> RunOnPool(std::move_only_function<void()>&& work, Core core) {
   Pool& pool = PerProcess<Pool>();
   if (const std::lock_guard lock(pool.mutex); !pool.idle.empty()) {
     Worker* worker = pool.idle.back();
     pool.idle.pop_back();
     worker->work = std::move(work);
+    if (const auto others =
+            core == Core::kOther ? OtherCores(worker->thread, *worker) : std::nullopt)
+      pthread_setaffinity_np(worker->thread, sizeof *others, &*others);
     worker->assigned.notify_one();
     worker->is_assigned = true;
     return {};

@@ -9,9 +9,12 @@
 
 namespace shunt {
 
+// Where work begins. Another core is slower to wake, and is best if the caller stays busy.
+enum class Core : bool { kAny, kOther };
+
 // Runs `work` on an idle thread or a new one. It never queues, since tasks wait for each other.
 // Idle threads leave after a few seconds.
-Expected<void> RunOnPool(std::move_only_function<void()>&& work);
+Expected<void> RunOnPool(std::move_only_function<void()>&& work, Core core = Core::kAny);
 // The same, but if no thread can be had, it runs `work` on this one.
 void RunOnPoolOrHere(std::move_only_function<void()> work);
 

@@ -65,7 +65,8 @@ struct WorkQueue::State {
     const auto rank = static_cast<std::size_t>(std::countr_one(ranks));
     if (rank >= Workers()) return;
     Helpers& helpers = PerProcess<Helpers>();
-    if (++helpers.busy < helpers.cores && RunOnPool([self, rank] { self->Help(rank); })) {
+    if (++helpers.busy < helpers.cores &&
+        RunOnPool([self, rank] { self->Help(rank); }, Core::kOther)) {
       ranks |= 1U << rank;
     } else {
       --helpers.busy;
