@@ -51,6 +51,41 @@ def test_generated_filters(shunt):
     assert assert_as_libjq(shunt, commands) > 0.4
 
 
+def test_generated_filters_on_all_inputs_at_once(shunt):
+    dice = random.Random(FILTER_COUNT)
+    for n in range(50):
+        shunt.write(f"in/{n}", f"{record(dice)}\n{record(dice)}\n".encode())
+    shapes = [
+        *["[ALL | F]", "[ALL | (F)] | length", "[ALL.numbers[]?] | add", "[ALL][1] | F"],
+        *["reduce (ALL | F) as $v ([]; [$v] + .)", "reduce ALL as $v ({}; .a = ($v | F))"],
+        *["reduce ALL as $v (.; 1), 2", "[ALL, (F)]", "[ALL] | [ALL]", "[ALL | ALL]", "[ALL] + ."],
+        *["[ALL + {}]", "[first(ALL)]", "[ALL.n], .", "{a: [ALL.s]}", "ALL | F", "[ALL[F]]"],
+    ]
+    commands = []
+    for _ in range(FILTER_COUNT // 2):
+        option, source = dice.choice([("-n", "inputs"), ("-s", ".[]")] * 9 + [("", "inputs")])
+        text = dice.choice(shapes).replace("ALL", source).replace("F", jq_filter(dice))
+        files = " ".join(f"/in/{dice.randrange(50)}" for _ in range(dice.randint(1, 2)))
+        commands.append(f"JQ -c {option} --arg given é --argjson x 1.0 {shlex.quote(text)} {files}")
+    assert assert_as_libjq(shunt, commands) > 0.3
+
+
+def test_raw_lines(shunt):
+    dice = random.Random(2)
+    pieces = [b"1", b"2", b"a,b", b"\n", b"\n", b"7\n", b"\r\n", "é".encode()] * 5
+    pieces += [b"\xef\xbb\xbf", b"\xff", b"\0", b"x" * 4094, "é".encode() * 3000]
+    for n in range(300):
+        shunt.write(f"in/{n}", b"".join(dice.choices(pieces, k=dice.randrange(12))))
+    uses = ["-R .", "-R '., tonumber'", "-Rs .", "-Rs 'length, .[]'", "-Re 'select(. == \"7\")'"]
+    uses += ["-Rnc '[inputs | split(\",\")]'", "-Rn '[inputs | tonumber] | add'", "-Rn ."]
+    commands = []
+    for _ in range(1000):
+        files = " ".join(f"/in/{dice.randrange(305)}" for _ in range(dice.randint(1, 3)))
+        words = dice.choice(uses)
+        commands.append(dice.choice([f"JQ {words} {files}", f"cat {files} 2>&- | JQ {words}"]))
+    assert assert_as_libjq(shunt, commands) > 0.3
+
+
 def test_each_pattern_on_each_text(shunt):
     commands = [
         f"""JQ -nc '"{text}" | test("{pattern}"; "{flags}"), gsub("{pattern}"; "_"; "{flags}")'"""
@@ -70,7 +105,9 @@ def test_damaged_input_in_several_files(shunt):
     commands = []
     for _ in range(1000):
         files = " ".join(f"/in/{dice.randrange(410)}" for _ in range(dice.randint(1, 4)))
-        words = dice.choice(["-c .", "-cs .", "-e 'arrays | .[0]'", "-c '1, .a'", "-s 'map(.a)'"])
+        words = dice.choice(
+            ["-c .", "-cs .", "-e 'arrays | .[0]'", "-c '1, .a'", "-s 'map(.a)'", "-n '[inputs]'"]
+        )
         commands.append(dice.choice([f"JQ {words} {files}", f"cat {files} 2>&- | JQ {words}"]))
     assert assert_as_libjq(shunt, commands) > 0.1
 
@@ -92,6 +129,7 @@ def test_long_inputs_with_something_odd_in_the_middle(shunt):
     shunt.write("in/one-line", "".join([*rows, '{"n": []}', *rows]))
     shunt.write("in/pretty", "\n".join([*rows, '{"n": []}', *rows]).replace(",", ",\n"))
     uses = ["-r '.name, .n + 1'", "'range(.n % 2)'", "-cs 'group_by(.name)[] | map(.n) | add'"]
+    uses += ["-nc '[inputs | {name, n: (.n + 1)}]'", "-R 'fromjson | .n + 1'", "-Rs length"]
     commands = [
         line
         for name in [*odd_rows, "crlf", "one-line", "pretty"]

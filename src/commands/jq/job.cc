@@ -49,7 +49,7 @@ std::string Job::Pack() const {
   const auto bytes = std::bit_cast<SwitchBytes>(switches);
   return PackFields({std::string_view(bytes.data(), bytes.size()), filter, PackList(inputs),
                      PackList(libraries), PackList(variables), PackList(named),
-                     PackList(positional)});
+                     PackList(positional), std::to_string(done_lines)});
 }
 
 Job Job::Unpack(std::string_view frame) {
@@ -62,7 +62,8 @@ Job Job::Unpack(std::string_view frame) {
           .libraries = UnpackStrings(fields.Next()),
           .variables = UnpackStrings(fields.Next()),
           .named = UnpackArguments(fields.Next()),
-          .positional = UnpackArguments(fields.Next())};
+          .positional = UnpackArguments(fields.Next()),
+          .done_lines = std::stoull(std::string(fields.Next()))};
 }
 
 }  // namespace shunt::commands::jq

@@ -78,6 +78,7 @@ struct Job {
   std::vector<std::string> variables;  // NAME=VALUE.
   std::vector<Argument> named;
   std::vector<Argument> positional;
+  std::uint64_t done_lines = 0;  // With -R, so many blank ones stand for input that is done.
 };
 
 }  // namespace shunt::commands::jq

@@ -141,6 +141,10 @@ int RunInWorker(Context& ctx, Job job, Handover begun) {
   if (workers == nullptr) throw CommandError{"no worker may be started here", kBrokenStatus};
   const std::string_view zone = ctx.env.Get("TZ").value_or("");
   job.inputs.erase(job.inputs.begin(), job.inputs.begin() + begun.first_input);
+  if (job.switches.raw_input) {
+    for (const auto& [backlog, rest] : begun.inputs)
+      job.done_lines += backlog.blanks.lines + (backlog.blanks.columns > 0 ? 1 : 0);
+  }
   for (const auto& [name, value] : ctx.env.variables()) job.variables.push_back(name + '=' + value);
   try {
     WorkerLease worker = workers->Acquire(

@@ -5,6 +5,7 @@
 #include "base/text/scan.h"
 #include "base/text/text.h"
 #include "base/text/unicode.h"
+#include "commands/jq/engine/collector.h"
 #include "commands/jq/engine/json_reader.h"
 #include "commands/jq/engine/printer.h"
 
@@ -15,9 +16,9 @@ constexpr std::size_t kLeastSharedBlock = 16 << 10;
 
 bool TakesOptions(const Job& job) {
   const Switches& on = job.switches;
-  return !on.raw_input && !on.stream && !on.seq && !on.nul_output && !on.ascii && !on.color &&
-         !on.from_file && !on.disassemble && on.trace == 0 && on.indent != 0 &&
-         !(on.null_input && on.slurp) && job.libraries.empty() && job.positional.empty() &&
+  return !on.stream && !on.seq && !on.nul_output && !on.ascii && !on.color && !on.from_file &&
+         !on.disassemble && on.trace == 0 && on.indent != 0 && !(on.null_input && on.slurp) &&
+         job.libraries.empty() && job.positional.empty() &&
          (job.inputs.size() == 1 || std::ranges::count(job.inputs, "-") == 0);
 }
 
@@ -48,8 +49,8 @@ class Engine {
 
   std::expected<int, Handover> Run() {
     try {
-      job_.switches.null_input ? printer_.Apply(Json()) : ReadInputs();
-      if (job_.switches.slurp) printer_.Apply(Json::Array(slurped_.items()));
+      job_.switches.null_input && !collects() ? printer_.Apply(Json()) : ReadInputs();
+      if (collects()) printer_.Apply(Collected());
     } catch (const LeftToLibjq&) {
       return std::unexpected(HandOver());
     }
@@ -59,6 +60,22 @@ class Engine {
 
  private:
   Backlog& backlog() { return left_.inputs.back().backlog; }
+  // If so, the backlog keeps every block.
+  bool collects() const { return program_.per_input.has_value(); }
+
+  Collector& CollectorOfThisThread() {
+    std::optional<Collector>& collector = collectors_[WorkQueue::Rank()];
+    return collector ? *collector : collector.emplace(program_);
+  }
+
+  Json Collected() {
+    if (!job_.switches.raw_input || !job_.switches.slurp) return Json::Array(collected_.items());
+    PoolText all(printer_.pool(), input_bytes_);
+    for (const BegunInput& input : left_.inputs) {
+      for (const std::string& text : input.backlog.texts) all.Append(text);
+    }
+    return Json::String(all.view());
+  }
 
   void ReadInputs() {
     if (job_.inputs.empty() || job_.inputs.front() == "-") {
@@ -71,7 +88,7 @@ class Engine {
       Reader in(*input.rest);
       Read(in);
       input.rest = nullptr;
-      if (job_.switches.slurp || left_.inputs.size() == 1) continue;
+      if (collects() || left_.inputs.size() == 1) continue;
       // One stands for all that are done.
       left_.inputs.front().backlog.blanks.Append(backlog().blanks);
       left_.inputs.pop_back();
@@ -80,7 +97,7 @@ class Engine {
   }
 
   void Read(Reader& in) {
-    bool may_share = !job_.switches.slurp && !job_.switches.exit_status;
+    bool may_share = collects() || !job_.switches.exit_status;
     while (!waiting_.empty() || ReadMore(in)) {
       if (waiting_.empty()) continue;
       const std::string_view block = backlog().texts.emplace_back(std::move(waiting_.front()));
@@ -106,6 +123,8 @@ class Engine {
     if (bytes.empty() && open_line_.empty()) return false;
     const std::size_t size = FindLastByte(bytes, '\n') + 1;
     ChargeIfRoom(backlog().charge, bytes.size());
+    input_bytes_ += bytes.size();
+    printer_.ExpectInput(collects() ? input_bytes_ : backlog().charge.bytes());
     ReserveIfLong(open_line_, open_line_.size() + bytes.size());
     open_line_ += size > 0 ? bytes.substr(0, size) : bytes;
     if (size > 0 || bytes.empty())
@@ -121,21 +140,23 @@ class Engine {
   // `block` is the backlog's last text.
   void Parse(std::string_view block) {
     Backlog& kept = backlog();
-    // jq would join a word at the end of one file with the start of the next.
-    Require(!IsAlnum(block.back()) ||
+    // jq would join a word or line at the end of one file with the start of the next.
+    Require((job_.switches.raw_input ? block.back() == '\n' : !IsAlnum(block.back())) ||
             left_.first_input + left_.inputs.size() >= job_.inputs.size());
-    printer_.ExpectInput(job_.switches.slurp ? slurped_bytes_ += block.size()
-                                             : kept.charge.bytes());
+    if (collects()) return collected_.Append(Collect(reader_, block, input_bytes_));
     for (std::string_view rest = block; const std::optional<Json> value = reader_.Next(rest);) {
-      if (job_.switches.slurp) {
-        slurped_.Add(*value);
-        continue;
-      }
       printer_.Apply(*value);
       while (kept.texts.size() > 1) DropFirst();
       kept.start = block.size() - rest.size();
     }
-    while (reader_.is_idle() && !job_.switches.slurp && !kept.texts.empty()) DropFirst();
+    while (reader_.is_idle() && !kept.texts.empty()) DropFirst();
+  }
+
+  std::span<const Json> Collect(InputReader& reader, std::string_view block, std::size_t total) {
+    Collector& collector = CollectorOfThisThread();
+    collector.BeginBlock(total);
+    while (const std::optional<Json> value = reader.Next(block)) collector.Apply(*value);
+    return collector.results();
   }
 
   void DropFirst() {
@@ -157,27 +178,48 @@ class Engine {
       const std::size_t before = waiting_.size();
       if (!ReadMore(in)) return queue.Finish();
       if (waiting_.size() == before) continue;
-      queue.Add(
-          [&, block = std::string_view(waiting_.back())] { return TryBlock(block, goes_on); });
+      // Values will point into it, so it must be too long to lie in the string itself, which moves.
+      waiting_.back().reserve(sizeof(std::string));
+      queue.Add([&, block = std::string_view(waiting_.back()),
+                 total = input_bytes_]() -> WorkQueue::Sequel {
+        return [&goes_on, finish = TryBlock(block, total)]() mutable {
+          if ((goes_on = goes_on && finish)) finish();
+        };
+      });
     }
   }
 
-  WorkQueue::Sequel TryBlock(std::string_view block, bool& goes_on) try {
-    auto printer = std::make_unique<Printer>(program_, job_.switches, nullptr);
-    JsonReader reader(printer->pool());
+  // Null if it does not simply succeed.
+  WorkQueue::Sequel TryBlock(std::string_view block, std::size_t total) try {
     Require(block.ends_with('\n'));
+    return collects() ? CollectBlock(block, total) : PrintBlock(block);
+  } catch (const LeftToLibjq&) {
+    return nullptr;
+  }
+
+  WorkQueue::Sequel CollectBlock(std::string_view block, std::size_t total) {
+    InputReader reader(CollectorOfThisThread().pool(), job_.switches.raw_input);
+    const std::span<const Json> results = Collect(reader, block, total);
+    Require(reader.is_idle());
+    return [this, results] {
+      collected_.Append(results);
+      backlog().texts.push_back(std::move(waiting_.front()));
+      waiting_.pop_front();
+    };
+  }
+
+  WorkQueue::Sequel PrintBlock(std::string_view block) {
+    auto printer = std::make_unique<Printer>(program_, job_.switches, nullptr);
+    InputReader reader(printer->pool(), job_.switches.raw_input);
     for (std::string_view rest = block; const std::optional<Json> value = reader.Next(rest);)
       printer->Apply(*value);
     Require(reader.is_idle());
-    return [this, &goes_on, printer = std::move(printer), blanks = Blanks::For(block)] {
-      if (!goes_on) return;
+    return [this, printer = std::move(printer), blanks = Blanks::For(block)] {
       printer->PassTo(ctx_.out);
       backlog().blanks.Append(blanks);
       backlog().charge.Subtract(waiting_.front().size());
       waiting_.pop_front();
     };
-  } catch (const LeftToLibjq&) {
-    return [&goes_on] { goes_on = false; };
   }
 
   Handover HandOver() {
@@ -199,9 +241,11 @@ class Engine {
   const Job& job_;
   const Program& program_;
   Printer printer_{program_, job_.switches, &ctx_.out};
-  JsonReader reader_{printer_.pool()};
-  Values slurped_{printer_.pool()};
-  std::size_t slurped_bytes_ = 0;
+  std::array<std::optional<Collector>, kMostWorkers> collectors_;
+  InputReader reader_{collects() ? CollectorOfThisThread().pool() : printer_.pool(),
+                      job_.switches.raw_input};
+  Values collected_{printer_.pool()};
+  std::size_t input_bytes_ = 0;
   Handover left_;
   std::deque<std::string> waiting_;  // Blocks that have been read, but not begun.
   std::string open_line_;
@@ -213,7 +257,8 @@ std::expected<int, Handover> RunInProcess(Context& ctx, const Job& job) try {
   constexpr std::size_t kMostForFilter = 32 << 20;
   Require(TakesOptions(job));
   Pool pool(kMostForFilter);
-  const Program program = ParseFilter(pool, job.filter, ArgumentsOf(pool, job));
+  Program program = ParseFilter(pool, job.filter, ArgumentsOf(pool, job));
+  SplitOffPerInput(program, job.switches);
   Require(!MayHaveOwnDefinitions(ctx));
   return Engine(ctx, job, program).Run();
 } catch (const LeftToLibjq&) {

@@ -121,6 +121,7 @@ bool Evaluator::Run(const Filter& filter, Json input, Sink sink) {
   switch (filter.op) {
     case Op::kIdentity: return sink(input);
     case Op::kEmpty: return true;
+    case Op::kInputs: LeaveToLibjq();
     case Op::kConstant: return sink(filter.constant);
     case Op::kVariable: return sink(variables_[filter.variable]);
     case Op::kBind:

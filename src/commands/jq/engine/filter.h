@@ -3,6 +3,7 @@
 // The part of jq's language that runs in-process, as a tree.
 
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct Filter {
   enum class Op : std::uint8_t {
     kIdentity,     // .
     kEmpty,        // empty
+    kInputs,       // inputs, which SplitOffPerInput() takes out
     kConstant,     // 7
     kVariable,     // $x
     kBind,         // a as $x | b
@@ -52,6 +54,7 @@ struct Filter {
 struct Program {
   Filter filter;
   std::size_t variable_count = 0;
+  std::optional<Filter> per_input;  // If the inputs are collected first.
 };
 
 // It takes nothing that libjq would refuse. `source`, `arguments` and `pool` must outlive the

@@ -77,8 +77,8 @@ std::size_t SizeOf(const Filter& filter) {
 // libjq works such a filter out as it compiles, and may then refuse it.
 bool MayBeFolded(const Filter& filter) {
   const bool is_builtin = filter.op == Op::kCall && filter.parts[0].op == Op::kIdentity;
-  return filter.op != Op::kIndex && filter.op != Op::kVariable && !is_builtin &&
-         std::ranges::all_of(filter.parts, MayBeFolded);
+  return filter.op != Op::kIndex && filter.op != Op::kVariable && filter.op != Op::kInputs &&
+         !is_builtin && std::ranges::all_of(filter.parts, MayBeFolded);
 }
 
 std::string_view ConstantText(const Filter& filter) {
@@ -213,6 +213,7 @@ class Parser {
     if (name == "//") return {Op::kAlternative, std::move(arguments)};
     if (name == "|=") return {Op::kUpdate, std::move(arguments)};
     if (full_name == "limit/2") return {Op::kLimit, std::move(arguments)};
+    if (full_name == "inputs/0") return Make(Op::kInputs);
     if (full_name == "empty/0") return Make(Op::kEmpty);
     Require(arguments.empty());
     return Constant(ReadJson(pool_, name));  // true, false or null

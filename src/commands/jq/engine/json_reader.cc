@@ -1,5 +1,6 @@
 #include "commands/jq/engine/json_reader.h"
 
+#include "base/text/unicode.h"
 #include "commands/jq/engine/numbers.h"
 #include "commands/jq/engine/strings.h"
 
@@ -93,6 +94,17 @@ std::optional<Json> JsonReader::Next(std::string_view& all) {
     expects_ = kCommaOrEnd;
   }
   return std::nullopt;
+}
+
+std::optional<Json> InputReader::Next(std::string_view& text) {
+  if (!is_raw_) return json_.Next(text);
+  if (text.empty()) return std::nullopt;
+  // libjq reads a longer line in pieces, which may part a character.
+  constexpr std::size_t kReadAtOnce = 4000;
+  const std::string_view line = text.substr(0, text.find('\n'));
+  Require(!line.contains('\0') && (line.size() < kReadAtOnce ? IsValidUtf8(line) : IsAscii(line)));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return Json::String(line);
 }
 
 Json ReadJson(Pool& pool, std::string_view text) {

@@ -36,6 +36,19 @@ class JsonReader {
   Expects expects_ = Expects::kValue;
 };
 
+// Likewise, but with -R each line is a string.
+class InputReader {
+ public:
+  InputReader(Pool& pool, bool is_raw) : json_(pool), is_raw_(is_raw) {}
+
+  std::optional<Json> Next(std::string_view& text);
+  bool is_idle() const { return json_.is_idle(); }
+
+ private:
+  JsonReader json_;
+  const bool is_raw_;
+};
+
 // `text` must hold exactly one value.
 Json ReadJson(Pool& pool, std::string_view text);
 

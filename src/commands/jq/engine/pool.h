@@ -27,6 +27,9 @@ inline void Require(bool condition) {
 // Adds to `charge` if the session has room for that. libjq may need less, so this ends no line.
 void ChargeIfRoom(MemoryCharge& charge, std::size_t bytes);
 
+// What a pool may hold for the values of so much input.
+constexpr std::size_t MostForInput(std::size_t bytes) { return (32 << 20) + 32 * bytes; }
+
 // Memory that is given back all at once. Nothing in it is destroyed. One thread uses it at a time.
 class Pool {
  public:

@@ -3,7 +3,6 @@
 namespace shunt::commands::jq {
 namespace {
 
-constexpr std::size_t kLeastPool = 32 << 20;
 constexpr std::size_t kMostHeldText = 8 << 20;
 
 std::string_view IndentOf(const Switches& on) {
@@ -17,11 +16,11 @@ Printer::Printer(const Program& program, const Switches& switches, Output* out)
     : program_(program),
       on_(switches),
       out_(out),
-      pool_(kLeastPool),
+      pool_(MostForInput(0)),
       text_pool_(out != nullptr ? SIZE_MAX : kMostHeldText),
       writer_(pool_, text_, IndentOf(on_), on_.sort_keys, [this] { MakeRoom(); }) {}
 
-void Printer::ExpectInput(std::size_t bytes) { pool_.set_most_bytes(kLeastPool + 32 * bytes); }
+void Printer::ExpectInput(std::size_t bytes) { pool_.set_most_bytes(MostForInput(bytes)); }
 
 void Printer::MakeRoom() {
   constexpr std::size_t kPassedAtOnce = 2 << 10;

@@ -40,6 +40,8 @@ class Run {
     jq_util_input_set_parser(inputs_, parser, on_.slurp ? 1 : 0);
     for (const std::string& path : job.inputs) jq_util_input_add_input(inputs_, path.c_str());
     if (job.inputs.empty()) jq_util_input_add_input(inputs_, "-");
+    for (std::uint64_t line = 0; line < job.done_lines; ++line)
+      jv_free(jq_util_input_next_input(inputs_));
     jq_set_input_cb(filter, jq_util_input_next_input_cb, inputs_);
     jq_set_debug_cb(filter, PrintDebug, this);
     const auto print = [](void*, jv raw) {
