@@ -159,6 +159,45 @@ def test_sed_passes_over_only_lines_that_its_script_leaves_alone(shunt):
     assert_like_the_real_tools(shunt, [*commands, "sed -n 5p; wc -c", "sed -n '5{p;q}'"])
 
 
+AWK_STATEMENTS = """
+n++; t += length / 7; c[$1]++; s[$2, NF] += 0.1; c[NF % 3]++; c[$NF] += t; last = $2; k = $1 NF
+k = NF; c[k]++; t += k; k = k % 7 + 1; print k; print $1, v; split($0, p, "="); t += p[2] / 3
+k = p[1]; match($0, /[0-9]+/); c[substr($0, RSTART, RLENGTH)]++; match($1, /a(.)/, p); delete p
+n += $1 in known; n += $1 in c; known[$3]; t += length(known); n = 0; $2 = "x"; next; t += t > 9
+p[1] += 2; last = unset; t += 1 / ($0 != "fatal here"); n += RLENGTH; t += NR % 2; OFS = NF
+"""
+AWK_CONDITIONS = """
+/id=7/; NR > 1; FNR <= 3000; NR == FNR; NR != FNR; NF > 4; FNR == 20000; 2 < NR; $1 == v; n > 5000
+/fatal/; NR < v; /id=1$/, /id=2$/; $2 in known; k == 3; (k = NF) > 5; split($0, p) > 2
+"""
+AWK_REPORT = """END {
+    print n, last, k, RSTART, NR, $0, last < 5, n == ""; printf "%.17g\\n", t
+    for (k in c) printf "%s %.17g\\n", k, c[k]; for (k in s) printf "%s %.17g\\n", k, s[k]
+}"""
+
+
+def test_awk_shares_out_only_what_it_can_put_together_again(shunt):
+    dice = random.Random(int(os.environ.get("SHUNT_AWK_SEED", "3")))
+    statements = AWK_STATEMENTS.strip().replace("\n", "; ").split("; ")
+    conditions = [*AWK_CONDITIONS.strip().replace("\n", "; ").split("; "), *[""] * 9]
+
+    def rule():
+        action = "; ".join(dice.choices(statements, k=dice.randint(1, 3)))
+        return f"{dice.choice(conditions)} {{ {action} }}"
+
+    def command():
+        rules = " ".join(rule() for _ in range(dice.randint(1, 2)))
+        extra = dice.choice(["", "", "", "END { print p[1], length(known) }"])
+        program = f'BEGIN {{ known["beta"] }} {rules} {AWK_REPORT} {extra}'
+        return f"awk -v v=beta '{program}' {dice.choice(['', '- in'])} 2>/dev/null | cksum"
+
+    commands = [command() for _ in range(200)]
+    shunt.write("in", awkward_text(is_valid=True))
+    assert_like_the_real_tools(
+        shunt, [*commands, "awk '{ for (i = 0; i < 200; i++) t += 0.1 } END { print t }'"]
+    )
+
+
 def test_a_search_across_lines_skips_no_start_of_a_match(shunt):
     shunt.write("in", awkward_text(is_valid=True))
     patterns = [r"id=7\d\s+beta", r"id=3 (alpha\n|x)beta|id=44\D+", r"id=5[^a-z]+id", r"id=61?\n*"]

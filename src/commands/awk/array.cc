@@ -14,29 +14,29 @@ std::uint64_t Mix(std::uint64_t bits) {
   return bits ^ (bits >> 32);
 }
 
-std::uint32_t Hash(const Key& key) {
-  if (key.is_integer) return static_cast<std::uint32_t>(Mix(key.number));
-  std::string_view rest = key.text;
-  std::uint64_t hash = rest.size();
-  std::uint64_t word = 0;
-  for (; rest.size() >= sizeof word; rest.remove_prefix(sizeof word)) {
-    std::memcpy(&word, rest.data(), sizeof word);
-    hash = Mix(hash ^ word);
-  }
-  if (key.text.size() >= sizeof word) {
-    std::memcpy(&word, key.text.end() - sizeof word, sizeof word);
-  } else {
-    for (const char byte : rest) word = word << 8 | static_cast<unsigned char>(byte);
-  }
-  return static_cast<std::uint32_t>(Mix(Mix(hash + word)));
-}
-
 bool Matches(const Value& stored, const Key& key) {
   if (stored.is_number()) return key.is_integer && stored.number() == key.number;
   return !key.is_integer && stored.text() == key.text;
 }
 
 }  // namespace
+
+std::uint32_t Key::Hash() const {
+  if (is_integer) return static_cast<std::uint32_t>(Mix(number));
+  std::string_view rest = text;
+  std::uint64_t hash = rest.size();
+  std::uint64_t word = 0;
+  for (; rest.size() >= sizeof word; rest.remove_prefix(sizeof word)) {
+    std::memcpy(&word, rest.data(), sizeof word);
+    hash = Mix(hash ^ word);
+  }
+  if (text.size() >= sizeof word) {
+    std::memcpy(&word, text.end() - sizeof word, sizeof word);
+  } else {
+    for (const char byte : rest) word = word << 8 | static_cast<unsigned char>(byte);
+  }
+  return static_cast<std::uint32_t>(Mix(Mix(hash + word)));
+}
 
 Key Key::Parse(std::string_view text) {
   const bool padded = text.starts_with("-0") || (text.size() > 1 && text.front() == '0');
@@ -55,7 +55,7 @@ std::uint32_t* Array::FindLink(const Key& key, std::uint32_t hash) {
 }
 
 Value* Array::FindInTable(const Key& key) {
-  const std::uint32_t* const link = FindLink(key, Hash(key));
+  const std::uint32_t* const link = FindLink(key, key.Hash());
   return link != nullptr ? &entries_[*link].value : nullptr;
 }
 
@@ -64,7 +64,7 @@ Value& Array::FindOrAdd(const Key& key) {
     if (run_.empty()) run_start_ = key.number == 0 ? 0 : 1;
     if (key.number == run_start_ + std::ssize(run_)) return run_.emplace_back();
   }
-  const std::uint32_t hash = Hash(key);
+  const std::uint32_t hash = key.Hash();
   if (const std::uint32_t* const link = FindLink(key, hash)) return entries_[*link].value;
   if (2 * entries_.size() >= buckets_.size()) Rehash();
   std::uint32_t& bucket = buckets_[hash & (buckets_.size() - 1)];
@@ -93,7 +93,7 @@ void Array::MoveRunToTable() {
   entries.reserve(run_.size() + entries_.size());
   auto number = static_cast<std::int32_t>(run_start_);
   for (Value& value : run_) {
-    entries.push_back({Value(number), std::move(value), Hash(Key::Of(number)), kEnd});
+    entries.push_back({Value(number), std::move(value), Key::Of(number).Hash(), kEnd});
     ++number;
   }
   std::ranges::move(entries_, std::back_inserter(entries));
@@ -106,7 +106,7 @@ void Array::Remove(const Key& key) {
   const Value* const in_run = FindInRun(key);
   if (in_run != nullptr && in_run == &run_.back() && entries_.empty()) return run_.pop_back();
   if (in_run != nullptr) MoveRunToTable();
-  std::uint32_t* const link = FindLink(key, Hash(key));
+  std::uint32_t* const link = FindLink(key, key.Hash());
   if (link == nullptr) return;
   Entry& entry = entries_[*link];
   *link = std::exchange(entry.next, kRemoved);

@@ -16,6 +16,9 @@ struct Key {
   }
   static Key Parse(std::string_view text);
 
+  std::uint32_t Hash() const;
+  bool operator==(const Key&) const = default;
+
   std::string_view text;
   std::int32_t number = 0;
   bool is_integer = false;

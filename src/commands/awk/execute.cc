@@ -69,7 +69,7 @@ Value& Machine::ElementAt(Operand array, Operand subscript) {
   return ArrayAt(array).At(KeyOf(At(subscript)));
 }
 
-std::size_t Machine::FieldIndex(Operand operand) {
+[[gnu::always_inline]] inline std::size_t Machine::FieldIndex(Operand operand) {
   const std::int64_t index = ToInteger(At(operand).ToNumber());
   if (index < 0) Fatal("attempt to access field {}", index);
   return index;
@@ -208,7 +208,14 @@ Flow Machine::RunPhase(Phase phase) {
 Flow Machine::Execute(const Routine& routine, Arguments arguments) {
   const std::size_t base = depth_;
   const Instruction* const code = program_.code.data();
-  const Instruction* next = Enter(routine, arguments, nullptr);
+  const Instruction* next = code + routine.entry;
+  // The rules find their frame as the last record has left it.
+  if (base == 0 && !frames_.empty() && frames_[0].routine == &routine) {
+    depth_ = 1;
+    slots_ = frames_[0].slots.data();
+  } else {
+    Enter(routine, arguments, nullptr);
+  }
   const auto go = [&](const Instruction* destination) {
     next = destination;
     if (++jumps_ % kJumpsPerCheck == 0) CheckBudget();
@@ -271,6 +278,11 @@ Flow Machine::Execute(const Routine& routine, Arguments arguments) {
         if (in.d != kNoOperand) At(in.d).SetNumber(old);
         break;
       }
+      case Op::kTally: {
+        const Key key = in.c != kNoOperand ? KeyOf(At(in.c)) : Key();
+        tally_->Add(in.b, in.c != kNoOperand ? &key : nullptr, number(in.a));
+        break;
+      }
       case Op::kAppendToElement: AppendTo(ElementAt(in.a, in.d), Concatenate(in)); break;
       case Op::kDelete: ArrayAt(in.b).Remove(KeyOf(At(in.c))); break;
       case Op::kClear: ArrayAt(in.b).Clear(); break;
@@ -300,7 +312,10 @@ Flow Machine::Execute(const Routine& routine, Arguments arguments) {
         if (next == nullptr) return Flow::kDone;
         ++next;
         break;
-      case Op::kStop: return Stop(in, base);
+      case Op::kStop:
+        if (static_cast<Flow>(in.mode) != Flow::kDone) return Stop(in, base);
+        Leave();
+        return Flow::kDone;
     }
   }
 }

@@ -125,6 +125,7 @@ bool Machine::OpenFile(const std::string& name) {
   SetText(kFilename, name);
   SetText(kErrno, reader ? "" : reader.error().Message());
   globals_[kFnr].SetNumber(0);
+  lines_before_sharing_ = 0;
   if (reader && settings_.in_place) StartEditing(name);
   if (program_.phases[kBeginFile].is_defined) record_.Load("");
   const Flow flow = RunPhase(kBeginFile);

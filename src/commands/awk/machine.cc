@@ -95,11 +95,8 @@ void Machine::RunRules() {
                                        [](const Routine& rules) { return rules.is_defined; });
   try {
     Flow flow = RunPhase(kBegin);
-    constexpr int kLinesBeforeSharing = 64;
-    const bool may_share = reads_input && TreatsRecordsAlone(program_);
     while (reads_input && flow != Flow::kExit) {
-      if (may_share && globals_[kFnr].ToNumber() > kLinesBeforeSharing && CanShare())
-        ShareRestOfFile();
+      ShareIfDue();
       const std::optional<std::string_view> text = NextMainRecord();
       if (!text) break;
       record_.Load(*text);

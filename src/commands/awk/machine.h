@@ -13,6 +13,8 @@
 #include "commands/awk/random.h"
 #include "commands/awk/record.h"
 #include "commands/awk/redirections.h"
+#include "commands/awk/sharing_plan.h"
+#include "commands/awk/tally.h"
 #include "commands/sed/replacement_file.h"
 #include "toolkit/context.h"
 
@@ -41,10 +43,6 @@ struct Guard {
   Routine rest;  // What is left to do for a record that matches.
 };
 std::optional<Guard> FindGuard(const Program& program);
-// Whether the rules carry nothing from one record to the next, so that cores can share them.
-bool TreatsRecordsAlone(const Program& program);
-// Whether it reaches each of its operands, and changes no file on the way.
-bool MayReadAhead(const Program& program);
 
 // One run of a program.
 class Machine {
@@ -149,10 +147,13 @@ class Machine {
   double Getline(const Instruction& instruction);
 
   // ---- sharing.cc
-  bool CanShare() const;
-  std::unique_ptr<Machine> MakeHelper() const;
+  struct Findings;
+  void ShareIfDue();
+  std::unique_ptr<Machine> MakeHelper(const SharingPlan& plan) const;
   void RunOnLines(std::string_view lines, char delimiter);
-  void ShareRestOfFile();
+  std::unique_ptr<Findings> Help(const SharingPlan& plan, std::string_view lines, char delimiter);
+  void TakeOver(Findings& findings);
+  void ShareRestOfFile(const SharingPlan& plan);
 
   // ---- builtins.cc
   void CallBuiltin(const Instruction& instruction);
@@ -207,6 +208,8 @@ class Machine {
   Phase phase_ = kBegin;
   int status_ = 0;
   bool is_helper_ = false;
+  Tally* tally_ = nullptr;  // For a helper.
+  double lines_before_sharing_ = 0;
 
   bool ignore_case_ = false;
   std::vector<std::optional<Regex>> constant_regexes_;

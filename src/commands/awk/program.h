@@ -49,6 +49,7 @@ enum class Op : std::uint8_t {
   kSubarray,         // a = b[c], which is an array
   kSetElement,       // b[c] = a
   kAddToElement,     // b[c] += a; d = its old value, unless absent
+  kTally,            // b[c] += a, or b += a without c, for a helper's owner
   kAppendToElement,  // a[d] = a[d] list
   kDelete,           // delete b[c]
   kClear,            // delete b

@@ -1,5 +1,7 @@
-// Running the rules on several cores, where each record is treated on its own.
+// Running the rules on several cores, as a SharingPlan allows.
 #include <algorithm>
+#include <atomic>
+#include <numeric>
 
 #include "base/io/shared_work.h"
 #include "base/text/lines.h"
@@ -8,84 +10,48 @@
 #include "commands/awk/machine.h"
 
 namespace shunt::commands::awk {
-namespace {
 
-bool IsPure(Builtin builtin) {
-  using enum Builtin;
-  return std::ranges::count(
-             std::array{kAnd,  kAtan2,    kCompl, kCos,    kExp,     kGensub,  kGsub, kIndex,
-                        kInt,  kLength,   kLog,   kLshift, kOr,      kRshift,  kSin,  kSprintf,
-                        kSqrt, kStrtonum, kSub,   kSubstr, kTolower, kToupper, kXor},
-             builtin) > 0;
-}
-
-// Whether it changes no more than the record and the temporaries, and prints only to the output.
-bool LeavesNoTrace(const Instruction& in) {
-  using enum Op;
-  if (in.op == kBuiltin)
-    return IsPure(static_cast<Builtin>(in.mode)) && IsLocal(in.a) && IsLocal(in.d);
-  if (in.op == kPrint || in.op == kPrintf) return static_cast<Redirect>(in.mode) == Redirect::kNone;
-  if (in.op == kStop) return static_cast<Flow>(in.mode) <= Flow::kNext;
-  const bool gives_value =
-      in.op == kMove || (in.op >= kAdd && in.op <= kFieldNumber) || in.op == kFieldCount;
-  if (gives_value) return IsLocal(in.a);
-  return in.op == kRequireScalar || in.op == kSetField || in.op == kSetFieldCount ||
-         (in.op >= kJump && in.op <= kJumpIfMatch);
-}
-
-bool ReadsCount(const Program& program, const Instruction& in) {
-  using enum Op;
-  const auto is_count = [](Operand operand) {
-    return operand == GlobalOperand(kNr) || operand == GlobalOperand(kFnr);
+// What a helper has made of a block.
+struct Machine::Findings {
+  struct Assignment {
+    Operand variable;
+    Kind kind;
+    double number;
+    std::string text;
   };
-  if (in.op == kConcat || in.op == kAppend || (in.op >= kPrint && in.op <= kBuiltin))
-    return std::ranges::any_of(std::span(program.lists).subspan(in.b, in.c), is_count);
-  return is_count(in.a) || is_count(in.b) || is_count(in.c);
+
+  HeldOutput held;
+  Tally tally;
+  std::vector<Assignment> assignments;
+  MemoryCharge charge;  // For those.
+  double count = 0;
+};
+
+void Machine::ShareIfDue() {
+  constexpr double kLeastLines = 64;
+  const double lines = globals_[kFnr].ToNumber();
+  if (lines <= std::max(kLeastLines, lines_before_sharing_) || settings_.csv ||
+      record_separator_.regex || input_ == nullptr || input_->holds_text() ||
+      !WorkQueue::IsWorthwhile() || input_->reader().Peek().empty())
+    return;
+  // A test such as NR > 1000 is decided only later.
+  lines_before_sharing_ = 4 * lines;
+  if (const std::optional<SharingPlan> plan = PlanSharing(program_, globals_))
+    ShareRestOfFile(*plan);
 }
 
-}  // namespace
-
-bool TreatsRecordsAlone(const Program& program) {
-  const Routine& rules = program.phases[kMain];
-  const auto mentions = [&](auto... specials) { return (program.mentions[specials] || ...); };
-  if (!rules.is_defined || mentions(kRt, kArgv, kEnviron, kProcinfo)) return false;
-  return std::ranges::all_of(
-      std::span(program.code).subspan(rules.entry, rules.end - rules.entry),
-      [&](const Instruction& in) { return LeavesNoTrace(in) && !ReadsCount(program, in); });
-}
-
-bool MayReadAhead(const Program& program) {
-  const auto forbids = [](const Instruction& in) {
-    using enum Op;
-    if (in.op == kPrint || in.op == kPrintf || in.op == kGetline)
-      return static_cast<Redirect>(in.mode) != Redirect::kNone;
-    return (in.op == kBuiltin && static_cast<Builtin>(in.mode) == Builtin::kSystem) ||
-           (in.op == kStop && static_cast<Flow>(in.mode) == Flow::kExit) || in.op == kCallByName;
-  };
-  return !program.mentions[kArgv] && !program.mentions[kArgc] &&
-         std::ranges::none_of(program.code, forbids);
-}
-
-bool Machine::CanShare() const {
-  const auto is_plain = [](const Value& value) {
-    return value.kind() < Kind::kUndecided && !value.is_index();
-  };
-  return !settings_.csv && !record_separator_.regex && input_ != nullptr && !input_->holds_text() &&
-         std::ranges::all_of(std::span(globals_).subspan(kSpecialCount), is_plain) &&
-         WorkQueue::IsWorthwhile();
-}
-
-std::unique_ptr<Machine> Machine::MakeHelper() const {
-  auto helper = std::make_unique<Machine>(ctx_, program_, settings_);
+std::unique_ptr<Machine> Machine::MakeHelper(const SharingPlan& plan) const {
+  auto helper = std::make_unique<Machine>(ctx_, plan.program, settings_);
   helper->is_helper_ = true;
   helper->phase_ = kMain;
-  for (std::size_t index = 0; index < program_.globals.size(); ++index) {
+  const auto pass = [&](std::size_t index) {
     const Value& value = globals_[index];
-    Value& copy = helper->globals_[index];
-    if (value.is_number()) copy.SetNumber(value.number());
-    if (value.has_text()) copy.SetText(helper->heap_, value.text(), value.kind());
-    if (value.kind() == Kind::kUnassigned) copy.Reset(Kind::kUnassigned);
-  }
+    // Nothing changes such an array meanwhile.
+    helper->globals_[index] =
+        value.has_text() ? Value(helper->heap_, value.text(), value.kind()) : value;
+  };
+  for (std::size_t special = 0; special < kArgv; ++special) pass(special);
+  for (const Operand input : plan.inputs) pass(input / 2);
   for (const Special changed : {kIgnoreCase, kConvFmt, kOfmt, kOfs, field_rule_})
     helper->OnSpecialChanged(changed);
   return helper;
@@ -112,32 +78,64 @@ void Machine::RunOnLines(std::string_view lines, char delimiter) {
   phase_ = outer;
 }
 
+// Null after a failure or a warning. The counts go on from the helper's last block, which is right
+// as far as the rules can tell.
+std::unique_ptr<Machine::Findings> Machine::Help(const SharingPlan& plan, std::string_view lines,
+                                                 char delimiter) {
+  auto findings = std::make_unique<Findings>();
+  out_ = &findings->held.out();
+  tally_ = &findings->tally;
+  for (const Operand variable : plan.scratch) At(variable).Reset();
+  const double before = globals_[kNr].number();
+  try {
+    RunOnLines(lines, delimiter);
+  } catch (const FatalError&) {
+    while (depth_ > 0) Leave();
+    return nullptr;
+  }
+  findings->count = globals_[kNr].number() - before;
+  findings->tally.Close();
+  for (const Operand variable : plan.scratch) {
+    const Value& value = At(variable);
+    if (value.kind() == Kind::kUntyped) continue;
+    const std::string_view text = value.has_text() ? value.text() : "";
+    findings->charge.Add(text.size());
+    findings->assignments.emplace_back(variable, value.kind(), value.ToNumber(), std::string(text));
+  }
+  return findings;
+}
+
+void Machine::TakeOver(Findings& findings) {
+  findings.held.PassTo(*out_);
+  CountRecords(findings.count);
+  findings.tally.ForEach([this](Operand variable, const Key* key, std::span<const double> amounts) {
+    Value& sum = key != nullptr ? ArrayAt(variable).At(*key) : At(variable);
+    sum.SetNumber(std::accumulate(amounts.begin(), amounts.end(), sum.ToNumber()));
+  });
+  for (const auto& [variable, kind, number, text] : findings.assignments) {
+    if (kind == Kind::kNumber) At(variable).SetNumber(number);
+    if (kind == Kind::kUnassigned) At(variable).Reset(kind);
+    if (kind > Kind::kNumber) At(variable).SetText(heap_, text, kind);
+  }
+}
+
 // A helper's failure or warning needs the record's number, so this machine does that block again.
-void Machine::ShareRestOfFile() {
-  if (input_->reader().Peek().empty()) return;
+void Machine::ShareRestOfFile(const SharingPlan& plan) {
   const char delimiter = record_separator_.byte;
   std::vector<std::unique_ptr<Machine>> helpers(WorkQueue::Workers());
-  for (std::unique_ptr<Machine>& helper : helpers) helper = MakeHelper();
+  for (std::unique_ptr<Machine>& helper : helpers) helper = MakeHelper(plan);
+  std::atomic<bool> has_failed = false;
   ForEachBlockOfLines(input_->reader(), delimiter, [&](const Chunk& lines) -> WorkQueue::Sequel {
     const auto run_here = [this, lines, delimiter] { RunOnLines(lines.bytes, delimiter); };
-    if (!WorkQueue::IsInJob()) return run_here;
-    Machine& helper = *helpers[WorkQueue::Rank()];
-    auto held = std::make_unique<HeldOutput>();
-    helper.out_ = &held->out();
-    helper.globals_[kNr].SetNumber(0);
+    if (!WorkQueue::IsInJob() || has_failed) return run_here;
     // END may look at what the rules have made of the last record.
     const std::size_t last =
         FindLastByte(lines.bytes.substr(0, lines.bytes.size() - 1), delimiter) + 1;
-    try {
-      helper.RunOnLines(lines.bytes.substr(0, last), delimiter);
-    } catch (const FatalError&) {
-      while (helper.depth_ > 0) helper.Leave();
-      return run_here;
-    }
-    return [this, delimiter, held = std::move(held), count = helper.globals_[kNr].number(),
+    auto findings = helpers[WorkQueue::Rank()]->Help(plan, lines.bytes.substr(0, last), delimiter);
+    if (findings == nullptr) return has_failed = true, run_here;
+    return [this, delimiter, findings = std::move(findings),
             rest = std::string(lines.bytes.substr(last))] {
-      held->PassTo(*out_);
-      CountRecords(count);
+      TakeOver(*findings);
       RunOnLines(rest, delimiter);
     };
   });

@@ -16,7 +16,7 @@ constexpr std::size_t kStride = 2 * kLaneCount;
 
 // A bit for each byte from `at` on that `test` picks among kLaneCount. Those past the end are 0.
 template <typename Test>
-std::uint64_t Scan(std::string_view text, std::size_t at, Test test) {
+[[gnu::always_inline]] inline std::uint64_t Scan(std::string_view text, std::size_t at, Test test) {
   const std::size_t left = text.size() - at;
   if (left >= kStride) return test(&text[at]) | std::uint64_t{test(&text[at + kLaneCount])} << 32;
   if (text.size() < kLaneCount) {
@@ -30,16 +30,16 @@ std::uint64_t Scan(std::string_view text, std::size_t at, Test test) {
                             : test(&text[at]) | last << (left - kLaneCount);
 }
 
-std::uint32_t ContentIn(const char* bytes) {
+constexpr auto kContentIn = [] [[gnu::always_inline]] (const char* bytes) -> std::uint32_t {
   const auto marks = [bytes](char blank) { return PortableLanes::Equal(bytes, blank); };
   return ~(marks(' ') | marks('\t') | marks('\n'));
-}
+};
 
 void SplitAtBlanks(std::string_view text, Fields& fields, std::size_t wanted) {
   std::uint64_t inside = 0;
   std::size_t begin = 0;
   for (std::size_t at = fields.next; at < text.size(); at += kStride) {
-    const std::uint64_t content = Scan(text, at, ContentIn);
+    const std::uint64_t content = Scan(text, at, kContentIn);
     std::uint64_t starts = content & ~(content << 1 | inside);
     for (std::uint64_t ends = ~content & (content << 1 | inside); ends != 0; ends &= ends - 1) {
       if (std::exchange(inside, 0) == 0) {
@@ -167,7 +167,7 @@ void Splitter::Split(std::string_view text, Fields& fields, std::size_t wanted) 
 std::size_t CountBlankSeparated(std::string_view text) {
   std::size_t count = 0;
   for (std::uint64_t at = 0, inside = 0; at < text.size(); at += kStride) {
-    const std::uint64_t content = Scan(text, at, ContentIn);
+    const std::uint64_t content = Scan(text, at, kContentIn);
     count += std::popcount(content & ~(content << 1 | inside));
     inside = content >> (kStride - 1);
   }

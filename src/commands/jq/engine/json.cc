@@ -135,7 +135,10 @@ const Json* Json::Find(std::string_view key) const {
     const std::uint32_t slot = table.SlotOf(key, all.data());
     return slot != 0 ? &all[slot - 1].value : nullptr;
   }
-  const auto found = std::ranges::find(all, key, &Member::key);
+  const auto found = std::ranges::find_if(all, [key](const Member& member) {
+    return member.key.size() == key.size() && (key.empty() || member.key[0] == key[0]) &&
+           member.key == key;
+  });
   return found != all.end() ? &found->value : nullptr;
 }
 
