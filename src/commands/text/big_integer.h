@@ -1,33 +1,25 @@
 #pragma once
 
-#include <gmp.h>
-
 #include <compare>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
-
-#include "base/tasks/budget.h"
 
 namespace shunt::commands {
 
-// An integer for expr and bc, on GMP, which is loaded on first use. Nothing can interrupt one of
-// GMP's operations, so a result of more than five million digits ends the command.
+// An integer for expr and bc. Beyond 18 digits it is GMP's, which is loaded then. Nothing can
+// interrupt one of GMP's operations, so a result of more than five million digits ends the command.
 class BigInteger {
  public:
-  BigInteger();
-  BigInteger(const BigInteger& other);
-  BigInteger(BigInteger&& other) noexcept;
-  BigInteger& operator=(BigInteger other) noexcept;
-  ~BigInteger();
+  BigInteger() = default;
   explicit BigInteger(std::int64_t value);
   // Decimal digits, after a minus sign or none.
   static std::optional<BigInteger> Parse(std::string_view text);
 
-  bool is_zero() const { return mpz_sgn(value_) == 0; }
-  bool is_negative() const { return mpz_sgn(value_) < 0; }
+  bool is_zero() const { return small_ == 0; }
+  bool is_negative() const { return small_ < 0; }
   std::size_t CountDigits() const;  // None for zero.
   std::string ToString() const;
   // None beyond 18 digits.
@@ -50,13 +42,16 @@ class BigInteger {
   bool operator==(const BigInteger& other) const { return (*this <=> other) == 0; }
 
  private:
+  struct Large;
+  class Operand;
+
   // `compute` sets a new number, which will have about `bits`.
   template <typename Compute>
   static BigInteger Make(double bits, Compute compute);
   double bits() const;
 
-  mpz_t value_;
-  MemoryCharge charge_;
+  std::int64_t small_ = 0;  // Of a large one, the sign.
+  std::shared_ptr<const Large> large_;
 };
 
 }  // namespace shunt::commands

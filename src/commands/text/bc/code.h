@@ -49,13 +49,19 @@ enum class Op : std::uint8_t {
 
 struct Instruction {
   Op op;
-  std::size_t argument = 0;
-  std::string text;
-  std::size_t address = 0;  // Where GNU's byte code would be after it, for messages.
+  std::uint32_t argument = 0;
+  std::uint32_t text_start = 0;  // In Code::texts.
+  std::uint32_t text_size = 0;
+  std::uint32_t address = 0;  // Where GNU's byte code would be after it, for messages.
 };
 
 struct Code {
+  std::string_view TextOf(const Instruction& one) const {
+    return {texts.data() + one.text_start, one.text_size};
+  }
+
   HugeVector<Instruction> instructions;
+  std::string texts;
   MemoryCharge charge;
 };
 

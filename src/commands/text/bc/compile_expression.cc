@@ -29,12 +29,12 @@ Compiler::Form Compiler::Expression(int level, bool may_be_array) {
   CheckStack();
   Form form = Operand(may_be_array);
   for (Level found; form != Form::kArray && (found = LevelOf(lexer_.Peek())) >= level;) {
-    std::string op = lexer_.Take().text;
+    const std::string op = lexer_.Take().text;
     if (found <= kAnd) {
       ShortCircuit(found == kAnd, found + 1);
     } else {
       Expression(found == kPower ? found : found + 1);
-      Emit(Op::kBinary, 1, 0, std::move(op));
+      Emit(Op::kBinary, 1, 0, op);
     }
     form = Form::kValue;
   }
@@ -149,7 +149,7 @@ void Compiler::Store(Place place) {
 void Compiler::Step(Place place, char sign, bool yields_old) {
   const auto add_one = [&](char op) {
     Emit(Op::kInteger, 0, 1);
-    Emit(Op::kBinary, 0, 0, {op});
+    Emit(Op::kBinary, 0, 0, {&op, 1});
   };
   Load(place, true);
   add_one(sign);

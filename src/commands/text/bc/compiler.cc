@@ -43,9 +43,13 @@ std::optional<Code> Compiler::CompileNext() {
   return lexer_.failed ? Code() : std::move(code_);
 }
 
-std::size_t Compiler::Emit(Op op, std::size_t size, std::size_t argument, std::string text) {
-  code_.charge.Add(2 * sizeof(Instruction) + text.size());
-  code_.instructions.push_back({op, argument, std::move(text), address_ += size});
+std::size_t Compiler::Emit(Op op, std::size_t size, std::size_t argument, std::string_view text) {
+  code_.charge.Add(2 * (sizeof(Instruction) + text.size()));
+  if (code_.charge.bytes() > UINT32_MAX / 2) Die("a line or function is too long");
+  const auto narrow = [](std::size_t number) { return static_cast<std::uint32_t>(number); };
+  code_.instructions.push_back({op, narrow(argument), narrow(code_.texts.size()),
+                                narrow(text.size()), narrow(address_ += size)});
+  code_.texts += text;
   return here() - 1;
 }
 

@@ -32,7 +32,7 @@ class Compiler {
   // ---- compiler.cc
 
   // `size` is that of the same step in GNU's byte code. Returns the instruction's index.
-  std::size_t Emit(Op op, std::size_t size, std::size_t argument = 0, std::string text = {});
+  std::size_t Emit(Op op, std::size_t size, std::size_t argument = 0, std::string_view text = {});
   std::size_t here() const { return code_.instructions.size(); }
   std::size_t EmitJump(Op op, std::size_t target = 0) { return Emit(op, 3, target); }
   void LandHere(std::size_t jump) { code_.instructions[jump].argument = here(); }

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t kMostIndex = 16'777'215;
 constexpr std::int64_t kMostInputBase = 36;
-// A small number with its digits and its share of a container.
+// A number with its share of a container.
 constexpr std::size_t kNumberCost = 3 * sizeof(Number);
 
 Number Truth(bool value) { return Number::Of(value ? 1 : 0); }
@@ -35,10 +35,11 @@ bool Machine::Run(const Code& code) {
 void Machine::Execute(const Instruction& instruction) {
   CheckBudget();
   const std::size_t argument = instruction.argument;
+  const std::string_view text = frames_.back().code->TextOf(instruction);
   switch (instruction.op) {
     case Op::kConstant: {
       const auto base = frames_.size() > 1 ? frames_.back().input_base : Setting(kInputBase);
-      return stack_.push_back(Number::Parse(instruction.text, static_cast<int>(base)));
+      return stack_.push_back(Number::Parse(text, static_cast<int>(base)));
     }
     case Op::kInteger: return stack_.push_back(Number::Of(static_cast<std::int64_t>(argument)));
     case Op::kLoad: return stack_.push_back(program_[argument].value);
@@ -49,11 +50,11 @@ void Machine::Execute(const Instruction& instruction) {
       return stack_.push_back(Element(argument, Pop()) = value);
     }
     case Op::kPassArray: return passed_arrays_.push_back(ArrayOf(argument));
-    case Op::kCall: return Call(instruction);
+    case Op::kCall: return Call(argument, text);
     case Op::kReturn: return Return();
     case Op::kBinary: {
       const Number right = Pop();
-      return stack_.push_back(Calculate(Pop(), instruction.text, right));
+      return stack_.push_back(Calculate(Pop(), text, right));
     }
     case Op::kNegate: return stack_.push_back(-Pop());
     case Op::kNot: return stack_.push_back(Truth(Pop().is_zero()));
@@ -71,7 +72,7 @@ void Machine::Execute(const Instruction& instruction) {
       return;
     case Op::kShow: PrintNumber(Pop()); return Print("\n");
     case Op::kPrintNumber: return PrintNumber(Pop());
-    case Op::kPrintText: return Print(instruction.text);
+    case Op::kPrintText: return Print(text);
     case Op::kHalt: halted_ = true; return;
   }
 }
@@ -168,14 +169,14 @@ Number Machine::Read() {
   return negative ? -number : number;
 }
 
-void Machine::Call(const Instruction& call) {
-  Symbol& callee = program_[call.argument];
+void Machine::Call(NameId name, std::string_view kinds) {
+  Symbol& callee = program_[name];
   if (!callee.function) throw RuntimeError{fmt::format("Function {} not defined.", callee.name)};
   const Function& function = *callee.function;
   const std::size_t count = function.parameter_count;
-  if (call.text.size() != count) throw RuntimeError{"Parameter number mismatch"};
+  if (kinds.size() != count) throw RuntimeError{"Parameter number mismatch"};
   for (std::size_t i = 0; i < count; ++i) {
-    if ((call.text[i] == 'n') != (function.locals[i].kind == Local::Kind::kNumber)) {
+    if ((kinds[i] == 'n') != (function.locals[i].kind == Local::Kind::kNumber)) {
       throw RuntimeError{"Parameter type mismatch"};
     }
   }

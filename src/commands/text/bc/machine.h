@@ -42,7 +42,7 @@ class Machine {
   Number Power(const Number& base, const Number& exponent);
   Number Read();
 
-  void Call(const Instruction& call);
+  void Call(NameId name, std::string_view kinds);
   void SwapLocal(const Local& local, Shadowed& other);
   void Return();
   void LeaveFrame();

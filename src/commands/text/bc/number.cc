@@ -22,6 +22,24 @@ BigInteger ParseDigits(std::string_view text, int base) {
   return value;
 }
 
+// Most numbers have a few decimal digits.
+std::optional<Number> ParseShort(std::string_view text) {
+  constexpr std::size_t kLongest = 18;
+  if (text.size() > kLongest) return std::nullopt;
+  std::int64_t digits = 0;
+  Scale scale = 0;
+  for (const char& c : text) {
+    if (c == '.') {
+      scale = &text.back() - &c;
+    } else if (IsDigit(c)) {
+      digits = digits * 10 + (c - '0');
+    } else {
+      return std::nullopt;
+    }
+  }
+  return Number::Of(digits, scale);
+}
+
 // Above base 16, a digit is a blank and a decimal number.
 std::string FormatDigit(std::int64_t digit, std::int64_t base) {
   if (base <= 16) return {"0123456789ABCDEF"[digit]};
@@ -59,6 +77,8 @@ std::string FormatFraction(Number fraction, std::int64_t base) {
 
 Number Number::Parse(std::string_view text, int base) {
   if (text.size() == 1) return Of(DigitValue(text[0]));
+  if (std::optional<Number> plain = base == 10 ? ParseShort(text) : std::nullopt)
+    return *std::move(plain);
   const std::size_t point = text.find('.');
   Number whole{ParseDigits(text.substr(0, point), base)};
   if (point == std::string_view::npos) return whole;

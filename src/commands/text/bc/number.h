@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/tasks/budget.h"
 #include "commands/text/big_integer.h"
 
 namespace shunt::commands::bc {
