@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shlex
 import shutil
 
@@ -68,6 +69,30 @@ def test_generated_filters_on_all_inputs_at_once(shunt):
         files = " ".join(f"/in/{dice.randrange(50)}" for _ in range(dice.randint(1, 2)))
         commands.append(f"JQ -c {option} --arg given é --argjson x 1.0 {shlex.quote(text)} {files}")
     assert assert_as_libjq(shunt, commands) > 0.3
+
+
+def test_reduce_changes_in_place_only_what_nothing_else_holds(shunt):
+    dice = random.Random(3)
+    keys = ["($i % 3 | tostring)", '"k\\($i)"', '"a"', '"\\(length)"'] * 4 + ["$i", "null"]
+    values = ["1", "$i", "[$i]", "{n: $i}", "length", "(.a // 0)", "null", "keys"] * 2
+    values += [".", "[.]", "{old: .}", "$old", "empty", "(1, 2)"]
+    edits = [".[K] = V", ".[K] += V", ".[K] |= V", ".[K].n += 1", ".[K][K] = V", ". + {(K): V}"]
+    edits += [". + V", "del(.[K])", "del(.[K].n)", ".[K] //= V", "(V as $old | E | E)", "E | E"]
+    edits += ["if $i % 2 == 0 then E else . end", "if $i == 2 then V else E end", "(.a // .)"]
+
+    def expand(text):
+        choices = {"K": keys, "V": values, "E": edits}
+        return re.sub("[KVE]", lambda symbol: expand(dice.choice(choices[symbol[0]])), text)
+
+    def command():
+        step = expand("E")
+        # A state that holds itself or its parts may double at each step.
+        count = 4 if re.search(r"\.(?![\[\w])|\$old|\.a ", step.replace(". +", "")) else 40
+        start = dice.choice(["{}", "$old", "null"])
+        text = f"{{a: 1}} as $old | [reduce range({count}) as $i ({start}; {step}), $old]"
+        return f"JQ -nc {shlex.quote(text)}"
+
+    assert assert_as_libjq(shunt, [command() for _ in range(2000)]) > 0.4
 
 
 def test_raw_lines(shunt):
@@ -145,7 +170,7 @@ def test_long_inputs_with_something_odd_in_the_middle(shunt):
 @pytest.mark.parametrize(
     ("words", "printed"),
     [
-        ("-n 'reduce range(20000) as $i ({}; .[$i | tostring] = $i) | length'", "20000"),
+        ("-n 'reduce range(20000) as $i ({}; .a[$i | tostring] = $i) | .a | length'", "20000"),
         ("-n 'reduce range(300) as $i (1; [.]) | flatten[]'", "1"),
         ("-n 'limit(1; range(1e12))'", "0"),
         ("""-n --arg a "$(printf %17000000s)" '$a | length'""", "17000000"),

@@ -68,16 +68,6 @@ bool Evaluator::Limit(const Filter& filter, Json input, Sink sink) {
   return goes_on;
 }
 
-bool Evaluator::Reduce(const Filter& filter, Json input, Sink sink) {
-  Json state = Only(filter.parts[1], input);
-  Run(filter.parts[0], input, [&](Json value) {
-    variables_[filter.variable] = value;
-    state = Only(filter.parts[2], state);
-    return true;
-  });
-  return sink(state);
-}
-
 bool Evaluator::BuildObject(std::span<const Filter> rest, Json input, Values& pairs, Sink sink) {
   if (rest.empty()) return sink(Json::Object(pool_, pairs.items()));
   return ForEach(rest.front(), input, [&, size = pairs.size()](Json part) {

@@ -50,16 +50,21 @@ class Evaluator {
   bool Iterate(Json container, bool is_optional, Sink sink);
   bool Alternative(const Filter& filter, Json input, Sink sink);
   bool Limit(const Filter& filter, Json input, Sink sink);
-  bool Reduce(const Filter& filter, Json input, Sink sink);
   bool BuildObject(std::span<const Filter> rest, Json input, Values& pairs, Sink sink);
   bool Capture(const Pattern& pattern, std::string_view text, Sink sink);
   Json Substitute(const Filter& filter, std::string_view text);
 
   // These are in updates.cc.
   Json Update(const Filter& filter, Json input);
+  Outcome FirstResult(const Filter& filter, Json old);
   Outcome ChangeAt(const Filter& path, Json value, Change change);
   Outcome ChangeKey(Json container, Json key, bool is_optional, Change change);
   Outcome ChangeEach(Json container, bool is_optional, Change change);
+
+  // These are in reduce.cc.
+  bool Reduce(const Filter& filter, Json input, Sink sink);
+  Json Step(const Filter& step, Json state, std::optional<ObjectDraft>& draft);
+  Outcome ChangeBelowFirst(const Filter& path, Json state, Json& first, Change change);
 
   Pool& pool_;
   std::vector<Json> variables_;

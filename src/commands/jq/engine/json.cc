@@ -24,17 +24,24 @@ struct Table {
   std::span<std::uint32_t> slots;
 };
 
-std::span<Member> GatherMany(Pool& pool, std::span<const Json> pairs) {
-  const std::size_t slot_count = std::bit_ceil(pairs.size());
+const Table& TableOf(const Member* members) { return reinterpret_cast<const Table*>(members)[-1]; }
+
+// Room for members, after their table.
+Member* AllocateMany(Pool& pool, std::size_t count) {
+  const std::size_t slot_count = std::bit_ceil(2 * count);
   const std::span slots(pool.Allocate<std::uint32_t>(slot_count), slot_count);
   std::ranges::fill(slots, 0);
-  char* const room = pool.Allocate<char>(sizeof(Table) + pairs.size() / 2 * sizeof(Member));
-  const Table* const table = new (room) Table{slots};
-  auto* const members = reinterpret_cast<Member*>(room + sizeof(Table));
+  char* const room = pool.Allocate<char>(sizeof(Table) + count * sizeof(Member));
+  new (room) Table{slots};
+  return reinterpret_cast<Member*>(room + sizeof(Table));
+}
+
+std::span<Member> GatherMany(Pool& pool, std::span<const Json> pairs) {
+  Member* const members = AllocateMany(pool, pairs.size() / 2);
   std::uint32_t size = 0;
   for (std::size_t at = 0; at < pairs.size(); at += 2) {
     if (at % 1024 == 0) CheckBudget();
-    std::uint32_t& slot = table->SlotOf(pairs[at].text(), members);
+    std::uint32_t& slot = TableOf(members).SlotOf(pairs[at].text(), members);
     if (slot == 0) slot = ++size;
     members[slot - 1] = {pairs[at].text(), pairs[at + 1]};
   }
@@ -131,8 +138,7 @@ std::span<const Json> Json::Elements(Pool& pool) const {
 const Json* Json::Find(std::string_view key) const {
   const std::span<const Member> all = members();
   if (all.size() > kMostScanned) {
-    const Table& table = reinterpret_cast<const Table*>(all.data())[-1];
-    const std::uint32_t slot = table.SlotOf(key, all.data());
+    const std::uint32_t slot = TableOf(all.data()).SlotOf(key, all.data());
     return slot != 0 ? &all[slot - 1].value : nullptr;
   }
   const auto found = std::ranges::find_if(all, [key](const Member& member) {
@@ -161,6 +167,22 @@ bool Json::operator==(const Json& other) const {
     const Json* const theirs = other.Find(member.key);
     return theirs != nullptr && *theirs == member.value;
   });
+}
+
+void ObjectDraft::MoveTo(std::span<const Member> members) {
+  capacity_ = members.size() + members.size() / 2 + 2;
+  members_ = AllocateMany(*pool_, capacity_);
+  size_ = 0;
+  for (const Member& member : members) Set(member);
+}
+
+void ObjectDraft::Set(const Member& member) {
+  if (size_ % 1024 == 1023) CheckBudget();
+  if (size_ == capacity_) MoveTo({members_, size_});
+  std::uint32_t& slot = TableOf(members_).SlotOf(member.key, members_);
+  if (slot == 0) slot = ++size_;
+  members_[slot - 1] = member;
+  depth_ = std::max<std::size_t>(depth_, member.value.depth_ + 1);
 }
 
 void AddMembers(Values& keys_and_values, Json object) {

@@ -53,10 +53,15 @@ class Json {
   std::span<const Json> Elements(Pool& pool) const;
   const Json* Find(std::string_view key) const;
 
+  // False if `container` is surely neither this value nor a part of it.
+  bool MayHold(const Json& container) const { return depth_ >= container.depth_; }
+
   std::weak_ordering operator<=>(const Json& other) const;
   bool operator==(const Json& other) const;
 
  private:
+  friend class ObjectDraft;
+
   Json(Kind kind, const void* parts, std::size_t size, std::size_t depth = 0)
       : kind_(kind), depth_(depth), size_(size), parts_(parts) {
     Require(size <= kMostSize && depth <= kMostDepth);
@@ -85,6 +90,26 @@ struct Member {
 inline std::span<const Member> Json::members() const {
   return {Parts<Member>(Kind::kObject), size_};
 }
+
+// A copy of an object, whose members can be set. That spoils each earlier object().
+class ObjectDraft {
+ public:
+  ObjectDraft(Pool& pool, Json start) : pool_(&pool), depth_(start.depth_) {
+    MoveTo(start.members());
+  }
+
+  void Set(const Member& member);
+  Json object() const { return {Json::Kind::kObject, members_, size_, depth_}; }
+
+ private:
+  void MoveTo(std::span<const Member> members);
+
+  Pool* pool_;
+  Member* members_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+  std::size_t depth_;
+};
 
 using Values = PoolVector<Json>;
 

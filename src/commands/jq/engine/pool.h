@@ -49,6 +49,7 @@ class Pool {
     return reinterpret_cast<T*>(std::exchange(next_, next_ + size));
   }
   void Clear();
+  std::size_t bytes() const { return charge_.bytes(); }
 
  private:
   static constexpr std::size_t kAlignment = 8;

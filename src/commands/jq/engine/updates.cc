@@ -27,12 +27,15 @@ void ListFirstKeys(const Filter& path, std::vector<std::string_view>& keys) {
 
 }  // namespace
 
+Evaluator::Outcome Evaluator::FirstResult(const Filter& filter, Json old) {
+  Outcome first{.is_changed = true};
+  Run(filter, old, [&](Json value) { return first.value = value, false; });
+  return first;
+}
+
 Json Evaluator::Update(const Filter& filter, Json input) {
-  const Outcome outcome = ChangeAt(filter.parts[0], input, [&](Json old) {
-    Outcome first{.is_changed = true};
-    Run(filter.parts[1], old, [&](Json value) { return first.value = value, false; });
-    return first;
-  });
+  const Outcome outcome =
+      ChangeAt(filter.parts[0], input, [&](Json old) { return FirstResult(filter.parts[1], old); });
   return outcome.is_changed ? outcome.value.value_or(Json()) : input;
 }
 
