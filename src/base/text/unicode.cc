@@ -84,14 +84,27 @@ void ForEachRune(std::string_view text, Visit visit) {
   }
 }
 
-std::string MapRunes(std::string_view text, char32_t (*map)(char32_t)) {
-  std::string mapped;
-  mapped.reserve(text.size());
-  ForEachRune(text, [&](const Rune& rune, std::string_view bytes) {
-    if (rune.valid) return AppendRune(mapped, map(rune.code));
-    mapped += bytes;
-  });
-  return mapped;
+template <char32_t (*kMap)(char32_t), char kFirstLetter>
+std::string MapRunes(std::string_view text) {
+  std::string mapped(text);
+  for (char& c : mapped) c ^= c >= kFirstLetter && c < kFirstLetter + 26 ? 0x20 : 0;
+  std::string whole;  // It takes over where a character beyond ASCII changes.
+  std::size_t done = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    if (static_cast<unsigned char>(text[at]) < 0x80) {
+      ++at;
+      continue;
+    }
+    const Rune rune = DecodeRune(text.substr(at));
+    if (const char32_t code = rune.valid ? kMap(rune.code) : rune.code; code != rune.code) {
+      AppendRune(whole.append(mapped, done, at - done), code);
+      done = at + rune.size;
+    }
+    at += rune.size;
+  }
+  if (done == 0) return mapped;
+  whole.append(mapped, done);
+  return whole;
 }
 
 }  // namespace
@@ -202,9 +215,9 @@ char32_t ToLower(char32_t code) {
   return towlower_l(code, LocaleFor(code));
 }
 
-std::string ToUpper(std::string_view text) { return MapRunes(text, ToUpper); }
+std::string ToUpper(std::string_view text) { return MapRunes<ToUpper, 'a'>(text); }
 
-std::string ToLower(std::string_view text) { return MapRunes(text, ToLower); }
+std::string ToLower(std::string_view text) { return MapRunes<ToLower, 'A'>(text); }
 
 std::optional<CharClass> FindCharClass(std::string_view name) {
   const auto* const found = std::ranges::find(kClassNames, name);

@@ -43,6 +43,11 @@ std::optional<std::string_view> RecordReader::NextCsv() {
 std::optional<RegexSpan> RecordReader::FindEnd(const RecordSeparator& separator) {
   const std::string_view text = held_.view();
   while (separator.paragraphs && start_ < text.size() && text[start_] == '\n') ++start_;
+  if (separator.paragraphs) {
+    const std::size_t at = text.find("\n\n", start_);
+    if (at == text.npos) return std::nullopt;
+    return RegexSpan{at, std::min(text.find_first_not_of('\n', at), text.size())};
+  }
   if (separator.regex) return FindSeparator(*separator.regex, text, start_);
   const std::size_t at = text.find(separator.byte, start_);
   return at == text.npos ? std::nullopt : std::optional(RegexSpan{at, at + 1});

@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 
 #include <array>
+#include <atomic>
 #include <climits>
 #include <cstdlib>
 #include <filesystem>
@@ -127,12 +128,15 @@ class DiskDirectory final : public BackendDirectory {
   bool was_in_place_ = false;
 };
 
+std::atomic<std::uint64_t> roots_made{0};
+
 // What a mount's backend shares with those for bursts.
 struct DiskRoot {
   std::string path;
   UniqueFd directory;  // For a single file, its parent.
   std::string name;    // "." for a directory.
   std::shared_ptr<DiskAccount> account;
+  std::uint64_t number = ++roots_made;
 };
 
 class Disk final : public DiskBackend {
@@ -167,6 +171,7 @@ class Disk final : public DiskBackend {
       if (info) return Reached{path.size(), *info};
       if (info.error().code == ENOENT) return Reached{held->path.size(), held->info};
     }
+    if (const std::optional<Reached> reached = LookupInSearchable(path)) return *reached;
     Reached reached{0, SHUNT_TRY(StatAt(directory_.get(), is_file() ? root_name_.c_str() : ""))};
     if (is_file()) {
       if (!reached.info.is_regular()) return Fail(ESTALE);
@@ -186,6 +191,7 @@ class Disk final : public DiskBackend {
       }
       reached = {path.size() - rest.size(), *info};
     }
+    if (reached.length == path.size()) NoteSearchable(parent);
     return reached;
   }
 
@@ -315,6 +321,37 @@ class Disk final : public DiskBackend {
 
   std::string HostPath(std::string_view path) const {
     return path.empty() ? root_name_ : JoinPath(is_file() ? root_name_ : "", path);
+  }
+
+  // A loop asks for one name after another in a directory. That is found anew each time, and only
+  // the search bits on the way to it are taken as they were.
+  struct Searchable {
+    std::uint64_t root = 0;
+    std::string path;
+    PathLease lease;
+  };
+
+  static Searchable& LastSearchable() {
+    static thread_local Searchable last;
+    return last;
+  }
+
+  void NoteSearchable(std::string_view path) const {
+    LastSearchable().root = root_->number;
+    LastSearchable().path = path;
+  }
+
+  std::optional<Reached> LookupInSearchable(std::string_view path) const {
+    Searchable& last = LastSearchable();
+    if (last.lease.Renew()) last.root = 0;
+    const auto [parent, name] = SplitLast(path);
+    if (last.root != root_->number || parent.empty() || parent != last.path) return std::nullopt;
+    const Expected<UniqueFd> fd = OpenBeneath(directory_.get(), last.path, O_PATH | O_DIRECTORY);
+    if (!fd) return std::nullopt;
+    const Expected<FileInfo> info = StatAt(fd->get(), std::string(name).c_str());
+    if (info) return Reached{path.size(), *info};
+    const Expected<FileInfo> above = info.error().code == ENOENT ? StatAt(fd->get()) : info;
+    return above ? std::optional(Reached{parent.size(), *above}) : std::nullopt;
   }
 
   // Reaches the directory of a deep path with one call, and one more for each above it.

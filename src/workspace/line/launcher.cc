@@ -7,6 +7,7 @@
 #include "policy/catalog.h"
 #include "shell/run/processes.h"
 #include "vfs/burst.h"
+#include "vfs/disk/recent_directories.h"
 #include "vfs/surroundings.h"
 #include "workspace/line/child_admission.h"
 #include "workspace/line/program_lookup.h"
@@ -236,6 +237,8 @@ int LineLauncher::RunOnRuntime(const Process& process, const policy::RuntimeEntr
                                  : entry.runtime->Run(ctx, call);
   };
   StartWaitingTasks();
+  // It may change the host's folders unseen.
+  const ScopeExit end_leases([] { PathLease::NoteChange(); });
   return RunInTask(process, line_, nullptr, [&](Context& ctx) {
     try {
       const auto call_serve = [](Context& inner, const void* state) {
