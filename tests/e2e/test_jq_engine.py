@@ -95,6 +95,13 @@ def test_reduce_changes_in_place_only_what_nothing_else_holds(shunt):
     assert assert_as_libjq(shunt, [command() for _ in range(2000)]) > 0.4
 
 
+def test_an_array_that_is_added_to_stays_as_it_was(shunt):
+    grown = "reduce range(5) as $i ([]; . + [$i])"
+    uses = ["(. + [7]), (. + [8]), .", "[. + ([7], [8, 9], [])]", ". + . + .", "[.[:2] + [7], .]"]
+    uses += ["(. + [7]) as $a | (. + [8]) as $b | [$a + [1], $b + [2], $a]", ". + [.] | . + [.]"]
+    assert assert_as_libjq(shunt, [f"JQ -nc '{grown} | {use}'" for use in uses]) == 1
+
+
 def test_raw_lines(shunt):
     dice = random.Random(2)
     pieces = [b"1", b"2", b"a,b", b"\n", b"\n", b"7\n", b"\r\n", "é".encode()] * 5

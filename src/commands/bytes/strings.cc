@@ -36,6 +36,8 @@ class Scanner {
     if (args.encoding == 'b' || args.encoding == 'l') unit_ = 2;
     if (args.encoding == 'B' || args.encoding == 'L') unit_ = 4;
     if (args.encoding == 'b' || args.encoding == 'B') order_ = std::endian::big;
+    for (std::size_t byte = 0; byte < is_text_.size(); ++byte)
+      is_text_[byte] = IsText(byte) ? 1 : 0;
   }
 
   void Scan(Reader& in) {
@@ -45,6 +47,7 @@ class Scanner {
       charge_.Set(held_.size() + bytes.size());
       std::size_t at = 0;
       while (at + unit_ <= bytes.size()) {
+        if (unit_ == 1 && held_.empty() && !printing_) at = SkipShortRuns(bytes, at);
         const std::uint64_t code = LoadUnsigned({bytes.data() + at, unit_}, order_);
         if (IsText(code)) {
           at += unit_;
@@ -65,6 +68,14 @@ class Scanner {
     if (code >= 0x80) return code <= 0xff && args_.encoding == 'S';
     const auto c = static_cast<char>(code);
     return IsPrintableByte(c) || c == '\t' || (args_.all_space && IsSpace(c));
+  }
+
+  // Without a branch for each byte, which random ones would defeat. It stops before the end.
+  std::size_t SkipShortRuns(std::string_view bytes, std::size_t at) const {
+    std::size_t run = 0;
+    for (; at + 1 < bytes.size() && run < args_.shortest; ++at)
+      run = (run + 1) * is_text_[static_cast<unsigned char>(bytes[at])];
+    return at - run;
   }
 
   void Extend(char c, std::uint64_t end) {
@@ -93,6 +104,7 @@ class Scanner {
   std::uint64_t offset_ = 0;
   std::string held_;  // The start of the run, until it is long enough.
   MemoryCharge charge_;
+  std::array<std::uint8_t, 256> is_text_{};
   bool printing_ = false;
 };
 

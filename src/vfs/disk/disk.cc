@@ -191,7 +191,9 @@ class Disk final : public DiskBackend {
       }
       reached = {path.size() - rest.size(), *info};
     }
-    if (reached.length == path.size()) NoteSearchable(parent);
+    const bool lacks_name = reached.length == parent.size() && reached.info.is_directory() &&
+                            Permits(reached.info, Permission::kExecute);
+    if (reached.length == path.size() || lacks_name) NoteSearchable(parent);
     return reached;
   }
 
@@ -209,7 +211,10 @@ class Disk final : public DiskBackend {
     if (mode.once) return OpenReadable(start, name, mode, account_);
     int flags = kHarmless | (mode.append ? O_APPEND : 0);
     flags |= !mode.write ? O_RDONLY : mode.read ? O_RDWR : O_WRONLY;
-    if (mode.create && !is_file()) {
+    // What is appended to is mostly there.
+    Expected<UniqueFd> existing =
+        mode.append && !mode.exclusive ? OpenBeneath(start, name, flags) : Fail(ENOENT);
+    if (!existing && mode.create && !is_file()) {
       const std::uint32_t permissions = mode.permissions & ~kSetIdBits;
       Expected<UniqueFd> fd = OpenBeneath(start, name, flags | O_CREAT | O_EXCL, permissions);
       if (fd) {
@@ -226,7 +231,7 @@ class Disk final : public DiskBackend {
       }
       if (mode.exclusive || fd.error().code != EEXIST) return std::unexpected(fd.error());
     }
-    UniqueFd fd = SHUNT_TRY(OpenBeneath(start, name, flags));
+    UniqueFd fd = SHUNT_TRY(existing ? std::move(existing) : OpenBeneath(start, name, flags));
     const FileInfo info = SHUNT_TRY(StatAt(fd.get()));
     if (!info.is_regular()) return Fail(info.is_directory() ? EISDIR : ENXIO);
     // The kernel drops these bits on a write, except for a privileged host.

@@ -108,6 +108,25 @@ Json Json::Array(std::span<const Json> items) {
   return {Kind::kArray, items.data(), items.size(), depth + 1};
 }
 
+Json Json::Joined(Pool& pool, Json left, Json right) {
+  struct Room {
+    std::size_t used;
+    std::size_t capacity;
+  };
+  const std::size_t size = left.items().size() + right.items().size();
+  Room* room = left.has_room_ ? static_cast<Room*>(const_cast<void*>(left.parts_)) - 1 : nullptr;
+  if (room == nullptr || room->used != left.size_ || room->capacity < size) {
+    const std::size_t capacity = room != nullptr ? 2 * size : size;
+    room = new (pool.Allocate<char>(sizeof(Room) + capacity * sizeof(Json))) Room{0, capacity};
+    std::ranges::copy(left.items(), reinterpret_cast<Json*>(room + 1));
+  }
+  std::ranges::copy(right.items(), reinterpret_cast<Json*>(room + 1) + left.size_);
+  room->used = size;
+  Json joined(Kind::kArray, room + 1, size, std::max(left.depth_, right.depth_));
+  joined.has_room_ = true;
+  return joined;
+}
+
 Json Json::Object(Pool& pool, std::span<const Json> keys_and_values) {
   const std::span<const Member> members = keys_and_values.size() > 2 * kMostScanned
                                               ? GatherMany(pool, keys_and_values)

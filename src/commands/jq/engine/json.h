@@ -30,6 +30,8 @@ class Json {
   static Json Literal(std::string_view text) { return {Kind::kNumber, text.data(), text.size()}; }
   static Json String(std::string_view text) { return {Kind::kString, text.data(), text.size()}; }
   static Json Array(std::span<const Json> items);
+  // left + right. It fills the room behind `left`, if that has some, which no value can see.
+  static Json Joined(Pool& pool, Json left, Json right);
   // It copies keys and values, which alternate. A repeated key has its first place and last value.
   static Json Object(Pool& pool, std::span<const Json> keys_and_values);
 
@@ -75,6 +77,7 @@ class Json {
 
   Kind kind_ = Kind::kNull;
   std::uint8_t depth_ = 0;
+  bool has_room_ = false;  // Joined() has made it.
   std::uint32_t size_ = 0;
   union {
     const void* parts_ = nullptr;

@@ -7,7 +7,10 @@
 namespace shunt::commands::jq {
 namespace {
 
-Json Add(Pool& pool, Json left, Json right) { return Sum(pool, std::array{left, right}); }
+Json Add(Pool& pool, Json left, Json right) {
+  return left.is_array() && right.is_array() ? Json::Joined(pool, left, right)
+                                             : Sum(pool, std::array{left, right});
+}
 
 Json Subtract(Pool& pool, Json left, Json right) {
   if (!left.is_array()) return Json::Number(left.number() - right.number());
