@@ -109,7 +109,8 @@ double Machine::CallNumeric(Builtin builtin, Arguments arguments) {
 
     case Builtin::kInt: return std::trunc(number(0));
     case Builtin::kSqrt: return std::sqrt(not_negative());
-    case Builtin::kLog: return std::log(not_negative());
+    // The C library that we link to would give this NaN the other sign.
+    case Builtin::kLog: return not_negative() < 0 ? -NAN : std::log(number(0));
     case Builtin::kExp: return std::exp(number(0));
     case Builtin::kSin: return std::sin(number(0));
     case Builtin::kCos: return std::cos(number(0));

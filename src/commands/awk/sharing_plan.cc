@@ -23,11 +23,12 @@ bool IsCount(Operand operand) {
 
 bool IsPure(Builtin builtin) {
   using enum Builtin;
-  return std::ranges::contains(
-      std::array{kAnd,    kAtan2,    kCompl,  kCos,    kExp,     kGensub,  kGsub, kIndex, kInt,
-                 kLength, kLog,      kLshift, kMatch,  kOr,      kRshift,  kSin,  kSplit, kSprintf,
-                 kSqrt,   kStrtonum, kSub,    kSubstr, kTolower, kToupper, kXor},
-      builtin);
+  return std::ranges::count(
+             std::array{kAnd,    kAtan2,   kCompl,   kCos,     kExp,    kGensub,   kGsub,
+                        kIndex,  kInt,     kLength,  kLog,     kLshift, kMatch,    kOr,
+                        kRshift, kSin,     kSplit,   kSprintf, kSqrt,   kStrtonum, kSub,
+                        kSubstr, kTolower, kToupper, kXor},
+             builtin) > 0;
 }
 
 std::span<const Operand> ListOf(const Program& program, const Instruction& in) {
@@ -224,7 +225,7 @@ class Planner {
       if (steps_.contains(at)) continue;
       const std::span<const Operand> list = ListOf(program_, in);
       const bool is_in_fields = list.empty() && (in.b == variable || in.c == variable);
-      if (in.a == variable || is_in_fields || std::ranges::contains(list, variable)) return true;
+      if (in.a == variable || is_in_fields || std::ranges::count(list, variable) > 0) return true;
     }
     return false;
   }

@@ -80,7 +80,8 @@ Number Number::Parse(std::string_view text, int base) {
   if (std::optional<Number> plain = base == 10 ? ParseShort(text) : std::nullopt)
     return *std::move(plain);
   const std::size_t point = text.find('.');
-  Number whole{ParseDigits(text.substr(0, point), base)};
+  Number whole =
+      point == 1 ? Of(DigitValue(text[0])) : Number{ParseDigits(text.substr(0, point), base)};
   if (point == std::string_view::npos) return whole;
   const std::string_view tail = text.substr(point + 1);
   const Scale scale = std::ssize(tail);
