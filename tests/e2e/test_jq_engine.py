@@ -188,6 +188,13 @@ def test_what_is_too_large_for_the_engine_goes_to_libjq(shunt, words, printed):
     assert (result.out, result.status) == (f"{printed}\n", 0)
 
 
+def test_inputs_may_be_larger_than_the_memory(shunt):
+    shunt.workspace("limits: {memory: 64MiB}")
+    rows = """awk 'BEGIN { for (n = 0; n < 400000; n++) printf "[%d, \\"%300s\\"]\\n", n, "" }'"""
+    result = shunt.run(f"{rows} | jq -n 'reduce inputs[0] as $n (0; . + $n)'")
+    assert (result.out, result.status) == (f"{sum(range(400_000))}\n", 0)
+
+
 def test_own_definitions_replace_builtins(shunt):
     line = "export HOME=/tmp; jq -n '[1] | length'; echo 'def length: 7;' >~/.jq; jq -n length"
     assert shunt.run(line).out == "1\n7\n"

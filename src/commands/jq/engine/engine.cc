@@ -122,6 +122,8 @@ class Engine {
     const std::string_view bytes = Peek(in).substr(0, kPooledBlockSize);
     if (bytes.empty() && open_line_.empty()) return false;
     const std::size_t size = FindLastByte(bytes, '\n') + 1;
+    // libjq does not keep `inputs`, so other commands of the line must not go short for them.
+    Require(!job_.switches.null_input || HasMemoryToSpare());
     ChargeIfRoom(backlog().charge, bytes.size());
     input_bytes_ += bytes.size();
     printer_.ExpectInput(collects() ? input_bytes_ : backlog().charge.bytes());

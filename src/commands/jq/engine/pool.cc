@@ -14,6 +14,13 @@ void ChargeIfRoom(MemoryCharge& charge, std::size_t bytes) {
   charge.Add(bytes);
 }
 
+bool HasMemoryToSpare() {
+  const Task* const task = Task::Current();
+  if (task == nullptr) return true;
+  const Quota& quota = *task->budget().quota();
+  return quota.HasRoomFor(quota.limits.memory / 2);
+}
+
 void Pool::AddBlock(std::size_t least) {
   constexpr std::size_t kFirstBlock = 16 << 10;
   CheckBudget();

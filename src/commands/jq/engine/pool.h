@@ -27,6 +27,9 @@ inline void Require(bool condition) {
 // Adds to `charge` if the session has room for that. libjq may need less, so this ends no line.
 void ChargeIfRoom(MemoryCharge& charge, std::size_t bytes);
 
+// Whether the session has half of its memory left.
+bool HasMemoryToSpare();
+
 // What a pool may hold for the values of so much input.
 constexpr std::size_t MostForInput(std::size_t bytes) { return (32 << 20) + 32 * bytes; }
 
