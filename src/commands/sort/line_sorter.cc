@@ -234,8 +234,10 @@ class Sorter {
       return SortByPairs(range.items, range.key);
     ++range.depth;
     ForEach(range.items, [&](Item& item) {
-      if (range.items.data() + range.items.size() - &item > kFetchAhead)
-        __builtin_prefetch((&item)[kFetchAhead].rest);
+      // Another thread may be changing the next part.
+      const auto ahead = static_cast<std::size_t>(&item - range.items.data() + kFetchAhead);
+      if (ahead < range.items.size() && ahead % kLeastShared >= std::size_t{kFetchAhead})
+        __builtin_prefetch(range.items[ahead].rest);
       FillWord(item, key, range.depth);
     });
     pending_.push_back(range);
