@@ -54,6 +54,7 @@ bool Call::Conclude(ToolResult result) {
 }
 
 void Call::Respond() {
+  if (is_answer_late_) result_->text += "[the user's answer came too late, and was not used]\n";
   request_->Succeed(result_->ToJson(request_->dialect));
   request_.reset();
 }
@@ -177,10 +178,9 @@ bool Call::Resume(const std::string& question, std::size_t fingerprint, const Re
   question_.clear();
   if (is_awaited) answer_ = ReadApproval(reply);
   changed_.notify_all();
-  if (result_) {
-    result_->text += "[the user's answer came after the call had ended, and was not used]\n";
-    Respond();
-  }
+  // The line may have ended, and its result still be on its way.
+  is_answer_late_ = !is_awaited;
+  if (result_) Respond();
   return true;
 }
 

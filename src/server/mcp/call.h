@@ -77,6 +77,7 @@ class Call {
   Clock::time_point asked_at_;
   std::optional<Approval> answer_;
   int questions_ = 0;
+  bool is_answer_late_ = false;
   bool is_out_of_rounds_ = false;
   std::set<std::string> allowed_reasons_;  // For the rest of the line.
 };
