@@ -65,7 +65,7 @@ Flow Machine::RunOnLinesAtHand() {
   // A file in memory is at hand all at once.
   constexpr int kMostLines = 1024;
   for (int count = 0; count < kMostLines && flow <= Flow::kNext; ++count) {
-    if (!input_ || input_->holds_text() || record_separator_.regex) break;
+    if (!input_ || input_->holds_text() || !record_separator_.is_byte()) break;
     Reader& in = input_->reader();
     if (in.is_drained()) break;
     std::string_view bytes = in.Peek();

@@ -228,7 +228,7 @@ void Machine::UpdateRecordSeparator() {
   if (settings_.csv) return;
   const std::string_view text = formatter_.Text(globals_[kRs]);
   if (text.empty()) {
-    record_separator_ = {.regex = CompileRegex("\n\n+", false), .paragraphs = true};
+    record_separator_ = {.paragraphs = true};
   } else if (text.size() == 1 && globals_[kRs].kind() != Kind::kRegex) {
     record_separator_ = {text.front()};
   } else {

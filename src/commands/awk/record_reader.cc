@@ -9,7 +9,7 @@ namespace shunt::commands::awk {
 
 std::optional<std::string_view> RecordReader::NextHeld(const RecordSeparator& separator) {
   // Near the end of what is held, a match might grow with the next bytes.
-  const std::size_t margin = separator.regex && !separator.paragraphs ? 64 : 0;
+  const std::size_t margin = separator.regex ? 64 : 0;
   std::optional<RegexSpan> end = FindEnd(separator);
   while ((!end || end->end + margin >= held_.size()) && ReadMore()) end = FindEnd(separator);
 
@@ -42,8 +42,8 @@ std::optional<std::string_view> RecordReader::NextCsv() {
 
 std::optional<RegexSpan> RecordReader::FindEnd(const RecordSeparator& separator) {
   const std::string_view text = held_.view();
-  while (separator.paragraphs && start_ < text.size() && text[start_] == '\n') ++start_;
   if (separator.paragraphs) {
+    while (start_ < text.size() && text[start_] == '\n') ++start_;
     const std::size_t at = text.find("\n\n", start_);
     if (at == text.npos) return std::nullopt;
     return RegexSpan{at, std::min(text.find_first_not_of('\n', at), text.size())};

@@ -12,9 +12,11 @@ namespace shunt::commands::awk {
 
 // What RS means.
 struct RecordSeparator {
+  bool is_byte() const { return !regex && !paragraphs; }
+
   char byte = '\n';
   std::optional<Regex> regex;  // Stands in for the byte.
-  bool paragraphs = false;     // Newlines at either end of the input belong to no record.
+  bool paragraphs = false;     // Empty lines do. Those at either end belong to no record.
   bool csv = false;            // A newline between quotes ends no record.
 };
 
@@ -27,7 +29,7 @@ class RecordReader {
   // The record and its terminator last until the next read.
   std::optional<std::string_view> Next(const RecordSeparator& separator) {
     if (separator.csv) return NextCsv();
-    if (separator.regex || start_ < held_.size()) return NextHeld(separator);
+    if (!separator.is_byte() || start_ < held_.size()) return NextHeld(separator);
     const std::optional<std::string_view> line = in_.NextLine(separator.byte);
     terminator_ = {&separator.byte, line && !in_.missing_delimiter() ? 1U : 0U};
     return line;

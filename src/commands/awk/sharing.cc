@@ -31,7 +31,7 @@ void Machine::ShareIfDue() {
   constexpr double kLeastLines = 64;
   const double lines = globals_[kFnr].ToNumber();
   if (lines <= std::max(kLeastLines, lines_before_sharing_) || settings_.csv ||
-      record_separator_.regex || input_ == nullptr || input_->holds_text() ||
+      !record_separator_.is_byte() || input_ == nullptr || input_->holds_text() ||
       !WorkQueue::IsWorthwhile() || input_->reader().Peek().empty())
     return;
   // A test such as NR > 1000 is decided only later.

@@ -11,9 +11,8 @@ bool IsEachElement(const Filter& filter) {
   return filter.op == Op::kIterate && filter.parts[0].op == Op::kIdentity;
 }
 
-bool Uses(const Filter& filter, Op op) {
-  return filter.op == op ||
-         std::ranges::any_of(filter.parts, [op](const Filter& part) { return Uses(part, op); });
+bool ReadsInputs(const Filter& filter) {
+  return filter.op == Op::kInputs || std::ranges::any_of(filter.parts, ReadsInputs);
 }
 
 bool IsFixed(const Filter& filter) {
@@ -74,11 +73,11 @@ void SplitOffPerInput(Program& program, const Switches& switches) {
   if (source != nullptr) {
     *source = Filter();
     program.per_input = std::exchange(consumer->parts[0], EachElement());
-    Require(!Uses(*program.per_input, Op::kInputs));
+    Require(!ReadsInputs(*program.per_input));
   } else if (switches.slurp) {
     program.per_input.emplace();
   }
-  Require(!Uses(program.filter, Op::kInputs));
+  Require(!ReadsInputs(program.filter));
 }
 
 void Collector::BeginBlock(std::size_t input_bytes) {

@@ -77,8 +77,8 @@ std::size_t SizeOf(const Filter& filter) {
 // libjq works such a filter out as it compiles, and may then refuse it.
 bool MayBeFolded(const Filter& filter) {
   const bool is_builtin = filter.op == Op::kCall && filter.parts[0].op == Op::kIdentity;
-  return filter.op != Op::kIndex && filter.op != Op::kVariable && filter.op != Op::kInputs &&
-         !is_builtin && std::ranges::all_of(filter.parts, MayBeFolded);
+  return filter.op != Op::kIndex && filter.op != Op::kVariable && !is_builtin &&
+         std::ranges::all_of(filter.parts, MayBeFolded);
 }
 
 std::string_view ConstantText(const Filter& filter) {

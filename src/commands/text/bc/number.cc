@@ -76,12 +76,12 @@ std::string FormatFraction(Number fraction, std::int64_t base) {
 }  // namespace
 
 Number Number::Parse(std::string_view text, int base) {
-  if (text.size() == 1) return Of(DigitValue(text[0]));
   if (std::optional<Number> plain = base == 10 ? ParseShort(text) : std::nullopt)
     return *std::move(plain);
   const std::size_t point = text.find('.');
-  Number whole =
-      point == 1 ? Of(DigitValue(text[0])) : Number{ParseDigits(text.substr(0, point), base)};
+  const std::string_view head = text.substr(0, point);
+  // A lone digit keeps its value in any base.
+  Number whole = head.size() == 1 ? Of(DigitValue(head[0])) : Number{ParseDigits(head, base)};
   if (point == std::string_view::npos) return whole;
   const std::string_view tail = text.substr(point + 1);
   const Scale scale = std::ssize(tail);
