@@ -126,3 +126,13 @@ def test_find_sees_what_a_batch_has_changed(shunt):
     batch = """sh -c 'for d in t/*; do : >$d/old; done; echo "$@" | wc -w' sh"""
     counts = shunt.run(f"cd /w; find t -type f -exec {batch} {{}} +").out.split()
     assert sum(map(int, counts)) == 700 + (700 - int(counts[0]) - 1)
+
+
+def test_a_loop_sees_each_change_to_the_way_to_its_files(shunt):
+    shunt.write("disk/a/b/f", "")
+    shunt.workspace("mode: write\nmounts: {/d: {vfs: disk, config: {root: disk}}}")
+    line = """cd /d; look() { for _ in 1 2; do [ -f a/b/f ]; printf %s $?; done; }
+        for _ in {1..100}; do
+            look; chmod 600 a; look; chmod 700 a; look; mv a z; look; mv z a; echo
+        done | uniq -c"""
+    assert shunt.run(line).out.split() == ["100", "00110011"]
