@@ -5,20 +5,20 @@ add_executable(shunt_sandbox ${sandbox_sources})
 set_target_properties(shunt_sandbox PROPERTIES
   OUTPUT_NAME sandbox RUNTIME_OUTPUT_DIRECTORY "${SHUNT_WORKER_DIR}")
 
-add_library(shunt_warm MODULE src/runtime/sandbox/warm/warm.cc)
+add_library(shunt_warm MODULE src/runtime/sandbox/warm/warm.cc
+  src/runtime/sandbox/warm/survey_function.cc src/runtime/sandbox/preloaded/shortcut.cc)
 set_target_properties(shunt_warm PROPERTIES
   PREFIX "" OUTPUT_NAME warm LIBRARY_OUTPUT_DIRECTORY "${SHUNT_WORKER_DIR}")
 target_include_directories(shunt_warm PRIVATE "${PROJECT_BINARY_DIR}/generated")
-# Its copy of the C++ library must not stand in for the one that a Python package loads.
-target_link_options(shunt_warm PRIVATE
-  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/runtime/sandbox/warm/exports.map")
 
 add_library(shunt_shortcut MODULE src/runtime/sandbox/preloaded/shortcut.cc)
 set_target_properties(shunt_shortcut PROPERTIES
   PREFIX "" OUTPUT_NAME shortcut LIBRARY_OUTPUT_DIRECTORY "${SHUNT_WORKER_DIR}")
 target_compile_options(shunt_shortcut PRIVATE -fno-exceptions)
-target_link_libraries(shunt_shortcut PRIVATE
-  "${PROJECT_SOURCE_DIR}/src/runtime/sandbox/preloaded/exports.ld")
+foreach(target shunt_warm shunt_shortcut)
+  target_link_libraries(${target} PRIVATE
+    "${PROJECT_SOURCE_DIR}/src/runtime/sandbox/preloaded/exports.ld")
+endforeach()
 
 foreach(target shunt_sandbox shunt_warm shunt_shortcut)
   target_include_directories(${target} PRIVATE src include)
@@ -37,6 +37,7 @@ function(shunt_embed_python source name)
   file(CONFIGURE OUTPUT generated/${name} CONTENT "R\"python(@text@)python\"\n" @ONLY)
 endfunction()
 shunt_embed_python(src/runtime/sandbox/warm/prepare.py warm_prepare.inc)
+shunt_embed_python(src/runtime/sandbox/warm/imports.py warm_imports.inc)
 shunt_embed_python(src/runtime/sandbox/missing_import.py missing_import.inc)
 set_source_files_properties(src/runtime/sandbox/fit.cc PROPERTIES
   INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/generated")

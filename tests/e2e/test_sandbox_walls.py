@@ -71,6 +71,15 @@ def test_no_other_file_of_the_host_exists(shunt, canary):
     assert (first.startswith("succeeded"), rest) == (True, ["ENOENT"] * len(attempts))
 
 
+def test_a_survey_tells_only_of_the_systems_files(shunt, canary):
+    paths = ["/etc/ld.so.cache", canary, f"/usr/lib/../..{canary}", "/tmp/own", "/proc/self/stat"]
+    code = f"""import sys
+survey = sys.modules["_frozen_importlib_external"]._path_stat.__globals__["survey"]
+open("/tmp/own", "w").close()
+print(*(found and "found" for found in survey(0, {tuple(map(str, paths))})))"""
+    assert outcome(shunt.run(python(code))) == (0, "found () () None None\n", "")
+
+
 def test_a_descriptor_gives_no_more_than_it_was_opened_for(shunt, canary):
     mount = {"vfs": "disk", "mode": "read", "config": {"root": str(canary.parent)}}
     configure(shunt, {"host_paths": [str(canary.parent)]}, mounts={"/m": mount})

@@ -42,6 +42,7 @@ class Box {
   std::size_t bytes = kColdBytes;
   // The calls of children that wait for a command.
   std::deque<seccomp_notif> waiting;
+  bool is_warm = false;  // Its nursery is an interpreter.
   // For a warm interpreter: what it looked for as it started, where a session could have it.
   std::vector<std::string> absent_paths;
 

@@ -158,9 +158,9 @@ std::unique_ptr<Box> ProgramRunner::WarmUp(const std::string& path) const {
                         .fds = {nullptr, output, output},
                         .env = Environment().With("LD_PRELOAD", kWarmLibrary)};
   std::unique_ptr<Box> box = MakeBox();
-  const bool is_warm = RunIn(box, {process, path}, /*is_warm_up=*/true).became_nursery;
+  RunIn(box, {process, path}, /*is_warm_up=*/true);
   // What it prints as it starts, each command would have to print.
-  return is_warm && output->Take().empty() ? std::move(box) : nullptr;
+  return box->is_warm && output->Take().empty() ? std::move(box) : nullptr;
 }
 
 Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_warm_up) const {
@@ -199,7 +199,8 @@ Outcome ProgramRunner::RunIn(std::unique_ptr<Box>& box, const Job& job, bool is_
   });
   Image image{.executable = world.FilesAt("/").RealPath(job.path).value_or(job.path),
               .path = job.path,
-              .words = process.argv};
+              .words = process.argv,
+              .loads_shortcut = box->is_warm};
   if (process.alias) image.words.front() = *process.alias;
   broker.Begin({image, layout_.Variables(process.env, network.gate.is_open()),
                 cwd.value_or(process.cwd), process.umask, is_warm_up});

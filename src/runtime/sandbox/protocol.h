@@ -41,11 +41,16 @@ enum class Service : std::uint8_t {
   kCannotStart,  // With an errno.
   kBecomeNursery,
   kShareShortcutPage,  // The answer is a descriptor of it. A program gets one only once.
+  kSurvey,             // With the number of questions on that page.
 };
 
-inline long CallService(Service service, long argument = 0) {
+inline long CallService(Service service, std::uint64_t argument = 0) {
   return syscall(kServiceCall, static_cast<long>(service), argument);
 }
+
+// As a third argument of fstat, it lets the kernel answer. That tells only how the host sees a file
+// which the process has open.
+inline constexpr std::uint32_t kAskKernel = 0x5EE4'C0DE;
 
 struct Message {
   enum class Kind : std::uint64_t {

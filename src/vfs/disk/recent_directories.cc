@@ -35,12 +35,22 @@ std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Reach(std::str
   return reached != nullptr && reached->path.size() == path.size() ? reached : nullptr;
 }
 
-std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Approach(std::string_view path) {
+bool RecentDirectories::MayHold() {
   if (lease_.Renew()) {
     held_.clear();
     may_hold_ = HasSpareDescriptors();
   }
-  if (!may_hold_) return nullptr;
+  return may_hold_;
+}
+
+std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Jump(std::string_view path) {
+  if (!MayHold()) return nullptr;
+  const auto known = std::ranges::find(held_, path, &Held::path);
+  return known != held_.end() ? *known : Hold(root_, path, path).value_or(nullptr);
+}
+
+std::shared_ptr<const RecentDirectories::Held> RecentDirectories::Approach(std::string_view path) {
+  if (!MayHold()) return nullptr;
   auto nearest = held_.end();
   for (auto known = held_.begin(); known != held_.end(); ++known) {
     const bool is_deeper =

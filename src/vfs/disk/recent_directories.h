@@ -46,11 +46,14 @@ class RecentDirectories {
   std::shared_ptr<const Held> Reach(std::string_view path);
   // The same, but if a name on the way is missing, it gives the directory that lacks it.
   std::shared_ptr<const Held> Approach(std::string_view path);
+  // Like Reach(), but in one step, so only the host's own rules apply to those above `path`.
+  std::shared_ptr<const Held> Jump(std::string_view path);
   // The next PathLease::NoteChange() is this task's, and bears only on `path` and what lies below
   // it.
   void NoteOwnChange(std::string_view path);
 
  private:
+  bool MayHold();
   Expected<std::shared_ptr<const Held>> Hold(int parent, std::string_view name,
                                              std::string_view path);
 

@@ -114,7 +114,7 @@ class SystemFiles final : public Backend {
   }
 
   std::shared_ptr<const RecentDirectories::Held> ReachParent(std::string_view path) {
-    return recent_ ? recent_->Reach(Parent(path)) : nullptr;
+    return recent_ ? recent_->Jump(Parent(path)) : nullptr;
   }
 
   Route Follow(std::string_view path) const {

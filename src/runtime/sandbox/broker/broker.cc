@@ -172,9 +172,9 @@ void Broker::OnExecuted(const Message& message) {
 void Broker::OnRequest(const seccomp_notif& request, Answer* earlier) {
   const auto thread = static_cast<pid_t>(request.pid);
   const bool is_guest = world_.guests.Find(thread) != nullptr;
-  if (request.data.nr == kServiceCall) {
-    const bool attaches = request.data.args[0] == static_cast<std::uint64_t>(Service::kAttach);
-    if (attaches && !is_guest) return box_.waiting.push_back(request);
+  const auto service = static_cast<Service>(request.data.args[0]);
+  if (request.data.nr == kServiceCall && service != Service::kSurvey) {
+    if (service == Service::kAttach && !is_guest) return box_.waiting.push_back(request);
     return Reply(request, OnService(request));
   }
   if (!is_guest) {
@@ -225,7 +225,7 @@ Expected<Answer> Broker::OnService(const seccomp_notif& request) {
   if (service != Service::kBecomeNursery || !std::exchange(may_become_nursery_, false) ||
       world_.guests.thread_count() != 1)
     return Fail(ENOSYS);
-  outcome_.became_nursery = true;
+  box_.is_warm = true;
   // Each of its two waiting children has a copy.
   box_.bytes += 3 * ProcFile::StatusOf(first_).memory().value_or(0);
   box_.Send({Kind::kPromote});

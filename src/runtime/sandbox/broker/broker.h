@@ -26,7 +26,6 @@ struct Start {
 struct Outcome {
   int status = 0;
   int start_error = 0;  // Why the program could not be executed, as an errno.
-  bool became_nursery = false;
 };
 
 // Answers the stopped calls of one command, and follows its processes, in the current task.

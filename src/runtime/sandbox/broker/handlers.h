@@ -11,10 +11,15 @@ namespace shunt::runtime::sandbox {
 Expected<struct stat> StatusAt(SystemCall& call, int directory, std::string path, int flags);
 Expected<Answer> Stat(SystemCall& call, int directory, Address path, Address buffer, int flags);
 Expected<Answer> StatOpenFile(SystemCall& call, int fd, Address buffer);
+// Lets the process answer that itself for the file just opened, if only the owner needs a change.
+void NoteOpenedFile(SystemCall& call);
 Expected<Answer> Access(SystemCall& call, int directory, Address path, int wanted, int flags);
 Expected<Answer> ReadLink(SystemCall& call, int directory, Address path, Address buffer, int size);
 Expected<Answer> StatFileSystem(SystemCall& call, std::optional<Address> path, Address buffer);
 Expected<Answer> ListEntries(SystemCall& call, int fd, Address buffer, std::uint32_t size);
+
+// survey_call.cc
+Expected<Answer> AnswerSurvey(SystemCall& call, std::uint64_t count);
 
 // open_calls.cc
 Expected<Answer> Open(SystemCall& call, int directory, Address path, int flags, int mode);

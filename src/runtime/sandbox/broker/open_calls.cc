@@ -62,10 +62,11 @@ Expected<Answer> OpenAt(SystemCall& call, const PathAt& at, int flags, int mode)
     return OpenNamedPipe(call, std::move(end), flags);
   const bool is_directory =
       dynamic_cast<Lendable*>(stream.get()) == nullptr && stream->Info().is_directory();
-  return Answer::Descriptor(
+  UniqueFd fd =
       SHUNT_TRY(is_directory ? open_files.HandOverPlaceholder(path, stream->Info())
-                             : open_files.HandOver(files, path, std::move(stream), flags)),
-      flags);
+                             : open_files.HandOver(files, path, std::move(stream), flags));
+  NoteOpenedFile(call);
+  return Answer::Descriptor(std::move(fd), flags);
 }
 
 Expected<Answer> OpenShortcutLibrary(SystemCall& call, const PathAt& at, int flags) {

@@ -40,7 +40,7 @@ OpenFiles::~OpenFiles() {
 }
 
 OpenFile& OpenFiles::Record(int fd, const std::string& path, const FileInfo& info, int flags) {
-  OpenFile& file = files_[HostId::Of(fd)];
+  OpenFile& file = files_[latest_ = HostId::Of(fd)];
   // The host may have given a removed file's number to a new one.
   if (file.is_removed && file.loan() == nullptr) file = {};
   file.path = path;

@@ -56,6 +56,7 @@ class OpenFiles {
   void Inherit(int fd);
 
   OpenFile* Find(HostId id);
+  HostId latest() const { return latest_; }  // The last that was handed over.
   bool has_copies() const { return copies_ > 0; }
   // Corrects the size and time of a file whose copy is being written.
   void Correct(std::string_view path, FileInfo& info);
@@ -86,6 +87,7 @@ class OpenFiles {
 
   const Guests& guests_;
   Table files_;
+  HostId latest_{};
   std::size_t copies_ = 0;
   std::size_t next_sweep_ = kLeastBetweenSweeps;
   std::vector<std::string> failures_;

@@ -17,7 +17,8 @@ namespace shunt::runtime::sandbox {
 // Any other would only pay for loading the library.
 bool GainsFromShortcut(std::string_view executable) {
   constexpr std::array kPrograms{"du", "find", "git", "make"};
-  return WorkQueue::Workers() > 1 && std::ranges::count(kPrograms, BaseName(executable)) > 0;
+  const std::string_view name = BaseName(executable);
+  return name.starts_with("python3") || std::ranges::count(kPrograms, name) > 0;
 }
 
 Expected<std::shared_ptr<Shortcut>> Shortcut::Make(UniqueFd& theirs) {
@@ -35,6 +36,7 @@ Expected<std::shared_ptr<Shortcut>> Shortcut::Make(UniqueFd& theirs) {
 Shortcut::~Shortcut() { munmap(page_, sizeof(ShortcutPage)); }
 
 bool Shortcut::Offer(pid_t thread) {
+  if (WorkQueue::Workers() < 2) return false;
   if (offers_to_skip_ > 0) {
     --offers_to_skip_;
     return false;
@@ -64,6 +66,11 @@ void Shortcut::Serve(pid_t thread, const Describe& describe) {
   page_->listened_to = 0;
   penalty_ = answered >= kLeastThatPay ? 0 : std::min(2 * penalty_ + 1, kMostSkipped);
   offers_to_skip_ = penalty_;
+}
+
+Survey& Shortcut::TakeSurvey() {
+  survey_charge_.Set(sizeof(Survey));
+  return page_->survey;
 }
 
 void Shortcut::Answer(const Describe& describe) {

@@ -123,6 +123,15 @@ Expected<Answer> StatOpenFile(SystemCall& call, int fd, Address buffer) {
   return Done(call.memory.Store(buffer, status));
 }
 
+void NoteOpenedFile(SystemCall& call) {
+  const HostId id = call.world.open_files.latest();
+  const OpenFile* file = call.guest.shortcut != nullptr ? call.world.open_files.Find(id) : nullptr;
+  if (file != nullptr && file->loan() == nullptr && !file->placeholder &&
+      (file->info.is_system || !SeesHostOwners(call)))
+    call.guest.shortcut->NoteOpenedFile(ShortcutPage::KeyOf(id.device, id.inode),
+                                        file->info.is_system);
+}
+
 Expected<Answer> Access(SystemCall& call, int directory, Address path, int wanted, int flags) {
   if ((wanted & ~(R_OK | W_OK | X_OK)) != 0) return Fail(EINVAL);
   const PathAt at = SHUNT_TRY(call.ReadPath(directory, path));

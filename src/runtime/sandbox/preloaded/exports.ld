@@ -1,4 +1,6 @@
 /* The names are given here, since the C library's headers may define these functions inline. */
+fstat = StatOpenFile;
+fstat64 = StatOpenFile;
 fstatat = StatAt;
 fstatat64 = StatAt;
 lstat = StatLink;
@@ -6,4 +8,6 @@ lstat64 = StatLink;
 stat = Stat;
 stat64 = Stat;
 
-VERSION { { global: fstatat*; lstat*; stat*; local: *; }; }
+/* Only warm.so has an fopen. Its copy of the C++ library must not stand in for the one that a
+   Python package loads. */
+VERSION { { global: fopen*; fstat*; lstat*; stat*; local: *; }; }

@@ -1,5 +1,7 @@
 // Preloaded into the programs that look at many files. It stands in for the C library's `stat` and
-// its kin, and takes the shortcut whenever the broker listens.
+// its kin, and takes the shortcut whenever it can.
+
+#include "runtime/sandbox/preloaded/shortcut.h"
 
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -11,7 +13,7 @@
 #include <cstring>
 #include <ctime>
 
-#include "runtime/sandbox/preloaded/shortcut_page.h"
+#include "base/io/file_info.h"
 #include "runtime/sandbox/protocol.h"
 
 namespace shunt::runtime::sandbox {
@@ -23,13 +25,11 @@ std::atomic<unsigned long> calls_made{0};
 // The program and its children must not find what only the loader was to read.
 [[gnu::constructor]] void HideVariable() { unsetenv("LD_PRELOAD"); }
 
-void MapPage() {
-  const int errno_before = errno;
-  const UniqueFd file(static_cast<int>(CallService(Service::kShareShortcutPage)));
-  void* const page =
-      mmap(nullptr, sizeof(ShortcutPage), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-  if (page != MAP_FAILED) shared_page = static_cast<ShortcutPage*>(page);
-  errno = errno_before;
+// Null until the process has shown that it makes many calls.
+ShortcutPage* PageIfWorthwhile() {
+  constexpr unsigned long kCallsWorthAPage = 100;
+  if (ShortcutPage* const page = shared_page) return page;
+  return ++calls_made % kCallsWorthAPage == 0 ? SharePage() : nullptr;
 }
 
 std::chrono::nanoseconds Now() {
@@ -60,9 +60,7 @@ bool Ask(ShortcutPage& page, int directory, const char* path, int flags) {
   const auto thread = static_cast<pid_t>(syscall(SYS_gettid));
   if (page.listened_to != thread) return false;
   const std::size_t size = std::strlen(path) + 1;
-  pid_t free = ShortcutPage::kFree;
-  if (size > page.path.size() || !page.stage.compare_exchange_strong(free, ShortcutPage::kWriting))
-    return false;
+  if (size > page.path.size() || !page.Take()) return false;
   page.directory = directory;
   page.flags = flags;
   std::memcpy(page.path.data(), path, size);
@@ -71,9 +69,7 @@ bool Ask(ShortcutPage& page, int directory, const char* path, int flags) {
 }
 
 int Status(int directory, const char* path, struct stat* status, int flags) {
-  constexpr unsigned long kCallsWorthAPage = 100;
-  ShortcutPage* const page = shared_page;
-  if (page == nullptr && ++calls_made == kCallsWorthAPage) MapPage();
+  ShortcutPage* const page = PageIfWorthwhile();
   if (page == nullptr || path == nullptr || (flags & AT_EMPTY_PATH) != 0 ||
       !Ask(*page, directory, path, flags))
     return static_cast<int>(syscall(SYS_newfstatat, directory, path, status, flags));
@@ -84,13 +80,41 @@ int Status(int directory, const char* path, struct stat* status, int flags) {
   return error != 0 ? -1 : 0;
 }
 
+bool AnswerFromKernel(const ShortcutPage& page, int fd, struct stat* status) {
+  const bool is_open = syscall(SYS_fstat, fd, status, kAskKernel) == 0;
+  // The C library's own fstat must not find that argument still in its register.
+  syscall(SYS_getpid, 0, 0, 0);
+  if (!is_open) return false;
+  const std::uint64_t key = ShortcutPage::KeyOf(status->st_dev, status->st_ino);
+  const bool is_system = key == page.system_file;
+  status->st_uid = status->st_gid = is_system ? 0 : kUserId;
+  return is_system || key == page.workspace_file;
+}
+
 }  // namespace
+
+ShortcutPage* SharePage() {
+  if (ShortcutPage* const page = shared_page) return page;
+  const int errno_before = errno;
+  const UniqueFd file(static_cast<int>(CallService(Service::kShareShortcutPage)));
+  void* const page =
+      mmap(nullptr, sizeof(ShortcutPage), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  if (page != MAP_FAILED) shared_page = static_cast<ShortcutPage*>(page);
+  errno = errno_before;
+  return shared_page;
+}
 
 #pragma GCC visibility push(default)
 extern "C" {
 
 int StatAt(int directory, const char* path, struct stat* status, int flags) {
   return Status(directory, path, status, flags);
+}
+
+int StatOpenFile(int fd, struct stat* status) {
+  const ShortcutPage* const page = PageIfWorthwhile();
+  if (page != nullptr && AnswerFromKernel(*page, fd, status)) return 0;
+  return static_cast<int>(syscall(SYS_fstat, fd, status, 0));
 }
 
 int Stat(const char* path, struct stat* status) { return Status(AT_FDCWD, path, status, 0); }

@@ -39,38 +39,8 @@ def keep_source(code: object, source: str) -> None:
         linecache._register_code(code if by_code else "<string>", source, "<string>")
 
 
-def import_with_fewer_calls() -> None:
-    """An import asks for five statuses, and each is a round trip to the broker. One is enough."""
-    importer = sys.modules["_frozen_importlib_external"]
-    stat, read_file = importer._path_stat, importer.FileLoader.get_data
-    open_fd, read, close = os.open, os.read, os.close
-    known: dict[str, os.stat_result] = {}
-
-    def path_stat(path: str) -> os.stat_result:
-        if type(path) is not str:
-            return stat(path)  # type: ignore[no-any-return]
-        status: os.stat_result = known.get(path) or stat(path)
-        # Only the system's files have this owner and a device, and no session can change those.
-        if status.st_uid == 0 and status.st_dev != 0 and path[:1] == "/":
-            known[path] = status
-        return status
-
-    def get_data(self: object, path: str) -> bytes:
-        if type(path) is not str or not path.endswith(".pyc"):
-            return read_file(self, path)  # type: ignore[no-any-return]
-        fd = open_fd(path, os.O_RDONLY)
-        try:
-            return b"".join(iter(lambda: read(fd, 1 << 16), b""))
-        finally:
-            close(fd)
-
-    importer._path_stat = path_stat  # type: ignore[attr-defined]
-    importer.FileLoader.get_data = get_data
-
-
 def prepare(raw_words: list[bytes], variables: list[bytes], marker: str) -> tuple[bytes, object]:
     adopt(variables, marker)
-    import_with_fewer_calls()
     for name in ("stdin", "stdout", "stderr"):
         reopen_if_different(name)
     words = [os.fsdecode(word) for word in raw_words]

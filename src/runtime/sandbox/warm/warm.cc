@@ -2,7 +2,6 @@
 // it opens that script it has done all its starting up. It then stays there as the nursery, and its
 // children go on with the commands' programs, through the calls that CPython's own main() makes.
 
-#include <dlfcn.h>
 #include <linux/mman.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -12,26 +11,28 @@
 #include <string_view>
 
 #include "runtime/sandbox/nursery.h"
+#include "runtime/sandbox/warm/cpython.h"
 #include "runtime/sandbox/warm/huge_arenas.h"
 #include "runtime/sandbox/warm/names.h"
+#include "runtime/sandbox/warm/survey_function.h"
 
 namespace shunt::runtime::sandbox {
 namespace {
-
-using Object = struct PythonObject*;
 
 constexpr int kFileInput = 257;
 
 constexpr const char* kPrepareSource =
 #include "warm_prepare.inc"
     ;
+constexpr const char* kImportsSource =
+#include "warm_imports.inc"
+    ;
 
-// One of CPython's functions. If it lacks one, this process ends and commands start fresh ones.
-template <typename Function>
-Function* Find(const char* name) {
-  void* const found = dlsym(RTLD_DEFAULT, name);
-  if (found == nullptr) _exit(EXIT_FAILURE);
-  return reinterpret_cast<Function*>(found);
+// Returns `globals`.
+Object RunSource(const char* source, Object globals) {
+  const auto run = Find<Object(const char*, int, Object, Object, void*)>("PyRun_StringFlags");
+  if (run(source, kFileInput, globals, globals, nullptr) == nullptr) _exit(EXIT_FAILURE);
+  return globals;
 }
 
 // Memory that the interpreter has written to. Each command writes to most of it again, at its end.
@@ -66,9 +67,8 @@ class Interpreter {
  public:
   Interpreter() {
     Find<int()>("PyGILState_Ensure")();
-    const Object globals = Find<Object()>("PyDict_New")();
-    const auto run = Find<Object(const char*, int, Object, Object, void*)>("PyRun_StringFlags");
-    if (run(kPrepareSource, kFileInput, globals, globals, nullptr) == nullptr) _exit(EXIT_FAILURE);
+    RunSource(kImportsSource, build_("{sN}", "survey", MakeSurveyFunction()));
+    const Object globals = RunSource(kPrepareSource, build_("{}"));
     const auto look_up = Find<Object(Object, const char*)>("PyDict_GetItemString");
     prepare_ = look_up(globals, "prepare");
     keep_source_ = look_up(globals, "keep_source");

@@ -45,7 +45,7 @@ struct ArgumentRule {
 // The broker answers these, from the session's files and the command's own processes and sockets.
 inline constexpr CallGroup kBrokered{kBroker, {
     // Status of files.
-    CALL(newfstatat), CALL(fstat), CALL(stat), CALL(lstat), CALL(access), CALL(faccessat),
+    CALL(newfstatat), CALL(stat), CALL(lstat), CALL(access), CALL(faccessat),
     CALL(faccessat2), CALL(readlink), CALL(readlinkat), CALL(statfs), CALL(fstatfs),
     // Opening and listing.
     CALL(openat), CALL(open), CALL(creat), CALL(getdents64), CALL(memfd_create), CALL(flock),
@@ -69,6 +69,7 @@ inline constexpr CallGroup kBrokered{kBroker, {
     kPrepareExecCall, kServiceCall}};
 
 inline constexpr std::initializer_list<ArgumentRule> kArgumentRules{
+    {CALL(fstat), 2, {kAskKernel}, kBroker},
     // Locks, and the owner that gets SIGIO, are the broker's.
     {CALL(fcntl), 1, {F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD, F_DUPFD_CLOEXEC, F_GETPIPE_SZ,
                       F_SETPIPE_SZ, F_GET_SEALS, F_GETOWN}, kBroker},
