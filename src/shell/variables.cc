@@ -9,6 +9,7 @@
 #include "shell/shell.h"
 #include "shell/variables/access.h"
 #include "shell/variables/listing.h"
+#include "shell/variables/plain_text.h"
 #include "shell/variables/specials.h"
 #include "syntax/parser.h"
 
@@ -106,10 +107,6 @@ bool SetVariable(Shell& shell, syntax::Name name, std::string_view value) {
 }
 
 bool SetLoopVariable(Shell& shell, syntax::Name name, std::string_view value) {
-  if (Text* text = FindWritableText(shell, name)) {
-    text->Set(value);
-    return true;
-  }
   if (!IsNameref(shell, name)) return SetVariable(shell, name, value);
   return Store(shell, {.name = name}, std::string(value));
 }

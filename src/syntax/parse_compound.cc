@@ -136,6 +136,10 @@ Command* Parser::ParseCase() {
   std::vector<Case::Clause> clauses;
   for (SkipLines(); !AcceptKeyword("esac"); SkipLines()) clauses.push_back(ParseCaseClause());
   command->clauses = Keep(clauses);
+  command->is_plain = std::ranges::all_of(clauses, [](const Case::Clause& clause) {
+    return clause.ending == Case::Ending::kBreak &&
+           std::ranges::all_of(clause.patterns, &Word::is_constant);
+  });
   return command;
 }
 

@@ -19,10 +19,21 @@ struct Parameter;
 template <typename T>
 using Nodes = std::span<const T>;
 
-constexpr uint32_t HashName(std::string_view text) {
-  uint32_t hash = 2166136261U;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
-  return hash;
+// No other text has the hash of one that is this short, so comparing hashes is enough.
+inline constexpr size_t kLongestInHash = 7;
+
+constexpr uint64_t HashName(std::string_view text) {
+  uint64_t hash = text.size();
+  if (text.size() <= kLongestInHash) {
+    for (size_t i = 0; i < text.size(); ++i)
+      hash |= uint64_t{static_cast<unsigned char>(text[i])} << (8 * (i + 1));
+  } else {
+    for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100'0000'01B3;
+    hash |= kLongestInHash + 1;
+  }
+  // Each step can be undone, so none makes two hashes one.
+  hash = (hash ^ hash >> 32) * 0x9E37'79B9'7F4A'7C15;
+  return hash ^ hash >> 32;
 }
 
 // A variable's name with its hash, so that a loop never hashes it again.
@@ -34,7 +45,7 @@ struct Name {
   constexpr Name(const String& name) : Name(std::string_view(name)) {}
 
   std::string_view text;
-  uint32_t hash;
+  uint64_t hash;
 };
 
 // ---- Words ----
@@ -65,12 +76,17 @@ struct Part {
 };
 
 struct Word {
+  // The simplest patterns, such as test_* and *.py: unquoted, with one star, at an end.
+  enum class Star : uint8_t { kOther, kFirst, kLast };
+
   Nodes<Part> parts;
   std::string_view text;   // As typed.
   std::string_view value;  // With quotes removed, if `is_constant`.
   // Set if the word looks like an assignment and follows a literal declare, typeset, local, export
   // or readonly. `parts` still spell the whole word.
   const Assignment* assignment = nullptr;
+  const Name* variable = nullptr;  // Set if it is all of $name or ${name}, in quotes or not.
+  Star star = Star::kOther;
   bool is_constant = false;  // Only literal and quoted text.
   bool is_plain = false;     // Constant, and the next three are false: it expands to `value`.
   bool may_glob = false;     // Unquoted literal text has *, ?, [...] or an extended glob.
@@ -148,6 +164,17 @@ struct Parameter {
   const Arithmetic* offset = nullptr;
   const Arithmetic* length = nullptr;  // Null if there is no second colon.
 };
+
+inline bool IsBareVariable(const Parameter& parameter) {
+  return parameter.op == ParameterOp::kNone && parameter.subscript == nullptr &&
+         parameter.kind == ParameterKind::kVariable && !parameter.indirect;
+}
+
+// Null unless the part is $name or ${name}.
+inline const Name* VariableOf(const Part& part) {
+  const bool is_bare = part.kind == PartKind::kParameter && IsBareVariable(*part.parameter);
+  return is_bare ? &part.parameter->name : nullptr;
+}
 
 // One item between the parentheses of an array assignment.
 struct ArrayElement {
@@ -390,6 +417,7 @@ struct Case : Command {
   };
   Word subject;
   Nodes<Clause> clauses;
+  bool is_plain = false;  // Every pattern is constant, and every clause ends the command.
 };
 
 struct ArithmeticCommand : Command {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <string>
 
+#include "base/text/text.h"
 #include "syntax/grammar.h"
 
 namespace shunt::syntax {
@@ -31,6 +32,21 @@ std::string_view ConstantValue(Arena& arena, Nodes<Part> parts) {
   std::string value;
   AppendConstant(parts, value);
   return arena.Copy(value);
+}
+
+const Name* SoleVariable(Nodes<Part> parts) {
+  if (parts.size() != 1) return nullptr;
+  const Part& only = parts.front();
+  return only.kind == PartKind::kDoubleQuoted ? SoleVariable(only.parts) : VariableOf(only);
+}
+
+Word::Star FindStar(std::string_view pattern) {
+  const bool is_first = pattern.starts_with('*');
+  if (!is_first && !pattern.ends_with('*')) return Word::Star::kOther;
+  is_first ? pattern.remove_prefix(1) : pattern.remove_suffix(1);
+  const bool is_literal = std::ranges::all_of(
+      pattern, [](char c) { return IsAlnum(c) || c == '.' || c == '/' || c == '-' || c == '_'; });
+  return !is_literal ? Word::Star::kOther : is_first ? Word::Star::kFirst : Word::Star::kLast;
 }
 
 // Follows a word's unquoted literal text across its parts.
@@ -70,6 +86,8 @@ void Classify(Arena& arena, Word& word) {
   word.is_constant = std::ranges::all_of(word.parts, IsConstant);
   if (word.is_constant) word.value = ConstantValue(arena, word.parts);
   word.is_plain = word.is_constant && !word.may_glob && !word.has_braces && !word.has_tilde;
+  word.variable = SoleVariable(word.parts);
+  if (word.is_constant && word.may_glob && !word.has_quotes) word.star = FindStar(word.value);
 }
 
 }  // namespace shunt::syntax

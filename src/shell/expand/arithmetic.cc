@@ -6,6 +6,7 @@
 #include "shell/expand/expander.h"
 #include "shell/shell.h"
 #include "shell/variables/access.h"
+#include "shell/variables/plain_text.h"
 #include "syntax/parser.h"
 
 namespace shunt::shell {

@@ -8,6 +8,7 @@
 #include "shell/quoting.h"
 #include "shell/shell.h"
 #include "shell/variables/access.h"
+#include "shell/variables/plain_text.h"
 
 namespace shunt::shell {
 namespace {

@@ -14,6 +14,7 @@
 #include "shell/quoting.h"
 #include "shell/shell.h"
 #include "shell/variables/access.h"
+#include "shell/variables/plain_text.h"
 #include "syntax/parser.h"
 
 namespace shunt::shell {
@@ -97,28 +98,13 @@ std::string ExpandDeclaration(Shell& shell, const syntax::Assignment& assignment
   return text += ExpandValue(shell, assignment.value);
 }
 
-// As *.py, test_* and * are. None for any other pattern.
-std::optional<bool> MatchesOneEnd(std::string_view pattern, std::string_view subject) {
-  const bool is_suffix = pattern.starts_with('*');
-  if (!is_suffix && !pattern.ends_with('*')) return std::nullopt;
-  is_suffix ? pattern.remove_prefix(1) : pattern.remove_suffix(1);
-  for (const char c : pattern) {
-    if (!IsAlnum(c) && c != '.' && c != '/' && c != '-' && c != '_') return std::nullopt;
-  }
-  if (pattern.size() > subject.size()) return false;
-  subject.remove_prefix(is_suffix ? subject.size() - pattern.size() : 0);
-  return std::ranges::mismatch(pattern, subject).in1 == pattern.end();
-}
-
 bool Matches(Shell& shell, const syntax::Word& pattern, std::string_view subject, bool extended) {
   const bool ignore_case = shell.options.nocasematch;
-  if (pattern.is_plain && !ignore_case) return pattern.value == subject;
+  if (const auto matches = ignore_case ? std::nullopt : MatchesSimply(pattern, subject))
+    return *matches;
   const PatternOptions options{.extended = extended, .ignore_case = ignore_case};
-  if (pattern.is_constant && !pattern.has_quotes && !pattern.has_tilde) {
-    if (const auto matches = ignore_case ? std::nullopt : MatchesOneEnd(pattern.value, subject))
-      return *matches;
-    if (IsAscii(subject)) return MatchesGlob(shell, pattern.value, options, subject);
-  }
+  if (pattern.is_constant && !pattern.has_quotes && !pattern.has_tilde && IsAscii(subject))
+    return MatchesGlob(shell, pattern.value, options, subject);
   const std::string text = ExpandToPattern(shell, pattern);
   if (NeedsWidening(shell, subject)) return Pattern(Widen(text), options).Matches(Widen(subject));
   return MatchesGlob(shell, text, options, subject);
@@ -126,17 +112,9 @@ bool Matches(Shell& shell, const syntax::Word& pattern, std::string_view subject
 
 }  // namespace
 
-const Text* FindSoleVariable(const Shell& shell, const syntax::Word& word) {
-  if (word.parts.size() != 1) return nullptr;
-  const syntax::Part* part = &word.parts.front();
-  if (part->kind == syntax::PartKind::kDoubleQuoted && part->parts.size() == 1)
-    part = &part->parts.front();
-  return FindShortVariable(shell, *part);
-}
-
 std::optional<std::string_view> PeekField(Shell& shell, const syntax::Word& word) {
   if (word.is_plain) return word.value;
-  const Text* const text = FindSoleVariable(shell, word);
+  const Text* const text = FindShortText(shell, word.variable);
   if (text == nullptr || (!word.has_quotes && !IsOneField(shell, text->view())))
     return std::nullopt;
   return text->view();

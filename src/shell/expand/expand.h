@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text/short_names.h"
 #include "shell/variables/values.h"
 #include "syntax/tree.h"
 
@@ -33,8 +34,6 @@ void ExpandWords(Shell& shell, syntax::Nodes<syntax::Word> words, std::vector<st
 // The same, but a word with `assignment` set is expanded as an assignment.
 void ExpandArguments(Shell& shell, syntax::Nodes<syntax::Word> words, Arguments& arguments);
 
-// The text of a word that is one plain variable, in quotes or not. Else null.
-const Text* FindSoleVariable(const Shell& shell, const syntax::Word& word);
 // The one field of a word, if it can be told without expanding anything. It lasts until a variable
 // changes.
 std::optional<std::string_view> PeekField(Shell& shell, const syntax::Word& word);
@@ -49,6 +48,16 @@ std::string ExpandKey(Shell& shell, const syntax::Word& word);
 // The same, with a backslash before each quoted character that a pattern or a regex would act on.
 std::string ExpandToPattern(Shell& shell, const syntax::Word& word);
 std::string ExpandToRegex(Shell& shell, const syntax::Word& word);
+// None unless the pattern is plain text, or that with a star at one end. Case counts.
+inline std::optional<bool> MatchesSimply(const syntax::Word& pattern, std::string_view subject) {
+  if (pattern.is_plain) return IsSameShort(pattern.value, subject);
+  if (pattern.star == syntax::Word::Star::kOther) return std::nullopt;
+  const size_t size = pattern.value.size() - 1;
+  if (size > subject.size()) return false;
+  const bool is_suffix = pattern.star == syntax::Word::Star::kFirst;
+  return IsSameShort({pattern.value.data() + (is_suffix ? 1 : 0), size},
+                     {subject.data() + (is_suffix ? subject.size() - size : 0), size});
+}
 // For [[ == ]], where extended globs always work, and for case. Both honour nocasematch.
 bool MatchesPattern(Shell& shell, const syntax::Word& pattern, std::string_view subject);
 bool MatchesCasePattern(Shell& shell, const syntax::Word& pattern, std::string_view subject);

@@ -74,11 +74,6 @@ class Expander {
 void ExpandParameter(Expander& expander, const syntax::Parameter& parameter, bool quoted);
 
 // $name or ${name}.
-inline bool IsBareVariable(const syntax::Parameter& parameter) {
-  return parameter.op == syntax::ParameterOp::kNone && parameter.subscript == nullptr &&
-         parameter.kind == syntax::ParameterKind::kVariable && !parameter.indirect;
-}
-
 std::string ExpandFor(Shell& shell, const syntax::Word& word, Fields::Reader reader);
 // The right side of an assignment.
 std::string ExpandValue(Shell& shell, const syntax::Word& word);

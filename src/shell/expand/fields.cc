@@ -12,6 +12,7 @@
 #include "shell/expand/glob.h"
 #include "shell/shell.h"
 #include "shell/variables/access.h"
+#include "shell/variables/plain_text.h"
 
 namespace shunt::shell {
 namespace {

@@ -1,5 +1,8 @@
 #include "shell/expand/loop_words.h"
 
+#include <bit>
+#include <cstring>
+
 #include "shell/expand/expand.h"
 #include "shell/expand/fields.h"
 #include "shell/interpreter.h"
@@ -47,8 +50,17 @@ bool LoopWords::Next(Field& field) {
   while (start < text.size() && IsUsualSeparator(text[start])) ++start;
   if (start >= text.size()) return false;
   size_t end = start;
+  // Eight bytes at a time, to the first that is no greater than a space.
+  for (uint64_t word = 0; end + sizeof word <= text.size(); end += sizeof word) {
+    constexpr uint64_t kEach = 0x0101'0101'0101'0101;
+    std::memcpy(&word, &text[end], sizeof word);
+    if (const uint64_t low = (word - kEach * (' ' + 1)) & ~word & kEach * 0x80) {
+      end += std::countr_zero(low) / 8;
+      break;
+    }
+  }
   while (end < text.size() && !IsUsualSeparator(text[end])) ++end;
-  position_ = end;
+  position_ = end + 1;
   field.text = {&text[start], end - start};
   return true;
 }

@@ -3,6 +3,7 @@
 #include "shell/expand/arithmetic.h"
 #include "shell/expand/expander.h"
 #include "shell/variables/access.h"
+#include "shell/variables/plain_text.h"
 
 namespace shunt::shell {
 namespace {
@@ -17,7 +18,7 @@ bool AreSimple(const Shell& shell, syntax::Nodes<syntax::Part> parts) {
     }
     const bool is_simple = part.kind == PartKind::kDoubleQuoted
                                ? AreSimple(shell, part.parts)
-                               : FindShortVariable(shell, part) != nullptr;
+                               : FindShortText(shell, VariableOf(part)) != nullptr;
     if (!is_simple) return false;
   }
   return true;
@@ -38,7 +39,7 @@ void AppendSimple(Shell& shell, syntax::Nodes<syntax::Part> parts, std::string& 
       AppendFew(out, Decimal(Evaluate(shell, *part.arithmetic)).view());
     } else if (part.kind != PartKind::kParameter) {
       AppendFew(out, part.text);
-    } else if (const Text* const text = FindShortVariable(shell, part)) {
+    } else if (const Text* const text = FindShortText(shell, VariableOf(part))) {
       out += text->view();
     } else {
       out += ExpandParameterToString(shell, *part.parameter);  // The arithmetic has changed it.
@@ -47,13 +48,6 @@ void AppendSimple(Shell& shell, syntax::Nodes<syntax::Part> parts, std::string& 
 }
 
 }  // namespace
-
-const Text* FindShortVariable(const Shell& shell, const syntax::Part& part) {
-  const bool is_bare = part.kind == PartKind::kParameter && IsBareVariable(*part.parameter);
-  const Text* text = is_bare ? FindPlainText(shell, part.parameter->name) : nullptr;
-  // A long one has to be charged for.
-  return text != nullptr && text->view().size() <= Text::kLongestUnshared ? text : nullptr;
-}
 
 bool IsSimple(const Shell& shell, const syntax::Word& word) {
   constexpr size_t kLongest = 1 << 10;

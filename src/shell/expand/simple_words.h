@@ -9,8 +9,6 @@
 
 namespace shunt::shell {
 
-// The text of `part`, if that is a bare variable with a short and plain value. Else null.
-const Text* FindShortVariable(const Shell& shell, const syntax::Part& part);
 bool IsSimple(const Shell& shell, const syntax::Word& word);
 // `word` IsSimple().
 std::string JoinSimple(Shell& shell, const syntax::Word& word);

@@ -5,7 +5,7 @@
 #include "base/text/pattern.h"
 #include "shell/builtins/test_operators.h"
 #include "shell/run/run.h"
-#include "syntax/printer.h"
+#include "shell/variables/plain_text.h"
 
 namespace shunt::shell {
 namespace {
@@ -14,14 +14,10 @@ using syntax::ConditionKind;
 
 constexpr int kBadRegexStatus = 2;
 
-bool IsPlain(const syntax::Case::Clause& clause) {
-  return clause.ending == syntax::Case::Ending::kBreak &&
-         std::ranges::all_of(clause.patterns, &syntax::Word::is_constant);
-}
-
 bool Selects(Shell& shell, const syntax::Case::Clause& clause, std::string_view subject) {
   return std::ranges::any_of(clause.patterns, [&](const syntax::Word& pattern) {
-    return MatchesCasePattern(shell, pattern, subject);
+    const auto matches = shell.options.nocasematch ? std::nullopt : MatchesSimply(pattern, subject);
+    return matches ? *matches : MatchesCasePattern(shell, pattern, subject);
   });
 }
 
@@ -114,20 +110,8 @@ int Test(Shell& shell, const syntax::Condition& test, std::string_view negation 
   return status;
 }
 
-}  // namespace
-
-int RunCase(Shell& shell, const syntax::Case& command) {
-  shell.line = command.line;
-  if (shell.options.xtrace) Trace(shell, syntax::PrintHeading(command));
-  if (!Announce(shell, command)) return shell.status;
-  // A variable's own text will do if nothing can change it before the last comparison.
-  const Text* const variable = std::ranges::all_of(command.clauses, IsPlain)
-                                   ? FindSoleVariable(shell, command.subject)
-                                   : nullptr;
-  const std::string expanded =
-      variable == nullptr ? ExpandToString(shell, command.subject) : std::string();
-  const MemoryCharge charge = variable == nullptr ? ChargeFor({&expanded, 1}) : MemoryCharge();
-  const std::string_view subject = variable == nullptr ? expanded : variable->view();
+[[gnu::always_inline]] inline int RunClauses(Shell& shell, const syntax::Case& command,
+                                             std::string_view subject) {
   int status = 0;
   bool falls_through = false;
   for (const syntax::Case::Clause& clause : command.clauses) {
@@ -137,6 +121,25 @@ int RunCase(Shell& shell, const syntax::Case& command) {
     falls_through = clause.ending == syntax::Case::Ending::kFallThrough;
   }
   return status;
+}
+
+[[gnu::noinline]] int ExpandAndRunClauses(Shell& shell, const syntax::Case& command) {
+  const std::string subject = ExpandToString(shell, command.subject);
+  const MemoryCharge charge = ChargeFor({&subject, 1});
+  return RunClauses(shell, command, subject);
+}
+
+}  // namespace
+
+int RunCase(Shell& shell, const syntax::Case& command) {
+  shell.line = command.line;
+  if (shell.options.xtrace) TraceHeading(shell, command);
+  if (!Announce(shell, command)) return shell.status;
+  // A variable's own text will do if nothing can change it before the last comparison.
+  const Text* const text =
+      command.is_plain ? FindShortText(shell, command.subject.variable) : nullptr;
+  return text != nullptr ? RunClauses(shell, command, text->view())
+                         : ExpandAndRunClauses(shell, command);
 }
 
 int RunConditional(Shell& shell, const syntax::Conditional& command) {

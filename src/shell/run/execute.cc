@@ -97,6 +97,10 @@ int ExecuteTested(Shell& shell, const syntax::Command& command) {
   return Execute(shell, command);
 }
 
+void TraceHeading(Shell& shell, const syntax::Command& command) {
+  Trace(shell, syntax::PrintHeading(command));
+}
+
 void FreezeCommand(Shell& shell) {
   if (shell.command == nullptr) return;
   const syntax::Command& command = *std::exchange(shell.command, nullptr);

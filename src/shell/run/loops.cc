@@ -7,7 +7,7 @@
 #include "shell/expand/loop_words.h"
 #include "shell/run/run.h"
 #include "shell/variables/access.h"
-#include "syntax/printer.h"
+#include "shell/variables/plain_text.h"
 
 namespace shunt::shell {
 namespace {
@@ -31,14 +31,19 @@ int LoopStatus(const Shell& shell, int body_status) {
 // Runs the DEBUG trap and traces the loop's first line.
 inline void AnnounceTurn(Shell& shell, const syntax::For& loop) {
   Announce(shell, loop);
-  if (shell.options.xtrace) Trace(shell, syntax::PrintHeading(loop));
+  if (shell.options.xtrace) TraceHeading(shell, loop);
+}
+
+[[gnu::noinline]] bool AssignField(Shell& shell, const syntax::Name& name,
+                                   const LoopWords::Field& field) {
+  return field.number ? SetLoopVariable(shell, name, Decimal(*field.number).view())
+                      : SetLoopVariable(shell, name, field.text);
 }
 
 bool SetToField(Shell& shell, const syntax::Name& name, const LoopWords::Field& field) {
-  if (!field.number) return SetLoopVariable(shell, name, field.text);
   Text* const text = FindWritableText(shell, name);
-  if (text == nullptr) return SetLoopVariable(shell, name, Decimal(*field.number).view());
-  text->SetNumber(*field.number);
+  if (text == nullptr) return AssignField(shell, name, field);
+  field.number ? text->SetNumber(*field.number) : text->Set(field.text);
   return true;
 }
 

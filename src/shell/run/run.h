@@ -58,6 +58,8 @@ inline bool Announce(Shell& shell, const syntax::Command& command) {
   const bool skip = RunTrap(shell, kDebugTrap) != 0 && shell.options.extdebug;
   return !skip && shell.flow == Flow::kNext;
 }
+// Prints the first line of a for or case, as `set -x` does.
+void TraceHeading(Shell& shell, const syntax::Command& command);
 // Keeps BASH_COMMAND as text, for a trap that may run after the command's tree is gone.
 void FreezeCommand(Shell& shell);
 // Runs the ERR trap and applies `set -e`, if `status` is an untested failure.

@@ -134,23 +134,6 @@ const Variable* Inspect(Shell& shell, const Place& place) {
   return place.part == Place::Part::kNowhere ? nullptr : Inspect(shell, place.name, place.from);
 }
 
-const Text* FindPlainText(const Shell& shell, const syntax::Name& name) {
-  const Variable* variable = shell.variables.Find(name).variable;
-  const bool is_plain = variable != nullptr && variable->is_set && variable->special == nullptr &&
-                        !variable->Has(kAnyArray | kNameref);
-  return is_plain ? &variable->text : nullptr;
-}
-
-Text* FindWritableText(Shell& shell, const syntax::Name& name) {
-  if (shell.options.allexport || shell.services == nullptr || shell.services->judges_variables)
-    return nullptr;
-  const Variables::Found found = shell.variables.Find(name);
-  const Variable* variable = found.variable;
-  const bool is_plain = variable != nullptr && variable->is_set && variable->special == nullptr &&
-                        (variable->attributes & ~(kExported | kFromLogin)) == 0;
-  return is_plain ? &shell.variables.Modify(name, found).text : nullptr;
-}
-
 AssociativeArray* FindWritableAssociative(Shell& shell, const syntax::Name& name) {
   if (shell.services == nullptr || shell.services->judges_variables) return nullptr;
   const Variables::Found found = shell.variables.Find(name);

@@ -48,10 +48,7 @@ void ApplySubscript(Shell& shell, Place& place, std::string_view text);
 // there is none. It is valid until the next look-up or change.
 const Variable* Inspect(Shell& shell, const syntax::Name& name, Variables::Level from = SIZE_MAX);
 const Variable* Inspect(Shell& shell, const Place& place);
-// A set string that needs no nameref followed and no value computed, or else null.
-const Text* FindPlainText(const Shell& shell, const syntax::Name& name);
-// The same for a change that no attribute, option or hook acts on, as most are.
-Text* FindWritableText(Shell& shell, const syntax::Name& name);
+// Null if an attribute or a hook would act on a change.
 AssociativeArray* FindWritableAssociative(Shell& shell, const syntax::Name& name);
 
 // The value at `place`, given its variable or null.

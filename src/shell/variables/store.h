@@ -58,7 +58,7 @@ struct Variable {
   std::vector<std::string> Values() const;
 
   std::string name;
-  uint32_t hash = 0;
+  uint64_t hash = 0;
   uint16_t attributes = 0;
   bool is_set = false;               // False if it is only declared.
   uint64_t version = 0;              // It changes whenever the variable may have.
@@ -103,7 +103,8 @@ class VariableTable {
   static constexpr size_t kMostWithoutIndex = 6;
 
   static bool IsCalled(const Variable& variable, const syntax::Name& name) {
-    return variable.hash == name.hash && IsSameShort(variable.name, name.text);
+    return variable.hash == name.hash &&
+           (name.text.size() <= syntax::kLongestInHash || variable.name == name.text);
   }
   size_t SlotOf(const syntax::Name& name) const;
   void Reindex();

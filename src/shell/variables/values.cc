@@ -43,6 +43,12 @@ bool Text::IsAscii() const {
 }
 
 void Text::SetNumber(int64_t number) {
+  // A counter mostly changes only its last digit.
+  if (number > 0 && number - 1 == number_ && !short_.empty() && short_.back() != '9') {
+    ++short_.back();
+    number_ = number;
+    return;
+  }
   const fmt::format_int digits(number);
   if (short_.size() != digits.size()) short_.resize(digits.size());
   CopyShort(short_.data(), {digits.data(), digits.size()});
@@ -50,16 +56,12 @@ void Text::SetNumber(int64_t number) {
   number_ = number;
 }
 
-void Text::Set(std::string_view text) {
+void Text::Replace(std::string_view text) {
   if (text.size() > kLongestUnshared) {
     RequireMemory(text.size());
     return Adopt(std::string(text));
   }
-  if (short_.size() == text.size()) {
-    CopyShort(short_.data(), text);
-  } else {
-    short_.assign(text);
-  }
+  short_.assign(text);
   number_ = kNoNumber;
   shared_.reset();
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/tasks/budget.h"
+#include "base/text/copy.h"
 
 namespace shunt::shell {
 
@@ -30,7 +31,11 @@ class Text {
   const int64_t* number() const { return number_ == kNoNumber ? nullptr : &number_; }
 
   void SetNumber(int64_t number);
-  void Set(std::string_view text);
+  void Set(std::string_view text) {
+    if (text.size() != short_.size() || shared_ != nullptr) return Replace(text);
+    CopyShort(short_.data(), text);
+    number_ = kNoNumber;
+  }
   void Adopt(std::string text);
   void Append(std::string_view text);
 
@@ -40,6 +45,8 @@ class Text {
     MemoryCharge charge;
     bool is_ascii = true;
   };
+
+  void Replace(std::string_view text);
 
   static constexpr int64_t kNoNumber = INT64_MIN;
 
