@@ -252,11 +252,49 @@ class Counter {
   bool in_word_ = false;
 };
 
-// Wide enough for the sum of the files' sizes, or 7 if one has no known size.
-std::size_t ColumnWidth(Context& ctx, std::span<const std::string> files, const Columns& columns) {
-  if (files.size() == 1 && std::ranges::count(columns, true) == 1) return 1;
+struct Row {
+  std::optional<Counts> counts;  // None if the file did not open.
+  std::optional<Error> error;
+};
+
+Row Count(Context& ctx, Reader& in, const Columns& columns) {
+  Counter counter(columns, UsesByteLocale(ctx.env));
+  try {
+    counter.Read(in);
+  } catch (const StreamError& failure) {
+    return {counter.counts(), failure.error};
+  }
+  return {counter.counts()};
+}
+
+// Nothing can be printed until every size is known. So that the first files need not be looked up
+// twice, they are counted meanwhile, while that cannot take long. Their sizes go to `total`.
+std::vector<Row> CountFirstFiles(Context& ctx, std::span<const std::string> files,
+                                 const Columns& columns, std::uint64_t& total) {
+  constexpr std::uint64_t kMostBytes = 32 << 20;
+  RequireMemory(files.size() * sizeof(Row));
+  std::vector<Row> rows;
+  const OperandsAhead ahead(ctx.operands, files, OperandsAhead::Need::kContent);
+  for (const std::string& file : files) {
+    CheckBudget();
+    const Expected<FileInfo> info = file == "-" ? Fail(ESPIPE) : ctx.operands.Stat(file);
+    if (!info || !info->is_regular() || info->size > kMostBytes - total) break;
+    total += info->size;
+    Expected<StreamPtr> stream = ctx.operands.Open(file);
+    if (!stream) {
+      rows.push_back({.error = stream.error()});
+      continue;
+    }
+    Reader in(*std::move(stream));
+    rows.push_back(Count(ctx, in, columns));
+    if (!in.stream().is_local_file()) break;
+  }
+  return rows;
+}
+
+// Wide enough for the sum of `total` and the files' sizes, or 7 if one has no known size.
+std::size_t ColumnWidth(Context& ctx, std::span<const std::string> files, std::uint64_t total) {
   std::size_t least = 1;
-  std::uint64_t total = 0;
   const OperandsAhead ahead(ctx.operands, files, OperandsAhead::Need::kStatus);
   for (const std::string& file : files) {
     const Expected<FileInfo> info = file == "-" ? ctx.in.stream().Info() : ctx.operands.Stat(file);
@@ -306,26 +344,34 @@ int Run(Context& ctx, const Args& args) {
   MemoryCharge charge;
   const bool named = args.list || !files.empty();
   if (!named) files.emplace_back("-");
-  if (!args.list || ReadList(ctx, args, files, charge)) {
-    report.width = ColumnWidth(ctx, files, report.columns);
-  }
+  const bool knows_names = !args.list || ReadList(ctx, args, files, charge);
   if (files.empty()) return 0;
   ctx.operands.ShowNoContent();
+  std::vector<Row> first;
+  if (knows_names && (files.size() > 1 || std::ranges::count(report.columns, true) > 1)) {
+    std::uint64_t bytes = 0;
+    first = CountFirstFiles(ctx, files, report.columns, bytes);
+    charge.Add(first.capacity() * sizeof(Row));
+    report.width = ColumnWidth(ctx, std::span(files).subspan(first.size()), bytes);
+  }
 
   Counts total{};
   int status = 0;
-  const int open_status = ForEachInput(ctx, files, [&](Reader& in, std::string_view name) {
-    Counter counter(report.columns, UsesByteLocale(ctx.env));
-    try {
-      counter.Read(in);
-    } catch (const StreamError& failure) {
-      WarnOfFile(ctx, "{}", named ? name : "standard input", failure.error);
+  const auto print = [&](const Row& row, std::string_view name) {
+    if (row.error) {
+      WarnOfFile(ctx, "{}", named ? name : "standard input", *row.error);
       status = 1;
     }
-    const Counts counts = counter.counts();
-    report.Print(counts, named ? std::optional(name) : std::nullopt);
-    AddTo(total, counts);
-  });
+    if (!row.counts) return;
+    report.Print(*row.counts, named ? std::optional(name) : std::nullopt);
+    AddTo(total, *row.counts);
+  };
+  for (std::size_t i = 0; i < first.size(); ++i) print(first[i], files[i]);
+  const auto count = [&](Reader& in, std::string_view name) {
+    print(Count(ctx, in, report.columns), name);
+  };
+  const auto rest = std::span(files).subspan(first.size());
+  const int open_status = rest.empty() ? 0 : ForEachInput(ctx, rest, count);
   if (files.size() > 1) report.Print(total, "total");
   return status | open_status;
 }
