@@ -135,6 +135,20 @@ with open("/m/new", "ab", buffering=0) as file:
     assert outcome(shunt.run(f"{start} {python(code)}")) == (0, refusals + "8 1000\n", "")
 
 
+def test_each_command_has_a_page_of_its_own(shunt):
+    venv = shunt.folder / "venv"
+    subprocess.run([SYSTEM_PYTHON, "-m", "venv", "--without-pip", venv], check=True)
+    (packages,) = venv.glob("lib/*/site-packages")
+    (packages / "busy.pth").write_text("import os; [os.stat('/') for _ in range(300)]\n")
+    configure(shunt, {"python": "venv/bin/python"})
+    code = f"""def pages(): return open("/proc/self/maps").read().count(" rw-s ")
+before = pages()
+{MANY_CALLS}print(hash("a"), before, pages())"""
+    first, second = shunt.run(f"{python(code)}; {python(code)}").out.splitlines()
+    assert first == second
+    assert first.split()[1:] == ["0", "1"]
+
+
 def test_threads_and_forks_import_side_by_side(shunt, library):
     write(library, {f"m{n}.py": f"value = {n}" for n in range(200)})
     compile_all(library)

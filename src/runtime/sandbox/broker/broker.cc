@@ -215,14 +215,15 @@ void Broker::OnRequest(const seccomp_notif& request, Answer* earlier) {
 
 Expected<Answer> Broker::OnService(const seccomp_notif& request) {
   const auto service = static_cast<Service>(request.data.args[0]);
-  if (service == Service::kShareShortcutPage)
+  // A nursery's page would be shared by all later commands.
+  if (service == Service::kShareShortcutPage && !may_become_nursery_)
     return ShareShortcutPage(world_.guests.Find(static_cast<pid_t>(request.pid)));
   if (std::cmp_not_equal(request.pid, first_)) return Fail(ENOSYS);
   if (service == Service::kCannotStart) {
     outcome_.start_error = static_cast<int>(request.data.args[1]);
     return 0;
   }
-  if (service != Service::kBecomeNursery || !std::exchange(may_become_nursery_, false) ||
+  if (service != Service::kBecomeNursery || !may_become_nursery_ || box_.is_warm ||
       world_.guests.thread_count() != 1)
     return Fail(ENOSYS);
   box_.is_warm = true;
