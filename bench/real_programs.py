@@ -89,7 +89,7 @@ def programs(bench: Bench) -> None:
     system = {"name": "sandbox", "config": {"python": "/usr/bin/python3"}}
     ours = in_shunt(shunt.Workspace(runtimes=[system]), "python3 -c 'import pandas'")
     native = natively(["/usr/bin/python3", "-c", "import pandas"], bench.data)
-    measured = compare("import pandas", ours, native, 1)
+    measured = compare("import pandas", ours, native, 3)
     bench.report.at_most("`import pandas`, times native", 1.3, measured)
 
     repository = bench.data / "repository"
