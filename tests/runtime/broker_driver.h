@@ -46,6 +46,7 @@ class BrokerDriver final : private Gate {
                  storage_,
                  [](std::string_view) {}});
     world.guests.AddFirst({getpid(), "/d", 022, std::make_shared<const Image>()});
+    ShareSurvey(*world.guests.Find(getpid()), input);
     while (input.size() >= kCallSize) {
       MakeCall(world, input.substr(0, kCallSize));
       input.remove_prefix(kCallSize);
@@ -92,6 +93,15 @@ class BrokerDriver final : private Gate {
       std::ignore = memory_.Write(address += kSlot, text);
     }
     std::ignore = memory_.Write(kInputAddress, input);
+  }
+
+  // Its page is then searched for the canary, as each descriptor is.
+  void ShareSurvey(Guest& guest, std::string_view input) {
+    guest.shortcut = Shortcut::Make(installed_.emplace_back()).value();
+    Survey& survey = guest.shortcut->TakeSurvey();
+    input.copy(reinterpret_cast<char*>(survey.questions.data()), sizeof survey.questions);
+    survey.questions[0] = {1, {"/l"}};
+    survey.questions[1] = {1, {"/d/secret"}};
   }
 
   // Mostly what a real call would hold, so that it gets past the first check.

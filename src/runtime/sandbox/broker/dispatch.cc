@@ -30,7 +30,7 @@ Expected<Answer> Dispatch(SystemCall& call) {
     case SCMP_SYS(statfs): return StatFileSystem(call, w(0), w(1));
     case SCMP_SYS(fstatfs): return StatFileSystem(call, std::nullopt, w(1));
     case SCMP_SYS(getdents64): return ListEntries(call, i(0), w(1), i(2));
-    case kServiceCall: return AnswerSurvey(call, w(1));  // The broker answers the others.
+    case kServiceCall: return AnswerSurvey(call, w(1));  // No other service comes here.
 
     case SCMP_SYS(openat): return Open(call, i(0), w(1), i(2), i(3));
     case SCMP_SYS(open): return Open(call, kHere, w(0), i(1), i(2));
