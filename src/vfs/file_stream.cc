@@ -21,7 +21,7 @@ class CopiedFile final : public FileStream {
   CopiedFile(const FileInfo& info, Chunk bytes, MemoryCharge charge)
       : FileStream(kOpenRead), info_(info), charge_(std::move(charge)), bytes_(std::move(bytes)) {}
 
-  FileInfo Info() override { return info_; }
+  FileInfo Describe() override { return info_; }
   bool is_local_file() const override { return true; }
   bool is_in_memory() const override { return true; }
 
@@ -47,13 +47,13 @@ class FileStream::Reopened final : public FileStream {
   Reopened(std::shared_ptr<FileStream> file, OpenMode mode)
       : FileStream(mode), file_(std::move(file)) {}
 
-  FileInfo Info() override { return file_->Info(); }
+  FileInfo Describe() override { return file_->Info(); }
   const std::shared_ptr<FileStream>& file() const { return file_; }
 
  private:
   Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t wanted) override {
     const std::lock_guard lock(file_->mutex_);
-    return file_->ReadAt(offset, wanted);
+    return file_->ReadCurrent(offset, wanted);
   }
   Expected<std::uint64_t> WriteAt(std::optional<std::uint64_t> offset,
                                   std::string_view bytes) override {
@@ -74,6 +74,21 @@ Expected<StreamPtr> FileStream::OpenAgain(const std::shared_ptr<FileStream>& fil
   return std::make_shared<Reopened>(file, mode);
 }
 
+void FileStream::ContinueIn(std::shared_ptr<FileStream> copy) {
+  const std::lock_guard lock(mutex_);
+  if (has_copy_) return;
+  copy_ = std::move(copy);
+  has_copy_ = true;
+}
+
+FileInfo FileStream::Info() { return has_copy_ ? copy_->Info() : Describe(); }
+
+Expected<Chunk> FileStream::ReadCurrent(std::uint64_t offset, std::size_t wanted) {
+  if (copy_ == nullptr) return ReadAt(offset, wanted);
+  const std::lock_guard lock(copy_->mutex_);
+  return copy_->ReadCurrent(offset, wanted);
+}
+
 Chunk FileStream::Read(std::size_t most, int delimiter) {
   if (!mode_.read) ThrowReadError({.code = EBADF});
   CheckBudget();
@@ -85,7 +100,7 @@ Chunk FileStream::Read(std::size_t most, int delimiter) {
   }
   MoveShared(0);
   Expected<Chunk> chunk =
-      ReadAt(position_, delimiter == kNoDelimiter ? most : std::min(most, kLineGuess));
+      ReadCurrent(position_, delimiter == kNoDelimiter ? most : std::min(most, kLineGuess));
   if (!chunk) ThrowReadError(std::move(chunk.error()));
   Chunk taken = chunk->TakeFront(most, delimiter);
   position_ += taken.bytes.size();
@@ -96,7 +111,8 @@ Chunk FileStream::Read(std::size_t most, int delimiter) {
 
 std::optional<std::uint64_t> FileStream::Skip(std::size_t size, std::uint64_t end) {
   const std::lock_guard lock(mutex_);
-  if (!mode_.read || shared_ || !held_.empty() || position_ + size > end) return std::nullopt;
+  if (!mode_.read || has_copy_ || shared_ || !held_.empty() || position_ + size > end)
+    return std::nullopt;
   MoveTo(position_ + size);
   return position_ - size;
 }
@@ -165,7 +181,7 @@ int FileStream::access_flags() const {
 
 Expected<int> FileStream::Share() {
   auto* const lendable = dynamic_cast<Lendable*>(this);
-  if (lendable == nullptr) return Fail(EOPNOTSUPP);
+  if (lendable == nullptr || has_copy_) return Fail(EOPNOTSUPP);
   const std::lock_guard lock(mutex_);
   if (sharers_ == 0) {
     shared_ = SHUNT_TRY(lendable->Lend(access_flags()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -24,11 +25,15 @@ class FileStream : public Stream {
   void Write(std::string_view bytes) final;
   Expected<std::uint64_t> Seek(std::int64_t offset, Whence whence) final;
   Expected<void> Resize(std::uint64_t size) final;
+  FileInfo Info() final;
   // The right to write is the right to set the times.
   Expected<void> Touch(const Attributes& times);
 
   // The same file from its start, as Linux opens /dev/fd/N. Null if `mode` asks for more rights.
   static Expected<StreamPtr> OpenAgain(const std::shared_ptr<FileStream>& file, OpenMode mode);
+
+  // For a stream that only reads: from now on it reads `copy`, from the same position. Only once.
+  void ContinueIn(std::shared_ptr<FileStream> copy);
 
   // For a stream that is Lendable: a descriptor that has the same position as the stream, as one
   // that a process inherits does. It lasts until each Share() has had its EndSharing().
@@ -37,6 +42,8 @@ class FileStream : public Stream {
   int access_flags() const;
 
  protected:
+  virtual FileInfo Describe() = 0;
+
   // These are called one at a time, under a plain mutex, so they must not wait for another task.
 
   // Some bytes from `offset`, or none at the end. `wanted` is only a hint.
@@ -53,6 +60,7 @@ class FileStream : public Stream {
  private:
   class Reopened;
 
+  Expected<Chunk> ReadCurrent(std::uint64_t offset, std::size_t wanted);
   void MoveTo(std::uint64_t position);
   std::uint64_t CurrentPosition() const;
   void MoveShared(std::int64_t distance);
@@ -65,6 +73,8 @@ class FileStream : public Stream {
   std::vector<Chunk> held_;
   UniqueFd shared_;  // While there is one, its position counts.
   std::size_t sharers_ = 0;
+  std::shared_ptr<FileStream> copy_;
+  std::atomic<bool> has_copy_ = false;  // For Info(), which takes no lock.
 };
 
 // A file to read, whose status and bytes are those given.

@@ -1,5 +1,6 @@
 """The shortcut saves calls, and must change no answer."""
 
+import os
 import subprocess
 
 import pytest
@@ -73,6 +74,21 @@ def test_an_import_finds_what_it_would_on_the_host(shunt, library):
     on_host = subprocess.check_output([SYSTEM_PYTHON, "-c", code, *names.split()], text=True)
     assert "stale newer" in on_host
     assert outcome(shunt.run(f"{python(code)} {names}")) == (0, on_host, "")
+
+
+def test_a_files_time_is_rounded_as_python_does(shunt, library):
+    for text, nanoseconds in [("value = 1", 0), ("value = 2", 999_999_999)]:
+        write(library, {"m.py": text})
+        os.utime(library / "m.py", ns=(0, 10**18 + nanoseconds))
+        if nanoseconds == 0:
+            compile_all(library)
+    code = f"import sys; sys.path[0] = {str(library)!r}; import m; print(m.value)"
+    assert outcome(shunt.run(python(code))) == (0, "2\n", "")
+
+
+def test_a_failed_import_blames_no_line_of_the_program(shunt):
+    result = shunt.run("cd /tmp; echo > m.py; chmod 0 m.py; python3 -c 'import m'")
+    assert (result.err.count("<string>"), result.err.count("PermissionError")) == (1, 1)
 
 
 def test_an_import_through_a_link_obeys_the_rules(shunt, library):

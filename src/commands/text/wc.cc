@@ -267,10 +267,28 @@ Row Count(Context& ctx, Reader& in, const Columns& columns) {
   return {counter.counts()};
 }
 
+// What the files' statuses tell before anything is printed.
+struct Sizes {
+  void Add(const FileInfo& info) {
+    has_unknown |= !info.is_regular();
+    has_output |= info.is_regular() && info.IsSameFile(output);
+    if (info.is_regular()) total += info.size;
+  }
+  // Wide enough for their sum, or 7 if one has no known size.
+  std::size_t Width() const {
+    return std::max<std::size_t>(has_unknown ? 7 : 1, std::to_string(total).size());
+  }
+
+  FileInfo output;
+  std::uint64_t total = 0;
+  bool has_unknown = false;
+  bool has_output = false;
+};
+
 // Nothing can be printed until every size is known. So that the first files need not be looked up
-// twice, they are counted meanwhile, while that cannot take long. Their sizes go to `total`.
+// twice, they are counted meanwhile, while that cannot take long.
 std::vector<Row> CountFirstFiles(Context& ctx, std::span<const std::string> files,
-                                 const Columns& columns, std::uint64_t& total) {
+                                 const Columns& columns, Sizes& sizes) {
   constexpr std::uint64_t kMostBytes = 32 << 20;
   RequireMemory(files.size() * sizeof(Row));
   std::vector<Row> rows;
@@ -278,8 +296,10 @@ std::vector<Row> CountFirstFiles(Context& ctx, std::span<const std::string> file
   for (const std::string& file : files) {
     CheckBudget();
     const Expected<FileInfo> info = file == "-" ? Fail(ESPIPE) : ctx.operands.Stat(file);
-    if (!info || !info->is_regular() || info->size > kMostBytes - total) break;
-    total += info->size;
+    if (!info || !info->is_regular() || info->size > kMostBytes - sizes.total ||
+        info->IsSameFile(sizes.output))
+      break;
+    sizes.Add(*info);
     Expected<StreamPtr> stream = ctx.operands.Open(file);
     if (!stream) {
       rows.push_back({.error = stream.error()});
@@ -292,16 +312,12 @@ std::vector<Row> CountFirstFiles(Context& ctx, std::span<const std::string> file
   return rows;
 }
 
-// Wide enough for the sum of `total` and the files' sizes, or 7 if one has no known size.
-std::size_t ColumnWidth(Context& ctx, std::span<const std::string> files, std::uint64_t total) {
-  std::size_t least = 1;
+void AddSizes(Context& ctx, std::span<const std::string> files, Sizes& sizes) {
   const OperandsAhead ahead(ctx.operands, files, OperandsAhead::Need::kStatus);
   for (const std::string& file : files) {
     const Expected<FileInfo> info = file == "-" ? ctx.in.stream().Info() : ctx.operands.Stat(file);
-    if (info && info->is_regular()) total += info->size;
-    if (info && !info->is_regular()) least = 7;
+    if (info) sizes.Add(*info);
   }
-  return std::max(least, std::to_string(total).size());
 }
 
 struct Report {
@@ -330,11 +346,25 @@ bool ReadList(Context& ctx, const Args& args, std::vector<std::string>& files,
   if (!stream)
     Die("cannot open {} for reading: {}", QuoteName(*args.list), stream.error().Message());
   Reader in(*stream);
-  while (const std::optional<std::string_view> name = in.NextLine('\0')) {
-    charge.Add(name->size() + sizeof(std::string));
-    files.emplace_back(*name);
+  try {
+    while (const std::optional<std::string_view> name = in.NextLine('\0')) {
+      charge.Add(name->size() + sizeof(std::string));
+      files.emplace_back(*name);
+    }
+  } catch (const StreamError& failure) {
+    Die("{}: read error: {}", QuoteIfNeeded(*args.list), failure.error.Message());
   }
   return (*stream)->Info().is_regular();
+}
+
+// Why the name at `index` is refused, or nothing.
+std::string JudgeName(const Args& args, std::string_view name, std::size_t index) {
+  if (name == "-" && args.list == "-")
+    return "when reading file names from stdin, no file name of '-' allowed";
+  if (!name.empty()) return {};
+  const std::string place =
+      args.list ? fmt::format("{}:{}: ", QuoteIfNeeded(*args.list), index + 1) : "";
+  return place + "invalid zero-length file name";
 }
 
 int Run(Context& ctx, const Args& args) {
@@ -348,11 +378,12 @@ int Run(Context& ctx, const Args& args) {
   if (files.empty()) return 0;
   ctx.operands.ShowNoContent();
   std::vector<Row> first;
+  Sizes sizes{ctx.out.stream().Info()};
   if (knows_names && (files.size() > 1 || std::ranges::count(report.columns, true) > 1)) {
-    std::uint64_t bytes = 0;
-    first = CountFirstFiles(ctx, files, report.columns, bytes);
+    first = CountFirstFiles(ctx, files, report.columns, sizes);
     charge.Add(first.capacity() * sizeof(Row));
-    report.width = ColumnWidth(ctx, std::span(files).subspan(first.size()), bytes);
+    AddSizes(ctx, std::span(files).subspan(first.size()), sizes);
+    report.width = sizes.Width();
   }
 
   Counts total{};
@@ -370,10 +401,21 @@ int Run(Context& ctx, const Args& args) {
   const auto count = [&](Reader& in, std::string_view name) {
     print(Count(ctx, in, report.columns), name);
   };
-  const auto rest = std::span(files).subspan(first.size());
-  const int open_status = rest.empty() ? 0 : ForEachInput(ctx, rest, count);
+  for (std::size_t start = first.size(), end = start; start < files.size(); start = ++end) {
+    if (const std::string refusal = JudgeName(args, files[start], start); !refusal.empty()) {
+      ctx.Warn("{}", refusal);
+      status = 1;
+      continue;
+    }
+    // A file that takes the output has the rows before its own.
+    if (sizes.has_output) ctx.out.Flush();
+    while (!sizes.has_output && end + 1 < files.size() &&
+           JudgeName(args, files[end + 1], 0).empty())
+      ++end;
+    if (ForEachInput(ctx, std::span(files).subspan(start, end + 1 - start), count) != 0) status = 1;
+  }
   if (files.size() > 1) report.Print(total, "total");
-  return status | open_status;
+  return status;
 }
 
 }  // namespace

@@ -106,7 +106,9 @@ bool Matches(Shell& shell, const syntax::Word& pattern, std::string_view subject
   if (pattern.is_constant && !pattern.has_quotes && !pattern.has_tilde && IsAscii(subject))
     return MatchesGlob(shell, pattern.value, options, subject);
   const std::string text = ExpandToPattern(shell, pattern);
-  if (NeedsWidening(shell, subject)) return Pattern(Widen(text), options).Matches(Widen(subject));
+  // bash compares bytes if the pattern has a part of a character.
+  if (NeedsWidening(shell, subject) || (!IsAscii(subject) && !IsValidUtf8(text)))
+    return Pattern(Widen(text), options).Matches(Widen(subject));
   return MatchesGlob(shell, text, options, subject);
 }
 

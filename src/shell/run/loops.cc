@@ -28,10 +28,11 @@ int LoopStatus(const Shell& shell, int body_status) {
   return shell.flow == Flow::kNext ? body_status : shell.status;
 }
 
-// Runs the DEBUG trap and traces the loop's first line.
-inline void AnnounceTurn(Shell& shell, const syntax::For& loop) {
-  Announce(shell, loop);
+// Runs the DEBUG trap and traces the loop's first line. False if the turn is to be skipped.
+inline bool AnnounceTurn(Shell& shell, const syntax::For& loop, int* skip_status = nullptr) {
+  const bool goes_on = Announce(shell, loop, skip_status);
   if (shell.options.xtrace) TraceHeading(shell, loop);
+  return goes_on && shell.flow == Flow::kNext;
 }
 
 [[gnu::noinline]] bool AssignField(Shell& shell, const syntax::Name& name,
@@ -52,8 +53,7 @@ int RunEach(Shell& shell, const syntax::For& loop) {
   const Override depth(shell.loop_depth, shell.loop_depth + 1);
   int status = 0;
   for (LoopWords::Field field; words.Next(field);) {
-    AnnounceTurn(shell, loop);
-    if (shell.flow == Flow::kNext) {
+    if (AnnounceTurn(shell, loop, &status)) {
       if (!SetToField(shell, loop.variable, field)) {
         if (shell.options.posix) throw ShellError{ShellError::Reach::kShell};
         return 1;
@@ -115,7 +115,7 @@ int RunSelect(Shell& shell, const syntax::For& loop) {
   ExpandWords(shell, loop.words, choices);
   const MemoryCharge charge = ChargeFor(choices);
   const Override depth(shell.loop_depth, shell.loop_depth + 1);
-  AnnounceTurn(shell, loop);
+  if (!AnnounceTurn(shell, loop)) return LoopStatus(shell, 0);
   int status = 0;
   bool show_menu = true;
   while (!choices.empty() && !LeavesLoop(shell)) {

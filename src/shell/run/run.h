@@ -50,12 +50,14 @@ class VariableScope {
 int ExecuteTested(Shell& shell, const syntax::Command& command);
 // Notes the command for LINENO and BASH_COMMAND, and runs the DEBUG trap. False if the command
 // should not run after all.
-inline bool Announce(Shell& shell, const syntax::Command& command) {
+inline bool Announce(Shell& shell, const syntax::Command& command, int* skip_status = nullptr) {
   shell.line = command.line;
   if (shell.traps.running.none()) shell.command = &command;
   if (!shell.traps.armed[kDebugTrap]) [[likely]]
     return true;
-  const bool skip = RunTrap(shell, kDebugTrap) != 0 && shell.options.extdebug;
+  const int status = RunTrap(shell, kDebugTrap);
+  const bool skip = status != 0 && shell.options.extdebug;
+  if (skip && skip_status != nullptr) *skip_status = status;
   return !skip && shell.flow == Flow::kNext;
 }
 // Prints the first line of a for or case, as `set -x` does.

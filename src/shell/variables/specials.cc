@@ -198,7 +198,8 @@ constexpr Special kSpecials[] = {
     {"SHELLOPTS", kReadOnly, ReadOptions<SetOptions>},
     {"SRANDOM", kInteger, [](Shell&, Variable& out) { SetNumber(out, Entropy()); }},
     {"UID", kInteger | kReadOnly, ReadUser},
-    {"_", 0, ReadText<&Shell::last_argument>},
+    {"_", 0, ReadText<&Shell::last_argument>,
+     [](Shell& shell, std::string_view, std::string_view value) { shell.last_argument = value; }},
 };
 
 struct Constant {

@@ -125,7 +125,7 @@ class DiskFile final : public FileStream, public Lendable {
     if (is_writable()) held_->Recount(fd_.get());
   }
 
-  FileInfo Info() override {
+  FileInfo Describe() override {
     if (first_info_) return *first_info_;
     Expected<FileInfo> info = StatAt(fd_.get());
     if (!info) ThrowReadError(std::move(info.error()));

@@ -246,15 +246,23 @@ Overlay::Locks Overlay::BeginChange(std::initializer_list<std::string_view> path
   return locks;
 }
 
-Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {
-  if (!mode.write && !mode.create && !mode.truncate) {
-    const Found found = SHUNT_TRY(Find(path));
-    if (!found.in_upper) {
-      return NoteRead(path, found.reached.info, mode, SHUNT_TRY(lower_->Open(client, path, mode)));
-    }
-    SHUNT_TRY(NoteReadOfCopy(path, mode));
-    return upper_->Open(client, Upper(path), mode);
+Expected<StreamPtr> Overlay::OpenToRead(const Client& client, std::string_view path,
+                                        OpenMode mode) {
+  const std::uint64_t version = upper_->version();
+  const Found found = SHUNT_TRY(Find(path));
+  if (!found.in_upper) {
+    StreamPtr file = SHUNT_TRY(lower_->Open(client, path, mode));
+    file = SHUNT_TRY(NoteRead(path, found.reached.info, mode, std::move(file)));
+    if (mode.once) return file;
+    state_->readers.Add(path, file);
+    if (upper_->version() == version || !HasCopy(path)) return file;
   }
+  SHUNT_TRY(NoteReadOfCopy(path, mode));
+  return upper_->Open(client, Upper(path), mode);
+}
+
+Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, OpenMode mode) {
+  if (!mode.write && !mode.create && !mode.truncate) return OpenToRead(client, path, mode);
   const Locks locks = BeginChange({path});
   const Expected<Found> found = Find(path);
   if (found && mode.create && mode.exclusive) return Fail(EEXIST);
@@ -267,7 +275,10 @@ Expected<StreamPtr> Overlay::Open(const Client& client, std::string_view path, O
   }
   SHUNT_TRY(CopyUp(found && !empties_lower ? path : Parent(path)));
   StreamPtr stream = SHUNT_TRY(upper_->Open(client, Upper(path), mode));
-  if (empties_lower) SHUNT_TRY(Mark(path, KeepText::kYes));
+  if (empties_lower) {
+    SHUNT_TRY(Mark(path, KeepText::kYes));
+    SHUNT_TRY(MoveReaders(path, found->reached.info));
+  }
   if (!found || mode.truncate || (mode.write && !mode.read && !mode.append)) {
     SHUNT_TRY(MarkAsLastRead(path));
   } else if (mode.read) {
@@ -356,7 +367,18 @@ Expected<void> Overlay::CopyUp(std::string_view path, KeepText keep) {
   SHUNT_TRY(upper_->Rename(draft, Upper(path)));
   // A directory stays unmarked, so that what lies in it below shows through.
   SHUNT_TRY(info.is_directory() ? WriteBase(path, std::to_string(info.mode)) : SetMark(path, base));
+  SHUNT_TRY(MoveReaders(path, info));
   return upper_->SetAttributes(Upper(Parent(path)), AttributesOf(parent));
+}
+
+Expected<void> Overlay::MoveReaders(std::string_view path, const FileInfo& lower) {
+  for (const std::shared_ptr<FileStream>& reader : state_->readers.Take(path)) {
+    // The host may have put another file there since.
+    if (!lower.is_regular() || reader->Info().inode != lower.inode) continue;
+    reader->ContinueIn(
+        std::dynamic_pointer_cast<FileStream>(SHUNT_TRY(upper_->Open({}, Upper(path), kOpenRead))));
+  }
+  return {};
 }
 
 Expected<void> Overlay::CopyUpTree(const std::string& path) {

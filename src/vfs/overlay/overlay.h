@@ -11,6 +11,7 @@
 #include "base/tasks/wait.h"
 #include "vfs/disk/disk.h"
 #include "vfs/overlay/file_version.h"
+#include "vfs/overlay/lower_readers.h"
 #include "vfs/overlay/shelf.h"
 #include "vfs/ram/ram.h"
 
@@ -130,6 +131,7 @@ class Overlay final : public Backend {
     Shelf reads;  // For each path of the host, the FileVersion that was last read.
     Shelf texts;  // The latest texts that were read, by their checksums.
     Shelf reviews;
+    LowerReaders readers;
     TaskMutex unfrozen;
     TaskMutex changing;  // Readers take no lock: each step of a change leaves a whole view.
     bool has_changes = true;
@@ -159,10 +161,13 @@ class Overlay final : public Backend {
   bool IsCovered(std::string_view path);
   Expected<std::optional<FileInfo>> LowerInfo(std::string_view path);
   Expected<std::vector<DirEntry>> ListLower(const Client& client, std::string_view path);
+  Expected<StreamPtr> OpenToRead(const Client& client, std::string_view path, OpenMode mode);
   Locks BeginChange(std::initializer_list<std::string_view> paths);
 
   // The caller of all that follow, but for those that note a read, holds `changing_`.
   Expected<void> CopyUp(std::string_view path, KeepText keep = KeepText::kYes);
+  // `path`, which was `lower`, has just got its copy.
+  Expected<void> MoveReaders(std::string_view path, const FileInfo& lower);
   Expected<void> CopyUpTree(const std::string& path);
   Expected<void> CopyTo(const std::string& copy, std::string_view path, const FileInfo& info);
   Expected<void> PrepareNew(std::string_view path);

@@ -249,7 +249,7 @@ class Ram final : public RamBackend, public std::enable_shared_from_this<Ram> {
       ram_->Close(number_, writes_);
     }
 
-    FileInfo Info() override {
+    FileInfo Describe() override {
       const std::shared_lock lock(ram_->mutex_);
       return ram_->Describe(number_, ram_->At(number_));
     }

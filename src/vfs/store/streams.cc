@@ -14,7 +14,7 @@ class SourceStream final : public FileStream {
   SourceStream(std::unique_ptr<Source> source, const FileInfo& info, OpenMode mode)
       : FileStream(mode), source_(std::move(source)), info_(info) {}
 
-  FileInfo Info() override { return info_; }
+  FileInfo Describe() override { return info_; }
 
  private:
   Expected<Chunk> ReadAt(std::uint64_t offset, std::size_t /*wanted*/) override {
@@ -46,7 +46,7 @@ class WrittenStream final : public FileStream {
   WrittenStream(const WrittenStream&) = delete;
   WrittenStream& operator=(const WrittenStream&) = delete;
 
-  FileInfo Info() override { return Describe(info_, written_->info()); }
+  FileInfo Describe() override { return store::Describe(info_, written_->info()); }
 
   // A descriptor that stays open is committed after every line, but reports a failure once.
   Expected<void> Commit() override {

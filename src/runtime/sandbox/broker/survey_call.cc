@@ -14,10 +14,11 @@ using Finding = Survey::Finding;
 // Those that shunt makes up, as in /proc, have no device.
 Finding FindingOf(const FileInfo& info) {
   if (!info.is_system || info.device == 0 || !(info.is_regular() || info.is_directory())) return {};
-  return {.kind = Finding::Kind::kFound,
-          .mode = (info.is_regular() ? S_IFREG : S_IFDIR) | info.mode,
-          .size = static_cast<std::int64_t>(info.size),
-          .modified = info.modified.seconds};
+  return {
+      .kind = Finding::Kind::kFound,
+      .mode = (info.is_regular() ? S_IFREG : S_IFDIR) | info.mode,
+      .size = static_cast<std::int64_t>(info.size),
+      .modified = static_cast<double>(info.modified.seconds) + 1e-9 * info.modified.nanoseconds};
 }
 
 Expected<Finding> ReadInto(std::span<char> room, const Files& files, const std::string& path) {

@@ -21,8 +21,8 @@ struct Survey {
     Kind kind = Kind::kUntold;
     std::uint32_t mode = 0;
     std::int64_t size = 0;
-    std::int64_t modified = 0;  // In seconds.
-    std::size_t length = 0;     // Of the content. A directory's is its names, with NUL between.
+    double modified = 0;     // In seconds, rounded as CPython does.
+    std::size_t length = 0;  // Of the content. A directory's is its names, with NUL between.
   };
 
   static constexpr std::size_t kMostQuestions = 8;

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    Finding = tuple[int, int, int, bytes] | None
+    Finding = tuple[int, int, float, bytes] | None
 
 importer = sys.modules["_frozen_importlib_external"]
 usual_stat = importer._path_stat
@@ -43,7 +43,7 @@ def forget(now: float) -> None:
         memory.clear()
 
 
-def keep_status(path: str, mode: int, size: int, time: int, _content: bytes) -> None:
+def keep_status(path: str, mode: int, size: int, time: float, _content: bytes) -> None:
     statuses[path] = os.stat_result((mode, 0, 0, 1, 0, 0, size, time, time, time))
 
 

@@ -46,7 +46,7 @@ class SurveyFunction {
     for (std::size_t i = 0; findings != nullptr && i < count; ++i) {
       const Survey::Finding& found = survey.findings[i];
       const Object one = found.kind == Survey::Finding::Kind::kFound
-                             ? build_("(IllN)", found.mode, found.size, found.modified,
+                             ? build_("(IldN)", found.mode, found.size, found.modified,
                                       new_bytes_(content, static_cast<ssize_t>(found.length)))
                              : build_(found.kind == Survey::Finding::Kind::kMissing ? "()" : "");
       if (one == nullptr) {

@@ -28,10 +28,12 @@ constexpr const char* kImportsSource =
 #include "warm_imports.inc"
     ;
 
-// Returns `globals`.
-Object RunSource(const char* source, Object globals) {
-  const auto run = Find<Object(const char*, int, Object, Object, void*)>("PyRun_StringFlags");
-  if (run(source, kFileInput, globals, globals, nullptr) == nullptr) _exit(EXIT_FAILURE);
+// Returns `globals`. A traceback shows `name`, which must not be that of a command's program.
+Object RunSource(const char* source, const char* name, Object globals) {
+  const Object code = Find<Object(const char*, const char*, int, int*, int)>(
+      "Py_CompileStringExFlags")(source, name, kFileInput, nullptr, -1);
+  const auto evaluate = Find<Object(Object, Object, Object)>("PyEval_EvalCode");
+  if (code == nullptr || evaluate(code, globals, globals) == nullptr) _exit(EXIT_FAILURE);
   return globals;
 }
 
@@ -67,8 +69,11 @@ class Interpreter {
  public:
   Interpreter() {
     Find<int()>("PyGILState_Ensure")();
-    RunSource(kImportsSource, build_("{sN}", "survey", MakeSurveyFunction()));
-    const Object globals = RunSource(kPrepareSource, build_("{}"));
+    const Object builtins = Find<Object()>("PyEval_GetBuiltins")();
+    RunSource(kImportsSource, "<frozen importlib._bootstrap_external>",
+              build_("{sOsN}", "__builtins__", builtins, "survey", MakeSurveyFunction()));
+    const Object globals =
+        RunSource(kPrepareSource, "<prepare>", build_("{sO}", "__builtins__", builtins));
     const auto look_up = Find<Object(Object, const char*)>("PyDict_GetItemString");
     prepare_ = look_up(globals, "prepare");
     keep_source_ = look_up(globals, "keep_source");
