@@ -9,6 +9,7 @@
 namespace shunt::runtime::sandbox {
 namespace {
 
+using namespace std::string_view_literals;
 using Finding = Survey::Finding;
 
 // Those that shunt makes up, as in /proc, have no device.
@@ -19,6 +20,10 @@ Finding FindingOf(const FileInfo& info) {
       .mode = (info.is_regular() ? S_IFREG : S_IFDIR) | info.mode,
       .size = static_cast<std::int64_t>(info.size),
       .modified = static_cast<double>(info.modified.seconds) + 1e-9 * info.modified.nanoseconds};
+}
+
+Expected<Finding> LookAt(const Files& files, const std::string& path) {
+  return FindingOf(SHUNT_TRY(files.Stat(path)));
 }
 
 Expected<Finding> ReadInto(std::span<char> room, const Files& files, const std::string& path) {
@@ -34,7 +39,7 @@ Expected<Finding> ReadInto(std::span<char> room, const Files& files, const std::
   };
   if (S_ISDIR(finding.mode)) {
     for (const DirEntry& entry : SHUNT_TRY(files.List(path))) {
-      if ((finding.length > 0 && !append({"", 1})) || !append(entry.name)) return Finding();
+      if ((finding.length > 0 && !append("\0"sv)) || !append(entry.name)) return Finding();
     }
     return finding;
   }
@@ -49,9 +54,8 @@ Finding Look(SystemCall& call, const Survey::Question& question, std::span<char>
   // The process may change the question at any time, so only a copy is looked at.
   const PathAt at{"/", {question.path.data(), strnlen(question.path.data(), question.path.size())}};
   const Files files = call.FilesFor(at);
-  const Expected<Finding> finding = question.wants_content != 0
-                                        ? ReadInto(room, files, at.path)
-                                        : files.Stat(at.path).transform(FindingOf);
+  const Expected<Finding> finding =
+      question.wants_content != 0 ? ReadInto(room, files, at.path) : LookAt(files, at.path);
   if (finding) return *finding;
   return {finding.error().code == ENOENT ? Finding::Kind::kMissing : Finding::Kind::kUntold};
 } catch (const StreamError&) {
