@@ -357,14 +357,14 @@ bool ReadList(Context& ctx, const Args& args, std::vector<std::string>& files,
   return (*stream)->Info().is_regular();
 }
 
-// Why the name at `index` is refused, or nothing.
-std::string JudgeName(const Args& args, std::string_view name, std::size_t index) {
-  if (name == "-" && args.list == "-")
-    return "when reading file names from stdin, no file name of '-' allowed";
-  if (!name.empty()) return {};
-  const std::string place =
-      args.list ? fmt::format("{}:{}: ", QuoteIfNeeded(*args.list), index + 1) : "";
-  return place + "invalid zero-length file name";
+void WarnOfRefusedName(Context& ctx, const Args& args, std::string_view name, std::size_t index) {
+  if (name == "-") {
+    ctx.Warn("when reading file names from stdin, no file name of '-' allowed");
+  } else if (args.list) {
+    ctx.Warn("{}:{}: invalid zero-length file name", QuoteIfNeeded(*args.list), index + 1);
+  } else {
+    ctx.Warn("invalid zero-length file name");
+  }
 }
 
 int Run(Context& ctx, const Args& args) {
@@ -378,8 +378,9 @@ int Run(Context& ctx, const Args& args) {
   if (files.empty()) return 0;
   ctx.operands.ShowNoContent();
   std::vector<Row> first;
-  Sizes sizes{ctx.out.stream().Info()};
+  Sizes sizes;
   if (knows_names && (files.size() > 1 || std::ranges::count(report.columns, true) > 1)) {
+    sizes.output = ctx.out.stream().Info();
     first = CountFirstFiles(ctx, files, report.columns, sizes);
     charge.Add(first.capacity() * sizeof(Row));
     AddSizes(ctx, std::span(files).subspan(first.size()), sizes);
@@ -401,18 +402,21 @@ int Run(Context& ctx, const Args& args) {
   const auto count = [&](Reader& in, std::string_view name) {
     print(Count(ctx, in, report.columns), name);
   };
-  for (std::size_t start = first.size(), end = start; start < files.size(); start = ++end) {
-    if (const std::string refusal = JudgeName(args, files[start], start); !refusal.empty()) {
-      ctx.Warn("{}", refusal);
+  const auto is_refused = [&](const std::string& name) {
+    return name.empty() || (name == "-" && args.list == "-");
+  };
+  for (auto next = files.begin() + std::ssize(first); next != files.end();) {
+    if (is_refused(*next)) {
+      WarnOfRefusedName(ctx, args, *next, next - files.begin());
       status = 1;
+      ++next;
       continue;
     }
     // A file that takes the output has the rows before its own.
     if (sizes.has_output) ctx.out.Flush();
-    while (!sizes.has_output && end + 1 < files.size() &&
-           JudgeName(args, files[end + 1], 0).empty())
-      ++end;
-    if (ForEachInput(ctx, std::span(files).subspan(start, end + 1 - start), count) != 0) status = 1;
+    const auto end = sizes.has_output ? next + 1 : std::find_if(next, files.end(), is_refused);
+    if (ForEachInput(ctx, {next, end}, count) != 0) status = 1;
+    next = end;
   }
   if (files.size() > 1) report.Print(total, "total");
   return status;

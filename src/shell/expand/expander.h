@@ -73,7 +73,6 @@ class Expander {
 // In parameter.cc.
 void ExpandParameter(Expander& expander, const syntax::Parameter& parameter, bool quoted);
 
-// $name or ${name}.
 std::string ExpandFor(Shell& shell, const syntax::Word& word, Fields::Reader reader);
 // The right side of an assignment.
 std::string ExpandValue(Shell& shell, const syntax::Word& word);

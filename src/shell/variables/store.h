@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/text/short_names.h"
 #include "shell/copy_on_write.h"
 #include "shell/options.h"
 #include "shell/variables/values.h"

@@ -28,15 +28,6 @@ constexpr const char* kImportsSource =
 #include "warm_imports.inc"
     ;
 
-// Returns `globals`. A traceback shows `name`, which must not be that of a command's program.
-Object RunSource(const char* source, const char* name, Object globals) {
-  const Object code = Find<Object(const char*, const char*, int, int*, int)>(
-      "Py_CompileStringExFlags")(source, name, kFileInput, nullptr, -1);
-  const auto evaluate = Find<Object(Object, Object, Object)>("PyEval_EvalCode");
-  if (code == nullptr || evaluate(code, globals, globals) == nullptr) _exit(EXIT_FAILURE);
-  return globals;
-}
-
 // Memory that the interpreter has written to. Each command writes to most of it again, at its end.
 struct Stretch {
   void* start;
@@ -108,6 +99,13 @@ class Interpreter {
   }
 
  private:
+  // Returns `globals`. A traceback shows `name`, which must not be that of a command's program.
+  Object RunSource(const char* source, const char* name, Object globals) const {
+    const Object code = compile_(source, name, kFileInput, nullptr, -1);
+    if (code == nullptr || evaluate_(code, globals, globals) == nullptr) _exit(EXIT_FAILURE);
+    return globals;
+  }
+
   Object ListOf(const std::vector<char*>& strings) const {
     const Object list = build_("[]");
     for (const char* string : strings) append_(list, build_("y", string));
